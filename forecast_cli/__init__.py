@@ -1,0 +1,1 @@
+"""Visitor and passenger flow forecasting, with scores that never use the future."""

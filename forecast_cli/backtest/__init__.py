@@ -1,0 +1,1 @@
+"""Rolling-origin backtests: the origins, the units of work, and who runs them."""

@@ -1,0 +1,115 @@
+"""All the rows of one series. Only the backtest and the scorer hold a Dataset."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data.calendar import Calendar
+from forecast_cli.errors import InputError
+from forecast_cli.periods import Frequency
+from forecast_cli.snapshot import Array, Keyword, Snapshot, published
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    frequency: Frequency
+    target: pd.Series
+    """Named, on a regular index that has a `freq`, from its first value to its last; NaN in gaps."""
+    search: pd.DataFrame
+    """On the target's dates, and past their end where there is data. Never filled."""
+    known: pd.DataFrame
+    """Likewise."""
+    ahead: dict[str, int] = field(default_factory=dict)
+    """For each keyword that is published before the target, by how many periods."""
+    calendar: Calendar | None = None
+    series: str | None = None
+    """Its label, when a config has many series."""
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def dates(self, rows: int) -> pd.DatetimeIndex:
+        """The first `rows` dates, which may run past the data."""
+        return pd.date_range(self.target.index[0], periods=rows, freq=self.target.index.freq)
+
+    def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
+        if self.calendar is None:
+            return {}
+        return self.calendar.columns(self.dates(rows), self.frequency)
+
+    def as_of(self, origin: int, horizon: int) -> Snapshot:
+        """What could be known when the target's row `origin` was published."""
+        reach = origin + 1 + horizon
+        dates = self.dates(reach)
+        actual = self.target.to_numpy(float)[: origin + 1]
+
+        keywords = tuple(Keyword(name, self.ahead.get(name, 0)) for name in self.search.columns)
+        search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))
+        search = pd.DataFrame(published(search, keywords, origin)).ffill().to_numpy()
+
+        calendar = self.calendar_columns(reach)
+        inputs = {} if self.calendar is None else self.calendar.inputs(calendar)
+        return Snapshot(
+            frequency=self.frequency,
+            horizon=horizon,
+            dates=dates,
+            target=_filled(actual, self.frequency),
+            observed=~np.isnan(actual),
+            keywords=keywords,
+            search=published(search, keywords, origin),
+            known_names=(*self.known.columns, *inputs),
+            known=np.column_stack([self._known_through(dates), *inputs.values()]),
+            calendar=calendar,
+        )
+
+    def _known_through(self, dates: pd.DatetimeIndex) -> Array:
+        values = _padded(self.known, len(dates))
+        future = np.isnan(values[len(self) :])
+        if future.any():
+            names = ", ".join(self.known.columns[future.any(axis=0)])
+            first, last = dates[len(self) :][future.any(axis=1)][[0, -1]].strftime(self.frequency.iso_format)
+            raise InputError(
+                f"known column {names} has no value from {first} to {last}. "
+                "Add rows for those dates, leaving the target empty, or forecast fewer periods."
+            )
+        return pd.DataFrame(values).ffill().bfill().fillna(0.0).to_numpy(float)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the target's dates and values, however the file spelt them."""
+        digest = hashlib.sha256(self.frequency.starts(self.target.index).as_unit("s").asi8.tobytes())
+        digest.update(self.target.fillna(np.inf).to_numpy(float).tobytes())
+        return digest.hexdigest()
+
+
+def _padded(frame: pd.DataFrame, rows: int) -> Array:
+    values = np.full((rows, frame.shape[1]), np.nan)
+    values[: len(frame)] = frame.to_numpy(float)[:rows]
+    return values
+
+
+def _filled(actual: Array, frequency: Frequency) -> Array:
+    # Hours and days differ more from their neighbour than from the last season.
+    back = frequency.season if frequency in (Frequency.HOURLY, Frequency.DAILY) else 1
+    filled = actual.copy()
+    for row in np.flatnonzero(np.isnan(actual)):
+        filled[row] = filled[row - back if row >= back else row - 1]
+    return filled
+
+
+@dataclass(frozen=True)
+class Data:
+    """All that a config's `dataset:` gave."""
+
+    datasets: list[Dataset]
+    hashes: dict[str, str] = field(default_factory=dict)
+    """SHA-256 of each file that was read, by file name."""
+    notes: list[str] = field(default_factory=list)
+    """Sentences on gaps, ignored rows and the like."""
+    rejected: dict[str, str] = field(default_factory=dict)
+    """With many series: those that could not be used, and why."""
+    simulated: bool = False
+    credit: str = ""

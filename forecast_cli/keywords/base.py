@@ -1,0 +1,25 @@
+"""What a keyword selection stage is."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.options import Options
+from forecast_cli.snapshot import Keyword, Snapshot
+
+
+@dataclass(frozen=True)
+class Selection:
+    kept: tuple[Keyword, ...]
+    scores: pd.DataFrame
+    """`keyword`, `score` and `kept` for every candidate; `lead`, `regime` and `reason` where they apply."""
+
+
+class Stage(Options):
+    type: str
+
+    @abstractmethod
+    def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Choose among `snapshot.keywords`, of which there is at least one."""

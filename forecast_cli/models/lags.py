@@ -1,0 +1,107 @@
+"""Lag matrices. Every model builds them here, so that publication is respected in one place.
+
+Each function gives a row per origin, with NaN wherever a value may not be used.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecast_cli.errors import TooFewRows
+from forecast_cli.snapshot import Array, Keyword, Snapshot
+
+Origins = NDArray[np.int_]
+
+
+def _take(values: Array, origins: Origins, offsets: Origins) -> Array:
+    rows = origins[:, None] + offsets
+    taken = values[np.clip(rows, 0, len(values) - 1)].astype(float)
+    taken[(rows < 0) | (rows >= len(values))] = np.nan
+    return taken
+
+
+def history(snapshot: Snapshot, origins: Origins, lags: int, training: bool = False) -> Array:
+    """The last `lags` values of the target, oldest first. Training never sees a long gap."""
+    offsets = np.arange(1 - lags, 1)
+    window = _take(snapshot.target, origins, offsets)
+    if snapshot.vintages is not None and lags:
+        revised = min(lags, snapshot.vintages.shape[1])
+        window[:, -revised:] = snapshot.vintages[origins, -revised:]
+    if training:
+        window[_take(snapshot.usable.astype(float), origins, offsets) != 1] = np.nan
+    return window
+
+
+def search_offsets(keyword: Keyword, lags: int, steps: int) -> Origins:
+    """The periods, counted from the origin, at which a keyword is read."""
+    if not keyword.leads:
+        return np.arange(keyword.ahead + 1 - lags, keyword.ahead + 1)
+    wanted = {step - lead for lead in keyword.leads for step in range(1, steps + 1)}
+    return np.array(sorted(offset for offset in wanted if offset <= keyword.ahead), dtype=int)
+
+
+def searches(snapshot: Snapshot, origins: Origins, lags: int, steps: int) -> Array:
+    """Each keyword at its published leads or, if it has no leads, its newest `lags` values."""
+    columns = [
+        _take(snapshot.search[:, column], origins, search_offsets(keyword, lags, steps))
+        for column, keyword in enumerate(snapshot.keywords)
+    ]
+    return np.hstack([np.empty((len(origins), 0)), *columns])
+
+
+def search_windows(snapshot: Snapshot, origins: Origins, lags: int) -> Array:
+    """(origin, lag, keyword): the newest `lags` published values, for models that read a sequence."""
+    windows = np.empty((len(origins), lags, len(snapshot.keywords)))
+    for column, keyword in enumerate(snapshot.keywords):
+        offsets = np.arange(keyword.ahead + 1 - lags, keyword.ahead + 1)
+        windows[:, :, column] = _take(snapshot.search[:, column], origins, offsets)
+    return windows
+
+
+def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+    """The known columns at each of the next `steps` periods."""
+    taken = _take(snapshot.known, origins, np.arange(1, steps + 1))
+    return taken.reshape(len(origins), steps * snapshot.known.shape[1])
+
+
+def targets(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+    """The next `steps` observed values."""
+    return _take(snapshot.actual, origins, np.arange(1, steps + 1))
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Complete training rows, in order of time."""
+
+    origins: Origins
+    inputs: Array
+    targets: Array
+
+
+@dataclass(frozen=True)
+class Lags:
+    """A flat row of inputs (history, then searches, then known columns) for `steps` outputs."""
+
+    history: int
+    search: int
+    steps: int
+
+    def inputs(self, snapshot: Snapshot, origins: Origins, training: bool = False) -> Array:
+        return np.hstack(
+            [
+                history(snapshot, origins, self.history, training),
+                searches(snapshot, origins, self.search, self.steps),
+                known(snapshot, origins, self.steps),
+            ]
+        )
+
+    def samples(self, snapshot: Snapshot, least: int = 3) -> Samples:
+        origins = np.arange(len(snapshot))
+        inputs = self.inputs(snapshot, origins, training=True)
+        wanted = targets(snapshot, origins, self.steps)
+        complete = ~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1)
+        if (found := int(complete.sum())) < least:
+            needed = max(len(snapshot) + least - found, self.history + self.steps + least - 1)
+            raise TooFewRows(needed, len(snapshot), "fewer `lags` or a shorter horizon need fewer")
+        return Samples(origins[complete], inputs[complete], wanted[complete])

@@ -1,0 +1,69 @@
+"""The shared part of models that map one flat window of inputs to every step at once."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.forecaster import Details, Fitted
+from forecast_cli.models.base import Model
+from forecast_cli.models.lags import Lags
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.periods import Frequency
+from forecast_cli.snapshot import Array, Forecast, Snapshot
+
+Network = Callable[[Array], Array]
+
+
+def default_lags(snapshot: Snapshot) -> int:
+    usual = {Frequency.HOURLY: 24, Frequency.DAILY: 14, Frequency.WEEKLY: 13, Frequency.MONTHLY: 12}
+    return max(1, min(usual.get(snapshot.frequency, 4), (len(snapshot) - snapshot.horizon) // 2))
+
+
+class WindowModel(Model):
+    is_random = True
+
+    lags: int | None = Field(None, ge=1, le=1000)
+    """Past periods of the target. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
+    search_lags: int = Field(1, ge=1, le=1000)
+    """Newest values of each keyword that has no chosen lead."""
+    history: bool = True
+    """Whether the target's own past is an input. It always is when there is no keyword."""
+
+    @abstractmethod
+    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        """Learn from rows that are in order of time and scaled to [-1, 1]."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        own_past = self.lags or default_lags(snapshot) if self.history or not snapshot.keywords else 0
+        lags = Lags(own_past, self.search_lags, snapshot.horizon)
+        samples = lags.samples(snapshot)
+        inputs, targets = Scaler.min_max(samples.inputs), Scaler.min_max(samples.targets)
+        network, details = self.train(inputs.scale(samples.inputs), targets.scale(samples.targets), rng)
+        return FittedWindow(lags, inputs, targets, network, details)
+
+
+@dataclass(frozen=True)
+class FittedWindow(Fitted):
+    lags: Lags
+    inputs: Scaler
+    targets: Scaler
+    network: Network
+    found: Details
+
+    def _apply(self, rows: Array) -> Array:
+        return self.targets.unscale(self.network(self.inputs.scale(rows)))
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self._apply(self.lags.inputs(snapshot, np.array([snapshot.origin])))[0]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        samples = self.lags.samples(snapshot)
+        fit = np.full(len(snapshot), np.nan)
+        fit[samples.origins + 1] = self._apply(samples.inputs)[:, 0]
+        return fit
+
+    def details(self) -> Details:
+        return self.found

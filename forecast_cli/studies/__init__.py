@@ -1,0 +1,1 @@
+"""The four papers: their printed figures, claims and table layouts."""

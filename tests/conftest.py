@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """The folder of catalogued public sets, read in place."""
+    folder = os.environ.get("FORECAST_DATA_DIR")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("FORECAST_DATA_DIR does not name a folder with the public data sets")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def real_exports(public_data):
+    """Other people's real exports, read in place."""
+    folder = public_data.parent / "exports"
+    if not folder.is_dir():
+        pytest.skip("there is no exports folder beside FORECAST_DATA_DIR")
+    return folder

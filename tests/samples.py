@@ -1,0 +1,26 @@
+"""Small made-up series for tests."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.periods import Frequency
+
+OFFSETS = {"hourly": "h", "daily": "D", "weekly": "W-MON", "monthly": "MS", "quarterly": "QS"}
+
+
+def dataset_of(target, search=None, known=None, frequency="daily", start="2021-01-04", **more):
+    def frame(columns):
+        rows = max([len(target), *(len(values) for values in (columns or {}).values())])
+        return pd.DataFrame(
+            columns or {}, pd.date_range(start, periods=rows, freq=OFFSETS[frequency]), dtype=float
+        )
+
+    dates = pd.date_range(start, periods=len(target), freq=OFFSETS[frequency])
+    series = pd.Series(np.asarray(target, float), dates, name="visitors")
+    return Dataset(Frequency(frequency), series, frame(search), frame(known), **more)
+
+
+def weekly_pattern(rows=140, noise=2.0, seed=0):
+    days = np.arange(rows)
+    return 100 + 20 * np.sin(2 * np.pi * days / 7) + np.random.default_rng(seed).normal(0, noise, rows)
