@@ -1,15 +1,17 @@
 """Splitting a series into components that sum to it."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import BeforeValidator
+from forecast_cli.decomposition.base import Decomposition
+from forecast_cli.decomposition.ceemdan import Ceemdan
+from forecast_cli.decomposition.emd import Eemd, Emd
+from forecast_cli.options import one_of
 
-from forecast_cli.options import Options, as_typed
+DECOMPOSITIONS: tuple[type[Decomposition], ...] = (Emd, Eemd, Ceemdan)
 
+if TYPE_CHECKING:
+    AnyDecomposition = Decomposition
+else:
+    AnyDecomposition = one_of(DECOMPOSITIONS)
 
-class Decomposition(Options):
-    type: str
-
-
-DECOMPOSITIONS: tuple[type[Decomposition], ...] = ()
-AnyDecomposition = Annotated[Decomposition, BeforeValidator(as_typed)]
+__all__ = ["DECOMPOSITIONS", "AnyDecomposition", "Ceemdan", "Decomposition", "Eemd", "Emd"]

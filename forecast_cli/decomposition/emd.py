@@ -1,0 +1,36 @@
+"""Empirical mode decomposition, alone and as an ensemble."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.decomposition.base import Decomposition
+from forecast_cli.decomposition.engines import summed_modes
+from forecast_cli.snapshot import Array
+
+
+class Emd(Decomposition):
+    """Empirical mode decomposition (Huang and others 1998)."""
+
+    type: Literal["emd"] = "emd"
+
+    def modes(self, standard: Array, count: int, seed: int) -> Array:
+        return summed_modes(standard[None], count, self.engine)
+
+
+class Eemd(Decomposition):
+    """The mean decomposition of many noisy copies (Wu and Huang 2009)."""
+
+    type: Literal["eemd"] = "eemd"
+    trials: int = Field(100, ge=2, le=2000)
+    """Noisy copies of the series."""
+    noise: float = Field(0.2, gt=0, le=2)
+    """The size of the noise, in standard deviations of the series."""
+
+    def modes(self, standard: Array, count: int, seed: int) -> Array:
+        # Drawn period by period, so that a longer span meets the same noise and then some more.
+        noise = np.random.default_rng(seed).standard_normal((len(standard), self.trials))
+        noise -= noise.mean(axis=1, keepdims=True)  # Otherwise its mean would roughen the residue.
+        noise *= self.noise
+        return summed_modes(np.add(noise.T, standard, order="C"), count, self.engine) / self.trials

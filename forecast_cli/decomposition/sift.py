@@ -1,0 +1,232 @@
+"""Empirical mode decomposition, compiled.
+
+The thresholds are absolute, so the series must be standardised. Everything is in one file because
+numba's disk cache does not notice a change to a function that is called from another.
+"""
+
+import numpy as np
+from numba import njit, uintp
+from numpy.typing import NDArray
+
+from forecast_cli.snapshot import Array
+
+Rows = NDArray[np.intp]
+
+MOST_SIFTS = 999
+MIRRORED = 4  # extrema at each end: two maxima and two minima
+
+# Without the GIL, plain Python threads can share the work. numba's own pools are either unsafe to enter
+# from two threads or unsafe to fork. In the inner loops, `uintp` spares the test for a negative index.
+compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+summing = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+
+
+@compiled
+def find_extrema(values: Array, rows: Rows) -> int:
+    """Write the rows of the extrema, in which maxima and minima alternate, and count them."""
+    found, flat = 0, values[1] == values[0]
+    rising = values[1] > values[0]
+    for row in range(1, len(values) - 1):  # No branch: on noise, it would be mispredicted at every turn.
+        here, after = values[uintp(row)], values[uintp(row + 1)]
+        rows[uintp(found)] = row
+        found += (after > here) != rising
+        rising = after > here
+        flat |= after == here
+    if not flat:
+        return found
+
+    found, direction, start = 0, 0.0, 0
+    for row in range(len(values) - 1):
+        step = np.sign(values[row + 1] - values[row])
+        if step != 0:
+            if step == -direction:
+                rows[found] = round((start + row) / 2)  # A plateau counts at its middle.
+                found += 1
+            direction, start = step, row + 1
+    return found
+
+
+@compiled
+def mirror(values: Array, rows: Rows, found: int, right: bool) -> tuple[int, int, int]:
+    """How to extend one end: the axis, and the range of extrema, counted from that end, to reflect.
+
+    Extremum -1 is the end sample itself.
+    """
+    end, base, inward = (len(values) - 1, found - 1, -1) if right else (0, 0, 1)
+    nearest, second = rows[base], rows[base + inward]
+    if (values[end] - values[second]) * (values[nearest] - values[second]) <= 0:
+        return end, -1, min(found, MIRRORED - 1)
+    stop = min(found, MIRRORED + 1)
+    shorter_reach = 2 * nearest - rows[base + inward * (stop - 2)]
+    if (shorter_reach - end) * inward > 0:
+        return end, 0, min(found, MIRRORED)
+    return nearest, 1, stop
+
+
+@compiled
+def place_knots(values: Array, rows: Rows, found: int, parity: int, at: Rows, height: Array) -> int:
+    """Write the knots of the envelope through every second extremum from `parity`, and count them."""
+    knots = 0
+    axis, first, stop = mirror(values, rows, found, False)
+    for extremum in range(stop - 1, first - 1, -1):
+        if extremum & 1 == parity:
+            row = rows[extremum] if extremum >= 0 else 0
+            at[knots], height[knots] = 2 * axis - row, values[row]
+            knots += 1
+    for extremum in range(parity, found, 2):
+        row = rows[uintp(extremum)]
+        at[uintp(knots)], height[uintp(knots)] = row, values[uintp(row)]
+        knots += 1
+    axis, first, stop = mirror(values, rows, found, True)
+    for extremum in range(found - 1 - first, found - 1 - stop, -1):
+        if extremum & 1 == parity:
+            row = rows[extremum] if extremum < found else len(values) - 1
+            at[knots], height[knots] = 2 * axis - row, values[row]
+            knots += 1
+    return knots
+
+
+@compiled
+def spline_slopes(at: Rows, height: Array, knots: int, work: Array) -> None:
+    """Solve for the slopes of a not-a-knot cubic spline, or of a natural one through three knots.
+
+    The rows of `work` become: each piece's width, its chord's slope, each knot's slope, and scratch.
+    """
+    last = knots - 1
+    for k in range(last):
+        width = at[k + 1] - at[k]
+        work[0, k], work[1, k] = width, (height[k + 1] - height[k]) / width
+
+    if knots == 3:
+        ratio, slope = 0.5, 1.5 * work[1, 0]
+        lower, diagonal, wanted = 1.0, 2.0, 3 * work[1, 1]
+    else:
+        outer, inner = work[0, 0], work[0, 1]
+        ratio = (outer + inner) / inner
+        slope = ((3 * outer + 2 * inner) * work[1, 0] + outer * outer * work[1, 1] / inner) / (outer + inner)
+        outer, inner = work[0, last - 1], work[0, last - 2]
+        lower, diagonal = outer + inner, inner
+        wanted = (3 * outer + 2 * inner) * inner * work[1, last - 1] + outer * outer * work[1, last - 2]
+        wanted /= lower
+
+    work[2, 0], work[3, 0] = slope, ratio
+    for k in range(last - 1):  # The tridiagonal system, by elimination.
+        before, after = work[0, k], work[0, k + 1]
+        pivot = 1 / (2 * (before + after) - after * ratio)
+        slope = (3 * (after * work[1, k] + before * work[1, k + 1]) - after * slope) * pivot
+        ratio = before * pivot
+        work[2, k + 1], work[3, k + 1] = slope, ratio
+    slope = (wanted - lower * slope) / (diagonal - lower * ratio)
+    work[2, last] = slope
+    for k in range(last - 1, -1, -1):
+        slope = work[2, uintp(k)] - work[3, uintp(k)] * slope
+        work[2, uintp(k)] = slope
+
+
+@compiled
+def draw_spline(at: Rows, height: Array, knots: int, work: Array, size: int, curve: Array) -> None:
+    """Write the spline at rows 0 to `size`. `curve` has four spare places after them."""
+    for k in range(knots - 1):
+        start, stop = max(at[k], 0), min(at[k + 1] + 1, size)
+        if start >= stop:
+            continue
+        per_row, chord, slope, level = 1 / work[0, k], work[1, k], work[2, k], height[k]
+        bend = slope + work[2, k + 1] - 2 * chord
+        cubic, square = bend * per_row * per_row, (chord - slope - bend) * per_row
+        x = float(start - at[k])
+        # Four rows at a time, even past the piece, which the next one overwrites: most pieces of a
+        # fast mode then take the same one pass.
+        while start < stop:
+            for ahead in range(4):
+                t = x + ahead
+                curve[uintp(start + ahead)] = level + t * (slope + t * (square + t * cubic))
+            start += 4
+            x += 4
+
+
+@summing
+def has_settled(mode: Array, before: Array, extrema: int) -> bool:
+    """Whether zero crossings match the extrema, and the last sift changed little."""
+    crossings = int(mode[0] == 0)
+    for row in range(len(mode) - 1):
+        here, after = mode[row], mode[row + 1]
+        crossings += (here * after < 0) | ((after == 0) & (here != 0))
+    if abs(extrema - crossings) > 1:
+        return False
+    change = energy = 0.0
+    for row in range(len(mode)):
+        change += (mode[row] - before[row]) ** 2
+        energy += before[row] ** 2
+    if change < 0.2 * energy:
+        return True
+    relative = 0.0
+    for row in range(len(mode)):
+        relative += ((mode[row] - before[row]) / mode[row]) ** 2
+    return relative < 0.2 or change < 0.001 * spread(before)
+
+
+@compiled
+def spread(values: Array) -> float:
+    low = high = values[0]
+    for row in range(len(values)):
+        low, high = min(low, values[row]), max(high, values[row])
+    return high - low
+
+
+@summing
+def is_negligible(values: Array) -> bool:
+    total, far = 0.0, False
+    for row in range(len(values)):
+        total += abs(values[row])
+        far |= abs(values[row] - values[0]) >= 0.001
+    return total < 0.005 or (not far and spread(values) < 0.001)
+
+
+@compiled
+def add_modes(series: Array, totals: Array) -> int:
+    """Add the intrinsic mode functions of each row of `series` to the rows of `totals`, fastest first.
+
+    Returns the most that any row had.
+    """
+    size, most = series.shape[1], 0
+    if size < 5:
+        return 0
+    room = size + 2 * MIRRORED
+    rows, at = np.empty(size, np.intp), np.empty(room, np.intp)
+    height, work = np.empty(room), np.empty((4, room))
+    one, other = np.empty(room), np.empty(room)
+    rest, mode, before = np.empty(size), np.empty(size), np.empty(size)
+
+    for trial in range(len(series)):
+        for row in range(size):
+            rest[row] = series[trial, row]
+        for index in range(len(totals)):
+            for row in range(size):
+                mode[row] = rest[row]
+            found = find_extrema(mode, rows)
+            sifts, settled = 0, False
+            while found > 2 and not settled:
+                sign = 1.0 if mode[rows[0]] > mode[rows[1]] else -1.0
+                astride_zero = True
+                for parity in range(2):
+                    knots = place_knots(mode, rows, found, parity, at, height)
+                    spline_slopes(at, height, knots, work)
+                    draw_spline(at, height, knots, work, size, other if parity else one)
+                    for k in range(knots):
+                        astride_zero &= sign * height[k] >= 0
+                    sign = -sign
+                for row in range(size):
+                    before[row] = mode[row]
+                    mode[row] -= 0.5 * (one[row] + other[row])
+                found = find_extrema(mode, rows)
+                sifts += 1
+                settled = sifts == MOST_SIFTS or (astride_zero and has_settled(mode, before, found))
+            if not settled:  # A trend, which belongs to the residue.
+                break
+            for row in range(size):
+                totals[index, row] += mode[row]
+                rest[row] -= mode[row]
+            most = max(most, index + 1)
+            if is_negligible(rest):
+                break
+    return most
