@@ -1,11 +1,18 @@
 """Keyword selection stages, one to a file."""
 
-from typing import Annotated
-
-from pydantic import BeforeValidator
+from typing import TYPE_CHECKING
 
 from forecast_cli.keywords.base import Stage
-from forecast_cli.options import as_typed
+from forecast_cli.keywords.demand_graph import DemandGraph
+from forecast_cli.keywords.lead_correlation import LeadCorrelation
+from forecast_cli.keywords.listed import Listed
+from forecast_cli.keywords.random_forest import RandomForest
+from forecast_cli.keywords.spearman import Spearman
+from forecast_cli.options import one_of
 
-STAGES: tuple[type[Stage], ...] = ()
-AnyStage = Annotated[Stage, BeforeValidator(as_typed)]
+STAGES: tuple[type[Stage], ...] = (Listed, DemandGraph, Spearman, LeadCorrelation, RandomForest)
+
+if TYPE_CHECKING:
+    AnyStage = Stage
+else:
+    AnyStage = one_of(STAGES)

@@ -59,6 +59,20 @@ def search_windows(snapshot: Snapshot, origins: Origins, lags: int) -> Array:
     return windows
 
 
+def search_regressors(snapshot: Snapshot, lags: int) -> Array:
+    """A row per period through the horizon: each keyword at leads that are published for every step.
+
+    Those are its chosen leads or, if none is long enough, the `lags` shortest leads that are.
+    """
+    periods = np.arange(len(snapshot) + snapshot.horizon)
+    columns = [np.empty((len(periods), 0))]
+    for column, keyword in enumerate(snapshot.keywords if lags else ()):
+        shortest = max(snapshot.horizon - keyword.ahead, 0)
+        leads = [lead for lead in keyword.leads if lead >= shortest] or range(shortest, shortest + lags)
+        columns.append(_take(snapshot.search[:, column], periods, -np.array(leads)))
+    return np.hstack(columns)
+
+
 def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
     """The known columns at each of the next `steps` periods."""
     taken = _take(snapshot.known, origins, np.arange(1, steps + 1))
@@ -105,3 +119,25 @@ class Lags:
             needed = max(len(snapshot) + least - found, self.history + self.steps + least - 1)
             raise TooFewRows(needed, len(snapshot), "fewer `lags` or a shorter horizon need fewer")
         return Samples(origins[complete], inputs[complete], wanted[complete])
+
+
+@dataclass(frozen=True)
+class Sequences(Lags):
+    """For a model that reads its window in order. `search` is the window's length, whatever the leads."""
+
+    def inputs(self, snapshot: Snapshot, origins: Origins, training: bool = False) -> Array:
+        features = [
+            search_windows(snapshot, origins, self.search),
+            # A period comes with the known columns of the next, which is the one it has to explain.
+            _take(snapshot.known, origins, np.arange(2 - self.search, 2)),
+        ]
+        if self.history:
+            features.append(history(snapshot, origins, self.search, training)[:, :, None])
+        windows = np.concatenate(features, axis=2).reshape(len(origins), -1)
+        return np.hstack([windows, known(snapshot, origins, self.steps)])
+
+    def split(self, snapshot: Snapshot, rows: Array) -> tuple[Array, Array]:
+        """Flat rows as windows (origin, lag, feature) and known columns (origin, step, column)."""
+        columns = snapshot.known.shape[1]
+        windows, ahead = np.hsplit(rows, [rows.shape[1] - self.steps * columns])
+        return windows.reshape(len(rows), self.search, -1), ahead.reshape(len(rows), self.steps, columns)

@@ -22,7 +22,7 @@ def default_lags(snapshot: Snapshot) -> int:
     return max(1, min(usual.get(snapshot.frequency, 4), (len(snapshot) - snapshot.horizon) // 2))
 
 
-class WindowModel(Model):
+class LaggedModel(Model):
     is_random = True
 
     lags: int | None = Field(None, ge=1, le=1000)
@@ -32,13 +32,18 @@ class WindowModel(Model):
     history: bool = True
     """Whether the target's own past is an input. It always is when there is no keyword."""
 
+    def layout(self, snapshot: Snapshot) -> Lags:
+        own_past = self.lags or default_lags(snapshot) if self.history or not snapshot.keywords else 0
+        return Lags(own_past, self.search_lags, snapshot.horizon)
+
+
+class WindowModel(LaggedModel):
     @abstractmethod
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
         """Learn from rows that are in order of time and scaled to [-1, 1]."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        own_past = self.lags or default_lags(snapshot) if self.history or not snapshot.keywords else 0
-        lags = Lags(own_past, self.search_lags, snapshot.horizon)
+        lags = self.layout(snapshot)
         samples = lags.samples(snapshot)
         inputs, targets = Scaler.min_max(samples.inputs), Scaler.min_max(samples.targets)
         network, details = self.train(inputs.scale(samples.inputs), targets.scale(samples.targets), rng)

@@ -1,0 +1,97 @@
+"""Seed keywords, and the words that people search for along with them."""
+
+from collections import defaultdict
+from typing import Annotated, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PrivateAttr
+
+from forecast_cli.errors import ForecastError, InputError, nearest
+from forecast_cli.keywords.base import Selection, Stage
+from forecast_cli.keywords.demand_table import ParseDates, Relation, read_relations
+from forecast_cli.keywords.pairs import word_of
+from forecast_cli.options import ConfigPath, DateText, OneOrMany
+from forecast_cli.periods import typed_period
+from forecast_cli.snapshot import Snapshot
+
+WEEK = pd.Timedelta(days=7)
+
+
+class DemandGraph(Stage):
+    """Keep the seeds and their hottest related words in Baidu's demand graph (需求图谱)."""
+
+    type: Literal["demand_graph"] = "demand_graph"
+    path: ConfigPath
+    """A table of seed, related word, week (its first day) and heat."""
+    seeds: Annotated[list[str], OneOrMany] = Field(default_factory=list)
+    """The seeds to expand. Default: all in the table."""
+    top: int = Field(10, ge=1)
+    """How many of the hottest words to take for each seed and week."""
+    weeks: Annotated[list[DateText], OneOrMany] = Field(default_factory=list)
+    """Only the weeks that hold these dates. Default: all. A week counts once it has ended."""
+    exclude: Annotated[list[str], OneOrMany] = Field(default_factory=list)
+    """Irrelevant words, dropped after the hottest are taken."""
+
+    _relations: tuple[Relation, ...] = PrivateAttr(())
+
+    def with_table(self, records: pd.DataFrame, parse_dates: ParseDates) -> Self:
+        """A copy that holds the content of `path`. A stage reads no file itself."""
+        relations = read_relations(records, parse_dates, self.path.name)
+        seeds = dict.fromkeys(relation.seed for relation in relations)
+        for seed in self.seeds:
+            if seed not in seeds:
+                raise InputError(
+                    f"{self.path.name} has no seed {seed!r}. Nearest: {', '.join(nearest(seed, seeds))}"
+                )
+        weeks = {relation.week for relation in relations}
+        for text in self.weeks:
+            if not any(_overlaps(week, text) for week in weeks):
+                raise InputError(
+                    f"{self.path.name} has no week that holds {text}. "
+                    f"Its weeks start from {min(weeks):%Y-%m-%d} to {max(weeks):%Y-%m-%d}."
+                )
+        if self.weeks:
+            weeks = {week for week in weeks if any(_overlaps(week, text) for text in self.weeks)}
+        loaded = self.model_copy()
+        loaded._relations = tuple(r for r in relations if r.week in weeks)
+        return loaded
+
+    def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        if not self._relations:
+            raise ForecastError(f"the demand graph {self.path.name} has not been read")
+        now = snapshot.frequency.ends(snapshot.dates[[snapshot.origin]])[0]
+        ended = [relation for relation in self._relations if relation.week + WEEK <= now]
+        # Seeds are the user's own choice, made in advance, so they need no week to have ended.
+        seeds = self.seeds or list(dict.fromkeys(relation.seed for relation in self._relations))
+        found = {word: (r.heat, f"related to {r.seed}") for word, r in self._hottest(ended, seeds).items()}
+        found |= {seed: (found.get(seed, (np.nan,))[0], "a seed") for seed in seeds}
+
+        rows = []
+        for keyword in snapshot.keywords:
+            word = keyword.name if keyword.name in found else word_of(keyword.name)
+            heat, reason = found.get(word, (np.nan, "not among the hottest related words"))
+            excluded = word in self.exclude or keyword.name in self.exclude
+            rows.append(
+                (keyword.name, heat, word in found and not excluded, "excluded" if excluded else reason)
+            )
+        kept = tuple(keyword for keyword, row in zip(snapshot.keywords, rows, strict=True) if row[2])
+        covered = {*self.exclude, *(name for k in snapshot.keywords for name in (k.name, word_of(k.name)))}
+        rows += [(word, found[word][0], False, "no search series") for word in found if word not in covered]
+        return Selection(kept, pd.DataFrame(rows, columns=["keyword", "score", "kept", "reason"]))
+
+    def _hottest(self, relations: list[Relation], seeds: list[str]) -> dict[str, Relation]:
+        """Each word that is in the top for some seed and week, with its hottest row."""
+        taken: defaultdict[tuple[str, pd.Timestamp], set[str]] = defaultdict(set)
+        hottest: dict[str, Relation] = {}
+        for relation in sorted(relations, key=lambda r: (-r.heat, r.word, r.seed)):
+            words = taken[relation.seed, relation.week]
+            if relation.seed in seeds and len(words) < self.top:
+                words.add(relation.word)
+                hottest.setdefault(relation.word, relation)
+        return hottest
+
+
+def _overlaps(week: pd.Timestamp, text: str) -> bool:
+    period = typed_period(text)
+    return week <= period.end_time and period.start_time < week + WEEK

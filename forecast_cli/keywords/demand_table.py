@@ -1,0 +1,62 @@
+"""The rows of a demand graph, from a table of text cells."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pandas as pd
+
+from forecast_cli.errors import InputError
+
+ParseDates = Callable[[pd.Series, str], pd.DatetimeIndex]
+"""Turns cells into dates. Its second argument says where they are, for errors."""
+
+HEADERS = {
+    "seed": ("seed", "种子词", "seed word", "seed keyword", "keyword", "种子关键词", "基准关键词", "关键词"),
+    "related word": ("related", "相关词", "related word", "related keyword", "word", "相关关键词", "拓展词"),
+    "week": ("week", "周", "date", "period", "日期", "时间", "周期", "时间段"),
+    "heat": ("heat", "热度", "pv", "index", "搜索热度", "搜索指数", "指数"),
+}
+_HEAT = re.compile(r"(\d+(?:\.\d+)?|\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?) ?(万?)")
+_REST_OF_RANGE = r"\s*(?:[~～|至到–—]|\s-\s|(?<=\d{8})-).*"
+
+
+class Relation(NamedTuple):
+    seed: str
+    word: str
+    week: pd.Timestamp
+    """Its first day."""
+    heat: float
+
+
+def read_relations(records: pd.DataFrame, parse_dates: ParseDates, file: str) -> tuple[Relation, ...]:
+    """`records` has the header as its columns, and the file's row numbers as its index."""
+    cells = pd.DataFrame({role: _column(records, role, file) for role in HEADERS})
+    cells = cells[(cells != "").any(axis=1)]
+    if cells.empty:
+        raise InputError(f"{file} has no rows under its header")
+    for role in HEADERS:
+        if len(blank := cells.index[cells[role] == ""]):
+            raise InputError(f"{file}, row {blank[0]}: the {role} is empty. Fill it in, or delete the row.")
+    first_days = cells["week"].map(lambda text: re.sub(_REST_OF_RANGE, "", text))
+    weeks = parse_dates(first_days, file)
+    heats = [_heat(text, f"{file}, row {row}") for row, text in cells["heat"].items()]
+    return tuple(map(Relation, cells["seed"], cells["related word"], weeks, heats))
+
+
+def _column(records: pd.DataFrame, role: str, file: str) -> pd.Series:
+    headers = [str(header).replace("_", " ").strip().casefold() for header in records.columns]
+    for name in HEADERS[role]:
+        if name in headers:
+            return records.iloc[:, headers.index(name)].fillna("").astype(str).str.strip()
+    english, chinese = HEADERS[role][:2]
+    found = ", ".join(map(str, records.columns))
+    raise InputError(f"{file} has no column for the {role}: head it {english} or {chinese}. Found: {found}")
+
+
+def _heat(text: str, where: str) -> float:
+    found = _HEAT.fullmatch(unicodedata.normalize("NFKC", text))
+    if not found:
+        raise InputError(f"{where}: the heat {text!r} is not a number such as 1234 or 1.2万")
+    return float(re.sub("[, ]", "", found[1])) * (10_000 if found[2] else 1)

@@ -1,0 +1,44 @@
+"""Keywords chosen by name."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.errors import InputError, nearest
+from forecast_cli.keywords.base import Selection, Stage
+from forecast_cli.keywords.pairs import selection, word_of
+from forecast_cli.options import OneOrMany
+from forecast_cli.snapshot import Snapshot
+
+
+class Listed(Stage):
+    """Keep or drop keywords by name. A word stands for all its terminals."""
+
+    type: Literal["list"] = "list"
+    include: Annotated[list[str], OneOrMany] = Field(default_factory=list)
+    """The only keywords to keep. Default: all."""
+    exclude: Annotated[list[str], OneOrMany] = Field(default_factory=list)
+    """Keywords to drop, even if they are included."""
+
+    def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        names = [keyword.name for keyword in snapshot.keywords]
+        self._check(names)
+        reasons = [self._reason_to_drop(name) for name in names]
+        return selection(snapshot, [np.nan] * len(names), [not reason for reason in reasons], reasons)
+
+    def _check(self, names: list[str]) -> None:
+        valid = dict.fromkeys([*names, *map(word_of, names)])
+        for option, listed in (("include", self.include), ("exclude", self.exclude)):
+            for name in listed:
+                if name not in valid:
+                    raise InputError(
+                        f"the `list` stage has {name!r} under `{option}`, but there is no such keyword. "
+                        f"Nearest: {', '.join(nearest(name, valid))}"
+                    )
+
+    def _reason_to_drop(self, name: str) -> str:
+        spellings = {name, word_of(name)}
+        if not spellings.isdisjoint(self.exclude):
+            return "excluded"
+        return "not included" if self.include and spellings.isdisjoint(self.include) else ""

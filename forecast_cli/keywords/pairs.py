@@ -1,0 +1,60 @@
+"""What the stages share: keywords lined up with the target, and the table of scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.keywords.base import Selection, Stage
+from forecast_cli.snapshot import Array, Snapshot
+
+LEAST_PAIRS = 5
+
+
+def leading(snapshot: Snapshot, column: int, lead: int) -> Array:
+    """For each row of the target, the keyword `lead` periods earlier."""
+    return np.concatenate([np.full(lead, np.nan), snapshot.search[:, column]])[: len(snapshot)]
+
+
+def complete_pairs(first: Array, second: Array) -> tuple[Array, Array]:
+    both = ~np.isnan(first) & ~np.isnan(second)
+    return first[both], second[both]
+
+
+def pearson(first: Array, second: Array) -> float:
+    """NaN when either side is empty or constant."""
+    if not len(first) or np.ptp(first) == 0 or np.ptp(second) == 0:
+        return np.nan
+    return float(np.corrcoef(first, second)[0, 1])
+
+
+def word_of(name: str) -> str:
+    """`杭州旅游@pc` is a series of the word `杭州旅游`."""
+    return name.rpartition("@")[0] or name
+
+
+def selection(
+    snapshot: Snapshot, scores: Sequence[float] | Array, kept: Sequence[bool], reasons: Sequence[str]
+) -> Selection:
+    """From a score, a verdict and a reason for each keyword. Leads stay as they were."""
+    names = [keyword.name for keyword in snapshot.keywords]
+    return Selection(
+        tuple(keyword for keyword, keep in zip(snapshot.keywords, kept, strict=True) if keep),
+        pd.DataFrame({"keyword": names, "score": scores, "kept": kept, "reason": reasons}),
+    )
+
+
+class AlignedStage(Stage):
+    """A stage that looks at each keyword at one lead."""
+
+    lead: int = Field(0, ge=0, le=1000)
+    """Periods by which searches precede the target. A lead that an earlier stage chose comes first."""
+
+    def aligned(self, snapshot: Snapshot) -> tuple[Array, Array]:
+        """The keywords, a column each, and the target, on the rows where the target was observed."""
+        columns = [
+            leading(snapshot, column, keyword.leads[0] if keyword.leads else self.lead)
+            for column, keyword in enumerate(snapshot.keywords)
+        ]
+        return np.column_stack(columns)[snapshot.observed], snapshot.target[snapshot.observed]

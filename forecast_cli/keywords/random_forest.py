@@ -1,0 +1,62 @@
+"""Keywords that a random forest relies on."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.errors import TooFewRows
+from forecast_cli.keywords.base import Selection
+from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, selection
+from forecast_cli.snapshot import Array, Snapshot
+
+
+class RandomForest(AlignedStage):
+    """Keep the keywords with the highest permutation importance, on rows that the trees did not see."""
+
+    type: Literal["random_forest"] = "random_forest"
+    top: int = Field(8, ge=1)
+    """How many keywords to keep."""
+    trees: int = Field(100, ge=1, le=10_000)
+    """Trees in the forest."""
+
+    def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        searches, target = self.aligned(snapshot)
+        if len(target) < LEAST_PAIRS:
+            raise TooFewRows(LEAST_PAIRS, len(target), "`random_forest` scores on rows that it leaves out")
+        # Trees work in single precision, where ranks lose nothing and have no units.
+        ranks = np.ascontiguousarray(pd.DataFrame(searches).rank(), dtype=np.float32)
+        standard = (target - target.mean()) / (target.std() or 1.0)
+        scores = np.mean([_importance(ranks, standard, rng) for _ in range(self.trees)], axis=0)
+        best = set(np.argsort(-scores, kind="stable")[: self.top].tolist())
+        kept = [column in best for column in range(len(scores))]
+        reasons = ["" if keep else f"not in the top {self.top}" for keep in kept]
+        return selection(snapshot, scores, kept, reasons)
+
+
+def _importance(inputs: np.ndarray, target: Array, rng: np.random.Generator) -> Array:
+    """Grow one tree on a bootstrap sample; how much does shuffling each column raise its error elsewhere?"""
+    from sklearn.tree import DecisionTreeRegressor
+
+    rows, columns = inputs.shape
+    drawn = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+    rise = np.zeros(columns)
+    if drawn.all():
+        return rise
+    # A third of the columns per split and five rows per leaf are the usual choices for regression.
+    tree = DecisionTreeRegressor(
+        max_features=1 / 3, min_samples_leaf=min(5, 1 + rows // 20), random_state=int(rng.integers(2**31))
+    ).fit(inputs, target, sample_weight=drawn)
+    unseen, wanted = inputs[drawn == 0], target[drawn == 0]
+
+    def error() -> float:
+        return float(np.mean((tree.predict(unseen, check_input=False) - wanted) ** 2))
+
+    intact = error()
+    for column in np.unique(tree.tree_.feature[tree.tree_.feature >= 0]):
+        original = unseen[:, column].copy()
+        unseen[:, column] = rng.permutation(original)
+        rise[column] = error() - intact
+        unseen[:, column] = original
+    return rise

@@ -1,0 +1,36 @@
+"""Keywords whose rank correlation with the target is high."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.keywords.base import Selection
+from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, complete_pairs, pearson, selection
+from forecast_cli.snapshot import Array, Snapshot
+
+
+class Spearman(AlignedStage):
+    """Keep the keywords whose Spearman correlation with the target is above a threshold."""
+
+    type: Literal["spearman"] = "spearman"
+    threshold: float = Field(0.77, ge=-1, le=1)
+    """The correlation that a keyword must exceed."""
+
+    def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        searches, target = self.aligned(snapshot)
+        scores = [_rho(*complete_pairs(column, target)) for column in searches.T]
+        reasons = [self._reason_to_drop(score) for score in scores]
+        return selection(snapshot, scores, [not reason for reason in reasons], reasons)
+
+    def _reason_to_drop(self, score: float) -> str:
+        if np.isnan(score):
+            return "too few pairs, or no variation"
+        return "" if score > self.threshold else f"not above {self.threshold:g}"
+
+
+def _rho(first: Array, second: Array) -> float:
+    if len(first) < LEAST_PAIRS:
+        return np.nan
+    return pearson(pd.Series(first).rank().to_numpy(), pd.Series(second).rank().to_numpy())
