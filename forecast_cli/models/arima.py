@@ -220,8 +220,9 @@ class FittedArima(Fitted):
         model = _state_space(self.form, self.design.target.scale(actual) - explained)
         # Forecasts do not depend on the variance of the innovations.
         model.update(np.append(self.coefficients, 1.0))
-        keep_forecasts = kalman_filter.MEMORY_CONSERVE & ~kalman_filter.MEMORY_NO_FORECAST_MEAN
-        forecasts = model.ssm.filter(conserve_memory=keep_forecasts).forecasts[0]
+        # Without the predicted states, the forecast of a missing row would come back as zero.
+        needed = kalman_filter.MEMORY_NO_FORECAST_MEAN | kalman_filter.MEMORY_NO_PREDICTED_MEAN
+        forecasts = model.ssm.filter(conserve_memory=kalman_filter.MEMORY_CONSERVE & ~needed).forecasts[0]
         return self.design.target.unscale(forecasts + explained)
 
     def predict(self, snapshot: Snapshot) -> Forecast:
