@@ -8,8 +8,18 @@ import operator
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
 
+from forecast_cli.errors import nearest
 from forecast_cli.periods import typed_period
 
 
@@ -21,6 +31,15 @@ class Options(BaseModel):
         coerce_numbers_to_str=True,
         use_attribute_docstrings=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                context = {"key": key, "nearest": nearest(key, cls.model_fields)[0]}
+                raise PydanticCustomError("unknown_key", "unknown key; the nearest is `{nearest}`", context)
+        return given
 
 
 def beside_config(path: Path, info: ValidationInfo) -> Path:

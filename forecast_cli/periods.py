@@ -26,6 +26,11 @@ class Frequency(StrEnum):
         return {"hourly": 24, "daily": 7, "weekly": 2, "monthly": 2, "quarterly": 1}[self]
 
     @property
+    def memory(self) -> int:
+        """Periods of past errors that show how well a model does now."""
+        return {"hourly": 672, "daily": 364, "weekly": 104, "monthly": 36, "quarterly": 24}[self]
+
+    @property
     def unit(self) -> str:
         return {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}.get(self, "quarter")
 

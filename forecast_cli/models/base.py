@@ -1,16 +1,20 @@
 """What a model in a config is: its options, and how it learns."""
 
+import itertools
+import math
 from abc import abstractmethod
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from forecast_cli.decomposition import AnyDecomposition
 from forecast_cli.forecaster import Fitted
 from forecast_cli.keywords import AnyStage
 from forecast_cli.options import Options, as_list
 from forecast_cli.snapshot import Array, Forecast, Snapshot
+
+MAX_CANDIDATES = 200
 
 
 def _or_none(value: Any) -> Any:
@@ -43,6 +47,36 @@ class Model(Options):
     """This model's own stages, `all` or `none`. Default: those of the config."""
     decomposition: MaybeDecomposition = None
     """This model's own decomposition."""
+
+    @model_validator(mode="after")
+    def _tunes_real_options(self) -> Self:
+        own = [key for key in type(self).model_fields if key not in Model.model_fields]
+        for key in self.tune:
+            if key not in own:
+                raise ValueError(
+                    f"tune: {self.type} has no option `{key}`; it has {', '.join(own) or 'none'}"
+                )
+        if (size := math.prod(map(len, self.tune.values()))) > MAX_CANDIDATES:
+            raise ValueError(f"tune: {size} combinations, and the limit is {MAX_CANDIDATES}")
+        try:
+            self.candidates()
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise ValueError(f"tune: {problem['input']!r} will not do: {problem['msg']}") from None
+        return self
+
+    def candidates(self) -> dict[str, Self]:
+        """This model with each combination under `tune`, by a label such as `hidden=7`."""
+        if not self.tune:
+            return {}
+        fixed = {key: getattr(self, key) for key in self.model_fields_set - set(Model.model_fields)}
+        choices = [
+            dict(zip(self.tune, values, strict=True)) for values in itertools.product(*self.tune.values())
+        ]
+        return {
+            ", ".join(f"{key}={value}" for key, value in choice.items()): self.model_validate(fixed | choice)
+            for choice in choices
+        }
 
     @property
     def uses_keywords(self) -> bool:

@@ -1,0 +1,45 @@
+"""Who runs the units: this process, a pool of local ones, or a Dask cluster."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from forecast_cli.backtest.units import Outcome, Unit, run_unit
+from forecast_cli.errors import ForecastError, InputError
+
+CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def run(self, units: Sequence[Unit]) -> Iterator[Outcome]:
+        """Outcomes as they finish, in any order."""
+        if self.scheduler:
+            return _on_cluster(units, self.scheduler)
+        if self.jobs == 1:
+            return map(run_unit, units)
+        from joblib import Parallel, delayed
+
+        pool = Parallel(self.jobs, return_as="generator_unordered", max_nbytes=None)
+        return pool(delayed(run_unit)(unit) for unit in units)
+
+
+def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[Outcome]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError as error:
+        raise InputError(
+            '--scheduler needs the `dask` extra: pip install ".[dask]" in the checkout.'
+        ) from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ForecastError(f"cannot reach the Dask scheduler at {address}: {error}") from error
+    with client:
+        # Each task carries its own data, so workers need no disk and a lost task can run elsewhere.
+        futures = [client.submit(run_unit, unit, pure=False) for unit in units]
+        for future in as_completed(futures, loop=client.loop):
+            yield future.result()
+            future.release()

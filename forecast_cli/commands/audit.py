@@ -1,0 +1,37 @@
+"""`forecast audit`."""
+
+from rich.table import Table
+
+from forecast_cli import console
+from forecast_cli.audit import audit as experiment
+from forecast_cli.config.spec import Config
+from forecast_cli.errors import ForecastError, InputError
+
+
+def audit(config: Config, origins: int) -> None:
+    if config.sweep:
+        raise InputError("audit one run of the sweep: each has a config.yaml in the sweep's folder.")
+    job, pending = experiment(config, origins)
+    with console.err.status("Changing the future and running again"):
+        findings = list(pending)
+
+    table = Table("model", "origins", "largest change", "result", box=None)
+    problems = []
+    for entry in job.entries:
+        own = [finding for finding in findings if finding.model == entry.name]
+        worst, failure = max(own, key=lambda finding: finding.moved), max(finding.failure for finding in own)
+        if failure:
+            problems.append(f"{entry.name} could not be audited: {failure}")
+        elif worst.moved:
+            origin = worst.origin.strftime(job.plans[0][0].frequency.iso_format)
+            problems.append(
+                f"{entry.name} uses the future: its forecast from {origin} moved by {worst.moved:.4g}"
+            )
+        result = "failed" if failure else "LEAKS" if worst.moved else "passed"
+        table.add_row(console.plain(entry.name), str(len(own)), f"{worst.moved:.4g}", result)
+    console.out.print(table)
+    if job.data.simulated:
+        console.say("The data is simulated.")
+    if problems:
+        raise ForecastError("the audit failed.\n" + "\n".join(problems))
+    console.say("Audit passed: no forecast or interval moved when all unpublished data was changed.")

@@ -1,0 +1,33 @@
+"""A Config as YAML that gives the same forecasts from any folder."""
+
+from typing import Any
+
+import yaml
+
+from forecast_cli.config.spec import Config
+from forecast_cli.models.base import Model
+
+
+def resolved(config: Config) -> dict[str, Any]:
+    """Defaults are spelt out, except where leaving a key out means "inherit"."""
+    tree = config.model_dump(mode="json")
+    tree["dataset"] = config.dataset.model_dump(mode="json", exclude_unset=True)
+    tree["keywords"] = _stages(tree["keywords"])
+    tree["model"] = _model(config.model)
+    tree["compare"] = [_model(model) for model in config.compare]
+    return tree
+
+
+def as_yaml(config: Config) -> str:
+    return yaml.safe_dump(resolved(config), allow_unicode=True, sort_keys=False)
+
+
+def _stages(stages: list[Any] | None) -> Any:
+    return "none" if stages is None else stages or "all"
+
+
+def _model(model: Model) -> dict[str, Any]:
+    tree = model.model_dump(mode="json")
+    tree["keywords"] = _stages(tree["keywords"])
+    unset = {"name", "tune", "keywords", "decomposition"} - model.model_fields_set
+    return {key: value for key, value in tree.items() if key not in unset}

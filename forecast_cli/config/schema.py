@@ -1,0 +1,37 @@
+"""JSON Schema for editors. It admits the short forms that the loader expands."""
+
+from typing import Any
+
+from forecast_cli.config.spec import Config
+
+_ONE_OR_MANY = {"compare", "keywords", "look_ahead", "search", "known", "holidays", "terminals", "regimes"}
+
+
+def schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _widened(Config.model_json_schema())
+
+
+def _widened(node: Any, key: str = "", in_field: str = "") -> Any:
+    if isinstance(node, list):
+        return [_widened(item, in_field=in_field) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if key == "properties":
+        return {name: _field(name, field) for name, field in node.items()}
+    node = {name: _widened(value, name, in_field) for name, value in node.items()}
+    if "discriminator" in node:
+        names = list(node.pop("discriminator")["mapping"])
+        node["anyOf"] = [{"enum": names}, *node.pop("oneOf")]
+    elif node.get("type") == "string" and not {"const", "enum"} & set(node):
+        node["type"] = ["string", "number", "boolean"]  # `2019` and `NO` are read as typed.
+    elif node.get("type") == "array" and in_field in {*_ONE_OR_MANY, "where"} and "items" in node:
+        node["anyOf"] = [{"type": node.pop("type"), "items": node["items"]}, node.pop("items")]
+    return node
+
+
+def _field(name: str, field: dict[str, Any]) -> dict[str, Any]:
+    field = _widened(field, in_field=name)
+    words = {"keywords": ["all", "none"], "decomposition": ["none"]}
+    if name in words and "anyOf" in field:
+        field["anyOf"].append({"enum": words[name]})
+    return field

@@ -1,0 +1,44 @@
+"""A whole config."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field
+
+from forecast_cli.config.split import Split
+from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.models import MODELS
+from forecast_cli.models.base import MaybeDecomposition, Model, Stages
+from forecast_cli.options import OneOrMany, Options, one_of
+
+if TYPE_CHECKING:
+    AnyModel = Model
+else:
+    AnyModel = one_of(MODELS)
+
+Switch = Literal["same_period_search", "whole_series_selection", "whole_series_decomposition", "tune_on_test"]
+
+
+class Config(Options):
+    name: str = Field("forecast", min_length=1, max_length=200)
+    """Names the run folder. Default: the file's stem."""
+    dataset: DatasetSpec
+    keywords: Stages = Field(default_factory=list)
+    """Selection stages, in order. Default: keep every keyword."""
+    decomposition: MaybeDecomposition = None
+    """For the main model only."""
+    model: AnyModel = Field("auto", validate_default=True)  # type: ignore[assignment]
+    """The main model."""
+    compare: Annotated[list[AnyModel], OneOrMany] = Field(default_factory=list, max_length=100)
+    """Rivals, with the same keywords and no decomposition unless they set their own."""
+    split: Split = Split()
+    repeats: int = Field(1, ge=1, le=1000)
+    """Runs of each random model. Scores are their mean, with its spread."""
+    seed: int = Field(0, ge=0, lt=2**63)
+    intervals: bool = True
+    """80% and 95% intervals. They cost a short backtest inside the training data."""
+    keyword_gain: bool = True
+    """Also run the main model without its keywords, to show what they gain."""
+    look_ahead: Annotated[list[Switch], OneOrMany] = Field(default_factory=list)
+    """Deliberate leaks, for reproducing papers. Each leaky model is run beside its leak-free twin."""
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
+    """Dotted keys and their values. Every combination is run."""

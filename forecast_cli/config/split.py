@@ -1,0 +1,46 @@
+"""The `split:` section of a config."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PositiveInt
+
+from forecast_cli.options import Options
+from forecast_cli.periods import typed_period
+
+MAX_HORIZON = 1000
+
+
+def _test_span(value: Any) -> int | float | str:
+    text = str(value).strip().replace("：", ":")
+    if ratio := re.fullmatch(r"(\d+):(\d+)", text):
+        train, test = map(int, ratio.groups())
+        if not train >= test > 0:
+            raise ValueError(f"{text} is read as train:test. For the last tenth write 9:1 or 0.1")
+        return test / (train + test)
+    if re.fullmatch(r"\d+(:\d+){2,}", text):
+        raise ValueError("give only the test share, as in 0.15; models cut their own validation rows")
+    if re.fullmatch(r"0*[1-9]\d{0,4}", text):
+        return int(text)
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if 0 < share < 1:
+        return share
+    try:
+        typed_period(text)
+    except ValueError:
+        raise ValueError("write a fraction (0.1), a count of periods (28) or a date (2024-01-01)") from None
+    return text
+
+
+class Split(Options):
+    test: Annotated[int | float | str, BeforeValidator(_test_span)] = 0.1
+    """A fraction, a count of periods, or the first test date."""
+    horizon: int = Field(1, ge=1, le=MAX_HORIZON)
+    """Periods forecast from each origin."""
+    step: PositiveInt | None = None
+    """Periods between origins. Default: the horizon."""
+    refit: PositiveInt | Literal["never"] = "never"
+    """Periods between fits. Every forecast uses the newest data either way."""

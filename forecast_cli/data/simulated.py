@@ -1,0 +1,25 @@
+"""Recognising the shipped simulated series by their values.
+
+The mark survives a trip through Excel, and goes when the user's own numbers take their place.
+"""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+FINGERPRINTS = Path(__file__).with_name("simulated.txt")
+
+
+def fingerprint(values: pd.Series) -> str:
+    return hashlib.sha256(values.dropna().to_numpy("<f8").round(4).tobytes()).hexdigest()[:16]
+
+
+@cache
+def _shipped() -> frozenset[str]:
+    return frozenset(FINGERPRINTS.read_text(encoding="ascii").split())
+
+
+def is_simulated(values: pd.Series) -> bool:
+    return fingerprint(values) in _shipped()

@@ -1,0 +1,54 @@
+"""Point errors and interval coverage, from a table of `actual` and `forecast`."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.snapshot import Array
+
+METRICS = ["mae", "mape", "rmse", "smape", "mase"]
+LEVELS = (80, 95)
+
+
+def mase_scale(training: Array, season: int) -> float:
+    """The training rows' seasonal naive error or, with under a season of them, their naive error."""
+    for lag in (season, 1):
+        changes = np.abs(training[lag:] - training[:-lag])
+        if not np.isnan(changes).all():
+            return float(np.nanmean(changes)) or np.nan
+    return np.nan
+
+
+def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """A row per group: each metric's mean over the repeats and, as `_sd`, its spread.
+
+    `rows` also has `repeat` and `scale`. Gaps are not scored; MAPE leaves out zeros, and `mape_n` is what remains.
+    """
+    rows = rows[rows["actual"].notna() & rows["forecast"].notna()]
+    actual, error = rows["actual"], (rows["actual"] - rows["forecast"]).abs()
+    points = rows[[*by, "repeat"]].assign(
+        mae=error,
+        mape=error / actual.abs().where(actual != 0),
+        rmse=error**2,
+        smape=(2 * error / (actual.abs() + rows["forecast"].abs())).fillna(0.0),
+        mase=error / rows["scale"],
+    )
+    for level in LEVELS:
+        if f"lower_{level}" in rows:
+            lower, upper = rows[f"lower_{level}"], rows[f"upper_{level}"]
+            points[f"coverage_{level}"] = actual.between(lower, upper).astype(float).where(lower.notna())
+
+    groups = points.groupby([*by, "repeat"], sort=False)
+    each = groups.mean().assign(n=groups.size(), mape_n=groups["mape"].count())
+    each["rmse"] = np.sqrt(each["rmse"])
+    repeats = each.groupby(by, sort=False)
+    table = repeats.mean().astype({"n": int, "mape_n": int}).assign(repeats=repeats.size())
+    if (table["repeats"] > 1).any():
+        table = table.join(repeats[METRICS].std().add_suffix("_sd"))
+    return table[["n", *table.columns.drop("n")]].reset_index()
+
+
+def over_series(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """Per-series scores as one row per group: counts add up, and each series weighs the same in the rest."""
+    groups = table.drop(columns="series").groupby(by, sort=False)
+    overall = groups.mean().assign(n=groups["n"].sum(), mape_n=groups["mape_n"].sum())
+    return overall.astype({"repeats": int}).reset_index()

@@ -1,0 +1,48 @@
+"""Whether one model's lower error is more than luck: the Diebold-Mariano test on absolute errors."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+MIN_POINTS = 10
+COLUMNS = ["model", "against", "n", "change", "statistic", "p_value", "reason"]
+
+
+def significance(losses: pd.DataFrame, pairs: list[tuple[str, str]], overlap: int | None) -> pd.DataFrame:
+    """`losses` has a column per model, and a row per origin or, with no `overlap`, per series.
+
+    `overlap` is how many origins in a row forecast the same period. `change` is negative when
+    `model` has the lower error.
+    """
+    rows = []
+    for model, against in dict.fromkeys(pairs):
+        if model != against and {model, against} <= set(losses.columns):
+            ours, theirs = losses[[model, against]].dropna().to_numpy().T
+            change = ours.mean() / theirs.mean() - 1 if theirs.any() else np.nan
+            rows.append((model, against, len(ours), change, *_test(ours, theirs, overlap)))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _test(ours: np.ndarray, theirs: np.ndarray, overlap: int | None) -> tuple[float, float, str]:
+    needed = max(MIN_POINTS, 3 * (overlap or 1))
+    if len(ours) < needed:
+        return (
+            math.nan,
+            math.nan,
+            f"the test needs {needed} {'origins' if overlap else 'series'}, and has {len(ours)}",
+        )
+    if np.ptp(ours - theirs) <= 1e-12 * theirs.mean():
+        return math.nan, math.nan, "the difference in error never varies"
+    from statsmodels.tsa.stattools import diebold_mariano_test
+
+    result = diebold_mariano_test(
+        np.zeros(len(ours)),
+        ours,
+        theirs,
+        lags=None if overlap else 0,
+        criterion="mae",
+        harvey_adj=True,
+        horizon=overlap or 1,
+    )
+    return float(result.statistic), float(result.pvalue), ""
