@@ -1,53 +1,125 @@
 """The `dataset:` section of a config."""
 
+from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from forecast_cli.data.calendar_spec import HolidaySource
+from forecast_cli.errors import nearest
 from forecast_cli.options import ConfigPath, DateText, OneOrMany, Options
-from forecast_cli.periods import Frequency
+from forecast_cli.periods import Frequency, typed_period
+
+Terminal = Literal["total", "pc", "mobile"]
 
 
 class FileOptions(Options):
     """What cannot always be inferred from a file."""
 
     path: ConfigPath | None = None
-    """The file, relative to the config."""
+    """A CSV, TSV, Excel or JSON file, relative to the config. For searches also a folder, or baidu/*.xlsx."""
     date: str | None = None
     """The date column. Needed only when several columns hold dates."""
     sheet: str | None = None
+    """The sheet of a workbook. Needed only when several hold a table."""
     encoding: str | None = None
+    """Of a text file that is not UTF-8, UTF-16 or GBK, such as big5 or cp1252."""
     date_format: str | None = None
+    """A strptime pattern such as "%d/%m/%Y". Needed only when the dates are ambiguous or unusual."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Needed only when no number in the file shows which it is."""
+    week_dated_by: Literal["first_day", "last_day"] | None = None
+    """For weekly data: the day that its dates stand for. The default is the first."""
     where: dict[str, Annotated[list[str], OneOrMany]] = Field(default_factory=dict)
     """Keep the rows that have one of these values in each named column."""
     aggregate: Literal["sum", "mean", "max", "min", "first", "last"] | None = None
     """How rows that share a date combine."""
 
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name if name is not None else "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(f"{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252") from None
+        return name
+
+    @field_validator("date_format")
+    @classmethod
+    def _reads_a_year(cls, pattern: str | None) -> str | None:
+        if pattern is not None:
+            try:
+                fits = datetime.strptime(datetime(2024, 5, 1).strftime(pattern), pattern).year == 2024
+            except Exception:  # strptime raises re.error for a repeated field
+                fits = "%z" in pattern
+            if not fits:
+                raise ValueError(f'{pattern!r} is not a pattern with a year; write it like "%d/%m/%Y"')
+        return pattern
+
 
 class SearchSpec(FileOptions):
+    """Search-index series, in the main file or in others."""
+
     columns: Literal["all"] | list[str] | str = "all"
-    terminals: Annotated[list[Literal["total", "pc", "mobile"]], OneOrMany] = ["total"]
+    """`all`, a list of names, or a spreadsheet range such as "HF:IX"."""
+    terminals: Annotated[list[Terminal], OneOrMany, Field(min_length=1)] = ["total"]
+    """The devices to read. Their keywords are named 杭州旅游, 杭州旅游@pc and 杭州旅游@mobile."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: object) -> object:
+        return {"path": value} if isinstance(value, str) else value
 
 
 class DatasetSpec(FileOptions):
+    """The data to forecast."""
+
     name: str | None = None
-    """A catalogued public set, in place of `path`."""
+    """A catalogued public set, in place of `path`. Other keys override its own."""
     target: str | None = None
-    series: str | list[str] | None = None
+    """The column to forecast. Needed only when several columns hold numbers."""
+    series: str | Annotated[list[str], Field(min_length=1)] | None = None
+    """For many series: the column that labels them, a list of target columns, or `all` number columns."""
     search: Annotated[list[SearchSpec], OneOrMany] = []
+    """Search-index series. Only their past is ever visible."""
     known: Annotated[list[str], OneOrMany] = []
+    """Columns of the main file that are known in advance."""
     holidays: Annotated[list[HolidaySource], OneOrMany] = []
     """Countries (CN), regions (MY-KUL) and your own calendar files."""
     delay: int = Field(0, ge=0, le=1000)
     """Periods by which the target is published later than the search data."""
     frequency: Frequency | None = None
+    """By default as found. A coarser one sums the target and averages the other columns."""
     start: DateText | None = None
+    """The first date to use."""
     end: DateText | None = None
+    """The last date to use. A year or a month means all of it."""
     exclude: list[tuple[DateText, DateText]] = []
+    """Spans, each a first and a last date, in which the target is treated as missing."""
+
+    @field_validator("name")
+    @classmethod
+    def _catalogued(cls, name: str | None) -> str | None:
+        from forecast_cli.data.catalog import CATALOG  # which imports this module
+
+        if name is not None and name not in CATALOG:
+            raise ValueError(f"there is no public set {name!r}; nearest: {', '.join(nearest(name, CATALOG))}")
+        return name
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _spans(cls, spans: object) -> object:
+        if isinstance(spans, list | tuple) and any(isinstance(span, str) for span in spans):
+            raise ValueError("write each span as a pair in a list, as in [[2020-01-24, 2020-03-31]]")
+        return [] if spans is None else spans
 
     @model_validator(mode="after")
-    def _one_source(self) -> Self:
+    def _consistent(self) -> Self:
         if (self.path is None) == (self.name is None):
             raise ValueError("give either `path` (your file) or `name` (a public set)")
+        if isinstance(self.series, list) and self.target is not None:
+            raise ValueError("a list under `series` names the targets; remove `target`")
+        for first, last in [(self.start, self.end), *self.exclude]:
+            if first and last and typed_period(first).start_time > typed_period(last).end_time:
+                raise ValueError(f"the span from {first} to {last} ends before it starts")
         return self

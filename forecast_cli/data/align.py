@@ -1,0 +1,179 @@
+"""From raw tables to Datasets: one frequency, one run of dates, and nothing filled."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data import catalog, limits
+from forecast_cli.data.calendar import Calendar
+from forecast_cli.data.cells import counted, listed
+from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.gaps import gap_note, require_coverage, span_text
+from forecast_cli.data.raw import Raw, RawTable
+from forecast_cli.data.resampling import Clock, resampled
+from forecast_cli.data.spacing import is_finer, offset_of
+from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.errors import InputError
+from forecast_cli.periods import Frequency, typed_period
+
+
+def align(raw: Raw, spec: DatasetSpec) -> Data:
+    """Pure, and no value in the result rests on one that was published later."""
+    spec = catalog.with_defaults(spec)
+    targets = [table for table in raw.tables if table.role == "target"]
+    others: dict[str | None, list[RawTable]] = {}
+    for table in raw.tables:
+        if table.role != "target":
+            others.setdefault(table.series, []).append(table)
+    usual = Counter(table.frequency for table in targets).most_common(1)
+    calendar = Calendar.from_sources(spec.holidays)
+
+    datasets, rejected, cells = [], dict(raw.rejected), 0
+    shared: dict[tuple[RawTable, Clock], pd.DataFrame] = {}
+    for table in targets:
+        own = others.get(table.series, []) if table.series is not None else []
+        try:
+            if spec.frequency is None and table.frequency is not usual[0][0]:
+                raise InputError(f"it is {table.frequency}, while most series are {usual[0][0]}.")
+            dataset = _dataset(table, own + others.get(None, []), spec, shared)
+        except InputError as error:
+            if table.series is None:
+                raise
+            rejected[table.series] = str(error)
+            continue
+        datasets.append(replace(dataset, calendar=calendar))
+        cells += dataset.target.size + dataset.search.size + dataset.known.size
+        limits.enforce(table.where, cells, 5 * limits.CELLS, "values", "Use fewer series or keywords.")
+    if not datasets:
+        name, cause = next(iter(rejected.items()))
+        raise InputError(f"none of the {len(rejected):,} series can be used. {name}: {cause}")
+    notes = [*raw.notes, *_notes(raw, datasets)]
+    return Data(datasets, dict(raw.hashes), notes, rejected, raw.simulated, raw.credit)
+
+
+def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, last: str | None) -> np.ndarray:
+    inside = np.ones(len(dates), bool)
+    if first is not None:
+        # A week goes by its date, and any other period by all of its time.
+        after = dates + pd.Timedelta(days=1) if frequency is Frequency.WEEKLY else frequency.ends(dates)
+        inside &= after > typed_period(first).start_time
+    if last is not None:
+        inside &= frequency.starts(dates) <= typed_period(last).end_time
+    return inside
+
+
+def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
+    """The target on its final dates, its clock, and the number of its first period."""
+    name, frequency = table.frame.columns[0], spec.frequency or table.frequency
+    if is_finer(frequency, table.frequency):
+        raise InputError(f"frequency: {name} is {table.frequency}, and cannot be made {frequency}.")
+    dates = table.frame.index
+    inside = _within(dates, table.frequency, spec.start, spec.end)
+    frame = table.frame[inside]
+    if spec.exclude:
+        excluded = np.any([_within(frame.index, table.frequency, *span) for span in spec.exclude], axis=0)
+        frame = frame.mul(np.where(excluded, np.nan, 1.0), axis=0)
+    clock = Clock.of(dates, frequency) if frequency is table.frequency else Clock(frequency)
+    values = (
+        resampled(frame, table.frequency, clock, total=True)[name].dropna() if len(frame) else frame[name]
+    )
+    if values.empty:
+        raise InputError(
+            f"{name} covers {span_text(dates, table.frequency)}, and no whole {frequency.unit} of it is left. "
+            "Check `start`, `end`, `exclude` and `frequency`."
+        )
+    first, last = values.index[[0, -1]]
+    start = pd.Timestamp(clock.starts(np.array(first))[()])
+    offset = offset_of(dates if frequency is table.frequency else pd.DatetimeIndex([start]), frequency)
+    index = pd.date_range(start, periods=last - first + 1, freq=offset, unit="us")
+    return values.reindex(range(first, last + 1)).set_axis(index), clock, first
+
+
+def _dataset(
+    table: RawTable,
+    others: list[RawTable],
+    spec: DatasetSpec,
+    shared: dict[tuple[RawTable, Clock], pd.DataFrame],
+) -> Dataset:
+    target, clock, first = _target(table, spec)
+    parts = []
+    for other in others:
+        _require_known_weeks(table, other, spec)
+        if (other, clock) not in shared:
+            if other.role == "known" and is_finer(clock.frequency, other.frequency):
+                raise InputError(
+                    f"known: {listed(other.frame)} needs a value for every {clock.frequency.unit}."
+                )
+            frame = resampled(other.frame, other.frequency, clock, total=False)
+            shared[other, clock] = frame.dropna(how="all")
+        parts.append(shared[other, clock])
+
+    def joined(role: str) -> tuple[pd.DataFrame, list[bool]]:
+        mine = [(other, part) for other, part in zip(others, parts, strict=True) if other.role == role]
+        rows = max([len(target), *(part.index[-1] - first + 1 for _, part in mine if len(part))])
+        rows = min(rows, len(target) + limits.PERIODS)
+        names = [name for _, part in mine for name in part.columns]
+        limits.enforce_shape(table.where, rows, len(names))
+        blocks = [part.reindex(range(first, first + rows)).to_numpy(float) for _, part in mine]
+        index = target.index
+        if rows > len(target):
+            index = pd.date_range(index[0], periods=rows, freq=index.freq, unit="us")
+        frame = pd.DataFrame(np.hstack([np.empty((rows, 0)), *blocks]), index, names)
+        return frame, [other.runs_ahead for other, part in mine for _ in part.columns]
+
+    (search, runs_ahead), (known, _) = joined("search"), joined("known")
+    if others:
+        # A park and its keyword may share a name.
+        search = search.rename(columns={name: f"{name}@total" for name in (target.name, *known)})
+        if search.columns.has_duplicates:
+            twice = listed(search.columns[search.columns.duplicated()].unique())
+            raise InputError(f"search: several entries give the keyword {twice}. Choose with `columns`.")
+        _require_coverage(target, search, known, others, clock.frequency)
+    ahead = {name: spec.delay for name, early in zip(search, runs_ahead, strict=True) if early and spec.delay}
+    return Dataset(clock.frequency, target, search, known, ahead, series=table.series)
+
+
+def _require_coverage(
+    target: pd.Series, search: pd.DataFrame, known: pd.DataFrame, tables: list[RawTable], frequency: Frequency
+) -> None:
+    def span_of(name: str) -> str:
+        for table in tables:
+            if name in table.frame and len(dates := table.frame[name].dropna().index):
+                return span_text(dates, table.frequency)
+        return "other dates" if name.endswith("@total") else "no dates"
+
+    columns = pd.concat([search.iloc[: len(target)], known.iloc[: len(target)]], axis=1)
+    require_coverage(target, columns, frequency, list(known), span_of)
+
+
+def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -> None:
+    """Taking a week's last day for its first would hand the models six days of future searches."""
+    if target.frequency is not Frequency.WEEKLY or spec.week_dated_by or other.role != "search":
+        return
+    clock = Clock.of(target.frame.index, target.frequency)
+    if clock.weekday != 0 and Clock.of(other.frame.index, other.frequency) != clock:
+        raise InputError(
+            f"{target.where} dates each week by a {target.frame.index[0].day_name()}. To match it with "
+            f"{other.where}, set `week_dated_by` to first_day or last_day."
+        )
+
+
+def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
+    frequency, notes = datasets[0].frequency, []
+    if datasets[0].series is None:
+        notes += filter(None, [gap_note(datasets[0].target, frequency)])
+    elif gappy := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
+        notes.append(f"Gaps are never scored; {len(gappy):,} series have some: {listed(gappy, 5)}.")
+    if any(table.role == "target" and table.frequency is not frequency for table in raw.tables):
+        notes.append(f"The target is summed by {frequency.unit}; an incomplete {frequency.unit} is left out.")
+    coarse = [t for t in raw.tables if t.role == "search" and is_finer(frequency, t.frequency)]
+    if coarse:
+        keywords = counted(
+            len({name for table in coarse for name in table.frame}), f"{coarse[0].frequency} keyword"
+        )
+        notes.append(
+            f"For {keywords}, each {frequency.unit} takes the newest value that was published by then."
+        )
+    return notes

@@ -1,0 +1,266 @@
+"""The series that a config names, parsed but still at the frequency of their files."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data import catalog
+from forecast_cli.data.cells import counted, listed, shown
+from forecast_cli.data.finding import read_table
+from forecast_cli.data.formats import matching_files
+from forecast_cli.data.rows import Pick, frame_of, groups, selected, without_totals
+from forecast_cli.data.searches import Keywords, chosen, keyword_frame, keywords_in, named_columns
+from forecast_cli.data.simulated import is_simulated
+from forecast_cli.data.spec import DatasetSpec, FileOptions, SearchSpec
+from forecast_cli.data.table import Table
+from forecast_cli.errors import InputError
+from forecast_cli.periods import Frequency
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    frame: pd.DataFrame
+    """Float columns on sorted dates. A target has one column."""
+    frequency: Frequency
+    role: Literal["target", "search", "known"]
+    runs_ahead: bool = False
+    """True for searches that do not share the target's `delay`."""
+    series: str | None = None
+    """With many series: the one that it belongs to, or None for a table that they share."""
+    where: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    tables: list[RawTable]
+    hashes: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By file: the titles, totals, notes and repeats that are not data."""
+    notes: list[str] = field(default_factory=list)
+    rejected: dict[str, str] = field(default_factory=dict)
+    simulated: bool = False
+    credit: str = ""
+
+
+def read_raw(spec: DatasetSpec) -> Raw:
+    if spec.name == catalog.TOURISM:
+        return _tourism(spec)
+    raw = _Reader(catalog.with_defaults(spec)).read()
+    simulated = any(is_simulated(values) for table in raw.tables for _, values in table.frame.items())
+    return replace(raw, simulated=simulated, credit=catalog.credit(spec.name))
+
+
+def _tourism(spec: DatasetSpec) -> Raw:
+    if spec.search or spec.known or spec.where:
+        raise InputError(f"{spec.name} has targets only; remove `search`, `known` and `where`.")
+    series = catalog.tourism_series()
+    names = spec.series if isinstance(spec.series, list) else [spec.target] if spec.target else list(series)
+    if unknown := [name for name in names if name not in series]:
+        raise InputError(f"{spec.name} has no series {listed(unknown)}. They are named M1 to M{len(series)}.")
+    tables = [
+        RawTable(
+            series[name].to_frame(name), Frequency.MONTHLY, "target", series=None if spec.target else name
+        )
+        for name in dict.fromkeys(names)
+    ]
+    digest = hashlib.sha256(np.concatenate(list(series.values())).tobytes()).hexdigest()
+    note = "The source gives no dates. These are nominal, so month names and holidays mean nothing here."
+    return Raw(tables, {catalog.TOURISM: digest}, notes=[note], credit=catalog.credit(spec.name))
+
+
+class _Reader:
+    def __init__(self, spec: DatasetSpec) -> None:
+        self.spec = spec
+        self.raw = Raw([])
+        self.lone_dates = bool(spec.start or spec.end)
+        self.path, *others = self._files(spec)
+        if others:
+            raise InputError(f"{spec.path} matches {len(others) + 1} files; the target must be in one.")
+
+    def read(self) -> Raw:
+        spec = self.spec
+        main, targets = self._targets(self._table(self.path, spec))
+        table = main.table
+        known = {name: table.column(name, "known") for name in spec.known}
+        if clash := known.keys() & {pick.column for _, pick in targets.values()}:
+            raise InputError(f"known: {listed(clash)} is the target, which is not known in advance.")
+        everything = np.arange(len(table.dates))
+        taken = [*(pick for _, pick in targets.values()), *(Pick(name, everything) for name in known)]
+        by_rows = isinstance(spec.series, str) and spec.series in table.columns
+        if by_rows:
+            taken = [Pick(name, everything) for name in {pick.column for pick in taken} | {str(spec.series)}]
+
+        beside: list[tuple[dict[str, list[Pick]], bool]] = []
+        elsewhere: list[RawTable] = []
+        for entry in spec.search:
+            if self._is_main(entry):
+                wanted = chosen(main, entry, taken)
+                self._require(entry, [main], bool(wanted))
+                beside.append((wanted, entry.columns != "all"))
+            else:
+                elsewhere += self._searches(entry, taken)
+
+        for series, (name, pick) in targets.items():
+            try:
+                frame, frequency = frame_of(table, {name: pick}, self.lone_dates)
+                tables = [RawTable(frame, frequency, "target", series=series, where=table.where)]
+                tables += self._beside(table, beside, series, pick.records) if by_rows else []
+            except InputError as error:
+                if series is None:
+                    raise
+                self.raw.rejected[series] = str(error)
+            else:
+                self.raw.tables.extend(tables)
+        self.raw.tables.extend([] if by_rows else self._beside(table, beside, None, None))
+        self.raw.tables.extend(elsewhere)
+        self._keep_ignored(table)
+        return self.raw
+
+    def _files(self, options: FileOptions) -> list[Path]:
+        path = options.path or self.path
+        return matching_files(path) if path.is_absolute() else catalog.files(str(self.spec.name), path.name)
+
+    def _table(self, path: Path, options: FileOptions) -> Table:
+        table = selected(read_table(path, options))
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        clash = self.raw.hashes.get(path.name, digest) != digest
+        self.raw.hashes[f"{path.parent.name}/{path.name}" if clash else path.name] = digest
+        return table
+
+    def _keep_ignored(self, table: Table) -> None:
+        if table.ignored:
+            self.raw.ignored[table.where] = table.ignored
+
+    def _targets(self, table: Table) -> tuple[Keywords, dict[str | None, tuple[str, Pick]]]:
+        """What else the main table holds, and by series the name and place of its target."""
+        spec = self.spec
+        label = spec.series if isinstance(spec.series, str) and spec.series in table.columns else None
+        if isinstance(spec.series, str) and spec.series != "all":
+            table.column(spec.series, "series")
+        names = spec.series if isinstance(spec.series, list) else [spec.target] if spec.target else []
+        if label is not None:
+            table = without_totals(table, [label])
+            everything = np.arange(len(table.dates))
+            found = Keywords(
+                table, {name: {"total": Pick(name, everything)} for name in table.measures}, False
+            )
+        else:
+            in_columns = set(names) <= set(table.columns) and bool(names or spec.aggregate)
+            found = keywords_in(table, None, by_labels=not in_columns)
+            table = found.table
+        offered = {n: pick for n, pick in found.by_name().items() if n not in (*spec.known, label)}
+        if not names:
+            names = list(offered)
+            if not names:
+                raise InputError(f"{table.where} has no column of numbers. It has: {listed(table.columns)}.")
+            if len(names) > 1 and (label or spec.series != "all"):
+                raise InputError(
+                    f"{table.where} has several series. Set `target` to one of: {listed(names, 30)}."
+                )
+        everything = np.arange(len(table.dates))
+        offered |= {name: Pick(name, everything) for name in table.columns if name not in offered}
+        for name in names:
+            if name not in offered:
+                raise table.no_column(
+                    name, "series" if isinstance(spec.series, list) else "target", list(offered)
+                )
+        if label is None:
+            return found, {name if spec.series else None: (name, offered[name]) for name in names}
+        texts = table.columns[label].texts
+        if (texts == "").any():
+            raise InputError(f"{table.place(int(np.argmax(texts == '')), label)} is empty. Label every row.")
+        return found, {s: (names[0], Pick(names[0], rows)) for s, rows in groups(texts, everything).items()}
+
+    def _beside(
+        self,
+        table: Table,
+        searches: list[tuple[dict[str, list[Pick]], bool]],
+        series: str | None,
+        records: np.ndarray | None,
+    ) -> list[RawTable]:
+        """The main file's searches and known columns, in the rows of one series or in all."""
+        tables = []
+        for wanted, runs_ahead in searches:
+            if records is not None:
+                wanted = {
+                    name: [Pick(pick.column, records) for pick in picks] for name, picks in wanted.items()
+                }
+            if wanted:
+                frame, frequency = keyword_frame(table, wanted, self.lone_dates)
+                tables.append(RawTable(frame, frequency, "search", runs_ahead, series, table.where))
+        if self.spec.known:
+            rows = np.arange(len(table.dates)) if records is None else records
+            frame, frequency = frame_of(table, {n: Pick(n, rows) for n in self.spec.known}, self.lone_dates)
+            tables.append(RawTable(frame, frequency, "known", series=series, where=table.where))
+        return tables
+
+    def _is_main(self, entry: SearchSpec) -> bool:
+        if entry.path not in (None, self.spec.path, self.path):
+            return False
+        own = {key: getattr(entry, key) for key in FileOptions.model_fields if key != "path"}
+        return all(value == getattr(self.spec, key) for key, value in own.items() if value)
+
+    def _searches(self, entry: SearchSpec, taken: list[Pick]) -> list[RawTable]:
+        paths = self._files(entry)
+        if len(paths) > 1 or entry.path not in (None, self.path):
+            # A pattern may match the main file, whose target must not come back as a keyword.
+            paths = [path for path in paths if path != self.path]
+        tables, seen = [], []
+        for path in paths:
+            options = entry
+            same_sheet = path == self.path and entry.sheet in (None, self.spec.sheet)
+            if same_sheet:
+                unset = [key for key in FileOptions.model_fields if not getattr(entry, key)]
+                options = entry.model_copy(update={key: getattr(self.spec, key) for key in unset})
+            found = keywords_in(self._table(path, options), entry.sheet or path.stem)
+            seen.append(found)
+            everything = np.arange(len(found.table.dates))
+            same_rows = same_sheet and options.where == self.spec.where
+            own = [Pick(pick.column, everything) for pick in taken] if same_rows else []
+            if wanted := chosen(found, entry, own):
+                frame, frequency = keyword_frame(found.table, wanted, self.lone_dates)
+                runs_ahead = not same_sheet or entry.columns != "all"
+                tables.append(RawTable(frame, frequency, "search", runs_ahead, where=found.table.where))
+            self._keep_ignored(found.table)
+        self._require(entry, seen, bool(tables))
+        return _pieced_together(tables)
+
+    def _require(self, entry: SearchSpec, seen: list[Keywords], any_chosen: bool) -> None:
+        if not seen:
+            raise InputError(f"search: {entry.path} matches only the main file. Use `columns: all` for that.")
+        names = {name for found in seen for name in (*found.picks, *found.by_name(), *found.table.columns)}
+        for name in named_columns(entry, seen[0].table):
+            if name not in names:
+                raise seen[0].table.no_column(name, "search", sorted(names))
+        if not any_chosen and entry.columns:
+            raise InputError(f"search: {seen[0].table.where} has no column of numbers to use as a keyword.")
+
+
+def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
+    """A keyword that was exported a year at a time becomes one series."""
+    counts = Counter(name for table in tables for name in table.frame)
+    pieces = {name: [t for t in tables if name in t.frame] for name, count in counts.items() if count > 1}
+    whole = [
+        replace(t, frame=t.frame.drop(columns=[name for name in t.frame if name in pieces])) for t in tables
+    ]
+    for name, parts in pieces.items():
+        files = listed(part.where for part in parts)
+        values = pd.concat([part.frame[name].dropna() for part in parts]).groupby(level=0)
+        differing = values.min().index[values.min() != values.max()]
+        if len(differing) or len({part.frequency for part in parts}) > 1:
+            how = (
+                f"on {counted(len(differing), 'date')}, from {differing[0]:%Y-%m-%d}"
+                if len(differing)
+                else "in frequency"
+            )
+            raise InputError(
+                f"keyword {shown(name)} is in {files}, which differ {how}. Keep one, or rename it."
+            )
+        whole.append(replace(parts[0], frame=values.min().to_frame(name), where=files))
+    return [table for table in whole if len(table.frame.columns)]
