@@ -1,0 +1,21 @@
+# Chongqing study: EEMD, then an ELM per component, tuned by Bald Eagle Search (simulated data)
+dataset:
+  path: ../data/chongqing/visitors.csv    # simulated; put your own exports in its place
+  search:                                 # daily, and averaged per month
+    - {path: ../data/chongqing/baidu/*, terminals: [pc, mobile]}
+keywords:
+  - {type: lead_correlation, leads: [0, 1, 2, 3, 4, 5, 6, 7], threshold: 0.5, regimes: [2014-01]}
+decomposition: {type: eemd, trials: 100, components: 6}   # 5 IMFs and a residue
+model: {type: bes_elm, hidden: 20, lags: 12, ridge: 0, eagles: 30, iterations: 100}   # ridge 0: Moore-Penrose
+compare:   # each model with and without EEMD, so that its effect is not credited to BES
+  - {type: elm, hidden: 20, lags: 12, ridge: 0, decomposition: {type: eemd, trials: 100, components: 6}}
+  - {type: bp, lags: 12, decomposition: {type: eemd, trials: 100, components: 6}}
+  - {type: bes_elm, hidden: 20, lags: 12, ridge: 0, eagles: 30, iterations: 100}
+  - {type: elm, hidden: 20, lags: 12, ridge: 0}
+  - {type: bp, lags: 12}
+split: {test: 12, horizon: 1}
+repeats: 10
+intervals: false
+keyword_gain: false
+# The paper's protocol, as we read it, is
+# look_ahead: [whole_series_decomposition, whole_series_selection, same_period_search]

@@ -1,0 +1,14 @@
+# Hefei study: EMD, then a NAR network per component, for a week of metro rides (simulated data)
+dataset:
+  path: ../data/hefei/ridership.csv       # simulated; put your own export in its place
+decomposition:
+  type: emd
+  components: 7             # 6 IMFs and a residue
+  regroup: {keep: 4}        # the four strongest stay apart, and the rest are summed
+  sampling: ordinary        # as published: one decomposition of the training days
+model: {type: nar, lags: 4} # the hidden size is found by trial, for each component
+compare:
+  - {type: nar, lags: 4}
+split: {test: 7, horizon: 7}
+repeats: 10
+intervals: false

@@ -1,0 +1,42 @@
+"""The simulated data of the four studies. `python -m forecast_cli.data.simulate` writes it again.
+
+The dynamics were chosen once, to be plausible. They are never adjusted to make a paper's result come out.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli import files
+from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound
+from forecast_cli.data.simulated import fingerprint
+
+SEED = 0
+STUDIES = {"hangzhou": hangzhou, "chongqing": chongqing, "inbound": inbound, "hefei": hefei}
+
+
+def tables() -> dict[str, pd.DataFrame]:
+    """Every file, by its path under data/."""
+    return {
+        f"{name}/{path}": table
+        for number, (name, study) in enumerate(STUDIES.items())
+        for path, table in study.tables(np.random.default_rng([SEED, number])).items()
+    }
+
+
+def write(folder: Path, fingerprints: Path, overwrite: bool = False) -> None:
+    """Users put their own exports under the same names, so a file with other content is not replaced unasked."""
+    made = {folder / path: table for path, table in tables().items()}
+    for path, table in made.items():
+        if not overwrite and path.exists() and path.read_bytes() != _as_csv(table):
+            raise FileExistsError(path)
+    for path, table in made.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        files.write_bytes(_as_csv(table), path)
+    series = (values for table in made.values() for _, values in table.select_dtypes("number").items())
+    files.write_text("".join(f"{fingerprint(values)}\n" for values in series), fingerprints)
+
+
+def _as_csv(table: pd.DataFrame) -> bytes:
+    return table.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")

@@ -1,0 +1,38 @@
+"""What the simulated series are built from. Effects add up on the log scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data.calendar_days import working_days
+from forecast_cli.snapshot import Array
+
+
+@dataclass(frozen=True)
+class Word:
+    """The truth about a keyword."""
+
+    lead: int | None
+    """Periods by which it moves before the visitors do. None for a decoy, which does not follow them."""
+    noise: float
+    """The spread of its own part, on the log scale."""
+
+
+def wander(rng: np.random.Generator, rows: int, memory: float, spread: float) -> Array:
+    """A stationary AR(1) series with this coefficient and standard deviation."""
+    values = rng.normal(0, spread, rows)
+    for row in range(1, rows):
+        values[row] = memory * values[row - 1] + np.sqrt(1 - memory**2) * values[row]
+    return values
+
+
+def through(dates: pd.DatetimeIndex, levels: dict[str, float]) -> Array:
+    """The log of a level that passes through these dated values."""
+    knots = pd.DatetimeIndex(list(levels))
+    return np.interp((dates - dates[0]).days, (knots - dates[0]).days, np.log(list(levels.values())))
+
+
+def china(days: pd.DatetimeIndex) -> pd.DataFrame:
+    """The real working calendar of these days."""
+    return pd.DataFrame(working_days("CN", (), days), days)
