@@ -70,12 +70,19 @@ def init(
     output: Annotated[Path | None, Option(metavar="CONFIG", help="Default: forecast.yaml.")] = None,
     target: Annotated[str | None, Option(help="The column to forecast.")] = None,
     example: Annotated[str | None, Option(metavar="NAME", help="Copy out an example and its data.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet that holds the target.")] = None,
+    where: Annotated[list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep only these rows.")] = None,
+    aggregate: Annotated[str | None, Option(help="How rows of one date combine: sum, mean, ...")] = None,
+    series: Annotated[str | None, Option(help="The column that labels many series.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A dataset key, as in encoding=big5.")
+    ] = None,
     debug: Debug = False,
 ) -> None:
     """Write a config for your files."""
     from forecast_cli.commands.init import init
 
-    init(files or [], output, target, example)
+    init(files or [], output, target, example, sheet, where or (), aggregate, series, settings or ())
 
 
 @app.command()

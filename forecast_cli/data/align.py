@@ -161,7 +161,8 @@ def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -
 
 
 def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
-    frequency, notes = datasets[0].frequency, []
+    frequency = datasets[0].frequency
+    notes: list[str] = []
     if datasets[0].series is None:
         notes += filter(None, [gap_note(datasets[0].target, frequency)])
     elif gappy := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:

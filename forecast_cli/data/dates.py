@@ -11,11 +11,12 @@ from forecast_cli.data.cells import Cell, as_text, folded, shown
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.errors import InputError
 
-MONTHS = "january february march april may june july august september october november december".split()
-_NUMERALS = "一 二 三 四 五 六 七 八 九 十 十一 十二".split()
+_MONTHS = ["january", "february", "march", "april", "may", "june", "july"]
+_MONTHS += ["august", "september", "october", "november", "december"]
+_NUMERALS = [*"一二三四五六七八九十", "十一", "十二"]
 MONTH_NUMBERS = {"sept": 9} | {
     name: number
-    for number, (english, chinese) in enumerate(zip(MONTHS, _NUMERALS, strict=True), 1)
+    for number, (english, chinese) in enumerate(zip(_MONTHS, _NUMERALS, strict=True), 1)
     for name in (english, english[:3], chinese)
 }
 

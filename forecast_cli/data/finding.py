@@ -1,17 +1,28 @@
 """Finding the table in a file: its dates, its header, and what is only a title, a total or a note."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.data import layouts
-from forecast_cli.data.cells import Grid, as_text, each, folded, letter, listed, nearest_names, shown, spread
+from forecast_cli.data.cells import (
+    Grid,
+    as_text,
+    counted,
+    folded,
+    letter,
+    listed,
+    nearest_names,
+    shown,
+    spread,
+)
 from forecast_cli.data.dates import is_bare_number, is_date, not_a_date, read_dates
 from forecast_cli.data.formats import read_grids
 from forecast_cli.data.headers import DATE_HEADING, column_names, header_row
-from forecast_cli.data.numbers import is_missing, is_number
+from forecast_cli.data.numbers import is_number
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 from forecast_cli.data.table import Column, Table
@@ -40,14 +51,16 @@ def read_table(path: Path, options: FileOptions) -> Table:
         grids = dated
     if not grids:
         raise InputError(f"{path.name} has no visible sheet. Set `sheet`.")
-    return _table(*grids.values(), options)
+    return _table(next(iter(grids.values())), options)
 
 
 def _has_table(grid: Grid, options: FileOptions) -> bool:
     try:
         return len(np.unique(_table(grid, options).dates)) > 2
     except InputError as error:
-        return not isinstance(error, NoTable)
+        # A fault in a table must be reported, but a contents page with a few dates is no table.
+        counts = _date_columns(grid.cells, options.date_format, bare=False).values()
+        return not isinstance(error, NoTable) and max(counts, default=3) > 2
 
 
 def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dict[int, int]:
@@ -61,15 +74,13 @@ def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dic
             continue
         sample = pd.unique(column[spread(len(column))])
         dates = [cell for cell in sample if is_bare_number(cell) == bare and is_date(cell, date_format)]
-        if len(dates) <= sum(map(is_number, sample)) / 2 and not all(map(is_number, dates)) | (
-            len(dates) > 9
-        ):
-            continue
         if bare:
             headed = any(DATE_HEADING.fullmatch(folded(cell)) for cell in column[:_TOP])
             mostly = len(dates) >= 0.8 * sum(map(is_number, sample))
             if not (mostly and (headed or is_regular(read_dates(column, str, date_format)))):
                 continue
+        elif len(dates) < sum(is_number(cell) and not is_date(cell, date_format) for cell in sample) / 2:
+            continue  # Numbers, under metadata such as a start date.
         found[at] = len(dates)
     return found
 
@@ -136,20 +147,22 @@ def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
     )
 
 
+def _line(at: int, across: bool) -> str:
+    return f"column {letter(at)}" if across else f"row {at + 1}"
+
+
+def _has_values(row: np.ndarray, date: int) -> bool:
+    return any(is_number(cell) for at, cell in enumerate(row) if at != date)
+
+
 def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
     """The table whose dates are in column `date`."""
-
-    def line(at: int) -> str:
-        return f"column {letter(at)}" if across else f"row {at + 1}"
-
-    def has_values(row: int) -> bool:
-        return any(is_number(cell) for at, cell in enumerate(cells[row]) if at != date)
-
-    dates = read_dates(cells[:, date], lambda at: f"{grid.where}, {line(at)}", options.date_format)
+    dates = read_dates(cells[:, date], lambda at: f"{grid.where}, {_line(at, across)}", options.date_format)
     dated = ~np.isnat(dates)
     # A date that stands alone above the header is part of the title.
     for row in np.flatnonzero(dated[: min(_TOP, len(dated) - 1)]):
-        if dated[row + 1] or has_values(row) or not any(not is_missing(cell) for cell in cells[row + 1]):
+        later = next((other for other in range(row + 1, len(cells)) if (cells[other] != "").any()), row)
+        if dated[later] or _has_values(cells[row], date):
             break
         dated[row] = False
     records = np.flatnonzero(dated)
@@ -160,25 +173,10 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
     used[date] = False
     above = cells[: min(records[0], _TOP)]
     header = header_row(above, date, used)
-    if header is not None and has_values(header) and re.match(r"\d", as_text(above[header, date])):
-        header = None
+    if header is not None and _has_values(above[header], date) and as_text(above[header, date])[:1].isdigit():
+        header = None  # A row of data with a mistyped date.
     names, header_rows = column_names(above, header, date, used)
-
-    ignored, empty = [], 0
-    for row in np.flatnonzero(~dated):
-        filled = cells[row][cells[row] != ""]
-        if not len(filled):
-            empty += 1
-        elif row not in header_rows:
-            inside, label = records[0] < row < records[-1], folded(cells[row, date])
-            suspect = (header is None or row > header) and (inside or re.search(r"\d", label))
-            if suspect and has_values(row) and not any(_is_summary(cell, label) for cell in filled):
-                if header is None or list(cells[row]) != list(cells[header]):
-                    raise not_a_date(f"{grid.where}, {line(row)}", cells[row, date])
-            ignored.append(f"{line(row)}: {shown(filled[0])}")
-    _refuse_undated_tail(grid, cells, date, records, across)
-    if empty:
-        ignored.append(f"empty {'columns' if across else 'rows'}: {empty:,}")
+    ignored = _ignored_rows(grid.where, cells, date, dated, header_rows, across)
 
     columns = {}
     for at, name in enumerate(names):
@@ -186,39 +184,45 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
             columns[name] = Column(body[:, at], at)
         elif across and at != date and (cells[:, at] != "").any():
             ignored.append(f"row {at + 1}: {shown(next(cell for cell in cells[:, at] if cell != ''))}")
-    table = Table(
-        grid.where,
-        options,
-        names[date],
-        dates[records],
-        columns,
-        records,
-        across,
-        None,
-        grid.separator,
-        tuple(ignored),
-    )
+    table = Table(grid.where, options, names[date], dates[records], columns, records, across)
     if header is not None and grid.separator == "," and not across:
         _refuse_split_numbers(table)
-    return table
+    return replace(table, separator=grid.separator, ignored=tuple(ignored))
+
+
+def _ignored_rows(
+    where: str, cells: np.ndarray, date: int, dated: np.ndarray, header: set[int], across: bool
+) -> list[str]:
+    """Titles, totals and notes. An undated row that looks like data is an error, since it would be lost."""
+    first, last = np.flatnonzero(dated)[[0, -1]]
+    undated = np.flatnonzero(~dated)
+    filled = undated[(cells[undated] != "").any(axis=1)]
+    headings = [list(cells[row]) for row in header]
+    ignored, unlabelled = [], []
+    for row in filled.tolist():
+        if row in header:
+            continue
+        label = folded(cells[row, date])
+        is_data = row > max(header, default=-1) and _has_values(cells[row], date)
+        if (
+            is_data
+            and list(cells[row]) not in headings
+            and not any(_is_summary(c, label) for c in cells[row])
+        ):
+            # One unlabelled row of numbers below the data is a total.
+            unlabelled += [row] if row > last and not label else []
+            if first < row < last or re.search(r"\d", label) or len(unlabelled) > 1:
+                wrong = unlabelled[0] if len(unlabelled) > 1 else row
+                raise not_a_date(f"{where}, {_line(wrong, across)}", cells[wrong, date])
+        ignored.append(f"{_line(row, across)}: {shown(next(cell for cell in cells[row] if cell != ''))}")
+    if empty := len(undated) - len(filled):
+        ignored.append(counted(empty, "empty column" if across else "empty row"))
+    return ignored
 
 
 def _is_summary(cell: str | float, label: str) -> bool:
     text = folded(cell)
     return bool(_SUMMARY.fullmatch(text)) and (text == label or not is_number(cell))
-
-
-def _refuse_undated_tail(grid: Grid, cells: np.ndarray, date: int, records: np.ndarray, across: bool) -> None:
-    """One undated row of numbers below the data is a total. Several are data that would be lost."""
-    tail = cells[records[-1] + 1 : records[-1] + 3]
-    if (
-        not across
-        and len(tail) == 2
-        and (tail[:, date] == "").all()
-        and each(tail, is_number).any(axis=1).all()
-    ):
-        if not each(tail, lambda cell: _is_summary(cell, "")).any():
-            raise not_a_date(f"{grid.where}, row {records[-1] + 2}", "")
 
 
 def _refuse_split_numbers(table: Table) -> None:

@@ -1,6 +1,6 @@
 """Runs of missing values, and the span in which other columns are of use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,13 @@ from forecast_cli.periods import Frequency
 class Uncovered(InputError):
     """Keywords or known columns lack too much of the target's span."""
 
-    def __init__(self, message: str, shared: tuple[str, str] | None = None) -> None:
+    def __init__(
+        self, message: str, columns: Sequence[str] = (), bounds: dict[str, str] | None = None
+    ) -> None:
         super().__init__(message)
-        self.shared = shared
-        """The `start` and `end` that would do."""
+        self.columns = columns
+        self.bounds = bounds or {}
+        """The `start`, the `end` or both that would do."""
 
 
 def runs(mask: np.ndarray) -> list[tuple[int, int]]:
@@ -84,6 +87,9 @@ def require_coverage(
         message += "If an empty cell means none, write 0. "
     first, after = max(runs(~lacking), key=lambda run: run[1] - run[0], default=(0, 0))
     if after - first < 2:
-        raise Uncovered(message + "They share no span: leave it out, or export it for the target's dates.")
-    shared = tuple(target.index[[first, after - 1]].strftime(frequency.iso_format))
-    raise Uncovered(message + f"Set `start: {shared[0]}` and `end: {shared[1]}`, or leave it out.", shared)
+        advice = "They share no span: leave it out, or export it for the target's dates."
+        raise Uncovered(message + advice, list(faults))
+    begin, end = target.index[[first, after - 1]].strftime(frequency.iso_format)
+    bounds = ({"start": begin} if first else {}) | ({"end": end} if after < len(target) else {})
+    advice = f"Set `start: {begin}` and `end: {end}`, or leave it out."
+    raise Uncovered(message + advice, list(faults), bounds)

@@ -13,11 +13,12 @@ from forecast_cli.data import catalog
 from forecast_cli.data.cells import counted, listed, shown
 from forecast_cli.data.finding import read_table
 from forecast_cli.data.formats import matching_files
-from forecast_cli.data.rows import Pick, frame_of, groups, selected, without_totals
-from forecast_cli.data.searches import Keywords, chosen, keyword_frame, keywords_in, named_columns
+from forecast_cli.data.rows import Pick, frame_of, selected, whole
+from forecast_cli.data.searches import Keywords, Wanted, chosen, keyword_frame, keywords_in, named_columns
 from forecast_cli.data.simulated import is_simulated
 from forecast_cli.data.spec import DatasetSpec, FileOptions, SearchSpec
 from forecast_cli.data.table import Table
+from forecast_cli.data.targets import targets_in
 from forecast_cli.errors import InputError
 from forecast_cli.periods import Frequency
 
@@ -39,6 +40,7 @@ class RawTable:
 class Raw:
     tables: list[RawTable]
     hashes: dict[str, str] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
     ignored: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By file: the titles, totals, notes and repeats that are not data."""
     notes: list[str] = field(default_factory=list)
@@ -84,40 +86,41 @@ class _Reader:
 
     def read(self) -> Raw:
         spec = self.spec
-        main, targets = self._targets(self._table(self.path, spec))
-        table = main.table
-        known = {name: table.column(name, "known") for name in spec.known}
-        if clash := known.keys() & {pick.column for _, pick in targets.values()}:
-            raise InputError(f"known: {listed(clash)} is the target, which is not known in advance.")
-        everything = np.arange(len(table.dates))
-        taken = [*(pick for _, pick in targets.values()), *(Pick(name, everything) for name in known)]
-        by_rows = isinstance(spec.series, str) and spec.series in table.columns
-        if by_rows:
-            taken = [Pick(name, everything) for name in {pick.column for pick in taken} | {str(spec.series)}]
+        targets = targets_in(self._table(self.path, spec), spec)
+        table = targets.main.table
+        taken = [pick for _, pick in targets.by_series.values()]
+        for name in spec.known:
+            table.column(name, "known")
+            if any(pick.column == name for pick in taken):
+                raise InputError(f"known: {name} is the target, which is not known in advance.")
+        if targets.label is not None:
+            taken = [whole(table, taken[0].column), whole(table, targets.label)]
+        taken += [whole(table, name) for name in spec.known]
 
-        beside: list[tuple[dict[str, list[Pick]], bool]] = []
+        beside: list[tuple[Wanted, bool]] = []
         elsewhere: list[RawTable] = []
         for entry in spec.search:
             if self._is_main(entry):
-                wanted = chosen(main, entry, taken)
-                self._require(entry, [main], bool(wanted))
+                wanted = chosen(targets.main, entry, taken)
+                self._require(entry, [targets.main], bool(wanted))
                 beside.append((wanted, entry.columns != "all"))
             else:
                 elsewhere += self._searches(entry, taken)
 
-        for series, (name, pick) in targets.items():
+        for series, (name, pick) in targets.by_series.items():
             try:
                 frame, frequency = frame_of(table, {name: pick}, self.lone_dates)
-                tables = [RawTable(frame, frequency, "target", series=series, where=table.where)]
-                tables += self._beside(table, beside, series, pick.records) if by_rows else []
+                own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
             except InputError as error:
                 if series is None:
                     raise
                 self.raw.rejected[series] = str(error)
-            else:
-                self.raw.tables.extend(tables)
-        self.raw.tables.extend([] if by_rows else self._beside(table, beside, None, None))
-        self.raw.tables.extend(elsewhere)
+                continue
+            self.raw.tables.extend([RawTable(frame, frequency, "target", False, series, table.where), *own])
+            elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
+        if targets.label is None:
+            self.raw.tables.extend(self._beside(table, beside, None, table.records))
+        self.raw.tables.extend(_pieced_together(elsewhere))
         self._keep_ignored(table)
         return self.raw
 
@@ -131,73 +134,28 @@ class _Reader:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         clash = self.raw.hashes.get(path.name, digest) != digest
         self.raw.hashes[f"{path.parent.name}/{path.name}" if clash else path.name] = digest
+        self.raw.files.append(path)
         return table
 
     def _keep_ignored(self, table: Table) -> None:
         if table.ignored:
             self.raw.ignored[table.where] = table.ignored
 
-    def _targets(self, table: Table) -> tuple[Keywords, dict[str | None, tuple[str, Pick]]]:
-        """What else the main table holds, and by series the name and place of its target."""
-        spec = self.spec
-        label = spec.series if isinstance(spec.series, str) and spec.series in table.columns else None
-        if isinstance(spec.series, str) and spec.series != "all":
-            table.column(spec.series, "series")
-        names = spec.series if isinstance(spec.series, list) else [spec.target] if spec.target else []
-        if label is not None:
-            table = without_totals(table, [label])
-            everything = np.arange(len(table.dates))
-            found = Keywords(
-                table, {name: {"total": Pick(name, everything)} for name in table.measures}, False
-            )
-        else:
-            in_columns = set(names) <= set(table.columns) and bool(names or spec.aggregate)
-            found = keywords_in(table, None, by_labels=not in_columns)
-            table = found.table
-        offered = {n: pick for n, pick in found.by_name().items() if n not in (*spec.known, label)}
-        if not names:
-            names = list(offered)
-            if not names:
-                raise InputError(f"{table.where} has no column of numbers. It has: {listed(table.columns)}.")
-            if len(names) > 1 and (label or spec.series != "all"):
-                raise InputError(
-                    f"{table.where} has several series. Set `target` to one of: {listed(names, 30)}."
-                )
-        everything = np.arange(len(table.dates))
-        offered |= {name: Pick(name, everything) for name in table.columns if name not in offered}
-        for name in names:
-            if name not in offered:
-                raise table.no_column(
-                    name, "series" if isinstance(spec.series, list) else "target", list(offered)
-                )
-        if label is None:
-            return found, {name if spec.series else None: (name, offered[name]) for name in names}
-        texts = table.columns[label].texts
-        if (texts == "").any():
-            raise InputError(f"{table.place(int(np.argmax(texts == '')), label)} is empty. Label every row.")
-        return found, {s: (names[0], Pick(names[0], rows)) for s, rows in groups(texts, everything).items()}
-
     def _beside(
-        self,
-        table: Table,
-        searches: list[tuple[dict[str, list[Pick]], bool]],
-        series: str | None,
-        records: np.ndarray | None,
+        self, table: Table, searches: list[tuple[Wanted, bool]], series: str | None, records: np.ndarray
     ) -> list[RawTable]:
         """The main file's searches and known columns, in the rows of one series or in all."""
         tables = []
         for wanted, runs_ahead in searches:
-            if records is not None:
-                wanted = {
-                    name: [Pick(pick.column, records) for pick in picks] for name, picks in wanted.items()
-                }
+            if series is not None:
+                wanted = {name: [Pick(p.column, records) for p in picks] for name, picks in wanted.items()}
             if wanted:
                 frame, frequency = keyword_frame(table, wanted, self.lone_dates)
                 tables.append(RawTable(frame, frequency, "search", runs_ahead, series, table.where))
         if self.spec.known:
-            rows = np.arange(len(table.dates)) if records is None else records
-            frame, frequency = frame_of(table, {n: Pick(n, rows) for n in self.spec.known}, self.lone_dates)
-            tables.append(RawTable(frame, frequency, "known", series=series, where=table.where))
+            known = {name: Pick(name, records) for name in self.spec.known}
+            frame, frequency = frame_of(table, known, self.lone_dates)
+            tables.append(RawTable(frame, frequency, "known", False, series, table.where))
         return tables
 
     def _is_main(self, entry: SearchSpec) -> bool:
@@ -208,7 +166,7 @@ class _Reader:
 
     def _searches(self, entry: SearchSpec, taken: list[Pick]) -> list[RawTable]:
         paths = self._files(entry)
-        if len(paths) > 1 or entry.path not in (None, self.path):
+        if entry.path not in (None, self.path):
             # A pattern may match the main file, whose target must not come back as a keyword.
             paths = [path for path in paths if path != self.path]
         tables, seen = [], []
@@ -220,16 +178,17 @@ class _Reader:
                 options = entry.model_copy(update={key: getattr(self.spec, key) for key in unset})
             found = keywords_in(self._table(path, options), entry.sheet or path.stem)
             seen.append(found)
-            everything = np.arange(len(found.table.dates))
             same_rows = same_sheet and options.where == self.spec.where
-            own = [Pick(pick.column, everything) for pick in taken] if same_rows else []
+            own = [whole(found.table, pick.column) for pick in taken] if same_rows else []
             if wanted := chosen(found, entry, own):
                 frame, frequency = keyword_frame(found.table, wanted, self.lone_dates)
                 runs_ahead = not same_sheet or entry.columns != "all"
-                tables.append(RawTable(frame, frequency, "search", runs_ahead, where=found.table.where))
+                tables.append(RawTable(frame, frequency, "search", runs_ahead, None, found.table.where))
+            elif entry.columns == "all":
+                self._require(entry, [found], any_chosen=False)
             self._keep_ignored(found.table)
         self._require(entry, seen, bool(tables))
-        return _pieced_together(tables)
+        return tables
 
     def _require(self, entry: SearchSpec, seen: list[Keywords], any_chosen: bool) -> None:
         if not seen:
@@ -242,11 +201,20 @@ class _Reader:
             raise InputError(f"search: {seen[0].table.where} has no column of numbers to use as a keyword.")
 
 
+def _without_copy(table: RawTable, target: pd.Series) -> RawTable:
+    """A search file often repeats the target's column, which would then run ahead of itself."""
+    if target.name not in table.frame:
+        return table
+    both = pd.concat([target, table.frame[target.name]], axis=1, join="inner").dropna().to_numpy()
+    is_copy = len(both) and np.mean(both[:, 0] == both[:, 1]) > 0.5
+    return replace(table, frame=table.frame.drop(columns=target.name)) if is_copy else table
+
+
 def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
     """A keyword that was exported a year at a time becomes one series."""
     counts = Counter(name for table in tables for name in table.frame)
     pieces = {name: [t for t in tables if name in t.frame] for name, count in counts.items() if count > 1}
-    whole = [
+    kept = [
         replace(t, frame=t.frame.drop(columns=[name for name in t.frame if name in pieces])) for t in tables
     ]
     for name, parts in pieces.items():
@@ -262,5 +230,6 @@ def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
             raise InputError(
                 f"keyword {shown(name)} is in {files}, which differ {how}. Keep one, or rename it."
             )
-        whole.append(replace(parts[0], frame=values.min().to_frame(name), where=files))
-    return [table for table in whole if len(table.frame.columns)]
+        frame, runs_ahead = values.min().to_frame(name), all(part.runs_ahead for part in parts)
+        kept.append(replace(parts[0], frame=frame, runs_ahead=runs_ahead, where=files))
+    return [table for table in kept if len(table.frame.columns)]

@@ -25,6 +25,10 @@ class Pick:
     records: np.ndarray
 
 
+def whole(table: Table, column: str) -> Pick:
+    return Pick(column, table.records)
+
+
 def groups(labels: np.ndarray, records: np.ndarray) -> dict[str, np.ndarray]:
     """The records under each label, in the order of the file."""
     codes, names = pd.factorize(labels[records])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.data.cells import Cell, each, folded, letter, listed, position_of
-from forecast_cli.data.rows import Pick, frame_of, groups, without_totals
+from forecast_cli.data.rows import Pick, frame_of, groups, whole, without_totals
 from forecast_cli.data.spec import SearchSpec
 from forecast_cli.data.table import Table
 from forecast_cli.errors import InputError
@@ -22,6 +22,8 @@ _TERMINALS = {
     **dict.fromkeys(("pc", "电脑", "desktop"), "pc"),
     **dict.fromkeys(("mobile", "wise", "移动", "手机"), "mobile"),
 }
+Wanted = dict[str, list[Pick]]
+"""Keywords by name, each as the picks that add up to it."""
 _RANGE = re.compile(r"([A-Za-z]{1,3}):([A-Za-z]{1,3})")
 
 
@@ -58,11 +60,10 @@ def keywords_in(table: Table, file_name: str | None, by_labels: bool = True) -> 
         key = _key(table, [name for name in labels if name != device], device, anonymous)
     table = without_totals(table, (key, device))
 
-    everything = np.arange(len(table.dates))
     devices = None if device is None else each(table.columns[device].cells, _terminal, object)
     if key is not None and (blank := table.columns[key].texts == "").any():
         raise InputError(f"{table.place(int(blank.argmax()), key)} is empty. Name the keyword in every row.")
-    keyed = {"": everything} if key is None else groups(table.columns[key].texts, everything)
+    keyed = {"": table.records} if key is None else groups(table.columns[key].texts, table.records)
     if anonymous and (key or file_name):
         headings = {name: ("", _terminal(name)) for name in unnamed}
     else:
@@ -118,8 +119,8 @@ def named_columns(entry: SearchSpec, table: Table) -> list[str]:
     return [entry.columns] if isinstance(entry.columns, str) else entry.columns
 
 
-def chosen(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> dict[str, list[Pick]]:
-    """The keywords that `entry` asks for and this table has, each as the picks that add up to it."""
+def chosen(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> Wanted:
+    """The keywords that `entry` asks for and this table has."""
     table, by_name = found.table, found.by_name()
     records_taken: dict[str, list[np.ndarray]] = {}
     for pick in taken:
@@ -128,13 +129,13 @@ def chosen(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> dict[
     def is_free(pick: Pick) -> bool:
         return not any(pick.records[0] in records for records in records_taken.get(pick.column, ()))
 
-    wanted: dict[str, list[Pick]] = {}
+    wanted: Wanted = {}
     if names := named_columns(entry, table):
         for name in names:
             if name in found.picks:
                 wanted |= _on_terminals(table, name, found.picks[name], entry)
             elif name in by_name or name in table.columns:
-                wanted[name] = [by_name.get(name) or Pick(name, np.arange(len(table.dates)))]
+                wanted[name] = [by_name.get(name) or whole(table, name)]
         if clash := [name for name, picks in wanted.items() if not all(map(is_free, picks))]:
             raise InputError(f"search: {listed(clash)} is the target or a known column, so it is no keyword.")
         return wanted
@@ -155,9 +156,7 @@ def _in_range(table: Table, columns: Iterable[str]) -> set[str]:
     return {name for name, column in table.columns.items() if first <= column.position <= last}
 
 
-def _on_terminals(
-    table: Table, keyword: str, picks: dict[str, Pick], entry: SearchSpec
-) -> dict[str, list[Pick]]:
+def _on_terminals(table: Table, keyword: str, picks: dict[str, Pick], entry: SearchSpec) -> Wanted:
     wanted = {}
     for terminal in entry.terminals:
         if terminal in picks:
@@ -173,9 +172,7 @@ def _on_terminals(
     return wanted
 
 
-def keyword_frame(
-    table: Table, wanted: dict[str, list[Pick]], lone_dates: bool
-) -> tuple[pd.DataFrame, Frequency]:
+def keyword_frame(table: Table, wanted: Wanted, lone_dates: bool) -> tuple[pd.DataFrame, Frequency]:
     first = {name: picks[0] for name, picks in wanted.items()}
     second = {f"{name}@mobile ": picks[1] for name, picks in wanted.items() if len(picks) > 1}
     frame, frequency = frame_of(table, first | second, lone_dates)

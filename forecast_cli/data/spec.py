@@ -62,7 +62,7 @@ class SearchSpec(FileOptions):
 
     columns: Literal["all"] | list[str] | str = "all"
     """`all`, a list of names, or a spreadsheet range such as "HF:IX"."""
-    terminals: Annotated[list[Terminal], OneOrMany, Field(min_length=1)] = ["total"]
+    terminals: Annotated[list[Terminal], OneOrMany, Field(min_length=1)] = Field(["total"])
     """The devices to read. Their keywords are named 杭州旅游, 杭州旅游@pc and 杭州旅游@mobile."""
 
     @model_validator(mode="before")
@@ -80,11 +80,11 @@ class DatasetSpec(FileOptions):
     """The column to forecast. Needed only when several columns hold numbers."""
     series: str | Annotated[list[str], Field(min_length=1)] | None = None
     """For many series: the column that labels them, a list of target columns, or `all` number columns."""
-    search: Annotated[list[SearchSpec], OneOrMany] = []
+    search: Annotated[list[SearchSpec], OneOrMany] = Field([])
     """Search-index series. Only their past is ever visible."""
-    known: Annotated[list[str], OneOrMany] = []
+    known: Annotated[list[str], OneOrMany] = Field([])
     """Columns of the main file that are known in advance."""
-    holidays: Annotated[list[HolidaySource], OneOrMany] = []
+    holidays: Annotated[list[HolidaySource], OneOrMany] = Field([])
     """Countries (CN), regions (MY-KUL) and your own calendar files."""
     delay: int = Field(0, ge=0, le=1000)
     """Periods by which the target is published later than the search data."""
@@ -94,7 +94,7 @@ class DatasetSpec(FileOptions):
     """The first date to use."""
     end: DateText | None = None
     """The last date to use. A year or a month means all of it."""
-    exclude: list[tuple[DateText, DateText]] = []
+    exclude: list[tuple[DateText, DateText]] = Field([])
     """Spans, each a first and a last date, in which the target is treated as missing."""
 
     @field_validator("name")

@@ -14,7 +14,8 @@ from forecast_cli.data.dates import is_bare_number, is_date
 from forecast_cli.data.spec import FileOptions
 from forecast_cli.errors import InputError
 
-_ROW_COUNTER = re.compile(r"column [a-z]+|unnamed: ?\d+|序号|编号|#|no\.?|id|index|row")
+_ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
+_MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,10 @@ class Table:
     """What was in the file and is not in the table."""
     _parsed: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
+    @cached_property
+    def records(self) -> np.ndarray:
+        return np.arange(len(self.dates))
+
     def place(self, record: int, name: str | None = None) -> str:
         line = int(self.lines[record])
         if self.across:
@@ -101,16 +106,16 @@ class Table:
         return [name for name in self.holding("numbers") if not self._counts_rows(name)]
 
     def _counts_rows(self, name: str) -> bool:
-        if not _ROW_COUNTER.fullmatch(folded(name)):
+        if _ROW_COUNTER.fullmatch(folded(name)):
+            return True
+        if not _MAYBE_ROW_COUNTER.fullmatch(folded(name)):
             return False
         values = each(self.columns[name].cells, numbers.number, float)
-        steps = np.diff(values[np.isfinite(values)])
-        # A saved pandas index or a 序号 keeps its order through `where`, though not its step.
-        if folded(name) in ("序号", "编号") or folded(name).startswith("unnamed"):
+        values = values[np.isfinite(values)]
+        if np.ptp(values - self.lines[: len(values)]) == 0:
             return True
-        return bool(len(steps)) and bool(
-            np.mean(np.abs(steps) == 1) > 0.8 or np.mean(np.isin(steps, (0, 1))) == 1 > np.mean(steps == 0)
-        )
+        # Exports that were joined count from 0 again, and sorted ones are shuffled.
+        return bool(np.mean(np.abs(np.diff(values)) == 1) > 0.8 or (np.diff(np.sort(values)) == 1).all())
 
     def numbers(self, name: str, records: np.ndarray) -> np.ndarray:
         """NaN where a value is missing. Other text is an error."""

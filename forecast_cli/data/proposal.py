@@ -1,0 +1,129 @@
+"""The `dataset:` section that fits a user's files."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from forecast_cli.data.cells import folded, listed
+from forecast_cli.data.dataset import Data
+from forecast_cli.data.finding import read_table
+from forecast_cli.data.formats import matching_files
+from forecast_cli.data.gaps import Uncovered
+from forecast_cli.data.load import align, read_raw
+from forecast_cli.data.rows import selected
+from forecast_cli.data.searches import keywords_in
+from forecast_cli.data.spec import DatasetSpec, FileOptions
+from forecast_cli.data.targets import series_in
+from forecast_cli.errors import InputError
+
+_COUNTS_PEOPLE = re.compile(
+    r"游客|遊客|旅客|客流|客运|乘客|接待|入园|人数|人次|visit|touris|arriv|rider|passenger|guest|attendance|flow"
+)
+_IS_DERIVED = re.compile(r"同比|环比|累计|增[速长幅]|占比|收入|消费|率|%|yoy|growth|rate|share|revenue|cumul")
+
+
+@dataclass
+class Proposal:
+    keys: dict[str, Any]
+    data: Data
+    date_column: str
+    other_series: list[str]
+    """In the main file, apart from the target."""
+    has_terminals: bool
+    reasons: list[str] = field(default_factory=list)
+    """What was chosen that the user might have chosen otherwise."""
+
+
+def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
+    """`given` holds the keys that the user has settled."""
+    exports = {path: _export_terminals(path) for path in files}
+    main = next((path for path in files if exports[path] is None), files[0])
+    keys = {"path": main} | given
+    spec = _spec(keys)
+    table = selected(read_table(main, spec))
+    names = [name for name in series_in(table, spec).by_name() if name not in spec.known]
+
+    reasons = []
+    if names and spec.target is None and (spec.series is None or spec.series in list(table.columns)):
+        keys = {"path": main, "target": min(names, key=_unlikeliness)} | given
+        if len(names) > 1:
+            others = listed((name for name in names if name != keys["target"]), 5)
+            reasons.append(f"{keys['target']} looks like the target; --target picks another: {others}.")
+    other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
+    raw = read_raw(_spec(keys))
+    if searches := [path for path in files if path != main]:
+        keys["search"] = [{"path": path} for path in _as_patterns(searches, main)]
+        data = _on_shared_span(keys, reasons)
+    elif other_series:
+        data = _with_own_columns(keys, other_series, reasons)
+    else:
+        data = align(raw, _spec(keys))
+    has_terminals = all({"pc", "mobile"} <= (exports[path] or set()) for path in searches)
+    return Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches), reasons)
+
+
+def _spec(keys: dict[str, Any]) -> DatasetSpec:
+    try:
+        return DatasetSpec.model_validate(keys)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = problem["loc"][0] if problem["loc"] else problem.get("ctx", {}).get("key", "dataset")
+        raise InputError(f"{key}: {problem['msg'].removeprefix('Value error, ')}") from None
+
+
+def _export_terminals(path: Path) -> set[str] | None:
+    """None unless the file is plainly a search-index export."""
+    try:
+        found = keywords_in(read_table(path, FileOptions()), path.stem)
+    except InputError:
+        return None  # It is read again, with the user's options, and any error is raised then.
+    return {terminal for picks in found.picks.values() for terminal in picks} if found.is_export else None
+
+
+def _unlikeliness(name: str) -> tuple[bool, bool]:
+    return bool(_IS_DERIVED.search(folded(name))), not _COUNTS_PEOPLE.search(folded(name))
+
+
+def _as_patterns(files: list[Path], main: Path) -> list[Path]:
+    """A pattern for files that are all of their kind in a folder, so that later exports are read too."""
+    kinds: dict[Path, list[Path]] = {}
+    for path in files:
+        kinds.setdefault(path.with_name(f"*{path.suffix}"), []).append(path)
+    paths = []
+    for pattern, own in kinds.items():
+        # Beside the main file, a pattern would later pick up exported results.
+        whole = len(own) > 1 and pattern.parent != main.parent and matching_files(pattern) == sorted(own)
+        paths += [pattern] if whole else own
+    return paths
+
+
+def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
+    raw = read_raw(_spec(keys))
+    try:
+        return align(raw, _spec(keys))
+    except Uncovered as error:
+        if not error.bounds:
+            raise
+        keys |= error.bounds
+        said = " and ".join(f"`{key}: {date}`" for key, date in error.bounds.items())
+        reasons.append(f"Set {said}, to keep to the span that the target shares with the keywords.")
+        return align(raw, _spec(keys))
+
+
+def _with_own_columns(keys: dict[str, Any], names: list[str], reasons: list[str]) -> Data:
+    """The main file's other columns become keywords, unless that would shorten the target."""
+    keys["search"] = [{"columns": "all"}]
+    try:
+        return align(read_raw(_spec(keys)), _spec(keys))
+    except Uncovered as error:
+        short = set(error.columns)
+    reasons.append(
+        f"Left out, since they cover less than the target: {listed(n for n in names if n in short)}."
+    )
+    keys["search"] = [{"columns": [name for name in names if name not in short]}]
+    if not keys["search"][0]["columns"]:
+        del keys["search"]
+    return align(read_raw(_spec(keys)), _spec(keys))
