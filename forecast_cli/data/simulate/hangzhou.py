@@ -5,21 +5,11 @@ import pandas as pd
 
 from forecast_cli.data.simulate.shapes import Word, china, through, wander
 from forecast_cli.snapshot import Array
+from forecast_cli.studies.printed import EXPANSIONS
 
 DAYS = pd.date_range("2021-01-01", "2024-05-05")
 HOLIDAY_WEEKS = ("2023-01-23", "2023-05-01", "2023-10-02")
 
-# The paper's seeds and their expansions.
-RELATED = {
-    "杭州美食": "西湖醋鱼 杭州特产 杭州小吃 杭州 杭州旅游攻略必去景点推荐 葱包烩 杭州旅游景点 定胜糕",
-    "杭州小吃": "杭帮菜 杭州小吃街 青团 杭州小笼包 鸡蛋灌饼 片儿川",
-    "杭州住宿": "杭州旅行社 杭州天气 武林广场 河坊街",
-    "杭州酒店": "杭州两日游 美团 杭州东站 浙江音乐学院 咸亨酒店 西湖国宾馆 清河坊 杭州酒店价格",
-    "杭州地铁": "杭州地铁线路图 杭州地图 杭州地铁运营时间 杭州公交车 杭州自驾游 杭州出租车",
-    "杭州旅游": "杭州 杭州旅游攻略三日游 西溪国家湿地公园 浙江旅游 杭州旅游景点 杭州茶文化 杭州旅游网",
-    "杭州游玩路线": "杭州市旅游攻略 杭州宋城 雷峰塔 杭州西湖旅游 杭州景点最好玩的排名",
-    "杭州景点": "杭州西湖 杭州千岛湖 杭州乐园 灵隐寺门票 杭州海底世界 杭州灵隐寺 杭州动物园门票 杭州黄龙洞 浙江景点",
-}
 # People look up food and the metro on the spot, tickets the day before, and beds and routes earlier.
 CLOSE = {"杭州地铁线路图": 0, "杭州美食": 0, "杭州西湖": 0, "河坊街": 0}
 CLOSE |= {"灵隐寺门票": 1, "杭州景点": 1, "杭州酒店": 2, "杭州游玩路线": 3}
@@ -27,7 +17,7 @@ DECOYS = ("青团", "鸡蛋灌饼", "美团", "浙江音乐学院", "杭州天�
 OUTSIDERS = ("杭州房价", "杭州招聘", "杭州社保")
 """Decoys that are not in the demand graph."""
 
-_IN_GRAPH = dict.fromkeys([*RELATED, *" ".join(RELATED.values()).split()])
+_IN_GRAPH = dict.fromkeys([*EXPANSIONS, *" ".join(EXPANSIONS.values()).split()])
 WORDS = {word: Word(0, 0.3) for word in _IN_GRAPH}
 WORDS |= {word: Word(lead, 0.08) for word, lead in CLOSE.items()}
 WORDS |= {word: Word(None, 0.3) for word in (*DECOYS, *OUTSIDERS)}
@@ -49,7 +39,7 @@ def _demand(days: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
     # The pandemic's two worst spells, and the recovery.
     level = {"2021-01-01": 190e3, "2021-10-01": 230e3, "2022-04-15": 110e3, "2022-08-01": 200e3}
     level |= {"2022-12-15": 120e3, "2023-04-01": 330e3, "2024-05-08": 400e3}
-    year = 2 * np.pi * days.dayofyear.to_numpy() / 365.25
+    year = 2 * np.pi * days.day_of_year.to_numpy() / 365.25
     season = -0.12 * np.cos(year) - 0.08 * np.cos(2 * year)
     # A visitor stays the night before a day off.
     free_tomorrow = calendar["day_off"].shift(-1, fill_value=0.0)
@@ -70,7 +60,7 @@ def _demand_graph(searches: pd.DataFrame, rng: np.random.Generator) -> pd.DataFr
     rows = [
         (seed, word, week, round(searches.loc[week:, word].iloc[:7].sum() * rng.uniform(0.5, 1)))
         for week in HOLIDAY_WEEKS
-        for seed, words in RELATED.items()
+        for seed, words in EXPANSIONS.items()
         for word in words.split()
     ]
     return pd.DataFrame(rows, columns=["种子词", "相关词", "周", "热度"])

@@ -1,0 +1,82 @@
+"""Whether each paper's claim holds, and what that rests on."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from forecast_cli.config.lineup import BASELINE
+from forecast_cli.studies.study import Claim, Exhibit
+from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+
+HOLDS, FAILS, NOT_RUN = "holds", "does not hold", "not run"
+BEATS_NAIVE = "its model beats seasonal naive, leak-free"
+
+
+def verdict(trial: Trial, claim: Claim, protocol: str) -> str:
+    renamed = claim.as_published if protocol == PAPER else {}
+
+    def error(model: str, measure: str) -> float:
+        return trial.score(trial.protocols(renamed.get(model, model))[protocol], measure)[0]
+
+    margins = [
+        error(worse, measure) - error(better, measure)
+        for better, worse in claim.pairs
+        for measure in claim.measures
+    ]
+    if any(map(math.isnan, margins)):
+        return NOT_RUN
+    return HOLDS if min(margins) > 0 else FAILS
+
+
+def is_evidence(trial: Trial) -> bool:
+    return not (trial.quick or trial.results.manifest.simulated)
+
+
+def claims_table(trials: Sequence[Trial]) -> Exhibit:
+    rows, marks = [], []
+    for trial in sorted(trials, key=lambda trial: trial.results.manifest.simulated):
+        basis = f"{trial.test_points} test points" if is_evidence(trial) else "no evidence of accuracy"
+        for claim in trial.study.claims:
+            against_naive = Claim("", [(claim.pairs[0][0], BASELINE)], claim.measures)
+            rows.append(
+                {
+                    "study": trial.study.name,
+                    "claim": claim.text,
+                    PAPER: verdict(trial, claim, PAPER),
+                    LEAK_FREE: verdict(trial, claim, LEAK_FREE),
+                    BEATS_NAIVE: {HOLDS: "yes", FAILS: "no"}.get(
+                        verdict(trial, against_naive, LEAK_FREE), NOT_RUN
+                    ),
+                    "rests on": f"{trial.source}{', quick run' * trial.quick}: {basis}",
+                }
+            )
+            switches = trial.switches(*(model for pair in claim.pairs for model in pair))
+            marks.append((trial.results.manifest.simulated, trial.quick, " ".join(switches)))
+    shown = pd.DataFrame(rows)
+    exact = shown.join(pd.DataFrame(marks, columns=["simulated", "quick", "look_ahead"]))
+    notes = [
+        "A claim holds if the test errors, averaged over the repeats, are in that order on every measure that the "
+        "paper compares. That is no test of significance: on a few test points, an order can be luck."
+    ]
+    switches = sorted({switch for trial in trials for switch in trial.switches(*trial.models)})
+    return Exhibit("claims", "The papers' claims", shown, exact, notes, switches)
+
+
+def summary(trials: Sequence[Trial]) -> list[str]:
+    """The answer in sentences. Each study counts once, by its first claim."""
+    real = [trial for trial in trials if is_evidence(trial)]
+    if not real:
+        why = "This is a quick run" if any(trial.quick for trial in trials) else "No study ran on real data"
+        return [f"{why}, so it says nothing about whether the papers' claims hold."]
+    verdicts = [{p: verdict(trial, trial.study.claims[0], p) for p in (PAPER, LEAK_FREE)} for trial in real]
+    held = {p: sum(found[p] == HOLDS for found in verdicts) for p in (PAPER, LEAK_FREE)}
+    headline = (
+        f"On real data, the paper's claim holds in {held[PAPER]} of {len(real)} cases under its own protocol, "
+        f"and in {held[LEAK_FREE]} leak-free."
+    )
+    return [headline] + [
+        f"{trial.study.claims[0].text} ({trial.study.name}, {trial.source}): "
+        f"{found[PAPER]} under the paper's protocol; {found[LEAK_FREE]} leak-free."
+        for trial, found in zip(real, verdicts, strict=True)
+    ]

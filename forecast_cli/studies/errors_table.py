@@ -1,0 +1,67 @@
+"""A paper's result table: the printed figure beside ours under its protocol, ours leak-free and seasonal naive."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from forecast_cli.config.lineup import BASELINE
+from forecast_cli.report import tables
+from forecast_cli.studies.printed import Errors
+from forecast_cli.studies.study import Exhibit
+from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+
+ABSENT = "-"
+PRINTED_NOTE = (
+    f"Printed figures are on the paper's own data, not on this. {ABSENT} is one that we do not have."
+)
+_MEASURES = {"max_ape": "largest APE", "min_ape": "smallest APE"}
+
+
+def errors_table(
+    trial: Trial,
+    file: str,
+    caption: str,
+    measures: Sequence[str],
+    printed: Errors,
+    part: str = "test",
+    models: Sequence[str] = (),
+    notes: Sequence[str] = (),
+) -> Exhibit:
+    models = models or trial.models
+    shown, exact = [], []
+    for measure in measures:
+        typical = trial.score(BASELINE, measure, part)[0]
+        for model in models:
+            names = trial.protocols(model) | {"seasonal naive": BASELINE}
+            scores = {column: trial.score(name, measure, part) for column, name in names.items()}
+            figure = printed.get((model, measure))
+            row = {"measure": _MEASURES.get(measure, measure.upper()), "model": model}
+            shown.append(
+                row
+                | {"printed": figure or ABSENT}
+                | {column: score_text(*score, measure, typical) for column, score in scores.items()}
+            )
+            exact.append(
+                row
+                | {"printed": float(figure.split("%")[0] + "e-2") if figure else math.nan}
+                | {column: mean for column, (mean, _) in scores.items()}
+                | {f"{column} sd": scores[column][1] for column in (PAPER, LEAK_FREE)}
+            )
+    frame = pd.DataFrame(shown)
+    notes = [*notes, PRINTED_NOTE]
+    if (repeats := max(record.repeats for record in trial.results.manifest.models)) > 1:
+        notes.append(f"A random model has the mean ± the standard deviation of {repeats} runs.")
+    if frame[PAPER].equals(frame[LEAK_FREE]):
+        notes.append("The paper's protocol has no look-ahead here, so our two columns are the same.")
+    return Exhibit(file, caption, frame, pd.DataFrame(exact), notes, trial.switches(*models))
+
+
+def score_text(mean: float, spread: float, measure: str, typical: float = math.nan) -> str:
+    if math.isnan(mean):
+        return ABSENT
+    if measure.endswith("ape"):
+        texts = [tables.percent(mean), tables.percent(spread).removesuffix("%")]
+    else:
+        texts = tables.numbers([mean, spread], like=[typical])
+    return " ± ".join(filter(None, texts))

@@ -1,0 +1,99 @@
+"""Hangzhou: keyword selection, then LSTM against BP and ARIMA."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from forecast_cli.job import Job
+from forecast_cli.studies import printed
+from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table
+from forecast_cli.studies.study import Claim, Exhibit, Study, Tree
+from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+
+LONG_ARIMA = "arima-long"
+
+
+def _long_arima(job: Job, tree: Tree) -> Tree | None:
+    arima = next((model for model in [tree["model"], *tree["compare"]] if model["type"] == "arima"), None)
+    if arima is None:
+        return None
+    dataset, plan = job.plans[0]
+    test = len(dataset) - 1 - plan.origins[0]
+    return {"model": arima | {"name": LONG_ARIMA}, "split": {"test": test, "horizon": test}}
+
+
+def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
+    note = (
+        f"arima is rolled forward like the networks, and is their fair rival. {LONG_ARIMA} is the same model's one "
+        "forecast from the end of training, which is how we read the paper."
+    )
+    models = [*trial.models, LONG_ARIMA] if trial.side else trial.models
+    yield errors_table(
+        trial,
+        "table5_errors",
+        "Table 5. Test error",
+        ["mape"],
+        printed.HANGZHOU_TEST,
+        models=models,
+        notes=[note],
+    )
+    yield _expansions(trial)
+    yield _scores(
+        trial, "spearman", "table3_spearman", "Table 3. Spearman's rho with the target", printed.SPEARMAN
+    )
+    yield _scores(
+        trial, "random_forest", "table4_importance", "Table 4. Random-forest importance", printed.IMPORTANCE
+    )
+
+
+def _expansions(trial: Trial) -> Exhibit | None:
+    rows = trial.stage(trial.models[0], "demand_graph")
+    if rows.empty:
+        return None
+    rows = rows[rows["kept"] & rows["reason"].str.startswith("related to ")]
+    ours = rows.groupby(rows["reason"].str.removeprefix("related to "))["keyword"].agg(" ".join)
+    frame = pd.DataFrame({"printed": printed.EXPANSIONS}).join(ours.rename(LEAK_FREE), how="outer")
+    frame = frame.fillna(ABSENT).reset_index(names="seed")
+    note = "Ours lists each word once, under the seed for which it is hottest, and does not repeat the seeds."
+    return Exhibit("table2_expansions", "Table 2. Seed keywords and their expansions", frame, frame, [note])
+
+
+def _scores(trial: Trial, stage: str, file: str, caption: str, figures: dict[str, str]) -> Exhibit | None:
+    main = trial.models[0]
+    scored = {protocol: trial.stage(name, stage) for protocol, name in trial.protocols(main).items()}
+    columns = {
+        heading: rows.set_index("keyword")[column]
+        for protocol, rows in scored.items()
+        if not rows.empty
+        for heading, column in {protocol: "score", f"{protocol} kept": "kept"}.items()
+    }
+    if not columns:
+        return None
+    # A stand-in has other keywords, so the paper's would only be empty rows.
+    exact = pd.DataFrame({"printed": pd.Series({} if trial.is_stand_in else figures, dtype=float)} | columns)
+    exact = exact.reindex(columns=["printed", PAPER, LEAK_FREE, f"{PAPER} kept", f"{LEAK_FREE} kept"])
+    exact = exact.sort_values([LEAK_FREE, PAPER, "printed"], ascending=False).reset_index(names="keyword")
+    shown = exact[["keyword"]].assign(printed=exact["keyword"].map(figures).fillna(ABSENT))
+    for protocol in (PAPER, LEAK_FREE):
+        shown[protocol] = [
+            ABSENT if pd.isna(score) else f"{score:z.3f}{' (kept)' if kept else ''}"
+            for score, kept in zip(exact[protocol], exact[f"{protocol} kept"], strict=True)
+        ]
+    notes = [
+        "The paper's protocol scores the whole series, and leak-free only the training rows.",
+        PRINTED_NOTE,
+    ]
+    return Exhibit(file, caption, shown, exact, notes, trial.switches(main))
+
+
+STUDY = Study(
+    name="hangzhou",
+    title="Hangzhou: keyword selection, BP and LSTM",
+    config="hangzhou_lstm",
+    stand_in="siguniang_lstm",
+    look_ahead=("same_period_search", "whole_series_selection"),
+    claims=[Claim("LSTM < BP < ARIMA", [("lstm", "bp"), ("bp", "arima")], ["mape"], {"arima": LONG_ARIMA})],
+    exhibits=_exhibits,
+    settings={"lstm": {"early_stopping": False}},
+    side_run=_long_arima,
+)

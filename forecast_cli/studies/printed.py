@@ -1,0 +1,57 @@
+"""What the papers print, on their own data. A figure that is not here is not available to us."""
+
+EXPANSIONS = {
+    "杭州美食": "西湖醋鱼 杭州特产 杭州小吃 杭州 杭州旅游攻略必去景点推荐 葱包烩 杭州旅游景点 定胜糕",
+    "杭州小吃": "杭帮菜 杭州小吃街 青团 杭州小笼包 鸡蛋灌饼 片儿川",
+    "杭州住宿": "杭州旅行社 杭州天气 武林广场 河坊街",
+    "杭州酒店": "杭州两日游 美团 杭州东站 浙江音乐学院 咸亨酒店 西湖国宾馆 清河坊 杭州酒店价格",
+    "杭州地铁": "杭州地铁线路图 杭州地图 杭州地铁运营时间 杭州公交车 杭州自驾游 杭州出租车",
+    "杭州旅游": "杭州 杭州旅游攻略三日游 西溪国家湿地公园 浙江旅游 杭州旅游景点 杭州茶文化 杭州旅游网",
+    "杭州游玩路线": "杭州市旅游攻略 杭州宋城 雷峰塔 杭州西湖旅游 杭州景点最好玩的排名",
+    "杭州景点": "杭州西湖 杭州千岛湖 杭州乐园 灵隐寺门票 杭州海底世界 杭州灵隐寺 杭州动物园门票 杭州黄龙洞 浙江景点",
+}
+"""Hangzhou, table 2: each seed keyword's related words."""
+
+
+def _pairs(text: str) -> dict[str, str]:
+    return dict(zip(text.split()[::2], text.split()[1::2], strict=True))
+
+
+SPEARMAN = _pairs(
+    """
+    西溪国家湿地公园 0.773  咸亨酒店 0.777  浙江景点 0.779  西湖国宾馆 0.772  雷峰塔 0.776  杭州宋城 0.785
+    河坊街 0.801  杭州小笼包 0.794  杭州千岛湖 0.786  杭州地铁线路图 0.797  杭州地图 0.770  杭州东站 0.814
+    杭州旅游 0.755  杭州公交车 0.776  杭州海底世界 0.795  杭州乐园 0.795  杭州酒店价格 0.854  杭州酒店 0.786
+    杭州地铁运营时间 0.789  杭帮菜 0.791  杭州 0.773  杭州茶文化 0.783  杭州特产 0.807  杭州西湖旅游 0.793
+    杭州小吃街 0.772  杭州小吃 0.789
+    """
+)
+"""Hangzhou, table 3."""
+
+IMPORTANCE = _pairs(
+    """
+    杭州地铁线路图 0.074  西溪国家湿地公园 0.071  杭州东站 0.061  杭州宋城 0.060  杭州地铁运营时间 0.058
+    杭帮菜 0.057  杭州特产 0.052  杭州小吃 0.039
+    """
+)
+"""Hangzhou, table 4."""
+
+Errors = dict[tuple[str, str], str]
+"""By model and measure, with the digits that the paper gives."""
+
+HANGZHOU_TEST: Errors = {
+    ("arima-long", "mape"): "11.70%",
+    ("bp", "mape"): "10.68%",
+    ("lstm", "mape"): "9.95%",
+}
+INBOUND_TEST: Errors = {
+    (model, measure): figure
+    for model, figures in {
+        "elman": ("2.928%", "1.492%", "2.19%"),
+        "bp": ("7.94%", "4.68%", "6.31%"),
+        "arima": ("10.50%", "6.26%", "8.24%"),
+    }.items()
+    for measure, figure in zip(("max_ape", "min_ape", "mape"), figures, strict=True)
+}
+HEFEI_TEST: Errors = {("emd-nar", "mape"): "7% (about)"}
+HEFEI_TRAIN: Errors = {("emd-nar", "mape"): "6.63% (about)"}

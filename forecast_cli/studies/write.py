@@ -1,0 +1,93 @@
+"""The tables, figures and page of a reproduction."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from forecast_cli import console
+from forecast_cli.report import page, tables
+from forecast_cli.report.marks import Mark, marks
+from forecast_cli.results import Manifest
+from forecast_cli.studies.claims import claims_table, summary
+from forecast_cli.studies.study import Exhibit
+from forecast_cli.studies.trial import PAPER, QUICK, Trial
+
+
+def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
+    quick = any(trial.quick for trial in trials)
+    overall = [QUICK] * quick + marks(manifest.simulated, manifest.look_ahead)
+    sections = [page.Section("Not run", [page.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
+    if trials:
+        claims = _write_table(_marked(claims_table(trials), "quick run" * quick, [QUICK] * quick), folder)
+        sections.append(page.Section("Claims", [claims]))
+    sections += [_section(trial, folder / trial.name) for trial in trials]
+    if manifest.simulated and not all(trial.results.manifest.simulated for trial in trials):
+        overall = [_where_marked(mark) for mark in overall]
+    subtitle = f"forecast reproduce, {manifest.created[:10]}. Each table is also saved as Markdown, CSV and LaTeX."
+    page.Page("The papers, reproduced", overall, summary(trials), sections, subtitle).write(
+        folder / "report.html"
+    )
+
+
+def _where_marked(mark: Mark) -> Mark:
+    if [mark] != marks(simulated=True):
+        return mark
+    return replace(mark, meaning="Results marked so say nothing about accuracy on real data.")
+
+
+def _gaps(not_run: Sequence[str], manifest: Manifest) -> list[str]:
+    return [*not_run, *(f"{f.series}: {f.model} failed: {f.cause}" for f in manifest.failures)]
+
+
+def _section(trial: Trial, folder: Path) -> page.Section:
+    manifest = trial.results.manifest
+    about = f"{trial.study.title}, on {trial.source}, with {trial.test_points} test points."
+    blocks: list[page.Block] = [f"{about} Data: {trial.credit}" if trial.credit else about]
+    for name in ("tables", "plots"):
+        (folder / name).mkdir()
+    blocks += [_write_table(exhibit, folder / "tables") for exhibit in _exhibits(trial)]
+    pictures = trial.study.figures(trial, folder / "plots")
+    blocks += [page.Image(path, description) for path, description in pictures.items()]
+    blocks += [page.Bullets(manifest.notes)] * bool(manifest.notes)
+    blocks.append(page.Code(f"forecast run {trial.name}/config.yaml"))
+    return page.Section(f"{trial.study.name.capitalize()}: {trial.source}", blocks)
+
+
+def _exhibits(trial: Trial) -> list[Exhibit]:
+    """A table that is copied out of the folder still says what it rests on."""
+    basis = trial.source + ", quick run" * trial.quick
+    columns = {"data": trial.source, "simulated": trial.results.manifest.simulated, "quick": trial.quick}
+    exhibits = []
+    for exhibit in filter(None, trial.study.exhibits(trial)):
+        exact = exhibit.exact.assign(**columns, look_ahead=" ".join(exhibit.look_ahead))
+        marked = _marked(replace(exhibit, exact=exact), f"{trial.study.name}, {basis}", trial.marks())
+        exhibits.append(
+            replace(marked, notes=[*marked.notes, *[f"Data: {trial.credit}"] * bool(trial.credit)])
+        )
+    return exhibits
+
+
+def _marked(exhibit: Exhibit, basis: str, own: Sequence[Mark]) -> Exhibit:
+    notes, shown = [f"{mark.label}. {mark.meaning}" for mark in own], exhibit.shown
+    if exhibit.look_ahead:
+        shown = shown.rename(columns={PAPER: f"{PAPER} (look-ahead)"})
+        notes.append(f"Look-ahead. The {PAPER} uses the future: {', '.join(exhibit.look_ahead)}.")
+    caption = f"{exhibit.caption} ({basis})" if basis else exhibit.caption
+    return replace(exhibit, caption=caption, shown=shown, notes=[*notes, *exhibit.notes])
+
+
+def _write_table(exhibit: Exhibit, folder: Path) -> page.Table:
+    for suffix in tables.SUFFIXES:
+        tables.write_table(
+            exhibit.shown, folder / f"{exhibit.file}{suffix}", exhibit.caption, exhibit.notes, exhibit.exact
+        )
+    return page.Table(exhibit.shown, exhibit.caption, exhibit.notes)
+
+
+def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
+    for trial in trials:
+        e = _exhibits(trial)[0]
+        console.say(tables.markdown(e.shown, e.caption))
+    console.say(tables.markdown(claims_table(trials).shown))
+    for line in [*summary(trials), *_gaps(not_run, manifest), str(folder / "report.html")]:
+        console.say(line)
