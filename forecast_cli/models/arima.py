@@ -68,7 +68,7 @@ class Arima(Model):
         effects = np.insert(estimate.effects, 1, 0.0) if not drift else estimate.effects
         errors = np.where(seen, target - regressors @ effects, np.nan)
         states = max(form.ar_rows, form.order[2] + form.seasonal[2] * form.season + 1)
-        exact = len(errors) * states**2 <= LIKELIHOOD_WORK
+        exact = len(errors) * states**2 <= LIKELIHOOD_WORK and not form.is_nearly_exact(estimate.free)
         free = _most_likely(form, estimate.free, errors) if exact else estimate.free
         chosen = settings(
             order=list(form.order),
@@ -78,7 +78,7 @@ class Arima(Model):
             estimate="maximum likelihood" if exact else "conditional least squares",
         )
         details = merged(chosen, design.remarks)
-        return FittedArima(form, np.concatenate(form.parts(free)), design, effects, self.window, details)
+        return FittedArima(form, free, design, effects, self.window, details)
 
     def _first_form(self, snapshot: Snapshot, target: Array, seen: np.ndarray) -> Form:
         """The differences, with the given sizes or else small ones that nearly any series can take."""
@@ -86,7 +86,8 @@ class Arima(Model):
         actual = np.where(seen, target, np.nan)
         seasonal = self.seasonal_order or (0, 0, 0)
         if self.order is None and self.seasonal_order is None and rows >= 2 * season:
-            strong = seasonal_strength(actual, season) > STRONG_SEASON
+            pairs = int(np.sum(seen[season:] & seen[:-season]))
+            strong = pairs >= max(4, season // 2) and seasonal_strength(actual, season) > STRONG_SEASON
             seasonal = (0, int(strong), int(rows >= (3 + strong) * season))
         order = self.order
         if order is None:
@@ -205,7 +206,7 @@ def _most_likely(form: Form, start: Array, errors: Array) -> Array:
 @dataclass(frozen=True)
 class FittedArima(Fitted):
     form: Form
-    coefficients: Array
+    free: Array
     design: Design
     effects: Array
     window: int
@@ -217,9 +218,10 @@ class FittedArima(Fitted):
 
         explained = (self.design.regressors(snapshot) @ self.effects)[first:]
         actual = np.append(snapshot.actual[first:], np.full(snapshot.horizon, np.nan))
-        model = _state_space(self.form, self.design.target.scale(actual) - explained)
+        errors = self.design.target.scale(actual) - explained
+        model = _state_space(self.form, errors, enforce_stationarity=not self.form.is_nearly_exact(self.free))
         # Forecasts do not depend on the variance of the innovations.
-        model.update(np.append(self.coefficients, 1.0))
+        model.update(np.concatenate([*self.form.parts(self.free), [1.0]]))
         # Without the predicted states, the forecast of a missing row would come back as zero.
         needed = kalman_filter.MEMORY_NO_FORECAST_MEAN | kalman_filter.MEMORY_NO_PREDICTED_MEAN
         forecasts = model.ssm.filter(conserve_memory=kalman_filter.MEMORY_CONSERVE & ~needed).forecasts[0]
@@ -231,8 +233,9 @@ class FittedArima(Fitted):
     def in_sample(self, snapshot: Snapshot) -> Array:
         first = first_row(snapshot, self.window)
         fit = np.concatenate([np.full(first, np.nan), self._filtered(snapshot, first)[: -snapshot.horizon]])
-        # Differences have nothing to start from until that many rows have been filtered.
-        fit[np.cumsum(snapshot.observed & ~np.isnan(fit)) <= max(self.form.differenced_rows, 1)] = np.nan
+        # A diffuse start says nothing until as many rows have been filtered as it has unknowns.
+        start = self.form.differenced_rows + self.form.ar_rows * self.form.is_nearly_exact(self.free)
+        fit[np.cumsum(snapshot.observed & ~np.isnan(fit)) <= max(start, 1)] = np.nan
         return fit
 
     def details(self) -> Details:

@@ -60,6 +60,14 @@ class Form:
             parts.append(sign * np.array(part))
         return parts
 
+    def is_nearly_exact(self, free: Array) -> bool:
+        """Whether the AR parts leave so little unexplained that a stationary start is ill-conditioned.
+
+        Smooth components of a decomposition are like that.
+        """
+        partials = LARGEST_PARTIAL * np.tanh(free[np.repeat([True, False, True, False], self.sizes)])
+        return bool(np.prod(1 - partials**2) < 1e-4)
+
     def innovations(self, free: Array, differenced: Array) -> Array:
         """One-step errors of each column, taken as zero in the rows that the AR part needs to start."""
         from scipy.signal import lfilter
@@ -101,14 +109,17 @@ def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estima
         # Where tanh is flat, maximum likelihood could not move on from this start.
         free = np.clip(found[0], -4, 4)
     errors, effects = regression(free)
-    return Estimate(form, free, effects, aicc(np.mean(errors**2), len(errors), len(free) + len(effects) + 1))
+    return Estimate(
+        form, free, effects, aicc(float(np.mean(errors**2)), len(errors), len(free) + len(effects) + 1)
+    )
 
 
 def _regressed(table: Array) -> Array:
     """Least squares of the first column on the rest. Columns that repeat each other share their effect."""
     columns = table[:, 1:]
     gram = columns.T @ columns
-    return np.linalg.solve(gram + 1e-9 * np.diag(np.diag(gram) + 1e-6), columns.T @ table[:, 0])
+    ridge = 1e-9 * np.diag(np.diag(gram) + 1e-6)
+    return np.asarray(np.linalg.solve(gram + ridge, columns.T @ table[:, 0]), float)
 
 
 def stepwise(start: Form, low: Sizes, high: Sizes, series: Array, scored: NDArray[np.bool_]) -> Form:

@@ -41,10 +41,9 @@ class Elman(Training, LaggedModel):
         samples = np.flatnonzero(~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1))
         if len(samples) < LEAST_SAMPLES:
             blocks = -(-lags.steps // self.block) + LEAST_SAMPLES - 1
-            needed = max(
-                lags.history + blocks * self.block,
-                len(snapshot) + (LEAST_SAMPLES - len(samples)) * self.block,
-            )
+            needed = lags.history + blocks * self.block
+            if needed <= len(snapshot):  # Gaps took the samples.
+                needed = len(snapshot) + (LEAST_SAMPLES - len(samples)) * self.block
             raise TooFewRows(needed, len(snapshot), "fewer `lags`, a smaller `block` or horizon need fewer")
         scalers = Scaler.min_max(inputs[samples]), Scaler.min_max(wanted[samples])
         rows, wanted = with_bias(scalers[0].scale(inputs)), scalers[1].scale(wanted)
