@@ -20,8 +20,7 @@ from forecast_cli.keywords.base import Stage
 from forecast_cli.keywords.demand_graph import DemandGraph
 from forecast_cli.results import DataRecord, Failure, Manifest, ModelRecord
 
-_LIBRARIES = ("forecast-cli", "numpy", "pandas", "scipy", "statsmodels", "scikit-learn", "torch", "numba")
-_LIBRARIES += ("holidays", "EMD-signal", "chronos-forecasting")
+_LIBRARIES = ("forecast-cli", "numpy", "pandas", "scipy", "statsmodels", "scikit-learn", "torch", "numba", "holidays", "EMD-signal", "chronos-forecasting")
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ from forecast_cli.periods import Frequency
 Array = NDArray[np.float64]
 Forecast = Array
 """One value for each step of the horizon."""
+CALENDAR_PREFIX = "calendar:"
+"""Starts the name of each known column that comes from `holidays:`."""
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _labelled(tables: list[tuple[str, str | None, pd.DataFrame]]) -> pd.DataFram
 def long_table(tracks: list[Track], rows_of: Callable[[Track], Columns]) -> pd.DataFrame:
     parts = [rows_of(track) for track in tracks]
     sizes = [len(part["date"]) for part in parts]
-    labels = {
+    labels: dict[str, list] = {
         "model": [track.unit.entry.name for track in tracks],
         "repeat": [track.unit.repeat for track in tracks],
         "scale": [track.timeline.scale for track in tracks],

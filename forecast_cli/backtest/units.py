@@ -94,7 +94,7 @@ def _fit_and_forecast(unit: Unit) -> tuple[Array, Array | None, Details]:
 
     training = dataset.as_of(origins[0], plan.horizon)
     fitted = forecaster.fit(training, unit.rng())
-    rows = []
+    rows: list[Array] = []
     for start in range(0, len(origins), SNAPSHOTS_AT_ONCE):
         snapshots = [
             dataset.as_of(origin, plan.horizon) for origin in origins[start : start + SNAPSHOTS_AT_ONCE]

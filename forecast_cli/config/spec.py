@@ -26,7 +26,7 @@ class Config(Options):
     """Selection stages, in order. Default: keep every keyword."""
     decomposition: MaybeDecomposition = None
     """For the main model only."""
-    model: AnyModel = Field("auto", validate_default=True)  # type: ignore[assignment]
+    model: AnyModel = Field("auto", validate_default=True)
     """The main model."""
     compare: Annotated[list[AnyModel], OneOrMany] = Field(default_factory=list, max_length=100)
     """Rivals, with the same keywords and no decomposition unless they set their own."""

@@ -28,7 +28,13 @@ def official(place: str, years: range) -> holidays.HolidayBase:
     offered = holidays.country_holidays(country)
     native = offered.default_language
     english = "en_US" in offered.supported_languages and not (native or "").startswith("zh")
-    return holidays.country_holidays(country, region or None, years, language="en_US" if english else native)
+    # Hong Kong's default list is its labour-law minimum on a six-day week; offices and schools take more.
+    categories = ("public", "optional") if country == "HK" else None
+    language = "en_US" if english else native
+    schedule = holidays.country_holidays(country, region or None, years, language=language, categories=categories)
+    if country == "HK":
+        schedule.weekend = {5, 6}
+    return schedule
 
 
 @lru_cache(maxsize=32)

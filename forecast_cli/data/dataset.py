@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.data.calendar import Calendar
 from forecast_cli.errors import InputError
 from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import Array, Keyword, Snapshot, published
+from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot, published
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Dataset:
             observed=~np.isnan(actual),
             keywords=keywords,
             search=published(search, keywords, origin),
-            known_names=(*self.known.columns, *inputs),
+            known_names=(*self.known.columns, *(CALENDAR_PREFIX + name for name in inputs)),
             known=np.column_stack([self._known_through(dates), *inputs.values()]),
             calendar=calendar,
         )

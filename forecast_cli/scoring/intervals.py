@@ -64,11 +64,11 @@ def half_widths(record: Record, position: int, memory: int) -> Array:
     steps = np.broadcast_to(np.arange(horizon), errors.shape)
     typical = np.abs(record.actual[known]).mean() or unit
 
-    def features(chosen: object) -> Array:
-        level = np.log(np.abs(record.forecast[chosen]) / typical + 0.1)  # type: ignore[index]
+    def features(chosen: int | np.ndarray) -> Array:
+        level = np.log(np.abs(record.forecast[chosen]) / typical + 0.1)
         return np.column_stack(
             [np.ones(level.size), np.log(steps[chosen] + 1), record.holiday[chosen], level]
-        )  # type: ignore[index]
+        )
 
     past, sizes = features(known), errors[known] / unit
     slopes = _log_size_slopes(past, sizes, weights)
