@@ -11,7 +11,6 @@ from forecast_cli.data import layouts
 from forecast_cli.data.cells import (
     Grid,
     as_text,
-    counted,
     folded,
     letter,
     listed,
@@ -19,21 +18,18 @@ from forecast_cli.data.cells import (
     shown,
     spread,
 )
-from forecast_cli.data.dates import is_bare_number, is_date, not_a_date, read_dates
+from forecast_cli.data.dates import is_bare_number, is_date, read_dates
 from forecast_cli.data.formats import read_grids
 from forecast_cli.data.headers import DATE_HEADING, column_names, header_row
 from forecast_cli.data.numbers import is_number
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 from forecast_cli.data.table import Column, Table
+from forecast_cli.data.undated import has_values, ignored_rows, line_name
 from forecast_cli.errors import InputError
 
 _TOP = 60
 """Titles, headers and metadata end within this many rows."""
-_SUMMARY = re.compile(
-    r".*(合 *计|总 *计|小 *计|累计|[合總小]計|汇总|总和|全年|平均|均值|同比|环比).*|\d{4}年?|"
-    r".*\b(total|subtotal|sum|average|mean)\b.*"
-)
 
 
 class NoTable(InputError):
@@ -107,7 +103,7 @@ def _upright(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], b
 def _table(grid: Grid, options: FileOptions) -> Table:
     cells, candidates, across = _upright(grid, options) if grid.cells.size else (grid.cells, [], False)
     if options.date is not None:
-        named = [at for at in range(cells.shape[1]) if options.date in map(as_text, cells[:_TOP, at])]
+        named = [at for at in range(cells.shape[1]) if folded(options.date) in map(folded, cells[:_TOP, at])]
         if not named and re.fullmatch(r"column [A-Z]+", options.date):
             named = [at for at in range(cells.shape[1]) if options.date == f"column {letter(at)}"]
         if not named:
@@ -127,14 +123,25 @@ def _table(grid: Grid, options: FileOptions) -> Table:
         cells, candidates, across = joined
 
     tables = [_under(grid, cells, at, across, options) for at in candidates[:4]]
-    if len(tables) > 1 and not layouts.is_folded(tables[0]):
-        first = tables[0]
-        if not all(np.array_equal(first.dates, other.dates) for other in tables[1:]):
-            names = listed(shown(table.date_column) for table in tables)
-            raise InputError(
-                f"{grid.where} has dates in several columns: {names}. Set `date` to one of them."
-            )
-    return layouts.with_hours(layouts.unfolded(tables[0]))
+    if layouts.is_folded(tables[0]):
+        # A row of days runs from its first date, whichever column that is in.
+        return layouts.unfolded(min(tables, key=lambda table: table.dates.min()))
+    if options.date is None:
+        _refuse_rival_dates(tables)
+    return layouts.with_hours(tables[0])
+
+
+def _refuse_rival_dates(tables: list[Table]) -> None:
+    first, *others = tables
+    rivals = [other.date_column for other in others if not np.array_equal(first.dates, other.dates)]
+    for name in first.holding("dates"):
+        # Fewer dates, none of them repeated, belong to a shorter table that stands beside this one.
+        cells = first.columns[name].cells
+        if 2 < len(pd.unique(cells[cells != ""])) == np.sum(cells != "") < len(cells) and name not in rivals:
+            rivals.append(name)
+    if rivals:
+        names = listed(map(shown, [first.date_column, *rivals]))
+        raise InputError(f"{first.where} has dates in several columns: {names}. Set `date` to one of them.")
 
 
 def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
@@ -147,22 +154,16 @@ def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
     )
 
 
-def _line(at: int, across: bool) -> str:
-    return f"column {letter(at)}" if across else f"row {at + 1}"
-
-
-def _has_values(row: np.ndarray, date: int) -> bool:
-    return any(is_number(cell) for at, cell in enumerate(row) if at != date)
-
-
 def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
     """The table whose dates are in column `date`."""
-    dates = read_dates(cells[:, date], lambda at: f"{grid.where}, {_line(at, across)}", options.date_format)
+    dates = read_dates(
+        cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options.date_format
+    )
     dated = ~np.isnat(dates)
     # A date that stands alone above the header is part of the title.
     for row in np.flatnonzero(dated[: min(_TOP, len(dated) - 1)]):
         later = next((other for other in range(row + 1, len(cells)) if (cells[other] != "").any()), row)
-        if dated[later] or _has_values(cells[row], date):
+        if dated[later] or has_values(cells[row], date):
             break
         dated[row] = False
     records = np.flatnonzero(dated)
@@ -173,10 +174,10 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
     used[date] = False
     above = cells[: min(records[0], _TOP)]
     header = header_row(above, date, used)
-    if header is not None and _has_values(above[header], date) and as_text(above[header, date])[:1].isdigit():
+    if header is not None and has_values(above[header], date) and as_text(above[header, date])[:1].isdigit():
         header = None  # A row of data with a mistyped date.
     names, header_rows = column_names(above, header, date, used)
-    ignored = _ignored_rows(grid.where, cells, date, dated, header_rows, across)
+    ignored = ignored_rows(grid.where, cells, date, dated, header_rows, across)
 
     columns = {}
     for at, name in enumerate(names):
@@ -188,41 +189,6 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
     if header is not None and grid.separator == "," and not across:
         _refuse_split_numbers(table)
     return replace(table, separator=grid.separator, ignored=tuple(ignored))
-
-
-def _ignored_rows(
-    where: str, cells: np.ndarray, date: int, dated: np.ndarray, header: set[int], across: bool
-) -> list[str]:
-    """Titles, totals and notes. An undated row that looks like data is an error, since it would be lost."""
-    first, last = np.flatnonzero(dated)[[0, -1]]
-    undated = np.flatnonzero(~dated)
-    filled = undated[(cells[undated] != "").any(axis=1)]
-    headings = [list(cells[row]) for row in header]
-    ignored, unlabelled = [], []
-    for row in filled.tolist():
-        if row in header:
-            continue
-        label = folded(cells[row, date])
-        is_data = row > max(header, default=-1) and _has_values(cells[row], date)
-        if (
-            is_data
-            and list(cells[row]) not in headings
-            and not any(_is_summary(c, label) for c in cells[row])
-        ):
-            # One unlabelled row of numbers below the data is a total.
-            unlabelled += [row] if row > last and not label else []
-            if first < row < last or re.search(r"\d", label) or len(unlabelled) > 1:
-                wrong = unlabelled[0] if len(unlabelled) > 1 else row
-                raise not_a_date(f"{where}, {_line(wrong, across)}", cells[wrong, date])
-        ignored.append(f"{_line(row, across)}: {shown(next(cell for cell in cells[row] if cell != ''))}")
-    if empty := len(undated) - len(filled):
-        ignored.append(counted(empty, "empty column" if across else "empty row"))
-    return ignored
-
-
-def _is_summary(cell: str | float, label: str) -> bool:
-    text = folded(cell)
-    return bool(_SUMMARY.fullmatch(text)) and (text == label or not is_number(cell))
 
 
 def _refuse_split_numbers(table: Table) -> None:

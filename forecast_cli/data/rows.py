@@ -37,7 +37,8 @@ def groups(labels: np.ndarray, records: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def selected(table: Table) -> Table:
-    """The rows that `where` keeps, each once."""
+    """The rows that `where` keeps, each once, under headings as the config spells them."""
+    table = table.spelt_as(table.options.column_names())
     for name, wanted in table.options.where.items():
         texts = table.column(name, "where").texts
         present = list(pd.unique(texts))

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from forecast_cli.data.calendar_spec import HolidaySource
 from forecast_cli.errors import nearest
-from forecast_cli.options import ConfigPath, DateText, OneOrMany, Options
+from forecast_cli.options import ConfigPath, DateText, OneOrMany, Options, as_list
 from forecast_cli.periods import Frequency, typed_period
 
 Terminal = Literal["total", "pc", "mobile"]
@@ -34,6 +34,16 @@ class FileOptions(Options):
     """Keep the rows that have one of these values in each named column."""
     aggregate: Literal["sum", "mean", "max", "min", "first", "last"] | None = None
     """How rows that share a date combine."""
+
+    def column_names(self) -> list[str]:
+        """Every name that these options expect among the headings."""
+        names = list(self.where)
+        for key in ("target", "series", "known", "columns"):
+            if (value := getattr(self, key, None)) not in (None, "all"):
+                names += as_list(value)
+        for entry in getattr(self, "search", []):
+            names += entry.column_names() if entry.path is None else []
+        return names
 
     @field_validator("encoding")
     @classmethod

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -84,6 +85,22 @@ class Table:
             lines=self.lines[records],
             headings=None if self.headings is None else self.headings[records],
             ignored=(*self.ignored, why) if why else self.ignored,
+        )
+
+    def spelt_as(self, names: Iterable[str]) -> "Table":
+        """Headings that differ from these names only in case or spacing take the names' spelling."""
+
+        def key(name: str) -> str:
+            return "".join(folded(name).split())
+
+        names = set(names)
+        alike: dict[str, list[str]] = {}
+        for heading in self.columns:
+            alike.setdefault(key(heading), []).append(heading)
+        found = {name: alike.get(key(name), []) for name in sorted(names)}
+        renamed = {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in names}
+        return replace(
+            self, columns={renamed.get(heading, heading): c for heading, c in self.columns.items()}
         )
 
     def column(self, name: str, key: str) -> Column:

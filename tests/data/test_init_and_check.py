@@ -1,0 +1,144 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from forecast_cli import bundled
+from forecast_cli.cli import main
+from forecast_cli.config.load import default_config, load_config
+from forecast_cli.data.load import load
+from tests.data.rows import dated
+
+VISITS = [100 + at % 7 for at in range(100)]
+NAIVE = ("--set", "model=naive")
+
+
+@pytest.fixture
+def forecast(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def forecast(*arguments, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return printed.err if status else printed.out
+
+    return forecast
+
+
+def written(path="forecast.yaml"):
+    config = load_config(Path(path), ["model=naive"])
+    return config, load(config.dataset)
+
+
+def test_init_finds_the_target_the_keywords_and_their_shared_span(forecast, write):
+    write(
+        [["日期", "旅游收入", "游客量同比", "游客量"], *dated(VISITS, VISITS, VISITS)], "数据 [新]/游客.xlsx"
+    )
+    for word in ("西湖", "灵隐寺"):
+        rows = [[word, *row] for row in dated(range(70), range(70), range(70))]
+        write(
+            [["关键字", "时间", "搜索pc+移动", "搜索pc", "搜索移动"], *rows], f"数据 [新]/baidu/{word}.xlsx"
+        )
+    said = forecast("init", "数据 [新]/baidu/*.xlsx", "数据 [新]/游客.xlsx", "--output", "work/park.yaml")
+    config, data = written("work/park.yaml")
+    dataset = data.datasets[0]
+    assert (dataset.target.name, sorted(dataset.search), len(dataset)) == ("游客量", ["灵隐寺", "西湖"], 70)
+    assert (config.dataset.holidays, config.dataset.start, config.split.test) == (["CN"], None, 14)
+    assert "end: 2024-03-10" in said and "游客量 looks like the target" in said
+    text = Path("work/park.yaml").read_text(encoding="utf-8")
+    assert "model: auto" in text and "../数据 [新]/baidu/*.xlsx" in text
+
+
+@pytest.mark.parametrize("name", ["on", "2019", "a: b #c", "[red]", "=cmd()", "null", "'"])
+def test_init_writes_any_column_name_so_that_it_reads_back(forecast, write, name):
+    forecast("init", write([["date", "other", name], *dated(VISITS, VISITS)]), "--target", name)
+    config, data = written()
+    assert (data.datasets[0].target.name, config.dataset.holidays) == (name, [])
+
+
+def test_init_leaves_out_a_column_that_would_shorten_the_target(forecast, write):
+    path = write([["date", "riders", "old", "new"], *dated(VISITS, VISITS, [""] * 60 + VISITS[60:])])
+    assert "cover less than the target: new" in forecast("init", path)
+    assert list(written()[1].datasets[0].search) == ["old"]
+
+
+def test_init_does_not_guess_how_rows_combine(forecast, write):
+    rows = [row for gate in "ab" for way in ("in", "out") for row in dated([gate] * 100, [way] * 100, VISITS)]
+    path = write([["date", "gate", "way", "n"], *rows])
+    message = forecast("init", path, status=2)
+    assert "--where" in message and "--aggregate" in message and not Path("forecast.yaml").exists()
+    forecast("init", path, "--where", "way=in", "--aggregate", "sum")
+    assert written()[1].datasets[0].target.iloc[0] == 200
+
+
+def test_init_takes_the_key_that_an_error_asks_for(forecast, write):
+    path = write([["date", "n"], *([f"01/{month:02}/2024", month] for month in range(1, 13))])
+    assert "--set date_format=" in forecast("init", path, status=2)
+    forecast("init", path, "--set", "date_format=%d/%m/%Y")
+    assert "monthly, 12 months" in forecast("check", *NAIVE)
+
+
+def test_init_never_overwrites(forecast, write):
+    mine = write("mine", "forecast.yaml")
+    assert "already exists" in forecast("init", write([["date", "n"], *dated(VISITS)]), status=2)
+    theirs = write("my own data", "data/hefei/ridership.csv")
+    assert "already exists" in forecast("init", "--example", "hefei_emd_nar", status=2)
+    assert (mine.read_bytes(), theirs.read_bytes()) == (b"mine", b"my own data")
+    assert not Path("hefei_emd_nar.yaml").exists()
+
+
+@pytest.mark.parametrize("name", ["hangzhou_lstm", "chongqing_eemd_bes_elm"])
+def test_an_example_is_copied_with_all_its_data_and_stays_marked_as_simulated(forecast, tmp_path, name):
+    forecast("init", "--example", name)
+    config = load_config(default_config())
+    data, original = load(config.dataset), load(load_config(bundled.root() / f"configs/{name}.yaml").dataset)
+    assert data.simulated and data.hashes == original.hashes
+    paths = [config.dataset.path, *(stage.path for stage in config.keywords if hasattr(stage, "path"))]
+    assert all(path.is_file() and path.is_relative_to(tmp_path) for path in paths)
+
+
+def test_check_shows_what_was_read_and_exports_it(forecast, write):
+    rows = dated([*VISITS[:50], 0, 0, 0, 0, *VISITS[54:]], ["1.5万"] * 100)
+    del rows[10:20]
+    path = write([["a title"], ["day", "[red]n", "=cmd()"], *rows, ["合计", 1, 2]])
+    forecast("init", path)
+    said = forecast("check", "--export", "read.csv", *NAIVE)
+    for text in (
+        "Target: [red]n",
+        "2024-01-11 to 2024-01-20 (10 days)",
+        "row 93: '合计'",
+        "90.0%",
+        "Origins: 2",
+    ):
+        assert text in said
+    assert "Runs of zeros: 2024-02-20 to 2024-02-23" in said and "simulated" not in said
+    exported = pd.read_csv("read.csv", encoding="utf-8-sig")
+    assert list(exported) == ["date", "[red]n", "'=cmd()"]
+    assert (len(exported), list(exported.iloc[0])) == (100, ["2024-01-01", 100, 15000])
+    before = path.read_bytes()
+    assert "would replace" in forecast("check", "--export", path, *NAIVE, status=2)
+    assert path.read_bytes() == before
+
+
+def test_check_exports_many_series(forecast, write):
+    rows = [*dated(["a"] * 100, VISITS), *dated(["b"] * 100, VISITS), *dated(["c"] * 2, ["x", 1])]
+    forecast("init", write([["date", "park", "n"], *rows]), "--series", "park")
+    assert "Not usable: c" in forecast("check", "--export", "read.csv", *NAIVE)
+    assert pd.read_csv("read.csv").groupby("series")["n"].sum().to_dict() == {
+        "a": sum(VISITS),
+        "b": sum(VISITS),
+    }
+
+
+def test_a_gbk_console_shows_what_it_can(forecast, write):
+    forecast("init", write([["日期", "游客량"], *dated(VISITS)], "我的 数据/客流.csv"))
+    command = [sys.executable, "-m", "forecast_cli", "check", *NAIVE]
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "gbk"}, check=True
+    )
+    assert "Target: 游客?" in done.stdout.decode("gbk")
