@@ -12,6 +12,8 @@ from forecast_cli.errors import ForecastError
 from forecast_cli.options import Options
 from forecast_cli.snapshot import Array
 
+Sampling = Literal["ordinary", "stepwise"]
+
 SHORTEST = 5  # A mode needs three extrema, and the ends are not extrema.
 
 
@@ -21,9 +23,9 @@ class Decomposition(Options):
     """Modes plus the residue. Default: log2 of the number of periods, less any modes that are not found."""
     regroup: Regroup | None = None
     """Keep the strongest components apart and sum the rest, as in `{keep: 4}`."""
-    sampling: Literal["ordinary", "stepwise"] = "stepwise"
+    sampling: Sampling = "ordinary"
     """Train on one decomposition (`ordinary`), or on the end of one for each period (`stepwise`)."""
-    window: int = Field(256, ge=32, le=100_000)
+    window: int = Field(128, ge=32, le=100_000)
     """The newest periods that each stepwise decomposition reads."""
     engine: Engine = "numba"
     """Who sifts: our compiled code, or PyEMD, which gives the same modes far more slowly."""

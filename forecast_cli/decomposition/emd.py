@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.decomposition.base import Decomposition
+from forecast_cli.decomposition.base import Decomposition, Sampling
 from forecast_cli.decomposition.engines import summed_modes
 from forecast_cli.snapshot import Array
 
@@ -23,6 +23,8 @@ class Eemd(Decomposition):
     """The mean decomposition of many noisy copies (Wu and Huang 2009)."""
 
     type: Literal["eemd"] = "eemd"
+    sampling: Sampling = "stepwise"
+    """Train on the end of a decomposition for each period (`stepwise`), or on one in all (`ordinary`)."""
     trials: int = Field(100, ge=2, le=2000)
     """Noisy copies of the series."""
     noise: float = Field(0.2, gt=0, le=2)

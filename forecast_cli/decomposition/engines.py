@@ -10,7 +10,7 @@ from forecast_cli.snapshot import Array
 Engine = Literal["numba", "pyemd"]
 
 BLOCKS = 12  # Fixed, so that sums are taken in the same order whatever the number of threads.
-WORTH_A_THREAD = 10_000  # values; fewer are sifted in about the time that a thread takes to start
+WORTH_A_THREAD = 5_000  # values; fewer are sifted in about the time that a thread takes to start
 
 
 def summed_modes(series: Array, count: int, engine: Engine) -> Array:

@@ -12,9 +12,9 @@ from forecast_cli.snapshot import Array
 TAIL = 32
 """The values that are kept from the end of each stepwise decomposition."""
 
-SMALL = 16_384  # values, or 128 kB
-_small, _large = Memo(512), Memo(8)  # At most 64 MB, and the newest few of any size.
-_tails = Memo(16_384)  # 2 kB each with 8 components.
+SMALL = 32_768  # values, or 256 kB
+_small, _large = Memo(400), Memo(4)  # At most 100 MB, and the newest few of any size.
+_tails = Memo(32_768)  # About 2 kB each with the default 7 components.
 
 
 def _digest(values: Array) -> bytes:

@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from forecast_cli.snapshot import Array
 
 Rows = NDArray[np.intp]
+Link = tuple[float, float]
+"""(a, b): the slope at a knot is a - b * the slope at its neighbour toward the middle."""
 
 MOST_SIFTS = 999
 MIRRORED = 4  # extrema at each end: two maxima and two minima
+PER_ROW, CHORD, SLOPE, RATIO = range(4)  # a spline's work: 1 / width and chord of a piece; a knot's link
 
 # Without the GIL, plain Python threads can share the work. numba's own pools are either unsafe to enter
 # from two threads or unsafe to fork. In the inner loops, `uintp` spares the test for a negative index.
@@ -87,40 +90,52 @@ def place_knots(values: Array, rows: Rows, found: int, parity: int, at: Rows, he
 
 
 @compiled
-def spline_slopes(at: Rows, height: Array, knots: int, work: Array) -> None:
-    """Solve for the slopes of a not-a-knot cubic spline, or of a natural one through three knots.
-
-    The rows of `work` become: each piece's width, its chord's slope, each knot's slope, and scratch.
-    """
-    last = knots - 1
-    for k in range(last):
-        width = at[k + 1] - at[k]
-        work[0, k], work[1, k] = width, (height[k + 1] - height[k]) / width
-
+def spline_end(work: Array, knots: int, outer: int, inner: int) -> Link:
+    """Not-a-knot: the two pieces at the end are one cubic. With three knots, no curvature at the end."""
     if knots == 3:
-        ratio, slope = 0.5, 1.5 * work[1, 0]
-        lower, diagonal, wanted = 1.0, 2.0, 3 * work[1, 1]
-    else:
-        outer, inner = work[0, 0], work[0, 1]
-        ratio = (outer + inner) / inner
-        slope = ((3 * outer + 2 * inner) * work[1, 0] + outer * outer * work[1, 1] / inner) / (outer + inner)
-        outer, inner = work[0, last - 1], work[0, last - 2]
-        lower, diagonal = outer + inner, inner
-        wanted = (3 * outer + 2 * inner) * inner * work[1, last - 1] + outer * outer * work[1, last - 2]
-        wanted /= lower
+        return 1.5 * work[CHORD, outer], 0.5
+    ratio = work[PER_ROW, inner] / work[PER_ROW, outer]
+    chords = (3 * ratio + 2) * work[CHORD, outer] + ratio * ratio * work[CHORD, inner]
+    return chords / (1 + ratio), 1 + ratio
 
-    work[2, 0], work[3, 0] = slope, ratio
-    for k in range(last - 1):  # The tridiagonal system, by elimination.
-        before, after = work[0, k], work[0, k + 1]
-        pivot = 1 / (2 * (before + after) - after * ratio)
-        slope = (3 * (after * work[1, k] + before * work[1, k + 1]) - after * slope) * pivot
-        ratio = before * pivot
-        work[2, k + 1], work[3, k + 1] = slope, ratio
-    slope = (wanted - lower * slope) / (diagonal - lower * ratio)
-    work[2, last] = slope
-    for k in range(last - 1, -1, -1):
-        slope = work[2, uintp(k)] - work[3, uintp(k)] * slope
-        work[2, uintp(k)] = slope
+
+@compiled
+def eliminate(work: Array, link: Link, knot: int, behind: int, ahead: int) -> Link:
+    """Carry a link across a knot, where the curvatures of the pieces behind and ahead must agree."""
+    back, forth = work[PER_ROW, uintp(behind)], work[PER_ROW, uintp(ahead)]
+    wanted = 3 * (back * work[CHORD, uintp(behind)] + forth * work[CHORD, uintp(ahead)])
+    pivot = 1 / (2 * (back + forth) - back * link[1])
+    link = (wanted - back * link[0]) * pivot, forth * pivot
+    work[SLOPE, uintp(knot)], work[RATIO, uintp(knot)] = link
+    return link
+
+
+@compiled
+def spline_slopes(at: Rows, height: Array, knots: int, work: Array) -> None:
+    """Solve for a cubic spline's slope at each knot.
+
+    The elimination runs from both ends to the middle and back: the processor overlaps the two chains.
+    """
+    last, middle = knots - 1, (knots - 1) // 2
+    for k in range(last):
+        per_row = 1 / float(at[k + 1] - at[k])
+        work[PER_ROW, k], work[CHORD, k] = per_row, (height[k + 1] - height[k]) * per_row
+    left, right = spline_end(work, knots, 0, 1), spline_end(work, knots, last - 1, last - 2)
+    work[SLOPE, 0], work[RATIO, 0] = left
+    work[SLOPE, last], work[RATIO, last] = right
+    for k in range(1, middle + 1):
+        left = eliminate(work, left, k, k - 1, k)
+        if last - k > middle:
+            right = eliminate(work, right, last - k, last - k, last - k - 1)
+
+    leftward = (left[0] - left[1] * right[0]) / (1 - left[1] * right[1])
+    rightward = work[SLOPE, middle] = leftward
+    for step in range(1, last - middle + 1):
+        knot = uintp(middle + step)
+        rightward = work[SLOPE, knot] = work[SLOPE, knot] - work[RATIO, knot] * rightward
+        if step <= middle:
+            knot = uintp(middle - step)
+            leftward = work[SLOPE, knot] = work[SLOPE, knot] - work[RATIO, knot] * leftward
 
 
 @compiled
@@ -130,8 +145,8 @@ def draw_spline(at: Rows, height: Array, knots: int, work: Array, size: int, cur
         start, stop = max(at[k], 0), min(at[k + 1] + 1, size)
         if start >= stop:
             continue
-        per_row, chord, slope, level = 1 / work[0, k], work[1, k], work[2, k], height[k]
-        bend = slope + work[2, k + 1] - 2 * chord
+        per_row, chord, slope, level = work[PER_ROW, k], work[CHORD, k], work[SLOPE, k], height[k]
+        bend = slope + work[SLOPE, k + 1] - 2 * chord
         cubic, square = bend * per_row * per_row, (chord - slope - bend) * per_row
         x = float(start - at[k])
         # Four rows at a time, even past the piece, which the next one overwrites: most pieces of a

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from forecast_cli.forecaster import Details
 from forecast_cli.models.bes import Cost, minimise
-from forecast_cli.models.elm import ElmNetwork, ElmOptions, sigmoid, with_bias
+from forecast_cli.models.elm import ElmNetwork, ElmOptions, with_bias
 from forecast_cli.models.window import Network
 from forecast_cli.snapshot import Array
 
@@ -18,16 +18,23 @@ VALUES_AT_ONCE = 200_000  # Candidates are scored in batches that stay in the pr
 
 def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, ridge: float) -> Cost:
     """Each candidate's mean squared error on the last rows, with output weights from the rows before."""
-    columns = np.ascontiguousarray(with_bias(inputs).T)
+    from forecast_cli.models.batch_ridge import solve
+
+    # 1 + tanh(z / 2) is twice the sigmoid and takes fewer passes. Four times the penalty makes up for it.
+    columns = np.ascontiguousarray(with_bias(inputs).T) / 2
     rows = len(inputs) - held_out
-    penalty = max(ridge, LEAST_RIDGE * rows) * np.eye(hidden)
+    penalty = 4 * max(ridge, LEAST_RIDGE * rows)
     size = max(1, VALUES_AT_ONCE // (hidden * max(len(inputs), hidden)))
 
     def batch_cost(layers: Array) -> Array:
-        units = sigmoid(layers.reshape(-1, len(columns)) @ columns).reshape(len(layers), hidden, -1)
+        units = (layers.reshape(-1, len(columns)) @ columns).reshape(len(layers), hidden, -1)
+        np.tanh(units, out=units)
+        units += 1
         seen = units[:, :, :rows]
-        output = np.linalg.solve(seen @ seen.mT + penalty, seen @ targets[:rows])
-        return np.square(units[:, :, rows:].mT @ output - targets[rows:]).mean(axis=(1, 2))
+        output = (seen @ targets[:rows]).T.copy()
+        solve((seen @ seen.mT).T.copy(), output, penalty)
+        errors = (units[:, :, rows:].mT @ output.T.copy() - targets[rows:]).reshape(len(layers), -1)
+        return np.vecdot(errors, errors) / errors.shape[1]
 
     def cost(layers: Array) -> Array:
         return np.concatenate([batch_cost(layers[at : at + size]) for at in range(0, len(layers), size)])

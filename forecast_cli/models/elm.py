@@ -16,12 +16,7 @@ def with_bias(inputs: Array) -> Array:
 
 
 def sigmoid(values: Array) -> Array:
-    """In place, and by way of tanh, which cannot overflow."""
-    values *= 0.5
-    np.tanh(values, out=values)
-    values *= 0.5
-    values += 0.5
-    return values
+    return (1 + np.tanh(values / 2)) / 2  # The form that cannot overflow.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +40,7 @@ class ElmNetwork:
 class ElmOptions(WindowModel):
     hidden: int = Field(20, ge=1, le=1000)
     """Sigmoid units."""
-    ridge: float = Field(0.01, ge=0, le=1e6)
+    ridge: float = Field(0.1, ge=0, le=1e6)
     """The penalty on the output weights. 0 is the classic Moore-Penrose solution, which can explode."""
 
 
