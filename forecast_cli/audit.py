@@ -12,6 +12,7 @@ from forecast_cli.backtest.units import run_unit, units_of
 from forecast_cli.config.spec import Config
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.load import Raw, RawTable, align, read_raw
+from forecast_cli.forecaster import Details
 from forecast_cli.job import Job
 from forecast_cli.memo import Memo
 from forecast_cli.snapshot import Array
@@ -26,7 +27,16 @@ class Finding:
     origin: pd.Timestamp
     moved: float = 0.0
     """The largest change in a forecast or a bound."""
+    changed: tuple[str, ...] = ()
+    """The fit's tables that changed. They show a leaky choice even where the same candidate wins again."""
     failure: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: Array
+    """The forecast from one origin, and its interval widths."""
+    details: Details
 
 
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
@@ -38,20 +48,20 @@ def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
 def _findings(job: Job, raw: Raw, origins: int) -> Iterator[Finding]:
     for dataset, plan in _spread(job.plans, MAX_SERIES):
         chosen = _spread(plan.origins, origins)
-        before = _forecasts(job, dataset, plan, chosen)
+        before = _readings(job, dataset, plan, chosen)
         for origin in chosen:
             altered = align(
                 _altered(raw, dataset, origin, plan.horizon, job.config.dataset.delay), job.config.dataset
             )
             twin = next(other for other in altered.datasets if other.series == dataset.series)
-            after = _forecasts(job, twin, plan, [origin])
+            after = _readings(job, twin, plan, [origin])
             for entry in job.entries:
                 found = Finding(entry.name, dataset.series, dataset.target.index[origin])
                 old, new = before[entry.name], after[entry.name]
                 if isinstance(old, str) or isinstance(new, str):
                     yield replace(found, failure=old if isinstance(old, str) else str(new))
                 else:
-                    yield replace(found, moved=_largest_change(old[origin], new[origin]))
+                    yield _compared(found, old[origin], new[origin])
 
 
 def _spread(items: list, count: int) -> list:
@@ -80,32 +90,54 @@ def _altered(raw: Raw, dataset: Dataset, origin: int, horizon: int, delay: int) 
     return replace(raw, tables=[altered(table) for table in raw.tables])
 
 
-def _forecasts(
+def _readings(
     job: Job, dataset: Dataset, plan: Plan, origins: list[int]
-) -> dict[str, dict[int, Array] | str]:
-    """For each model, its forecast and interval widths at each origin, or why it failed."""
+) -> dict[str, dict[int, Reading] | str]:
+    """For each model, what it gives at each origin, or why it failed."""
     Memo.forget_all()
+
+    def is_audited(block: Block) -> bool:
+        return not block.calibrates and not set(origins).isdisjoint(block.origins)
 
     def is_needed(block: Block) -> bool:
         # Intervals rest on every earlier forecast. The first scored fit also gives the training fit.
         earlier = block.origins[0] <= origins[-1] and job.config.intervals
-        return earlier or bool({plan.origins[0], *origins} & set(block.origins))
+        return earlier or is_audited(block) or plan.origins[0] in block.origins
 
-    units = [unit for unit in units_of(dataset, plan, job.entries, job.config.seed) if is_needed(unit.block)]
-    found = collect(units, {unit.key: run_unit(unit) for unit in units})
-    results: dict[str, dict[int, Array] | str] = {
+    units = [
+        replace(unit, explains=is_audited(unit.block))
+        for unit in units_of(dataset, plan, job.entries, job.config.seed)
+        if is_needed(unit.block)
+    ]
+    outcomes = {unit.key: run_unit(unit) for unit in units}
+    details = {
+        (unit.entry.name, origin): outcomes[unit.key].details
+        for unit in units
+        for origin in unit.block.origins
+    }
+    found = collect(units, outcomes)
+    results: dict[str, dict[int, Reading] | str] = {
         str(failure.model): failure.cause for failure in found.failures
     }
     for (track,) in found.tracks:
-        scored = track.record.origins[track.first_scored :].tolist()
+        name, scored = track.unit.entry.name, track.record.origins[track.first_scored :].tolist()
         values = track.record.forecast[None, track.first_scored :]
         if job.config.intervals:
             values = np.concatenate([values, track.widths[0]])
-        results[track.unit.entry.name] = {origin: values[:, scored.index(origin)] for origin in origins}
+        results[name] = {
+            origin: Reading(values[:, scored.index(origin)], details[name, origin]) for origin in origins
+        }
     return results
 
 
-def _largest_change(old: Array, new: Array) -> float:
-    if np.array_equal(old, new, equal_nan=True):
-        return 0.0
-    return float(np.nanmax(np.abs(old - new))) or np.inf
+def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
+    moved = 0.0
+    if not np.array_equal(old.values, new.values, equal_nan=True):
+        moved = float(np.nanmax(np.abs(old.values - new.values))) or np.inf
+    tables = old.details | new.details
+    changed = [
+        name
+        for name in tables
+        if not (name in old.details and old.details[name].equals(new.details.get(name)))
+    ]
+    return replace(finding, moved=moved, changed=tuple(changed))

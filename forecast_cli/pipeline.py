@@ -8,6 +8,7 @@ from forecast_cli.backtest.execute import execute
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.dump import as_yaml
 from forecast_cli.job import Job
+from forecast_cli.provenance import manifest_of
 from forecast_cli.results import Results
 from forecast_cli.run_folder import RunFolder
 from forecast_cli.tabulate import tabulate
@@ -15,14 +16,14 @@ from forecast_cli.tabulate import tabulate
 
 def compute(job: Job, workers: Workers) -> Results:
     """The results alone, with nothing written."""
-    return tabulate(job, execute(job.units(), workers, label=job.config.name), job.manifest())
+    return tabulate(job, execute(job.units(), workers, label=job.config.name), manifest_of(job))
 
 
 def run_into(folder: RunFolder, job: Job, workers: Workers, warnings: tuple[str, ...] = ()) -> Results:
     """Fits that the folder already holds are not made again."""
     from forecast_cli.report.write import write_report
 
-    started, manifest = time.perf_counter(), job.manifest()
+    started, manifest = time.perf_counter(), manifest_of(job)
     manifest.warnings += warnings
     files.write_text(as_yaml(job.config), folder.config)
     with folder.writing(manifest):

@@ -1,6 +1,7 @@
 """A job's outcomes as the tables of its run folder."""
 
 import math
+from collections import Counter
 
 import pandas as pd
 
@@ -46,6 +47,7 @@ def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Resu
             ["model", "series", "date", "actual", "forecast"]
         )
         _mark(tables, job)
+        manifest.notes += _left_out_of_overall(tracks, job)
         manifest.notes += _refused_intervals(tracks) if intervals else []
 
     details = dict(found.details)
@@ -94,6 +96,15 @@ def _mark(tables: dict[str, pd.DataFrame], job: Job) -> None:
             tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
         if job.data.simulated:
             tables[name] = tables[name].assign(simulated=True)
+
+
+def _left_out_of_overall(tracks: list[Track], job: Job) -> list[str]:
+    finished = {(track.unit.dataset.series, track.unit.entry.name) for track in tracks}
+    models = len({model for _, model in finished})
+    common = sum(count == models for count in Counter(series for series, _ in finished).values())
+    if common == len(job.plans):
+        return []
+    return [f"Overall scores cover the {common} of {len(job.plans)} series that every model finished."]
 
 
 def _refused_intervals(tracks: list[Track]) -> list[str]:

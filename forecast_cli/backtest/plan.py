@@ -68,9 +68,12 @@ def _test_rows(dataset: Dataset, split: Split) -> int:
             f"split.test leaves {test} test rows, fewer than the horizon of {split.horizon}. {span}"
         )
     if len(dataset) - test < MIN_TRAINING_ROWS:
+        advice = "Shorten split.test or split.horizon."
+        if split.test in range(dates[0].year, dates[-1].year + 1):
+            advice = f"A number is a count of periods; to test from that year on, write {test}-01."
         raise InputError(
             f"too few rows: {test + MIN_TRAINING_ROWS} needed for a test of {test}, {len(dataset)} given. "
-            f"{span} Shorten split.test or split.horizon."
+            f"{span} {advice}"
         )
     if (
         dataset.target.iloc[-test:]

@@ -30,6 +30,8 @@ class Unit:
     repeat: int
     block: Block
     seed: int
+    explains: bool
+    """Whether its outcome carries the fit's details."""
 
     @property
     def key(self) -> str:
@@ -51,14 +53,13 @@ class Outcome:
     in_sample: Array | None = None
     """From the first scored fit."""
     details: Details = field(default_factory=dict)
-    """From the last fit of the first repeat."""
     failure: str = ""
     trace: str = ""
 
 
 def units_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> list[Unit]:
     return [
-        Unit(dataset, plan, entry, repeat, block, seed)
+        Unit(dataset, plan, entry, repeat, block, seed, explains=repeat == 0 and block is plan.blocks[-1])
         for entry in entries
         for repeat in range(entry.repeats)
         for block in plan.blocks
@@ -104,9 +105,9 @@ def _fit_and_forecast(unit: Unit) -> tuple[Array, Array | None, Details]:
     if forecasts.shape != (len(origins), plan.horizon) or not np.isfinite(forecasts).all():
         raise ForecastError("it did not give a finite number for every step")
 
-    is_first, is_last = origins[0] == plan.origins[0], unit.block == plan.blocks[-1]
+    is_first = origins[0] == plan.origins[0]
     in_sample = _in_range(fitted.in_sample(training), training) if is_first else None
-    return forecasts, in_sample, fitted.details() if is_last and unit.repeat == 0 else {}
+    return forecasts, in_sample, fitted.details() if unit.explains else {}
 
 
 def _in_range(values: Array, snapshot: Snapshot) -> Array:

@@ -1,8 +1,10 @@
 """Who runs the units: this process, a pool of local ones, or a Dask cluster."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 
+from forecast_cli import console
 from forecast_cli.backtest.units import Outcome, Unit, run_unit
 from forecast_cli.errors import ForecastError, InputError
 
@@ -20,10 +22,17 @@ class Workers:
             return _on_cluster(units, self.scheduler)
         if self.jobs == 1:
             return map(run_unit, units)
-        from joblib import Parallel, delayed
+        return _on_pool(units, self.jobs)
 
-        pool = Parallel(self.jobs, return_as="generator_unordered", max_nbytes=None)
-        return pool(delayed(run_unit)(unit) for unit in units)
+
+def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[Outcome]:
+    from joblib import Parallel, delayed
+
+    pool = Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
+    try:
+        yield from pool(delayed(run_unit)(unit) for unit in units)
+    except BrokenExecutor as error:
+        raise ForecastError("a worker process was killed, perhaps for memory. Try fewer --jobs.") from error
 
 
 def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[Outcome]:
@@ -38,6 +47,8 @@ def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[Outcome]:
     except (OSError, ValueError) as error:
         raise ForecastError(f"cannot reach the Dask scheduler at {address}: {error}") from error
     with client:
+        if not client.nthreads():
+            console.warn(f"the scheduler at {address} has no workers. Waiting for one.")
         # Each task carries its own data, so workers need no disk and a lost task can run elsewhere.
         futures = [client.submit(run_unit, unit, pure=False) for unit in units]
         for future in as_completed(futures, loop=client.loop):

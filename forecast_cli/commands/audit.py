@@ -19,15 +19,21 @@ def audit(config: Config, origins: int) -> None:
     problems = []
     for entry in job.entries:
         own = [finding for finding in findings if finding.model == entry.name]
-        worst, failure = max(own, key=lambda finding: finding.moved), max(finding.failure for finding in own)
-        if failure:
-            problems.append(f"{entry.name} could not be audited: {failure}")
-        elif worst.moved:
-            origin = worst.origin.strftime(job.plans[0][0].frequency.iso_format)
+        worst = max(own, key=lambda finding: (finding.moved, len(finding.changed)))
+        origin = worst.origin.strftime(job.plans[0][0].frequency.iso_format)
+        result = "LEAKS"
+        if worst.moved:
             problems.append(
                 f"{entry.name} uses the future: its forecast from {origin} moved by {worst.moved:.4g}"
             )
-        result = "failed" if failure else "LEAKS" if worst.moved else "passed"
+        elif worst.changed:
+            tables = ", ".join(f"{name}.csv" for name in worst.changed)
+            problems.append(f"{entry.name} uses the future: its fit for {origin} changed, in {tables}")
+        elif failure := max(finding.failure for finding in own):
+            result = "failed"
+            problems.append(f"{entry.name} could not be audited: {failure}")
+        else:
+            result = "passed"
         table.add_row(console.plain(entry.name), str(len(own)), f"{worst.moved:.4g}", result)
     console.out.print(table)
     if job.data.simulated:

@@ -9,12 +9,13 @@ from forecast_cli import files
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
-from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.load import load
 from forecast_cli.errors import ForecastError, InputError
 from forecast_cli.job import Job
 from forecast_cli.periods import typed_period
 from forecast_cli.pipeline import run_into
+from forecast_cli.provenance import file_hashes
 from forecast_cli.report.terminal import show
 from forecast_cli.results import Results
 from forecast_cli.run_folder import RunFolder
@@ -42,17 +43,23 @@ def predict(
         )
     if horizon and until:
         raise InputError("give --horizon or --until, not both.")
-    data = load(config.dataset)
-    if output:
-        _check_output(output, data)
+    try:
+        last = typed_period(until).end_time if until else None
+    except ValueError as error:
+        raise InputError(f"--until: {error}") from error
 
-    horizons = {dataset.series: _horizon(dataset, config, horizon, until) for dataset in data.datasets}
-    warnings = _stale(data.datasets, config.dataset.delay, max_age) + _late_searches(data.datasets[0])
-    # The saved config then gives the same forecasts without the flags.
-    config = config.model_copy(
-        update={"split": config.split.model_copy(update={"horizon": max(horizons.values())})}
-    )
-    job = Job.future(config, data, horizons)
+    def horizon_of(dataset: Dataset) -> int:
+        if max_age is not None and _age(dataset) > max_age:
+            raise InputError(f"{_ending(dataset)}, and --max-age is {max_age:g}. Update the files.")
+        if last is not None:
+            return _periods_until(last, dataset)
+        return horizon or max(config.split.horizon, config.dataset.delay)
+
+    job = Job.future(config, load(config.dataset), horizon_of)
+    if output:
+        _check_output(output, job)
+    datasets = [dataset for dataset, _ in job.plans]
+    warnings = (_stale(datasets, config.dataset.delay) if max_age is None else []) + _late_searches(datasets)
     folder = RunFolder.create(out, config.name)
     results = run_into(folder, job, workers, tuple(warnings))
     show(results, folder.path)
@@ -61,49 +68,52 @@ def predict(
     return folder, not results.manifest.failures
 
 
-def _check_output(output: Path, data: Data) -> None:
+def _check_output(output: Path, job: Job) -> None:
     if not output.parent.is_dir():
         raise ForecastError(f"cannot write {output}: the folder {output.parent} does not exist.")
     if output.suffix.lower() != ".csv" or output.is_dir():
         raise InputError(f"--output {output}: name a .csv file.")
-    if output.exists() and hashlib.sha256(output.read_bytes()).hexdigest() in data.hashes.values():
+    if output.exists() and hashlib.sha256(output.read_bytes()).hexdigest() in file_hashes(job).values():
         raise InputError(f"--output {output} is one of the data files, and would be lost. Name another file.")
 
 
-def _horizon(dataset: Dataset, config: Config, horizon: int | None, until: str | None) -> int:
-    if until is None:
-        return horizon or max(config.split.horizon, config.dataset.delay)
-    try:
-        last = typed_period(until).end_time
-    except ValueError as error:
-        raise InputError(f"--until: {error}") from error
+def _periods_until(last: pd.Timestamp, dataset: Dataset) -> int:
     coming = dataset.dates(len(dataset) + MAX_HORIZON + 1)[len(dataset) :]
     periods = int((dataset.frequency.starts(coming) <= last).sum())
     if not 0 < periods <= MAX_HORIZON:
         problem = f"is more than {MAX_HORIZON} periods after" if periods else "is not after"
-        raise InputError(
-            f"--until {until} {problem} the data's last date, {dataset.target.index[-1]:%Y-%m-%d}."
-        )
+        raise InputError(f"--until {problem} the data's last date, {dataset.target.index[-1]:%Y-%m-%d}.")
     return periods
 
 
-def _stale(datasets: list[Dataset], delay: int, max_age: float | None) -> list[str]:
-    """Age is the days since the last observed period ended."""
+def _age(dataset: Dataset) -> int:
+    """Whole days since the last observed period ended."""
+    return (pd.Timestamp.now() - dataset.frequency.ends(dataset.target.index[-1:])[0]).days
+
+
+def _ending(dataset: Dataset) -> str:
+    whose = "The data" if dataset.series is None else f"Series {dataset.series}"
+    last = dataset.target.index[-1].strftime(dataset.frequency.iso_format)
+    return f"{whose} ends on {last}, {_age(dataset)} days ago"
+
+
+def _stale(datasets: list[Dataset], delay: int) -> list[str]:
+    """Data is stale once two more periods than `delay` explains have ended."""
     oldest = min(datasets, key=lambda dataset: dataset.target.index[-1])
-    frequency, now = oldest.frequency, pd.Timestamp.now()
-    ends = frequency.ends(oldest.dates(len(oldest) + delay + 2)[len(oldest) - 1 :])
-    age = (now - ends[0]).days
-    whose = "The data" if oldest.series is None else f"Series {oldest.series}"
-    told = f"{whose} ends on {oldest.target.index[-1].strftime(frequency.iso_format)}, {age} days ago"
-    if max_age is not None and age > max_age:
-        raise InputError(f"{told}, and --max-age is {max_age:g}. Update the files.")
-    # Stale once two more periods than `delay` explains have ended.
-    return [f"{told}. The forecast starts there, not today."] if now >= ends[-1] and max_age is None else []
+    if pd.Timestamp.now() < oldest.frequency.ends(oldest.dates(len(oldest) + delay + 2))[-1]:
+        return []
+    return [f"{_ending(oldest)}. The forecast starts there, not today."]
 
 
-def _late_searches(dataset: Dataset) -> list[str]:
-    expected = {name: len(dataset) + periods for name, periods in dataset.ahead.items()}
-    late = [name for name, rows in expected.items() if dataset.search[name].iloc[rows - 1 :].isna().all()]
+def _late_searches(datasets: list[Dataset]) -> list[str]:
+    late = sorted(
+        {
+            name
+            for dataset in datasets
+            for name, periods in dataset.ahead.items()
+            if dataset.search[name].iloc[len(dataset) + periods - 1 :].isna().all()
+        }
+    )
     if not late:
         return []
     return [

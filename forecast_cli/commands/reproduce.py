@@ -8,8 +8,9 @@ from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.dump import as_yaml
 from forecast_cli.data.catalog import Unavailable
 from forecast_cli.errors import InputError, nearest
-from forecast_cli.job import Job, now, versions
+from forecast_cli.job import Job
 from forecast_cli.pipeline import compute
+from forecast_cli.provenance import now, versions
 from forecast_cli.results import Manifest, Results
 from forecast_cli.run_folder import RunFolder
 from forecast_cli.studies import chongqing, hangzhou, hefei, inbound

@@ -13,9 +13,10 @@ from forecast_cli.config.spec import Config
 from forecast_cli.config.sweep import grid
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.load import load
-from forecast_cli.errors import InputError
-from forecast_cli.job import Job, now, versions
+from forecast_cli.errors import ForecastError, InputError
+from forecast_cli.job import Job
 from forecast_cli.pipeline import run_into
+from forecast_cli.provenance import manifest_of, now, versions
 from forecast_cli.report.terminal import show
 from forecast_cli.results import Manifest, Results
 from forecast_cli.run_folder import RunFolder
@@ -57,7 +58,7 @@ def resume(path: Path, given: Sequence[Path], overrides: Sequence[str], workers:
     jobs = _jobs(saved)
     for part, job in zip(parts, jobs, strict=True):
         if (part.path / "manifest.json").exists():
-            _refuse_changes(part, job.manifest())
+            _refuse_changes(part, manifest_of(job))
 
     if manifest.status == "complete":
         console.say(f"{path} is already complete.")
@@ -118,6 +119,8 @@ def _sweep(folder: RunFolder, name: str, jobs: list[Job], workers: Workers) -> F
 def _resumable(folder: RunFolder) -> Iterator[None]:
     try:
         yield
-    except KeyboardInterrupt:
+    except InputError:
+        raise  # Fixing it changes the config or the data.
+    except (KeyboardInterrupt, ForecastError):
         console.warn(f'finished fits are saved. Continue with: forecast run --resume "{folder.path}"')
         raise

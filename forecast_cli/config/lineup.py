@@ -30,7 +30,9 @@ class Entry:
 
 def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     main = _entry(config, config.model, "main", has_keywords)
-    entries = [main, *(_entry(config, model, "rival", has_keywords) for model in config.compare)]
+    rivals = [_entry(config, model, "rival", has_keywords) for model in config.compare]
+    # `--set model=arima` or a sweep may make a rival the main model.
+    entries = [main, *(rival for rival in rivals if rival != replace(main, role="rival"))]
     if config.keyword_gain and main.stages is not None:
         entries.append(
             replace(main, name=f"{main.name}-no-keywords", role="no_keywords", stages=None, twin=main.name)

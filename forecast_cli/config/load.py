@@ -19,7 +19,13 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
 
 
 def validated(document: Document) -> Config:
-    tree = {"name": document.path.stem} | document.tree
+    # A key with nothing under it, such as `keywords:` with its stages commented out, takes its default.
+    given = {
+        key: value
+        for key, value in document.tree.items()
+        if value is not None or key not in Config.model_fields
+    }
+    tree = {"name": document.path.stem} | given
     try:
         config = Config.model_validate(tree, context={"folder": document.path.resolve().parent})
     except ValidationError as error:

@@ -29,10 +29,13 @@ def official(place: str, years: range) -> holidays.HolidayBase:
     native = offered.default_language
     english = "en_US" in offered.supported_languages and not (native or "").startswith("zh")
     # Hong Kong's default list is its labour-law minimum on a six-day week; offices and schools take more.
-    categories = ("public", "optional") if country == "HK" else None
+    is_hong_kong = offered.country == "HK"
+    categories = ("public", "optional") if is_hong_kong else None
     language = "en_US" if english else native
-    schedule = holidays.country_holidays(country, region or None, years, language=language, categories=categories)
-    if country == "HK":
+    schedule = holidays.country_holidays(
+        country, region or None, years, language=language, categories=categories
+    )
+    if is_hong_kong:
         schedule.weekend = {5, 6}
     return schedule
 

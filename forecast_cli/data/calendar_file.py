@@ -18,7 +18,8 @@ def read_own_days(path: Path) -> list[OwnDay]:
             f"{path}: no column {' or '.join(sorted(missing))}. A calendar file has the columns date, name, kind."
         )
     english = {chinese: kind for kind, chinese in _KINDS.items()}
-    days = []
+    days: list[OwnDay] = []
+    working: dict[object, str] = {}
     for (row, cells), date in zip(table.iterrows(), parse_dates(table["date"], str(path)), strict=True):
         typed = cells["kind"].strip().lower()
         kind = english.get(typed, typed)
@@ -26,5 +27,7 @@ def read_own_days(path: Path) -> list[OwnDay]:
             raise InputError(
                 f"{path}, row {row}: kind is {cells['kind']!r}; write one of {', '.join(_KINDS)}."
             )
+        if kind in ("holiday", "workday") and working.setdefault(date.date(), kind) != kind:
+            raise InputError(f"{path}, row {row}: {date:%Y-%m-%d} is both a holiday and a workday. Keep one.")
         days.append(OwnDay(date.normalize(), cells.get("name", "").strip() or kind, kind))
     return days
