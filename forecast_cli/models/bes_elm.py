@@ -18,18 +18,16 @@ VALUES_AT_ONCE = 200_000  # Candidates are scored in batches that stay in the pr
 
 def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, ridge: float) -> Cost:
     """Each candidate's mean squared error on the last rows, with output weights from the rows before."""
-    from forecast_cli.models.batch_ridge import solve
+    from forecast_cli.models.batch_elm import sigmoid_in_place, solve
 
-    # 1 + tanh(z / 2) is twice the sigmoid and takes fewer passes. Four times the penalty makes up for it.
-    columns = np.ascontiguousarray(with_bias(inputs).T) / 2
+    columns = np.ascontiguousarray(with_bias(inputs).T)
     rows = len(inputs) - held_out
-    penalty = 4 * max(ridge, LEAST_RIDGE * rows)
+    penalty = max(ridge, LEAST_RIDGE * rows)
     size = max(1, VALUES_AT_ONCE // (hidden * max(len(inputs), hidden)))
 
     def batch_cost(layers: Array) -> Array:
         units = (layers.reshape(-1, len(columns)) @ columns).reshape(len(layers), hidden, -1)
-        np.tanh(units, out=units)
-        units += 1
+        sigmoid_in_place(units.reshape(-1))
         seen = units[:, :, :rows]
         output = (seen @ targets[:rows]).T.copy()
         solve((seen @ seen.mT).T.copy(), output, penalty)

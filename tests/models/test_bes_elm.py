@@ -1,13 +1,22 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from forecast_cli.models import bes_elm
+from forecast_cli.models.batch_elm import sigmoid_in_place
 from forecast_cli.models.bes_elm import BesElm, validation_cost
 from forecast_cli.models.elm import Elm, ElmNetwork
 
 RNG = np.random.default_rng(0)
 INPUTS = RNG.uniform(-1, 1, (400, 4))
 TARGETS = np.column_stack([INPUTS[:, 0] * INPUTS[:, 1], np.sin(2 * INPUTS[:, 2])])
+
+
+def test_the_compiled_sigmoid_agrees_with_scipy_to_rounding():
+    values = np.concatenate([np.linspace(-50, 50, 10_001), [-1e300, 1e300]])
+    expected = expit(values)
+    sigmoid_in_place(values)
+    np.testing.assert_allclose(values, expected, rtol=0, atol=1e-14)
 
 
 @pytest.mark.parametrize("ridge", [0, 0.1])

@@ -1,8 +1,4 @@
-"""Many small ridge regressions at once, by a compiled Cholesky factorisation.
-
-LAPACK spends most of a 20 by 20 solve on overhead. Here the last axis of each array runs over the
-regressions, so every innermost loop does the same step for all of them and is vectorised.
-"""
+"""The two steps of scoring many small ELMs at once that NumPy is slow at, compiled."""
 
 import numpy as np
 from numba import njit
@@ -13,8 +9,29 @@ compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract
 
 
 @compiled
+def sigmoid_in_place(values: Array) -> None:
+    """Accurate to rounding, and made of arithmetic alone, which is vectorised where `exp` is not.
+
+    exp(z) is (up / down) ** 16, where up / down is the fifth Padé approximant of exp(z / 16).
+    """
+    for place in range(len(values)):
+        x = min(max(values[place], -40.0), 40.0) / 16
+        square = x * x
+        even = 30240 + square * (3360 + square * 30)
+        odd = x * (15120 + square * (420 + square))
+        up, down = even + odd, even - odd
+        for _ in range(4):
+            up, down = up * up, down * down
+        values[place] = up / (up + down)
+
+
+@compiled
 def solve(gram: Array, moments: Array, ridge: float) -> None:
-    """Overwrite `moments` (output, unit, regression) with the weights, and `gram` with its factor."""
+    """Overwrite `moments` (output, unit, regression) with the weights, and `gram` with its factor.
+
+    LAPACK spends most of a 20 by 20 Cholesky solve on overhead. Here the last axis runs over the ridge
+    regressions, so every innermost loop does the same step for all of them and is vectorised.
+    """
     size, batch = gram.shape[1:]
     rest = np.empty(batch)
     for i in range(size):
