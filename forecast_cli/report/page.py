@@ -46,6 +46,7 @@ class Chart:
     """Plotly figures by name, with a picker if there are several. Its library adds 5 MB to the page."""
 
     views: dict[str, dict[str, Any]]
+    note: str = ""
 
 
 Block = str | Table | Image | Bullets | Code | Chart

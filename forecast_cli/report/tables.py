@@ -11,7 +11,7 @@ from forecast_cli import console, files
 
 SUFFIXES = (".csv", ".md", ".tex")
 
-_NUMBER = re.compile(r"[<+-]?\d[\d,.]*(e[+-]\d+)?%?( [±(].*)?|-?")
+_NUMBER = re.compile(r"[<+-]?\d[\d,.]*(e[+-]\d+)?%?( ([±(]|to -?\d).*)?|-?")
 # An underscore inside a word is not emphasis, so `seasonal_naive` stays readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(

@@ -1,0 +1,62 @@
+"""What a reader must know beside the numbers: failures, and the config without the author's folders."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+
+from forecast_cli.results import Failure
+
+MOST_CAUSES = 10
+_FOLDERS = re.compile(r"(?<![\w:/.*…)\]<>])(?:[A-Za-z]:[\\/]|\\\\|/)(?:[^\s\\/]+[\\/])+")
+
+
+def failure_lines(failures: Iterable[Failure]) -> list[str]:
+    """One line for all the series that failed alike."""
+    groups: dict[tuple[str | None, str], list[str]] = {}
+    for failure in failures:
+        groups.setdefault((failure.model, failure.cause), []).extend(filter(None, [failure.series]))
+    lines = []
+    for (model, cause), series in groups.items():
+        names = ", ".join(series[:3]) + f" and {len(series) - 3:,} more" * (len(series) > 3)
+        what = f"{model} failed{f' on {names}' * bool(series)}" if model else f"{names} could not be used"
+        lines.append(f"{what}: {cause}")
+    return first_lines(lines, MOST_CAUSES)
+
+
+def first_lines(lines: list[str], most: int) -> list[str]:
+    return (
+        lines
+        if len(lines) <= most + 1
+        else [*lines[:most], f"{len(lines) - most:,} more are in manifest.json."]
+    )
+
+
+def _is_absolute(text: str) -> bool:
+    return PurePosixPath(text).is_absolute() or PureWindowsPath(text).is_absolute()
+
+
+def without_folders(value: Any) -> Any:
+    """A config, or a part of one, with only the names of its files. A page is sent to other people."""
+    if isinstance(value, dict):
+        return {key: without_folders(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [without_folders(each) for each in value]
+    return f"…/{PureWindowsPath(value).name}" if isinstance(value, str) and _is_absolute(value) else value
+
+
+def _paths(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _paths(each)
+    elif isinstance(value, str) and _is_absolute(value):
+        yield value
+
+
+def shareable(lines: Iterable[str], config: Any) -> list[str]:
+    """Messages without folders. The config's own go first, since only they are known to end past a space."""
+    folders = {path.removesuffix(PureWindowsPath(path).name) for path in _paths(config)} - {"/"}
+    lines = list(lines)
+    for folder in sorted(folders, key=len, reverse=True):
+        lines = [line.replace(folder, "…/") for line in lines]
+    return [_FOLDERS.sub("…/", line) for line in lines]
