@@ -74,11 +74,7 @@ def over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json
     """The traces over the actual values. It opens on `dates`, and zooms out to the history."""
     history = view.history(series)
     first = history.index.get_loc(dates[0])
-    context = (
-        max(3 * len(dates), 2 * view.data.frequency.season)
-        if view.is_prediction
-        else view.data.frequency.season
-    )
+    context = view.context(len(dates))
     opening = history.iloc[max(0, first - context) : first + len(dates)]
     history = history.iloc[max(0, first - max(context, MOST_HISTORY)) :]
     names = [f"  {_text(name)}" if name else "" for name in history["holiday"]]

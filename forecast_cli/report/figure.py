@@ -9,7 +9,7 @@ import io
 import math
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,6 +18,7 @@ from typing import Any
 import matplotlib
 import noto_cjk_sans_otc
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -84,6 +85,16 @@ def plain_numbers(axis: Axis) -> None:
     """Ticks such as 20,000. A log axis needs this, since its own labels are mathtext."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 15):z,.10g}"))
     axis.set_minor_formatter("")
+
+
+def sideways(axes: Axes, names: Iterable[object], most: int = 40) -> None:
+    """For horizontal bars at 0, 1, 2 and so on: their names from the top down."""
+    labels = [label(name, most) for name in names]
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(False, axis="y")
+    axes.grid(True, axis="x")
 
 
 @contextmanager

@@ -148,6 +148,11 @@ class View:
     def periods(self, count: int) -> str:
         return f"{count:,} {self.data.frequency.unit}{'' if count == 1 else 's'}"
 
+    def context(self, horizon: int) -> int:
+        """The periods of history to draw before a forecast."""
+        season = self.data.frequency.season
+        return max(2 * horizon, 4 * season if self.by_day else 2 * season) if self.is_prediction else 0
+
     def history(self, series: str | None = None) -> pd.DataFrame:
         """`actual` and `holiday` by date."""
         rows = self.table("data", series=series).set_index("date")

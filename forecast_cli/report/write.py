@@ -9,6 +9,7 @@ from forecast_cli.report import charts, details, outlook, scores
 from forecast_cli.report.lead import lead
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.page import Block, Bullets, Chart, Code, Image, Page, Section, Table
+from forecast_cli.report.plots import draw_plots
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable, without_folders
 from forecast_cli.report.view import View
 from forecast_cli.results import Results
@@ -24,8 +25,7 @@ _GLOSSARY = (
 def write_report(results: Results, folder: Path, marks: Sequence[Mark] = ()) -> dict[Path, str]:
     """`marks` join the run's own. Returns each plot, with its title."""
     view = View(results, tuple(marks))
-    (folder / "plots").mkdir(exist_ok=True)
-    drawn: dict[Path, str] = {}
+    drawn = draw_plots(view, folder / "plots")
     _page(view, {path.stem: Image(path, title) for path, title in drawn.items()}).write(
         folder / "report.html"
     )

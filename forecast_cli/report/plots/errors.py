@@ -1,0 +1,67 @@
+"""How large the errors are, and where."""
+
+from matplotlib.ticker import MaxNLocator
+
+from forecast_cli.config.lineup import BASELINE
+from forecast_cli.report.colours import INK, MUTED
+from forecast_cli.report.figure import label, plain_numbers, sideways
+from forecast_cli.report.plots.forecasts import MOST_LINES, own_models
+from forecast_cli.report.plots.gallery import Gallery, panels
+from forecast_cli.report.scores import step_errors
+from forecast_cli.report.view import MEASURES, View
+
+
+def scatter(view: View, gallery: Gallery) -> None:
+    if view.many or not (models := own_models(view)):
+        return
+    with gallery.figure(
+        "scatter", "Fitted and forecast against actual", 1 + 2.4 * ((len(models) + 2) // 3)
+    ) as canvas:
+        for axes, model in zip(panels(canvas, len(models), 3), models, strict=True):
+            fitted, test = view.table("fitted", model=model), view.table("forecasts", model=model)
+            for rows, name, colour in [
+                (fitted, "training", "#b6bec7"),
+                (test[test["repeat"] == 0], "test", "C0"),
+            ]:
+                axes.plot(
+                    rows["actual"], rows["forecast"], "o", color=colour, ms=2.6, mew=0, alpha=0.8, label=name
+                )
+            limits = [*axes.get_xlim(), *axes.get_ylim()]
+            ends = min(limits), max(limits)
+            axes.plot(ends, ends, color=INK, lw=0.6, label="perfect forecast")
+            axes.set(xlim=ends, ylim=ends, xlabel="actual", title=label(model, 28), box_aspect=1)
+            axes.set_ylabel("forecast" if models.index(model) % 3 == 0 else "")
+            axes.grid(False)
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+                plain_numbers(axis)
+
+
+def steps(view: View, gallery: Gallery) -> None:
+    if (errors := step_errors(view)).empty:
+        return
+    with gallery.figure("steps", "Test error by how far ahead it forecasts", 3.2) as canvas:
+        axes = canvas.subplots()
+        for model in view.ranked[:MOST_LINES]:
+            style = "o" * (len(errors) <= 36) + ("--" if model == BASELINE else "-")
+            axes.plot(errors[model], style, color=view.colour(model), label=label(model))
+        axes.set(xlabel=f"{view.data.frequency.unit}s ahead", ylabel=MEASURES[view.measure], ylim=(0, None))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.margins(x=0.03)
+        plain_numbers(axes.yaxis)
+
+
+def series_errors(view: View, gallery: Gallery) -> None:
+    if len(view.scored_series) < 5 or not (models := view.ranked[:MOST_LINES]):
+        return
+    errors = view.series_errors.loc[view.scored_series]
+    title = f"Test MASE over {len(errors):,} series"
+    with gallery.figure("series_errors", title, 1.4 + 0.35 * len(models)) as canvas:
+        axes = canvas.subplots()
+        for place, model in enumerate(models):
+            low, first, median, third, high = errors[model].quantile([0.05, 0.25, 0.5, 0.75, 0.95])
+            axes.plot([low, high], [place, place], color=MUTED, lw=0.9, label="5th to 95th percentile")
+            axes.plot([first, third], [place, place], "C5", lw=9, solid_capstyle="butt", label="middle half")
+            axes.plot(median, place, "o", color=INK, label="median")
+        sideways(axes, models)
+        axes.set_xlim(left=0)

@@ -1,0 +1,151 @@
+"""The series, and the forecasts against it."""
+
+import itertools
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from forecast_cli.config.lineup import BASELINE
+from forecast_cli.report.colours import INK, MARKED, MUTED
+from forecast_cli.report.figure import label
+from forecast_cli.report.plots.gallery import Gallery, over_time, panels, shade_holidays, trace
+from forecast_cli.report.tables import percent
+from forecast_cli.report.view import View
+
+MOST_PANELS = 6
+MOST_LINES = 8
+MOST_NAMED_BREAKS = 8
+
+
+def own_models(view: View) -> list[str]:
+    """The leak-free models that the config names, in its order."""
+    names = [r.name for r in view.manifest.models if r.role in ("main", "rival") and r.name in view.honest]
+    return names[:MOST_PANELS]
+
+
+def series(view: View, gallery: Gallery) -> None:
+    if view.many:
+        return
+    history = view.history()
+    with gallery.figure("series", f"{view.data.target}, {view.data.frequency}", 3) as canvas:
+        axes = canvas.subplots()
+        trace(axes, history["actual"].loc[: history["actual"].last_valid_index()])
+        shade_holidays(axes, view, history)
+        if not view.is_prediction and view.models:
+            start = view.table("forecasts")["date"].min()
+            axes.axvline(start, color=MUTED, ls="--", lw=0.9, label="start of the test")
+        over_time(axes)
+
+
+def _title(view: View, what: str, shown: int) -> str:
+    return (
+        f"{what}: {shown} of {len(view.data.series):,} series"
+        if view.many
+        else f"{view.data.target}: {what.lower()}"
+    )
+
+
+def forecasts(view: View, gallery: Gallery) -> None:
+    if not view.honest:
+        return
+    sample = view.sample(MOST_PANELS)
+    title = _title(view, "Test forecasts against actual", len(sample))
+    with gallery.figure("forecast", title, 1.9 + 1.7 * ((len(sample) + 1) // 2)) as canvas:
+        for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
+            paths = view.paths(name)
+            if not (models := [model for model in paths if model not in view.leaky][:MOST_LINES]):
+                continue
+            history = view.history(name).loc[paths[models[0]].index]
+            trace(axes, history["actual"], "actual", zorder=3)
+            for place, model in enumerate(models):
+                look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
+                look |= {"ls": "--"} if model == BASELINE else {}
+                trace(axes, paths[model]["forecast"], model, view.colour(model), **look)
+            shade_holidays(axes, view, history)
+            axes.set_title(label(name or ""))
+            over_time(axes, 6 if view.many else 10)
+
+
+def look_ahead(view: View, gallery: Gallery) -> None:
+    pairs = {leaky: twin for leaky, twin in view.twins.items() if {leaky, twin} <= set(view.judged.index)}
+    name = view.sample(1)[0]
+    paths = view.paths(name) if pairs else {}
+    pairs = dict([pair for pair in pairs.items() if set(pair) <= set(paths)][:MOST_PANELS])
+    if not pairs:
+        return
+    title = f"{name or view.data.target}: with and without look-ahead"
+    with gallery.figure("look_ahead", title, 1.6 + 1.7 * ((len(pairs) + 1) // 2), list(pairs)) as canvas:
+        for axes, (leaky, twin) in zip(panels(canvas, len(pairs), 2), pairs.items(), strict=True):
+            trace(axes, paths[twin]["actual"], "actual")
+            trace(axes, paths[twin]["forecast"], "leak-free", "C0")
+            trace(axes, paths[leaky]["forecast"], "look-ahead: used the future", MARKED, ls=":")
+            gap = percent(view.difference(leaky, twin).change, "+z.1")
+            axes.set_title(label(twin, 24) + f": error {gap} with look-ahead" * bool(gap))
+            over_time(axes, 6 if len(pairs) > 1 else 10)
+
+
+def fit(view: View, gallery: Gallery) -> None:
+    if view.many or not (models := own_models(view)):
+        return
+    paths, actual = view.paths(), view.history()["actual"]
+    test = paths[models[0]].index
+    training = actual[actual.index < test[0]]
+    with gallery.figure(
+        "fit", "Each model on the training and the test data", 1.3 + 1.35 * len(models)
+    ) as canvas:
+        grid = canvas.subplots(len(models), 2, sharex="col", sharey=True, width_ratios=[2, 1], squeeze=False)
+        for (left, right), model in zip(grid, models, strict=True):
+            fitted = view.table("fitted", model=model).set_index("date")["forecast"].reindex(training.index)
+            for axes, part, truth, ours in [
+                (left, "train", training, fitted),
+                (right, "test", actual[test], paths[model]["forecast"]),
+            ]:
+                trace(axes, truth, "actual")
+                trace(axes, ours, "", view.colour(model))
+                scores = view.scores(part)
+                error = percent(scores["mape"].get(model), ".1") if len(scores) else ""
+                what = f"{label(model)}: one-step fit" if part == "train" else "test"
+                axes.set_title(what + f", MAPE {error}" * bool(error), color=view.colour(model))
+        over_time(left, 8, 3)
+        over_time(right, 5, 3)
+
+
+def fan(view: View, gallery: Gallery) -> None:
+    if not view.models:
+        return
+    sample, colour = view.sample(MOST_PANELS), view.colour(view.main)
+    title = _title(view, "Forecast", len(sample))
+    with gallery.figure("forecast", title, 2.1 + 1.7 * ((len(sample) + 1) // 2)) as canvas:
+        for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
+            path, history = view.paths(name)[view.main], view.history(name)
+            history = history.tail(len(path) + view.context(len(path)))
+            trace(axes, history["actual"].iloc[: -len(path)], "actual")
+            trace(axes, path["forecast"], view.main, colour, lw=1.6)
+            for level, alpha in {80: 0.28, 95: 0.13}.items():
+                if f"lower_{level}" in path and path[f"lower_{level}"].notna().any():
+                    ends = path.index, path[f"lower_{level}"], path[f"upper_{level}"]
+                    look = {"color": colour, "alpha": alpha, "label": f"{level}% range"}
+                    if len(path) == 1:
+                        axes.vlines(*ends, lw=8, **look)
+                    else:
+                        axes.fill_between(*ends, lw=0, **look)
+            if not view.many:
+                _name_breaks(axes, view, history["holiday"])
+            shade_holidays(axes, view, history)
+            axes.set_title(label(name or ""))
+            over_time(axes, 6 if view.many else 10)
+
+
+def _name_breaks(axes: Axes, view: View, holidays: pd.Series) -> None:
+    groups = itertools.groupby(holidays.index, key=holidays.get)
+    starts = [(next(dates), name) for name, dates in groups if name]
+    if not view.by_day or not starts or len(starts) > MOST_NAMED_BREAKS:
+        return
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(bottom, top + 0.15 * (top - bottom))
+    for place, (date, name) in enumerate(starts):
+        is_late = holidays.index.get_loc(date) > 0.85 * len(holidays)
+        look = {"size": 7.5, "color": INK, "va": "top", "ha": "right" if is_late else "center"}
+        axes.text(
+            date, 0.99 - 0.055 * (place % 3), label(name, 26), transform=axes.get_xaxis_transform(), **look
+        )

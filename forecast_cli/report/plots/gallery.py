@@ -1,0 +1,77 @@
+"""What the figures of a run share: their folder, their marks and credit, and ways to draw."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from forecast_cli.report.colours import HOLIDAY, INK
+from forecast_cli.report.figure import figure, label, plain_numbers
+from forecast_cli.report.view import View
+
+
+@dataclass(frozen=True)
+class Gallery:
+    view: View
+    folder: Path
+    drawn: dict[Path, str] = field(default_factory=dict)
+
+    @contextmanager
+    def figure(
+        self, name: str, title: str, height: float = 3.6, models: Sequence[str] = ()
+    ) -> Iterator[Figure]:
+        """Name the `models` if any of them may look ahead."""
+        path = self.folder / f"{name}.png"
+        with figure(path, title, self.view.marks(*models), self.view.data.credit, height) as canvas:
+            yield canvas
+        self.drawn[path] = title
+
+
+def panels(canvas: Figure, count: int, columns: int, **options: Any) -> list[Axes]:
+    columns = min(count, columns)
+    grid = list(canvas.subplots(math.ceil(count / columns), columns, squeeze=False, **options).flat)
+    for spare in grid[count:]:
+        spare.remove()
+    return grid[:count]
+
+
+def trace(axes: Axes, values: pd.Series, name: str = "", colour: str = INK, **style: Any) -> None:
+    # A point between two gaps has no line to show it.
+    has_dots = len(values) <= 36 or values.isna().mean() > 0.4
+    style = {"marker": "o" if has_dots else "", "ms": 2.5, "lw": 1.2 if len(values) < 400 else 0.7} | style
+    axes.plot(values.index.to_numpy(), values.to_numpy(float), label=label(name), color=colour, **style)
+
+
+def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 5) -> None:
+    """Ticks for a plot of values by date. Each costs a millisecond, so small panels get few."""
+    locator = dates.AutoDateLocator(minticks=max(2, dates_shown // 3), maxticks=dates_shown)
+    formats = ["%Y", "%b", "%b %d", "%H:%M", "%H:%M", "%H:%M"]
+    zeros = ["", "%Y", "%b %d", "%b %d", "%H:%M", "%H:%M"]
+    offsets = ["", "", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d"]
+    left, right = map(dates.num2date, axes.get_xlim())
+    if left.year == right.year:
+        offsets[1] = "%Y"  # No tick falls on a new year to name it.
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(
+        dates.ConciseDateFormatter(locator, formats=formats, zero_formats=zeros, offset_formats=offsets)
+    )
+    axes.yaxis.set_major_locator(MaxNLocator(values_shown, steps=[1, 2, 5, 10]))
+    plain_numbers(axes.yaxis)
+
+
+def shade_holidays(axes: Axes, view: View, history: pd.DataFrame) -> None:
+    spans = [dates.date2num(span) for span in view.holiday_spans(history)]
+    if spans:
+        bars = [(start, end - start) for start, end in spans]
+        style = {"color": HOLIDAY, "lw": 0, "alpha": 0.7, "zorder": 0}
+        limits = axes.get_ylim()
+        axes.broken_barh(bars, (0, 1), transform=axes.get_xaxis_transform(), label="holiday", **style)
+        axes.set_ylim(limits)

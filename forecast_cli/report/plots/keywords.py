@@ -1,0 +1,145 @@
+"""The search series, and how keywords were chosen."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from forecast_cli.report import details
+from forecast_cli.report.colours import BASELINE, INK
+from forecast_cli.report.figure import label, sideways
+from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
+from forecast_cli.report.view import View
+
+MOST_BARS = 24
+MOST_KEYWORDS = 8
+_SCORES = {
+    "spearman": "Spearman correlation with the target",
+    "random_forest": "Random-forest importance",
+    "lead_correlation": "Correlation at the best lead",
+}
+
+
+def _searches(view: View) -> pd.DataFrame:
+    """A column per keyword, by date."""
+    rows = view.table("searches")
+    return rows if rows.empty else rows.pivot(index="date", columns="keyword", values="searches")
+
+
+def _chosen(view: View) -> pd.DataFrame:
+    """The searches for the best of the keywords that were kept or, with none kept, that came closest."""
+    searches, stages = _searches(view), list(details.stages(view)[0].values())
+    if searches.empty:
+        return searches
+    names = list(view.table("searches")["keyword"].unique())
+    if stages:
+        rows = details.best_leads(stages[-1])
+        names = list(rows.loc[rows["kept"] | ~rows["kept"].any(), "keyword"])
+    return searches.filter(names).iloc[:, :MOST_KEYWORDS]
+
+
+def scores(view: View, gallery: Gallery) -> None:
+    stages, whose = details.stages(view)
+    scored = {
+        name: details.best_leads(rows).dropna(subset="score")
+        for name, rows in stages.items()
+        if name in _SCORES
+    }
+    if not (scored := {name: rows for name, rows in scored.items() if len(rows)}):
+        return
+    longest = min(MOST_BARS, max(map(len, scored.values())))
+    with gallery.figure("keywords", f"Keyword selection for {whose}", 1.5 + 0.17 * longest) as canvas:
+        for axes, (stage, every) in zip(panels(canvas, len(scored), 3), scored.items(), strict=True):
+            rows = every.head(MOST_BARS)
+            for kept, name, colour in [(True, "kept", "C0"), (False, "dropped", BASELINE)]:
+                if (places := np.flatnonzero(rows["kept"] == kept)).size:
+                    axes.barh(places, rows["score"].iloc[places], 0.7, color=colour, label=name)
+            sideways(axes, rows["keyword"], 24)
+            axes.set_ylim(longest - 0.4, -0.6)
+            axes.set_xlabel(
+                _SCORES[stage] + f"\n(the first {len(rows)} of {len(every)})" * (len(every) > len(rows))
+            )
+            axes.xaxis.set_major_locator(MaxNLocator(5))
+
+
+def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
+    """Of correlations, each written in its cell."""
+    axes.pcolormesh(cells.to_numpy(float), cmap="RdBu", vmin=-1.15, vmax=1.15, edgecolors="white", lw=0.5)
+    for (row, column), value in np.ndenumerate(cells.to_numpy(float)):
+        if np.isfinite(value):
+            look = {
+                "color": "white" if abs(value) > 0.68 else INK,
+                "ha": "center",
+                "va": "center",
+                "size": 7.5,
+            }
+            axes.text(column + 0.5, row + 0.5, f"{value:z.2f}", in_layout=False, **look)
+    axes.set_xticks(np.arange(cells.shape[1]) + 0.5, [label(name, 22) for name in cells.columns])
+    axes.set_yticks(np.arange(len(cells)) + 0.5, [label(name, 28) for name in cells.index])
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.grid(False)
+
+
+def leads(view: View, gallery: Gallery) -> None:
+    stages, whose = details.stages(view)
+    if (rows := stages.get("lead_correlation")) is None or rows["score"].isna().all():
+        return
+    names = details.best_leads(rows)["keyword"].head(MOST_KEYWORDS)
+    regimes = list(rows.fillna({"regime": ""}).groupby("regime", sort=False))[-2:]
+    with gallery.figure("leads", f"Correlation by lead, for {whose}", 1.6 + 0.26 * len(names)) as canvas:
+        for place, (axes, (regime, part)) in enumerate(
+            zip(panels(canvas, len(regimes), 2), regimes, strict=True)
+        ):
+            cells = part.astype({"lead": int}).pivot_table("score", "keyword", "lead", dropna=False)
+            _heat_map(axes, cells.reindex(names).iloc[:, : 16 // len(regimes)])
+            axes.set(title=label(regime), xlabel=f"{view.data.frequency.unit}s by which the searches lead")
+            axes.tick_params(labelleft=place == 0)
+
+
+def correlations(view: View, gallery: Gallery) -> None:
+    if not view.models or (chosen := _chosen(view)).empty:
+        return
+    target = view.history()["actual"].rename(view.data.target)
+    training = pd.concat([target, chosen], axis="columns").loc[: view.table("forecasts")["origin"].min()]
+    cells = training.corr(method="spearman")
+    with gallery.figure(
+        "correlations", "Spearman correlation in the training data", 1.8 + 0.3 * len(cells)
+    ) as canvas:
+        axes = canvas.subplots()
+        _heat_map(axes, cells)
+        axes.tick_params(axis="x", labelrotation=25)
+        for tick in axes.get_xticklabels():
+            tick.set(ha="right", rotation_mode="anchor")
+
+
+def searches(view: View, gallery: Gallery) -> None:
+    if (chosen := _chosen(view)).empty:
+        return
+    with gallery.figure("searches", "Search trends") as canvas:
+        axes = canvas.subplots()
+        for place, (name, values) in enumerate(chosen.items()):
+            trace(axes, values, str(name), f"C{place}")
+        over_time(axes)
+        axes.set_ylabel("search index")
+
+
+def terminals(view: View, gallery: Gallery) -> None:
+    searches = _searches(view)
+    words = [name.removesuffix("@pc") for name in searches if name.endswith("@pc")]
+    if not (words := [word for word in words if f"{word}@mobile" in searches]):
+        return
+    with gallery.figure(
+        "terminals", f"PC against mobile searches, summed over {len(words)} keyword(s)", 3
+    ) as canvas:
+        axes = canvas.subplots()
+        for terminal, name, colour in [("pc", "PC", "C0"), ("mobile", "mobile", "C1")]:
+            trace(
+                axes,
+                searches[[f"{word}@{terminal}" for word in words]].sum(axis=1, skipna=False),
+                name,
+                colour,
+            )
+        over_time(axes)
+        axes.set_ylabel("search index")

@@ -1,0 +1,101 @@
+"""What the models learnt, at their last fit."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
+
+from forecast_cli.report.details import of_one_model
+from forecast_cli.report.figure import label, sideways
+from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
+from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
+from forecast_cli.report.tables import percent
+from forecast_cli.report.view import View
+
+MOST_EFFECTS = 30
+
+
+def components(view: View, gallery: Gallery) -> None:
+    if (rows := view.table("components")).empty:
+        return
+    name = rows["series"].iloc[0] if "series" in rows else None
+    parts = view.table("components", series=name).drop(columns="series", errors="ignore").set_index("date")
+    parts = parts.dropna(axis="columns", how="all")
+    # They are a look-ahead model's only when no twin of one gave any.
+    twins = {view.twins[r.name] for r in view.manifest.models if "whole_series_decomposition" in r.look_ahead}
+    whose = view.leaky if twins and not twins & set(view.honest) else []
+    title = f"{name or view.data.target} and its components"
+    with gallery.figure("components", title, 1.6 + 0.7 * parts.shape[1], whose) as canvas:
+        grid = panels(canvas, parts.shape[1] + 1, 1, sharex=True)
+        trace(grid[0], parts.sum(axis="columns"))
+        for axes, (_, values) in zip(grid[1:], parts.items(), strict=True):
+            trace(axes, values, colour="C0")
+        for axes, heading in zip(grid, ["series", *parts], strict=True):
+            axes.set_ylabel(label(heading, 16), rotation=0, ha="right", va="center")
+            over_time(axes, 10, 2)
+        canvas.align_ylabels()
+
+
+def effects(view: View, gallery: Gallery) -> None:
+    rows, whose = of_one_model(view, "effects")
+    if rows.empty:
+        return
+    largest = rows["change"].abs().rank(method="first", ascending=False) <= MOST_EFFECTS
+    rows, which = rows[largest], "Effects" if largest.all() else f"The {MOST_EFFECTS} largest effects"
+    with gallery.figure("effects", f"{which} found by {whose}", 1.3 + 0.19 * len(rows)) as canvas:
+        axes = canvas.subplots()
+        bars = axes.barh(
+            range(len(rows)), rows["change"], 0.7, color=["C0" if c > 0 else "C1" for c in rows["change"]]
+        )
+        axes.bar_label(bars, [percent(change, "+z.0") for change in rows["change"]], padding=3, size=7.5)
+        sideways(axes, rows["effect"])
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda change, _: f"{100 * change:z.4g}%"))
+        axes.set_xlabel("change from the usual level")
+        axes.use_sticky_edges = False
+        axes.margins(x=0.08)
+
+
+def _curves(view: View) -> dict[str, pd.DataFrame]:
+    """By title. A model of components has a curve for each, and shows its first."""
+    curves = {}
+    for model in [] if view.many else own_models(view):
+        if not (rows := view.table("training", model=model).dropna(axis="columns", how="all")).empty:
+            if "component" in rows:
+                component = rows["component"].iloc[0]
+                model, rows = f"{model}, {component}", rows[rows["component"] == component]
+            curves[model] = rows.set_index("epoch")
+    return curves
+
+
+def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: str) -> None:
+    drawn = rows.filter(list(colours))
+    for column, values in drawn.items():
+        name = str(column) if len(colours) > 1 else ""
+        axes.plot(values, "o-" if len(rows) < 25 else "-", ms=2.5, color=colours[str(column)], label=name)
+    if (drawn > 0).all(axis=None) and drawn.max(axis=None) > 30 * drawn.min(axis=None):
+        axes.set_yscale("log")
+        axes.yaxis.set_major_locator(LogLocator(numticks=6))
+        axes.minorticks_off()
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(4))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z.4g}"))
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.set(title=title, xlabel="epoch")
+
+
+def training(view: View, gallery: Gallery) -> None:
+    if not (curves := _curves(view)):
+        return
+    title = "Training curves: mean squared error on the scaled data"
+    with gallery.figure("training", title, 1.1 + 1.8 * ((len(curves) + 2) // 3)) as canvas:
+        for axes, (name, rows) in zip(panels(canvas, len(curves), 3), curves.items(), strict=True):
+            _by_epoch(axes, rows, {"train": "C0", "validation": "C1"}, label(name, 28))
+
+
+def training_state(view: View, gallery: Gallery) -> None:
+    curves = [(name, rows) for name, rows in _curves(view).items() if "mu" in rows][: MOST_PANELS // 2]
+    if not curves:
+        return
+    with gallery.figure("training_state", "Levenberg-Marquardt's state", 0.9 + 1.7 * len(curves)) as canvas:
+        for pair, (name, rows) in zip(canvas.subplots(len(curves), 2, squeeze=False), curves, strict=True):
+            for axes, column in zip(pair, ("gradient", "mu"), strict=True):
+                _by_epoch(axes, rows, {column: "C0"}, f"{label(name)}: {column}")
