@@ -1,0 +1,57 @@
+"""The scale on which effects add up."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from forecast_cli.snapshot import Array
+
+CAP_HITS = 3
+CAP_TOLERANCE = 0.002
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The log of the target plus a shift: effects multiply, but quiet days do not outweigh busy ones."""
+
+    mean: float
+    shift: float | None
+    """None for a series that goes below zero, which stays as it is."""
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def of(cls, values: Array, shift: float, season: int, from_growth: bool) -> Self:
+        """The unit is the typical change over a season or, with `from_growth`, the typical change in that."""
+        plain = cls(float(np.nanmean(np.abs(values))) or 1.0, shift if np.nanmin(values) >= 0 else None)
+        logs = plain.scale(values)
+        changes = logs[season:] - logs[:-season]
+        if np.isfinite(changes).sum() < 6:
+            changes = np.diff(logs[np.isfinite(logs)])
+        elif from_growth:
+            changes = np.diff(changes)
+        changes = changes[np.isfinite(changes)]
+        typical = 1.48 * np.median(np.abs(changes - np.median(changes))) if len(changes) else 0.0
+        spread = max(typical, 0.02 * np.nanstd(logs), 1e-6)
+        return cls(plain.mean, plain.shift, float(np.nanmean(logs)), float(spread))
+
+    def scale(self, values: Array) -> Array:
+        relative = values / self.mean
+        logs = relative if self.shift is None else np.log(np.maximum(relative, 0) + self.shift)
+        return (logs - self.centre) / self.spread
+
+    def unscale(self, values: Array) -> Array:
+        logs = values * self.spread + self.centre
+        return self.mean * (logs if self.shift is None else np.maximum(np.exp(logs) - self.shift, 0))
+
+
+def capacity(values: Array) -> float:
+    """The ceiling that the series keeps hitting exactly, or infinity."""
+    seen = values[~np.isnan(values)]
+    top = seen.max()
+    hits = (seen == top).sum()
+    just_below = ((seen < top) & (seen >= top * (1 - CAP_TOLERANCE))).sum()
+    # In coarse counts every value repeats, the highest included.
+    usual_repeats = (len(seen) - hits) / max(len(np.unique(seen)) - 1, 1)
+    return float(top) if top > 0 and hits >= CAP_HITS * usual_repeats and hits > just_below else np.inf

@@ -1,0 +1,44 @@
+"""The effects of a weekly, monthly or quarterly series.
+
+Each prior is a variance, in units of the typical surprise in a change on the year before.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from forecast_cli.models.calendar.process import Effect
+from forecast_cli.models.calendar.shapes import YEAR, cyclic, fading, instant, smooth, stacked
+from forecast_cli.periods import Frequency
+
+# Each count of days, with the change in it that is of a size with the others.
+_COUNTS = {
+    "days off": {"day_off": 4, "holiday_break": 8, "days": 2},
+    "lunar new year": {"lunar_before": 15, "lunar_festival": 7, "lunar_after": 14},
+}
+
+
+def seasonal(
+    rows: int, frequency: Frequency, calendar: Mapping[str, np.ndarray], growth: bool
+) -> list[Effect]:
+    lags = np.arange(rows, dtype=float)
+    year = YEAR / 7 if frequency is Frequency.WEEKLY else frequency.season
+    months = lags * 12 / year
+    same_period, near_period = cyclic(lags, year, 0.3), cyclic(months, 12, 2.5)
+    effects = [
+        Effect("noise", 0.15, memory=instant(lags)),
+        Effect("spell", 0.1, memory=fading(months, 2)),
+        Effect("months", 0.2, memory=fading(months, 10)),
+        Effect("level", 10, memory=fading(months, 1000)),
+        Effect("drift", 0.3, stacked(months - months[-1] / 2) / 12),
+        Effect("period", 2, memory=same_period, is_calendar=True),
+        Effect("season", 2, memory=near_period, is_calendar=True),
+        Effect("changing period", 0.2, memory=same_period * fading(months, 100), is_calendar=True),
+        Effect("changing season", 0.2, memory=near_period * fading(months, 100), is_calendar=True),
+    ]
+    if growth:
+        effects.append(Effect("growth", 3, memory=smooth(months, 40)))
+    for name, sizes in _COUNTS.items():
+        if columns := [calendar[key] / size for key, size in sizes.items() if key in calendar]:
+            effects.append(Effect(name, 0.5, stacked(*columns), is_calendar=True))
+    return effects
