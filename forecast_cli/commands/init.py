@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 
 from forecast_cli import bundled, console
+from forecast_cli.data.calendar_spec import is_place
 from forecast_cli.data.cells import counted, listed
-from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.formats import matching_files
 from forecast_cli.data.gaps import span_text
-from forecast_cli.data.proposal import Proposal, propose
+from forecast_cli.data.proposal import Proposal, main_file, propose
 from forecast_cli.errors import InputError
 from forecast_cli.files import cannot_write
 from forecast_cli.periods import Frequency
@@ -27,7 +27,17 @@ _SPLITS = {
 }
 """The horizon, the step, the longest test and the refit."""
 _OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
-_SETTABLE = ("date_format", "date", "encoding", "decimal", "week_dated_by", "frequency", "start", "end")
+_SETTABLE = (
+    "date_format",
+    "date",
+    "encoding",
+    "decimal",
+    "week_dated_by",
+    "frequency",
+    "start",
+    "end",
+    "holidays",
+)
 _EXAMPLE_DATA = re.compile(r"""\.\./(data/[^\s,\]}"']+)""")
 
 
@@ -50,6 +60,10 @@ def init(
         if key.removeprefix("dataset.") not in _SETTABLE:
             raise InputError(f"--set {key}: init takes {', '.join(_SETTABLE)}. Set other keys in the config.")
         given[key.removeprefix("dataset.")] = value
+    if "holidays" in given and not is_place(given["holidays"]):
+        raise InputError(
+            "--set holidays: init takes one code, such as CN or MY-KUL. Add others in the config."
+        )
 
     if example is not None:
         if files or given:
@@ -121,29 +135,35 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     try:
         proposal = propose(list(files), given)
     except InputError as error:
-        raise InputError(f"{error}{_as_options(str(error))}") from None
+        raise InputError(f"{error}{_as_options(str(error), list(files))}") from None
     dataset = proposal.data.datasets[0]
-    split = _split(min(proposal.data.datasets, key=len))
+    split = _split(proposal)
+    holidays = _choose_holidays(proposal)
     _create(output, _config_text(proposal, split, output.resolve().parent).encode("utf-8"))
 
     unit, keywords = dataset.frequency.unit, list(dataset.search)
     console.say(
         f"Target: {dataset.target.name}, from {proposal.keys['path'].name}, dated by {proposal.date_column}."
     )
+    if dataset.series is not None:
+        labels = [str(each.series) for each in proposal.data.datasets]
+        console.say(f"Series: {len(labels):,} ({listed(labels, 5)}). The span below is the first one's.")
+    if rejected := proposal.data.rejected:
+        console.say(f"Not usable: {listed(rejected)}. `forecast check` says why.")
     span = span_text(dataset.target.index, dataset.frequency)
     console.say(f"Span: {span}, {dataset.frequency}, {counted(len(dataset), unit)}.")
     console.say(f"Keywords: {len(keywords)} ({listed(keywords)})." if keywords else "Keywords: none.")
     console.say(
         f"Test: the last {counted(split['test'], unit)}, {counted(split['horizon'], unit)} at a time."
     )
-    if _is_chinese(proposal):
-        console.say("Holidays: CN, since the names in the files are Chinese.")
+    console.say(f"Holidays: {holidays}")
+    console.say("Model: auto, which combines models by their record on your data.")
     for sentence in (*proposal.reasons, *proposal.data.notes):
         console.say(sentence)
     _say_next(output)
 
 
-def _as_options(message: str) -> str:
+def _as_options(message: str, files: list[Path]) -> str:
     """Errors name config keys, and there is no config yet."""
     options = [
         f"--{key} {'COLUMN=VALUE' if key == 'where' else '...'}"
@@ -153,26 +173,51 @@ def _as_options(message: str) -> str:
     options += [f"--set {key}=..." for key in _SETTABLE if re.search(f"`{key}[`:]", message)]
     if not options:
         return ""
-    return (
-        f"\nFor the main file, give init {' or '.join(options)}\n"
-        "A search file that needs such a key can be added to the config afterwards, under `search`."
-    )
+    main = main_file(files)
+    at_fault = [file for file in files if file != main and message.startswith(file.name)]
+    if at_fault and not message.startswith(main.name):
+        return (
+            "\nRun init without this file, then add it to the config with that key: "
+            f"`search: [{{path: {at_fault[0].name}, KEY: VALUE}}]`."
+        )
+    return f"\nGive init {' or '.join(options)}"
 
 
-def _split(dataset: Dataset) -> dict[str, int]:
+def _split(proposal: Proposal) -> dict[str, int]:
     """The last fifth is the test, up to a year or two."""
-    horizon, step, longest, refit = _SPLITS[dataset.frequency]
-    if len(dataset) < 5:
-        raise InputError(f"too few rows: 5 needed, {len(dataset)} given.")
-    test = min(len(dataset) // 5, longest)
+    # One short series among many must not shrink the test of all the others.
+    lengths = sorted(map(len, proposal.data.datasets))
+    rows = next((length for length in lengths if 2 * length >= lengths[len(lengths) // 2]), 0)
+    horizon, step, longest, refit = _SPLITS[proposal.data.datasets[0].frequency]
+    if rows < 5:
+        cut = [reason for reason in proposal.reasons if reason.startswith("Set ")]
+        raise InputError(" ".join([f"too few rows: 5 needed, {rows} given.", *cut]))
+    test = min(rows // 5, longest)
     if test < horizon:
         horizon = step = 1
     return {"test": test - (test - horizon) % step, "horizon": horizon, "step": step, "refit": refit}
 
 
+def _choose_holidays(proposal: Proposal) -> str:
+    """Sets the key where the files tell the country, and says why."""
+    if "holidays" in proposal.keys:
+        return f"{proposal.keys['holidays']}."
+    if _is_chinese(proposal):
+        why = "the names in the files are Chinese"
+    elif proposal.has_terminals:
+        why = "the searches look like Baidu Index exports"
+    else:
+        return "none. Name your country under `holidays` in the config: it often helps more than keywords."
+    proposal.keys["holidays"] = "CN"
+    return f"CN, since {why}. Change it if your visitors keep another calendar."
+
+
 def _is_chinese(proposal: Proposal) -> bool:
     dataset = proposal.data.datasets[0]
-    names = "".join([proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series])
+    headings = [proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series]
+    names = "".join(
+        [proposal.keys["path"].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
+    )
     han = "".join(re.findall("[一-鿿]", names))
     # Japanese has kana, and traditional characters are not in GB2312.
     simplified = han.encode("gb2312", "ignore").decode("gb2312")
@@ -197,9 +242,11 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
         return f"{text:<28}  # {comment}"
 
     keys, unit = dict(proposal.keys), proposal.data.datasets[0].frequency.unit
-    searches = keys.pop("search", [])
+    searches, place, end = keys.pop("search", []), keys.pop("holidays", None), keys.pop("end", None)
     lines = ["# Paths are relative to this file. `forecast check` shows what is read.", "dataset:"]
     lines += [f"  {key}: {flow(value)}" for key, value in keys.items()]
+    if end:
+        lines += [line(f"  end: {flow(end)}", "later rows are not read; move or remove it as you add data")]
     if searches:
         lines += [line("  search:", "search-index series; models see only their past")]
         lines += [f"    - {flow(entry)}" for entry in searches]
@@ -209,9 +256,9 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
             lines += [line("    # - {columns: all}", "the main file's other columns")]
     else:
         lines += [line("  # search: [{path: baidu/*.xlsx}]", "search-index exports")]
-    holidays = "  holidays: CN" if _is_chinese(proposal) else "  # holidays: CN"
+    holidays = f"  holidays: {flow(place)}" if place else "  # holidays: CN"
     lines += [
-        line(holidays, "a country (CN, US) or region (MY-KUL); it matters more than keywords"),
+        line(holidays, "a country (CN, US) or region (MY-KUL); often worth more than keywords"),
         line("  # known: [promotion]", "columns that are known in advance"),
         line("model: auto", "`forecast list` shows the others"),
         "split:",

@@ -160,11 +160,22 @@ def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -
         )
 
 
+def _running_total_note(dataset: Dataset) -> str | None:
+    """Statistics offices often publish the year to date, which is easy to forecast and of little use."""
+    values = dataset.target.dropna()
+    new_year = np.diff(values.index.year) > 0
+    if dataset.frequency is not Frequency.MONTHLY or new_year.sum() < 2:
+        return None
+    if not np.array_equal(np.diff(values) < 0, new_year):
+        return None
+    return f"{values.name} looks like a total for the year to date. For each month's own flow, give those figures."
+
+
 def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
     frequency = datasets[0].frequency
     notes: list[str] = []
     if datasets[0].series is None:
-        notes += filter(None, [gap_note(datasets[0].target, frequency)])
+        notes += filter(None, [gap_note(datasets[0].target, frequency), _running_total_note(datasets[0])])
     elif gappy := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
         notes.append(f"Gaps are never scored; {len(gappy):,} series have some: {listed(gappy, 5)}.")
     if any(table.role == "target" and table.frequency is not frequency for table in raw.tables):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.data.cells import Cell, as_text, folded, shown
+from forecast_cli.data.excel_damage import refuse_months_made_days, unswapped, with_octobers
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.errors import InputError
 
@@ -153,7 +154,15 @@ def read_dates(
         )
     dates = chosen[0][1]
     _refuse_misleading(texts, dates, lambda at: place(int(np.argmax(codes == at))))
-    return _with_octobers(texts, codes, dates[codes])
+    refuse_months_made_days(dates, lambda at: place(int(np.argmax(codes == at))))
+    return with_octobers(texts, codes, unswapped(dates, in_doubt)[codes])
+
+
+def months_named(cell: Cell) -> int:
+    """3 for a date that is spelt as a quarter, 1 for a month, and 0 for anything finer."""
+    found = next(filter(None, (spelling.fullmatch(folded(cell)) for spelling in _SPELLINGS)), None)
+    parts = found.groupdict() if found else {}
+    return 3 if parts.get("quarter") else int(bool(parts.get("month") and not parts.get("day")))
 
 
 def _refuse_misleading(texts: list[str], dates: np.ndarray, place: Callable[[int], str]) -> None:
@@ -169,20 +178,6 @@ def _refuse_misleading(texts: list[str], dates: np.ndarray, place: Callable[[int
             f"{place(in_utc[0])}: {shown(texts[in_utc[0]])} is in UTC, and looks like midnight of the next "
             "day in your time zone. Write local dates, as in 2024-05-01."
         )
-
-
-def _with_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
-    """A spreadsheet turns 2019.10 into 2019.1. Its neighbours, or a 2019.01, show that it is October."""
-    ones = [at for at, text in enumerate(texts) if re.fullmatch(r"\d{4}\.1", text)]
-    if not ones or any(re.fullmatch(r"\d{4}\.10", text) for text in texts):
-        return dates
-    october = (dates.astype("datetime64[M]") + 9).astype(dates.dtype)
-    doubtful = np.isin(codes, ones)
-    if not any(re.fullmatch(r"\d{4}\.0\d", text) for text in texts):
-        others = pd.Series(dates).mask(doubtful)
-        beside = [np.abs(side.to_numpy() - october) for side in (others.ffill(), others.bfill())]
-        doubtful &= np.fmin(*beside) <= np.timedelta64(31, "D")
-    return np.where(doubtful, october, dates)
 
 
 def not_a_date(place: str, cell: Cell, has_format: bool = True) -> InputError:

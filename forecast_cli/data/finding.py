@@ -25,7 +25,7 @@ from forecast_cli.data.numbers import is_number
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 from forecast_cli.data.table import Column, Table
-from forecast_cli.data.undated import has_values, ignored_rows, line_name
+from forecast_cli.data.undated import has_values, ignored_rows, line_name, period_totals
 from forecast_cli.errors import InputError
 
 _TOP = 60
@@ -61,7 +61,7 @@ def _has_table(grid: Grid, options: FileOptions) -> bool:
 
 def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dict[int, int]:
     """The columns that hold dates, with the count of distinct ones in a sample."""
-    found = {}
+    found, named = {}, set()
     for at in range(cells.shape[1]):
         column = cells[:, at]
         column = column[column != ""]
@@ -75,10 +75,12 @@ def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dic
             mostly = len(dates) >= 0.8 * sum(map(is_number, sample))
             if not (mostly and (headed or is_regular(read_dates(column, str, date_format)))):
                 continue
+            named |= {at} if headed else set()
         elif len(dates) < sum(is_number(cell) and not is_date(cell, date_format) for cell in sample) / 2:
             continue  # Numbers, under metadata such as a start date.
         found[at] = len(dates)
-    return found
+    # Beside numbers that are headed as dates, other numbers are counts.
+    return {at: count for at, count in found.items() if at in named or not named}
 
 
 def _upright(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], bool]:
@@ -127,13 +129,17 @@ def _table(grid: Grid, options: FileOptions) -> Table:
         # A row of days runs from its first date, whichever column that is in.
         return layouts.unfolded(min(tables, key=lambda table: table.dates.min()))
     if options.date is None:
-        _refuse_rival_dates(tables)
+        _refuse_rival_dates(tables, candidates)
     return layouts.with_hours(tables[0])
 
 
-def _refuse_rival_dates(tables: list[Table]) -> None:
-    first, *others = tables
-    rivals = [other.date_column for other in others if not np.array_equal(first.dates, other.dates)]
+def _refuse_rival_dates(tables: list[Table], positions: list[int]) -> None:
+    first = tables[0]
+    rivals = [
+        f"column {letter(at)}" if other.date_column == first.date_column else other.date_column
+        for other, at in zip(tables, positions, strict=False)
+        if not np.array_equal(first.dates, other.dates)
+    ]
     for name in first.holding("dates"):
         # Fewer dates, none of them repeated, belong to a shorter table that stands beside this one.
         cells = first.columns[name].cells
@@ -159,7 +165,8 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
     dates = read_dates(
         cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options.date_format
     )
-    dated = ~np.isnat(dates)
+    totals = period_totals(cells[:, date], dates)
+    dated = ~np.isnat(dates) & ~totals
     # A date that stands alone above the header is part of the title.
     for row in np.flatnonzero(dated[: min(_TOP, len(dated) - 1)]):
         later = next((other for other in range(row + 1, len(cells)) if (cells[other] != "").any()), row)
@@ -177,7 +184,7 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
     if header is not None and has_values(above[header], date) and as_text(above[header, date])[:1].isdigit():
         header = None  # A row of data with a mistyped date.
     names, header_rows = column_names(above, header, date, used)
-    ignored = ignored_rows(grid.where, cells, date, dated, header_rows, across)
+    ignored = ignored_rows(grid.where, cells, date, dated, totals, header_rows, across)
 
     columns = {}
     for at, name in enumerate(names):

@@ -82,7 +82,7 @@ def _separator(text: str) -> str:
     lines = [line for line in text[:200_000].splitlines()[:200] if re.search(r"\d", line)]
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
     # Commas come late in the order, since they also appear inside numbers.
-    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|"}
+    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|，"}
     if not any(counts.values()):
         return ","
     return next(mark for mark, count in counts.items() if count >= 0.8 * max(counts.values()))
@@ -91,6 +91,8 @@ def _separator(text: str) -> str:
 def _delimited(where: str, text: str) -> Grid:
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     separator = _separator(text)
+    if separator == "，":
+        text, separator = text.replace("，", ","), ","
     if separator == ",":
         # Some exports put a tab after each comma to keep Excel from converting the value.
         text = text.replace("\t", " ")
@@ -228,7 +230,12 @@ def _json_tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[li
     elif isinstance(node, dict) and node:
         values = list(node.values())
         if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):
-            yield from _json_tables(where, [node["columns"], *node["data"]], key)
+            rows = [node["columns"], *node["data"]]
+            if isinstance(node.get("index"), list) and all(isinstance(row, list) for row in rows):
+                rows = [[label, *row] for label, row in zip(["", *node["index"]], rows, strict=False)]
+            yield from _json_tables(where, rows, key)
+        elif "schema" in node and "data" in node:
+            yield from _json_tables(where, node["data"], "data")
         elif all(isinstance(v, list) and flat(v) and len(v) == len(values[0]) for v in values):
             yield key, [list(node), *map(list, zip(*values, strict=True))]
         elif all(isinstance(v, dict) and flat(v.values()) for v in values):

@@ -28,6 +28,7 @@ _MISSING = {
 }
 _WORDS = {"<1": 0.5, "true": 1.0, "false": 0.0}
 _POWERS = {"": 0, "%": -2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_UNIT = re.compile(r"^([-+]?)[$¥€£] ?|(?<=[\d千万萬亿億]) ?(?:人次|乘次|人|次|元|辆|°c|[$¥€£])$")
 _LARGEST = 1e100
 
 
@@ -55,7 +56,7 @@ def number(cell: Cell, decimal: str = ".") -> float:
     text = folded(cell).replace("−", "-")
     if text in _MISSING:
         return math.nan
-    found = _PATTERNS[decimal].fullmatch(text)
+    found = _PATTERNS[decimal].fullmatch(_UNIT.sub(r"\1", text))
     if not found or not (found[2] or found[3]):
         return _WORDS.get(text, math.inf)
     sign, whole, fraction, exponent, unit = found.groups("0")

@@ -1,18 +1,18 @@
 """The `dataset:` section that fits a user's files."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from forecast_cli.data.cells import folded, listed
+from forecast_cli.data.cells import counted, folded, listed
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.finding import read_table
 from forecast_cli.data.formats import matching_files
 from forecast_cli.data.gaps import Uncovered
-from forecast_cli.data.load import align, read_raw
+from forecast_cli.data.load import Raw, align, read_raw
 from forecast_cli.data.rows import selected
 from forecast_cli.data.searches import keywords_in
 from forecast_cli.data.spec import DatasetSpec, FileOptions
@@ -33,15 +33,15 @@ class Proposal:
     other_series: list[str]
     """In the main file, apart from the target."""
     has_terminals: bool
+    """Whether every search file has PC and mobile apart, as Baidu's exports do."""
     reasons: list[str] = field(default_factory=list)
     """What was chosen that the user might have chosen otherwise."""
 
 
 def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     """`given` holds the keys that the user has settled."""
-    exports = {path: _export_terminals(path) for path in files}
-    main = next((path for path in files if exports[path] is None), files[0])
-    keys = {"path": main} | given
+    main = main_file(files)
+    keys: dict[str, Any] = {"path": main} | given
     spec = _spec(keys)
     table = selected(read_table(main, spec))
     names = [name for name in series_in(table, spec).by_name() if name not in spec.known]
@@ -51,7 +51,8 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
         keys = {"path": main, "target": min(names, key=_unlikeliness)} | given
         if len(names) > 1:
             others = listed((name for name in names if name != keys["target"]), 5)
-            reasons.append(f"{keys['target']} looks like the target; --target picks another: {others}.")
+            why = "is only the first candidate for" if any(_unlikeliness(keys["target"])) else "looks like"
+            reasons.append(f"{keys['target']} {why} the target; --target picks another: {others}.")
     other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
     raw = read_raw(_spec(keys))
     if searches := [path for path in files if path != main]:
@@ -61,8 +62,13 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
         data = _with_own_columns(keys, other_series, reasons)
     else:
         data = align(raw, _spec(keys))
-    has_terminals = all({"pc", "mobile"} <= (exports[path] or set()) for path in searches)
+    has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
     return Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches), reasons)
+
+
+def main_file(files: list[Path]) -> Path:
+    """The first that is not a search export, since a shell may have sorted them."""
+    return next((path for path in files if _export_terminals(path) is None), files[0])
 
 
 def _spec(keys: dict[str, Any]) -> DatasetSpec:
@@ -102,15 +108,26 @@ def _as_patterns(files: list[Path], main: Path) -> list[Path]:
 
 def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
     raw = read_raw(_spec(keys))
-    try:
+    targets = [table for table in raw.tables if table.role == "target"]
+    if not targets:
         return align(raw, _spec(keys))
+    # Of many series, the longest speaks for the rest.
+    longest = replace(max(targets, key=lambda table: len(table.frame)), series=None)
+    searches = [table for table in raw.tables if table.role == "search"]
+    try:
+        align(Raw([longest, *searches]), _spec(keys))
     except Uncovered as error:
         if not error.bounds:
             raise
+        before = align(Raw([longest]), _spec(keys)).datasets[0]
         keys |= error.bounds
+        kept = len(align(Raw([longest]), _spec(keys)).datasets[0])
         said = " and ".join(f"`{key}: {date}`" for key, date in error.bounds.items())
-        reasons.append(f"Set {said}, to keep to the span that the target shares with the keywords.")
-        return align(raw, _spec(keys))
+        reasons.append(
+            f"Set {said}, which keeps {kept:,} of the target's {counted(len(before), before.frequency.unit)}, "
+            f"since these keywords cover less: {listed(error.columns, 4)}."
+        )
+    return align(raw, _spec(keys))
 
 
 def _with_own_columns(keys: dict[str, Any], names: list[str], reasons: list[str]) -> Data:

@@ -14,7 +14,15 @@ from forecast_cli.data.cells import counted, listed, shown
 from forecast_cli.data.finding import read_table
 from forecast_cli.data.formats import matching_files
 from forecast_cli.data.rows import Pick, frame_of, selected, whole
-from forecast_cli.data.searches import Keywords, Wanted, chosen, keyword_frame, keywords_in, named_columns
+from forecast_cli.data.searches import (
+    Keywords,
+    Wanted,
+    chosen,
+    keyword_frame,
+    keywords_in,
+    mostly_text,
+    named_columns,
+)
 from forecast_cli.data.simulated import is_simulated
 from forecast_cli.data.spec import DatasetSpec, FileOptions, SearchSpec
 from forecast_cli.data.table import Table
@@ -140,6 +148,9 @@ class _Reader:
     def _keep_ignored(self, table: Table) -> None:
         if table.ignored:
             self.raw.ignored[table.where] = table.ignored
+        if names := mostly_text(table):
+            note = f"Not used, since most of its cells are text: {listed(names)} in {table.where}."
+            self.raw.notes.extend({note} - set(self.raw.notes))
 
     def _beside(
         self, table: Table, searches: list[tuple[Wanted, bool]], series: str | None, records: np.ndarray

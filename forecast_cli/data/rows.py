@@ -92,7 +92,10 @@ def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd
     )
     if not len(valued):
         raise InputError(f"{table.where}: {listed(picks)} has no values.")
-    frequency, labels = labelled(table.dates[valued], lambda at: table.place(valued[at]), lone_dates)
+    all_rows = table.dates[next(iter(picks.values())).records]
+    frequency, labels = labelled(
+        table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows
+    )
     dates, first = np.unique(table.dates[valued], return_index=True)
     index, row_of_date = np.unique(labels[first], return_inverse=True)
     limits.enforce_shape(table.where, len(index), len(picks))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.cells import Cell, each, folded, letter, listed, position_of
+from forecast_cli.data.cells import Cell, each, folded, letter, listed, position_of, spread
 from forecast_cli.data.rows import Pick, frame_of, groups, whole, without_totals
 from forecast_cli.data.spec import SearchSpec
 from forecast_cli.data.table import Table
@@ -24,6 +24,7 @@ _TERMINALS = {
 }
 Wanted = dict[str, list[Pick]]
 """Keywords by name, each as the picks that add up to it."""
+_AMOUNT = re.compile(r"\D{0,6}\d[\d., ]*\D{0,8}")
 _RANGE = re.compile(r"([A-Za-z]{1,3}):([A-Za-z]{1,3})")
 
 
@@ -144,6 +145,19 @@ def chosen(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> Wante
         if entry.columns and all(pick.column in inside and is_free(pick) for pick in picks.values()):
             wanted |= _on_terminals(table, keyword, picks, entry)
     return wanted
+
+
+def mostly_text(table: Table) -> list[str]:
+    """Columns that are no series, though a user may take them for one: 5 km, or numbers among errors."""
+    names: list[str] = []
+    if pd.Index(table.dates).has_duplicates:
+        return names  # Its labels, such as 1号线, tell the rows apart.
+    for name in table.holding("labels"):
+        cells = table.columns[name].cells
+        texts = [folded(cell) for cell in cells[spread(len(cells))]]
+        if len({text for text in texts if _AMOUNT.fullmatch(text)}) > 2:
+            names.append(name)
+    return names
 
 
 def _in_range(table: Table, columns: Iterable[str]) -> set[str]:

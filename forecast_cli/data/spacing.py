@@ -84,9 +84,12 @@ def offset_of(labels: pd.DatetimeIndex, frequency: Frequency) -> pd.offsets.Base
 
 
 def labelled(
-    dates: np.ndarray, place: Callable[[int], str], lone_dates: bool
+    dates: np.ndarray, place: Callable[[int], str], lone_dates: bool, all_rows: np.ndarray
 ) -> tuple[Frequency, np.ndarray]:
-    """The frequency, and each date as the label of its period. `place` says where a date is, for errors."""
+    """The frequency, and each date as the label of its period.
+
+    `place` says where a date is, for errors. `all_rows` also has the dates of rows with no value.
+    """
 
     def fault(date: np.datetime64, problem: str) -> InputError:
         return InputError(f"{place(int(np.argmax(dates == date)))}: {date.astype('datetime64[D]')} {problem}")
@@ -106,9 +109,11 @@ def labelled(
             "quarterly series are supported. If the dates were misread, set `date_format`.",
         )
     if not lone_dates and (stray := _stray(distinct, frequency)) is not None:
-        raise fault(
-            stray, "lies far from all other dates. Correct its year or, if it is right, set `start` or `end`."
-        )
+        # Between empty rows of the dates around it, a lone value is no slip.
+        beside = np.abs(np.unique(all_rows) - stray) / _DAY < 1.5 * _DAYS[frequency]
+        if beside.sum() < 3:
+            advice = "Correct its year or, if it is right, set `start` or `end`."
+            raise fault(stray, f"lies far from all other dates. {advice}")
     numbers = period_numbers(distinct[[0, -1]], frequency)
     advice = "Check the years, or keep a shorter span."
     limits.enforce(

@@ -129,6 +129,9 @@ class Table:
             return False
         values = each(self.columns[name].cells, numbers.number, float)
         values = values[np.isfinite(values)]
+        # In a search export, `index` is the one column of values.
+        if len(values) < 2 or self.holding("numbers") == [name] == ["index"]:
+            return False
         if np.ptp(values - self.lines[: len(values)]) == 0:
             return True
         # Exports that were joined count from 0 again, and sorted ones are shuffled.

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from forecast_cli.data.cells import Cell, counted, folded, letter, shown
-from forecast_cli.data.dates import not_a_date
+from forecast_cli.data.cells import Cell, counted, each, folded, letter, shown
+from forecast_cli.data.dates import months_named, not_a_date
 from forecast_cli.data.numbers import is_number
 from forecast_cli.errors import InputError
 
@@ -23,8 +23,28 @@ def has_values(row: np.ndarray, date: int) -> bool:
     return any(is_number(cell) for at, cell in enumerate(row) if at != date)
 
 
+def period_totals(cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
+    """Which rows are dated by a month among its days, or by a quarter among its months."""
+    months = dates.astype("datetime64[M]")
+    spans = np.zeros(len(dates), int)
+    spans[dates == months] = each(cells[dates == months], months_named, int)
+    totals = np.zeros(len(dates), bool)
+    for span in np.unique(spans[spans > 0]):
+        finer = np.unique(dates[(spans < span) & ~np.isnat(dates)]).astype("datetime64[M]")
+        periods, counts = np.unique(finer.astype(int) // span, return_counts=True)
+        if (counts > 1).any():
+            totals |= (spans == span) & np.isin(months.astype(int) // span, periods)
+    return totals
+
+
 def ignored_rows(
-    where: str, cells: np.ndarray, date: int, dated: np.ndarray, header: set[int], across: bool
+    where: str,
+    cells: np.ndarray,
+    date: int,
+    dated: np.ndarray,
+    totals: np.ndarray,
+    header: set[int],
+    across: bool,
 ) -> list[str]:
     """Titles, totals and notes. An undated row that looks like data is an error, since it would be lost."""
     first, last = np.flatnonzero(dated)[[0, -1]]
@@ -41,7 +61,7 @@ def ignored_rows(
                 f"{where}, {line_name(row, across)}: a second header names other columns than the first. "
                 "Give all the rows the same columns, or keep one table."
             )
-        is_data = row > max(header, default=-1) and has_values(cells[row], date)
+        is_data = row > max(header, default=-1) and not totals[row] and has_values(cells[row], date)
         if (
             is_data
             and list(cells[row]) not in headings

@@ -142,3 +142,29 @@ def test_a_gbk_console_shows_what_it_can(forecast, write):
         command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "gbk"}, check=True
     )
     assert "Target: 游客?" in done.stdout.decode("gbk")
+
+
+def test_init_sets_chinas_holidays_for_baidu_exports_and_else_says_that_it_set_none(forecast, write):
+    visits = write([["date", "n"], *dated(VISITS)])
+    rows = [["disney", kind, *row] for kind in ("all", "pc", "wise") for row in dated(VISITS)]
+    baidu = write([["keyword", "type", "date", "index"], *rows], "index.csv")
+    assert "Holidays: CN, since the searches" in forecast("init", visits, baidu, "--output", "a.yaml")
+    assert "Holidays: none" in forecast("init", visits, "--output", "b.yaml")
+    forecast("init", visits, baidu, "--set", "holidays=MY-KUL", "--output", "c.yaml")
+    assert [written(f"{name}.yaml")[0].dataset.holidays for name in "abc"] == [["CN"], [], ["MY-KUL"]]
+
+
+def test_init_finds_the_span_that_many_series_share_with_their_keywords(forecast, write):
+    rows = [*dated(["a"] * 100, VISITS), *dated(["b"] * 100, VISITS), *dated(["new"] * 6, VISITS[:6])]
+    searches = write([["date", "西湖"], *dated(VISITS[:70])], "searches.csv")
+    said = forecast("init", write([["date", "park", "n"], *rows]), searches, "--series", "park")
+    config, data = written()
+    assert "keeps 70 of the target's 100 days" in said
+    assert ([len(dataset) for dataset in data.datasets], config.split.test) == ([70, 70, 6], 14)
+
+
+def test_init_does_not_offer_the_main_files_options_for_a_fault_in_a_search_file(forecast, write):
+    rows = [["西湖", region, *row] for region in ("全国", "浙江") for row in dated(VISITS)]
+    baidu = write([["关键词", "地区", "日期", "指数"], *rows], "baidu.csv")
+    message = forecast("init", write([["date", "n"], *dated(VISITS)]), baidu, status=2)
+    assert "{path: baidu.csv" in message and "--where" not in message

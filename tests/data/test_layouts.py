@@ -5,7 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from forecast_cli.data.load import read_raw
+from forecast_cli.data.load import load, read_raw
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.errors import InputError
 from tests.data.rows import dated, days
@@ -258,3 +258,45 @@ def test_a_sum_that_lacks_a_part_is_missing(write, read):
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize(
+    ("freq", "spelling", "period", "total"),
+    [("D", "%Y-%m-%d", "M", "{0.year}年{0.month}月"), ("MS", "%Y年%m月", "Q", "{0.year}年第{0.quarter}季度")],
+)
+@pytest.mark.parametrize("aggregate", [None, "sum"])
+def test_a_total_that_is_dated_by_its_month_or_quarter_is_no_value(
+    write, read, freq, spelling, period, total, aggregate
+):
+    dates = pd.date_range("2023-12-10", periods=40, freq=freq)
+    rows = [["日期", "游客"]]
+    for whole, parts in dates.groupby(dates.to_period(period)).items():
+        rows += [*([part.strftime(spelling), 1] for part in parts), [total.format(whole), 999]]
+    assert read(write(rows), aggregate=aggregate).target.to_dict() == dict.fromkeys(dates, 1)
+
+
+def test_months_in_two_spellings_are_all_kept(write, read):
+    rows = [["date", "n"], ["2024-01", 1], ["2024-02-01", 2], ["2024-03-01", 3], ["2024年4月", 4]]
+    assert list(read(write(rows)).target) == [1, 2, 3, 4]
+
+
+def test_full_width_commas_separate_cells(write, read):
+    assert list(read(write("日期，游客\n2024-01-01，5\n2024-01-02，6\n")).target) == [5, 6]
+
+
+@pytest.mark.parametrize("orient", ["split", "table", "index", "columns"])
+def test_json_from_pandas_keeps_the_dates_of_its_index(write, read, orient):
+    frame = pd.DataFrame({"n": [5, 9, 6]}, pd.date_range("2024-01-01", periods=3))
+    path = write(frame.to_json(orient=orient, date_format="iso"), "t.json")
+    assert read(path).target.to_dict() == frame["n"].to_dict()
+
+
+def test_a_column_that_is_left_out_for_its_text_is_named(write):
+    rows = dated(range(9), [f"{at} km" for at in range(9)], ["晴", "雨", "阴"] * 3)
+    (note,) = load(DatasetSpec(path=write([["date", "n", "queue", "天气"], *rows]))).notes
+    assert "queue" in note and "天气" not in note
+
+
+def test_a_column_named_index_may_hold_decimal_commas(write, read):
+    path = write("date;n;index\n2024-01-01;5;1,5\n2024-01-02;6;2,5\n")
+    assert list(read(path, target="n", search=[{}]).search["index"]) == [1.5, 2.5]

@@ -162,3 +162,41 @@ def test_plain_records_keep_their_row_numbers(write):
 def test_a_doubtful_date_in_plain_records_names_its_row(cell):
     with pytest.raises(InputError, match=r"events\.csv, row 7"):
         parse_dates(pd.Series([cell], [7]), "events.csv")
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"), [("1200人次", 1200), ("1.5万人", 15_000), ("￥12.5", 12.5), ("-$3", -3), ("8℃", 8)]
+)
+def test_a_count_or_a_price_may_carry_its_unit(write, read, cell, value):
+    assert list(read(write([["date", "n"], *dated([cell] * 3)])).target) == [value] * 3
+
+
+@pytest.mark.parametrize("swapped", [True, False])
+@pytest.mark.parametrize("order", [1, -1])
+def test_days_that_excel_swapped_with_their_months_are_put_back(write, read, swapped, order):
+    dates = pd.date_range("2023-01-01", periods=365)
+    cells = [
+        f"{d:%d/%m/%Y}" if d.day > 12 else datetime.date(d.year, d.day, d.month) if swapped else d.date()
+        for d in dates
+    ]
+    rows = list(zip(cells, range(365), strict=True))[::order]
+    assert list(read(write([["date", "n"], *rows], "t.xlsx")).target) == list(range(365))
+
+
+@pytest.mark.parametrize("damage", ["{d.year}-01-{d:%m}", "2024-{d:%m}-{d:%y}"])
+def test_months_that_excel_took_for_days_are_refused(write, read, refusal, damage):
+    path = write(spelt(pd.date_range("2011-01-01", periods=60, freq="MS"), damage))
+    assert "row 2" in refusal(path) and "months that a spreadsheet took for days" in refusal(path)
+    assert read(path, date_format="%Y-%m-%d").frequency == "daily"
+
+
+def test_a_lone_value_among_empty_rows_is_no_mistyped_year(write, read):
+    rows = dated(["", 7, *[""] * 30, *range(20)], start="2000-01-01", freq="MS")
+    assert read(write([["date", "n"], *rows])).target["2000-02-01"] == 7
+
+
+def test_counts_that_could_be_dates_do_not_rival_a_headed_date_column(write, read):
+    rows = [
+        [f"{d:%Y%m}", 45_000 + 30 * at] for at, d in enumerate(pd.date_range("2018", periods=20, freq="MS"))
+    ]
+    assert read(write([["年月", "游客"], *rows])).target["2018-02-01"] == 45_030
