@@ -15,6 +15,7 @@ from forecast_cli.report.view import View
 MOST_SERIES = 30
 MOST_HISTORY = 1500
 LINES_AT_FIRST = 3
+HOW_TO_USE = "Drag to zoom, double-click for the history, and click a name to show or hide it."
 Json = dict[str, Any]
 
 
@@ -132,6 +133,14 @@ def over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json
         },
     }
     return {"data": [*traces, actual, *extras], "layout": layout}
+
+
+def of_runs(view: View, series: str | None, lines: dict[str, pd.Series]) -> Json:
+    traces = [
+        line(name, values, colours.colour(place), visible=place < LINES_AT_FIRST or "legendonly")
+        for place, (name, values) in enumerate(lines.items())
+    ]
+    return over_time(view, series, next(iter(lines.values())).index, traces)
 
 
 def forecast_chart(view: View) -> Chart | None:

@@ -63,7 +63,7 @@ def _page(view: View, images: dict[str, Image]) -> Page:
 def _chart(view: View) -> list[Block | None]:
     if not (chart := charts.forecast_chart(view)):
         return []
-    hints = ["Drag to zoom, double-click for the history, and click a name to show or hide it."]
+    hints = [charts.HOW_TO_USE]
     if view.many and len(chart.views) < len(view.data.series):
         which = "the first" if view.is_prediction else "from the easiest to the hardest,"
         hints.append(f"The list has {which} {len(chart.views)} of {len(view.data.series):,} series.")

@@ -15,7 +15,9 @@ def scatter(view: View, gallery: Gallery) -> None:
     if view.many or not (models := own_models(view)):
         return
     with gallery.figure(
-        "scatter", "Fitted and forecast against actual", 1 + 2.4 * ((len(models) + 2) // 3)
+        "scatter",
+        "Fitted and forecast against actual",
+        1.1 + (2.2 if len(models) > 2 else 3) * ((len(models) + 2) // 3),
     ) as canvas:
         for axes, model in zip(panels(canvas, len(models), 3), models, strict=True):
             fitted, test = view.table("fitted", model=model), view.table("forecasts", model=model)
@@ -29,7 +31,7 @@ def scatter(view: View, gallery: Gallery) -> None:
             limits = [*axes.get_xlim(), *axes.get_ylim()]
             ends = min(limits), max(limits)
             axes.plot(ends, ends, color=INK, lw=0.6, label="perfect forecast")
-            axes.set(xlim=ends, ylim=ends, xlabel="actual", title=label(model, 28), box_aspect=1)
+            axes.set(xlim=ends, ylim=ends, xlabel="actual", title=label(model, 28))
             axes.set_ylabel("forecast" if models.index(model) % 3 == 0 else "")
             axes.grid(False)
             for axis in (axes.xaxis, axes.yaxis):

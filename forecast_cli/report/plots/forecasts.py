@@ -1,9 +1,8 @@
 """The series, and the forecasts against it."""
 
-import itertools
-
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import date2num
 
 from forecast_cli.config.lineup import BASELINE
 from forecast_cli.report.colours import INK, MARKED, MUTED
@@ -101,11 +100,11 @@ def fit(view: View, gallery: Gallery) -> None:
                 (right, "test", actual[test], paths[model]["forecast"]),
             ]:
                 trace(axes, truth, "actual")
-                trace(axes, ours, "", view.colour(model))
+                trace(axes, ours, model, view.colour(model))
                 scores = view.scores(part)
                 error = percent(scores["mape"].get(model), ".1") if len(scores) else ""
                 what = f"{label(model)}: one-step fit" if part == "train" else "test"
-                axes.set_title(what + f", MAPE {error}" * bool(error), color=view.colour(model))
+                axes.set_title(what + f", MAPE {error}" * bool(error))
         over_time(left, 8, 3)
         over_time(right, 5, 3)
 
@@ -130,22 +129,20 @@ def fan(view: View, gallery: Gallery) -> None:
                     else:
                         axes.fill_between(*ends, lw=0, **look)
             if not view.many:
-                _name_breaks(axes, view, history["holiday"])
+                _name_breaks(axes, view.table("breaks"))
             shade_holidays(axes, view, history)
             axes.set_title(label(name or ""))
             over_time(axes, 6 if view.many else 10)
 
 
-def _name_breaks(axes: Axes, view: View, holidays: pd.Series) -> None:
-    groups = itertools.groupby(holidays.index, key=holidays.get)
-    starts = [(next(dates), name) for name, dates in groups if name]
-    if not view.by_day or not starts or len(starts) > MOST_NAMED_BREAKS:
+def _name_breaks(axes: Axes, breaks: pd.DataFrame) -> None:
+    if not 0 < len(breaks) <= MOST_NAMED_BREAKS:
         return
-    bottom, top = axes.get_ylim()
-    axes.set_ylim(bottom, top + 0.15 * (top - bottom))
-    for place, (date, name) in enumerate(starts):
-        is_late = holidays.index.get_loc(date) > 0.85 * len(holidays)
-        look = {"size": 7.5, "color": INK, "va": "top", "ha": "right" if is_late else "center"}
-        axes.text(
-            date, 0.99 - 0.055 * (place % 3), label(name, 26), transform=axes.get_xaxis_transform(), **look
-        )
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    axes.set_ylim(bottom, top + 0.06 * min(len(breaks), 3) * (top - bottom))
+    for place, row in enumerate(breaks.itertuples()):
+        middle = date2num([row.start, row.end]).mean()
+        is_late = middle > left + 0.92 * (right - left)
+        where = (right if is_late else middle), 0.99 - 0.055 * (place % 3)
+        look = {"size": 8, "color": INK, "va": "top", "ha": "right" if is_late else "center"}
+        axes.text(*where, label(row.holiday, 30), transform=axes.get_xaxis_transform(), **look)

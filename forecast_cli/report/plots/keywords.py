@@ -59,7 +59,7 @@ def scores(view: View, gallery: Gallery) -> None:
             axes.set_xlabel(
                 _SCORES[stage] + f"\n(the first {len(rows)} of {len(every)})" * (len(every) > len(rows))
             )
-            axes.xaxis.set_major_locator(MaxNLocator(5))
+            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
 
 
 def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
@@ -94,7 +94,10 @@ def leads(view: View, gallery: Gallery) -> None:
         ):
             cells = part.astype({"lead": int}).pivot_table("score", "keyword", "lead", dropna=False)
             _heat_map(axes, cells.reindex(names).iloc[:, : 16 // len(regimes)])
-            axes.set(title=label(regime), xlabel=f"{view.data.frequency.unit}s by which the searches lead")
+            axes.set(
+                title=f"from {label(regime)}" * bool(regime),
+                xlabel=f"{view.data.frequency.unit}s by which the searches lead",
+            )
             axes.tick_params(labelleft=place == 0)
 
 

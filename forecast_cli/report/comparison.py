@@ -1,0 +1,186 @@
+"""The summary of several runs, for `forecast compare` and for a sweep."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_cli import console
+from forecast_cli.config.lineup import BASELINE
+from forecast_cli.report import charts, scores, tables, terminal
+from forecast_cli.report.contrast import EVERY_RUN, Contrast
+from forecast_cli.report.lead import higher_or_lower
+from forecast_cli.report.marks import Mark, marks
+from forecast_cli.report.page import Block, Bullets, Chart, Image, Page, Section, Table
+from forecast_cli.report.plots.runs import bars
+from forecast_cli.report.remarks import failure_lines, first_lines, shareable
+from forecast_cli.report.view import MEASURES, View
+from forecast_cli.results import Results
+
+FLATTERS = (
+    "Picking the winner by its test error flatters it: the best of many tries is partly luck, so expect it to do "
+    "worse on new data. To choose a model's options fairly, list them under `tune:`, which uses validation rows."
+)
+_MOST_KEYS = 4
+_MOST_LINES = 8
+_MOST_REMARKS = 20
+
+
+def summarise_sweep(runs: dict[str, Results], name: str, folder: Path) -> None:
+    summarise(runs, name, folder, "sweep")
+
+
+def summarise(
+    runs: dict[str, Results], name: str, folder: Path, kind: str, exports: Sequence[Path] = ()
+) -> None:
+    """Write the table, the chart and the page, and print the table."""
+    contrast = Contrast({label: View(results) for label, results in runs.items()})
+    views = contrast.views.values()
+    own_marks = marks(any(view.manifest.simulated for view in views), any(view.leaky for view in views))
+    credits = list(dict.fromkeys(view.data.credit for view in views if view.data.credit))
+    lead, table, settings = _lead(contrast, kind), _scores(contrast, kind), _settings(contrast)
+    warnings = _remarks(contrast, lambda view: view.manifest.warnings)
+    failures = _remarks(contrast, lambda view: failure_lines(view.manifest.failures))
+
+    blocks: list[Block] = []
+    if table:
+        notes = [*table.notes, *(f"{mark.label}. {mark.meaning}" for mark in own_marks)]
+        notes += [FLATTERS] * (kind == "sweep") + [f"Data: {credit}" for credit in credits]
+        exact = contrast.rows.join(contrast.settings, on="run", rsuffix=" setting")
+        for path in [*(folder / f"comparison{suffix}" for suffix in tables.SUFFIXES), *exports]:
+            tables.write_table(table.frame, path, table.caption, notes, exact)
+        blocks = [table, _picture(contrast, folder, own_marks, " ".join(credits))]
+    problems = shareable([*warnings, *failures], [results.config for results in runs.values()])
+    sections = [
+        Section("Warnings", [Bullets(problems)] * bool(problems)),
+        Section("Scores", blocks),
+        Section("Forecasts", _chart(contrast)),
+        Section("Settings", [settings or "The runs have the same settings."]),
+    ]
+    subtitle = " Data: ".join(
+        [f"A {'sweep' if kind == 'sweep' else 'comparison'} of {len(runs)} runs.", *credits]
+    )
+    Page(name, own_marks, lead, sections, subtitle).write(folder / "report.html")
+
+    terminal.print_heading(name, own_marks)
+    if settings and (not table or set(contrast.settings) - set(table.frame)):
+        terminal.print_table(settings)
+    if table:
+        terminal.print_table(table)
+    terminal.print_ending(lead, [f"Data: {credit}" for credit in credits], own_marks, folder)
+    for line in warnings:
+        console.warn(line)
+    for line in failures:
+        (console.complain if kind == "sweep" else console.warn)(line)
+
+
+def _remarks(contrast: Contrast, lines_of: Callable[[View], list[str]]) -> list[str]:
+    runs: dict[str, list[str]] = {}
+    for run, view in contrast.views.items():
+        for line in lines_of(view):
+            runs.setdefault(line, []).append(run)
+    lines = [
+        f"{', '.join(names)}: {line}" if len(names) < len(contrast.views) else line
+        for line, names in runs.items()
+    ]
+    return first_lines(lines, _MOST_REMARKS)
+
+
+def _main_keys(contrast: Contrast) -> list[str]:
+    """The differing keys that every run has, if they are few enough to stand beside the scores."""
+    keys = [key for key, values in contrast.settings.items() if all(values) and key != "data files"]
+    return keys if len(keys) <= _MOST_KEYS else []
+
+
+def _name(row: pd.Series) -> str:
+    return row["model"] if row["run"] == EVERY_RUN else f"{row['model']} in {row['run']}"
+
+
+def _lead(contrast: Contrast, kind: str) -> list[str]:
+    caution = [FLATTERS] * (kind == "sweep")
+    if contrast.obstacle:
+        advice = "Errors on different data or test points do not show which model is better."
+        return [f"These runs are not ranked: {contrast.obstacle}.", advice, *caution]
+    ranked = contrast.rows.dropna(subset="rank")
+    if ranked.empty:
+        return ["No leak-free model has a score to rank.", *caution]
+    best, measure = ranked.iloc[0], contrast.measure
+    error = scores.measure_texts(ranked[measure], measure)[0]
+    headline = f"{_name(best)} has the lowest test error: {MEASURES[measure]} {error}"
+    if best["model"] != BASELINE and best["vs_seasonal_naive"] < 0:
+        headline += f", {higher_or_lower(best['vs_seasonal_naive'])} than seasonal naive's"
+    sentences = [f"{headline}."]
+    if best["run"] != EVERY_RUN and (keys := _main_keys(contrast)):
+        values = contrast.settings.loc[best["run"]]
+        sentences.append(f"That run has {', '.join(f'{key} = {values[key]}' for key in keys)}.")
+    if len(ranked) > 1 and best[measure]:
+        second = ranked.iloc[1]
+        if change := second[measure] / best[measure] - 1:
+            sentences.append(f"The error of the next, {_name(second)}, is {higher_or_lower(change)}.")
+        else:
+            sentences.append(f"It ties with {_name(second)}.")
+    return [*sentences, *caution]
+
+
+def _scores(contrast: Contrast, kind: str) -> Table | None:
+    if (rows := contrast.rows).empty:
+        return None
+    columns = (
+        {} if contrast.obstacle else {"rank": ["" if pd.isna(rank) else str(rank) for rank in rows["rank"]]}
+    )
+    columns["run"] = list(rows["run"])
+    for key in _main_keys(contrast) if kind == "sweep" else []:
+        columns[key] = list(rows["run"].map(contrast.settings[key]).fillna(""))
+    columns["model"] = list(rows["model"])
+    if rows["simulated"].nunique() > 1:
+        columns["data"] = ["simulated" if simulated else "real" for simulated in rows["simulated"]]
+    # Runs on different data may be in different units, and share no count of decimals.
+    parts = [part for _, part in rows.groupby("run", sort=False)] if contrast.obstacle else [rows]
+    texts = pd.concat(
+        pd.DataFrame(scores.measure_columns(part, contrast.measure), part.index) for part in parts
+    )
+    columns |= (
+        texts.filter(["MAE", "± sd", "MAPE", "RMSE", "sMAPE", "MASE"]).sort_index().fillna("").to_dict("list")
+    )
+    columns["vs seasonal naive"] = [tables.percent(change, "+z.1") for change in rows["vs_seasonal_naive"]]
+    notes = [f"Not ranked: {contrast.obstacle}."] * bool(contrast.obstacle)
+    notes += [f"{EVERY_RUN}: the model scores the same in every run."] * any(rows["run"] == EVERY_RUN)
+    order = "not ranked" if contrast.obstacle else f"ranked by {MEASURES[contrast.measure]}"
+    return Table(pd.DataFrame(columns), f"Test errors, {order}", notes)
+
+
+def _settings(contrast: Contrast) -> Table | None:
+    settings = contrast.settings
+    if settings.empty:
+        return None
+    # The longer side runs down the page.
+    frame = (
+        settings.rename_axis("run") if len(settings) > settings.shape[1] else settings.T.rename_axis("key")
+    )
+    return Table(frame.reset_index(allow_duplicates=True), "Settings that differ")
+
+
+def _picture(contrast: Contrast, folder: Path, own_marks: list[Mark], credit: str) -> Image:
+    keys, names = _main_keys(contrast), []
+    for _, row in contrast.rows.iterrows():
+        names.append(_name(row))
+        if row["run"] != EVERY_RUN and len(keys) in (1, 2):
+            pairs = [f"{key.split('.')[-1]} {contrast.settings.loc[row['run'], key]}" for key in keys]
+            names[-1] += f" ({', '.join(pairs)})"
+    path = folder / "plots" / "comparison.png"
+    return Image(path, bars(contrast, names, path, own_marks, credit))
+
+
+def _chart(contrast: Contrast) -> list[Block]:
+    if contrast.obstacle or (best := contrast.rows.dropna(subset="rank").head(_MOST_LINES)).empty:
+        return []
+    first, views = contrast.view_of(best["run"].iloc[0]), {}
+    for series in first.sample(_MOST_LINES):
+        paths = {run: contrast.view_of(run).paths(series) for run in best["run"].unique()}
+        lines = {
+            _name(row): paths[row["run"]][row["model"]]["forecast"]
+            for _, row in best.iterrows()
+            if row["model"] in paths[row["run"]]
+        }
+        views[series or ""] = charts.of_runs(first, series, lines)
+    return [Chart(views, f"The best {len(best)}. {charts.HOW_TO_USE}")]

@@ -1,0 +1,50 @@
+"""The chart of several runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from forecast_cli.config.lineup import BASELINE
+from forecast_cli.report import colours
+from forecast_cli.report.contrast import Contrast
+from forecast_cli.report.figure import figure, plain_numbers, sideways
+from forecast_cli.report.marks import Mark
+from forecast_cli.report.scores import measure_texts
+from forecast_cli.report.view import MEASURES
+
+MOST_BARS = 30
+
+
+def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[Mark], credit: str) -> str:
+    """A bar for each of the contrast's rows. Returns the title."""
+    rows = contrast.rows.head(MOST_BARS)
+    if contrast.obstacle:
+        title, axis = "Test errors, not ranked", "error as a multiple of seasonal naive's in the same run"
+        values = rows["vs_seasonal_naive"] + 1
+        texts = measure_texts(values, "mase")
+    else:
+        title, axis, values = "Test errors, lowest first", MEASURES[contrast.measure], rows[contrast.measure]
+        texts = measure_texts(values, contrast.measure)
+    title += f": the first {len(rows)} of {len(names)}" * (len(names) > len(rows))
+    is_baseline = rows["model"] == BASELINE
+    kinds = [
+        (~rows["look_ahead"] & ~is_baseline, {"color": "C0"}),
+        (is_baseline, {"color": colours.BASELINE}),
+        (
+            rows["look_ahead"],
+            {"fc": "none", "ec": colours.MARKED, "hatch": "////", "label": "used the future: not ranked"},
+        ),
+    ]
+    path.parent.mkdir(exist_ok=True)
+    with figure(path, title, marks, credit, 1.5 + 0.22 * len(rows)) as canvas:
+        axes = canvas.subplots()
+        for chosen, look in kinds:
+            if (places := np.flatnonzero(chosen)).size:
+                drawn = axes.barh(places, values.iloc[places], 0.68, **look)
+                axes.bar_label(drawn, [texts[place] for place in places], padding=3, size=7.5)
+        sideways(axes, names[: len(rows)], 56)
+        axes.set_xlabel(axis)
+        axes.margins(x=0.1)
+        plain_numbers(axes.xaxis)
+    return title
