@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from forecast_cli.models.calendar.process import Effect
+from forecast_cli.models.calendar.covariance import Effect
 from forecast_cli.models.calendar.shapes import (
     YEAR,
     bumps,

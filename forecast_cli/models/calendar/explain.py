@@ -3,27 +3,26 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.models.calendar.process import Effect, Posterior, applied
+from forecast_cli.models.calendar.covariance import Effect, weights_of
+from forecast_cli.models.calendar.process import Posterior
+from forecast_cli.models.calendar.window import KNOWN
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.periods import Frequency
 from forecast_cli.snapshot import Array, Snapshot
 
 _WEEKDAYS = pd.date_range("2024-01-01", periods=7).day_name()
-KNOWN = "known:"
-"""Starts the name of the effect of one of the user's known columns."""
 
 
 def effects_table(
     snapshot: Snapshot,
     first: int,
     effects: list[Effect],
-    variances: Array,
     posterior: Posterior,
     scale: Scale,
 ) -> pd.DataFrame:
     """Each label's mean change, as a fraction, from an average ordinary period at the same level."""
-    rows, weights = len(posterior.values), posterior.weights()
-    parts = [applied(effect, weights, rows) * size for effect, size in zip(effects, variances, strict=True)]
+    rows, weights = len(posterior.surprises), weights_of(posterior.factor, posterior.surprises)
+    parts = [effect.applied(weights, rows) for effect in effects]
     calendar = sum(part for effect, part in zip(effects, parts, strict=True) if effect.is_calendar)
     usual, special = (labels[first : first + rows] for labels in _labels(snapshot))
     ordinary = special == "" if (special == "").any() else np.ones(rows, bool)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from forecast_cli.models.calendar.process import Effect
+from forecast_cli.models.calendar.covariance import Effect
 from forecast_cli.models.calendar.shapes import YEAR, cyclic, fading, instant, smooth, stacked
 from forecast_cli.periods import Frequency
 
@@ -30,7 +30,7 @@ def seasonal(
         Effect("spell", 0.1, memory=fading(months, 2)),
         Effect("months", 0.2, memory=fading(months, 10)),
         Effect("level", 10, memory=fading(months, 1000)),
-        Effect("drift", 0.3, stacked(months - months[-1] / 2) / 12),
+        Effect("drift", 0.3, stacked(months) / 12),
         Effect("period", 2, memory=same_period, is_calendar=True),
         Effect("season", 2, memory=near_period, is_calendar=True),
         Effect("changing period", 0.2, memory=same_period * fading(months, 100), is_calendar=True),

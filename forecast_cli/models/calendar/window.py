@@ -1,0 +1,63 @@
+"""The rows that the calendar model reads, and the effects on them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from forecast_cli.models.calendar import CalendarModel, closures, days, seasons
+from forecast_cli.models.calendar.covariance import Effect
+from forecast_cli.models.calendar.scale import capacity
+from forecast_cli.models.calendar.shapes import one_hot, stacked
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.periods import Frequency
+from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Snapshot
+
+KNOWN = "known:"
+"""Starts the name of the effect of one of the user's known columns."""
+FINE = (Frequency.HOURLY, Frequency.DAILY)
+
+
+@dataclass(frozen=True)
+class Window:
+    first: int
+    values: Array
+    """From row `first` through the origin; NaN in gaps and closures."""
+    cap: float
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, history: int, first: int | None = None) -> Self:
+        values = closures.when_open(snapshot)
+        if first is None:
+            # After a long closure the window still reaches back to the last data.
+            last = np.flatnonzero(~np.isnan(values))[-1]
+            first = max(min(len(snapshot), last + 1 + history // 2) - history, 0)
+        return cls(first, values[first:], capacity(values[first:]))
+
+    @property
+    def capped(self) -> np.ndarray:
+        return self.values >= self.cap
+
+
+def effects_on(snapshot: Snapshot, first: int, options: CalendarModel, known: Scaler) -> list[Effect]:
+    """From row `first` through the horizon, each with its prior variance."""
+    dates, frequency = snapshot.dates[first:], snapshot.frequency
+    calendar = {key: values[first:] for key, values in snapshot.calendar.items()}
+    if frequency is Frequency.DAILY:
+        effects = days.daily(dates, calendar, options.yearly, options.growth)
+    elif frequency is Frequency.HOURLY:
+        effects = days.hourly(dates, calendar, options.growth)
+    else:
+        effects = seasons.seasonal(len(dates), frequency, calendar, options.growth)
+    effects.append(Effect("mean", 100, np.ones((len(dates), 1))))
+
+    for key, counts in calendar.items():
+        if "@" in key or key == "event" or (key == "closed" and frequency not in FINE):
+            effects.append(Effect(key, 1, stacked(counts / np.sqrt(calendar.get("days", 1))), is_calendar=True))
+    if "event_name" in calendar:
+        by_name = one_hot(calendar["event_name"], calendar["event"] > 0)
+        effects.append(Effect("event by name", 1, by_name, is_calendar=True))
+    for name, column in zip(snapshot.known_names, known.scale(snapshot.known[first:]).T, strict=True):
+        if not name.startswith(CALENDAR_PREFIX):
+            effects.append(Effect(KNOWN + name, 0.5, stacked(column)))
+    return effects
