@@ -27,7 +27,7 @@ TASKS = {
     "japan_from_china": (24, 18, 3, 1),
     "macau": (24, 18, 3, 1),
 }
-MODELS = (Elm(), BesElm(iterations=10), Bp(), Nar())
+MODELS = (Elm(), BesElm(iterations=10), Bp(hidden=6), Nar(hidden=6))
 METHODS = {"emd": Emd(), "eemd": Eemd(), "ceemdan": Ceemdan(trials=20)}
 SAMPLINGS = ("ordinary", "stepwise")
 

@@ -29,6 +29,11 @@ def verdict(trial: Trial, claim: Claim, protocol: str) -> str:
     return HOLDS if min(margins) > 0 else FAILS
 
 
+def sentence(trial: Trial, claim: Claim) -> str:
+    paper, leak_free = (verdict(trial, claim, protocol) for protocol in (PAPER, LEAK_FREE))
+    return f"{claim.text}: {paper} under the paper's protocol; {leak_free} leak-free."
+
+
 def is_evidence(trial: Trial) -> bool:
     return not (trial.quick or trial.results.manifest.simulated)
 
@@ -76,7 +81,6 @@ def summary(trials: Sequence[Trial]) -> list[str]:
         f"and in {held[LEAK_FREE]} leak-free."
     )
     return [headline] + [
-        f"{trial.study.claims[0].text} ({trial.study.name}, {trial.source}): "
-        f"{found[PAPER]} under the paper's protocol; {found[LEAK_FREE]} leak-free."
-        for trial, found in zip(real, verdicts, strict=True)
+        f"{trial.study.name.capitalize()}, on {trial.source}. {sentence(trial, trial.study.claims[0])}"
+        for trial in real
     ]

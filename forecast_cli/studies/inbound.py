@@ -1,7 +1,6 @@
 """China inbound: an Elman network against BP and ARIMA."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
@@ -32,11 +31,11 @@ def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
     yield errors_table(
         trial, "table3_errors", "Table 3. Test error", measures, printed.INBOUND_TEST, notes=[note]
     )
-    yield _sizes(trial)
+    yield sizes_table(trial)
     yield _data(trial)
 
 
-def _sizes(trial: Trial) -> Exhibit | None:
+def sizes_table(trial: Trial) -> Exhibit | None:
     main = trial.models[0]
     tunings = {protocol: trial.rows("tuning", name) for protocol, name in trial.protocols(main).items()}
     if trial.side is None or any(rows.empty for rows in tunings.values()):
@@ -79,13 +78,6 @@ def _data(trial: Trial) -> Exhibit:
     return Exhibit("table1_data", "Table 1. The data, three months to a row", frame, frame)
 
 
-def _figures(trial: Trial, folder: Path) -> dict[Path, str]:
-    from forecast_cli.studies.figures import error_by_size
-
-    exhibit = _sizes(trial)
-    return {} if exhibit is None else error_by_size(trial, exhibit.exact, folder)
-
-
 STUDY = Study(
     name="inbound",
     title="China inbound: Elman network",
@@ -94,6 +86,5 @@ STUDY = Study(
     look_ahead=("tune_on_test",),
     claims=[Claim("Elman < BP < ARIMA", [("elman", "bp"), ("bp", "arima")], ["mape"])],
     exhibits=_exhibits,
-    figures=_figures,
     side_run=_each_size,
 )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -53,8 +52,6 @@ class Study:
     claims: Sequence[Claim]
     exhibits: Callable[["Trial"], Iterator[Exhibit | None]]
     """Its result tables first. None for one that this config does not give."""
-    figures: Callable[["Trial", Path], dict[Path, str]] = lambda trial, folder: {}
-    """Draws those that an ordinary run lacks, and returns their descriptions."""
     settings: dict[str, Tree] = field(default_factory=dict)
     """By model type: the paper's own settings that are too slow for the shipped config."""
     side_run: Callable[[Job, Tree], Tree | None] = lambda job, tree: None

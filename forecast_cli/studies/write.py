@@ -4,35 +4,37 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from forecast_cli import console
-from forecast_cli.report import page, tables
-from forecast_cli.report.marks import Mark, marks
+from forecast_cli.report import page, tables, terminal
+from forecast_cli.report.marks import SIMULATED, Mark, marks
+from forecast_cli.report.remarks import shareable
 from forecast_cli.results import Manifest
-from forecast_cli.studies.claims import claims_table, summary
+from forecast_cli.studies.claims import claims_table, sentence, summary
+from forecast_cli.studies.figures import draw_figures
 from forecast_cli.studies.study import Exhibit
 from forecast_cli.studies.trial import PAPER, QUICK, Trial
 
 
 def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
     quick = any(trial.quick for trial in trials)
-    overall = [QUICK] * quick + marks(manifest.simulated, manifest.look_ahead)
     sections = [page.Section("Not run", [page.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
     if trials:
         claims = _write_table(_marked(claims_table(trials), "quick run" * quick, [QUICK] * quick), folder)
         sections.append(page.Section("Claims", [claims]))
     sections += [_section(trial, folder / trial.name) for trial in trials]
-    if manifest.simulated and not all(trial.results.manifest.simulated for trial in trials):
-        overall = [_where_marked(mark) for mark in overall]
-    subtitle = f"forecast reproduce, {manifest.created[:10]}. Each table is also saved as Markdown, CSV and LaTeX."
-    page.Page("The papers, reproduced", overall, summary(trials), sections, subtitle).write(
-        folder / "report.html"
+    subtitle = (
+        f"forecast reproduce, {manifest.created[:10]}. Each table is also saved as Markdown, CSV and LaTeX."
     )
+    page.Page(
+        "The papers, reproduced", _overall_marks(trials, manifest), summary(trials), sections, subtitle
+    ).write(folder / "report.html")
 
 
-def _where_marked(mark: Mark) -> Mark:
-    if [mark] != marks(simulated=True):
-        return mark
-    return replace(mark, meaning="Results marked so say nothing about accuracy on real data.")
+def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
+    found = [QUICK] * any(trial.quick for trial in trials) + marks(manifest.simulated, manifest.look_ahead)
+    if all(trial.results.manifest.simulated for trial in trials):
+        return found
+    partly = replace(SIMULATED, meaning="Results marked so say nothing about accuracy on real data.")
+    return [partly if mark == SIMULATED else mark for mark in found]
 
 
 def _gaps(not_run: Sequence[str], manifest: Manifest) -> list[str]:
@@ -46,10 +48,13 @@ def _section(trial: Trial, folder: Path) -> page.Section:
     for name in ("tables", "plots"):
         (folder / name).mkdir()
     blocks += [_write_table(exhibit, folder / "tables") for exhibit in _exhibits(trial)]
-    pictures = trial.study.figures(trial, folder / "plots")
+    pictures = draw_figures(trial, folder / "plots")
     blocks += [page.Image(path, description) for path, description in pictures.items()]
-    blocks += [page.Bullets(manifest.notes)] * bool(manifest.notes)
-    blocks.append(page.Code(f"forecast run {trial.name}/config.yaml"))
+    blocks += [page.Bullets(shareable(manifest.notes, trial.results.config))] * bool(manifest.notes)
+    blocks += [
+        "To run it again, in the folder that holds this page:",
+        page.Code(f"forecast run {trial.name}/config.yaml"),
+    ]
     return page.Section(f"{trial.study.name.capitalize()}: {trial.source}", blocks)
 
 
@@ -85,9 +90,11 @@ def _write_table(exhibit: Exhibit, folder: Path) -> page.Table:
 
 
 def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
+    """Each study's result table, with its claims under it."""
     for trial in trials:
-        e = _exhibits(trial)[0]
-        console.say(tables.markdown(e.shown, e.caption))
-    console.say(tables.markdown(claims_table(trials).shown))
-    for line in [*summary(trials), *_gaps(not_run, manifest), str(folder / "report.html")]:
-        console.say(line)
+        result = _exhibits(trial)[0]
+        verdicts = [sentence(trial, claim) for claim in trial.study.claims]
+        terminal.print_table(page.Table(result.shown, result.caption, verdicts))
+    terminal.print_ending(
+        [*summary(trials), *_gaps(not_run, manifest)], [], _overall_marks(trials, manifest), folder
+    )
