@@ -23,6 +23,7 @@ Key = tuple[str | int, ...]
 _HINTS = {
     "\t": "Indent with spaces, not tabs.",
     "：": "Use an ASCII colon and a space (`: `), not `：`.",
+    "\u00a0": "The line holds a no-break space, as pasted text may. Type its spaces again.",
     "\\": "Write a path with / or without double quotes.",
     "*": "Put quotes around a value that starts with *.",
 }
