@@ -20,6 +20,8 @@ def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> RunFolde
     found = _labelled({path.resolve(): results for given in runs for path, results in _backtests(given)})
     if len(found) < 2:
         raise InputError("name at least two different run folders to compare.")
+    if not any("metrics" in results.tables for results in found.values()):
+        raise InputError("every model of these runs failed, so there is nothing to compare.")
     manifest = Manifest(kind="compare", name="comparison", created=now(), versions=versions())
     manifest.simulated = any(results.manifest.simulated for results in found.values())
     manifest.look_ahead = sorted(
@@ -52,9 +54,9 @@ def _backtests(path: Path) -> list[tuple[Path, Results]]:
     results = RunFolder(path).read()
     if kind == "sweep":
         return [run for part in sorted(path.glob("[0-9]*/manifest.json")) for run in _backtests(part.parent)]
-    had_scores = len({failure.model for failure in results.manifest.failures}) < len(results.manifest.models)
     missing = [name for name in _TABLES if name not in results.tables]
-    if missing and had_scores:
+    has_no_scores = results.manifest.failures and missing == ["metrics", "forecasts"]
+    if missing and not has_no_scores:
         raise InputError(f"{path} is not as the run wrote it: {missing[0]}.csv is missing.")
     return [(path, results)]
 

@@ -15,7 +15,8 @@ from forecast_cli.report.view import View
 MOST_SERIES = 30
 MOST_HISTORY = 1500
 LINES_AT_FIRST = 3
-HOW_TO_USE = "Drag to zoom, double-click for the history, and click a name to show or hide it."
+POINTS_AT_FIRST = 120
+HOW_TO_USE = "Drag to zoom, double-click to zoom out, and click a name to show or hide it."
 Json = dict[str, Any]
 
 
@@ -77,6 +78,7 @@ def over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json
     first = history.index.get_loc(dates[0])
     context = view.context(len(dates))
     opening = history.iloc[max(0, first - context) : first + len(dates)]
+    opening = opening if view.is_prediction else opening.tail(POINTS_AT_FIRST)
     history = history.iloc[max(0, first - max(context, MOST_HISTORY)) :]
     names = [f"  {_text(name)}" if name else "" for name in history["holiday"]]
     actual = line(
@@ -89,22 +91,28 @@ def over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json
         # The future has no actual value to carry the holiday's name.
         coming = history[history["actual"].isna() & (history["holiday"] != "")]
         height = pd.Series(opening["actual"].mean(), coming.index)
-        named = {"text": list(map(_text, coming["holiday"])), "hovertemplate": "%{text}", "showlegend": False}
+        named: Json = {
+            "text": list(map(_text, coming["holiday"])),
+            "hovertemplate": "%{text}",
+            "showlegend": False,
+        }
         extras.append(line("holiday", height, colours.HOLIDAY, mode="markers", opacity=0, **named))
     shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
     shade |= {"fillcolor": colours.HOLIDAY, "opacity": 0.6}
+    since = _dates(opening.index)[0]
+    shown = [trace for trace in traces if trace.get("visible", True) is True]
     seen = [
-        value
-        for trace in traces
-        if trace.get("visible", True) is True
-        for value in trace["y"]
-        if value is not None
+        y
+        for trace in shown
+        for x, y in zip(trace["x"], trace["y"], strict=True)
+        if y is not None and x >= since
     ]
     seen += list(opening["actual"].dropna())
-    margin = 0.05 * (max(seen) - min(seen)) or 1
+    low, high = min(seen, default=0), max(seen, default=0)
+    margin = 0.05 * (high - low) or 1
     pad = (history.index[1] - history.index[0]) / 2
     layout = {
-        "font": {"family": "system-ui, sans-serif", "color": colours.INK, "size": 12},
+        "font": {"family": 'system-ui, "Embedded CJK", sans-serif', "color": colours.INK, "size": 12},
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
         "hovermode": "x unified",
         "hoverlabel": {"namelength": 40},
@@ -124,8 +132,8 @@ def over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json
             "automargin": True,
         },
         "yaxis": {
-            "title": {"text": _text(series or view.data.target)[:200]},
-            "range": [min(seen) - margin, max(seen) + margin],
+            "title": {"text": _text((series or view.data.target)[:60]), "standoff": 8},
+            "range": [low - margin, high + margin],
             "tickformat": ",~r",
             "hoverformat": ",.6~r",
             "zeroline": False,

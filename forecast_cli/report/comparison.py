@@ -183,4 +183,4 @@ def _chart(contrast: Contrast) -> list[Block]:
             if row["model"] in paths[row["run"]]
         }
         views[series or ""] = charts.of_runs(first, series, lines)
-    return [Chart(views, f"The best {len(best)}. {charts.HOW_TO_USE}")]
+    return [Chart(views, f"The {len(best)} lowest errors. {charts.HOW_TO_USE}")]

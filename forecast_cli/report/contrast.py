@@ -86,8 +86,13 @@ class Contrast:
             # Files of one name may hold different things.
             hashes = "".join(sorted(view.data.hashes.values()))
             flat[run]["data files"] = f"#{hashlib.sha256(hashes.encode()).hexdigest()[:8]}"
-        table = pd.DataFrame(list(flat.values()), list(flat)).fillna("")
-        return table.loc[:, table.nunique() > 1]
+        table = pd.DataFrame(list(flat.values()), list(flat))
+        differing = table.columns[table.nunique(dropna=False) > 1]
+        # Where a part has another type, its options differ as a matter of course.
+        parts = tuple(key.removesuffix("type") for key in differing if key.endswith(".type"))
+        implied = [key for key in differing if key.startswith(parts) and not key.endswith(".type")]
+        keys = [key for key in differing if key not in implied or table[key].nunique() > 1]
+        return table[sorted(keys)].fillna("")
 
     def view_of(self, run: str) -> View:
         return next(iter(self.scored.values())) if run == EVERY_RUN else self.views[run]
@@ -116,7 +121,7 @@ def _flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, dict) or is_nested:
         for part, each in enumerate(value) if is_nested else value.items():
             yield from _flat(each, f"{key}.{part}" if key else str(part))
-    elif isinstance(value, str):
-        yield key, value
-    else:
-        yield key, "none" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+    elif value is None and key.endswith("decomposition"):
+        yield f"{key}.type", "none"
+    elif value != []:
+        yield key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -66,8 +66,16 @@ def keywords(view: View) -> Table | None:
     return _table(frame, f"{whose} kept {frame['kept'].sum()} of {len(frame)} keywords", "keywords")
 
 
-def effects(view: View) -> Table | None:
+def effect_rows(view: View) -> tuple[pd.DataFrame, str]:
+    """A model that combines others, or has components, lists each effect several times. These are the first."""
     rows, whose = of_one_model(view, "effects")
+    if rows.empty or not rows["effect"].duplicated().any():
+        return rows, whose
+    return rows.drop_duplicates("effect"), f"the first part of {whose}"
+
+
+def effects(view: View) -> Table | None:
+    rows, whose = effect_rows(view)
     if rows.empty:
         return None
     frame = rows.assign(change=[percent(change, "+z.1") for change in rows["change"]])

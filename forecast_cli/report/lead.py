@@ -37,7 +37,8 @@ def _verdict(difference: Difference) -> str:
 
 def _winner(view: View) -> str:
     best, errors = view.ranked[0], view.judged[view.measure]
-    among = f"of the {len(view.ranked)} {'leak-free ' * bool(view.leaky)}models"
+    model = "leak-free model" if view.leaky else "model"
+    among = f"of the {len(view.ranked)} {model}s"
     if len(view.ranked) == 1:
         return f"Only {best} was scored, so there is nothing to compare it with."
     if math.isnan(errors[best]):
@@ -46,7 +47,7 @@ def _winner(view: View) -> str:
         return f"{best} is the most accurate {among}."
     if errors[BASELINE] <= errors[best]:
         season = view.periods(view.data.frequency.season)
-        return f"No {'leak-free ' * bool(view.leaky)}model beats seasonal naive, which repeats the value of {season} before."
+        return f"No {model} beats seasonal naive, which repeats the value of {season} before."
     change = higher_or_lower(errors[best] / errors[BASELINE] - 1)
     return f"{best} is the most accurate {among}: its error is {change} than seasonal naive's."
 

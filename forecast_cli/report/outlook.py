@@ -8,11 +8,7 @@ from forecast_cli.report.view import View
 
 
 def amounts(view: View, values: pd.Series) -> list[str]:
-    """Counts of people stay whole, however small."""
-    actual = view.table("data")["actual"].dropna()
-    if (actual % 1 == 0).all() and actual.abs().median() >= 20:
-        return numbers(values, like=[1000])
-    return numbers(values, like=[actual.abs().median()])
+    return numbers(values, like=[view.precision_like])
 
 
 def _forecast_columns(view: View, rows: pd.DataFrame, heading: str) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from forecast_cli import files
 from forecast_cli.report import tables
+from forecast_cli.report.font import cjk_subset
 from forecast_cli.report.marks import Mark
 
 
@@ -84,12 +85,14 @@ class Page:
             "kind": lambda block: type(block).__name__,
             "cells": tables.cells,
             "numeric": tables.numeric,
-            "base64": lambda file: base64.b64encode(file.read_bytes()).decode("ascii"),
+            "base64": lambda content: base64.b64encode(content).decode("ascii"),
         }
         sections = [section for section in self.sections if section.blocks]
         has_chart = any(isinstance(block, Chart) for section in sections for block in section.blocks)
-        template = environment.get_template("page.html")
-        files.write_text(template.render(page=self, sections=sections, plotly=has_chart and _plotly()), path)
+        environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+        body = environment.get_template("body.html").render(page=self, sections=sections)
+        parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
+        files.write_text(environment.get_template("page.html").render(page=self, **parts), path)
 
 
 def _plotly() -> str:

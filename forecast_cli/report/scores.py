@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forecast_cli.config.lineup import BASELINE
+from forecast_cli.periods import Frequency
 from forecast_cli.report.page import Table
 from forecast_cli.report.tables import numbers, percent
 from forecast_cli.report.view import MEASURES, View
@@ -98,7 +99,8 @@ def look_ahead(view: View) -> Table | None:
 def significance(view: View) -> Table | None:
     if len(view.ranked) < 2:
         return None
-    parts, reasons = [pd.DataFrame({"model": view.ranked})], {}
+    parts = [pd.DataFrame({"model": view.ranked})]
+    reasons: dict[str, None] = {}
     for against, heading in ({view.ranked[0]: "vs best"} | {BASELINE: "vs seasonal naive"}).items():
         found = [view.difference(model, against) for model in view.ranked]
         reasons |= {each.reason: None for each in found if each.reason}
@@ -156,7 +158,14 @@ def steps(view: View, most: int) -> Table | None:
     errors = errors[view.ranked].iloc[places]
     columns = {str(step): measure_texts(row, view.measure, errors.stack()) for step, row in errors.iterrows()}
     caption = f"{MEASURES[view.measure]} by {view.data.frequency.unit}s ahead"
-    return Table(pd.DataFrame({"model": view.ranked} | columns), caption)
+    origins = view.table("forecasts")["origin"]
+    is_weekly = view.data.frequency is Frequency.DAILY and origins.dt.dayofweek.nunique() == 1
+    note = f"Every forecast starts after a {origins.iloc[0].day_name()}, so each step is also one weekday."
+    return Table(
+        pd.DataFrame({"model": view.ranked} | columns),
+        caption,
+        [note] * (is_weekly and not view.is_prediction),
+    )
 
 
 def by_series(view: View, most: int = MOST_SERIES) -> Table | None:

@@ -148,6 +148,14 @@ class View:
     def periods(self, count: int) -> str:
         return f"{count:,} {self.data.frequency.unit}{'' if count == 1 else 's'}"
 
+    @cached_property
+    def precision_like(self) -> float:
+        """A value that needs as many decimals as the smallest series does. Counts of people stay whole."""
+        rows = self.table("data").dropna(subset="actual")
+        sizes = rows["actual"].abs()
+        typical = sizes.groupby(rows["series"]).median().min() if self.many else sizes.median()
+        return 1000 if (sizes % 1 == 0).all() and typical >= 20 else typical or sizes.mean()
+
     def context(self, horizon: int) -> int:
         """The periods of history to draw before a forecast."""
         season = self.data.frequency.season

@@ -85,7 +85,7 @@ def _backtest(view: View, images: dict[str, Image]) -> dict[str, list[Block | No
             images.get("look_ahead"),
         ],
         "Forecasts": _chart(view),
-        "How sure": [scores.significance(view), scores.coverage(view)],
+        "How sure it is": [scores.significance(view), scores.coverage(view)],
         "Where it errs": [images.get("steps"), scores.steps(view, 12), scores.holidays(view)],
         "Series": [images.get("series_errors"), scores.by_series(view)],
         "Fit": [
@@ -98,7 +98,7 @@ def _backtest(view: View, images: dict[str, Image]) -> dict[str, list[Block | No
 def _prediction(view: View) -> dict[str, list[Block | None]]:
     backtest = scores.unranked(view, "validation", "Errors in a backtest on the latest data", [_GLOSSARY])
     return {
-        "Forecast": [*_chart(view), outlook.coming(view, _MOST_ROWS), outlook.breaks(view, _MOST_ROWS)],
+        "Forecast": [*_chart(view), outlook.breaks(view, _MOST_ROWS), outlook.coming(view, _MOST_ROWS)],
         "Track record": [backtest, scores.steps(view, 12), scores.holidays(view)],
     }
 

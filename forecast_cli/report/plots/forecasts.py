@@ -7,7 +7,7 @@ from matplotlib.dates import date2num
 from forecast_cli.config.lineup import BASELINE
 from forecast_cli.report.colours import INK, MARKED, MUTED
 from forecast_cli.report.figure import label
-from forecast_cli.report.plots.gallery import Gallery, over_time, panels, shade_holidays, trace
+from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, shade_holidays, trace
 from forecast_cli.report.tables import percent
 from forecast_cli.report.view import View
 
@@ -37,18 +37,15 @@ def series(view: View, gallery: Gallery) -> None:
 
 
 def _title(view: View, what: str, shown: int) -> str:
-    return (
-        f"{what}: {shown} of {len(view.data.series):,} series"
-        if view.many
-        else f"{view.data.target}: {what.lower()}"
-    )
+    subject = f"{shown} of {len(view.data.series):,} series" if view.many else view.data.target
+    return f"{view.manifest.name}: {what} of {subject}"
 
 
 def forecasts(view: View, gallery: Gallery) -> None:
     if not view.honest:
         return
     sample = view.sample(MOST_PANELS)
-    title = _title(view, "Test forecasts against actual", len(sample))
+    title = _title(view, "test forecasts", len(sample))
     with gallery.figure("forecast", title, 1.9 + 1.7 * ((len(sample) + 1) // 2)) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             paths = view.paths(name)
@@ -57,7 +54,7 @@ def forecasts(view: View, gallery: Gallery) -> None:
             history = view.history(name).loc[paths[models[0]].index]
             trace(axes, history["actual"], "actual", zorder=3)
             for place, model in enumerate(models):
-                look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
+                look: Look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
                 look |= {"ls": "--"} if model == BASELINE else {}
                 trace(axes, paths[model]["forecast"], model, view.colour(model), **look)
             shade_holidays(axes, view, history)
@@ -113,7 +110,7 @@ def fan(view: View, gallery: Gallery) -> None:
     if not view.models:
         return
     sample, colour = view.sample(MOST_PANELS), view.colour(view.main)
-    title = _title(view, "Forecast", len(sample))
+    title = _title(view, "forecast", len(sample))
     with gallery.figure("forecast", title, 2.1 + 1.7 * ((len(sample) + 1) // 2)) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             path, history = view.paths(name)[view.main], view.history(name)
@@ -123,7 +120,7 @@ def fan(view: View, gallery: Gallery) -> None:
             for level, alpha in {80: 0.28, 95: 0.13}.items():
                 if f"lower_{level}" in path and path[f"lower_{level}"].notna().any():
                     ends = path.index, path[f"lower_{level}"], path[f"upper_{level}"]
-                    look = {"color": colour, "alpha": alpha, "label": f"{level}% range"}
+                    look: Look = {"color": colour, "alpha": alpha, "label": f"{level}% range"}
                     if len(path) == 1:
                         axes.vlines(*ends, lw=8, **look)
                     else:
@@ -144,5 +141,5 @@ def _name_breaks(axes: Axes, breaks: pd.DataFrame) -> None:
         middle = date2num([row.start, row.end]).mean()
         is_late = middle > left + 0.92 * (right - left)
         where = (right if is_late else middle), 0.99 - 0.055 * (place % 3)
-        look = {"size": 8, "color": INK, "va": "top", "ha": "right" if is_late else "center"}
+        look: Look = {"size": 8, "color": INK, "va": "top", "ha": "right" if is_late else "center"}
         axes.text(*where, label(row.holiday, 30), transform=axes.get_xaxis_transform(), **look)

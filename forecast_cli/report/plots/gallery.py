@@ -17,6 +17,9 @@ from forecast_cli.report.colours import HOLIDAY, INK
 from forecast_cli.report.figure import figure, label, plain_numbers
 from forecast_cli.report.view import View
 
+Look = dict[str, Any]
+"""Keyword arguments that style what is drawn."""
+
 
 @dataclass(frozen=True)
 class Gallery:
@@ -71,7 +74,7 @@ def shade_holidays(axes: Axes, view: View, history: pd.DataFrame) -> None:
     spans = [dates.date2num(span) for span in view.holiday_spans(history)]
     if spans:
         bars = [(start, end - start) for start, end in spans]
-        style = {"color": HOLIDAY, "lw": 0, "alpha": 0.7, "zorder": 0}
+        style: Look = {"color": HOLIDAY, "lw": 0, "alpha": 0.7, "zorder": 0}
         limits = axes.get_ylim()
         axes.broken_barh(bars, (0, 1), transform=axes.get_xaxis_transform(), label="holiday", **style)
         axes.set_ylim(limits)

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from forecast_cli.report import details
 from forecast_cli.report.colours import BASELINE, INK
 from forecast_cli.report.figure import label, sideways
-from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
+from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
 from forecast_cli.report.view import View
 
 MOST_BARS = 24
@@ -67,7 +67,7 @@ def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
     axes.pcolormesh(cells.to_numpy(float), cmap="RdBu", vmin=-1.15, vmax=1.15, edgecolors="white", lw=0.5)
     for (row, column), value in np.ndenumerate(cells.to_numpy(float)):
         if np.isfinite(value):
-            look = {
+            look: Look = {
                 "color": "white" if abs(value) > 0.68 else INK,
                 "ha": "center",
                 "va": "center",

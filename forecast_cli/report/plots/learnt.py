@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
-from forecast_cli.report.details import of_one_model
+from forecast_cli.report.details import effect_rows
 from forecast_cli.report.figure import label, sideways
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
 from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
@@ -36,7 +36,7 @@ def components(view: View, gallery: Gallery) -> None:
 
 
 def effects(view: View, gallery: Gallery) -> None:
-    rows, whose = of_one_model(view, "effects")
+    rows, whose = effect_rows(view)
     if rows.empty:
         return
     largest = rows["change"].abs().rank(method="first", ascending=False) <= MOST_EFFECTS

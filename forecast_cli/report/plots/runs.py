@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.config.lineup import BASELINE
 from forecast_cli.report import colours
 from forecast_cli.report.contrast import Contrast
 from forecast_cli.report.figure import figure, plain_numbers, sideways
 from forecast_cli.report.marks import Mark
+from forecast_cli.report.plots.gallery import Look
 from forecast_cli.report.scores import measure_texts
 from forecast_cli.report.view import MEASURES
 
@@ -28,12 +30,12 @@ def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[M
         texts = measure_texts(values, contrast.measure)
     title += f": the first {len(rows)} of {len(names)}" * (len(names) > len(rows))
     is_baseline = rows["model"] == BASELINE
-    kinds = [
+    kinds: list[tuple[pd.Series, Look]] = [
         (~rows["look_ahead"] & ~is_baseline, {"color": "C0"}),
         (is_baseline, {"color": colours.BASELINE}),
         (
             rows["look_ahead"],
-            {"fc": "none", "ec": colours.MARKED, "hatch": "////", "label": "used the future: not ranked"},
+            {"fc": "none", "ec": colours.MARKED, "hatch": "////", "label": "look-ahead: not ranked"},
         ),
     ]
     path.parent.mkdir(exist_ok=True)
