@@ -46,7 +46,7 @@ def summarise(
     if table:
         notes = [*table.notes, *(f"{mark.label}. {mark.meaning}" for mark in own_marks)]
         notes += [FLATTERS] * (kind == "sweep") + [f"Data: {credit}" for credit in credits]
-        exact = contrast.rows.join(contrast.settings, on="run", rsuffix=" setting")
+        exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
         for path in [*(folder / f"comparison{suffix}" for suffix in tables.SUFFIXES), *exports]:
             tables.write_table(table.frame, path, table.caption, notes, exact)
         blocks = [table, _picture(contrast, folder, own_marks, " ".join(credits))]

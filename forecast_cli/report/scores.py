@@ -159,7 +159,7 @@ def steps(view: View, most: int) -> Table | None:
     columns = {str(step): measure_texts(row, view.measure, errors.stack()) for step, row in errors.iterrows()}
     caption = f"{MEASURES[view.measure]} by {view.data.frequency.unit}s ahead"
     origins = view.table("forecasts")["origin"]
-    is_weekly = view.data.frequency is Frequency.DAILY and origins.dt.dayofweek.nunique() == 1
+    is_weekly = view.data.frequency is Frequency.DAILY and origins.dt.day_of_week.nunique() == 1
     note = f"Every forecast starts after a {origins.iloc[0].day_name()}, so each step is also one weekday."
     return Table(
         pd.DataFrame({"model": view.ranked} | columns),

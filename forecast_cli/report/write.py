@@ -1,13 +1,11 @@
 """The plots and the page of a run folder."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
 
 from forecast_cli.report import charts, details, outlook, scores
 from forecast_cli.report.lead import lead
-from forecast_cli.report.marks import Mark
 from forecast_cli.report.page import Block, Bullets, Chart, Code, Image, Page, Section, Table
 from forecast_cli.report.plots import draw_plots
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable, without_folders
@@ -22,14 +20,10 @@ _GLOSSARY = (
 )
 
 
-def write_report(results: Results, folder: Path, marks: Sequence[Mark] = ()) -> dict[Path, str]:
-    """`marks` join the run's own. Returns each plot, with its title."""
-    view = View(results, tuple(marks))
-    drawn = draw_plots(view, folder / "plots")
-    _page(view, {path.stem: Image(path, title) for path, title in drawn.items()}).write(
-        folder / "report.html"
-    )
-    return drawn
+def write_report(results: Results, folder: Path) -> None:
+    view = View(results)
+    images = {path.stem: Image(path, title) for path, title in draw_plots(view, folder / "plots").items()}
+    _page(view, images).write(folder / "report.html")
 
 
 def _page(view: View, images: dict[str, Image]) -> Page:

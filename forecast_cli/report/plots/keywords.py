@@ -105,7 +105,9 @@ def correlations(view: View, gallery: Gallery) -> None:
     if not view.models or (chosen := _chosen(view)).empty:
         return
     target = view.history()["actual"].rename(view.data.target)
-    training = pd.concat([target, chosen], axis="columns").loc[: view.table("forecasts")["origin"].min()]
+    training = pd.concat([target, chosen], axis="columns", sort=True).loc[
+        : view.table("forecasts")["origin"].min()
+    ]
     cells = training.corr(method="spearman")
     with gallery.figure(
         "correlations", "Spearman correlation in the training data", 1.8 + 0.3 * len(cells)

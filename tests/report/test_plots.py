@@ -1,0 +1,129 @@
+import warnings
+
+import numpy as np
+import pytest
+from matplotlib import font_manager
+from matplotlib.text import Text
+
+from forecast_cli.report.plots import draw_plots, forecasts, keywords, learnt
+from forecast_cli.report.plots.gallery import Gallery
+from forecast_cli.report.terminal import show
+from forecast_cli.report.view import View
+from forecast_cli.report.write import write_report
+from tests.report.names import KEYWORD, MODEL
+from tests.running import backtest
+from tests.samples import dataset_of, weekly_pattern
+
+
+def texts(figure):
+    return [text.get_text().strip() for text in figure.findobj(Text)]
+
+
+def drawn(plot, results, folder, figures):
+    view = View(results)
+    plot(view, Gallery(view, folder))
+    return figures[-1]
+
+
+def lines(figure):
+    return {line.get_label(): line.get_ydata() for line in figure.axes[0].lines}
+
+
+def test_every_plot_is_marked_and_credited_and_only_a_marked_one_shows_look_ahead(
+    simulated, tmp_path, figures
+):
+    names = [path.stem for path in draw_plots(View(simulated), tmp_path)]
+    assert {"forecast", "look_ahead", "fit", "scatter", "steps", "keywords", "correlations"} <= set(names)
+    for name, figure in zip(names, figures, strict=True):
+        text = " ".join(texts(figure))
+        assert "SIMULATED DATA" in text
+        assert "Data: the park's own count" in text
+        assert ("LOOK-AHEAD" in text) == ("look-ahead" in text) == (name == "look_ahead")
+
+
+def test_the_forecast_plot_draws_the_forecasts_under_their_names(leaky, tmp_path, figures):
+    figure = drawn(forecasts.forecasts, leaky.results, tmp_path, figures)
+    rows = leaky.results.tables["forecasts"].query("model == @MODEL")
+    assert np.array_equal(lines(figure)[MODEL], rows["forecast"])
+    assert np.array_equal(lines(figure)["actual"], rows["actual"])
+    assert "SIMULATED DATA" not in texts(figure)
+
+
+def test_a_random_model_is_drawn_as_one_repeat_and_not_as_their_better_mean(tmp_path, figures):
+    results = backtest(dataset_of(weekly_pattern()), model="elm", repeats=2)
+    first = results.tables["forecasts"].query("model == 'elm' and repeat == 0")
+    assert np.array_equal(
+        lines(drawn(forecasts.forecasts, results, tmp_path, figures))["elm"], first["forecast"]
+    )
+
+
+def test_chinese_is_drawn_with_the_font_that_ships_with_the_tool(leaky, tmp_path, figures):
+    figure = drawn(keywords.searches, leaky.results, tmp_path, figures)
+    (name,) = [text for text in figure.legends[0].get_texts() if text.get_text().strip() == KEYWORD]
+    font = font_manager.get_font(font_manager.findfont(name.get_fontproperties()))
+    assert font.get_char_index(ord("湖"))
+
+
+def test_the_heat_map_leaves_out_the_test_rows(tmp_path, figures):
+    target = weekly_pattern(100)
+    search = {"turns": np.r_[target[:70], -target[70:]]}
+    results = backtest(dataset_of(target, search), split={"test": 30})
+    figure = drawn(keywords.correlations, results, tmp_path, figures)
+    assert [text.get_text() for text in figure.axes[0].texts] == ["1.00"] * 4
+
+
+def test_the_fan_spans_the_ranges(predicted, tmp_path, figures):
+    figure, rows = drawn(forecasts.fan, predicted.results, tmp_path, figures), predicted.table("forecasts")
+    bands = {band.get_label(): band.get_paths()[0].vertices[:, 1] for band in figure.axes[0].collections}
+    for level in (80, 95):
+        ends = np.unique(rows[[f"lower_{level}", f"upper_{level}"]])
+        assert np.unique(bands[f"{level}% range"]) == pytest.approx(ends)
+
+
+def test_each_effect_has_one_bar(predicted, tmp_path, figures):
+    (axes,) = drawn(learnt.effects, predicted.results, tmp_path, figures).axes
+    names = [name.get_text() for name in axes.get_yticklabels()]
+    saturday = predicted.table("effects").query("effect == 'Saturday'")["change"].iloc[0]
+    assert len(set(names)) == len(names)
+    assert axes.patches[names.index("Saturday")].get_width() == pytest.approx(saturday)
+
+
+def with_gaps(values):
+    values[[50, -3]] = np.nan
+    return values
+
+
+@pytest.mark.parametrize(
+    ("dataset", "settings", "plots"),
+    [
+        (dataset_of(np.zeros(60), frequency="quarterly"), {"split": {"test": 1}}, {"forecast"}),
+        (
+            dataset_of(with_gaps(weekly_pattern(200)) * -1e-9, frequency="hourly"),
+            {"split": {"horizon": 3, "step": 1}, "intervals": True},
+            {"steps"},
+        ),
+        (
+            dataset_of(
+                weekly_pattern(80),
+                {"a@pc": weekly_pattern(80, seed=1), "a@mobile": weekly_pattern(80)},
+                frequency="monthly",
+            ),
+            {
+                "model": {"type": "bp", "hidden": 2, "lags": 2, "epochs": 3},
+                "decomposition": {"type": "emd", "components": 2, "sampling": "ordinary"},
+                "keywords": ["lead_correlation"],
+                "split": {"step": 3},
+            },
+            {"components", "training", "training_state", "leads", "terminals"},
+        ),
+    ],
+    ids=["one constant point", "tiny, negative and overlapping", "a decomposition"],
+)
+def test_unusual_runs_are_shown_without_a_warning_or_a_nan(dataset, settings, plots, tmp_path, capsys):
+    results = backtest(dataset, **settings)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        write_report(results, tmp_path)
+        show(results, tmp_path.relative_to(tmp_path))
+    assert plots <= {path.stem for path in (tmp_path / "plots").iterdir()}
+    assert "nan" not in capsys.readouterr().out.lower()
