@@ -12,9 +12,7 @@ from forecast_cli.studies.study import Exhibit
 from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
 
 ABSENT = "-"
-PRINTED_NOTE = (
-    f"Printed figures are on the paper's own data, not on this. {ABSENT} is one that we do not have."
-)
+PRINTED_NOTE = "Printed figures are the paper's, on its own data. A dash is a figure that we do not have."
 _MEASURES = {"max_ape": "largest APE", "min_ape": "smallest APE"}
 
 

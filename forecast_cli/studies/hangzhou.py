@@ -54,8 +54,11 @@ def _expansions(trial: Trial) -> Exhibit | None:
     ours = rows.groupby(rows["reason"].str.removeprefix("related to "))["keyword"].agg(" ".join)
     frame = pd.DataFrame({"printed": printed.EXPANSIONS}).join(ours.rename(LEAK_FREE), how="outer")
     frame = frame.fillna(ABSENT).reset_index(names="seed")
-    note = "Ours lists each word once, under the seed for which it is hottest, and does not repeat the seeds."
-    return Exhibit("table2_expansions", "Table 2. Seed keywords and their expansions", frame, frame, [note])
+    notes = [
+        "Ours lists each word once, under the seed for which it is hottest, and does not repeat the seeds.",
+        "The shipped demand graph is made from the printed table, so with that file the two agree by design.",
+    ]
+    return Exhibit("table2_expansions", "Table 2. Seed keywords and their expansions", frame, frame, notes)
 
 
 def _scores(trial: Trial, stage: str, file: str, caption: str, figures: dict[str, str]) -> Exhibit | None:

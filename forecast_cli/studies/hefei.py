@@ -16,7 +16,10 @@ def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
     yield errors_table(
         trial, "table3_errors", "Table 3. Test error", MEASURES, printed.HEFEI_TEST, notes=[note]
     )
-    note = "The printed figure is the text's fit error, which we read as EMD-NAR's MAPE on the training days."
+    note = (
+        "The printed figure is the text's fit error, which we read as EMD-NAR's MAPE on the training days. "
+        "That flatters EMD-NAR: inside the training days, each component is shaped by the days that follow."
+    )
     yield errors_table(
         trial, "training_errors", "Training error", MEASURES, printed.HEFEI_TRAIN, part="train", notes=[note]
     )
