@@ -56,7 +56,6 @@ def read_csv(path: Path, text: set[str], dates: set[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     ).rename(columns=lambda name: name.removeprefix("'"))
     for name in text.intersection(frame.columns):
         frame[name] = frame[name].str.removeprefix("'")

@@ -1,5 +1,6 @@
 """Who runs the units: this process, a pool of local ones, or a Dask cluster."""
 
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
@@ -30,9 +31,17 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[Outcome]:
 
     pool = Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
     try:
-        yield from pool(delayed(run_unit)(unit) for unit in units)
+        yield from pool(delayed(_in_worker)(unit) for unit in units)
     except BrokenExecutor as error:
         raise ForecastError("a worker process was killed, perhaps for memory. Try fewer --jobs.") from error
+
+
+def _in_worker(unit: Unit) -> Outcome:
+    from joblib.externals.loky import process_executor
+
+    # joblib takes a worker that grows by 300 MB for a leak and restarts it. Loading torch is enough.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
+    return run_unit(unit)
 
 
 def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[Outcome]:

@@ -125,7 +125,7 @@ def _late_searches(datasets: list[Dataset]) -> list[str]:
 def _schedule_table(results: Results) -> pd.DataFrame:
     forecasts = results.tables["forecasts"]
     table = forecasts.merge(results.tables["data"].drop(columns="actual"), how="left")
-    table["weekday"] = [WEEKDAYS[day] for day in table["date"].dt.dayofweek]
+    table["weekday"] = [WEEKDAYS[day] for day in table["date"].dt.day_of_week]
     ranges = [name for name in forecasts if name.startswith(("lower_", "upper_"))]
     return table.filter(
         ["series", "date", "weekday", "holiday", "forecast", *ranges, "model", "origin", "simulated"]

@@ -122,5 +122,6 @@ def _resumable(folder: RunFolder) -> Iterator[None]:
     except InputError:
         raise  # Fixing it changes the config or the data.
     except (KeyboardInterrupt, ForecastError):
-        console.warn(f'finished fits are saved. Continue with: forecast run --resume "{folder.path}"')
+        if (folder.path / "manifest.json").exists():
+            console.warn(f'finished fits are saved. Continue with: forecast run --resume "{folder.path}"')
         raise

@@ -49,9 +49,10 @@ class Calendar:
                 counts[key] = total[stops] - total[starts]
         # Nearly every month holds some holiday, so only a long break names one.
         least = 1 if frequency is Frequency.WEEKLY else 5
-        named = np.where((days["break_length"] >= least) & (days["break_day"] > 0), days["holiday"], "")
-        labels = [max(named[start:stop], key=bool) for start, stop in zip(starts, stops, strict=True)]
-        return counts | {"days": (stops - starts).astype(float), "holiday": np.array(labels)}
+        named = np.union1d(np.flatnonzero(days["break_length"] >= least), stops[-1:])
+        first = named[np.searchsorted(named, starts)]
+        labels = np.where(first < stops, days["holiday"][first], "")
+        return counts | {"days": (stops - starts).astype(float), "holiday": labels}
 
     def inputs(self, columns: Columns) -> Columns:
         """The columns that a general model can use as they are."""

@@ -64,7 +64,7 @@ def _break_name(names: list[str]) -> str:
 
 def working_days(place: str | None, own: tuple[OwnDay, ...], days: pd.DatetimeIndex) -> dict[str, np.ndarray]:
     """A break is a run of days off that holds a holiday, with the weekends that it touches."""
-    weekend = np.asarray(days.dayofweek >= 5)
+    weekend = np.asarray(days.day_of_week >= 5)
     off, names = weekend.copy(), [""] * len(days)
     if place:
         schedule = official(place, range(days[0].year, days[-1].year + 1))

@@ -33,7 +33,10 @@ class Dataset:
 
     def dates(self, rows: int) -> pd.DatetimeIndex:
         """The first `rows` dates, which may run past the data."""
-        return pd.date_range(self.target.index[0], periods=rows, freq=self.target.index.freq)
+        index = self.target.index
+        if rows <= len(index):
+            return index[:rows]  # pandas makes months and weeks one at a time, which is slow.
+        return index.append(pd.date_range(index[-1], periods=rows - len(index) + 1, freq=index.freq)[1:])
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
         if self.calendar is None:
@@ -48,9 +51,9 @@ class Dataset:
 
         keywords = tuple(Keyword(name, self.ahead.get(name, 0)) for name in self.search.columns)
         search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))
-        search = pd.DataFrame(published(search, keywords, origin)).ffill().to_numpy()
+        search = _carried_forward(published(search, keywords, origin))
 
-        calendar = self.calendar_columns(reach)
+        calendar = {} if self.calendar is None else self.calendar.columns(dates, self.frequency)
         inputs = {} if self.calendar is None else self.calendar.inputs(calendar)
         return Snapshot(
             frequency=self.frequency,
@@ -75,7 +78,7 @@ class Dataset:
                 f"known column {names} has no value from {first} to {last}. "
                 "Add rows for those dates, leaving the target empty, or forecast fewer periods."
             )
-        return pd.DataFrame(values).ffill().bfill().fillna(0.0).to_numpy(float)
+        return np.nan_to_num(_carried_forward(_carried_forward(values)[::-1])[::-1])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -89,6 +92,12 @@ def _padded(frame: pd.DataFrame, rows: int) -> Array:
     values = np.full((rows, frame.shape[1]), np.nan)
     values[: len(frame)] = frame.to_numpy(float)[:rows]
     return values
+
+
+def _carried_forward(values: Array) -> Array:
+    """Each NaN takes the last value above it."""
+    rows = np.where(np.isnan(values), 0, np.arange(len(values))[:, None])
+    return np.take_along_axis(values, np.maximum.accumulate(rows, axis=0), axis=0)
 
 
 def _filled(actual: Array, frequency: Frequency) -> Array:
