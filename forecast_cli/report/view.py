@@ -200,7 +200,10 @@ class View:
         if len(names) <= count or self.is_prediction or len(self.scored_series) < count:
             return [*names[:count]]
         errors = self.series_errors[self.ranked[0]].loc[self.scored_series].sort_values()
-        return list(errors.index[np.linspace(0, len(errors) - 1, count).round().astype(int)])
+        places = list(np.linspace(0, len(errors) - 1, count).round().astype(int))
+        # Readers judge by the first, so it is a typical one and not the best.
+        del places[count // 2]
+        return list(errors.index[list(dict.fromkeys([len(errors) // 2, *places]))])
 
     @cached_property
     def series_errors(self) -> pd.DataFrame:

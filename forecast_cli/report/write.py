@@ -59,8 +59,8 @@ def _chart(view: View) -> list[Block | None]:
         return []
     hints = [charts.HOW_TO_USE]
     if view.many and len(chart.views) < len(view.data.series):
-        which = "the first" if view.is_prediction else "from the easiest to the hardest,"
-        hints.append(f"The list has {which} {len(chart.views)} of {len(view.data.series):,} series.")
+        order = "" if view.is_prediction else ": a typical one, then from the easiest to the hardest"
+        hints.append(f"The list has {len(chart.views)} of {len(view.data.series):,} series{order}.")
     rows = view.table("forecasts")
     if rows["repeat"].max() > 0:
         hints.append("A random model shows its first repeat.")

@@ -55,6 +55,7 @@ def test_a_run_leads_with_the_answer_sorts_zooms_and_keeps_names_as_text(browser
         assert KEYWORD in page.locator("td").all_inner_texts()
         assert {MODEL, f"{MODEL} (look-ahead)"} <= set(page.locator(".legendtext").all_text_contents())
         assert page.text_content(".ytitle") == TARGET
+        assert page.evaluate("[...document.fonts].map((font) => font.status)") == ["loaded"]
         assert page.locator(".shapelayer path").count() == 2
 
         table = page.locator("table").first
@@ -116,6 +117,6 @@ def test_folders_are_taken_out_of_configs_and_messages(folder):
 
 
 def test_the_page_carries_its_own_chinese_characters(leaky, many):
-    font = TTFont(io.BytesIO(b64decode(re.search(r"font/otf;base64,([^)]+)", source(leaky))[1])))
+    font = TTFont(io.BytesIO(b64decode(re.search(r'Uint8Array.from\(atob\("([^"]+)', source(leaky))[1])))
     assert set(map(ord, "游客西湖节")) <= set(font.getBestCmap())
-    assert "font/otf" not in source(many)
+    assert "FontFace" not in source(many).partition("<body>")[0]

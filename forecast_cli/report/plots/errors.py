@@ -26,7 +26,14 @@ def scatter(view: View, gallery: Gallery) -> None:
                 (test[test["repeat"] == 0], "test", "C0"),
             ]:
                 axes.plot(
-                    rows["actual"], rows["forecast"], "o", color=colour, ms=2.6, mew=0, alpha=0.8, label=name
+                    rows["actual"],
+                    rows["forecast"],
+                    "o",
+                    color=colour,
+                    ms=2.6 if len(rows) > 60 else 4,
+                    mew=0,
+                    alpha=0.8,
+                    label=name,
                 )
             limits = [*axes.get_xlim(), *axes.get_ylim()]
             ends = min(limits), max(limits)

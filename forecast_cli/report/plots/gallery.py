@@ -53,7 +53,7 @@ def trace(axes: Axes, values: pd.Series, name: str = "", colour: str = INK, **st
     axes.plot(values.index.to_numpy(), values.to_numpy(float), label=label(name), color=colour, **style)
 
 
-def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 5) -> None:
+def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     """Ticks for a plot of values by date. Each costs a millisecond, so small panels get few."""
     locator = dates.AutoDateLocator(minticks=max(2, dates_shown // 3), maxticks=dates_shown)
     formats = ["%Y", "%b", "%b %d", "%H:%M", "%H:%M", "%H:%M"]

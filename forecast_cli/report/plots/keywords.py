@@ -59,7 +59,7 @@ def scores(view: View, gallery: Gallery) -> None:
             axes.set_xlabel(
                 _SCORES[stage] + f"\n(the first {len(rows)} of {len(every)})" * (len(every) > len(rows))
             )
-            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(MaxNLocator(8 - len(scored), steps=[1, 2, 5, 10]))
 
 
 def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
@@ -135,9 +135,7 @@ def terminals(view: View, gallery: Gallery) -> None:
     words = [name.removesuffix("@pc") for name in searches if name.endswith("@pc")]
     if not (words := [word for word in words if f"{word}@mobile" in searches]):
         return
-    with gallery.figure(
-        "terminals", f"PC against mobile searches, summed over {len(words)} keyword(s)", 3
-    ) as canvas:
+    with gallery.figure("terminals", f"PC against mobile searches, summed over the keywords", 3) as canvas:
         axes = canvas.subplots()
         for terminal, name, colour in [("pc", "PC", "C0"), ("mobile", "mobile", "C1")]:
             trace(

@@ -76,9 +76,9 @@ def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: st
         axes.yaxis.set_major_locator(LogLocator(numticks=6))
         axes.minorticks_off()
     else:
-        axes.yaxis.set_major_locator(MaxNLocator(4))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z.4g}"))
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
     axes.set(title=title, xlabel="epoch")
 
 
