@@ -7,7 +7,7 @@ import pandas as pd
 from rich.table import Table
 
 from forecast_cli import console
-from forecast_cli.backtest.plan import describe
+from forecast_cli.backtest.plan import backtest_plan, describe
 from forecast_cli.config.spec import Config
 from forecast_cli.data.cells import counted, listed
 from forecast_cli.data.dataset import Dataset
@@ -37,8 +37,10 @@ def check(config: Config, export: Path | None) -> None:
         _show_target(first)
     else:
         _show_series(data.datasets)
-        _say_some([f"Not usable: {name}: {cause}" for name, cause in data.rejected.items()], 20)
-        console.say(f"For the first series, {first.series}:")
+        unusable = data.rejected | _too_short(data.datasets, config)
+        _say_some([f"Not usable: {name}: {cause}" for name, cause in unusable.items()], 20)
+        first = max(data.datasets, key=len)
+        console.say(f"For the longest series, {first.series}:")
     _show_columns("keyword", first.search, first)
     _show_columns("known", first.known, first)
     if config.dataset.holidays:
@@ -48,8 +50,18 @@ def check(config: Config, export: Path | None) -> None:
             console.say(sentence)
     if export is not None:
         console.say(f"Exported the table to {export}.")
-    for line in describe(config, first if first.series is None else max(data.datasets, key=len)):
+    for line in describe(config, first):
         console.say(line)
+
+
+def _too_short(datasets: list[Dataset], config: Config) -> dict[str, str]:
+    causes = {}
+    for dataset in datasets:
+        try:
+            backtest_plan(dataset, config.split, intervals=False)
+        except InputError as error:
+            causes[str(dataset.series)] = str(error)
+    return causes
 
 
 def _say_some(lines: list[str], most: int) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median_high
 from typing import Any
 
 import yaml
@@ -184,15 +185,20 @@ def _as_options(message: str, files: list[Path]) -> str:
 
 
 def _split(proposal: Proposal) -> dict[str, int]:
-    """The last fifth is the test, up to a year or two."""
-    # One short series among many must not shrink the test of all the others.
-    lengths = sorted(map(len, proposal.data.datasets))
-    rows = next((length for length in lengths if 2 * length >= lengths[len(lengths) // 2]), 0)
-    horizon, step, longest, refit = _SPLITS[proposal.data.datasets[0].frequency]
+    """The last fifth is the test, up to a year or two, if that leaves a season to train on."""
+    rows = median_high(map(len, proposal.data.datasets))
+    frequency = proposal.data.datasets[0].frequency
+    horizon, step, longest, refit = _SPLITS[frequency]
     if rows < 5:
-        cut = [reason for reason in proposal.reasons if reason.startswith("Set ")]
-        raise InputError(" ".join([f"too few rows: 5 needed, {rows} given.", *cut]))
+        raise InputError(" ".join([f"too few rows: 5 needed, {rows} given.", *proposal.reasons[-1:]]))
     test = min(rows // 5, longest)
+    if rows > frequency.season:
+        test = min(test, rows - frequency.season)
+    else:
+        proposal.reasons.append(
+            f"seasonal_naive, the baseline of every run, needs {counted(frequency.season, frequency.unit)} "
+            "before the test, so it will be reported as failed."
+        )
     if test < horizon:
         horizon = step = 1
     return {"test": test - (test - horizon) % step, "horizon": horizon, "step": step, "refit": refit}
@@ -230,8 +236,9 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
             return {key: portable(item) for key, item in value.items()}
         if not isinstance(value, Path):
             return value
-        same_drive = value.anchor == folder.anchor
-        return Path(os.path.relpath(value, folder) if same_drive else value).as_posix()
+        # A file that shares no folder with the config will not move with it.
+        nearby = value.parts[:2] == folder.parts[:2] or value.is_relative_to(folder)
+        return Path(os.path.relpath(value, folder) if nearby else value).as_posix()
 
     def flow(value: Any) -> str:
         return yaml.safe_dump(

@@ -54,6 +54,8 @@ def read_grids(path: Path, sheet: str | None = None, encoding: str | None = None
         return _sheets(path.name, content, sheet)
     if sheet is not None:
         raise InputError(f"{path.name} is not a workbook; remove `sheet`.")
+    # Counted in the bytes, since the text would take several times their memory.
+    limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
     text = _decoded(path.name, content, encoding).lstrip("\ufeff")
     start = text[:1000].lstrip()
     if not text.strip():
@@ -97,8 +99,6 @@ def _delimited(where: str, text: str) -> Grid:
         # Some exports put a tab after each comma to keep Excel from converting the value.
         text = text.replace("\t", " ")
     lines = text.count("\n") + 1
-    limits.enforce_shape(where, lines, 1)
-    limits.enforce_shape(where, text.count(separator), 1)
     content = text.encode("utf-8", "replace")
     try:
         rows = csv.reader(
@@ -202,7 +202,6 @@ def _enforce_unpacked_size(file: str, content: bytes) -> None:
 def _json(where: str, text: str, by_line: bool) -> Grid:
     if by_line:
         text = "[" + ",\n".join(line for line in text.splitlines() if line.strip()) + "]"
-    limits.enforce_shape(where, text.count(","), 1)
     try:
         document = json.loads(text, parse_int=float)
         tables = dict(_json_tables(where, document, "the top"))

@@ -48,11 +48,12 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
 
     reasons = []
     if names and spec.target is None and (spec.series is None or spec.series in list(table.columns)):
-        keys = {"path": main, "target": min(names, key=_unlikeliness)} | given
+        target = min(names, key=_unlikeliness)
+        keys = {"path": main, "target": target} | given
         if len(names) > 1:
-            others = listed((name for name in names if name != keys["target"]), 5)
-            why = "is only the first candidate for" if any(_unlikeliness(keys["target"])) else "looks like"
-            reasons.append(f"{keys['target']} {why} the target; --target picks another: {others}.")
+            others = listed((name for name in names if name != target), 5)
+            why = "is only the first candidate for" if any(_unlikeliness(target)) else "looks like"
+            reasons.append(f"{target} {why} the target; --target picks another: {others}.")
     other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
     raw = read_raw(_spec(keys))
     if searches := [path for path in files if path != main]:
@@ -124,7 +125,7 @@ def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
         kept = len(align(Raw([longest]), _spec(keys)).datasets[0])
         said = " and ".join(f"`{key}: {date}`" for key, date in error.bounds.items())
         reasons.append(
-            f"Set {said}, which keeps {kept:,} of the target's {counted(len(before), before.frequency.unit)}, "
+            f"With {said}, the config keeps {kept:,} of the target's {counted(len(before), before.frequency.unit)}, "
             f"since these keywords cover less: {listed(error.columns, 4)}."
         )
     return align(raw, _spec(keys))

@@ -161,6 +161,7 @@ def test_init_finds_the_span_that_many_series_share_with_their_keywords(forecast
     config, data = written()
     assert "keeps 70 of the target's 100 days" in said
     assert ([len(dataset) for dataset in data.datasets], config.split.test) == ([70, 70, 6], 14)
+    assert "Not usable: new: too few rows" in forecast("check", *NAIVE)
 
 
 def test_init_does_not_offer_the_main_files_options_for_a_fault_in_a_search_file(forecast, write):
@@ -168,3 +169,9 @@ def test_init_does_not_offer_the_main_files_options_for_a_fault_in_a_search_file
     baidu = write([["关键词", "地区", "日期", "指数"], *rows], "baidu.csv")
     message = forecast("init", write([["date", "n"], *dated(VISITS)]), baidu, status=2)
     assert "{path: baidu.csv" in message and "--where" not in message
+
+
+@pytest.mark.parametrize(("weeks", "test"), [(100, 20), (58, 6), (50, 10)])
+def test_init_leaves_a_season_to_train_on_or_says_that_it_cannot(forecast, write, weeks, test):
+    said = forecast("init", write([["week", "n"], *dated(VISITS[:weeks], freq="W-MON")]))
+    assert (written()[0].split.test, "needs 52 weeks" in said) == (test, weeks == 50)

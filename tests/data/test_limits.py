@@ -62,3 +62,10 @@ def test_a_broken_file_names_its_fault(tmp_path, refusal, name, content, cause):
 
 def test_a_missing_file_is_named(tmp_path, refusal):
     assert "gone.csv: no such file" in refusal(tmp_path / "gone.csv")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.json"])
+def test_too_many_cells_are_refused_before_the_text_is_decoded(tmp_path, refusal, monkeypatch, name):
+    monkeypatch.setattr(limits, "CELLS", 100)
+    (tmp_path / name).write_bytes(b"\xff," * 101)
+    assert "101 cells is over the limit" in refusal(tmp_path / name)
