@@ -135,7 +135,7 @@ def terminals(view: View, gallery: Gallery) -> None:
     words = [name.removesuffix("@pc") for name in searches if name.endswith("@pc")]
     if not (words := [word for word in words if f"{word}@mobile" in searches]):
         return
-    with gallery.figure("terminals", f"PC against mobile searches, summed over the keywords", 3) as canvas:
+    with gallery.figure("terminals", "PC against mobile searches, summed over the keywords", 3) as canvas:
         axes = canvas.subplots()
         for terminal, name, colour in [("pc", "PC", "C0"), ("mobile", "mobile", "C1")]:
             trace(
