@@ -32,7 +32,7 @@ class Auto(Model):
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         members: dict[str, Model] = {
             "calendar": CalendarModel(),
-            "recent calendar": CalendarModel(history=400, yearly=False, growth=False),
+            "recent calendar": CalendarModel(history=400, yearly=False),
         }
         if self.pretrained:
             members["chronos"] = Chronos()

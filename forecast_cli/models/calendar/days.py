@@ -17,7 +17,6 @@ from forecast_cli.models.calendar.shapes import (
     fading,
     instant,
     one_hot,
-    smooth,
     stacked,
 )
 from forecast_cli.snapshot import Array
@@ -28,7 +27,7 @@ MONDAY, WEDNESDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 4, 5, 6
 LONG_BREAK = 5
 
 
-def daily(dates: pd.DatetimeIndex, calendar: Calendar, yearly: bool, growth: bool) -> list[Effect]:
+def daily(dates: pd.DatetimeIndex, calendar: Calendar, yearly: bool) -> list[Effect]:
     lags = np.arange(len(dates), dtype=float)
     weekday = np.asarray(dates.dayofweek)
     kinds = one_hot(_acts_like(weekday, calendar))
@@ -38,25 +37,24 @@ def daily(dates: pd.DatetimeIndex, calendar: Calendar, yearly: bool, growth: boo
         Effect("spell", 0.2, memory=fading(lags, 2)),
         Effect("weeks", 0.2, memory=fading(lags, 12)),
         Effect("level", 3, memory=fading(lags, 1000)),
+        Effect("drift", 0.3, stacked(lags / YEAR)),
         Effect("kind of day", 1, kinds, fading(lags, 3000), is_calendar=True),
         Effect("weekday", 0.05, one_hot(weekday), is_calendar=True),
         Effect("recent days off", 0.05, off, fading(lags, 20)),
         Effect("noise on days off", 0.02, off, instant(lags)),
     ]
-    if growth:
-        effects.append(Effect("swell", 0.1, memory=smooth(lags, 40)))
     if yearly:
         year = cyclic(lags, YEAR, 10) * fading(lags, 2000)
         effects += [
-            Effect("year", 0.3, memory=year),
-            Effect("year in detail", 0.05, memory=cyclic(lags, YEAR, 2.5) * fading(lags, 2000)),
+            Effect("year", 0.15, memory=year),
+            Effect("year in detail", 0.025, memory=cyclic(lags, YEAR, 2.5) * fading(lags, 2000)),
             Effect("kind of day by year", 0.02, kinds, year),
-            Effect("days off by year", 0.1, off, year),
+            Effect("days off by year", 0.05, off, year),
         ]
     return effects + (_holidays(weekday, calendar, lags) if calendar else [])
 
 
-def hourly(dates: pd.DatetimeIndex, calendar: Calendar, growth: bool) -> list[Effect]:
+def hourly(dates: pd.DatetimeIndex, calendar: Calendar) -> list[Effect]:
     lags = np.arange(len(dates), dtype=float)
     weekday = np.asarray(dates.dayofweek)
     kinds = one_hot(_acts_like(weekday, calendar))
@@ -74,8 +72,6 @@ def hourly(dates: pd.DatetimeIndex, calendar: Calendar, growth: bool) -> list[Ef
         Effect("kind of day", 0.2, kinds, near_hour, is_calendar=True),
         Effect("kind of day in detail", 0.05, kinds, same_hour, is_calendar=True),
     ]
-    if growth:
-        effects.append(Effect("swell", 0.1, memory=smooth(lags, 24 * 40)))
     if calendar:
         in_break = stacked(calendar["holiday_break"])
         effects += [
@@ -103,37 +99,43 @@ def _acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
 def _holidays(weekday: np.ndarray, calendar: Calendar, lags: Array) -> list[Effect]:
     day, length, names = calendar["break_day"], calendar["break_length"], calendar["holiday"]
     before, after = calendar["days_to_break"], calendar["days_since_break"]
-    in_break, makeup = day > 0, calendar["makeup_workday"] > 0
-    weekend = weekday >= SATURDAY
+    in_break, makeup, weekend = day > 0, calendar["makeup_workday"] > 0, weekday >= SATURDAY
+    # People keep the lunar new year by the moon, wherever that year's official break starts.
+    moon = calendar.get("lunar_offset", np.full(len(day), np.inf))
+    by_the_break = np.where((moon >= -4) & (moon <= 10), 0.3, 1.0)[:, None]
 
-    position = bumps((day - 0.5) / np.maximum(length, 1), 0, 1, 0.25) * in_break[:, None]
-    shape = stacked(in_break, position * 0.7, 0.5 * (day == 1), 0.5 * (in_break & (day == length)))
+    position = bumps((day - 0.5) / np.maximum(length, 1), 0, 1, 0.25) * in_break[:, None] * by_the_break
+    ends = stacked(in_break, 0.5 * (day == 1), 0.5 * (in_break & (day == length))) * by_the_break
+    shape = stacked(ends, 0.7 * position)
     lengths = bumps(np.log(np.maximum(length, 1)), 0, 2.4, 0.6)
-    sorts = stacked(in_break & ~weekend, calendar["public_holiday"], calendar["public_holiday"] * weekend)
-    lead_up = stacked(_approach(before), _approach(after))
-    near_long = np.repeat(stacked(calendar["next_length"], calendar["last_length"]) >= LONG_BREAK, 4, axis=1)
+    itself = stacked(in_break & ~weekend, calendar["public_holiday"], calendar["public_holiday"] * weekend)
+    lead_up, aftermath = _approach(before) * by_the_break, _approach(after) * by_the_break
+    around_long = stacked(
+        lead_up * stacked(calendar["next_length"] >= LONG_BREAK),
+        aftermath * stacked(calendar["last_length"] >= LONG_BREAK),
+    )
     named = one_hot(names, in_break)
     just_ended = one_hot(names[np.maximum(lags - after, 0).astype(int)], (after > 0) & (after <= lags))
-    near = stacked(((before > 0) & (before <= 2)) | ((after > 0) & (after <= 2)) | makeup)
 
     lasting = {
-        "break": (1.0, shape),
-        "break by length": (0.3, crossed(lengths, shape)),
-        "holiday itself": (0.3, sorts),
-        "make-up day": (0.5, stacked(makeup, one_hot(weekday, makeup) * 0.5)),
-        "around a break": (0.2, lead_up),
-        "around a long break": (0.2, lead_up * near_long),
-        "holiday by name": (0.3, named),
-        "holiday by name and day": (0.1, crossed(named, position)),
-        "after a holiday by name": (0.05, just_ended * fading(after - 1, 3)[:, None]),
+        "break": (2.5, shape),
+        "break by length": (0.8, crossed(lengths, shape)),
+        "holiday itself": (0.8, itself),
+        "make-up day": (1.2, stacked(makeup, one_hot(weekday, makeup) * 0.5)),
+        "around a break": (0.5, stacked(lead_up, aftermath)),
+        "around a long break": (0.5, around_long),
+        "bridge day": (0.5, _bridges(weekday, calendar)),
+        "holiday by name": (0.8, named),
+        "holiday by name and day": (0.25, crossed(named, position)),
+        "holiday itself by name": (0.8, named * stacked(calendar["public_holiday"] * ~weekend)),
+        "day after by name": (0.3, just_ended * stacked(after == 1)),
+        "after a holiday by name": (0.12, just_ended * stacked(fading(after - 1, 3))),
     }
     if "lunar_offset" in calendar:
-        for width, prior in (12, 1.0), (4, 0.3), (1.5, 0.1):
-            lasting[f"lunar new year, {width} days"] = (
-                prior,
-                bumps(calendar["lunar_offset"], -24, 30, width),
-            )
+        for width, prior in (12, 5.0), (4, 2.0), (1.5, 0.7):
+            lasting[f"lunar new year, {width} days"] = (prior, bumps(moon, -24, 30, width))
     breaks = stacked(in_break)
+    near = stacked(np.isin(before, (1, 2)) | np.isin(after, (1, 2)) | makeup)
     return [
         *(Effect(name, prior, columns, is_calendar=True) for name, (prior, columns) in lasting.items()),
         Effect("noise in a break", 0.1, breaks, instant(lags)),
@@ -143,9 +145,15 @@ def _holidays(weekday: np.ndarray, calendar: Calendar, lags: Array) -> list[Effe
 
 
 def _approach(distance: Array) -> Array:
-    return stacked(
-        distance == 1,
-        0.6 * (distance == 2),
-        0.4 * (distance == 3),
-        0.6 * (distance > 0) * fading(distance - 1, 3),
-    )
+    """`distance` counts days to or from a break, and is 0 far from one."""
+    gradual = (distance > 0) * fading(distance - 1, 3)
+    return stacked(distance == 1, 0.6 * (distance == 2), 0.4 * (distance == 3), 0.6 * gradual)
+
+
+def _bridges(weekday: np.ndarray, calendar: Calendar) -> Array:
+    """Short runs of workdays between a break and a weekend, which many take off; and weekends near a break."""
+    works, before, after = calendar["day_off"] == 0, calendar["days_to_break"], calendar["days_since_break"]
+    run = np.minimum(np.where(before > 0, weekday + before, 5), np.where(after > 0, FRIDAY - weekday + after, 5))
+    run = np.where(works & (weekday < SATURDAY), run, 5)
+    near = np.isin(before, (1, 2, 3, 4)) | np.isin(after, (1, 2, 3, 4))
+    return stacked(run == 1, run == 2, run <= 3, near & ~works)

@@ -14,6 +14,7 @@ from forecast_cli.models.calendar.covariance import Effect
 from forecast_cli.models.calendar.explain import effects_table
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale
+from forecast_cli.models.calendar.searches import Searches
 from forecast_cli.models.calendar.window import FINE, Window, effects_on
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.snapshot import Array, Forecast, Snapshot
@@ -34,6 +35,7 @@ class FittedCalendar(Fitted):
     known: Scaler
     effects: list[Effect]
     posterior: Posterior
+    searches: Searches | None
 
     @classmethod
     def of(cls, options: CalendarModel, snapshot: Snapshot) -> Self:
@@ -45,7 +47,8 @@ class FittedCalendar(Fitted):
         known = Scaler.standard(snapshot.known[window.first : len(snapshot)])
         priors = effects_on(snapshot, window.first, options, known)
         effects, posterior = process.learn(priors, scale.scale(window.values), window.capped, SPREAD[is_fine])
-        return cls(options, snapshot, window, scale, known, effects, posterior)
+        searches = Searches.of(snapshot, window.first, posterior, ~np.isnan(window.values))
+        return cls(options, snapshot, window, scale, known, effects, posterior, searches)
 
     @cached_property
     def _settled(self) -> Posterior:
@@ -69,7 +72,10 @@ class FittedCalendar(Fitted):
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         window, _, posterior = self.conditioned(snapshot)
-        path = posterior.ahead(len(window.values) - 1, snapshot.horizon)
+        rows = len(window.values)
+        path = posterior.ahead(rows - 1, snapshot.horizon)
+        if self.searches:
+            path += posterior.factor[rows:, rows:] @ self.searches.expected(snapshot, window.first, posterior)[rows:]
         return closures.with_closures(np.minimum(self.scale.unscale(path), window.cap), snapshot)
 
     def in_sample(self, snapshot: Snapshot) -> Array:

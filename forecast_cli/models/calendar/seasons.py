@@ -19,7 +19,7 @@ _COUNTS = {
 
 
 def seasonal(
-    rows: int, frequency: Frequency, calendar: Mapping[str, np.ndarray], growth: bool
+    rows: int, frequency: Frequency, calendar: Mapping[str, np.ndarray], growth: str
 ) -> list[Effect]:
     lags = np.arange(rows, dtype=float)
     year = YEAR / 7 if frequency is Frequency.WEEKLY else frequency.season
@@ -30,14 +30,14 @@ def seasonal(
         Effect("spell", 0.1, memory=fading(months, 2)),
         Effect("months", 0.2, memory=fading(months, 10)),
         Effect("level", 10, memory=fading(months, 1000)),
-        Effect("drift", 0.3, stacked(months) / 12),
+        Effect("drift", 0.05, stacked(months) / 12),
         Effect("period", 2, memory=same_period, is_calendar=True),
         Effect("season", 2, memory=near_period, is_calendar=True),
-        Effect("changing period", 0.2, memory=same_period * fading(months, 100), is_calendar=True),
-        Effect("changing season", 0.2, memory=near_period * fading(months, 100), is_calendar=True),
+        Effect("changing period", 0.3, memory=same_period * fading(months, 100), is_calendar=True),
+        Effect("changing season", 0.3, memory=near_period * fading(months, 100), is_calendar=True),
     ]
-    if growth:
-        effects.append(Effect("growth", 3, memory=smooth(months, 40)))
+    if growth == "changing":
+        effects.append(Effect("growth", 3, memory=smooth(months, 100)))
     for name, sizes in _COUNTS.items():
         if columns := [calendar[key] / size for key, size in sizes.items() if key in calendar]:
             effects.append(Effect(name, 0.5, stacked(*columns), is_calendar=True))

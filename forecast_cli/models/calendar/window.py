@@ -44,9 +44,9 @@ def effects_on(snapshot: Snapshot, first: int, options: CalendarModel, known: Sc
     dates, frequency = snapshot.dates[first:], snapshot.frequency
     calendar = {key: values[first:] for key, values in snapshot.calendar.items()}
     if frequency is Frequency.DAILY:
-        effects = days.daily(dates, calendar, options.yearly, options.growth)
+        effects = days.daily(dates, calendar, options.yearly)
     elif frequency is Frequency.HOURLY:
-        effects = days.hourly(dates, calendar, options.growth)
+        effects = days.hourly(dates, calendar)
     else:
         effects = seasons.seasonal(len(dates), frequency, calendar, options.growth)
     effects.append(Effect("mean", 100, np.ones((len(dates), 1))))
