@@ -19,6 +19,8 @@ def _widened(node: Any, key: str = "", in_field: str = "") -> Any:
     if key == "properties":
         return {name: _field(name, field) for name, field in node.items()}
     node = {name: _widened(value, name, in_field) for name, value in node.items()}
+    if node.get("$ref", "").endswith("/SearchSpec"):
+        return {"anyOf": [node, {"type": "string"}]}  # Its path alone.
     if "discriminator" in node:
         names = list(node.pop("discriminator")["mapping"])
         node["anyOf"] = [{"enum": names}, *node.pop("oneOf")]

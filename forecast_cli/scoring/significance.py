@@ -35,14 +35,17 @@ def _test(ours: np.ndarray, theirs: np.ndarray, overlap: int | None) -> tuple[fl
     if np.ptp(ours - theirs) <= 1e-12 * theirs.mean():
         return math.nan, math.nan, "the difference in error never varies"
     from scipy import stats
+
+    if overlap is None:
+        paired = stats.ttest_rel(ours, theirs)
+        return float(paired.statistic), float(paired.pvalue), ""
     from statsmodels.tsa.stattools import diebold_mariano_test
 
     count = len(ours)
     # Bartlett's weights discount the longer lags, so they must reach well past the overlap.
-    lags = max(2 * (overlap - 1), math.ceil(count ** (1 / 3))) if overlap else 0
+    lags = max(2 * (overlap - 1), math.ceil(count ** (1 / 3)))
     statistic = diebold_mariano_test(
-        np.zeros(count), ours, theirs, lags=lags, criterion="mae", harvey_adj=True, horizon=overlap or 1
+        np.zeros(count), ours, theirs, lags=lags, criterion="mae", harvey_adj=True, horizon=overlap
     ).statistic
-    # A variance from many lags is noisy. With n - 1 degrees of freedom, a 5% test rejects up to 17% of ties.
-    freedom = min(count - 1, 1.5 * count / (lags + 1))
-    return float(statistic), float(2 * stats.t.sf(abs(statistic), freedom)), ""
+    # A variance from many lags is noisy. With n - 1 degrees of freedom, a 5% test rejects far more ties.
+    return float(statistic), float(2 * stats.t.sf(abs(statistic), 1.5 * count / (lags + 1))), ""

@@ -21,9 +21,8 @@ def prepared(project, **more):
         dataset={"search": {"columns": "all"}, "holidays": "events.csv"},
         keywords={"type": "lead_correlation", "threshold": 0.1},
         model={"type": "elm", "tune": {"hidden": [3, 5]}},
-        compare=[{"type": "elm", "decomposition": {"type": "emd", "components": 2}}],
         repeats=2,
-        split={"test": 8, "horizon": 2, "refit": 2},
+        split={"test": 12, "horizon": 2, "refit": 2},
         keyword_gain=False,
         **more,
     )
@@ -41,7 +40,7 @@ def plain(tmp_path_factory):
         patch.setattr("forecast_cli.report.write.write_report", lambda results, folder: None)
         assert project.run().status == 0
     tables = tables_of(project.runs[0])
-    assert {"forecasts.csv", "keywords.csv", "components.csv", "tuning.csv"} < set(tables)
+    assert {"forecasts.csv", "keywords.csv", "tuning.csv"} < set(tables)
     return tables
 
 
@@ -135,17 +134,19 @@ def test_a_signalled_process_resumes(project, plain, name, status, code):
     assert tables_of(run) == plain
 
 
-def test_resuming_makes_only_the_missing_and_damaged_fits(project, plain, monkeypatch):
-    after_fit(monkeypatch, 39, press_ctrl_c)
-    ended = prepared(project).run()
-    (run,) = project.runs
+def test_resuming_makes_only_the_missing_and_damaged_fits(project, monkeypatch):
+    prepared(project, decomposition={"type": "emd", "components": 2}).run()
+    after_fit(monkeypatch, 25, press_ctrl_c)
+    ended = project.run()
+    unbroken, run = project.runs
     assert f'forecast run --resume "{run}"' in ended.err
     min((run / "fits").iterdir()).write_text('{"seconds": 0.1, "forec')
     made = []
     monkeypatch.setattr(Checkpoints, "save", lambda checkpoints, outcome: made.append(outcome))
     ended = forecast("run", project.config, "--resume", run)
-    assert f"38 of {38 + len(made)} fits" in ended.err
-    assert tables_of(run) == plain
+    assert f"24 of {24 + len(made)} fits" in ended.err
+    assert "components.csv" in tables_of(run)
+    assert tables_of(run) == tables_of(unbroken)
     assert "already complete" in forecast("run", "--resume", run).out
 
 

@@ -31,7 +31,8 @@ def test_the_statistic_is_diebold_marianos_with_harveys_correction(overlap):
 
 def test_across_series_it_is_a_paired_t_test():
     ours, theirs = np.random.default_rng(0).exponential([[1.0], [1.5]], (2, 30))
-    assert compared(ours, theirs, None)["p_value"] == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
+    statistic = (ours - theirs).mean() / (ours - theirs).std(ddof=1) * 30**0.5
+    assert compared(ours, theirs, None)["p_value"] == pytest.approx(2 * stats.t.sf(abs(statistic), 29))
 
 
 @pytest.mark.parametrize(("origins", "overlap"), [(12, 1), (22, 3), (52, 7)])

@@ -1,0 +1,56 @@
+"""`format_1` was written by the first release, from simulated data. Never rewrite it."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from forecast_cli.errors import InputError
+from forecast_cli.run_folder import RunFolder
+from tests.running import forecast
+
+RELEASED = Path(__file__).with_name("format_1")
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "copy")
+
+
+def test_a_released_folder_still_opens():
+    results = RunFolder(RELEASED).read()
+    assert results.manifest.simulated
+    assert [model.name for model in results.manifest.models] == ["naive", "seasonal_naive"]
+    rows = results.tables["forecasts"].query("model == 'naive'")
+    assert list(rows["date"]) == list(pd.date_range("2014-02-01", periods=3, freq="MS"))
+    mae = results.tables["metrics"].query("model == 'naive' and part == 'test'")["mae"].item()
+    assert mae == pytest.approx((rows["actual"] - rows["forecast"]).abs().mean())
+
+
+def test_its_config_still_runs_and_the_two_can_be_compared(project):
+    runs = project.folder / "runs"
+    assert forecast("run", RELEASED / "config.yaml", "--out", runs).status == 0
+    assert project.table("forecasts")["forecast"].equals(pd.read_csv(RELEASED / "forecasts.csv")["forecast"])
+    assert forecast("compare", RELEASED, project.runs[0], "--out", runs).status == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "told"),
+    [
+        ("manifest.json", '"format_version": 1', '"format_version": 2', "a newer release"),
+        ("manifest.json", '"complete"', '"running"', "did not finish"),
+        ("manifest.json", "{", "", "is not a run folder"),
+        ("forecasts.csv", "2014-02-01", "1/2/2014", r"forecasts\.csv is not as the run wrote it"),
+        (
+            "config.yaml",
+            "seed: 0",
+            "seed: !!python/name:os.getcwd",
+            r"config\.yaml is not as the run wrote it",
+        ),
+    ],
+)
+def test_a_folder_that_cannot_be_trusted_is_refused(copy, name, old, new, told):
+    (copy / name).write_bytes((copy / name).read_bytes().replace(old.encode(), new.encode()))
+    with pytest.raises(InputError, match=told):
+        RunFolder(copy).read()
