@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,8 @@ from forecast_cli.report.view import MEASURES, View
 
 EVERY_RUN = "(all)"
 SCORES = ["n", *MEASURES]
+_CHOSEN = re.compile(r"\.(type|keywords|tune)\b")
+"""Keys that are in a config only because its author put them there."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ class Contrast:
         differing = table.columns[table.nunique(dropna=False) > 1]
         # Where a part has another type, its options differ as a matter of course.
         parts = tuple(key.removesuffix("type") for key in differing if key.endswith(".type"))
-        implied = [key for key in differing if key.startswith(parts) and not key.endswith(".type")]
+        implied = [key for key in differing if key.startswith(parts) and not _CHOSEN.search(key)]
         keys = [key for key in differing if key not in implied or table[key].nunique() > 1]
         return table[sorted(keys)].fillna("")
 

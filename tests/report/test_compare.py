@@ -73,9 +73,9 @@ def test_runs_whose_overall_scores_cover_other_series_get_no_rank():
 
 
 def test_options_that_only_follow_from_the_type_are_not_listed():
-    models = ["naive", {"type": "elm", "hidden": 3}, {"type": "elm", "hidden": 4}]
+    models = ["naive", {"type": "elm", "hidden": 3}, {"type": "elm", "hidden": 4, "keywords": "none"}]
     runs = [backtest(dataset_of(weekly_pattern()), model=model) for model in models]
-    assert list(contrast(*runs).settings) == ["model.hidden", "model.type"]
+    assert list(contrast(*runs).settings) == ["model.hidden", "model.keywords", "model.type"]
 
 
 def test_an_export_says_why_it_is_not_ranked_and_keeps_names_as_text(project, leaky):
