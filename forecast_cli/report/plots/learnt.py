@@ -71,7 +71,7 @@ def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: st
     for column, values in drawn.items():
         name = str(column) if len(colours) > 1 else ""
         axes.plot(values, "o-" if len(rows) < 25 else "-", ms=2.5, color=colours[str(column)], label=name)
-    if (drawn > 0).all(axis=None) and drawn.max(axis=None) > 30 * drawn.min(axis=None):
+    if (drawn > 0).all(axis=None) and drawn.max(axis=None) > 100 * drawn.min(axis=None):
         axes.set_yscale("log")
         axes.yaxis.set_major_locator(LogLocator(numticks=6))
         axes.minorticks_off()
