@@ -10,7 +10,7 @@ from forecast_cli.studies.study import Claim, Exhibit
 from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
 
 HOLDS, FAILS, NOT_RUN = "holds", "does not hold", "not run"
-BEATS_NAIVE = "its model beats seasonal naive, leak-free"
+BEATS_NAIVE = "beats naive"
 
 
 def verdict(trial: Trial, claim: Claim, protocol: str) -> str:
@@ -48,12 +48,12 @@ def claims_table(trials: Sequence[Trial]) -> Exhibit:
                 {
                     "study": trial.study.name,
                     "claim": claim.text,
+                    "rests on": f"{trial.source}{', quick run' * trial.quick}: {basis}",
                     PAPER: verdict(trial, claim, PAPER),
                     LEAK_FREE: verdict(trial, claim, LEAK_FREE),
                     BEATS_NAIVE: {HOLDS: "yes", FAILS: "no"}.get(
                         verdict(trial, against_naive, LEAK_FREE), NOT_RUN
                     ),
-                    "rests on": f"{trial.source}{', quick run' * trial.quick}: {basis}",
                 }
             )
             switches = trial.switches(*(model for pair in claim.pairs for model in pair))
@@ -62,7 +62,8 @@ def claims_table(trials: Sequence[Trial]) -> Exhibit:
     exact = shown.join(pd.DataFrame(marks, columns=["simulated", "quick", "look_ahead"]))
     notes = [
         "A claim holds if the test errors, averaged over the repeats, are in that order on every measure that the "
-        "paper compares. That is no test of significance: on a few test points, an order can be luck."
+        "paper compares. That is no test of significance: on a few test points, an order can be luck.",
+        f"{BEATS_NAIVE.capitalize()}: whether the paper's model, leak-free, has a lower error than seasonal naive.",
     ]
     switches = sorted({switch for trial in trials for switch in trial.switches(*trial.models)})
     return Exhibit("claims", "The papers' claims", shown, exact, notes, switches)

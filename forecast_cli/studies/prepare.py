@@ -38,7 +38,7 @@ def prepare(study: Study, name: str, offline: bool, quick: bool) -> Prepared:
         raise catalog.Unavailable(f"{config.dataset.name} needs a download, and --offline was given.")
     data = load(config.dataset)
 
-    tree = resolved(config) | {
+    tree: Tree = resolved(config) | {
         "look_ahead": list(study.look_ahead),
         "intervals": False,
         "keyword_gain": False,
@@ -53,7 +53,7 @@ def prepare(study: Study, name: str, offline: bool, quick: bool) -> Prepared:
 
     job = job_of(tree)
     changes = study.side_run(job, tree)
-    alone = {"look_ahead": [], "compare": [], "decomposition": None}
+    alone: Tree = {"look_ahead": [], "compare": [], "decomposition": None}
     return Prepared(study, name, job, job_of(tree | alone | changes) if changes else None)
 
 
