@@ -15,11 +15,16 @@ from forecast_cli.forecaster import Details, Fitted, merged, notes, settings
 from forecast_cli.models.base import Model
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.options import beside_config
-from forecast_cli.snapshot import Array, Forecast, Snapshot
+from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 
 WEIGHTS = "amazon/chronos-2"
 VALUES_AT_ONCE = 40_000
 """Rows times columns in one batch. More is no faster on a CPU, and takes more memory."""
+CALENDAR_INPUTS = {
+    CALENDAR_PREFIX + name
+    for name in ("day_off", "holiday_break", "break_eve", "makeup_workday", "closed", "event")
+}
+"""Each column costs as much time as the target, and the calendar's others add no accuracy here."""
 CAVEAT = "Chronos was pretrained on public data, which may include this series if it is old and public."
 
 
@@ -109,7 +114,11 @@ def _task(snapshot: Snapshot, scaler: Scaler, history: int) -> dict[str, Any]:
     """Gaps stay NaN, which Chronos masks. Standardising first keeps large counts within float32."""
     rows = len(snapshot)
     past = slice(max(rows - history, 0), rows)
-    known = Scaler.standard(snapshot.known[:rows]).scale(snapshot.known)
+    wanted = [
+        name.partition("@")[0] in CALENDAR_INPUTS or not name.startswith(CALENDAR_PREFIX)
+        for name in snapshot.known_names
+    ]
+    known = Scaler.standard(snapshot.known[:rows]).scale(snapshot.known)[:, np.array(wanted, dtype=bool)]
     earlier = {f"known {column}": values[past] for column, values in enumerate(known.T)}
     coming = {f"known {column}": values[rows:] for column, values in enumerate(known.T)}
     for column, keyword in enumerate(snapshot.keywords):

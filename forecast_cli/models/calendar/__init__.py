@@ -18,8 +18,8 @@ class CalendarModel(Model):
     """The most rows, from the end, that it reads. Time grows with the cube of this."""
     yearly: bool = True
     """Whether a day tends to follow the same time of earlier years. Months and quarters always do."""
-    growth: Literal["steady", "changing"] = "changing"
-    """For weeks and longer: whether growth keeps its long-run rate, or follows the recent one."""
+    growth: Literal["cautious", "steady", "changing"] = "cautious"
+    """For weeks and longer. `steady` keeps the long-run rate, `cautious` part of it, `changing` the recent one."""
     shift: float | None = Field(None, gt=0, le=1000)
     """Effects multiply the target plus this many of its means. Default: 0.5 for hours and days, else 0.05."""
 

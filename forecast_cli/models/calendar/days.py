@@ -29,7 +29,7 @@ LONG_BREAK = 5
 
 def daily(dates: pd.DatetimeIndex, calendar: Calendar, yearly: bool) -> list[Effect]:
     lags = np.arange(len(dates), dtype=float)
-    weekday = np.asarray(dates.dayofweek)
+    weekday = np.asarray(dates.day_of_week)
     kinds = one_hot(_acts_like(weekday, calendar))
     off = stacked(calendar.get("day_off", weekday >= SATURDAY))
     effects = [
@@ -56,7 +56,7 @@ def daily(dates: pd.DatetimeIndex, calendar: Calendar, yearly: bool) -> list[Eff
 
 def hourly(dates: pd.DatetimeIndex, calendar: Calendar) -> list[Effect]:
     lags = np.arange(len(dates), dtype=float)
-    weekday = np.asarray(dates.dayofweek)
+    weekday = np.asarray(dates.day_of_week)
     kinds = one_hot(_acts_like(weekday, calendar))
     off = one_hot(calendar.get("day_off", weekday >= SATURDAY))
     same_hour = (lags % 24 == 0) * fading(lags, 24 * 365)
@@ -153,7 +153,9 @@ def _approach(distance: Array) -> Array:
 def _bridges(weekday: np.ndarray, calendar: Calendar) -> Array:
     """Short runs of workdays between a break and a weekend, which many take off; and weekends near a break."""
     works, before, after = calendar["day_off"] == 0, calendar["days_to_break"], calendar["days_since_break"]
-    run = np.minimum(np.where(before > 0, weekday + before, 5), np.where(after > 0, FRIDAY - weekday + after, 5))
+    run = np.minimum(
+        np.where(before > 0, weekday + before, 5), np.where(after > 0, FRIDAY - weekday + after, 5)
+    )
     run = np.where(works & (weekday < SATURDAY), run, 5)
     near = np.isin(before, (1, 2, 3, 4)) | np.isin(after, (1, 2, 3, 4))
     return stacked(run == 1, run == 2, run <= 3, near & ~works)

@@ -5,8 +5,8 @@ import pandas as pd
 
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.process import Posterior
-from forecast_cli.models.calendar.window import KNOWN
 from forecast_cli.models.calendar.scale import Scale
+from forecast_cli.models.calendar.window import KNOWN
 from forecast_cli.periods import Frequency
 from forecast_cli.snapshot import Array, Snapshot
 

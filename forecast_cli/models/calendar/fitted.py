@@ -1,6 +1,5 @@
 """Fitting the calendar model, and forecasting with it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,12 +9,12 @@ import numpy as np
 from forecast_cli.errors import TooFewRows
 from forecast_cli.forecaster import Details, Fitted, settings
 from forecast_cli.models.calendar import CalendarModel, closures, process
-from forecast_cli.models.calendar.covariance import Effect
+from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.explain import effects_table
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.models.calendar.searches import Searches
-from forecast_cli.models.calendar.window import FINE, Window, effects_on
+from forecast_cli.models.calendar.window import FINE, KNOWN, Window, effects_on
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.snapshot import Array, Forecast, Snapshot
 
@@ -23,7 +22,6 @@ LEAST_ROWS = 3
 UNSETTLED_ROWS = 21
 """Later data may yet show that an odd one among the last rows began a new level, so they are weighed again."""
 MOST_NEW_ROWS = 400
-SPREAD = {True: 1.0, False: 0.7}
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,12 @@ class FittedCalendar(Fitted):
         window, is_fine = Window.of(snapshot, options.history), snapshot.frequency in FINE
         if len(snapshot) < LEAST_ROWS:
             raise TooFewRows(LEAST_ROWS, len(snapshot))
-        shift = options.shift or (0.5 if is_fine else 0.05)
-        scale = Scale.of(window.values, shift, snapshot.season, from_growth=not is_fine)
+        # Months give few rows to learn from, so their priors hold more firmly.
+        shift, spread = (0.5, 1.0) if is_fine else (0.05, 0.7)
+        scale = Scale.of(window.values, options.shift or shift, snapshot.season, from_growth=not is_fine)
         known = Scaler.standard(snapshot.known[window.first : len(snapshot)])
         priors = effects_on(snapshot, window.first, options, known)
-        effects, posterior = process.learn(priors, scale.scale(window.values), window.capped, SPREAD[is_fine])
+        effects, posterior = process.learn(priors, scale.scale(window.values), window.capped, spread)
         searches = Searches.of(snapshot, window.first, posterior, ~np.isnan(window.values))
         return cls(options, snapshot, window, scale, known, effects, posterior, searches)
 
@@ -75,8 +74,19 @@ class FittedCalendar(Fitted):
         rows = len(window.values)
         path = posterior.ahead(rows - 1, snapshot.horizon)
         if self.searches:
-            path += posterior.factor[rows:, rows:] @ self.searches.expected(snapshot, window.first, posterior)[rows:]
+            path += (
+                posterior.factor[rows:, rows:]
+                @ self.searches.expected(snapshot, window.first, posterior)[rows:]
+            )
         return closures.with_closures(np.minimum(self.scale.unscale(path), window.cap), snapshot)
+
+    def foreseen(self, snapshot: Snapshot) -> tuple[Window, Array]:
+        """What the calendar and the known columns add to each row of the window, through the horizon."""
+        window, effects, posterior = self.conditioned(snapshot)
+        rows = len(window.values)
+        weights = weights_of(posterior.factor[:rows, :rows], posterior.surprises)
+        chosen = [effect for effect in effects if effect.is_calendar or effect.name.startswith(KNOWN)]
+        return window, np.sum([effect.applied(weights, rows + snapshot.horizon) for effect in chosen], axis=0)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         window, _, posterior = self.conditioned(snapshot)
@@ -86,4 +96,6 @@ class FittedCalendar(Fitted):
 
     def details(self) -> Details:
         table = effects_table(self.training, self.window.first, self.effects, self.posterior, self.scale)
-        return {"effects": table} | (settings(capacity=f"{self.window.cap:g}") if self.window.cap < np.inf else {})
+        return {"effects": table} | (
+            settings(capacity=f"{self.window.cap:g}") if self.window.cap < np.inf else {}
+        )

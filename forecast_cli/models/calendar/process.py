@@ -5,7 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from forecast_cli.models.calendar.covariance import Effect, cholesky, covariance, inverse, traces, weights_of, whiten
+from forecast_cli.models.calendar.covariance import (
+    Effect,
+    cholesky,
+    covariance,
+    inverse,
+    traces,
+    weights_of,
+    whiten,
+)
 from forecast_cli.snapshot import Array
 
 UNSEEN = 1e8
@@ -67,7 +75,9 @@ class Posterior:
 NOTHING = Posterior(np.zeros((0, 0)), np.zeros(0))
 
 
-def condition(effects: list[Effect], observed: Array, capped: np.ndarray, horizon: int, settled: Posterior) -> Posterior:
+def condition(
+    effects: list[Effect], observed: Array, capped: np.ndarray, horizon: int, settled: Posterior
+) -> Posterior:
     """Only the rows after the `settled` ones are weighed, which spares most of the work."""
     start, rows = len(settled.surprises), len(observed)
     below = covariance(effects, rows + horizon, start)
@@ -82,10 +92,14 @@ def condition(effects: list[Effect], observed: Array, capped: np.ndarray, horizo
     factor = np.zeros((rows + horizon, rows + horizon), order="F")
     factor[:start, :start], factor[start:, :start] = settled.factor, link
     factor[start:, start:] = cholesky(matrix, np.append(evidence.noise, np.full(horizon, FLOOR)))
-    return Posterior(factor, np.append(settled.surprises, whiten(factor[start:rows, start:rows], evidence.values)))
+    return Posterior(
+        factor, np.append(settled.surprises, whiten(factor[start:rows, start:rows], evidence.values))
+    )
 
 
-def learn(effects: list[Effect], observed: Array, capped: np.ndarray, spread: float) -> tuple[list[Effect], Posterior]:
+def learn(
+    effects: list[Effect], observed: Array, capped: np.ndarray, spread: float
+) -> tuple[list[Effect], Posterior]:
     """The most probable variances, by Newton steps on the average information.
 
     The effects come with their priors. `spread` is how far, in logs, the data is expected to move them.
@@ -101,7 +115,10 @@ def learn(effects: list[Effect], observed: Array, capped: np.ndarray, spread: fl
         slope = surplus / 2 - moved / spread**2
         curvature = directions.T @ directions / 2 + np.diag(1 / spread**2 + np.maximum(-surplus, 0) / 2)
         moved += np.clip(np.linalg.solve(curvature, slope), -1.5, 1.5)
-        effects = [replace(prior, variance=prior.variance * np.exp(by)) for prior, by in zip(priors, moved, strict=True)]
+        effects = [
+            replace(prior, variance=prior.variance * np.exp(by))
+            for prior, by in zip(priors, moved, strict=True)
+        ]
         if step:  # Under the bare priors, half the rows could pass for outliers.
             evidence = evidence.reweighed(weights, np.diag(lower))
     factor = cholesky(covariance(effects, rows), evidence.noise)

@@ -8,6 +8,7 @@ import numpy as np
 from forecast_cli.snapshot import Array
 
 CAP_HITS = 3
+CAP_MEMORY = 1100
 CAP_TOLERANCE = 0.002
 
 
@@ -47,8 +48,8 @@ class Scale:
 
 
 def capacity(values: Array) -> float:
-    """The ceiling that the series keeps hitting exactly, or infinity."""
-    seen = values[~np.isnan(values)]
+    """The ceiling that the series keeps hitting exactly, or infinity. One that has been passed is none."""
+    seen = values[~np.isnan(values)][-CAP_MEMORY:]
     top = seen.max()
     hits = (seen == top).sum()
     just_below = ((seen < top) & (seen >= top * (1 - CAP_TOLERANCE))).sum()

@@ -5,6 +5,7 @@ target's own filter, and only its surprises are asked to foretell the target's.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -20,7 +21,7 @@ MOST_SIGNALS = 4
 LEAST_ROWS = 20
 PRIOR_SIZES = (0.05, 0.15, 0.5)
 """Standard deviations of a coefficient, among which the evidence chooses."""
-LEAST_EVIDENCE = 1.0
+LEAST_EVIDENCE = 2.0
 """The log Bayes factor that a keyword needs, beyond what trying many would give by chance."""
 LARGEST_SURPRISE = 4
 
@@ -36,7 +37,7 @@ class Signal:
 
 @dataclass(frozen=True)
 class Searches:
-    logs: Scaler
+    scaler: Scaler
     spread: Array
     signals: tuple[Signal, ...]
 
@@ -46,8 +47,8 @@ class Searches:
         seen = seen & (np.arange(len(seen)) >= snapshot.season)
         if not snapshot.keywords or seen.sum() < LEAST_ROWS:
             return None
-        logs = Scaler.standard(snapshot.search[first:])
-        raw = _surprises(snapshot, first, logs, posterior)
+        scaler = Scaler.standard(snapshot.search[first:])
+        raw = _surprises(snapshot, first, scaler, posterior)
         spread = 1.25 * np.abs(raw[seen]).mean(axis=0)
         surprises = _standard(raw, spread)
         candidates = [
@@ -61,20 +62,26 @@ class Searches:
         left, signals = np.clip(posterior.surprises[seen], -LARGEST_SURPRISE, LARGEST_SURPRISE), []
         inputs = [_lagged(surprises @ mix, leads)[seen] for _, mix, leads in candidates]
         for _ in range(MOST_SIGNALS):
-            trials = [_regression(lagged, each[2], left) for lagged, each in zip(inputs, candidates, strict=True)]
+            trials = [
+                _regression(lagged, each[2], left) for lagged, each in zip(inputs, candidates, strict=True)
+            ]
             best = int(np.argmax([evidence for evidence, _ in trials]))
             evidence, coefficients = trials[best]
             if evidence < LEAST_EVIDENCE + np.log(len(candidates)):
                 break
+            coefficients = coefficients * _lasting_share(inputs[best], candidates[best][2], left)
+            if not coefficients.any():
+                break
             signals.append(Signal(*candidates[best], coefficients))
             left = left - inputs[best] @ coefficients
-        return cls(logs, spread, tuple(signals)) if signals else None
+        return cls(scaler, spread, tuple(signals)) if signals else None
 
     def expected(self, snapshot: Snapshot, first: int, posterior: Posterior) -> Array:
         """The target's surprise at each row through the horizon, from the searches that are published."""
-        surprises = _standard(_surprises(snapshot, first, self.logs, posterior), self.spread)
+        surprises = _standard(_surprises(snapshot, first, self.scaler, posterior), self.spread)
         return np.sum(
-            [_lagged(surprises @ signal.mix, signal.leads) @ signal.coefficients for signal in self.signals], axis=0
+            [_lagged(surprises @ signal.mix, signal.leads) @ signal.coefficients for signal in self.signals],
+            axis=0,
         )
 
 
@@ -105,12 +112,21 @@ def _lagged(values: Array, leads: tuple[int, ...]) -> Array:
     return np.column_stack([np.append(np.zeros(lead), values)[: len(values)] for lead in leads])
 
 
+def _lasting_share(inputs: Array, leads: tuple[int, ...], target: Array) -> float:
+    """How much of what earlier rows showed came true in later ones. Search habits drift."""
+    cuts = np.linspace(0, len(target), 5).astype(int)[1:]
+    foretold = np.concatenate(
+        [inputs[cut:stop] @ _regression(inputs[:cut], leads, target[:cut])[1] for cut, stop in pairwise(cuts)]
+    )
+    return float(np.clip(foretold @ target[cuts[0] :] / (foretold @ foretold or 1.0), 0, 1))
+
+
 def _regression(inputs: Array, leads: tuple[int, ...], target: Array) -> tuple[float, Array]:
     """A Bayesian ridge, with its log Bayes factor against no effect. Long leads are expected to be weaker."""
     gram, pull, total = inputs.T @ inputs, inputs.T @ target, target @ target
     best = (-np.inf, np.zeros(len(leads)))
     for size in PRIOR_SIZES if total > 0 else ():
-        prior = size**2 / np.maximum(leads, 1)
+        prior = size**2 / np.maximum(leads, 1) ** 1.5
         coefficients = np.linalg.solve(gram + np.diag(1 / prior), pull)
         complexity = np.linalg.slogdet(np.eye(len(leads)) + gram * prior)[1]
         evidence = -(len(target) * np.log(1 - coefficients @ pull / total) + complexity) / 2

@@ -11,10 +11,10 @@ from forecast_cli.models.calendar.covariance import Effect
 from forecast_cli.models.calendar.shapes import YEAR, cyclic, fading, instant, smooth, stacked
 from forecast_cli.periods import Frequency
 
-# Each count of days, with the change in it that is of a size with the others.
+# Each effect's prior, and its counts of days with what a large change in each would be.
 _COUNTS = {
-    "days off": {"day_off": 4, "holiday_break": 8, "days": 2},
-    "lunar new year": {"lunar_before": 15, "lunar_festival": 7, "lunar_after": 14},
+    "days off": (0.2, {"day_off": 4, "holiday_break": 8, "days": 2}),
+    "lunar new year": (1.5, {"lunar_before": 15, "lunar_festival": 7, "lunar_after": 14}),
 }
 
 
@@ -30,15 +30,16 @@ def seasonal(
         Effect("spell", 0.1, memory=fading(months, 2)),
         Effect("months", 0.2, memory=fading(months, 10)),
         Effect("level", 10, memory=fading(months, 1000)),
-        Effect("drift", 0.05, stacked(months) / 12),
         Effect("period", 2, memory=same_period, is_calendar=True),
         Effect("season", 2, memory=near_period, is_calendar=True),
         Effect("changing period", 0.3, memory=same_period * fading(months, 100), is_calendar=True),
         Effect("changing season", 0.3, memory=near_period * fading(months, 100), is_calendar=True),
     ]
     if growth == "changing":
-        effects.append(Effect("growth", 3, memory=smooth(months, 100)))
-    for name, sizes in _COUNTS.items():
+        effects.append(Effect("growth", 10, memory=smooth(months, 100)))
+    else:
+        effects.append(Effect("growth", 0.3 if growth == "steady" else 0.03, stacked(months) / 12))
+    for name, (prior, sizes) in _COUNTS.items():
         if columns := [calendar[key] / size for key, size in sizes.items() if key in calendar]:
-            effects.append(Effect(name, 0.5, stacked(*columns), is_calendar=True))
+            effects.append(Effect(name, prior, stacked(*columns), is_calendar=True))
     return effects

@@ -32,7 +32,7 @@ class Window:
             # After a long closure the window still reaches back to the last data.
             last = np.flatnonzero(~np.isnan(values))[-1]
             first = max(min(len(snapshot), last + 1 + history // 2) - history, 0)
-        return cls(first, values[first:], capacity(values[first:]))
+        return cls(first, values[first:], capacity(snapshot.actual))
 
     @property
     def capped(self) -> np.ndarray:
@@ -53,7 +53,9 @@ def effects_on(snapshot: Snapshot, first: int, options: CalendarModel, known: Sc
 
     for key, counts in calendar.items():
         if "@" in key or key == "event" or (key == "closed" and frequency not in FINE):
-            effects.append(Effect(key, 1, stacked(counts / np.sqrt(calendar.get("days", 1))), is_calendar=True))
+            effects.append(
+                Effect(key, 1, stacked(counts / np.sqrt(calendar.get("days", 1))), is_calendar=True)
+            )
     if "event_name" in calendar:
         by_name = one_hot(calendar["event_name"], calendar["event"] > 0)
         effects.append(Effect("event by name", 1, by_name, is_calendar=True))

@@ -1,0 +1,32 @@
+"""The model that needs no settings: several, weighted by their record inside the training data."""
+
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from forecast_cli.forecaster import Fitted
+from forecast_cli.models.base import Model
+from forecast_cli.models.chronos import require_extra
+from forecast_cli.snapshot import Snapshot
+
+
+class Auto(Model):
+    """A combination of models, weighted by their record inside the training data."""
+
+    is_random = True
+
+    type: Literal["auto"] = "auto"
+    pretrained: bool = False
+    """Adds Chronos-2, which needs the `pretrained` extra."""
+
+    @model_validator(mode="after")
+    def _has_its_members(self) -> Self:
+        if self.pretrained:
+            require_extra()
+        return self
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        from forecast_cli.models.auto.combination import Combination  # scipy is slow to import
+
+        return Combination.of(snapshot, self.pretrained, rng)
