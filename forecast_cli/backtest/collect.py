@@ -63,11 +63,12 @@ def long_table(tracks: list[Track], rows_of: Callable[[Track], Columns]) -> pd.D
     }
     if tracks[0].unit.dataset.series is not None:
         labels["series"] = [track.unit.dataset.series for track in tracks]
-    columns = {name: np.repeat(values, sizes) for name, values in labels.items()}
+    # Repeating a Series shares each label's text among its rows.
+    columns = {name: pd.Series(values).repeat(sizes).array for name, values in labels.items()}
     for name in dict.fromkeys(name for part in parts for name in part):
         filled = [
             part[name] if name in part else np.full(size, np.nan)
             for part, size in zip(parts, sizes, strict=True)
         ]
         columns[name] = np.concatenate(filled)
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)

@@ -12,19 +12,19 @@ def score_tables(
     parts: dict[str, pd.DataFrame], entries: list[Entry], overlap: int
 ) -> dict[str, pd.DataFrame]:
     """`parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged."""
-    rows = pd.concat([table.assign(part=part) for part, table in parts.items()], ignore_index=True)
-    judged = rows[rows["part"] == list(parts)[-1]]
-    many = "series" in rows
+    judged = list(parts.values())[-1]
+    many = "series" in judged
+    by = ["series", "model", "part"] if many else ["model", "part"]
+    scored = [scores(table.assign(part=part), by) for part, table in parts.items()]
+    metrics = pd.concat(scored, ignore_index=True)
+    metrics = metrics[list(dict.fromkeys([*scored[-1], *metrics]))]
     if many:
         # Overall scores cover the series that every model finished, or they could not be ranked.
         models = judged.groupby("series")["model"].nunique()
         common = models.index[models == judged["model"].nunique()]
         judged = judged[judged["series"].isin(common)]
-        each = scores(rows, ["series", "model", "part"])
-        overall = over_series(each[each["series"].isin(common)], ["model", "part"]).assign(series=ALL_SERIES)
-        metrics = pd.concat([overall, each], ignore_index=True)
-    else:
-        metrics = scores(rows, ["model", "part"])
+        overall = over_series(metrics[metrics["series"].isin(common)], ["model", "part"])
+        metrics = pd.concat([overall.assign(series=ALL_SERIES), metrics], ignore_index=True)
     order = {entry.name: position for position, entry in enumerate(entries)}
     tables = {"metrics": metrics.sort_values("model", key=lambda names: names.map(order), kind="stable")}
 

@@ -34,6 +34,13 @@ def test_the_audit_catches_each_switch_and_names_only_the_leaky_model(hybrid, sw
     assert problem.startswith("emd-elm (look-ahead) uses the future")
 
 
+def test_the_audit_catches_a_leaky_choice_that_comes_out_the_same(project):
+    project.write(model={"type": "seasonal_naive", "tune": {"season": [7]}}, look_ahead="tune_on_test")
+    ended = forecast("audit", project.config)
+    assert ended.status == 1
+    assert "changed, in tuning.csv" in ended.err
+
+
 def test_the_audit_passes_without_a_switch(hybrid):
     ended = forecast("audit", hybrid.config, "--set", "intervals=true")
     assert (ended.status, ended.err) == (0, "")
