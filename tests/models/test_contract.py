@@ -27,7 +27,7 @@ ALONE = [type_name(kind) for kind in MODELS]
 HYBRIDS = [f"{type_name(decomposition)}-{name}" for decomposition in DECOMPOSITIONS for name in ALONE]
 LEARNERS = [name for name in ALONE if name not in ("naive", "seasonal_naive")]
 
-ROWS, HORIZON = 64, 4
+ROWS, HORIZON = 112, 4  # Enough rows for every member of `auto` to take part.
 ORIGIN = ROWS - 2 * HORIZON - 1
 
 
@@ -75,7 +75,7 @@ def world(unit=1.0, other_unit=1.0, other_future=False):
         target * unit,
         search={"late": late * other_unit, "early": early * other_unit},
         known={"price": price * other_unit},
-        start="2023-03-13",
+        start="2023-01-16",
         ahead={"early": 1},
         calendar=Calendar(("CN",)),
     )
