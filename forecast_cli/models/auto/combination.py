@@ -85,7 +85,7 @@ def _record(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> t
     scored = ~np.isnan(actual)
     if not scored.any() or snapshot.observed[: origins[0] + 1].sum() < LEAST_ROWS:
         return {}, 0
-    earlier = [snapshot.rewind(origin) for origin in origins]
+    earlier = [snapshot.rewind(int(origin)) for origin in origins]
     errors = {
         name: float(np.abs(_bounded(member.fit, earlier) - actual)[scored].mean())
         for name, member in fit_members(earlier[0], pretrained, rng).items()

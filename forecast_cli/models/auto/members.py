@@ -40,11 +40,13 @@ def fit_members(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) 
     years = snapshot.horizon / snapshot.season
     steady = CalendarModel(growth="steady")
     changing = CalendarModel(growth="changing", shift=0.4, history=8 * snapshot.season)
+    additive = CalendarModel(growth="changing", shift=3, history=5 * snapshot.season)
     members = {
         MAIN: Member(main, 1),
         "calendar, steady growth": Member(FittedCalendar.of(steady, snapshot), 1),
         # Recent growth says much about next quarter, and little about the year after next.
-        "calendar, changing growth": Member(FittedCalendar.of(changing, snapshot), 1.25 / (1 + years)),
+        "calendar, changing growth": Member(FittedCalendar.of(changing, snapshot), 1 / (1 + years)),
+        "calendar, additive": Member(FittedCalendar.of(additive, snapshot), 0.75 / (1 + years)),
     }
     if pretrained:
         members["chronos"] = Member(Unaided(FittedChronos(Chronos())), 1.5)

@@ -20,6 +20,8 @@ HISTORY = 1100
 MOST_SAMPLES = 5000
 LEAST_ORIGINS = 40
 TREES = 40
+SLIP = 6
+"""A row this many typical weekly changes away from both of the last two weeks is left out of the inputs."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ def _ordinary(snapshot: Snapshot, scale: Scale) -> tuple[Array, np.ndarray]:
             calendar["days_to_break"] == 1
         )
         odd |= special[: len(snapshot)]
+    # One storm or typing slip would otherwise set the level of a whole week.
+    changes = pd.DataFrame({back: pd.Series(values).diff(back * week) for back in (1, 2)})
+    usual = changes.rolling(snapshot.season, min_periods=1).median()
+    odd |= ((changes - usual).abs() > SLIP).all(axis=1).to_numpy()
     for row in np.flatnonzero(odd[week:]) + week:
         values[row] = values[row - week]
     return values, odd

@@ -51,12 +51,15 @@ def with_closures(forecast: Array, snapshot: Snapshot) -> Array:
 
 def _by_rule(zeros: Mask, snapshot: Snapshot) -> Mask:
     """Such as every Monday, every night or every January. Holidays have rules of their own."""
-    dates, frequency = snapshot.dates, snapshot.frequency
-    slots = np.arange(len(dates)) % (168 if frequency is Frequency.HOURLY else snapshot.season)
+    dates, cycle = snapshot.dates, 168 if snapshot.frequency is Frequency.HOURLY else snapshot.season
+    run = np.cumsum(~zeros)
+    one_long_closure = zeros & (np.bincount(run, weights=zeros)[run] >= cycle)
+    telling = snapshot.observed & ~one_long_closure
+    slots = np.arange(len(dates)) % cycle
     if "break_day" in snapshot.calendar:
-        slots = np.where(snapshot.calendar["break_day"] > 0, slots + 168, slots)
+        slots = np.where(snapshot.calendar["break_day"] > 0, slots + cycle, slots)
     shut = np.zeros(len(dates), bool)
     for slot in np.unique(slots[: len(zeros)][zeros]):
-        latest = zeros[(slots[: len(zeros)] == slot) & snapshot.observed][-REPEATS:]
+        latest = zeros[(slots[: len(zeros)] == slot) & telling][-REPEATS:]
         shut[slots == slot] = len(latest) >= 2 and latest.all()
     return shut

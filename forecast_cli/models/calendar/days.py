@@ -93,7 +93,7 @@ def _acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
         (works & (calendar["days_since_break"] == 1), MONDAY),
         (calendar["makeup_workday"] > 0, WEDNESDAY),
     ]
-    return np.select(*zip(*rules, strict=True), default=weekday)
+    return np.select([days for days, _ in rules], [kind for _, kind in rules], default=weekday)
 
 
 def _holidays(weekday: np.ndarray, calendar: Calendar, lags: Array) -> list[Effect]:

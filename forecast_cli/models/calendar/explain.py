@@ -23,7 +23,9 @@ def effects_table(
     """Each label's mean change, as a fraction, from an average ordinary period at the same level."""
     rows, weights = len(posterior.surprises), weights_of(posterior.factor, posterior.surprises)
     parts = [effect.applied(weights, rows) for effect in effects]
-    calendar = sum(part for effect, part in zip(effects, parts, strict=True) if effect.is_calendar)
+    calendar = np.sum(
+        [part for effect, part in zip(effects, parts, strict=True) if effect.is_calendar], axis=0
+    )
     usual, special = (labels[first : first + rows] for labels in _labels(snapshot))
     ordinary = special == "" if (special == "").any() else np.ones(rows, bool)
     calendar = calendar - calendar[ordinary].mean()

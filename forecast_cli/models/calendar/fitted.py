@@ -12,16 +12,19 @@ from forecast_cli.models.calendar import CalendarModel, closures, process
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.explain import effects_table
 from forecast_cli.models.calendar.process import Posterior
-from forecast_cli.models.calendar.scale import Scale
+from forecast_cli.models.calendar.scale import Scale, seasonal_variance
 from forecast_cli.models.calendar.searches import Searches
 from forecast_cli.models.calendar.window import FINE, KNOWN, Window, effects_on
 from forecast_cli.models.scaling import Scaler
+from forecast_cli.periods import Frequency
 from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 LEAST_ROWS = 3
 UNSETTLED_ROWS = 21
 """Later data may yet show that an odd one among the last rows began a new level, so they are weighed again."""
 MOST_NEW_ROWS = 400
+PATIENCE = dict(zip(Frequency, (24, 5, 3, 2, 2), strict=True))
+"""For each frequency, from hours to quarters: the odd rows running that make a new level."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,11 @@ class FittedCalendar(Fitted):
         scale = Scale.of(window.values, options.shift or shift, snapshot.season, from_growth=not is_fine)
         known = Scaler.standard(snapshot.known[window.first : len(snapshot)])
         priors = effects_on(snapshot, window.first, options, known)
-        effects, posterior = process.learn(priors, scale.scale(window.values), window.capped, spread)
+        observed = scale.scale(window.values)
+        # Where the season towers over the noise, so will holidays; unwarned, the fit would call both outliers.
+        factor = max(seasonal_variance(observed, snapshot.season) / 2, 1.0) if is_fine else 1.0
+        priors = [replace(e, variance=e.variance * factor) if e.is_calendar else e for e in priors]
+        effects, posterior = process.learn(priors, observed, window.capped, spread)
         searches = Searches.of(snapshot, window.first, posterior, ~np.isnan(window.values))
         return cls(options, snapshot, window, scale, known, effects, posterior, searches)
 
@@ -67,7 +74,13 @@ class FittedCalendar(Fitted):
         priors = effects_on(snapshot, window.first, self.options, self.known)
         effects = [replace(new, variance=old.variance) for new, old in zip(priors, self.effects, strict=True)]
         observed = self.scale.scale(window.values)
-        return window, effects, process.condition(effects, observed, window.capped, snapshot.horizon, settled)
+        return (
+            window,
+            effects,
+            process.condition(
+                effects, observed, window.capped, snapshot.horizon, settled, PATIENCE[snapshot.frequency]
+            ),
+        )
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         window, _, posterior = self.conditioned(snapshot)

@@ -24,6 +24,10 @@ OUTLIER = 2.0
 """Standard deviations from its neighbours past which a row counts for less."""
 ABOVE_CAP = 0.3
 """Standard deviations by which demand on a full day is taken to pass what was expected."""
+JUMP = 3.0
+"""Standard deviations by which each row after a jump must miss its forecast."""
+PERSISTENCE = 4
+MOST_JUMPS = 6
 LEARNING_ROUNDS = 5
 WEIGHING_ROUNDS = 2
 
@@ -76,25 +80,62 @@ NOTHING = Posterior(np.zeros((0, 0)), np.zeros(0))
 
 
 def condition(
-    effects: list[Effect], observed: Array, capped: np.ndarray, horizon: int, settled: Posterior
+    effects: list[Effect],
+    observed: Array,
+    capped: np.ndarray,
+    horizon: int,
+    settled: Posterior,
+    patience: int,
 ) -> Posterior:
-    """Only the rows after the `settled` ones are weighed, which spares most of the work."""
+    """Only the rows after the `settled` ones are weighed, which spares most of the work.
+
+    `patience` outliers in a row, all on one side, are no outliers: the level has jumped.
+    """
     start, rows = len(settled.surprises), len(observed)
     below = covariance(effects, rows + horizon, start)
     link = whiten(settled.factor, below[:, :start].T).T
     matrix, new = below[:, start:] - link @ link.T, rows - start
-    evidence = Evidence.of(observed[start:] - link[:new] @ settled.surprises, capped[start:])
-    for _ in range(WEIGHING_ROUNDS):
-        factor = cholesky(matrix[:new, :new], evidence.noise)
-        weights = weights_of(factor, whiten(factor, evidence.values))
-        evidence = evidence.reweighed(weights, np.diag(inverse(factor)))
+    unexplained = Evidence.of(observed[start:] - link[:new] @ settled.surprises, capped[start:])
+    searched = 0
+    for _ in range(MOST_JUMPS + 1):
+        evidence = _weighed(matrix[:new, :new], unexplained)
+        corner = cholesky(matrix, np.append(evidence.noise, np.full(horizon, FLOOR)))
+        surprises = whiten(corner[:new, :new], evidence.values)
+        jump = _first_jump(evidence, np.diag(corner)[:new], surprises, patience, searched)
+        if jump is None:
+            break
+        row, size = jump
+        # The longer a new level has held, the longer it is expected to.
+        past_origin = np.maximum(np.arange(row, new + horizon) - new + 1, 0)
+        path = size * np.exp(-past_origin / (PERSISTENCE * (new - row)))
+        matrix[row:, row:] += np.outer(path, path)
+        searched = row + 1
 
     factor = np.zeros((rows + horizon, rows + horizon), order="F")
-    factor[:start, :start], factor[start:, :start] = settled.factor, link
-    factor[start:, start:] = cholesky(matrix, np.append(evidence.noise, np.full(horizon, FLOOR)))
-    return Posterior(
-        factor, np.append(settled.surprises, whiten(factor[start:rows, start:rows], evidence.values))
-    )
+    factor[:start, :start], factor[start:, :start], factor[start:, start:] = settled.factor, link, corner
+    return Posterior(factor, np.append(settled.surprises, surprises))
+
+
+def _weighed(matrix: Array, evidence: Evidence) -> Evidence:
+    for _ in range(WEIGHING_ROUNDS):
+        factor = cholesky(matrix, evidence.noise)
+        weights = weights_of(factor, whiten(factor, evidence.values))
+        evidence = evidence.reweighed(weights, np.diag(inverse(factor)))
+    return evidence
+
+
+def _first_jump(
+    evidence: Evidence, deviations: Array, surprises: Array, patience: int, searched: int
+) -> tuple[int, float] | None:
+    """Its row, from `searched` on, and its size."""
+    rows = searched + np.flatnonzero(~np.isnan(evidence.observed[searched:]))
+    if len(rows) < patience:
+        return None
+    errors = (deviations * surprises)[rows]
+    usual = np.sqrt(np.maximum(deviations**2 - evidence.noise, FLOOR))[rows]
+    sides = np.sign(errors) * (np.abs(errors) > JUMP * usual)
+    runs = np.flatnonzero(np.abs(np.convolve(sides, np.ones(patience), "valid")) == patience)
+    return (int(rows[runs[0]]), float(np.median(errors[runs[0] :][:patience]))) if len(runs) else None
 
 
 def learn(

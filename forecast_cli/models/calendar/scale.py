@@ -47,6 +47,12 @@ class Scale:
         return self.mean * (logs if self.shift is None else np.maximum(np.exp(logs) - self.shift, 0))
 
 
+def seasonal_variance(values: Array, season: int) -> float:
+    """The typical variance within one season."""
+    seen = values[~np.isnan(values)]
+    return float(np.median([part.var() for part in np.array_split(seen, max(len(seen) // season, 1))]))
+
+
 def capacity(values: Array) -> float:
     """The ceiling that the series keeps hitting exactly, or infinity. One that has been passed is none."""
     seen = values[~np.isnan(values)][-CAP_MEMORY:]
