@@ -13,7 +13,7 @@ from forecast_cli.errors import InputError
 from forecast_cli.periods import Frequency, typed_period
 
 MIN_TRAINING_ROWS = 3
-CALIBRATION_FITS = 4
+CALIBRATION_FITS = 3
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ MOST_SAMPLES = 5000
 LEAST_ORIGINS = 40
 TREES = 40
 SLIP = 6
-"""A row this many typical weekly changes away from both of the last two weeks is left out of the inputs."""
+"""In typical changes from one week to the next."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Trees(Fitted):
         origins = np.arange(max(WEEKS_READ * _week(snapshot), len(snapshot) - HISTORY), snapshot.origin)
         origins = origins[snapshot.usable[origins]]
         rows = origins[:, None] + np.arange(1, snapshot.horizon + 1)
+        values = np.where(_slips(snapshot, scale), np.nan, values)
         wanted = np.append(scale.scale(values), np.full(snapshot.horizon, np.nan))
         origin_of, step_of = np.nonzero(~np.isnan(wanted[rows]))
         if len(np.unique(origin_of)) < LEAST_ORIGINS:
@@ -66,19 +67,26 @@ def _week(snapshot: Snapshot) -> int:
     return 168 if snapshot.frequency is Frequency.HOURLY else 7
 
 
-def _ordinary(snapshot: Snapshot, scale: Scale) -> tuple[Array, np.ndarray]:
-    """The series with each holiday, closure and gap replaced by the week before, and where those are."""
-    values, calendar, week = scale.scale(snapshot.target), snapshot.calendar, _week(snapshot)
-    odd = np.isnan(closures.when_open(snapshot))
-    if calendar:
-        special = (calendar["holiday_break"] + calendar["makeup_workday"] > 0) | (
-            calendar["days_to_break"] == 1
-        )
-        odd |= special[: len(snapshot)]
-    # One storm or typing slip would otherwise set the level of a whole week.
-    changes = pd.DataFrame({back: pd.Series(values).diff(back * week) for back in (1, 2)})
+def _special(snapshot: Snapshot) -> np.ndarray:
+    """The rows, through the origin, that the calendar sets apart."""
+    if not (calendar := snapshot.calendar):
+        return np.zeros(len(snapshot), bool)
+    special = (calendar["holiday_break"] + calendar["makeup_workday"] > 0) | (calendar["days_to_break"] == 1)
+    return special[: len(snapshot)]
+
+
+def _slips(snapshot: Snapshot, scale: Scale) -> np.ndarray:
+    """Storms and typing slips: far from both of the last two weeks, unlike their neighbours, for no known reason."""
+    values = pd.Series(scale.scale(snapshot.target))
+    changes = pd.DataFrame({back: values.diff(back * _week(snapshot)) for back in (1, 2)})
     usual = changes.rolling(snapshot.season, min_periods=1).median()
-    odd |= ((changes - usual).abs() > SLIP).all(axis=1).to_numpy()
+    return ((changes - usual).abs() > SLIP).all(axis=1).to_numpy() & ~_special(snapshot)
+
+
+def _ordinary(snapshot: Snapshot, scale: Scale) -> tuple[Array, np.ndarray]:
+    """The series with each odd row replaced by the week before, and where those are."""
+    values, week = scale.scale(snapshot.target), _week(snapshot)
+    odd = np.isnan(closures.when_open(snapshot)) | _special(snapshot) | _slips(snapshot, scale)
     for row in np.flatnonzero(odd[week:]) + week:
         values[row] = values[row - week]
     return values, odd

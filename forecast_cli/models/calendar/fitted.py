@@ -109,6 +109,10 @@ class FittedCalendar(Fitted):
 
     def details(self) -> Details:
         table = effects_table(self.training, self.window.first, self.effects, self.posterior, self.scale)
-        return {"effects": table} | (
-            settings(capacity=f"{self.window.cap:g}") if self.window.cap < np.inf else {}
-        )
+        chosen = {"capacity": f"{self.window.cap:.12g}"} if self.window.cap < np.inf else {}
+        if self.training.keywords:
+            signals = self.searches.signals if self.searches else ()
+            chosen["keywords that help"] = (
+                ", ".join(dict.fromkeys(signal.name for signal in signals)) or "none"
+            )
+        return {"effects": table} | (settings(**chosen) if chosen else {})

@@ -1,0 +1,62 @@
+"""Chronos-2, with its real weights."""
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from forecast_cli.errors import ForecastError
+from forecast_cli.models import chronos
+from forecast_cli.models.auto import Auto
+from forecast_cli.models.chronos import WEIGHTS, Chronos
+from tests.samples import dataset_of, weekly_pattern
+
+library = pytest.importorskip("chronos", reason="the `pretrained` extra is not installed")
+
+
+def forecast(dataset, horizon=4, model=None):
+    snapshot = dataset.as_of(len(dataset) - 1, horizon)
+    return (model or Chronos()).fit(snapshot, None).predict(snapshot)
+
+
+def test_it_gives_the_median_of_the_library():
+    values = weekly_pattern(60)
+    pipeline = library.Chronos2Pipeline.from_pretrained(WEIGHTS)
+    quantiles, _ = pipeline.predict_quantiles([values], 4, quantile_levels=[0.5])
+    assert forecast(dataset_of(values)) == pytest.approx(quantiles[0].numpy().ravel(), rel=1e-4)
+
+
+def test_a_batch_does_not_let_a_later_snapshot_reach_an_earlier_one():
+    dataset = dataset_of(np.append(weekly_pattern(60), np.full(20, 900)))
+    early, late = dataset.as_of(59, 4), dataset.as_of(79, 4)
+    fitted = Chronos().fit(early, None)
+    assert fitted.predict_many([early, late])[0] == pytest.approx(fitted.predict(early), rel=1e-4)
+
+
+@pytest.mark.parametrize("role", ["known", "search"])
+def test_it_reads_a_known_column_or_a_keyword_that_is_published_sooner(role):
+    driver = np.random.default_rng(0).normal(size=124)
+    truth = 100 + 20 * driver
+    dataset = dataset_of(truth[:120], **{role: {"x": driver}}, ahead={"x": 4} if role == "search" else {})
+    assert forecast(dataset) == pytest.approx(truth[120:], abs=6)
+
+
+def test_it_loads_a_folder_beside_the_config(tmp_path):
+    from huggingface_hub import snapshot_download
+
+    (tmp_path / "weights").symlink_to(snapshot_download(WEIGHTS, allow_patterns=["*.json", "*.safetensors"]))
+    model = Chronos.model_validate({"model": "weights"}, context={"folder": tmp_path})
+    dataset = dataset_of(weekly_pattern(30))
+    np.testing.assert_array_equal(forecast(dataset, model=model), forecast(dataset))
+
+
+def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
+    with pytest.raises(ForecastError, match=r"cannot load .* as a Chronos-2 model"):
+        forecast(dataset_of(weekly_pattern(30)), model=Chronos(model=str(tmp_path)))
+
+
+def test_without_the_extra_the_config_is_refused_and_plain_auto_is_not(monkeypatch):
+    monkeypatch.setattr(chronos, "find_spec", lambda name: None)
+    assert not Auto().pretrained
+    for make in Chronos, lambda: Auto(pretrained=True):
+        with pytest.raises(ValidationError, match="`pretrained` extra"):
+            make()

@@ -1,0 +1,60 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import norm
+
+from forecast_cli.scoring.intervals import Record, TooFewErrors, coherence, half_widths
+
+FOREVER = 10**9
+
+
+def record_of(origins, sizes=lambda step, level, holiday: 10.0, horizon=4):
+    rng, shape = np.random.default_rng(0), (origins, horizon)
+    forecast, holiday = rng.uniform(500, 2000, shape), rng.random(shape) < 0.2
+    spread = sizes(np.arange(1, horizon + 1), forecast, holiday) * np.ones(shape)
+    record = Record(np.arange(origins), forecast, forecast + spread * rng.normal(size=shape), holiday)
+    return record, spread
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        lambda step, level, holiday: 10.0,
+        lambda step, level, holiday: 10 * np.sqrt(step),
+        lambda step, level, holiday: 0.02 * level,
+        lambda step, level, holiday: 10 + 30 * holiday,
+    ],
+    ids=["even", "by step", "by level", "on holidays"],
+)
+def test_widths_are_the_quantiles_of_the_errors_true_distribution(sizes):
+    record, spread = record_of(1500, sizes)
+    for position in range(1495, 1500):
+        expected = np.outer(norm.ppf([0.9, 0.975]), spread[position])
+        np.testing.assert_allclose(half_widths(record, position, FOREVER), expected, rtol=0.13)
+
+
+def test_an_error_that_was_not_yet_known_has_no_say():
+    record, _ = record_of(60)
+    changed = replace(record, actual=np.where(record.rows > 40, 1e6, record.actual))
+    np.testing.assert_array_equal(half_widths(changed, 40, 100), half_widths(record, 40, 100))
+    assert (half_widths(changed, 50, 100) > half_widths(record, 50, 100)).all()
+
+
+def test_recent_errors_count_for_more():
+    record, _ = record_of(400, lambda *_: np.where(np.arange(400) < 300, 100, 10)[:, None])
+    assert (half_widths(record, 399, 15) < half_widths(record, 399, FOREVER) / 3).all()
+
+
+def test_too_few_errors_are_refused_with_their_count():
+    with pytest.raises(TooFewErrors, match=r"19 out-of-sample errors.* gives 18"):
+        half_widths(record_of(30, horizon=1)[0], 18, FOREVER)
+    assert half_widths(record_of(30, horizon=1)[0], 19, FOREVER).shape == (2, 1)
+
+
+def test_independent_errors_cancel_in_a_total_and_shared_ones_do_not():
+    record, _ = record_of(2000)
+    shared = replace(record, actual=record.forecast + (record.actual - record.forecast)[:, :1])
+    # For normal errors, E(Σe)² / E(Σ|e|)² is n / (n + n (n - 1) 2/π).
+    assert coherence(record, 1999, 4) == pytest.approx((4 / (4 + 24 / np.pi)) ** 0.5, rel=0.05)
+    assert coherence(shared, 1999, 4) == pytest.approx(1)
