@@ -1,0 +1,33 @@
+# On Windows, use the pip commands in the README.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+CONFIG ?= configs/hangzhou_lstm.yaml
+
+.PHONY: install run test lint pins
+
+install: $(VENV)/installed
+
+# pip installs torch because it honours a machine's own wheel folders; uv is much faster for the rest.
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv torch
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt --editable ".[dev,pretrained,dask,tourism]"
+	touch $@
+
+run: install
+	$(BIN)/forecast run $(CONFIG) --jobs 2
+
+test: install
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# After upgrading packages in the environment.
+pins:
+	{ echo "# The versions that make install and CI use. Rewrite with: make pins"; \
+	  $(BIN)/python -m pip list --format freeze --exclude forecast-cli --exclude pip | sed 's/+.*//'; } > constraints.txt
