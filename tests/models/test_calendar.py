@@ -148,6 +148,13 @@ def test_a_long_closure_goes_on_and_is_forgotten_once_it_ends():
     assert forecast(dataset_of(visitors)) == pytest.approx([1000] * 5 + [600] * 2, rel=0.05)
 
 
+def test_a_closure_of_years_does_not_stretch_the_window_without_end():
+    snapshot = dataset_of(np.append(commuters(50), np.zeros(900))).as_of(949, 7)
+    fitted = CalendarModel(history=100).fit(snapshot, None)
+    assert len(fitted.window.values) == 200
+    assert not fitted.predict(snapshot).any()
+
+
 def test_the_users_closures_and_events_are_forecast():
     dates = pd.date_range("2021-01-04", periods=147)
     events = [OwnDay(dates[row], "concert", "event") for row in (30, 65, 100, 142)]

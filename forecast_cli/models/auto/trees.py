@@ -16,7 +16,7 @@ from forecast_cli.periods import Frequency
 from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 
 WEEKS_READ = 4
-HISTORY = 1100
+HISTORY_DAYS = 1100
 MOST_SAMPLES = 5000
 LEAST_ORIGINS = 40
 TREES = 40
@@ -36,8 +36,13 @@ class Trees(Fitted):
 
         values = closures.when_open(snapshot)
         scale = Scale.of(values, 0.5, snapshot.season, from_growth=False)
-        origins = np.arange(max(WEEKS_READ * _week(snapshot), len(snapshot) - HISTORY), snapshot.origin)
+        origins = np.arange(
+            max(WEEKS_READ * _week(snapshot), len(snapshot) - HISTORY_DAYS * _week(snapshot) // 7),
+            snapshot.origin,
+        )
         origins = origins[snapshot.usable[origins]]
+        if len(origins) > MOST_SAMPLES:
+            origins = rng.choice(origins, MOST_SAMPLES, replace=False)
         rows = origins[:, None] + np.arange(1, snapshot.horizon + 1)
         values = np.where(_slips(snapshot, scale), np.nan, values)
         wanted = np.append(scale.scale(values), np.full(snapshot.horizon, np.nan))

@@ -23,6 +23,7 @@ LEAST_ROWS = 3
 UNSETTLED_ROWS = 21
 """Later data may yet show that an odd one among the last rows began a new level, so they are weighed again."""
 MOST_NEW_ROWS = 400
+"""Past this many rows since the fit, the window slides instead of growing."""
 PATIENCE = dict(zip(Frequency, (24, 5, 3, 2, 2), strict=True))
 """For each frequency, from hours to quarters: the odd rows running that make a new level."""
 
@@ -73,24 +74,17 @@ class FittedCalendar(Fitted):
         window, settled = self._window_of(snapshot)
         priors = effects_on(snapshot, window.first, self.options, self.known)
         effects = [replace(new, variance=old.variance) for new, old in zip(priors, self.effects, strict=True)]
-        observed = self.scale.scale(window.values)
-        return (
-            window,
-            effects,
-            process.condition(
-                effects, observed, window.capped, snapshot.horizon, settled, PATIENCE[snapshot.frequency]
-            ),
-        )
+        observed, patience = self.scale.scale(window.values), PATIENCE[snapshot.frequency]
+        posterior = process.condition(effects, observed, window.capped, snapshot.horizon, settled, patience)
+        return window, effects, posterior
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         window, _, posterior = self.conditioned(snapshot)
         rows = len(window.values)
         path = posterior.ahead(rows - 1, snapshot.horizon)
         if self.searches:
-            path += (
-                posterior.factor[rows:, rows:]
-                @ self.searches.expected(snapshot, window.first, posterior)[rows:]
-            )
+            surprises = self.searches.expected(snapshot, window.first, posterior)
+            path += posterior.factor[rows:, rows:] @ surprises[rows:]
         return closures.with_closures(np.minimum(self.scale.unscale(path), window.cap), snapshot)
 
     def foreseen(self, snapshot: Snapshot) -> tuple[Window, Array]:

@@ -27,6 +27,7 @@ ABOVE_CAP = 0.3
 JUMP = 3.0
 """Standard deviations by which each row after a jump must miss its forecast."""
 PERSISTENCE = 4
+"""A jump fades over this many times its age."""
 MOST_JUMPS = 6
 LEARNING_ROUNDS = 5
 WEIGHING_ROUNDS = 2

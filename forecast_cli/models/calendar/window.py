@@ -29,9 +29,11 @@ class Window:
     def of(cls, snapshot: Snapshot, history: int, first: int | None = None) -> Self:
         values = closures.when_open(snapshot)
         if first is None:
-            # After a long closure the window still reaches back to the last data.
-            last = np.flatnonzero(~np.isnan(values))[-1]
-            first = max(min(len(snapshot), last + 1 + history // 2) - history, 0)
+            # During a long closure the window reaches back to the last data, but to twice its size at most.
+            end = min(len(snapshot), np.flatnonzero(~np.isnan(values))[-1] + 1 + history // 2)
+            first = max(end - history, len(snapshot) - 2 * history, 0)
+        if np.isnan(values[first:]).all():
+            values = snapshot.target
         return cls(first, values[first:], capacity(snapshot.actual))
 
     @property
