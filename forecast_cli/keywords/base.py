@@ -15,6 +15,8 @@ class Selection:
     kept: tuple[Keyword, ...]
     scores: pd.DataFrame
     """`keyword`, `score` and `kept` for every candidate; `lead`, `regime` and `reason` where they apply."""
+    contenders: pd.DataFrame | None = None
+    """For a stage with a threshold: the rows of `scores` that nothing else rules out."""
 
 
 class Stage(Options):

@@ -44,7 +44,10 @@ class LeadCorrelation(Stage):
         )
         scorable = table.loc[table["pairs"] >= self.min_pairs, "regime"].tolist()
         deciding = next((regime for regime in reversed(regimes) if regime in scorable), None)
-        passing = table[(table["regime"] == deciding) & (table["score"] > self.threshold)]
+        ahead = table["keyword"].map({keyword.name: keyword.ahead for keyword in snapshot.keywords})
+        in_time = table["lead"] + ahead >= 1
+        contenders = table[(table["regime"] == deciding) & in_time].dropna(subset="score")
+        passing = contenders[contenders["score"] > self.threshold]
         best_first = passing.sort_values("score", ascending=False, kind="stable")
         ranked = best_first.groupby("keyword")["lead"].agg(list).to_dict()
 
@@ -68,7 +71,7 @@ class LeadCorrelation(Stage):
 
         reasons = [reason_to_drop(*row) for row in table.itertuples(index=False)]
         table = table.drop(columns="pairs").assign(kept=[not reason for reason in reasons], reason=reasons)
-        return Selection(tuple(keyword for keyword in keywords.values() if keyword.leads), table)
+        return Selection(tuple(keyword for keyword in keywords.values() if keyword.leads), table, contenders)
 
     def _regimes(self, snapshot: Snapshot) -> dict[str, Array]:
         """For each regime that has begun, named by its first date: the target, with NaN outside it."""

@@ -1,5 +1,6 @@
 """Keywords whose rank correlation with the target is high."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -22,7 +23,8 @@ class Spearman(AlignedStage):
         searches, target = self.aligned(snapshot)
         scores = [_rho(*complete_pairs(column, target)) for column in searches.T]
         reasons = [self._reason_to_drop(score) for score in scores]
-        return selection(snapshot, scores, [not reason for reason in reasons], reasons)
+        chosen = selection(snapshot, scores, [not reason for reason in reasons], reasons)
+        return replace(chosen, contenders=chosen.scores.dropna(subset="score"))
 
     def _reason_to_drop(self, score: float) -> str:
         if np.isnan(score):

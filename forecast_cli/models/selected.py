@@ -46,7 +46,7 @@ class InStages:
             kept = tuple(keyword for keyword in selection.kept if keyword.name in names)
             tables.append(selection.scores.assign(stage=stage.type))
             if not kept:
-                remarks.append(_nothing_passed(stage, selection.scores))
+                remarks.append(_nothing_passed(stage, selection.contenders))
         table = pd.concat(tables, ignore_index=True)
         return Choice(kept, {"keywords": table} | notes(*remarks))
 
@@ -69,14 +69,12 @@ def _screened(snapshot: Snapshot) -> pd.DataFrame:
     )
 
 
-def _nothing_passed(stage: Stage, scores: pd.DataFrame) -> str:
-    scored = scores.dropna(subset="score").sort_values("score")
-    best = (
-        ""
-        if scored.empty
-        else f" The best is {scored['keyword'].iloc[-1]}, at {scored['score'].iloc[-1]:.3f}."
-    )
-    return f"No keyword passes {stage.type}, so the model runs on its own history.{best}"
+def _nothing_passed(stage: Stage, contenders: pd.DataFrame | None) -> str:
+    note = f"No keyword passes {stage.type}, so the model runs on its own history."
+    if contenders is None or contenders.empty:
+        return note
+    best = contenders.iloc[int(contenders["score"].argmax())]
+    return f"{note} The best is {best['keyword']}, at {best['score']:.3f}."
 
 
 @dataclass(frozen=True)

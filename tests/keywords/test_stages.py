@@ -7,6 +7,7 @@ from scipy import stats
 
 from forecast_cli.errors import InputError, TooFewRows
 from forecast_cli.keywords import AnyStage, LeadCorrelation, Listed, RandomForest, Spearman
+from forecast_cli.models.selected import InStages
 from forecast_cli.snapshot import Keyword
 from tests.samples import dataset_of
 
@@ -117,6 +118,16 @@ def test_each_step_gets_the_best_lead_that_is_published(horizon, ahead, expected
     target = 1.6 * A + 1.3 * np.roll(A, 2) + np.roll(A, 5)
     snapshot = snapshot_of(target, {"park": A}, horizon, ahead={"park": ahead})
     assert leads(select(LeadCorrelation(threshold=0.3), snapshot)) == {"park": expected}
+
+
+def test_when_nothing_passes_the_note_names_the_best_keyword_that_a_lower_threshold_would_keep():
+    target = np.where(np.arange(240) < 120, np.roll(B, 1), A + 0.7 * np.roll(C, 2))
+    snapshot = snapshot_of(target, {"same period": A, "earlier regime": B, "weak": C})
+    stage = LeadCorrelation(threshold=0.7, regimes=[f"{snapshot.dates[120]:%Y-%m-%d}"])
+    choice = InStages((stage,)).choose(snapshot, np.random.default_rng(0))
+    expected = stats.pearsonr(C[118:-2], target[120:]).statistic
+    assert choice.keywords == ()
+    assert choice.details["notes"]["note"].item().endswith(f"The best is weak, at {expected:.3f}.")
 
 
 def test_a_keyword_that_only_moves_in_the_same_period_is_not_kept():
