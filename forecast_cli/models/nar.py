@@ -14,6 +14,9 @@ from forecast_cli.models.scaling import Scaler
 from forecast_cli.models.window import FittedWindow
 from forecast_cli.snapshot import Array, Forecast, Snapshot
 
+HEADROOM = 0.1
+"""The share of its range by which a series may set a record at once."""
+
 
 class Nar(Feedforward, Model):
     """A network that learns one step from actual values, and forecasts further from its own."""
@@ -41,9 +44,18 @@ class ClosedLoop(FittedWindow):
     def predict(self, snapshot: Snapshot) -> Forecast:
         origin, lags = np.array([snapshot.origin]), self.lags.history
         values = history(snapshot, origin, lags)[0]
-        for columns in known(snapshot, origin, snapshot.horizon).reshape(snapshot.horizon, -1):
-            values = np.append(values, self._apply(np.concatenate([values[-lags:], columns])[None]))
+        coming = known(snapshot, origin, snapshot.horizon).reshape(snapshot.horizon, -1)
+        for columns, low, high in zip(coming, *self._bounds(snapshot, values), strict=True):
+            forecast = self._apply(np.concatenate([values[-lags:], columns])[None])
+            values = np.append(values, np.clip(forecast, low, high))
         return values[lags:]
+
+    def _bounds(self, snapshot: Snapshot, newest: Array) -> tuple[Array, Array]:
+        """For each step. Far from its training rows a network is arbitrary, and the loop feeds on that."""
+        seen = np.append(self.targets.unscale(np.array([-1.0, 1.0])), newest)
+        # A trend may go on at the pace at which the series has crossed its range so far.
+        margin = np.ptp(seen) * (HEADROOM + np.arange(1, snapshot.horizon + 1) / len(snapshot))
+        return seen.min() - margin, seen.max() + margin
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return super().in_sample(snapshot.with_keywords(()))
