@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck)
@@ -26,3 +27,12 @@ def real_exports(public_data):
     if not folder.is_dir():
         pytest.skip("there is no exports folder beside FORECAST_DATA_DIR")
     return folder
+
+
+@pytest.fixture
+def one_thread():
+    """As in a run. Threads of linear algebra that fight parallel tests for cores are many times slower."""
+    import scipy.linalg  # noqa: F401  Its own BLAS must be loaded to be limited.
+
+    with threadpool_limits(1):
+        yield

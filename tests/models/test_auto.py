@@ -7,6 +7,8 @@ from forecast_cli.models.auto.members import MAIN, Member
 from forecast_cli.models.auto.trees import Trees
 from tests.samples import dataset_of, weekly_pattern
 
+pytestmark = pytest.mark.usefixtures("one_thread")
+
 
 def fitted_to(dataset, horizon=7, **options):
     snapshot = dataset.as_of(len(dataset) - 1, horizon)

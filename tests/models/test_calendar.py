@@ -15,6 +15,7 @@ from forecast_cli.models.calendar.scale import capacity
 from forecast_cli.models.calendar.shapes import fading, instant, one_hot
 from tests.samples import dataset_of
 
+pytestmark = pytest.mark.usefixtures("one_thread")
 CHINA = Calendar(("CN",))
 
 
