@@ -10,6 +10,7 @@ import pandas as pd
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.units import Outcome, Unit
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.models.calendar.scale import capacity
 from forecast_cli.scoring.intervals import Record, TooFewErrors, half_widths
 from forecast_cli.scoring.metrics import LEVELS, mase_scale
 from forecast_cli.snapshot import Array
@@ -99,6 +100,19 @@ class Track:
         lowest = np.fmin.accumulate(self.timeline.actual)[self.record.origins[self.first_scored :]]
         return np.where(lowest >= 0, 0.0, -np.inf)
 
+    def ceiling(self) -> Array:
+        """For each step of a prediction: the capacity or, on a listed closure, the most that one has had."""
+        dataset, forecast = self.unit.dataset, self.record.forecast[-1]
+        rows = len(dataset)
+        if self.record.origins[-1] < rows - 1:
+            return np.full(len(forecast), np.inf)  # A backtest scores its intervals as they were calibrated.
+        actual = self.timeline.actual
+        calendar = dataset.calendar_columns(len(actual))
+        closed = calendar.get("closed", np.zeros(len(actual))) >= calendar.get("days", 1)
+        most = np.where(closed[rows:], np.nanmax(actual[closed], initial=0.0), capacity(actual))
+        # A model that does not keep to the limit keeps its whole range. A mean of models may pass it by rounding.
+        return np.where((forecast <= most) | np.isclose(forecast, most), np.maximum(most, forecast), np.inf)
+
     def scored_rows(self, intervals: bool) -> Columns:
         chosen = slice(self.first_scored, None)
         columns = self._rows(chosen)
@@ -106,7 +120,7 @@ class Track:
             forecast = self.record.forecast[chosen]
             for level, width in zip(LEVELS, self.widths[0], strict=True):
                 columns[f"lower_{level}"] = np.maximum(forecast - width, self.floor()[:, None]).ravel()
-                columns[f"upper_{level}"] = (forecast + width).ravel()
+                columns[f"upper_{level}"] = np.minimum(forecast + width, self.ceiling()).ravel()
         return columns
 
     def calibration_rows(self) -> Columns:

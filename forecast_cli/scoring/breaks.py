@@ -37,10 +37,11 @@ def break_totals(track: Track, intervals: bool) -> list[dict[str, object]]:
         }
         if intervals and not track.widths[1]:
             reach = track.widths[0][:, -1, steps].sum(axis=1) * coherence(record, last, len(steps))
-            for level, width in zip(LEVELS, reach, strict=True):
+            highest = np.minimum(record.forecast[last] + track.widths[0][:, -1], track.ceiling())
+            for level, width, most in zip(LEVELS, reach, highest[:, steps].sum(axis=1), strict=True):
                 row[f"lower_{level}"], row[f"upper_{level}"] = (
                     max(total - width, track.floor()[-1]),
-                    total + width,
+                    min(total + width, most),
                 )
         totals.append(row)
     return totals

@@ -180,3 +180,21 @@ def test_output_never_replaces_an_input(project, name):
     before = (project.folder / name).read_bytes()
     assert project.predict("--output", project.folder / name).status == 2
     assert (project.folder / name).read_bytes() == before
+
+
+def test_no_range_passes_the_capacity(project):
+    table = park(268)  # To a few days before National Day.
+    limit = table["visitors"].quantile(0.6)
+    table["visitors"] = table["visitors"].clip(upper=limit)
+    project.write(table, {"holidays": "CN"}, model="seasonal_naive").predict("--horizon", 12)
+    assert project.table("forecasts")["upper_95"].max() == pytest.approx(limit)
+    total = project.table("breaks").iloc[0]
+    assert total["forecast"] < total["upper_95"] <= total["periods"] * limit
+
+
+def test_a_listed_closure_has_no_range_unless_the_model_ignores_it(project):
+    (project.folder / "shut.csv").write_text("date,kind\n2023-05-23,closed\n")
+    project.write(dataset={"holidays": ["CN", "shut.csv"]}, model="calendar").predict()
+    assert list(project.table("forecasts")["upper_95"] > 0) == [True, False]
+    project.predict("--set", "model=naive")
+    assert project.table("forecasts").eval("upper_95 > forecast").all()
