@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from pydantic import ValidationError
 
 from forecast_cli.data.cells import counted, folded, listed
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.finding import read_table
 from forecast_cli.data.formats import matching_files
-from forecast_cli.data.gaps import Uncovered
+from forecast_cli.data.gaps import Uncovered, runs
 from forecast_cli.data.load import Raw, align, read_raw
 from forecast_cli.data.rows import selected
 from forecast_cli.data.searches import keywords_in
@@ -61,10 +62,34 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
         data = _on_shared_span(keys, reasons)
     elif other_series:
         data = _with_own_columns(keys, other_series, reasons)
+        # Only the user can tell a plan from searches that are merely published sooner.
+        later = data.datasets[0].search.iloc[len(data.datasets[0]) :].dropna(axis=1, how="all")
+        if len(later.columns):
+            reasons.append(
+                f"Past the target's end, there are values for {listed(later.columns, 4)}. Name a column under "
+                "`known` if it is planned in advance, as a promotion is: of a keyword, models see only the past."
+            )
     else:
         data = align(raw, _spec(keys))
+    if len(data.datasets) == 1:
+        reasons += _collapse(data.datasets[0].target)
     has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
     return Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches), reasons)
+
+
+def _collapse(target: pd.Series) -> list[str]:
+    """The longest run of months, if three or more, at under half of their best in earlier years."""
+    months = target.resample("MS").mean().dropna()
+    dates = pd.DatetimeIndex(months.index)
+    best = months.groupby(dates.month).cummax()
+    start, stop = max(runs((months < best / 2).to_numpy()), key=lambda run: run[1] - run[0], default=(0, 0))
+    if stop - start < 3 or stop == len(months) or months.min() < 0:
+        return []  # One that has not ended is the level to forecast from.
+    first, last = dates[[start, stop - 1]].strftime("%Y-%m")
+    return [
+        f"From {first} to {last}, {target.name} is under half of what earlier years reached. If that will not "
+        f"recur, add `exclude: [[{first}, {last}]]` under `dataset`, or it will weigh on forecasts and ranges."
+    ]
 
 
 def main_file(files: list[Path]) -> Path:

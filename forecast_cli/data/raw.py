@@ -209,7 +209,14 @@ class _Reader:
             if name not in names:
                 raise seen[0].table.no_column(name, "search", sorted(names))
         if not any_chosen and entry.columns:
-            raise InputError(f"search: {seen[0].table.where} has no column of numbers to use as a keyword.")
+            advice = (
+                ""
+                if entry.path
+                else " The target and `known` columns do not count. Remove this `search` entry."
+            )
+            raise InputError(
+                f"search: {seen[0].table.where} has no column of numbers to use as a keyword.{advice}"
+            )
 
 
 def _without_copy(table: RawTable, target: pd.Series) -> RawTable:

@@ -175,3 +175,23 @@ def test_init_does_not_offer_the_main_files_options_for_a_fault_in_a_search_file
 def test_init_leaves_a_season_to_train_on_or_says_that_it_cannot(forecast, write, weeks, test):
     said = forecast("init", write([["week", "n"], *dated(VISITS[:weeks], freq="W-MON")]))
     assert (written()[0].split.test, "needs 52 weeks" in said) == (test, weeks == 50)
+
+
+def test_init_points_to_known_for_a_column_that_runs_past_the_target(forecast, write):
+    plans = [at % 2 for at in range(100)]
+    write([["date", "visitors", "promotion"], *dated(VISITS[:97] + [""] * 3, plans)])
+    assert "values for promotion. Name a column under `known`" in " ".join(
+        forecast("init", "table.csv").split()
+    )
+    write([["date", "visitors", "promotion"], *dated(VISITS, plans)])
+    assert "`known`" not in forecast("init", "table.csv", "--output", "other.yaml")
+
+
+@pytest.mark.parametrize(
+    ("low", "is_told"), [(range(25, 40), True), (range(25, 27), False), (range(25, 60), False)]
+)
+def test_init_offers_to_exclude_a_long_collapse_that_has_ended(forecast, write, low, is_told):
+    values = [(100 + 40 * (at % 12)) * (0.1 if at in low else 1) for at in range(60)]
+    write([["date", "visitors"], *dated(values, start="2018-01-01", freq="MS")])
+    said = " ".join(forecast("init", "table.csv").split())
+    assert ("`exclude" in said) == ("[[2020-02, 2021-04]]" in said) == is_told
