@@ -20,7 +20,10 @@ def list_parts() -> None:
         for title, kinds in parts.items()
     }
     sections["Data sets (dataset: {name: ...})"] = {
-        name: f"{entry.description} Credit: {entry.credit} Terms: {entry.terms}"
+        name: " ".join(
+            f"{part.removesuffix('.')}."
+            for part in (entry.description, f"Credit: {entry.credit}", f"Terms: {entry.terms}")
+        )
         for name, entry in CATALOG.items()
     }
     sections["Examples (forecast init --example ...)"] = {

@@ -244,3 +244,9 @@ def test_list_and_schema_name_every_model():
     names = {type_name(kind) for kind in MODELS}
     assert names <= set(listed.split())
     assert names == set(schema["properties"]["model"]["anyOf"][0]["enum"])
+
+
+def test_the_list_ends_each_sentence_about_a_data_set():
+    words = forecast("list").out.split()
+    before = [words[at - 1] for at, word in enumerate(words) if word in ("Credit:", "Terms:")]
+    assert {word[-1] for word in before} == {"."}

@@ -1,12 +1,14 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import font_manager
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from forecast_cli.report.plots import draw_plots, forecasts, keywords, learnt
-from forecast_cli.report.plots.gallery import Gallery
+from forecast_cli.report.plots.gallery import Gallery, over_time, trace
 from forecast_cli.report.terminal import show
 from forecast_cli.report.view import View
 from forecast_cli.report.write import write_report
@@ -127,3 +129,13 @@ def test_unusual_runs_are_shown_without_a_warning_or_a_nan(dataset, settings, pl
         show(results, tmp_path.relative_to(tmp_path))
     assert plots <= {path.stem for path in (tmp_path / "plots").iterdir()}
     assert "nan" not in capsys.readouterr().out.lower()
+
+
+@pytest.mark.parametrize(
+    ("spacing", "told"), [("MS", ["Jun", "Jul", "Aug"]), ("D", ["Jun 01", "Jun 02", "Jun 03"])]
+)
+def test_a_plot_of_three_periods_has_no_ticks_between_them(spacing, told):
+    axes = Figure().subplots()
+    trace(axes, pd.Series([1, 3, 2], pd.date_range("2018-06-01", periods=3, freq=spacing)))
+    over_time(axes)
+    assert [text.get_text() for text in axes.get_xticklabels()] == told

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib import dates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from forecast_cli.report.colours import HOLIDAY, INK
 from forecast_cli.report.figure import figure, label, plain_numbers
@@ -56,13 +57,16 @@ def trace(axes: Axes, values: pd.Series, name: str = "", colour: str = INK, **st
 def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     """Ticks for a plot of values by date. Each costs a millisecond, so small panels get few."""
     locator = dates.AutoDateLocator(minticks=max(2, dates_shown // 3), maxticks=dates_shown)
+    drawn = np.unique([x for line in axes.lines for x in np.asarray(line.get_xdata(orig=False))])
+    # Left to itself, it would put days between three months, and hours between three days.
+    few = 1 < len(drawn) <= dates_shown and np.diff(drawn).min() >= 1
     formats = ["%Y", "%b", "%b %d", "%H:%M", "%H:%M", "%H:%M"]
     zeros = ["", "%Y", "%b %d", "%b %d", "%H:%M", "%H:%M"]
     offsets = ["", "", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d"]
     left, right = map(dates.num2date, axes.get_xlim())
     if left.year == right.year:
         offsets[1] = "%Y"  # No tick falls on a new year to name it.
-    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_locator(FixedLocator(drawn.tolist()) if few else locator)
     axes.xaxis.set_major_formatter(
         dates.ConciseDateFormatter(locator, formats=formats, zero_formats=zeros, offset_formats=offsets)
     )
