@@ -8,7 +8,8 @@ from pydantic import Field
 
 from forecast_cli.forecaster import Details
 from forecast_cli.models.bes import Cost, minimise
-from forecast_cli.models.elm import ElmNetwork, ElmOptions, with_bias
+from forecast_cli.models.elm import ElmNetwork, ElmOptions
+from forecast_cli.models.training import with_bias
 from forecast_cli.models.window import Network
 from forecast_cli.snapshot import Array
 

@@ -7,12 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from forecast_cli.forecaster import Details
+from forecast_cli.models.training import with_bias
 from forecast_cli.models.window import Network, WindowModel
 from forecast_cli.snapshot import Array
-
-
-def with_bias(inputs: Array) -> Array:
-    return np.column_stack([inputs, np.ones(len(inputs))])
 
 
 def sigmoid(values: Array) -> Array:
