@@ -128,9 +128,10 @@ def test_hours_keep_their_rush_their_weekend_and_their_closed_nights():
 
 
 def test_it_never_passes_a_capacity_that_the_series_keeps_hitting():
-    demand = 3000 - commuters(140) * 2 + np.arange(140) * 4
-    assert forecast(dataset_of(np.minimum(demand, 2000)))[5:] == pytest.approx([2000, 2000], rel=0.002)
-    assert forecast(dataset_of(np.minimum(demand, 2000))).max() <= 2000
+    fair = np.isin(np.arange(147), [9, 30, 51, 72, 93, 114, 145])  # Wednesdays, and then a full Saturday
+    demand = 3300 - 2 * commuters(140) + 400 * fair[:140]
+    forecasts = forecast(dataset_of(np.minimum(demand, 2000), known={"fair": fair}))
+    assert forecasts[5] == forecasts.max() == 2000
 
 
 def test_the_highest_of_a_few_small_counts_is_no_capacity():
