@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from forecast_cli.data import catalog, limits
 from forecast_cli.data.calendar import Calendar
 from forecast_cli.data.cells import counted, listed
 from forecast_cli.data.dataset import Data, Dataset
-from forecast_cli.data.gaps import always_closed, closed_note, gap_note, require_coverage, span_text
+from forecast_cli.data.gaps import gap_note, require_coverage, span_text
 from forecast_cli.data.raw import Raw, RawTable
 from forecast_cli.data.resampling import Clock, resampled
 from forecast_cli.data.spacing import is_finer, offset_of
@@ -50,7 +49,7 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
     if not datasets:
         name, cause = next(iter(rejected.items()))
         raise InputError(f"none of the {len(rejected):,} series can be used. {name}: {cause}")
-    notes = [*raw.notes, *_notes(raw, datasets, spec)]
+    notes = [*raw.notes, *_notes(raw, datasets)]
     return Data(datasets, dict(raw.hashes), notes, rejected, raw.simulated, raw.credit)
 
 
@@ -73,9 +72,6 @@ def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
     dates = table.frame.index
     inside = _within(dates, table.frequency, spec.start, spec.end)
     frame = table.frame[inside]
-    if frequency is table.frequency and len(closed := always_closed(frame, frequency)):
-        frame = frame.reindex(frame.index.union(closed))
-        frame.loc[closed] = 0.0
     if spec.exclude:
         excluded = np.any([_within(frame.index, table.frequency, *span) for span in spec.exclude], axis=0)
         frame = frame.mul(np.where(excluded, np.nan, 1.0), axis=0)
@@ -175,19 +171,13 @@ def _running_total_note(dataset: Dataset) -> str | None:
     return f"{values.name} looks like a total for the year to date. For each month's own flow, give those figures."
 
 
-def _notes(raw: Raw, datasets: list[Dataset], spec: DatasetSpec) -> list[str]:
+def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
     frequency = datasets[0].frequency
     notes: list[str] = []
     if datasets[0].series is None:
         notes += filter(None, [gap_note(datasets[0].target, frequency), _running_total_note(datasets[0])])
     elif gappy := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
         notes.append(f"Gaps are never scored; {len(gappy):,} series have some: {listed(gappy, 5)}.")
-    own = (
-        t.frame[_within(t.frame.index, frequency, spec.start, spec.end)]
-        for t in raw.tables
-        if t.role == "target" and t.frequency is frequency
-    )
-    notes += islice(filter(None, (closed_note(frame, frequency) for frame in own)), 1)
     if any(table.role == "target" and table.frequency is not frequency for table in raw.tables):
         notes.append(f"The target is summed by {frequency.unit}; an incomplete {frequency.unit} is left out.")
     coarse = [t for t in raw.tables if t.role == "search" and is_finer(frequency, t.frequency)]

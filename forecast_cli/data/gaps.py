@@ -42,26 +42,6 @@ def runs_text(
     return ", ".join(texts) + (f" and {len(found) - most:,} more" if len(found) > most else "")
 
 
-def always_closed(frame: pd.DataFrame, frequency: Frequency) -> pd.DatetimeIndex:
-    """The dates of each hour of the day, or day of the week, that never has a value in four seasons or more."""
-    seen = pd.DatetimeIndex(frame.dropna().index)
-    if frequency not in (Frequency.HOURLY, Frequency.DAILY) or seen.empty:
-        return seen[:0]
-    every = pd.date_range(seen[0], seen[-1], freq="h" if frequency is Frequency.HOURLY else "D")
-    slots = np.arange(len(every)) % frequency.season
-    counts = np.bincount(slots[every.isin(seen)], minlength=frequency.season)
-    return every[counts[slots] == 0] if counts.max() >= 4 else seen[:0]
-
-
-def closed_note(frame: pd.DataFrame, frequency: Frequency) -> str | None:
-    if (closed := always_closed(frame, frequency)).empty:
-        return None
-    when = f"at {listed(closed.strftime('%H:%M').unique(), 24)}"
-    if frequency is Frequency.DAILY:
-        when = f"on a {' or '.join(closed.day_name().unique())}"
-    return f"{frame.columns[0]} never has a value {when}. That is taken as closed, and counts as 0."
-
-
 def gap_note(target: pd.Series, frequency: Frequency) -> str | None:
     gaps = runs(target.isna().to_numpy())
     if not gaps:

@@ -50,13 +50,26 @@ def half_widths(record: Record, position: int, memory: int) -> Array:
     origin = record.origins[position]
     errors = np.abs(record.errors_known_at(origin))
     known = ~np.isnan(errors)
-    if known.sum() < MIN_ERRORS or known.sum(axis=0).min() < MIN_ERRORS_PER_STEP:
+    # A step that always falls on an hour or a day with no record can never have errors of its own.
+    counts = np.where(known.any(axis=0), known.sum(axis=0), (record.rows <= origin).sum(axis=0))
+    if known.sum() < MIN_ERRORS or counts.min() < MIN_ERRORS_PER_STEP:
         raise TooFewErrors(
             f"they need {MIN_ERRORS} out-of-sample errors and {MIN_ERRORS_PER_STEP} at each step; "
-            f"the training data gives {known.sum()}, and {known.sum(axis=0).min()} at the scarcest step"
+            f"the training data gives {known.sum()}, and {counts.min()} at the scarcest step"
         )
+    weights = 0.5 ** (np.maximum(origin - record.rows, 0) / memory)
+    # A forecast of zero is a closure, and is nearly always exact. It says nothing about the open days.
+    shut = known & (record.forecast == 0)
+    if shut.sum() < MIN_ERRORS_PER_STEP or (known & ~shut).sum() < MIN_ERRORS:
+        return _fitted_widths(record, position, errors, known, weights[known])
+    when_open = _fitted_widths(record, position, errors, known & ~shut, weights[known & ~shut])
+    return np.where(
+        record.forecast[position] == 0, _quantiles(errors[shut], weights[shut])[:, None], when_open
+    )
+
+
+def _fitted_widths(record: Record, position: int, errors: Array, known: np.ndarray, weights: Array) -> Array:
     horizon = errors.shape[1]
-    weights = 0.5 ** ((origin - record.rows[known]) / memory)
     unit = np.average(errors[known], weights=weights)
     if unit == 0:
         return np.zeros((len(LEVELS), horizon))
@@ -74,8 +87,8 @@ def half_widths(record: Record, position: int, memory: int) -> Array:
     slopes = _log_size_slopes(past, sizes, weights)
     relative = sizes / np.exp(past @ slopes)
     prior = _STEP_PRIOR_WEIGHT
-    by_step = (np.bincount(steps[known], weights * relative) + prior) / (
-        np.bincount(steps[known], weights) + prior
+    by_step = (np.bincount(steps[known], weights * relative, horizon) + prior) / (
+        np.bincount(steps[known], weights, horizon) + prior
     )
     quantiles = _quantiles(relative / by_step[steps[known]], weights)
     # A level far outside the record is no reason for an unbounded width.

@@ -178,20 +178,9 @@ def test_a_total_for_the_year_to_date_is_pointed_out(write, running):
     assert any("year to date" in note for note in notes) == running
 
 
-def test_hours_that_never_have_a_row_are_closed_and_one_lost_hour_is_a_gap(write):
-    rows = [row for at, row in enumerate(dated([5] * 120, freq="h")) if 6 <= at % 24 < 23 and at != 36]
-    data = load(DatasetSpec(path=write([["time", "n"], *rows])))
-    target = data.datasets[0].target
-    assert set(target.between_time("23:00", "05:00")) == {0}
-    assert list(target.index[target.isna()].hour) == [12]
-    assert any("never has a value at 23:00, 00:00" in note for note in data.notes)
-
-
-def test_a_weekday_that_never_has_a_row_is_closed_unless_it_is_excluded_or_the_file_is_short(write, read):
-    rows = [row for at, row in enumerate(dated([5] * 35, start="2024-01-02")) if at % 7 != 6]
-    target = read(write([["date", "n"], *rows]), exclude=[["2024-01-14", "2024-01-16"]]).target
-    assert days(target[target == 0]) == ["2024-01-08", "2024-01-22", "2024-01-29"]
-    assert read(write([["date", "n"], *rows[:12]])).target.isna().sum() == 1
+def test_hours_that_never_have_a_row_stay_gaps(write, read):
+    rows = [row for at, row in enumerate(dated([5] * 120, freq="h")) if 6 <= at % 24 < 23]
+    assert read(write([["time", "n"], *rows])).target.between_time("23:00", "05:00").isna().all()
 
 
 def test_a_search_entry_whose_only_column_became_known_is_told_to_go(write, refusal):

@@ -49,6 +49,19 @@ def test_any_history_gives_a_forecast_near_the_data(frequency, rows):
     assert fitted.predict(snapshot) == pytest.approx(np.full(4, 100), rel=0.12)
 
 
+@pytest.mark.parametrize("flat_rows", [170, 186, 188, 200, 230])
+@pytest.mark.parametrize("flat_value", [0, 5])
+def test_a_place_that_opened_lately_is_forecast_from_its_open_days(flat_rows, flat_value):
+    visitors = np.where(np.arange(280) < flat_rows, flat_value, 50 * weekly_pattern(280))
+    fitted, snapshot = fitted_to(dataset_of(visitors))
+    assert fitted.predict(snapshot) == pytest.approx(50 * weekly_pattern(7, noise=0), rel=0.25)
+
+
+def test_a_young_series_that_has_only_grown_goes_on_growing():
+    fitted, snapshot = fitted_to(dataset_of(np.arange(100, 220, 12), frequency="quarterly"), 2)
+    assert fitted.predict(snapshot) == pytest.approx([220, 232], rel=0.08)
+
+
 def test_no_member_opens_on_a_closed_day_or_passes_the_capacity():
     visitors = np.minimum(10 * weekly_pattern(140), 1150) * (np.arange(140) % 7 != 4)
     fitted, snapshot = fitted_to(dataset_of(visitors))

@@ -141,6 +141,47 @@ def test_the_highest_of_a_few_small_counts_is_no_capacity():
 def test_a_place_that_shuts_on_mondays_stays_shut_on_mondays():
     dataset = dataset_of(commuters(84) * (np.arange(84) % 7 > 0))
     assert forecast(dataset) == pytest.approx([0, 1000, 1000, 1000, 1000, 600, 600], rel=0.05)
+    assert effects_of(dataset)["Monday"] == -1
+
+
+def test_one_special_opening_does_not_cancel_a_weekly_closure():
+    visitors = commuters(84) * ((np.arange(84) % 7 > 0) | (np.arange(84) == 77))
+    assert forecast(dataset_of(visitors))[0] == 0
+
+
+@pytest.mark.parametrize("start", ["2024-03-25", "2024-04-26"])
+def test_nights_stay_shut_on_a_holiday_and_after_a_few_days_of_data(start):
+    hours = np.asarray(pd.date_range(start, "2024-04-30 23:00", freq="h").hour)
+    riders = (hours > 5) * np.random.default_rng(0).normal(6000, 300, len(hours))
+    labour_day = forecast(dataset_of(riders, frequency="hourly", start=start, calendar=CHINA), 24)
+    assert list(labour_day > 0) == [False] * 6 + [True] * 18
+
+
+def test_a_weekday_that_never_has_a_value_is_forecast_as_shut():
+    dataset = dataset_of(np.where(np.arange(84) % 7 == 2, np.nan, commuters(84)))
+    assert forecast(dataset) == pytest.approx([1000, 1000, 0, 1000, 1000, 600, 600], rel=0.05)
+
+
+def test_a_winter_closure_is_foreseen_from_start_to_end_unless_the_place_stays_open():
+    dates = pd.date_range("2021-01-04", "2024-04-10")
+    visitors = commuters(len(dates)) * ~dates.month.isin([12, 1, 2, 3])
+
+    def open_days(values, day):
+        return list(forecast(dataset_of(values), 4, dates.get_loc(day), history=300) > 0)
+
+    assert open_days(visitors, "2023-11-28") == [True, True, False, False]
+    assert open_days(visitors, "2024-03-29") == [False, False, True, True]
+    assert all(open_days(np.where(dates >= "2023-12-01", 900, visitors), "2023-12-07"))
+
+
+def test_frequent_zeros_with_no_pattern_are_ordinary_values():
+    visitors = commuters(280) * (np.random.default_rng(1).random(280) < 0.55)
+    forecasts = forecast(dataset_of(visitors))
+    assert 0 < forecasts.min() < forecasts.max() < 750
+
+
+def test_a_total_spread_evenly_over_the_last_months_is_no_capacity():
+    assert capacity(np.append(np.arange(1000.0, 2000, 20), [2100, 2100, 2100])) == np.inf
 
 
 def test_a_long_closure_goes_on_and_is_forgotten_once_it_ends():

@@ -1,5 +1,7 @@
 """Chronos-2, with its real weights."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from pydantic import ValidationError
@@ -40,11 +42,11 @@ def test_it_reads_a_known_column_or_a_keyword_that_is_published_sooner(role):
     assert forecast(dataset) == pytest.approx(truth[120:], abs=6)
 
 
-def test_it_loads_a_folder_beside_the_config(tmp_path):
+def test_it_loads_a_folder_beside_the_config():
     from huggingface_hub import snapshot_download
 
-    (tmp_path / "weights").symlink_to(snapshot_download(WEIGHTS, allow_patterns=["*.json", "*.safetensors"]))
-    model = Chronos.model_validate({"model": "weights"}, context={"folder": tmp_path})
+    folder = Path(snapshot_download(WEIGHTS, allow_patterns=["*.json", "*.safetensors"]))
+    model = Chronos.model_validate({"model": folder.name}, context={"folder": folder.parent})
     dataset = dataset_of(weekly_pattern(30))
     np.testing.assert_array_equal(forecast(dataset, model=model), forecast(dataset))
 

@@ -52,6 +52,20 @@ def test_too_few_errors_are_refused_with_their_count():
     assert half_widths(record_of(30, horizon=1)[0], 19, FOREVER).shape == (2, 1)
 
 
+def test_a_step_that_is_never_recorded_does_not_cost_the_others_their_intervals():
+    record, _ = record_of(400)
+    closed_last = replace(record, actual=np.where(np.arange(4) == 3, np.nan, record.actual))
+    np.testing.assert_allclose(half_widths(closed_last, 399, FOREVER)[0, :3], 10 * norm.ppf(0.9), rtol=0.15)
+
+
+def test_closed_days_do_not_narrow_the_open_ones():
+    record, _ = record_of(600)
+    is_open = (record.rows // 50) % 2 == 0
+    seasonal = replace(record, forecast=record.forecast * is_open, actual=record.actual * is_open)
+    assert list(is_open[547]) == [True, True, False, False]
+    np.testing.assert_allclose(half_widths(seasonal, 547, FOREVER)[0], [12.8, 12.8, 0, 0], rtol=0.15)
+
+
 def test_independent_errors_cancel_in_a_total_and_shared_ones_do_not():
     record, _ = record_of(2000)
     shared = replace(record, actual=record.forecast + (record.actual - record.forecast)[:, :1])

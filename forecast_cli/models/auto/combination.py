@@ -83,7 +83,10 @@ def _record(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> t
     origins = np.arange(snapshot.origin - span, snapshot.origin, spacing)
     actual = lags.targets(snapshot, origins, horizon)
     scored = ~np.isnan(actual)
-    if not scored.any() or snapshot.observed[: origins[0] + 1].sum() < LEAST_ROWS:
+    if not scored.any():
+        return {}, 0
+    before = snapshot.target[: origins[0] + 1][snapshot.observed[: origins[0] + 1]]
+    if len(before) < LEAST_ROWS or np.ptp(before) == 0:
         return {}, 0
     earlier = [snapshot.rewind(int(origin)) for origin in origins]
     errors = {

@@ -1,6 +1,7 @@
 """Days on which a place is shut. They say nothing about demand, so they are kept out of the fit."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from forecast_cli.periods import Frequency
@@ -8,7 +9,10 @@ from forecast_cli.snapshot import Array, Snapshot
 
 Mask = NDArray[np.bool_]
 REPEATS = 3
-"""A period that was zero in this many seasons running is shut as a rule."""
+"""A period that was zero in most of this many seasons is shut as a rule."""
+LEAST_SEASONS = 4
+MOST_ERRATIC = 0.25
+"""The share of the rows that may be closures without a pattern."""
 
 
 def _announced(snapshot: Snapshot) -> Mask:
@@ -17,27 +21,41 @@ def _announced(snapshot: Snapshot) -> Mask:
     return snapshot.calendar.get("closed", np.zeros(len(snapshot.dates))) >= days
 
 
-def _shut_zeros(actual: Array) -> Mask:
-    """Zeros that stand apart from the other values. Among small counts, a zero is just a quiet day."""
-    levels = np.unique(actual[actual > 0])
+def _shut_zeros(snapshot: Snapshot) -> Mask:
+    """The zeros, unless they are ordinary values: small counts, or a flow that often stops for no clear reason."""
+    actual = snapshot.actual
+    zeros, levels = actual == 0, np.unique(actual[actual > 0])
     if np.nanmin(actual) < 0 or len(levels) < 2 or levels[0] <= 3 * np.diff(levels).min():
         return np.zeros(len(actual), bool)
-    return actual == 0
+    telling = snapshot.observed & ~_long_closures(zeros, snapshot) & ~_announced(snapshot)[: len(actual)]
+    slots, brief = np.flatnonzero(telling) % snapshot.season, zeros[telling]
+    usually_shut = np.bincount(slots, brief) >= 0.8 * np.bincount(slots)
+    is_erratic = (brief & ~usually_shut[slots]).sum() > MOST_ERRATIC * len(brief)
+    return zeros & ~is_erratic
+
+
+def _cycle(snapshot: Snapshot) -> int:
+    return 168 if snapshot.frequency is Frequency.HOURLY else snapshot.season
+
+
+def _long_closures(zeros: Mask, snapshot: Snapshot) -> Mask:
+    run = np.cumsum(~zeros)
+    return zeros & (np.bincount(run, weights=zeros)[run] >= _cycle(snapshot))
 
 
 def when_open(snapshot: Snapshot) -> Array:
     """The target, with NaN in gaps and closures."""
     actual = snapshot.actual
-    masked = np.where(_announced(snapshot)[: len(snapshot)] | _shut_zeros(actual), np.nan, actual)
+    masked = np.where(_announced(snapshot)[: len(snapshot)] | _shut_zeros(snapshot), np.nan, actual)
     return actual if np.isnan(masked).all() else masked
 
 
 def with_closures(forecast: Array, snapshot: Snapshot) -> Array:
     actual, rows = snapshot.actual, len(snapshot)
-    zeros, announced = _shut_zeros(actual), _announced(snapshot)
+    zeros, announced = _shut_zeros(snapshot), _announced(snapshot)
     unexplained = zeros & ~announced[:rows]
-    by_rule = _by_rule(unexplained, snapshot)
-    forecast = np.where(by_rule[rows:], 0.0, forecast)
+    by_rule = _by_rule(unexplained, snapshot) | _off_season(zeros, snapshot)
+    forecast = np.where((by_rule | _never_recorded(snapshot))[rows:], 0.0, forecast)
 
     # A closure with no known end lasts, as often as not, as long again as it has.
     running = rows - 1 - np.flatnonzero(~zeros & snapshot.observed).max(initial=-1)
@@ -49,17 +67,37 @@ def with_closures(forecast: Array, snapshot: Snapshot) -> Array:
     return np.where(announced[rows:], np.median(earlier) if len(earlier) else 0.0, forecast)
 
 
+def _never_recorded(snapshot: Snapshot) -> Mask:
+    """Many exports have no rows for the hours or the weekday on which the place is shut."""
+    slots = np.arange(len(snapshot.dates)) % snapshot.season
+    counts = np.bincount(slots[: len(snapshot)], snapshot.observed, minlength=snapshot.season)
+    is_fine = snapshot.frequency in (Frequency.HOURLY, Frequency.DAILY)
+    return (counts[slots] == 0) & (is_fine and counts.max() >= LEAST_SEASONS)
+
+
+def _off_season(zeros: Mask, snapshot: Snapshot) -> Mask:
+    """Dates that fell in a long closure in each of the two years before, as many parks' winters do."""
+    dates, rows = snapshot.dates, len(snapshot)
+    earlier = dates[:rows][_long_closures(zeros, snapshot)]
+    if earlier.empty:
+        return np.zeros(len(dates), bool)
+    shut = np.all([(dates - pd.DateOffset(years=back)).isin(earlier) for back in (1, 2)], axis=0)
+    stayed_open = (shut[:rows] & snapshot.observed & ~zeros)[-_cycle(snapshot) :].mean() > 0.5
+    return shut & ~stayed_open
+
+
 def _by_rule(zeros: Mask, snapshot: Snapshot) -> Mask:
     """Such as every Monday, every night or every January. Holidays have rules of their own."""
-    dates, cycle = snapshot.dates, 168 if snapshot.frequency is Frequency.HOURLY else snapshot.season
-    run = np.cumsum(~zeros)
-    one_long_closure = zeros & (np.bincount(run, weights=zeros)[run] >= cycle)
-    telling = snapshot.observed & ~one_long_closure
-    slots = np.arange(len(dates)) % cycle
-    if "break_day" in snapshot.calendar:
-        slots = np.where(snapshot.calendar["break_day"] > 0, slots + cycle, slots)
-    shut = np.zeros(len(dates), bool)
-    for slot in np.unique(slots[: len(zeros)][zeros]):
-        latest = zeros[(slots[: len(zeros)] == slot) & telling][-REPEATS:]
-        shut[slots == slot] = len(latest) >= 2 and latest.all()
+    rows, cycle = np.arange(len(snapshot.dates)), _cycle(snapshot)
+    shut = np.zeros(len(rows), bool)
+    if not zeros.any():
+        return shut
+    telling = snapshot.observed & ~_long_closures(zeros, snapshot)
+    own_slots = rows % cycle + cycle * (snapshot.calendar.get("break_day", 0) > 0)
+    # An hour of the week that has no history of its own follows that hour of the day.
+    for slots in [rows % 24, own_slots] if snapshot.frequency is Frequency.HOURLY else [own_slots]:
+        for slot in np.unique(slots):
+            latest = zeros[(slots[: len(zeros)] == slot) & telling][-REPEATS:]
+            if len(latest) >= 2:
+                shut[slots == slot] = latest.mean() > 0.5
     return shut

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.models.calendar import closures
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale
@@ -39,6 +40,9 @@ def effects_table(
     found = {
         label: change(calendar, ordinary & (usual == label)) for label in _in_order(set(usual[ordinary]))
     }
+    # Closures are left out of the fit, so the effects know nothing of a weekday or an hour that is shut.
+    is_shut = np.isnan(closures.when_open(snapshot))[first:] & snapshot.observed[first:]
+    found |= {label: -1.0 for label in found if is_shut[ordinary & (usual == label)].mean() > 0.9}
     found |= {label: change(calendar, special == label) for label in dict.fromkeys(special) if label}
     for effect, part in zip(effects, parts, strict=True):
         if effect.name.startswith(KNOWN) and effect.columns is not None:

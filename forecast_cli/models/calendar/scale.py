@@ -7,6 +7,8 @@ import numpy as np
 
 from forecast_cli.snapshot import Array
 
+LEAST_SPREAD = 1e-3
+"""In logs. Far below this, the first real change after a flat start overwhelms the arithmetic."""
 CAP_HITS = 3
 CAP_MEMORY = 1100
 CAP_TOLERANCE = 0.002
@@ -33,8 +35,11 @@ class Scale:
         elif from_growth:
             changes = np.diff(changes)
         changes = changes[np.isfinite(changes)]
+        if (changes == 0).sum() > len(changes) / 2:
+            changes = changes[changes != 0]
         typical = 1.48 * np.median(np.abs(changes - np.median(changes))) if len(changes) else 0.0
-        spread = max(typical, 0.02 * np.nanstd(logs), 1e-6)
+        # A few rows can look far smoother than the series is.
+        spread = max(typical, np.nanstd(logs) * max(0.02, 3 / np.isfinite(logs).sum()), LEAST_SPREAD)
         return cls(plain.mean, plain.shift, float(np.nanmean(logs)), float(spread))
 
     def scale(self, values: Array) -> Array:
@@ -61,4 +66,7 @@ def capacity(values: Array) -> float:
     just_below = ((seen < top) & (seen >= top * (1 - CAP_TOLERANCE))).sum()
     # In coarse counts every value repeats, the highest included.
     usual_repeats = (len(seen) - hits) / max(len(np.unique(seen)) - 1, 1)
-    return float(top) if top > 0 and hits >= CAP_HITS * usual_repeats and hits > just_below else np.inf
+    # One run of equal values may be a total that was spread over its periods.
+    came_back = np.diff(np.flatnonzero(seen == top)).max(initial=0) > 1
+    is_ceiling = top > 0 and came_back and hits >= CAP_HITS * usual_repeats and hits > just_below
+    return float(top) if is_ceiling else np.inf
