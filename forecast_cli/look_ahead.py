@@ -9,7 +9,7 @@ from forecast_cli.assemble import assemble
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.config.lineup import Entry
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.decomposition import Decomposition
+from forecast_cli.decomposition import Decomposition, reuse
 from forecast_cli.forecaster import Fitted, Forecaster
 from forecast_cli.models.decomposed import Decomposed
 from forecast_cli.models.selected import Choice, Chooser
@@ -63,7 +63,7 @@ class CutFromWhole:
     seed: int
 
     def __call__(self, values: Array, count: int) -> Array:
-        return self.decomposition.split(self.whole, count, self.seed)[:, : len(values)]
+        return reuse.whole(self.decomposition, self.whole, count, self.seed)[:, : len(values)]
 
 
 @dataclass(frozen=True)
