@@ -66,6 +66,7 @@ def as_typed(value: Any) -> Any:
 
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]
 DateText = Annotated[str, AfterValidator(_checked_date)]
+Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:(0|[1-9][0-9]?))?)$")]
 OneOrMany = BeforeValidator(as_list)
 
 

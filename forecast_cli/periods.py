@@ -21,6 +21,16 @@ class Frequency(StrEnum):
         return {"hourly": 24, "daily": 7, "weekly": 52, "monthly": 12, "quarterly": 4}[self]
 
     @property
+    def by_day(self) -> bool:
+        """Whether a period lies inside one day, and so has a weekday and is a holiday or not."""
+        return self in (Frequency.HOURLY, Frequency.DAILY)
+
+    @property
+    def cycle(self) -> int:
+        """Periods after which a timetable repeats: a week of hours or days, and else a season."""
+        return 7 * 24 if self is Frequency.HOURLY else self.season
+
+    @property
     def short_gap(self) -> int:
         """The longest run of missing periods that may be filled and used as training input."""
         return {"hourly": 24, "daily": 7, "weekly": 2, "monthly": 2, "quarterly": 1}[self]

@@ -10,7 +10,7 @@ from forecast_cli.config.spec import Config
 from forecast_cli.config.split import Split
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.errors import InputError
-from forecast_cli.periods import Frequency, typed_period
+from forecast_cli.periods import typed_period
 
 MIN_TRAINING_ROWS = 3
 CALIBRATION_FITS = 3
@@ -101,7 +101,7 @@ def _calibration(dataset: Dataset, first: int, horizon: int, step: int, refit: i
     if span <= horizon:
         return []
     spacing = math.ceil(span / (60 if horizon > 3 else 120))
-    if frequency in (Frequency.HOURLY, Frequency.DAILY):
+    if frequency.by_day:
         season = frequency.season
         if step % season == 0 and span >= 20 * season:
             spacing = season * math.ceil(spacing / season)  # Each step then falls on its own weekday.

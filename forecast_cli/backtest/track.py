@@ -10,6 +10,7 @@ import pandas as pd
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.units import Outcome, Unit
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.models.calendar.closures import listed_as_closed
 from forecast_cli.models.calendar.scale import capacity
 from forecast_cli.scoring.intervals import Record, TooFewErrors, half_widths
 from forecast_cli.scoring.metrics import LEVELS, mase_scale
@@ -107,8 +108,7 @@ class Track:
         if self.record.origins[-1] < rows - 1:
             return np.full(len(forecast), np.inf)  # A backtest scores its intervals as they were calibrated.
         actual = self.timeline.actual
-        calendar = dataset.calendar_columns(len(actual))
-        closed = calendar.get("closed", np.zeros(len(actual))) >= calendar.get("days", 1)
+        closed = listed_as_closed(dataset.calendar_columns(len(actual)), len(actual))
         most = np.where(closed[rows:], np.nanmax(actual[closed], initial=0.0), capacity(actual))
         # A model that does not keep to the limit keeps its whole range. A mean of models may pass it by rounding.
         return np.where((forecast <= most) | np.isclose(forecast, most), np.maximum(most, forecast), np.inf)

@@ -20,8 +20,6 @@ from forecast_cli.report.terminal import show
 from forecast_cli.results import Results
 from forecast_cli.run_folder import RunFolder
 
-WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
-
 
 def predict(
     config: Config,
@@ -125,7 +123,7 @@ def _late_searches(datasets: list[Dataset]) -> list[str]:
 def _schedule_table(results: Results) -> pd.DataFrame:
     forecasts = results.tables["forecasts"]
     table = forecasts.merge(results.tables["data"].drop(columns="actual"), how="left")
-    table["weekday"] = [WEEKDAYS[day] for day in table["date"].dt.day_of_week]
+    table["weekday"] = table["date"].dt.day_name().str[:3]
     ranges = [name for name in forecasts if name.startswith(("lower_", "upper_"))]
     return table.filter(
         ["series", "date", "weekday", "holiday", "forecast", *ranges, "model", "origin", "simulated"]

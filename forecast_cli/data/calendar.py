@@ -38,7 +38,7 @@ class Calendar:
         """A day's own columns for hours and days; counts of days for longer periods."""
         first_day, days = _days(self, dates[0].year - 1, dates[-1].year + 1)
         starts = np.asarray((frequency.starts(dates).normalize() - first_day).days)
-        if frequency in (Frequency.HOURLY, Frequency.DAILY):
+        if frequency.by_day:
             return {key: values[starts] for key, values in days.items()}
 
         stops = np.asarray((frequency.ends(dates).normalize() - first_day).days)

@@ -9,6 +9,8 @@ import holidays
 import numpy as np
 import pandas as pd
 
+from forecast_cli.data.gaps import runs
+
 NEAR_A_BREAK = 14
 """Distances to a break are counted up to this many days."""
 
@@ -83,10 +85,7 @@ def working_days(place: str | None, own: tuple[OwnDay, ...], days: pd.DatetimeIn
         for key in ("days_to_break", "next_length", "days_since_break", "last_length")
     }
     label = np.full(len(days), "", dtype=object)
-    edges = np.flatnonzero(np.diff(np.concatenate([[0], off, [0]])))
-    breaks = [
-        (first, stop) for first, stop in zip(edges[::2], edges[1::2], strict=True) if any(names[first:stop])
-    ]
+    breaks = [(first, stop) for first, stop in runs(off) if any(names[first:stop])]
     for first, stop in breaks:
         label[first:stop] = _break_name(names[first:stop])
         number["break_day"][first:stop] = np.arange(1, stop - first + 1)

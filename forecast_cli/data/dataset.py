@@ -102,7 +102,7 @@ def _carried_forward(values: Array) -> Array:
 
 def _filled(actual: Array, frequency: Frequency) -> Array:
     # Hours and days differ more from their neighbour than from the last season.
-    back = frequency.season if frequency in (Frequency.HOURLY, Frequency.DAILY) else 1
+    back = frequency.season if frequency.by_day else 1
     filled = actual.copy()
     for row in np.flatnonzero(np.isnan(actual)):
         filled[row] = filled[row - back if row >= back else row - 1]

@@ -46,7 +46,7 @@ def resampled(frame: pd.DataFrame, frequency: Frequency, clock: Clock, total: bo
 
     bounds = own.numbers(clock.starts(np.array([ends[0], ends[-1] + 1])))
     every = np.arange(bounds[0], bounds[1])
-    if frequency in (Frequency.HOURLY, Frequency.DAILY):
+    if frequency.by_day:
         # Hours or weekdays that never have a row are closed, not missing.
         every = every[np.isin(every % frequency.season, numbers % frequency.season)]
     periods = pd.Series(every).groupby(own.ending_in(every, clock))

@@ -129,7 +129,7 @@ def labelled(
                 dates[odd][0], "is on another weekday than the other weeks. Correct or delete the row."
             )
         return frequency, days.astype("datetime64[s]")
-    if frequency in (Frequency.HOURLY, Frequency.DAILY):
+    if frequency.by_day:
         return frequency, period_starts(period_numbers(dates, frequency), frequency)
     months = dates.astype("datetime64[M]")
     at_end = np.median((days - months) / _DAY) >= 24

@@ -14,7 +14,7 @@ from forecast_cli.errors import ForecastError
 from forecast_cli.forecaster import Details, Fitted, merged, notes, settings
 from forecast_cli.models.base import Model
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.options import beside_config
+from forecast_cli.options import Device, beside_config
 from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 
 WEIGHTS = "amazon/chronos-2"
@@ -43,7 +43,7 @@ class Chronos(Model):
     """A Hugging Face id of the Chronos-2 family, or a local folder that holds one."""
     history: int = Field(2048, ge=8, le=8192)
     """The most rows, from the end, that it reads."""
-    device: str = Field("cpu", pattern=r"^(cpu|cuda(:(0|[1-9][0-9]?))?)$")
+    device: Device = "cpu"
     """`cpu`, `cuda` or `cuda:1`."""
 
     @field_validator("model")

@@ -12,6 +12,7 @@ from forecast_cli.models.lags import Sequences
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.models.training import Training, mean_square
 from forecast_cli.models.window import default_lags
+from forecast_cli.options import Device
 from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Lstm(Training, Model):
     """Samples per step."""
     patience: int = Field(30, ge=1, le=100_000)
     """Epochs without a better validation error before stopping."""
-    device: str = Field("cpu", pattern=r"^(cpu|cuda(:(0|[1-9][0-9]?))?)$")
+    device: Device = "cpu"
     """Where to train: `cpu`, `cuda` or `cuda:N`."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:

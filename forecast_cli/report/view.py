@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.config.lineup import BASELINE
+from forecast_cli.data.cells import counted
+from forecast_cli.data.gaps import runs
 from forecast_cli.periods import Frequency
 from forecast_cli.report import colours
 from forecast_cli.report.marks import Mark, marks
@@ -50,8 +52,7 @@ class View:
 
     @property
     def by_day(self) -> bool:
-        """Whether a period lies inside one day, and so has a weekday and is a holiday or not."""
-        return self.data.frequency in (Frequency.HOURLY, Frequency.DAILY)
+        return self.data.frequency.by_day
 
     @property
     def measure(self) -> str:
@@ -146,7 +147,7 @@ class View:
         return " to ".join(dict.fromkeys(map(self.date_text, (dates.min(), dates.max()))))
 
     def periods(self, count: int) -> str:
-        return f"{count:,} {self.data.frequency.unit}{'' if count == 1 else 's'}"
+        return counted(count, self.data.frequency.unit)
 
     @cached_property
     def precision_like(self) -> float:
@@ -185,10 +186,9 @@ class View:
         if not self.by_day:
             return []
         half = pd.Timedelta(hours=12 if self.data.frequency is Frequency.DAILY else 0.5)
-        edges = np.flatnonzero(np.diff(np.r_[False, history["holiday"] != "", False]))
         return [
             (history.index[first] - half, history.index[after - 1] + half)
-            for first, after in edges.reshape(-1, 2)
+            for first, after in runs((history["holiday"] != "").to_numpy())
         ]
 
     def sample(self, count: int) -> list[str | None]:

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.track import Track
-from forecast_cli.periods import Frequency
 from forecast_cli.scoring.intervals import coherence
 from forecast_cli.scoring.metrics import LEVELS
 
 
 def break_totals(track: Track, intervals: bool) -> list[dict[str, object]]:
     """For the track's last forecast. `whole` is false when the break reaches outside it."""
-    if track.unit.dataset.frequency not in (Frequency.HOURLY, Frequency.DAILY):
+    if not track.unit.dataset.frequency.by_day:
         return []
     record, last = track.record, len(track.record.origins) - 1
     rows = record.rows[last]

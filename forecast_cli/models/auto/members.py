@@ -11,7 +11,6 @@ from forecast_cli.forecaster import Details, Fitted
 from forecast_cli.models.auto.trees import Trees
 from forecast_cli.models.calendar import CalendarModel
 from forecast_cli.models.calendar.fitted import FittedCalendar
-from forecast_cli.models.calendar.window import FINE
 from forecast_cli.models.chronos import Chronos, FittedChronos
 from forecast_cli.snapshot import Array, Forecast, Snapshot
 
@@ -29,7 +28,7 @@ class Member:
 
 def fit_members(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> dict[str, Member]:
     main = FittedCalendar.of(CalendarModel(), snapshot)
-    if snapshot.frequency in FINE:
+    if snapshot.frequency.by_day:
         members = {MAIN: Member(main, 3)}
         with suppress(TooFewRows):
             members["trees"] = Member(Trees.of(snapshot, rng), 1)

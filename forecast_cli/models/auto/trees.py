@@ -37,7 +37,10 @@ class Trees(Fitted):
         values = closures.when_open(snapshot)
         scale = Scale.of(values, 0.5, snapshot.season, from_growth=False)
         origins = np.arange(
-            max(WEEKS_READ * _week(snapshot), len(snapshot) - HISTORY_DAYS * _week(snapshot) // 7),
+            max(
+                WEEKS_READ * snapshot.frequency.cycle,
+                len(snapshot) - HISTORY_DAYS * snapshot.frequency.cycle // 7,
+            ),
             snapshot.origin,
         )
         origins = origins[snapshot.usable[origins]]
@@ -48,7 +51,7 @@ class Trees(Fitted):
         wanted = np.append(scale.scale(values), np.full(snapshot.horizon, np.nan))
         origin_of, step_of = np.nonzero(~np.isnan(wanted[rows]))
         if len(np.unique(origin_of)) < LEAST_ORIGINS:
-            raise TooFewRows(WEEKS_READ * _week(snapshot) + LEAST_ORIGINS + 1, len(snapshot))
+            raise TooFewRows(WEEKS_READ * snapshot.frequency.cycle + LEAST_ORIGINS + 1, len(snapshot))
         known = Scaler.standard(snapshot.known[: len(snapshot)])
         drawn = rng.permutation(len(origin_of))[:MOST_SAMPLES]
         origins, steps = origins[origin_of[drawn]], step_of[drawn] + 1
@@ -68,10 +71,6 @@ class Trees(Fitted):
         return np.full(len(snapshot), np.nan)
 
 
-def _week(snapshot: Snapshot) -> int:
-    return 168 if snapshot.frequency is Frequency.HOURLY else 7
-
-
 def _special(snapshot: Snapshot) -> np.ndarray:
     """The rows, through the origin, that the calendar sets apart."""
     if not (calendar := snapshot.calendar):
@@ -83,14 +82,14 @@ def _special(snapshot: Snapshot) -> np.ndarray:
 def _slips(snapshot: Snapshot, scale: Scale) -> np.ndarray:
     """Storms and typing slips: far from both of the last two weeks, unlike their neighbours, for no known reason."""
     values = pd.Series(scale.scale(snapshot.target))
-    changes = pd.DataFrame({back: values.diff(back * _week(snapshot)) for back in (1, 2)})
+    changes = pd.DataFrame({back: values.diff(back * snapshot.frequency.cycle) for back in (1, 2)})
     usual = changes.rolling(snapshot.season, min_periods=1).median()
     return ((changes - usual).abs() > SLIP).all(axis=1).to_numpy() & ~_special(snapshot)
 
 
 def _ordinary(snapshot: Snapshot, scale: Scale) -> tuple[Array, np.ndarray]:
     """The series with each odd row replaced by the week before, and where those are."""
-    values, week = scale.scale(snapshot.target), _week(snapshot)
+    values, week = scale.scale(snapshot.target), snapshot.frequency.cycle
     odd = np.isnan(closures.when_open(snapshot)) | _special(snapshot) | _slips(snapshot, scale)
     for row in np.flatnonzero(odd[week:]) + week:
         values[row] = values[row - week]
@@ -102,7 +101,7 @@ def _inputs(
 ) -> tuple[np.ndarray, Array]:
     """A row for each origin and step, and the level of the last week, from which the trees forecast the change."""
     values, odd = _ordinary(snapshot, scale)
-    week, dates, rows = _week(snapshot), snapshot.dates, origins + steps
+    week, dates, rows = snapshot.frequency.cycle, snapshot.dates, origins + steps
     weekly, monthly = (
         pd.Series(values).rolling(span, min_periods=1).mean().to_numpy() for span in (week, 4 * week)
     )

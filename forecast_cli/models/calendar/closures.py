@@ -1,5 +1,7 @@
 """Days on which a place is shut. They say nothing about demand, so they are kept out of the fit."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -15,10 +17,13 @@ MOST_ERRATIC = 0.25
 """The share of the rows that may be closures without a pattern."""
 
 
+def listed_as_closed(calendar: Mapping[str, np.ndarray], rows: int) -> Mask:
+    """For the whole period."""
+    return calendar.get("closed", np.zeros(rows)) >= calendar.get("days", 1)
+
+
 def _announced(snapshot: Snapshot) -> Mask:
-    """Listed as `closed` for the whole period."""
-    days = snapshot.calendar.get("days", 1)
-    return snapshot.calendar.get("closed", np.zeros(len(snapshot.dates))) >= days
+    return listed_as_closed(snapshot.calendar, len(snapshot.dates))
 
 
 def _shut_zeros(snapshot: Snapshot) -> Mask:
@@ -34,13 +39,9 @@ def _shut_zeros(snapshot: Snapshot) -> Mask:
     return zeros & ~is_erratic
 
 
-def _cycle(snapshot: Snapshot) -> int:
-    return 168 if snapshot.frequency is Frequency.HOURLY else snapshot.season
-
-
 def _long_closures(zeros: Mask, snapshot: Snapshot) -> Mask:
     run = np.cumsum(~zeros)
-    return zeros & (np.bincount(run, weights=zeros)[run] >= _cycle(snapshot))
+    return zeros & (np.bincount(run, weights=zeros)[run] >= snapshot.frequency.cycle)
 
 
 def when_open(snapshot: Snapshot) -> Array:
@@ -71,8 +72,7 @@ def _never_recorded(snapshot: Snapshot) -> Mask:
     """Many exports have no rows for the hours or the weekday on which the place is shut."""
     slots = np.arange(len(snapshot.dates)) % snapshot.season
     counts = np.bincount(slots[: len(snapshot)], snapshot.observed, minlength=snapshot.season)
-    is_fine = snapshot.frequency in (Frequency.HOURLY, Frequency.DAILY)
-    return (counts[slots] == 0) & (is_fine and counts.max() >= LEAST_SEASONS)
+    return (counts[slots] == 0) & (snapshot.frequency.by_day and counts.max() >= LEAST_SEASONS)
 
 
 def _off_season(zeros: Mask, snapshot: Snapshot) -> Mask:
@@ -82,13 +82,13 @@ def _off_season(zeros: Mask, snapshot: Snapshot) -> Mask:
     if earlier.empty:
         return np.zeros(len(dates), bool)
     shut = np.all([(dates - pd.DateOffset(years=back)).isin(earlier) for back in (1, 2)], axis=0)
-    stayed_open = (shut[:rows] & snapshot.observed & ~zeros)[-_cycle(snapshot) :].mean() > 0.5
+    stayed_open = (shut[:rows] & snapshot.observed & ~zeros)[-snapshot.frequency.cycle :].mean() > 0.5
     return shut & ~stayed_open
 
 
 def _by_rule(zeros: Mask, snapshot: Snapshot) -> Mask:
     """Such as every Monday, every night or every January. Holidays have rules of their own."""
-    rows, cycle = np.arange(len(snapshot.dates)), _cycle(snapshot)
+    rows, cycle = np.arange(len(snapshot.dates)), snapshot.frequency.cycle
     shut = np.zeros(len(rows), bool)
     if not zeros.any():
         return shut

@@ -14,7 +14,7 @@ from forecast_cli.models.calendar.explain import effects_table
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale, seasonal_variance
 from forecast_cli.models.calendar.searches import Searches
-from forecast_cli.models.calendar.window import FINE, KNOWN, Window, effects_on
+from forecast_cli.models.calendar.window import KNOWN, Window, effects_on
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.periods import Frequency
 from forecast_cli.snapshot import Array, Forecast, Snapshot
@@ -41,17 +41,17 @@ class FittedCalendar(Fitted):
 
     @classmethod
     def of(cls, options: CalendarModel, snapshot: Snapshot) -> Self:
-        window, is_fine = Window.of(snapshot, options.history), snapshot.frequency in FINE
+        window, by_day = Window.of(snapshot, options.history), snapshot.frequency.by_day
         if len(snapshot) < LEAST_ROWS:
             raise TooFewRows(LEAST_ROWS, len(snapshot))
         # Months give few rows to learn from, so their priors hold more firmly.
-        shift, spread = (0.5, 1.0) if is_fine else (0.05, 0.7)
-        scale = Scale.of(window.values, options.shift or shift, snapshot.season, from_growth=not is_fine)
+        shift, spread = (0.5, 1.0) if by_day else (0.05, 0.7)
+        scale = Scale.of(window.values, options.shift or shift, snapshot.season, from_growth=not by_day)
         known = Scaler.standard(snapshot.known[window.first : len(snapshot)])
         priors = effects_on(snapshot, window.first, options, known)
         observed = scale.scale(window.values)
         # Where the season towers over the noise, so will holidays; unwarned, the fit would call both outliers.
-        factor = max(seasonal_variance(observed, snapshot.season) / 2, 1.0) if is_fine else 1.0
+        factor = max(seasonal_variance(observed, snapshot.season) / 2, 1.0) if by_day else 1.0
         priors = [replace(e, variance=e.variance * factor) if e.is_calendar else e for e in priors]
         effects, posterior = process.learn(priors, observed, window.capped, spread)
         searches = Searches.of(snapshot, window.first, posterior, ~np.isnan(window.values))

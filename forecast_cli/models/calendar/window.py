@@ -15,7 +15,6 @@ from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Snapshot
 
 KNOWN = "known:"
 """Starts the name of the effect of one of the user's known columns."""
-FINE = (Frequency.HOURLY, Frequency.DAILY)
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def effects_on(snapshot: Snapshot, first: int, options: CalendarModel, known: Sc
     effects.append(Effect("mean", 100, np.ones((len(dates), 1))))
 
     for key, counts in calendar.items():
-        if "@" in key or key == "event" or (key == "closed" and frequency not in FINE):
+        if "@" in key or key == "event" or (key == "closed" and not frequency.by_day):
             effects.append(
                 Effect(key, 1, stacked(counts / np.sqrt(calendar.get("days", 1))), is_calendar=True)
             )
