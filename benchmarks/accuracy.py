@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.load import load_config
 from forecast_cli.data.load import load
-from forecast_cli.job import Job
 from forecast_cli.pipeline import compute
 
 TASKS = Path(__file__).with_name("tasks")

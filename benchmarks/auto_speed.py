@@ -14,10 +14,10 @@ import numpy as np
 import torch
 from chronos import Chronos2Pipeline
 
+from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.load import load_config
 from forecast_cli.data.load import load
-from forecast_cli.job import Job
 from forecast_cli.models.chronos import CALENDAR_INPUTS, WEIGHTS
 from forecast_cli.pipeline import compute
 

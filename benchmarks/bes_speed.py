@@ -10,7 +10,7 @@ import numpy as np
 from mealpy import BES, FloatVar
 from threadpoolctl import threadpool_limits
 
-from forecast_cli.models.bes_elm import BesElm
+from forecast_cli.models.elm.bes_elm import BesElm
 
 ROWS, INPUTS = 84, 12
 MODEL = BesElm(hidden=20, eagles=30, iterations=100, ridge=0)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from forecast_cli.backtest.look_ahead import CutFromWhole
+from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.decomposition import Eemd, Emd
-from forecast_cli.look_ahead import CutFromWhole
-from forecast_cli.models.decomposed import Decomposed
-from forecast_cli.models.elm import Elm
+from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import Naive
-from forecast_cli.periods import Frequency
+from forecast_cli.models.wrappers.decomposed import Decomposed
 
 WALKS, ROWS, SCORED = 30, 260, 40
 MODEL = Elm(lags=4)

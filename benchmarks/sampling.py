@@ -11,12 +11,12 @@ from threadpoolctl import threadpool_limits
 from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.decomposition import Ceemdan, Eemd, Emd
-from forecast_cli.models.bes_elm import BesElm
-from forecast_cli.models.bp import Bp
-from forecast_cli.models.decomposed import Decomposed
-from forecast_cli.models.elm import Elm
+from forecast_cli.models.elm.bes_elm import BesElm
+from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import SeasonalNaive
-from forecast_cli.models.nar import Nar
+from forecast_cli.models.neural.bp import Bp
+from forecast_cli.models.neural.nar import Nar
+from forecast_cli.models.wrappers.decomposed import Decomposed
 
 # Periods left off the end (the accuracy tasks' test spans), periods scored before them, horizon and step.
 TASKS = {

@@ -1,4 +1,4 @@
-from forecast_cli.cli import main
+from forecast_cli.cli.app import main
 
 if __name__ == "__main__":
     main()

@@ -2,16 +2,16 @@
 
 import time
 
-from forecast_cli import console, files
 from forecast_cli.backtest.checkpoints import Checkpoints
 from forecast_cli.backtest.execute import execute
+from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.dump import as_yaml
-from forecast_cli.job import Job
-from forecast_cli.provenance import manifest_of
-from forecast_cli.results import Results
-from forecast_cli.run_folder import RunFolder
-from forecast_cli.tabulate import tabulate
+from forecast_cli.core import console, files
+from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.provenance import manifest_of
+from forecast_cli.runs.results import Results
+from forecast_cli.runs.tables import tabulate
 
 
 def compute(job: Job, workers: Workers) -> Results:

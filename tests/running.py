@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
-from forecast_cli.cli import main
+from forecast_cli.cli.app import main
 from forecast_cli.config.spec import Config
 from forecast_cli.data.dataset import Data
-from forecast_cli.job import Job
 from forecast_cli.pipeline import compute
 from tests.samples import weekly_pattern
 

@@ -1,10 +1,12 @@
 """Small made-up series for tests."""
 
+from dataclasses import fields
+
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.periods import Frequency
 
 OFFSETS = {"hourly": "h", "daily": "D", "weekly": "W-MON", "monthly": "MS", "quarterly": "QS"}
 
@@ -18,9 +20,17 @@ def dataset_of(target, search=None, known=None, frequency="daily", start="2021-0
 
     dates = pd.date_range(start, periods=len(target), freq=OFFSETS[frequency])
     series = pd.Series(np.asarray(target, float), dates, name="visitors")
-    return Dataset(Frequency(frequency), series, frame(search), frame(known), **more)
+    return Dataset(Frequency.named(frequency), series, frame(search), frame(known), **more)
 
 
 def weekly_pattern(rows=140, noise=2.0, seed=0):
     days = np.arange(rows)
     return 100 + 20 * np.sin(2 * np.pi * days / 7) + np.random.default_rng(seed).normal(0, noise, rows)
+
+
+def assert_same_snapshot(one, other):
+    for field in fields(one):
+        mine, theirs = getattr(one, field.name), getattr(other, field.name)
+        if isinstance(mine, pd.Index):
+            mine, theirs = mine.to_numpy(), theirs.to_numpy()
+        np.testing.assert_equal(mine, theirs, err_msg=field.name)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.units import Outcome
-from forecast_cli.files import write_text
+from forecast_cli.core.files import write_text
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.track import Columns, Timeline, Track
+from forecast_cli.backtest.forecasts import Columns, Timeline, Track
 from forecast_cli.backtest.units import Outcome, Unit
-from forecast_cli.results import Failure
+from forecast_cli.core.errors import Failure
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from forecast_cli import console
 from forecast_cli.backtest.checkpoints import Checkpoints
 from forecast_cli.backtest.units import Outcome, Unit
 from forecast_cli.backtest.workers import Workers
+from forecast_cli.core import console
 
 
 def execute(

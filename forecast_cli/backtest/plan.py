@@ -8,9 +8,9 @@ import numpy as np
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import Split
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import typed_period
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.errors import InputError
-from forecast_cli.periods import typed_period
 
 MIN_TRAINING_ROWS = 3
 CALIBRATION_FITS = 3
@@ -119,7 +119,7 @@ def unscored_note(plan: Plan, dataset: Dataset) -> list[str]:
     if left.empty:
         return []
     return [
-        f"The last {len(left)} {dataset.frequency.unit}(s), {left[0]} to {left[-1]}, "
+        f"The last {len(left)} {dataset.frequency.noun}(s), {left[0]} to {left[-1]}, "
         "are not scored: no whole horizon fits."
     ]
 

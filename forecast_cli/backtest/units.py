@@ -10,14 +10,14 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from forecast_cli.assemble import assemble
+from forecast_cli.backtest.assemble import assemble
+from forecast_cli.backtest.look_ahead import leaking
 from forecast_cli.backtest.plan import Block, Plan
 from forecast_cli.config.lineup import Entry
+from forecast_cli.core.errors import ForecastError, InputError
+from forecast_cli.core.forecaster import Details, Forecaster
+from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.errors import ForecastError, InputError
-from forecast_cli.forecaster import Details, Forecaster
-from forecast_cli.look_ahead import leaking
-from forecast_cli.snapshot import Array, Snapshot
 
 SNAPSHOTS_AT_ONCE = 64
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 
-from forecast_cli import console
 from forecast_cli.backtest.units import Outcome, Unit, run_unit
-from forecast_cli.errors import ForecastError, InputError
+from forecast_cli.core import console
+from forecast_cli.core.errors import ForecastError, InputError
 
 CONNECT_SECONDS = 10
 

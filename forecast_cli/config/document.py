@@ -12,7 +12,7 @@ from typing import Any
 import charset_normalizer
 import yaml
 
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 50_000

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from forecast_cli.config.spec import Config, Switch
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.names import BASELINE
 from forecast_cli.decomposition import Decomposition
-from forecast_cli.errors import InputError
 from forecast_cli.keywords.base import Stage
 from forecast_cli.models.base import Model
 from forecast_cli.models.naive import SeasonalNaive
 
-BASELINE = "seasonal_naive"
 Role = Literal["main", "rival", "baseline", "no_keywords"]
 
 

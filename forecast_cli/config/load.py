@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from forecast_cli.config.document import Document, Key
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
-from forecast_cli.errors import InputError, nearest
+from forecast_cli.core.errors import InputError, nearest
 
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from forecast_cli.config.split import Split
+from forecast_cli.core.options import OneOrMany, Options, one_of
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import MaybeDecomposition, Model, Stages
-from forecast_cli.options import OneOrMany, Options, one_of
 
 if TYPE_CHECKING:
     AnyModel = Model

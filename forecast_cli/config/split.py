@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from forecast_cli.options import Options
-from forecast_cli.periods import typed_period
+from forecast_cli.core.options import Options
+from forecast_cli.core.periods import typed_period
 
 MAX_HORIZON = 1000
 

@@ -6,7 +6,7 @@ import math
 from forecast_cli.config.document import Document
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 
 MAX_RUNS = 200
 

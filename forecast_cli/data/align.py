@@ -6,22 +6,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data import catalog, limits
-from forecast_cli.data.calendar import Calendar
-from forecast_cli.data.cells import counted, listed
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency, typed_period
+from forecast_cli.data import limits
+from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.gaps import gap_note, require_coverage, span_text
-from forecast_cli.data.raw import Raw, RawTable
+from forecast_cli.data.read.cells import counted, listed
+from forecast_cli.data.read.raw import Raw, RawTable
 from forecast_cli.data.resampling import Clock, resampled
-from forecast_cli.data.spacing import is_finer, offset_of
-from forecast_cli.data.spec import DatasetSpec
-from forecast_cli.errors import InputError
-from forecast_cli.periods import Frequency, typed_period
+from forecast_cli.data.spec import DatasetSpec, with_defaults
 
 
 def align(raw: Raw, spec: DatasetSpec) -> Data:
     """Pure, and no value in the result rests on one that was published later."""
-    spec = catalog.with_defaults(spec)
+    spec = with_defaults(spec)
     targets = [table for table in raw.tables if table.role == "target"]
     others: dict[str | None, list[RawTable]] = {}
     for table in raw.tables:
@@ -35,7 +34,7 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
     for table in targets:
         own = others.get(table.series, []) if table.series is not None else []
         try:
-            if spec.frequency is None and table.frequency is not usual[0][0]:
+            if spec.frequency is None and table.frequency != usual[0][0]:
                 raise InputError(f"it is {table.frequency}, while most series are {usual[0][0]}.")
             dataset = _dataset(table, own + others.get(None, []), spec, shared)
         except InputError as error:
@@ -57,7 +56,7 @@ def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, la
     inside = np.ones(len(dates), bool)
     if first is not None:
         # A week goes by its date, and any other period by all of its time.
-        after = dates + pd.Timedelta(days=1) if frequency is Frequency.WEEKLY else frequency.ends(dates)
+        after = dates + pd.Timedelta(days=1) if frequency == Frequency.WEEKLY else frequency.ends(dates)
         inside &= after > typed_period(first).start_time
     if last is not None:
         inside &= frequency.starts(dates) <= typed_period(last).end_time
@@ -67,7 +66,7 @@ def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, la
 def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
     """The target on its final dates, its clock, and the number of its first period."""
     name, frequency = table.frame.columns[0], spec.frequency or table.frequency
-    if is_finer(frequency, table.frequency):
+    if frequency < table.frequency:
         raise InputError(f"frequency: {name} is {table.frequency}, and cannot be made {frequency}.")
     dates = table.frame.index
     inside = _within(dates, table.frequency, spec.start, spec.end)
@@ -75,18 +74,18 @@ def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
     if spec.exclude:
         excluded = np.any([_within(frame.index, table.frequency, *span) for span in spec.exclude], axis=0)
         frame = frame.mul(np.where(excluded, np.nan, 1.0), axis=0)
-    clock = Clock.of(dates, frequency) if frequency is table.frequency else Clock(frequency)
+    clock = Clock.of(dates, frequency) if frequency == table.frequency else Clock(frequency)
     values = (
         resampled(frame, table.frequency, clock, total=True)[name].dropna() if len(frame) else frame[name]
     )
     if values.empty:
         raise InputError(
-            f"{name} covers {span_text(dates, table.frequency)}, and no whole {frequency.unit} of it is left. "
+            f"{name} covers {span_text(dates, table.frequency)}, and no whole {frequency.noun} of it is left. "
             "Check `start`, `end`, `exclude` and `frequency`."
         )
     first, last = values.index[[0, -1]]
     start = pd.Timestamp(clock.starts(np.array(first))[()])
-    offset = offset_of(dates if frequency is table.frequency else pd.DatetimeIndex([start]), frequency)
+    offset = frequency.offset(dates[0] if frequency == table.frequency else start)
     index = pd.date_range(start, periods=last - first + 1, freq=offset, unit="us")
     return values.reindex(range(first, last + 1)).set_axis(index), clock, first
 
@@ -102,9 +101,9 @@ def _dataset(
     for other in others:
         _require_known_weeks(table, other, spec)
         if (other, clock) not in shared:
-            if other.role == "known" and is_finer(clock.frequency, other.frequency):
+            if other.role == "known" and clock.frequency < other.frequency:
                 raise InputError(
-                    f"known: {listed(other.frame)} needs a value for every {clock.frequency.unit}."
+                    f"known: {listed(other.frame)} needs a value for every {clock.frequency.noun}."
                 )
             frame = resampled(other.frame, other.frequency, clock, total=False)
             shared[other, clock] = frame.dropna(how="all")
@@ -150,7 +149,7 @@ def _require_coverage(
 
 def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -> None:
     """Taking a week's last day for its first would hand the models six days of future searches."""
-    if target.frequency is not Frequency.WEEKLY or spec.week_dated_by or other.role != "search":
+    if target.frequency != Frequency.WEEKLY or spec.week_dated_by or other.role != "search":
         return
     clock = Clock.of(target.frame.index, target.frequency)
     if clock.weekday != 0 and Clock.of(other.frame.index, other.frequency) != clock:
@@ -164,7 +163,7 @@ def _running_total_note(dataset: Dataset) -> str | None:
     """Statistics offices often publish the year to date, which is easy to forecast and of little use."""
     values = dataset.target.dropna()
     new_year = np.diff(values.index.year) > 0
-    if dataset.frequency is not Frequency.MONTHLY or new_year.sum() < 2:
+    if dataset.frequency != Frequency.MONTHLY or new_year.sum() < 2:
         return None
     if not np.array_equal(np.diff(values) < 0, new_year):
         return None
@@ -178,14 +177,14 @@ def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
         notes += filter(None, [gap_note(datasets[0].target, frequency), _running_total_note(datasets[0])])
     elif gappy := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
         notes.append(f"Gaps are never scored; {len(gappy):,} series have some: {listed(gappy, 5)}.")
-    if any(table.role == "target" and table.frequency is not frequency for table in raw.tables):
-        notes.append(f"The target is summed by {frequency.unit}; an incomplete {frequency.unit} is left out.")
-    coarse = [t for t in raw.tables if t.role == "search" and is_finer(frequency, t.frequency)]
+    if any(table.role == "target" and table.frequency != frequency for table in raw.tables):
+        notes.append(f"The target is summed by {frequency.noun}; an incomplete {frequency.noun} is left out.")
+    coarse = [t for t in raw.tables if t.role == "search" and frequency < t.frequency]
     if coarse:
         keywords = counted(
             len({name for table in coarse for name in table.frame}), f"{coarse[0].frequency} keyword"
         )
         notes.append(
-            f"For {keywords}, each {frequency.unit} takes the newest value that was published by then."
+            f"For {keywords}, each {frequency.noun} takes the newest value that was published by then."
         )
     return notes

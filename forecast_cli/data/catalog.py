@@ -13,8 +13,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from forecast_cli.data.spec import DatasetSpec, SearchSpec
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 
 HOST = "https://raw.githubusercontent.com"
 TOURISM = "tourism_monthly"
@@ -123,29 +122,6 @@ def sources() -> tuple[Source, ...]:
 
 def credit(name: str | None) -> str:
     return "" if name is None else f"{name}: {CATALOG[name].credit}. Terms: {CATALOG[name].terms}."
-
-
-def with_defaults(spec: DatasetSpec) -> DatasetSpec:
-    """The set's own keys, wherever the user has set none."""
-    if spec.name is None or spec.path is not None:
-        return spec
-    entry = CATALOG[spec.name]
-    update = {key: value for key, value in entry.options.items() if key not in spec.model_fields_set}
-    if isinstance(spec.series, list) or spec.series == "all":
-        update.pop("target", None)
-    if entry.search is not None:
-        searches = spec.search if "search" in spec.model_fields_set else [SearchSpec()]
-        update["search"] = [
-            search.model_copy(
-                update={
-                    k: v for k, v in entry.search.items() if k == "path" or k not in search.model_fields_set
-                }
-            )
-            if search.path is None
-            else search
-            for search in searches
-        ]
-    return spec.model_copy(update=update | {"path": Path(entry.file)})
 
 
 def _cache() -> Path:

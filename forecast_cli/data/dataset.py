@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.calendar import Calendar
-from forecast_cli.errors import InputError
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot, published
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot, published
+from forecast_cli.data.calendar.calendar import Calendar
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.cells import counted, listed
-from forecast_cli.errors import InputError
-from forecast_cli.periods import Frequency
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.stretches import stretches
+from forecast_cli.data.read.cells import counted, listed
 
 
 class Uncovered(InputError):
@@ -22,12 +23,6 @@ class Uncovered(InputError):
         """The `start`, the `end` or both that would do."""
 
 
-def runs(mask: np.ndarray) -> list[tuple[int, int]]:
-    """The start and stop of each run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
-
-
 def span_text(dates: pd.DatetimeIndex, frequency: Frequency) -> str:
     first, last = dates[[0, -1]].strftime(frequency.iso_format)
     return first if first == last else f"{first} to {last}"
@@ -38,15 +33,15 @@ def runs_text(
 ) -> str:
     """The longest runs, in date order."""
     longest = sorted(sorted(found, key=lambda run: run[0] - run[1])[:most])
-    texts = [f"{span_text(dates[a:b], frequency)} ({counted(b - a, frequency.unit)})" for a, b in longest]
+    texts = [f"{span_text(dates[a:b], frequency)} ({counted(b - a, frequency.noun)})" for a, b in longest]
     return ", ".join(texts) + (f" and {len(found) - most:,} more" if len(found) > most else "")
 
 
 def gap_note(target: pd.Series, frequency: Frequency) -> str | None:
-    gaps = runs(target.isna().to_numpy())
+    gaps = stretches(target.isna().to_numpy())
     if not gaps:
         return None
-    note = f"{target.name} lacks {counted(target.isna().sum(), frequency.unit)}; gaps are never scored."
+    note = f"{target.name} lacks {counted(target.isna().sum(), frequency.noun)}; gaps are never scored."
     holes = [(start, stop) for start, stop in gaps if stop - start > frequency.short_gap]
     return note + (
         f" No model is trained on the holes: {runs_text(target.index, holes, frequency)}." if holes else ""
@@ -66,7 +61,7 @@ def require_coverage(
     lacking = np.zeros(len(target), bool)
     faults: dict[str, tuple[int, int]] = {}
     for at in np.flatnonzero(missing.sum(axis=0) > min(frequency.short_gap, len(target) - 1)):
-        for start, stop in runs(missing[:, at]):
+        for start, stop in stretches(missing[:, at]):
             if observed[start:stop].sum() > frequency.short_gap or stop - start == len(target):
                 lacking[start:stop] = True
                 faults.setdefault(others.columns[at], (start, stop))
@@ -77,7 +72,7 @@ def require_coverage(
     message = (
         f"{'known column' if name in known else 'keyword'} {name} has no values for "
         f"{span_text(target.index[start:stop], frequency)}, and at most "
-        f"{counted(frequency.short_gap, frequency.unit)} may be filled. "
+        f"{counted(frequency.short_gap, frequency.noun)} may be filled. "
         f"It covers {span_of(name)}, and {target.name} covers "
         f"{span_text(target.index, frequency)}. "
     )
@@ -85,7 +80,7 @@ def require_coverage(
         message += f"Likewise: {listed(list(faults)[1:], 4)}. "
     if name in known:
         message += "If an empty cell means none, write 0. "
-    first, after = max(runs(~lacking), key=lambda run: run[1] - run[0], default=(0, 0))
+    first, after = max(stretches(~lacking), key=lambda run: run[1] - run[0], default=(0, 0))
     if after - first < 2:
         advice = "They share no span: leave it out, or export it for the target's dates."
         raise Uncovered(message + advice, list(faults))

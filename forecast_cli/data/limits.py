@@ -1,6 +1,6 @@
 """Limits on input, far above real use. They turn a wrong or hostile file into a quick error."""
 
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 
 FILE_BYTES = 200_000_000
 UNPACKED_BYTES = 400_000_000

@@ -8,17 +8,18 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from forecast_cli.data.cells import counted, folded, listed
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.stretches import stretches
 from forecast_cli.data.dataset import Data
-from forecast_cli.data.finding import read_table
-from forecast_cli.data.formats import matching_files
-from forecast_cli.data.gaps import Uncovered, runs
+from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw
-from forecast_cli.data.rows import selected
-from forecast_cli.data.searches import keywords_in
+from forecast_cli.data.read.cells import counted, folded, listed
+from forecast_cli.data.read.formats import matching_files
+from forecast_cli.data.read.locate import read_table
+from forecast_cli.data.read.rows import selected
+from forecast_cli.data.read.searches import keywords_in
+from forecast_cli.data.read.targets import series_in
 from forecast_cli.data.spec import DatasetSpec, FileOptions
-from forecast_cli.data.targets import series_in
-from forecast_cli.errors import InputError
 
 _COUNTS_PEOPLE = re.compile(
     r"游客|遊客|旅客|客流|客运|乘客|接待|入园|人数|人次|visit|touris|arriv|rider|passenger|guest|attendance|flow"
@@ -82,7 +83,9 @@ def _collapse(target: pd.Series) -> list[str]:
     months = target.resample("MS").mean().dropna()
     dates = pd.DatetimeIndex(months.index)
     best = months.groupby(dates.month).cummax()
-    start, stop = max(runs((months < best / 2).to_numpy()), key=lambda run: run[1] - run[0], default=(0, 0))
+    start, stop = max(
+        stretches((months < best / 2).to_numpy()), key=lambda run: run[1] - run[0], default=(0, 0)
+    )
     if stop - start < 3 or stop == len(months) or months.min() < 0:
         return []  # One that has not ended is the level to forecast from.
     first, last = dates[[start, stop - 1]].strftime("%Y-%m")
@@ -150,7 +153,7 @@ def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
         kept = len(align(Raw([longest]), _spec(keys)).datasets[0])
         said = " and ".join(f"`{key}: {date}`" for key, date in error.bounds.items())
         reasons.append(
-            f"With {said}, the config keeps {kept:,} of the target's {counted(len(before), before.frequency.unit)}, "
+            f"With {said}, the config keeps {kept:,} of the target's {counted(len(before), before.frequency.noun)}, "
             f"since these keywords cover less: {listed(error.columns, 4)}."
         )
     return align(raw, _spec(keys))

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.periods import Frequency
 from forecast_cli.data import limits
-from forecast_cli.data.spacing import is_finer, period_numbers, period_starts
-from forecast_cli.periods import Frequency
 
 _SECOND = np.timedelta64(1, "s")
 
@@ -21,13 +20,13 @@ class Clock:
 
     @classmethod
     def of(cls, dates: pd.DatetimeIndex, frequency: Frequency) -> "Clock":
-        return cls(frequency, dates[0].weekday() if frequency is Frequency.WEEKLY else 0)
+        return cls(frequency, dates[0].weekday() if frequency == Frequency.WEEKLY else 0)
 
     def numbers(self, instants: np.ndarray) -> np.ndarray:
-        return period_numbers(instants, self.frequency, self.weekday)
+        return self.frequency.numbers(instants, self.weekday)
 
     def starts(self, numbers: np.ndarray) -> np.ndarray:
-        return period_starts(numbers, self.frequency, self.weekday)
+        return self.frequency.first_instants(numbers, self.weekday)
 
     def ending_in(self, numbers: np.ndarray, other: "Clock") -> np.ndarray:
         """The periods of `other` in which these end."""
@@ -39,9 +38,9 @@ def resampled(frame: pd.DataFrame, frequency: Frequency, clock: Clock, total: bo
     own = Clock.of(frame.index, frequency)
     numbers = own.numbers(frame.index.to_numpy())
     ends = own.ending_in(numbers, clock)
-    if frequency is clock.frequency:
+    if frequency == clock.frequency:
         return frame.set_axis(ends)
-    if is_finer(clock.frequency, frequency):
+    if clock.frequency < frequency:
         return _held(frame, ends, own.ending_in(numbers + 1, clock))
 
     bounds = own.numbers(clock.starts(np.array([ends[0], ends[-1] + 1])))

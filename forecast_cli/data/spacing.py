@@ -5,23 +5,19 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency
 from forecast_cli.data import limits
-from forecast_cli.errors import InputError
-from forecast_cli.periods import Frequency
 
-_DAYS = {
-    Frequency.HOURLY: 1 / 24,
-    Frequency.DAILY: 1,
-    Frequency.WEEKLY: 7,
-    Frequency.MONTHLY: 30.4375,
-    Frequency.QUARTERLY: 91.3125,
+_STEPS = {
+    Frequency.DAILY: (1, 4),
+    Frequency.WEEKLY: (6, 8),
+    Frequency.MONTHLY: (26, 35),
+    Frequency.QUARTERLY: (85, 95),
 }
+"""The least and most days from one date to the next."""
 _DAY = np.timedelta64(1, "D")
 EARLIEST, LATEST = np.datetime64("1800-01-01"), np.datetime64("2200-01-01")
-
-
-def is_finer(one: Frequency, other: Frequency) -> bool:
-    return _DAYS[one] < _DAYS[other]
 
 
 def frequency_of(dates: np.ndarray) -> Frequency | None:
@@ -33,9 +29,7 @@ def frequency_of(dates: np.ndarray) -> Frequency | None:
         return None
     # The shorter steps are the series' own; the longer ones are gaps.
     step = np.quantile(np.diff(days) / _DAY, 0.25, method="lower")
-    for frequency, (least, most) in zip(
-        list(Frequency)[1:], [(1, 4), (6, 8), (26, 35), (85, 95)], strict=True
-    ):
+    for frequency, (least, most) in _STEPS.items():
         if least <= step <= most:
             return frequency
     return None
@@ -47,40 +41,10 @@ def is_regular(dates: np.ndarray) -> bool:
     frequency = frequency_of(distinct)
     if frequency is None:
         return False
-    steps = np.diff(distinct) / _DAY / _DAYS[frequency]
+    steps = np.diff(distinct) / _DAY / frequency.days
     if len(steps) > 12:
         steps = steps[1:-1]
-    return bool(steps.mean() < (3 if frequency is Frequency.HOURLY else 1.6))
-
-
-def period_numbers(dates: np.ndarray, frequency: Frequency, weekday: int = 0) -> np.ndarray:
-    """Consecutive integers for the periods that hold these instants. Weeks begin on `weekday`."""
-    unit = {Frequency.HOURLY: "h", Frequency.DAILY: "D", Frequency.WEEKLY: "D"}.get(frequency, "M")
-    numbers = dates.astype(f"datetime64[{unit}]").astype(np.int64)
-    if frequency is Frequency.WEEKLY:
-        return (numbers + 3 - weekday) // 7  # day 0 is a Thursday
-    return numbers // 3 if frequency is Frequency.QUARTERLY else numbers
-
-
-def period_starts(numbers: np.ndarray, frequency: Frequency, weekday: int = 0) -> np.ndarray:
-    if frequency is Frequency.WEEKLY:
-        return (numbers * 7 - 3 + weekday).astype("datetime64[D]").astype("datetime64[s]")
-    unit = {Frequency.HOURLY: "h", Frequency.DAILY: "D"}.get(frequency, "M")
-    months = 3 if frequency is Frequency.QUARTERLY else 1
-    return (numbers * months).astype(f"datetime64[{unit}]").astype("datetime64[s]")
-
-
-def offset_of(labels: pd.DatetimeIndex, frequency: Frequency) -> pd.offsets.BaseOffset:
-    """The pandas frequency that continues these labels, month ends included."""
-    first = labels[0]
-    if frequency is Frequency.WEEKLY:
-        return pd.offsets.Week(weekday=first.weekday())
-    if frequency is Frequency.MONTHLY:
-        return pd.offsets.MonthEnd() if first.day > 1 else pd.offsets.MonthBegin()
-    if frequency is Frequency.QUARTERLY:
-        kind = pd.offsets.QuarterEnd if first.day > 1 else pd.offsets.QuarterBegin
-        return kind(startingMonth=(first.month - 1) % 3 + 1)
-    return pd.offsets.Hour() if frequency is Frequency.HOURLY else pd.offsets.Day()
+    return bool(steps.mean() < (3 if frequency == Frequency.HOURLY else 1.6))
 
 
 def labelled(
@@ -110,18 +74,18 @@ def labelled(
         )
     if not lone_dates and (stray := _stray(distinct, frequency)) is not None:
         # Between empty rows of the dates around it, a lone value is no slip.
-        beside = np.abs(np.unique(all_rows) - stray) / _DAY < 1.5 * _DAYS[frequency]
+        beside = np.abs(np.unique(all_rows) - stray) / _DAY < 1.5 * frequency.days
         if beside.sum() < 3:
             advice = "Correct its year or, if it is right, set `start` or `end`."
             raise fault(stray, f"lies far from all other dates. {advice}")
-    numbers = period_numbers(distinct[[0, -1]], frequency)
+    numbers = frequency.numbers(distinct[[0, -1]])
     advice = "Check the years, or keep a shorter span."
     limits.enforce(
-        place(int(dates.argmax())), np.ptp(numbers) + 1, limits.PERIODS, f"{frequency.unit}s", advice
+        place(int(dates.argmax())), np.ptp(numbers) + 1, limits.PERIODS, f"{frequency.noun}s", advice
     )
 
     days = dates.astype("datetime64[D]")
-    if frequency is Frequency.WEEKLY:
+    if frequency == Frequency.WEEKLY:
         weekdays = days.astype(np.int64) % 7
         odd = weekdays != np.bincount(weekdays).argmax()
         if odd.any():
@@ -130,10 +94,10 @@ def labelled(
             )
         return frequency, days.astype("datetime64[s]")
     if frequency.by_day:
-        return frequency, period_starts(period_numbers(dates, frequency), frequency)
+        return frequency, frequency.first_instants(frequency.numbers(dates))
     months = dates.astype("datetime64[M]")
     at_end = np.median((days - months) / _DAY) >= 24
-    if frequency is Frequency.QUARTERLY:
+    if frequency == Frequency.QUARTERLY:
         within = months.astype(np.int64) % 3
         months = months - within + np.bincount(within).argmax()
     return frequency, ((months + 1) - _DAY if at_end else months).astype("datetime64[s]")
@@ -145,15 +109,15 @@ def _stray(distinct: np.ndarray, frequency: Frequency) -> np.datetime64 | None:
     few = min(3, len(distinct) // 4)
     for inwards in range(few):
         for date, gap in ((distinct[-1 - inwards], gaps[-1 - inwards]), (distinct[inwards], gaps[inwards])):
-            if gap > max(300, 12 * _DAYS[frequency]):
+            if gap > max(300, 12 * frequency.days):
                 return date
     # Closer by, a lone date gives itself away: in another year it would fill a hole.
     for date, gap in ((distinct[-1], gaps[-1]), (distinct[0], gaps[0])):
-        if few and gap > (frequency.short_gap + 1.5) * _DAYS[frequency]:
+        if few and gap > (frequency.short_gap + 1.5) * frequency.days:
             for years in (-3, -2, -1, 1, 2, 3):
                 moved = (pd.Timestamp(date) + pd.DateOffset(years=years)).to_datetime64()
                 at = np.searchsorted(distinct, moved)
                 hole = 0 < at < len(distinct) and distinct[at] != moved
-                if hole and 1.5 < gaps[at - 1] / _DAYS[frequency] < 2.5:
+                if hole and 1.5 < gaps[at - 1] / frequency.days < 2.5:
                     return date
     return None

@@ -1,14 +1,16 @@
 """The `dataset:` section of a config."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from forecast_cli.data.calendar_spec import HolidaySource
-from forecast_cli.errors import nearest
-from forecast_cli.options import ConfigPath, DateText, OneOrMany, Options, as_list
-from forecast_cli.periods import Frequency, typed_period
+from forecast_cli.core.errors import nearest
+from forecast_cli.core.options import ConfigPath, DateText, OneOrMany, Options, as_list
+from forecast_cli.core.periods import Frequency, typed_period
+from forecast_cli.data.catalog import CATALOG
+from forecast_cli.data.places import HolidaySource
 
 Terminal = Literal["total", "pc", "mobile"]
 
@@ -110,8 +112,6 @@ class DatasetSpec(FileOptions):
     @field_validator("name")
     @classmethod
     def _catalogued(cls, name: str | None) -> str | None:
-        from forecast_cli.data.catalog import CATALOG  # which imports this module
-
         if name is not None and name not in CATALOG:
             raise ValueError(f"there is no public set {name!r}; nearest: {', '.join(nearest(name, CATALOG))}")
         return name
@@ -133,3 +133,26 @@ class DatasetSpec(FileOptions):
             if first and last and typed_period(first).start_time > typed_period(last).end_time:
                 raise ValueError(f"the span from {first} to {last} ends before it starts")
         return self
+
+
+def with_defaults(spec: DatasetSpec) -> DatasetSpec:
+    """A public set's own keys, wherever the user has set none."""
+    if spec.name is None or spec.path is not None:
+        return spec
+    entry = CATALOG[spec.name]
+    update = {key: value for key, value in entry.options.items() if key not in spec.model_fields_set}
+    if isinstance(spec.series, list) or spec.series == "all":
+        update.pop("target", None)
+    if entry.search is not None:
+        searches = spec.search if "search" in spec.model_fields_set else [SearchSpec()]
+        update["search"] = [
+            search.model_copy(
+                update={
+                    k: v for k, v in entry.search.items() if k == "path" or k not in search.model_fields_set
+                }
+            )
+            if search.path is None
+            else search
+            for search in searches
+        ]
+    return spec.model_copy(update=update | {"path": Path(entry.file)})

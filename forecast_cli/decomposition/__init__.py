@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from forecast_cli.core.options import one_of
 from forecast_cli.decomposition.base import Decomposition
 from forecast_cli.decomposition.ceemdan import Ceemdan
 from forecast_cli.decomposition.emd import Eemd, Emd
-from forecast_cli.options import one_of
 
 DECOMPOSITIONS: tuple[type[Decomposition], ...] = (Emd, Eemd, Ceemdan)
 

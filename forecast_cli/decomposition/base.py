@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.options import Options
+from forecast_cli.core.snapshot import Array
 from forecast_cli.decomposition.engines import Engine
 from forecast_cli.decomposition.regroup import Regroup
-from forecast_cli.errors import ForecastError
-from forecast_cli.options import Options
-from forecast_cli.snapshot import Array
 
 Sampling = Literal["ordinary", "stepwise"]
 

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from forecast_cli.core.snapshot import Array
 from forecast_cli.decomposition.base import Decomposition
-from forecast_cli.snapshot import Array
 
 
 class Ceemdan(Decomposition):

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from forecast_cli.core.snapshot import Array
 from forecast_cli.decomposition.base import Decomposition, Sampling
 from forecast_cli.decomposition.engines import summed_modes
-from forecast_cli.snapshot import Array
 
 
 class Emd(Decomposition):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
 
 Engine = Literal["numba", "pyemd"]
 

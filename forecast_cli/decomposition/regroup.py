@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.options import Options
-from forecast_cli.snapshot import Array
+from forecast_cli.core.options import Options
+from forecast_cli.core.snapshot import Array
 
 
 class Regroup(Options):

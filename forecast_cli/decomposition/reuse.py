@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forecast_cli.core.memo import Memo
+from forecast_cli.core.snapshot import Array
 from forecast_cli.decomposition.base import Decomposition
-from forecast_cli.memo import Memo
-from forecast_cli.snapshot import Array
 
 TAIL = 32
 """The values that are kept from the end of each stepwise decomposition."""

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit, uintp
 from numpy.typing import NDArray
 
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
 
 Rows = NDArray[np.intp]
 Link = tuple[float, float]

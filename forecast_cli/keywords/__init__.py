@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from forecast_cli.core.options import one_of
 from forecast_cli.keywords.base import Stage
 from forecast_cli.keywords.demand_graph import DemandGraph
 from forecast_cli.keywords.lead_correlation import LeadCorrelation
 from forecast_cli.keywords.listed import Listed
 from forecast_cli.keywords.random_forest import RandomForest
 from forecast_cli.keywords.spearman import Spearman
-from forecast_cli.options import one_of
 
 STAGES: tuple[type[Stage], ...] = (Listed, DemandGraph, Spearman, LeadCorrelation, RandomForest)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast_cli.options import Options
-from forecast_cli.snapshot import Keyword, Snapshot
+from forecast_cli.core.options import Options
+from forecast_cli.core.snapshot import Keyword, Snapshot
 
 
 @dataclass(frozen=True)

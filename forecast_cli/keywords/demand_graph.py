@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PrivateAttr
 
-from forecast_cli.errors import ForecastError, InputError, nearest
+from forecast_cli.core.errors import ForecastError, InputError, nearest
+from forecast_cli.core.options import ConfigPath, DateText, OneOrMany
+from forecast_cli.core.periods import typed_period
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.keywords.base import Selection, Stage
 from forecast_cli.keywords.demand_table import ParseDates, Relation, read_relations
 from forecast_cli.keywords.pairs import word_of
-from forecast_cli.options import ConfigPath, DateText, OneOrMany
-from forecast_cli.periods import typed_period
-from forecast_cli.snapshot import Snapshot
 
 WEEK = pd.Timedelta(days=7)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 
 ParseDates = Callable[[pd.Series, str], pd.DatetimeIndex]
 """Turns cells into dates. Its second argument says where they are, for errors."""

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.errors import InputError, nearest
+from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.options import OneOrMany
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.keywords.base import Selection, Stage
 from forecast_cli.keywords.pairs import selection, word_of
-from forecast_cli.options import OneOrMany
-from forecast_cli.snapshot import Snapshot
 
 
 class Listed(Stage):

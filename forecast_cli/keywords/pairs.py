@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.keywords.base import Selection, Stage
-from forecast_cli.snapshot import Array, Snapshot
 
 LEAST_PAIRS = 5
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.options import Options, as_list
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.decomposition import AnyDecomposition
-from forecast_cli.forecaster import Fitted
 from forecast_cli.keywords import AnyStage
-from forecast_cli.options import Options, as_list
-from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 MAX_CANDIDATES = 200
 

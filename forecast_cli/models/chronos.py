@@ -10,12 +10,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from forecast_cli.errors import ForecastError
-from forecast_cli.forecaster import Details, Fitted, merged, notes, settings
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.forecaster import Details, Fitted, merged, notes, settings
+from forecast_cli.core.options import Device, beside_config
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.options import Device, beside_config
-from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 
 WEIGHTS = "amazon/chronos-2"
 VALUES_AT_ONCE = 40_000
@@ -67,7 +67,7 @@ def _pipeline(name: str, device: str) -> Any:
     import transformers
     from chronos import Chronos2Pipeline
 
-    from forecast_cli.models.lstm_network import checked_device
+    from forecast_cli.models.neural.lstm_network import checked_device
 
     transformers.logging.disable_progress_bar()
     try:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from forecast_cli.errors import TooFewRows
-from forecast_cli.snapshot import Array, Keyword, Snapshot
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.snapshot import Array, Keyword, Snapshot
 
 Origins = NDArray[np.int_]
 

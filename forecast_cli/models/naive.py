@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from forecast_cli.errors import TooFewRows
-from forecast_cli.forecaster import Fitted
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import LastValue, Model
-from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 
 class Naive(Model):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.forecaster import Details, Fitted
+from forecast_cli.core.forecaster import Details, Fitted
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
 from forecast_cli.models.lags import Lags
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 Network = Callable[[Array], Array]
 
 
 def default_lags(snapshot: Snapshot) -> int:
-    usual = {Frequency.HOURLY: 24, Frequency.DAILY: 14, Frequency.WEEKLY: 13, Frequency.MONTHLY: 12}
-    return max(1, min(usual.get(snapshot.frequency, 4), (len(snapshot) - snapshot.horizon) // 2))
+    frequency = snapshot.frequency
+    days = {Frequency.DAILY: 14, Frequency.WEEKLY: 91}.get(frequency)
+    usual = frequency.periods(days) if days else max(frequency.season, 2)
+    return max(1, min(usual, (len(snapshot) - snapshot.horizon) // 2))
 
 
 class LaggedModel(Model):

@@ -5,17 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from forecast_cli import console
-from forecast_cli.config.lineup import BASELINE
-from forecast_cli.report import charts, scores, tables, terminal
-from forecast_cli.report.contrast import EVERY_RUN, Contrast
-from forecast_cli.report.lead import higher_or_lower
+from forecast_cli.core import console
+from forecast_cli.core.names import BASELINE
+from forecast_cli.report import terminal
+from forecast_cli.report.headline import higher_or_lower
 from forecast_cli.report.marks import Mark, marks
-from forecast_cli.report.page import Block, Bullets, Chart, Image, Page, Section, Table
+from forecast_cli.report.page import charts
+from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section, Table
 from forecast_cli.report.plots.runs import bars
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable
+from forecast_cli.report.tables import formats, scores
+from forecast_cli.report.tables.contrast import EVERY_RUN, Contrast
 from forecast_cli.report.view import MEASURES, View
-from forecast_cli.results import Results
+from forecast_cli.runs.results import Results
 
 FLATTERS = (
     "Picking the winner by its test error flatters it: the best of many tries is partly luck, so expect it to do "
@@ -47,8 +49,8 @@ def summarise(
         notes = [*table.notes, *(f"{mark.label}. {mark.meaning}" for mark in own_marks)]
         notes += [FLATTERS] * (kind == "sweep") + [f"Data: {credit}" for credit in credits]
         exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
-        for path in [*(folder / f"comparison{suffix}" for suffix in tables.SUFFIXES), *exports]:
-            tables.write_table(table.frame, path, table.caption, notes, exact)
+        for path in [*(folder / f"comparison{suffix}" for suffix in formats.SUFFIXES), *exports]:
+            formats.write_table(table.frame, path, table.caption, notes, exact)
         blocks = [table, _picture(contrast, folder, own_marks, " ".join(credits))]
     problems = shareable([*warnings, *failures], [results.config for results in runs.values()])
     sections = [
@@ -142,7 +144,7 @@ def _scores(contrast: Contrast, kind: str) -> Table | None:
     columns |= (
         texts.filter(["MAE", "± sd", "MAPE", "RMSE", "sMAPE", "MASE"]).sort_index().fillna("").to_dict("list")
     )
-    columns["vs seasonal naive"] = [tables.percent(change, "+z.1") for change in rows["vs_seasonal_naive"]]
+    columns["vs seasonal naive"] = [formats.percent(change, "+z.1") for change in rows["vs_seasonal_naive"]]
     notes = [f"Not ranked: {contrast.obstacle}."] * bool(contrast.obstacle)
     notes += [f"{EVERY_RUN}: the model scores the same in every run."] * any(rows["run"] == EVERY_RUN)
     order = "not ranked" if contrast.obstacle else f"ranked by {MEASURES[contrast.measure]}"

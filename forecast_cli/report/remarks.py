@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
-from forecast_cli.results import Failure
+from forecast_cli.core.errors import Failure
 
 MOST_CAUSES = 10
 _FOLDERS = re.compile(r"(?<![\w:/.*…)\]<>])(?:[A-Za-z]:[\\/]|\\\\|/)(?:[^\s\\/]+[\\/])+")

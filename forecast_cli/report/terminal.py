@@ -8,14 +8,14 @@ from rich.cells import cell_len
 from rich.table import Table as Grid
 from rich.text import Text
 
-from forecast_cli import console
-from forecast_cli.report import outlook, scores, tables
-from forecast_cli.report.lead import lead
+from forecast_cli.core import console
+from forecast_cli.report.headline import lead
 from forecast_cli.report.marks import Mark
-from forecast_cli.report.page import Table
+from forecast_cli.report.page.html import Table
 from forecast_cli.report.remarks import failure_lines, first_lines
+from forecast_cli.report.tables import formats, outlook, scores
 from forecast_cli.report.view import View
-from forecast_cli.results import Results
+from forecast_cli.runs.results import Results
 
 _MOST_ROWS = 150
 _MOST_NOTES = 8
@@ -45,7 +45,7 @@ def show(results: Results, folder: Path) -> None:
 
 
 def print_heading(name: str, marks: Iterable[Mark]) -> None:
-    heading = Text(f"\n{tables.one_line(name)}", "bold")
+    heading = Text(f"\n{formats.one_line(name)}", "bold")
     for mark in marks:
         heading.append(f"  [{mark.label.lower()}]", "red")
     console.out.print(heading, soft_wrap=True)
@@ -53,29 +53,29 @@ def print_heading(name: str, marks: Iterable[Mark]) -> None:
 
 def print_table(table: Table) -> None:
     """At its full width in any terminal: a number that is cut short reads as another number."""
-    shown = tables.cells(table.frame)
+    shown = formats.cells(table.frame)
     widths = [max(map(cell_len, [name, *column])) for name, column in shown.items()]
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
     grid.width = sum(widths) + 2 * (len(widths) - 1)
-    for name, right in zip(shown.columns, tables.numeric(shown), strict=True):
+    for name, right in zip(shown.columns, formats.numeric(shown), strict=True):
         grid.add_column(Text(name), justify="right" if right else "left", no_wrap=True)
     for row in shown.to_numpy():
         grid.add_row(*map(Text, row))
-    console.say(f"\n{tables.one_line(table.caption)}", "bold")
+    console.say(f"\n{formats.one_line(table.caption)}", "bold")
     console.out.print(grid, crop=False)
     for note in table.notes:
-        console.say(tables.one_line(note), "dim")
+        console.say(formats.one_line(note), "dim")
 
 
 def print_ending(sentences: Sequence[str], notes: Sequence[str], marks: Iterable[Mark], folder: Path) -> None:
     """The answer comes last, where it is still on the screen."""
     console.say("")
     for note in notes:
-        console.say(tables.one_line(note), "dim")
+        console.say(formats.one_line(note), "dim")
     if notes:
         console.say("")
     for place, sentence in enumerate(sentences):
-        console.say(tables.one_line(sentence), None if place else "bold")
+        console.say(formats.one_line(sentence), None if place else "bold")
     for mark in marks:
         console.say(f"{mark.label}. {mark.meaning}", "red")
     console.say(f"\nReport: {folder / 'report.html'}")

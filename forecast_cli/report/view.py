@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from forecast_cli.config.lineup import BASELINE
-from forecast_cli.data.cells import counted
-from forecast_cli.data.gaps import runs
-from forecast_cli.periods import Frequency
+from forecast_cli.core.names import ALL_SERIES, BASELINE
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.stretches import stretches
+from forecast_cli.data.read.cells import counted
 from forecast_cli.report import colours
 from forecast_cli.report.marks import Mark, marks
-from forecast_cli.results import ALL_SERIES, DataRecord, Manifest, Results
+from forecast_cli.runs.results import DataRecord, Manifest, Results
 
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 
@@ -138,16 +138,16 @@ class View:
         return colours.colour(names.index(model)) if model in names else colours.BASELINE
 
     def date_text(self, date: pd.Timestamp) -> str:
-        if self.data.frequency is Frequency.QUARTERLY:
+        if self.data.frequency == Frequency.QUARTERLY:
             return f"{date.year} Q{date.quarter}"
-        monthly = self.data.frequency is Frequency.MONTHLY
+        monthly = self.data.frequency == Frequency.MONTHLY
         return date.strftime("%Y-%m" if monthly else self.data.frequency.iso_format)
 
     def span(self, dates: pd.Series) -> str:
         return " to ".join(dict.fromkeys(map(self.date_text, (dates.min(), dates.max()))))
 
     def periods(self, count: int) -> str:
-        return counted(count, self.data.frequency.unit)
+        return counted(count, self.data.frequency.noun)
 
     @cached_property
     def precision_like(self) -> float:
@@ -185,10 +185,10 @@ class View:
         """Stretches to shade. Each reaches half a period past its first and last point."""
         if not self.by_day:
             return []
-        half = pd.Timedelta(hours=12 if self.data.frequency is Frequency.DAILY else 0.5)
+        half = pd.Timedelta(hours=12 if self.data.frequency == Frequency.DAILY else 0.5)
         return [
             (history.index[first] - half, history.index[after - 1] + half)
-            for first, after in runs((history["holiday"] != "").to_numpy())
+            for first, after in stretches((history["holiday"] != "").to_numpy())
         ]
 
     def sample(self, count: int) -> list[str | None]:

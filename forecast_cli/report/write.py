@@ -4,13 +4,14 @@ from pathlib import Path
 
 import yaml
 
-from forecast_cli.report import charts, details, outlook, scores
-from forecast_cli.report.lead import lead
-from forecast_cli.report.page import Block, Bullets, Chart, Code, Image, Page, Section, Table
+from forecast_cli.report.headline import lead
+from forecast_cli.report.page import charts
+from forecast_cli.report.page.html import Block, Bullets, Chart, Code, Image, Page, Section, Table
 from forecast_cli.report.plots import draw_plots
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable, without_folders
+from forecast_cli.report.tables import details, outlook, scores
 from forecast_cli.report.view import View
-from forecast_cli.results import Results
+from forecast_cli.runs.results import Results
 
 _MOST_ROWS = 1000
 _MOST_NOTES = 40

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from forecast_cli.core.snapshot import Array
 from forecast_cli.scoring.metrics import LEVELS
-from forecast_cli.snapshot import Array
 
 MIN_ERRORS = 19
 """With fewer, even the largest error seen would not cover 95% of new ones."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
 
 METRICS = ["mae", "mape", "rmse", "smape", "mase"]
 LEVELS = (80, 95)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from forecast_cli.config.lineup import BASELINE
+from forecast_cli.core.names import BASELINE
 from forecast_cli.studies.study import Claim, Exhibit
 from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from forecast_cli.config.lineup import BASELINE
-from forecast_cli.report import tables
+from forecast_cli.core.names import BASELINE
+from forecast_cli.report.tables import formats
 from forecast_cli.studies.printed import Errors
 from forecast_cli.studies.study import Exhibit
 from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
@@ -59,7 +59,7 @@ def score_text(mean: float, spread: float, measure: str, typical: float = math.n
     if math.isnan(mean):
         return ABSENT
     if measure.endswith("ape"):
-        texts = [tables.percent(mean), tables.percent(spread).removesuffix("%")]
+        texts = [formats.percent(mean), formats.percent(spread).removesuffix("%")]
     else:
-        texts = tables.numbers([mean, spread], like=[typical])
+        texts = formats.numbers([mean, spread], like=[typical])
     return " ± ".join(filter(None, texts))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from forecast_cli.report.figure import label, plain_numbers
 from forecast_cli.report.plots import errors, forecasts, keywords, learnt
+from forecast_cli.report.plots.figure import label, plain_numbers
 from forecast_cli.report.plots.gallery import Gallery, over_time, trace
 from forecast_cli.report.view import View
 from forecast_cli.studies import hangzhou, inbound

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from forecast_cli.job import Job
+from forecast_cli.backtest.job import Job
+from forecast_cli.data.simulate.hangzhou_keywords import EXPANSIONS
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table
 from forecast_cli.studies.study import Claim, Exhibit, Study, Tree
@@ -52,7 +53,7 @@ def _expansions(trial: Trial) -> Exhibit | None:
         return None
     rows = rows[rows["kept"] & rows["reason"].str.startswith("related to ")]
     ours = rows.groupby(rows["reason"].str.removeprefix("related to "))["keyword"].agg(" ".join)
-    frame = pd.DataFrame({"printed": printed.EXPANSIONS}).join(ours.rename(LEAK_FREE), how="outer")
+    frame = pd.DataFrame({"printed": EXPANSIONS}).join(ours.rename(LEAK_FREE), how="outer")
     frame = frame.fillna(ABSENT).reset_index(names="seed")
     notes = [
         "Ours lists each word once, under the seed for which it is hottest, and does not repeat the seeds.",

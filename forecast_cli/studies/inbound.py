@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from forecast_cli.job import Job
-from forecast_cli.report import tables
+from forecast_cli.backtest.job import Job
+from forecast_cli.report.tables import formats
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table, score_text
 from forecast_cli.studies.study import Claim, Exhibit, Study, Tree
@@ -48,7 +48,7 @@ def sizes_table(trial: Trial) -> Exhibit | None:
     for protocol, rows in tunings.items():
         rows = rows.set_index("setting").reindex(sizes).reset_index()
         exact[protocol], exact[f"{protocol} chosen"] = rows["error"], rows["chosen"].eq(True)
-        shown[protocol] = tables.numbers(rows["error"]) + exact[f"{protocol} chosen"].map(
+        shown[protocol] = formats.numbers(rows["error"]) + exact[f"{protocol} chosen"].map(
             {True: " (chosen)", False: ""}
         )
     shown["test MAPE, all runs"] = [score_text(*score, "mape") for score in scores]

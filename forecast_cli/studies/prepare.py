@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from forecast_cli import bundled
+from forecast_cli.backtest.job import Job
 from forecast_cli.config.document import Document
 from forecast_cli.config.dump import resolved
 from forecast_cli.config.load import validated
+from forecast_cli.core import bundled
+from forecast_cli.core.errors import InputError
 from forecast_cli.data import catalog
 from forecast_cli.data.load import load
-from forecast_cli.errors import InputError
-from forecast_cli.job import Job
 from forecast_cli.studies.study import Study, Tree
 
 QUICK_LIMITS = {"repeats": 2, "epochs": 10, "iterations": 5, "trials": 10, "trees": 20, "window": 120}

@@ -1,17 +1,5 @@
 """What the papers print, on their own data. A figure that is not here is not available to us."""
 
-EXPANSIONS = {
-    "杭州美食": "西湖醋鱼 杭州特产 杭州小吃 杭州 杭州旅游攻略必去景点推荐 葱包烩 杭州旅游景点 定胜糕",
-    "杭州小吃": "杭帮菜 杭州小吃街 青团 杭州小笼包 鸡蛋灌饼 片儿川",
-    "杭州住宿": "杭州旅行社 杭州天气 武林广场 河坊街",
-    "杭州酒店": "杭州两日游 美团 杭州东站 浙江音乐学院 咸亨酒店 西湖国宾馆 清河坊 杭州酒店价格",
-    "杭州地铁": "杭州地铁线路图 杭州地图 杭州地铁运营时间 杭州公交车 杭州自驾游 杭州出租车",
-    "杭州旅游": "杭州 杭州旅游攻略三日游 西溪国家湿地公园 浙江旅游 杭州旅游景点 杭州茶文化 杭州旅游网",
-    "杭州游玩路线": "杭州市旅游攻略 杭州宋城 雷峰塔 杭州西湖旅游 杭州景点最好玩的排名",
-    "杭州景点": "杭州西湖 杭州千岛湖 杭州乐园 灵隐寺门票 杭州海底世界 杭州灵隐寺 杭州动物园门票 杭州黄龙洞 浙江景点",
-}
-"""Hangzhou, table 2: each seed keyword's related words."""
-
 
 def _pairs(text: str) -> dict[str, str]:
     return dict(zip(text.split()[::2], text.split()[1::2], strict=True))

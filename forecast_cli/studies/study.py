@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from forecast_cli.backtest.job import Job
 from forecast_cli.config.spec import Switch
-from forecast_cli.job import Job
 
 if TYPE_CHECKING:
     from forecast_cli.studies.trial import Trial

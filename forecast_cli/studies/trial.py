@@ -6,9 +6,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from forecast_cli.config.lineup import BASELINE
+from forecast_cli.core.names import BASELINE
 from forecast_cli.report.marks import Mark, marks
-from forecast_cli.results import Results
+from forecast_cli.runs.results import Results
 from forecast_cli.studies.study import Study
 
 QUICK = Mark("Quick run", "This is a smoke test, far below the papers' settings. Its numbers mean nothing.")

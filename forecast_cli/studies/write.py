@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from forecast_cli.report import page, tables, terminal
+from forecast_cli.report import terminal
 from forecast_cli.report.marks import SIMULATED, Mark, marks
+from forecast_cli.report.page import html
 from forecast_cli.report.remarks import shareable
-from forecast_cli.results import Manifest
+from forecast_cli.report.tables import formats
+from forecast_cli.runs.results import Manifest
 from forecast_cli.studies.claims import claims_table, sentence, summary
 from forecast_cli.studies.figures import draw_figures
 from forecast_cli.studies.study import Exhibit
@@ -16,15 +18,15 @@ from forecast_cli.studies.trial import PAPER, QUICK, Trial
 
 def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
     quick = any(trial.quick for trial in trials)
-    sections = [page.Section("Not run", [page.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
+    sections = [html.Section("Not run", [html.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
     if trials:
         claims = _write_table(_marked(claims_table(trials), "quick run" * quick, [QUICK] * quick), folder)
-        sections.append(page.Section("Claims", [claims]))
+        sections.append(html.Section("Claims", [claims]))
     sections += [_section(trial, folder / trial.name) for trial in trials]
     subtitle = (
         f"forecast reproduce, {manifest.created[:10]}. Each table is also saved as Markdown, CSV and LaTeX."
     )
-    page.Page(
+    html.Page(
         "The papers, reproduced", _overall_marks(trials, manifest), summary(trials), sections, subtitle
     ).write(folder / "report.html")
 
@@ -41,21 +43,21 @@ def _gaps(not_run: Sequence[str], manifest: Manifest) -> list[str]:
     return [*not_run, *(f"{f.series}: {f.model} failed: {f.cause}" for f in manifest.failures)]
 
 
-def _section(trial: Trial, folder: Path) -> page.Section:
+def _section(trial: Trial, folder: Path) -> html.Section:
     manifest = trial.results.manifest
     about = f"{trial.study.title}, on {trial.source}, with {trial.test_points} test points."
-    blocks: list[page.Block] = [f"{about} Data: {trial.credit}" if trial.credit else about]
+    blocks: list[html.Block] = [f"{about} Data: {trial.credit}" if trial.credit else about]
     for name in ("tables", "plots"):
         (folder / name).mkdir()
     blocks += [_write_table(exhibit, folder / "tables") for exhibit in _exhibits(trial)]
     pictures = draw_figures(trial, folder / "plots")
-    blocks += [page.Image(path, description) for path, description in pictures.items()]
-    blocks += [page.Bullets(shareable(manifest.notes, trial.results.config))] * bool(manifest.notes)
+    blocks += [html.Image(path, description) for path, description in pictures.items()]
+    blocks += [html.Bullets(shareable(manifest.notes, trial.results.config))] * bool(manifest.notes)
     blocks += [
         "To run it again, in the folder that holds this page:",
-        page.Code(f"forecast run {trial.name}/config.yaml"),
+        html.Code(f"forecast run {trial.name}/config.yaml"),
     ]
-    return page.Section(f"{trial.study.name.capitalize()}: {trial.source}", blocks)
+    return html.Section(f"{trial.study.name.capitalize()}: {trial.source}", blocks)
 
 
 def _exhibits(trial: Trial) -> list[Exhibit]:
@@ -81,12 +83,12 @@ def _marked(exhibit: Exhibit, basis: str, own: Sequence[Mark]) -> Exhibit:
     return replace(exhibit, caption=caption, shown=shown, notes=[*notes, *exhibit.notes])
 
 
-def _write_table(exhibit: Exhibit, folder: Path) -> page.Table:
-    for suffix in tables.SUFFIXES:
-        tables.write_table(
+def _write_table(exhibit: Exhibit, folder: Path) -> html.Table:
+    for suffix in formats.SUFFIXES:
+        formats.write_table(
             exhibit.shown, folder / f"{exhibit.file}{suffix}", exhibit.caption, exhibit.notes, exhibit.exact
         )
-    return page.Table(exhibit.shown, exhibit.caption, exhibit.notes)
+    return html.Table(exhibit.shown, exhibit.caption, exhibit.notes)
 
 
 def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
@@ -94,7 +96,7 @@ def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, fo
     for trial in trials:
         result = _exhibits(trial)[0]
         verdicts = [sentence(trial, claim) for claim in trial.study.claims]
-        terminal.print_table(page.Table(result.shown, result.caption, verdicts))
+        terminal.print_table(html.Table(result.shown, result.caption, verdicts))
     terminal.print_ending(
         [*summary(trials), *_gaps(not_run, manifest)], [], _overall_marks(trials, manifest), folder
     )

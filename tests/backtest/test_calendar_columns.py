@@ -3,16 +3,16 @@
 import pandas as pd
 import pytest
 
-from forecast_cli.data.calendar import Calendar
-from forecast_cli.errors import InputError
-from forecast_cli.periods import Frequency
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency
+from forecast_cli.data.calendar.calendar import Calendar
 from tests.samples import OFFSETS
 
 
 def columns(sources, first, last, frequency="daily"):
     dates = pd.date_range(first, last, freq=OFFSETS[frequency])
     calendar = Calendar.from_sources([str(source) for source in sources])
-    return pd.DataFrame(calendar.columns(dates, Frequency(frequency)), dates)
+    return pd.DataFrame(calendar.columns(dates, Frequency.named(frequency)), dates)
 
 
 def days_with(table, column):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forecast_cli.backtest.plan import backtest_plan, unscored_note
 from forecast_cli.config.split import Split
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 from tests.running import backtest, job_of
 from tests.samples import dataset_of, weekly_pattern
 
@@ -99,7 +99,7 @@ def test_a_filled_value_is_never_a_training_target(monkeypatch):
         seen.append(len(targets))
         return lambda rows: rows[:, :1], {}
 
-    monkeypatch.setattr("forecast_cli.models.elm.Elm.train", train)
+    monkeypatch.setattr("forecast_cli.models.elm.plain.Elm.train", train)
     backtest(dataset_of(target), model={"type": "elm", "lags": 2}, split={"test": 10})
     # Of 110 rows, 26 are missing, and the first two of each stretch have no real past to read.
     assert seen == [110 - 26 - 2 - 2]

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecast_cli.data.calendar import Calendar
-from forecast_cli.errors import InputError
-from tests.samples import dataset_of
+from forecast_cli.core.errors import InputError
+from forecast_cli.data.calendar.calendar import Calendar
+from tests.samples import assert_same_snapshot, dataset_of
 
 ROWS = np.arange(40.0)
 
@@ -53,7 +53,7 @@ def test_gaps_are_filled_from_the_past_alone():
 @given(st.integers(1, 30), st.sampled_from(["hourly", "daily", "weekly", "monthly", "quarterly"]))
 def test_rewinding_gives_what_was_known_then(origin, frequency):
     whole = dataset(frequency)
-    assert whole.as_of(30, 3).rewind(origin).fingerprint == whole.as_of(origin, 3).fingerprint
+    assert_same_snapshot(whole.as_of(30, 3).rewind(origin), whole.as_of(origin, 3))
 
 
 def test_a_snapshot_cannot_be_advanced():

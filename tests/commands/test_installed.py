@@ -33,7 +33,7 @@ def test_an_example_runs_outside_the_checkout(source, tmp_path):
     call(sys.executable, "-m", "pip", "install", *OFFLINE, "--no-compile", "--target", site, package)
     work.mkdir()
     outside = {"cwd": work, "env": os.environ | {"PYTHONPATH": str(site)}}
-    found = call(sys.executable, "-c", "import forecast_cli.bundled as b; print(b.root())", **outside)
+    found = call(sys.executable, "-c", "import forecast_cli.core.bundled as b; print(b.root())", **outside)
     assert Path(found.strip()).is_relative_to(site.resolve())
 
     command = shutil.which("forecast", path=site / "bin")

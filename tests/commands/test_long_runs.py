@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from forecast_cli.backtest.checkpoints import Checkpoints
-from forecast_cli.run_folder import RunFolder
+from forecast_cli.runs.folder import RunFolder
 from tests.running import Project, forecast, park
 
 
@@ -168,7 +168,7 @@ def test_resuming_is_refused_after_a_change(project, monkeypatch, changed):
         case "override":
             arguments = ["--set", "seed=1"]
         case "software":
-            monkeypatch.setattr("forecast_cli.provenance.versions", lambda: {"numpy": "0"})
+            monkeypatch.setattr("forecast_cli.runs.provenance.versions", lambda: {"numpy": "0"})
     ended = forecast("run", "--resume", run, *arguments)
     assert ended.status == 2
     assert "has changed. Start a new run." in ended.err

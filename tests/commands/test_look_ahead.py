@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.run_folder import RunFolder
+from forecast_cli.runs.folder import RunFolder
 from forecast_cli.scoring.intervals import Record
 from tests.running import backtest, forecast, park
 from tests.samples import dataset_of

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli.run_folder import RunFolder
+from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast, park
 
 REGRESSION = {"type": "arima", "order": [0, 0, 0], "search_lags": 1}

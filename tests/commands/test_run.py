@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.core.options import type_name
 from forecast_cli.models import MODELS
-from forecast_cli.options import type_name
-from forecast_cli.run_folder import RunFolder
+from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast, park
 
 KEYWORDS = {"search": {"columns": "all"}}
@@ -131,7 +131,7 @@ def test_bad_input_exits_with_2_before_any_folder_is_made(project, arguments):
 
 def test_a_traceback_is_shown_only_with_debug(project, monkeypatch):
     monkeypatch.setattr("forecast_cli.pipeline.tabulate", lambda *_: 1 / 0)
-    monkeypatch.setattr("forecast_cli.console.debug", False)
+    monkeypatch.setattr("forecast_cli.core.console.debug", False)
     plain, debugged = project.write().run(), project.run("--debug")
     assert plain.status == debugged.status == 1
     assert ["Traceback" in ended.err for ended in (plain, debugged)] == [False, True]

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from forecast_cli.errors import InputError
-from forecast_cli.run_folder import RunFolder
+from forecast_cli.core.errors import InputError
+from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast
 
 RELEASED = Path(__file__).with_name("format_1")

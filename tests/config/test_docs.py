@@ -15,12 +15,12 @@ from forecast_cli.config.schema import schema
 from forecast_cli.config.spec import Config, Switch
 from forecast_cli.config.split import Split
 from forecast_cli.config.sweep import grid
+from forecast_cli.core.options import type_name
 from forecast_cli.data.spec import DatasetSpec, SearchSpec
 from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.keywords import STAGES
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import Model
-from forecast_cli.options import type_name
 from tests.samples import dataset_of
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecast_cli import bundled
 from forecast_cli.config.document import MAX_BYTES, Document
 from forecast_cli.config.dump import as_yaml
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.load import default_config, load_config
 from forecast_cli.config.sweep import grid
-from forecast_cli.errors import InputError
+from forecast_cli.core import bundled
+from forecast_cli.core.errors import InputError
 
 START = "dataset:\n  path: park.csv\n"
 SHIPPED = sorted((bundled.root() / "configs").glob("*.yaml"))

@@ -1,9 +1,9 @@
 import openpyxl
 import pytest
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
-from forecast_cli.errors import InputError
 
 
 @pytest.fixture

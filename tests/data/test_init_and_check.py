@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from forecast_cli import bundled
-from forecast_cli.cli import main
+from forecast_cli.cli.app import main
 from forecast_cli.config.load import default_config, load_config
+from forecast_cli.core import bundled
 from forecast_cli.data.load import load
 from tests.data.rows import dated
 

@@ -5,9 +5,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.data.load import load, read_raw
 from forecast_cli.data.spec import DatasetSpec
-from forecast_cli.errors import InputError
 from tests.data.rows import dated, days
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
 from tests.data.rows import dated
 
 DATES = [

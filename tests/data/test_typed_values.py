@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli.data.records import parse_dates, read_records
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
+from forecast_cli.data.read.records import parse_dates, read_records
 from tests.data.rows import dated, days
 
 DAILY = [
@@ -46,7 +46,7 @@ def test_a_month_is_read_however_it_is_spelt(write, read, spelling):
 def test_quarters_are_read(write, read, spelling):
     dates = pd.date_range("2011-01-01", periods=9, freq="QS")
     dataset = read(write(spelt(dates, spelling)))
-    assert (dataset.frequency, list(dataset.target.index)) == ("quarterly", list(dates))
+    assert (str(dataset.frequency), list(dataset.target.index)) == ("quarterly", list(dates))
 
 
 @pytest.mark.parametrize("spelling", ["{d.year}.{d.month}", "{d:%Y.%m}"])
@@ -61,8 +61,8 @@ def test_october_survives_a_workbook_that_stores_it_as_a_number(write, read, spe
 def test_days_and_months_that_could_be_either_ask_for_a_format(write, read, refusal):
     path = write([["date", "n"], *([f"01/{month:02}/2024", month] for month in range(1, 13))])
     assert "`date_format`" in refusal(path)
-    assert read(path, date_format="%d/%m/%Y").frequency == "monthly"
-    assert read(path, date_format="%m/%d/%Y").frequency == "daily"
+    assert str(read(path, date_format="%d/%m/%Y").frequency) == "monthly"
+    assert str(read(path, date_format="%m/%d/%Y").frequency) == "daily"
 
 
 def test_days_with_no_year_are_not_taken_for_months(write, refusal):
@@ -149,7 +149,7 @@ def test_years_are_too_far_apart(write, refusal):
 def test_hours_may_stand_in_their_own_column(write, read):
     rows = [[day, datetime.time(hour), hour] for day in ("2024-01-01", "2024-01-02") for hour in range(24)]
     dataset = read(write([["日期", "时间", "n"], *rows], "t.xlsx"))
-    assert (dataset.frequency, list(dataset.target)) == ("hourly", [*range(24)] * 2)
+    assert (str(dataset.frequency), list(dataset.target)) == ("hourly", [*range(24)] * 2)
 
 
 def test_plain_records_keep_their_row_numbers(write):
@@ -187,7 +187,7 @@ def test_days_that_excel_swapped_with_their_months_are_put_back(write, read, swa
 def test_months_that_excel_took_for_days_are_refused(write, read, refusal, damage):
     path = write(spelt(pd.date_range("2011-01-01", periods=60, freq="MS"), damage))
     assert "row 2" in refusal(path) and "months that a spreadsheet took for days" in refusal(path)
-    assert read(path, date_format="%Y-%m-%d").frequency == "daily"
+    assert str(read(path, date_format="%Y-%m-%d").frequency) == "daily"
 
 
 def test_a_lone_value_among_empty_rows_is_no_mistyped_year(write, read):

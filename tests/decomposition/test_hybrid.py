@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.core.forecaster import notes, settings
+from forecast_cli.core.memo import Memo
 from forecast_cli.decomposition import Ceemdan, Eemd, Emd, reuse
-from forecast_cli.forecaster import notes, settings
-from forecast_cli.memo import Memo
-from forecast_cli.models import decomposed
 from forecast_cli.models.base import LastValue
-from forecast_cli.models.decomposed import Decomposed
-from forecast_cli.models.elm import Elm
+from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import Naive, SeasonalNaive
+from forecast_cli.models.wrappers import decomposed
+from forecast_cli.models.wrappers.decomposed import Decomposed
 from tests.samples import dataset_of, weekly_pattern
 
 each_sampling = pytest.mark.parametrize("sampling", ["ordinary", "stepwise"])

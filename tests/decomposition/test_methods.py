@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter, ValidationError
 
+from forecast_cli.core.errors import ForecastError
 from forecast_cli.decomposition import AnyDecomposition, Ceemdan, Eemd, Emd
-from forecast_cli.errors import ForecastError
 from tests.samples import weekly_pattern
 
 METHODS = [Emd(), Eemd(trials=5), Ceemdan(trials=3)]

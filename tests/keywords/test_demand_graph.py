@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli.data.records import parse_dates
-from forecast_cli.errors import InputError
+from forecast_cli.core.errors import InputError
+from forecast_cli.data.read.records import parse_dates
 from forecast_cli.keywords import DemandGraph
 from tests.samples import dataset_of
 

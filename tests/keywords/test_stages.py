@@ -5,10 +5,10 @@ import pytest
 from pydantic import TypeAdapter
 from scipy import stats
 
-from forecast_cli.errors import InputError, TooFewRows
+from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.snapshot import Keyword
 from forecast_cli.keywords import AnyStage, LeadCorrelation, Listed, RandomForest, Spearman
-from forecast_cli.models.selected import InStages
-from forecast_cli.snapshot import Keyword
+from forecast_cli.models.wrappers.selected import InStages
 from tests.samples import dataset_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -6,10 +6,10 @@ import pytest
 from pydantic import ValidationError
 from scipy.signal import lfilter
 
-from forecast_cli.errors import InputError, TooFewRows
+from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.snapshot import Keyword
 from forecast_cli.models import Arima
-from forecast_cli.models.diagnostics import kpss
-from forecast_cli.snapshot import Keyword
+from forecast_cli.models.statistical.diagnostics import kpss
 from tests.samples import dataset_of, weekly_pattern
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from forecast_cli.forecaster import Fitted
+from forecast_cli.core.forecaster import Fitted
 from forecast_cli.models.auto import Auto, combination
 from forecast_cli.models.auto.members import MAIN, Member
 from forecast_cli.models.auto.trees import Trees

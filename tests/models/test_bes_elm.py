@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from forecast_cli.models import bes_elm
-from forecast_cli.models.batch_elm import sigmoid_in_place
-from forecast_cli.models.bes_elm import BesElm, validation_cost
-from forecast_cli.models.elm import Elm, ElmNetwork
+from forecast_cli.models.elm import bes_elm
+from forecast_cli.models.elm.batch import sigmoid_in_place
+from forecast_cli.models.elm.bes_elm import BesElm, validation_cost
+from forecast_cli.models.elm.plain import Elm, ElmNetwork
 
 RNG = np.random.default_rng(0)
 INPUTS = RNG.uniform(-1, 1, (400, 4))

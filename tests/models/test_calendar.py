@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
-from forecast_cli.data.calendar import Calendar
-from forecast_cli.data.calendar_days import OwnDay
+from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.models.calendar import CalendarModel, process
 from forecast_cli.models.calendar.covariance import Effect, cholesky, covariance, inverse, traces
 from forecast_cli.models.calendar.scale import capacity

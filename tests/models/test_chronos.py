@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from forecast_cli.errors import ForecastError
+from forecast_cli.core.errors import ForecastError
 from forecast_cli.models import chronos
 from forecast_cli.models.auto import Auto
 from forecast_cli.models.chronos import WEIGHTS, Chronos

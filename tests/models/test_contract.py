@@ -8,11 +8,11 @@ import pytest
 
 from forecast_cli.backtest.units import run_unit
 from forecast_cli.backtest.workers import Workers
-from forecast_cli.data.calendar import Calendar
+from forecast_cli.core.memo import Memo
+from forecast_cli.core.options import type_name
+from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.decomposition import DECOMPOSITIONS
-from forecast_cli.memo import Memo
 from forecast_cli.models import MODELS
-from forecast_cli.options import type_name
 from tests.running import job_of
 from tests.samples import dataset_of, weekly_pattern
 

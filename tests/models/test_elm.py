@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import Ridge
 
-from forecast_cli.models.elm import Elm
+from forecast_cli.models.elm.plain import Elm
 
 RNG = np.random.default_rng(0)
 INPUTS, TARGETS = RNG.uniform(-1, 1, (40, 5)), RNG.uniform(-1, 1, (40, 2))

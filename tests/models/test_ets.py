@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli.errors import InputError, TooFewRows
+from forecast_cli.core.errors import InputError, TooFewRows
 from forecast_cli.models import Ets
 from tests.samples import dataset_of, weekly_pattern
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from forecast_cli.errors import ForecastError, InputError, TooFewRows
+from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
 from forecast_cli.models import Bp, Elman, Lstm, Nar
-from forecast_cli.models.elman import ElmanNetwork
-from forecast_cli.models.training import with_bias
+from forecast_cli.models.neural.elman import ElmanNetwork
+from forecast_cli.models.neural.training import with_bias
 from tests.samples import dataset_of, weekly_pattern
 
 QUICK = [

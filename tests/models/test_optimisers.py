@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 from scipy.optimize import least_squares
 
-from forecast_cli.errors import ForecastError
-from forecast_cli.models.descent import adam, adaptive_momentum
-from forecast_cli.models.levenberg_marquardt import levenberg_marquardt, step_by_samples, step_by_weights
-from forecast_cli.models.perceptron import Perceptron
-from forecast_cli.models.training import Training, nguyen_widrow, with_bias
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.models.neural.descent import adam, adaptive_momentum
+from forecast_cli.models.neural.levenberg_marquardt import (
+    levenberg_marquardt,
+    step_by_samples,
+    step_by_weights,
+)
+from forecast_cli.models.neural.perceptron import Perceptron
+from forecast_cli.models.neural.training import Training, nguyen_widrow, with_bias
 
 
 def problem(samples=12, outputs=3):

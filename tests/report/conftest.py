@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from forecast_cli.run_folder import RunFolder
+from forecast_cli.runs.folder import RunFolder
 from tests.report.names import HOLIDAY, KEYWORD, MODEL, SERIES, TARGET
 from tests.running import Project, park
 

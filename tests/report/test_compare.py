@@ -3,7 +3,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from forecast_cli.report.contrast import Contrast
+from forecast_cli.report.tables.contrast import Contrast
 from forecast_cli.report.view import View
 from tests.report.names import MODEL
 from tests.running import backtest, forecast, park

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import pytest
 from fontTools.ttLib import TTFont
 
-from forecast_cli.report import charts, scores
+from forecast_cli.report.page import charts
 from forecast_cli.report.remarks import shareable, without_folders
+from forecast_cli.report.tables import scores
 from forecast_cli.report.view import View
 from tests.report.names import HOLIDAY, KEYWORD, MODEL, SERIES, TARGET
 

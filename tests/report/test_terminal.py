@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from rich.console import Console
 
-from forecast_cli import console
-from forecast_cli.report.lead import lead
+from forecast_cli.core import console
+from forecast_cli.report.headline import lead
 from forecast_cli.report.terminal import show
 from forecast_cli.report.view import View
 from tests.report.names import HOLIDAY, MODEL, TARGET

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.spec import Config
-from forecast_cli.data.calendar import Calendar
+from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.load import load
-from forecast_cli.job import Job
 from forecast_cli.pipeline import compute
 from forecast_cli.scoring.metrics import mase_scale, scores
 from tests.running import backtest

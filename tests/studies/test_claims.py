@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from forecast_cli.results import Manifest, ModelRecord, Results
+from forecast_cli.runs.results import Manifest, ModelRecord, Results
 from forecast_cli.studies import hangzhou, hefei
 from forecast_cli.studies.claims import BEATS_NAIVE, claims_table, summary
 from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial

@@ -3,10 +3,10 @@ import shutil
 import pandas as pd
 import pytest
 
-from forecast_cli import bundled
-from forecast_cli.commands.reproduce import STUDIES
+from forecast_cli.cli.reproduce import STUDIES
 from forecast_cli.config.load import load_config
-from forecast_cli.errors import InputError
+from forecast_cli.core import bundled
+from forecast_cli.core.errors import InputError
 from forecast_cli.studies import hangzhou, hefei
 from forecast_cli.studies.prepare import prepare
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pooch
 import pytest
 
-from forecast_cli import bundled
-from forecast_cli.commands.reproduce import STUDIES
-from forecast_cli.errors import ForecastError
-from forecast_cli.models.bp import Bp
+from forecast_cli.cli.reproduce import STUDIES
+from forecast_cli.core import bundled
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.models.neural.bp import Bp
 from forecast_cli.studies import write
 from forecast_cli.studies.trial import LEAK_FREE, PAPER
 from tests.running import forecast

@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli import bundled
+from forecast_cli.backtest.job import Job
 from forecast_cli.config.load import load_config
+from forecast_cli.core import bundled
 from forecast_cli.data import simulate
 from forecast_cli.data.load import load
 from forecast_cli.data.simulate import chongqing, hangzhou
 from forecast_cli.data.simulated import FINGERPRINTS
-from forecast_cli.job import Job
 from forecast_cli.keywords.lead_correlation import LeadCorrelation
-from forecast_cli.models.selected import InStages
+from forecast_cli.models.wrappers.selected import InStages
 
 ROOT = bundled.root()
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from forecast_cli import files
+from forecast_cli.core import files
 from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound
 from forecast_cli.data.simulated import fingerprint
 

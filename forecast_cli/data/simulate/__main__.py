@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from forecast_cli import bundled
+from forecast_cli.core import bundled
 from forecast_cli.data.simulate import write
 from forecast_cli.data.simulated import FINGERPRINTS
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.snapshot import Array
 from forecast_cli.data.simulate.shapes import Word, china, through, wander
-from forecast_cli.snapshot import Array
 
 MONTHS = pd.date_range("2011-01", "2019-12", freq="MS")
 DAYS = pd.date_range("2011-01-01", "2019-12-31")

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.snapshot import Array
+from forecast_cli.data.simulate.hangzhou_keywords import EXPANSIONS
 from forecast_cli.data.simulate.shapes import Word, china, through, wander
-from forecast_cli.snapshot import Array
-from forecast_cli.studies.printed import EXPANSIONS
 
 DAYS = pd.date_range("2021-01-01", "2024-05-05")
 HOLIDAY_WEEKS = ("2023-01-23", "2023-05-01", "2023-10-02")

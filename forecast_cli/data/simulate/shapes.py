@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.calendar_days import working_days
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
+from forecast_cli.data.calendar.days import working_days
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from forecast_cli.forecaster import Fitted
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.models.base import Model
 from forecast_cli.models.chronos import require_extra
-from forecast_cli.snapshot import Snapshot
 
 
 class Auto(Model):

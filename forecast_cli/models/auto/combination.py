@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from forecast_cli.forecaster import Details, Fitted, merged
+from forecast_cli.core.forecaster import Details, Fitted, merged
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models import lags
 from forecast_cli.models.auto.members import MAIN, Member, fit_members
 from forecast_cli.models.calendar import closures
 from forecast_cli.models.calendar.scale import capacity
-from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 LEAST_ROWS = 12
 """That the members are fitted on to make their record."""

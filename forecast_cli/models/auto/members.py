@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forecast_cli.errors import TooFewRows
-from forecast_cli.forecaster import Details, Fitted
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.auto.trees import Trees
 from forecast_cli.models.calendar import CalendarModel
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.chronos import Chronos, FittedChronos
-from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 MAIN = "calendar"
 CHRONOS_HISTORY = 760

@@ -6,14 +6,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from forecast_cli.errors import TooFewRows
-from forecast_cli.forecaster import Fitted
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 from forecast_cli.models import lags
 from forecast_cli.models.calendar import closures
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 
 WEEKS_READ = 4
 HISTORY_DAYS = 1100
@@ -127,7 +127,7 @@ def _inputs(
         odd[origins],
         *(column[rows] for column in _foreseen(snapshot, known)),
     ]
-    if snapshot.frequency is Frequency.HOURLY:
+    if snapshot.frequency == Frequency.HOURLY:
         columns += [np.asarray(dates.hour)[rows], past(values, rows - 24 * -(-steps // 24)) - level]
     return np.column_stack(columns).astype(np.float32), level
 

@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.forecaster import Fitted
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.models.base import Model
-from forecast_cli.snapshot import Snapshot
 
 
 class CalendarModel(Model):

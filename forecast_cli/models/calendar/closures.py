@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import Array, Snapshot
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.stretches import stretch_lengths
 
 Mask = NDArray[np.bool_]
 REPEATS = 3
@@ -40,8 +41,7 @@ def _shut_zeros(snapshot: Snapshot) -> Mask:
 
 
 def _long_closures(zeros: Mask, snapshot: Snapshot) -> Mask:
-    run = np.cumsum(~zeros)
-    return zeros & (np.bincount(run, weights=zeros)[run] >= snapshot.frequency.cycle)
+    return stretch_lengths(zeros) >= snapshot.frequency.cycle
 
 
 def when_open(snapshot: Snapshot) -> Array:
@@ -95,7 +95,7 @@ def _by_rule(zeros: Mask, snapshot: Snapshot) -> Mask:
     telling = snapshot.observed & ~_long_closures(zeros, snapshot)
     own_slots = rows % cycle + cycle * (snapshot.calendar.get("break_day", 0) > 0)
     # An hour of the week that has no history of its own follows that hour of the day.
-    for slots in [rows % 24, own_slots] if snapshot.frequency is Frequency.HOURLY else [own_slots]:
+    for slots in [rows % 24, own_slots] if snapshot.frequency == Frequency.HOURLY else [own_slots]:
         for slot in np.unique(slots):
             latest = zeros[(slots[: len(zeros)] == slot) & telling][-REPEATS:]
             if len(latest) >= 2:

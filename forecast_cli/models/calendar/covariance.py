@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
 
 
 @dataclass(frozen=True)

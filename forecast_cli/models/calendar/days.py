@@ -8,9 +8,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.periods import YEAR
+from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.covariance import Effect
 from forecast_cli.models.calendar.shapes import (
-    YEAR,
     bumps,
     crossed,
     cyclic,
@@ -19,7 +20,6 @@ from forecast_cli.models.calendar.shapes import (
     one_hot,
     stacked,
 )
-from forecast_cli.snapshot import Array
 
 Calendar = Mapping[str, np.ndarray]
 

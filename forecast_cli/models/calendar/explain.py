@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.calendar import closures
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.models.calendar.window import KNOWN
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import Array, Snapshot
 
 _WEEKDAYS = pd.date_range("2024-01-01", periods=7).day_name()
 

@@ -6,8 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from forecast_cli.errors import TooFewRows
-from forecast_cli.forecaster import Details, Fitted, settings
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.calendar import CalendarModel, closures, process
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.explain import effects_table
@@ -16,16 +17,14 @@ from forecast_cli.models.calendar.scale import Scale, seasonal_variance
 from forecast_cli.models.calendar.searches import Searches
 from forecast_cli.models.calendar.window import KNOWN, Window, effects_on
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import Array, Forecast, Snapshot
 
 LEAST_ROWS = 3
 UNSETTLED_ROWS = 21
 """Later data may yet show that an odd one among the last rows began a new level, so they are weighed again."""
 MOST_NEW_ROWS = 400
 """Past this many rows since the fit, the window slides instead of growing."""
-PATIENCE = dict(zip(Frequency, (24, 5, 3, 2, 2), strict=True))
-"""For each frequency, from hours to quarters: the odd rows running that make a new level."""
+PATIENCE = {"hourly": 24, "daily": 5, "weekly": 3}
+"""The odd rows running that make a new level."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +73,7 @@ class FittedCalendar(Fitted):
         window, settled = self._window_of(snapshot)
         priors = effects_on(snapshot, window.first, self.options, self.known)
         effects = [replace(new, variance=old.variance) for new, old in zip(priors, self.effects, strict=True)]
-        observed, patience = self.scale.scale(window.values), PATIENCE[snapshot.frequency]
+        observed, patience = self.scale.scale(window.values), PATIENCE.get(str(snapshot.frequency), 2)
         posterior = process.condition(effects, observed, window.capped, snapshot.horizon, settled, patience)
         return window, effects, posterior
 

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.covariance import (
     Effect,
     cholesky,
@@ -14,7 +15,6 @@ from forecast_cli.models.calendar.covariance import (
     weights_of,
     whiten,
 )
-from forecast_cli.snapshot import Array
 
 UNSEEN = 1e8
 """The noise variance of a row that says nothing."""

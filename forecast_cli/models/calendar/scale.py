@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from forecast_cli.snapshot import Array
+from forecast_cli.core.snapshot import Array
 
 LEAST_SPREAD = 1e-3
 """In logs. Far below this, the first real change after a flat start overwhelms the arithmetic."""

@@ -10,11 +10,11 @@ from typing import Self
 
 import numpy as np
 
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array, Keyword, Snapshot
 from forecast_cli.models.calendar.covariance import whiten
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import Array, Keyword, Snapshot
 
 TOGETHER = "all keywords together"
 MOST_SIGNALS = 4

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.models.calendar.covariance import Effect
-from forecast_cli.models.calendar.shapes import YEAR, cyclic, fading, instant, smooth, stacked
-from forecast_cli.periods import Frequency
+from forecast_cli.models.calendar.shapes import cyclic, fading, instant, smooth, stacked
 
 # Each effect's prior, and its counts of days with what a large change in each would be.
 _COUNTS = {
@@ -22,7 +22,7 @@ def seasonal(
     rows: int, frequency: Frequency, calendar: Mapping[str, np.ndarray], growth: str
 ) -> list[Effect]:
     lags = np.arange(rows, dtype=float)
-    year = YEAR / 7 if frequency is Frequency.WEEKLY else frequency.season
+    year = YEAR / 7 if frequency == Frequency.WEEKLY else frequency.season
     months = lags * 12 / year
     same_period, near_period = cyclic(lags, year, 0.3), cyclic(months, 12, 2.5)
     effects = [

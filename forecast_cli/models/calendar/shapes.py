@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from forecast_cli.snapshot import Array
-
-YEAR = 365.25
+from forecast_cli.core.snapshot import Array
 
 
 def fading(lags: Array, span: float) -> Array:

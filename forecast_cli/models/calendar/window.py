@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
 from forecast_cli.models.calendar import CalendarModel, closures, days, seasons
 from forecast_cli.models.calendar.covariance import Effect
 from forecast_cli.models.calendar.scale import capacity
 from forecast_cli.models.calendar.shapes import one_hot, stacked
 from forecast_cli.models.scaling import Scaler
-from forecast_cli.periods import Frequency
-from forecast_cli.snapshot import CALENDAR_PREFIX, Array, Snapshot
 
 KNOWN = "known:"
 """Starts the name of the effect of one of the user's known columns."""
@@ -44,9 +44,9 @@ def effects_on(snapshot: Snapshot, first: int, options: CalendarModel, known: Sc
     """From row `first` through the horizon, each with its prior variance."""
     dates, frequency = snapshot.dates[first:], snapshot.frequency
     calendar = {key: values[first:] for key, values in snapshot.calendar.items()}
-    if frequency is Frequency.DAILY:
+    if frequency == Frequency.DAILY:
         effects = days.daily(dates, calendar, options.yearly)
-    elif frequency is Frequency.HOURLY:
+    elif frequency == Frequency.HOURLY:
         effects = days.hourly(dates, calendar)
     else:
         effects = seasons.seasonal(len(dates), frequency, calendar, options.growth)

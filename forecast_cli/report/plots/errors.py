@@ -2,12 +2,12 @@
 
 from matplotlib.ticker import MaxNLocator
 
-from forecast_cli.config.lineup import BASELINE
+from forecast_cli.core.names import BASELINE
 from forecast_cli.report.colours import INK, MUTED
-from forecast_cli.report.figure import label, plain_numbers, sideways
+from forecast_cli.report.plots.figure import label, plain_numbers, sideways
 from forecast_cli.report.plots.forecasts import MOST_LINES, own_models
 from forecast_cli.report.plots.gallery import Gallery, panels
-from forecast_cli.report.scores import step_errors
+from forecast_cli.report.tables.scores import step_errors
 from forecast_cli.report.view import MEASURES, View
 
 
@@ -54,7 +54,7 @@ def steps(view: View, gallery: Gallery) -> None:
         for model in view.ranked[:MOST_LINES]:
             style = "o" * (len(errors) <= 36) + ("--" if model == BASELINE else "-")
             axes.plot(errors[model], style, color=view.colour(model), label=label(model))
-        axes.set(xlabel=f"{view.data.frequency.unit}s ahead", ylabel=MEASURES[view.measure], ylim=(0, None))
+        axes.set(xlabel=f"{view.data.frequency.noun}s ahead", ylabel=MEASURES[view.measure], ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.margins(x=0.03)
         plain_numbers(axes.yaxis)

@@ -4,11 +4,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 
-from forecast_cli.config.lineup import BASELINE
+from forecast_cli.core.names import BASELINE
 from forecast_cli.report.colours import INK, MARKED, MUTED
-from forecast_cli.report.figure import label
+from forecast_cli.report.plots.figure import label
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, shade_holidays, trace
-from forecast_cli.report.tables import percent
+from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.view import View
 
 MOST_PANELS = 6

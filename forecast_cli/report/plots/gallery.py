@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from forecast_cli.report.colours import HOLIDAY, INK
-from forecast_cli.report.figure import figure, label, plain_numbers
+from forecast_cli.report.plots.figure import figure, label, plain_numbers
 from forecast_cli.report.view import View
 
 Look = dict[str, Any]

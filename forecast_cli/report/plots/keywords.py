@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from forecast_cli.report import details
 from forecast_cli.report.colours import BASELINE, INK
-from forecast_cli.report.figure import label, sideways
+from forecast_cli.report.plots.figure import label, sideways
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
+from forecast_cli.report.tables import details
 from forecast_cli.report.view import View
 
 MOST_BARS = 24
@@ -96,7 +96,7 @@ def leads(view: View, gallery: Gallery) -> None:
             _heat_map(axes, cells.reindex(names).iloc[:, : 16 // len(regimes)])
             axes.set(
                 title=f"from {label(regime)}" * bool(regime),
-                xlabel=f"{view.data.frequency.unit}s by which the searches lead",
+                xlabel=f"{view.data.frequency.noun}s by which the searches lead",
             )
             axes.tick_params(labelleft=place == 0)
 

@@ -4,11 +4,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
-from forecast_cli.report.details import effect_rows
-from forecast_cli.report.figure import label, sideways
+from forecast_cli.report.plots.figure import label, sideways
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
 from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
-from forecast_cli.report.tables import percent
+from forecast_cli.report.tables.details import effect_rows
+from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.view import View
 
 MOST_EFFECTS = 30

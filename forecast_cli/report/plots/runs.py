@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from forecast_cli.config.lineup import BASELINE
+from forecast_cli.core.names import BASELINE
 from forecast_cli.report import colours
-from forecast_cli.report.contrast import Contrast
-from forecast_cli.report.figure import figure, plain_numbers, sideways
 from forecast_cli.report.marks import Mark
+from forecast_cli.report.plots.figure import figure, plain_numbers, sideways
 from forecast_cli.report.plots.gallery import Look
-from forecast_cli.report.scores import measure_texts
+from forecast_cli.report.tables.contrast import Contrast
+from forecast_cli.report.tables.scores import measure_texts
 from forecast_cli.report.view import MEASURES
 
 MOST_BARS = 30

@@ -1,0 +1,143 @@
+"""Proof by experiment: change everything unpublished at an origin, and see whether its forecast moves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.backtest.collect import collect
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.plan import Block, Plan
+from forecast_cli.backtest.units import run_unit, units_of
+from forecast_cli.config.spec import Config
+from forecast_cli.core.forecaster import Details
+from forecast_cli.core.memo import Memo
+from forecast_cli.core.snapshot import Array
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.load import Raw, RawTable, align, read_raw
+
+MAX_SERIES = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    model: str
+    series: str | None
+    origin: pd.Timestamp
+    moved: float = 0.0
+    """The largest change in a forecast or a bound."""
+    changed: tuple[str, ...] = ()
+    """The fit's tables that changed. They show a leaky choice even where the same candidate wins again."""
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    values: Array
+    """The forecast from one origin, and its interval widths."""
+    details: Details
+
+
+def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
+    raw = read_raw(config.dataset)
+    job = Job.backtest(config.model_copy(update={"repeats": 1}), align(raw, config.dataset))
+    return job, _findings(job, raw, origins)
+
+
+def _findings(job: Job, raw: Raw, origins: int) -> Iterator[Finding]:
+    for dataset, plan in _spread(job.plans, MAX_SERIES):
+        chosen = _spread(plan.origins, origins)
+        before = _readings(job, dataset, plan, chosen)
+        for origin in chosen:
+            altered = align(
+                _altered(raw, dataset, origin, plan.horizon, job.config.dataset.delay), job.config.dataset
+            )
+            twin = next(other for other in altered.datasets if other.series == dataset.series)
+            after = _readings(job, twin, plan, [origin])
+            for entry in job.entries:
+                found = Finding(entry.name, dataset.series, dataset.target.index[origin])
+                old, new = before[entry.name], after[entry.name]
+                if isinstance(old, str) or isinstance(new, str):
+                    yield replace(found, failure=old if isinstance(old, str) else str(new))
+                else:
+                    yield _compared(found, old[origin], new[origin])
+
+
+def _spread(items: list, count: int) -> list:
+    """Evenly from the first to the last."""
+    return [
+        items[position] for position in np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))
+    ]
+
+
+def _altered(raw: Raw, dataset: Dataset, origin: int, horizon: int, delay: int) -> Raw:
+    ends = dataset.frequency.ends(dataset.dates(origin + 1 + max(horizon, delay)))
+    rng = np.random.default_rng(origin)
+
+    def altered(table: RawTable) -> RawTable:
+        periods_ahead = horizon if table.role == "known" else delay if table.runs_ahead else 0
+        unpublished = table.frequency.ends(table.frame.index) > ends[origin + periods_ahead]
+        values = table.frame.to_numpy(float, copy=True)
+        future = values[unpublished]
+        # Another level, shape and ranking, even where the values were zero or constant.
+        size = table.frame.abs().mean().fillna(1.0).to_numpy() + 1
+        values[unpublished] = future * rng.uniform(0, 2, future.shape) + size * rng.uniform(
+            0, 3, future.shape
+        )
+        return replace(table, frame=pd.DataFrame(values, table.frame.index, table.frame.columns))
+
+    return replace(raw, tables=[altered(table) for table in raw.tables])
+
+
+def _readings(
+    job: Job, dataset: Dataset, plan: Plan, origins: list[int]
+) -> dict[str, dict[int, Reading] | str]:
+    """For each model, what it gives at each origin, or why it failed."""
+    Memo.forget_all()
+
+    def is_audited(block: Block) -> bool:
+        return not block.calibrates and not set(origins).isdisjoint(block.origins)
+
+    def is_needed(block: Block) -> bool:
+        # Intervals rest on every earlier forecast. The first scored fit also gives the training fit.
+        earlier = block.origins[0] <= origins[-1] and job.config.intervals
+        return earlier or is_audited(block) or plan.origins[0] in block.origins
+
+    units = [
+        replace(unit, explains=is_audited(unit.block))
+        for unit in units_of(dataset, plan, job.entries, job.config.seed)
+        if is_needed(unit.block)
+    ]
+    outcomes = {unit.key: run_unit(unit) for unit in units}
+    details = {
+        (unit.entry.name, origin): outcomes[unit.key].details
+        for unit in units
+        for origin in unit.block.origins
+    }
+    found = collect(units, outcomes)
+    results: dict[str, dict[int, Reading] | str] = {
+        str(failure.model): failure.cause for failure in found.failures
+    }
+    for (track,) in found.tracks:
+        name, scored = track.unit.entry.name, track.record.origins[track.first_scored :].tolist()
+        values = track.record.forecast[None, track.first_scored :]
+        if job.config.intervals:
+            values = np.concatenate([values, track.widths[0]])
+        results[name] = {
+            origin: Reading(values[:, scored.index(origin)], details[name, origin]) for origin in origins
+        }
+    return results
+
+
+def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
+    moved = 0.0
+    if not np.array_equal(old.values, new.values, equal_nan=True):
+        moved = float(np.nanmax(np.abs(old.values - new.values))) or np.inf
+    tables = old.details | new.details
+    changed = [
+        name
+        for name in tables
+        if not (name in old.details and old.details[name].equals(new.details.get(name)))
+    ]
+    return replace(finding, moved=moved, changed=tuple(changed))

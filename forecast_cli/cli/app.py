@@ -1,0 +1,252 @@
+"""The command line. Each command imports its work when it is called, so that `--help` is instant."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from forecast_cli.runs.folder import RunFolder
+
+SPARE_CORES = min(os.cpu_count() or 1, 4)
+
+app = typer.Typer(
+    help="Forecast visitor and passenger flow. A score from this tool is one you could have had in real life.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _set_debug(wanted: bool) -> None:
+    from forecast_cli.core import console
+
+    console.debug = console.debug or wanted
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("forecast-cli"))
+        raise typer.Exit
+
+
+ConfigFile = Annotated[
+    Path | None, Argument(help="Default: forecast.yaml, or the only config in this folder.")
+]
+Set = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a key, as in model.hidden=32.")
+]
+Out = Annotated[Path, Option(metavar="DIR", help="Where the run folder is made.")]
+Jobs = Annotated[
+    int, Option("--jobs", "-j", min=1, max=256, help="Worker processes. Results do not depend on it.")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the fits to this Dask scheduler.")]
+Open = Annotated[bool, Option("--open", help="Open the report in a browser.")]
+Debug = Annotated[bool, Option("--debug", callback=_set_debug, help="Show tracebacks.")]
+
+
+@app.callback()
+def _options(
+    debug: Debug = False,
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(
+    files: Annotated[
+        list[Path] | None, Argument(help="The visitor table first, then any search exports.")
+    ] = None,
+    output: Annotated[Path | None, Option(metavar="CONFIG", help="Default: forecast.yaml.")] = None,
+    target: Annotated[str | None, Option(help="The column to forecast.")] = None,
+    example: Annotated[str | None, Option(metavar="NAME", help="Copy out an example and its data.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet that holds the target.")] = None,
+    where: Annotated[list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep only these rows.")] = None,
+    aggregate: Annotated[str | None, Option(help="How rows of one date combine: sum, mean, ...")] = None,
+    series: Annotated[str | None, Option(help="The column that labels many series.")] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="A dataset key, as in encoding=big5.")
+    ] = None,
+    debug: Debug = False,
+) -> None:
+    """Write a config for your files."""
+    from forecast_cli.cli.init import init
+
+    init(files or [], output, target, example, sheet, where or (), aggregate, series, settings or ())
+
+
+@app.command()
+def check(
+    config: ConfigFile = None,
+    overrides: Set = None,
+    export: Annotated[Path | None, Option(metavar="FILE", help="Write the table as it was read.")] = None,
+    debug: Debug = False,
+) -> None:
+    """Show what was read and what would run."""
+    from forecast_cli.cli.check import check
+    from forecast_cli.config.load import default_config, load_config
+
+    check(load_config(config or default_config(), overrides or ()), export)
+
+
+@app.command()
+def run(
+    configs: Annotated[
+        list[Path] | None, Argument(help="Default: forecast.yaml, or the only config here.")
+    ] = None,
+    overrides: Set = None,
+    out: Out = Path("runs"),
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    resume: Annotated[Path | None, Option(metavar="RUN", help="Continue a run that was stopped.")] = None,
+    open_report: Open = False,
+    debug: Debug = False,
+) -> None:
+    """Backtest each config, and write a run folder for it."""
+    from forecast_cli.backtest.workers import Workers
+    from forecast_cli.cli import run
+
+    workers = Workers(jobs, scheduler)
+    if resume:
+        _conclude([run.resume(resume, configs or (), overrides or (), workers)], open_report)
+    else:
+        _conclude(list(run.run(configs or (), overrides or (), out, workers)), open_report)
+
+
+@app.command()
+def predict(
+    config: ConfigFile = None,
+    horizon: Annotated[
+        int | None, Option(min=1, max=1000, help="Periods to forecast. Default: split.horizon.")
+    ] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="Forecast through this date.")] = None,
+    overrides: Set = None,
+    out: Out = Path("runs"),
+    output: Annotated[Path | None, Option(metavar="FILE", help="Also replace this CSV, atomically.")] = None,
+    max_age: Annotated[int | None, Option(min=0, metavar="DAYS", help="Fail if the data is older.")] = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    open_report: Open = False,
+    debug: Debug = False,
+) -> None:
+    """Fit on all the data and forecast past its end, with intervals."""
+    from forecast_cli.backtest.workers import Workers
+    from forecast_cli.cli.predict import predict
+    from forecast_cli.config.load import default_config, load_config
+
+    loaded = load_config(config or default_config(), overrides or ())
+    _conclude([predict(loaded, horizon, until, out, output, max_age, Workers(jobs, scheduler))], open_report)
+
+
+@app.command()
+def audit(
+    config: ConfigFile = None,
+    overrides: Set = None,
+    origins: Annotated[
+        int, Option(min=1, max=1000, help="How many origins to test, from the first to the last.")
+    ] = 3,
+    debug: Debug = False,
+) -> None:
+    """Prove by experiment that the future does not reach the forecasts."""
+    from forecast_cli.cli.audit import audit
+    from forecast_cli.config.load import default_config, load_config
+
+    audit(load_config(config or default_config(), overrides or ()), origins)
+
+
+@app.command()
+def reproduce(
+    studies: Annotated[
+        list[str] | None, Argument(help="hangzhou, chongqing, inbound, hefei. Default: all.")
+    ] = None,
+    out: Out = Path("runs"),
+    offline: Annotated[
+        bool, Option("--offline", help="Leave out the stand-ins that need a download.")
+    ] = False,
+    quick: Annotated[
+        bool, Option("--quick", help="A labelled smoke version, far below the papers' settings.")
+    ] = False,
+    jobs: Jobs = SPARE_CORES,
+    open_report: Open = False,
+    debug: Debug = False,
+) -> None:
+    """Run the four papers, with and without their look-ahead."""
+    from forecast_cli.backtest.workers import Workers
+    from forecast_cli.cli.reproduce import reproduce
+
+    _conclude([reproduce(studies or [], out, offline, quick, Workers(jobs))], open_report)
+
+
+@app.command()
+def compare(
+    runs: Annotated[list[Path], Argument(help="Run folders.")],
+    out: Out = Path("runs"),
+    export: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Also write the table as .csv, .md or .tex.")
+    ] = None,
+    open_report: Open = False,
+    debug: Debug = False,
+) -> None:
+    """Put past runs side by side."""
+    from forecast_cli.cli.compare import compare
+
+    _conclude([(compare(runs, out, export or []), True)], open_report)
+
+
+@app.command("list")
+def list_parts(debug: Debug = False) -> None:
+    """Show the models, stages, decompositions, data sets and examples."""
+    from forecast_cli.cli.listing import list_parts
+
+    list_parts()
+
+
+@app.command()
+def schema(debug: Debug = False) -> None:
+    """Print the config's JSON Schema, for editors."""
+    from forecast_cli.cli.listing import schema
+
+    schema()
+
+
+def _conclude(finished: "list[tuple[RunFolder, bool]]", open_report: bool) -> None:
+    if open_report:
+        import webbrowser
+
+        for folder, _ in finished:
+            webbrowser.open((folder.path / "report.html").resolve().as_uri())
+    if not all(succeeded for _, succeeded in finished):
+        raise typer.Exit(1)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    from forecast_cli.core import console
+    from forecast_cli.core.errors import ForecastError
+
+    console.tolerate_any_code_page()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A stopped job is marked as after Ctrl-C.
+    try:
+        app(arguments, prog_name="forecast")
+    except SystemExit as stop:
+        if stop.code != 128 + signal.SIGINT:
+            raise
+        console.complain("interrupted.")
+        sys.exit(1)
+    except Exception as error:
+        if console.debug:
+            console.err.print_exception()
+        if isinstance(error, ForecastError):
+            console.complain(str(error))
+            sys.exit(error.exit_status)
+        console.complain(f"{type(error).__name__}: {error}\nRun again with --debug to see where.")
+        sys.exit(1)

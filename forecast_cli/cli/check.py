@@ -1,0 +1,175 @@
+"""`forecast check`."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from rich.table import Table
+
+from forecast_cli.backtest.plan import backtest_plan, describe
+from forecast_cli.config.spec import Config
+from forecast_cli.core import console
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import write_csv
+from forecast_cli.core.stretches import stretches
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.gaps import runs_text, span_text
+from forecast_cli.data.load import Raw, align, read_raw
+from forecast_cli.data.read.cells import counted, listed
+
+_MOST_LINES = 60
+_ZERO_RUN = 3
+"""This many zeros in a row may stand for a closure or for missing data."""
+
+
+def check(config: Config, export: Path | None) -> None:
+    raw = read_raw(config.dataset)
+    data = align(raw, config.dataset)
+    if export is not None:
+        _refuse_to_replace_input(export, raw, config)
+        write_csv(_as_table(data.datasets, config), export)
+
+    console.say(f"Files: {listed(data.hashes, 20)}.")
+    for where, ignored in raw.ignored.items():
+        console.say(f"Ignored in {where}:")
+        _say_some([f"  {line}" for line in ignored], 20)
+    first = data.datasets[0]
+    if first.series is None:
+        _show_target(first)
+    else:
+        _show_series(data.datasets)
+        unusable = data.rejected | _too_short(data.datasets, config)
+        _say_some([f"Not usable: {name}: {cause}" for name, cause in unusable.items()], 20)
+        first = max(data.datasets, key=len)
+        console.say(f"For the longest series, {first.series}:")
+    _show_columns("keyword", first.search, first)
+    _show_columns("known", first.known, first)
+    if config.dataset.holidays:
+        console.say(f"Holidays: {', '.join(config.dataset.holidays)}.")
+    for sentence in (*data.notes, data.credit, "The data is simulated." if data.simulated else ""):
+        if sentence:
+            console.say(sentence)
+    if export is not None:
+        console.say(f"Exported the table to {export}.")
+    for line in describe(config, first):
+        console.say(line)
+
+
+def _too_short(datasets: list[Dataset], config: Config) -> dict[str, str]:
+    causes = {}
+    for dataset in datasets:
+        try:
+            backtest_plan(dataset, config.split, intervals=False)
+        except InputError as error:
+            causes[str(dataset.series)] = str(error)
+    return causes
+
+
+def _say_some(lines: list[str], most: int) -> None:
+    for line in lines[:most]:
+        console.say(line)
+    if len(lines) > most:
+        console.say(f"  and {len(lines) - most:,} more")
+
+
+def _zero_runs(values: pd.Series) -> list[tuple[int, int]]:
+    return [(start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= _ZERO_RUN]
+
+
+def _show_target(dataset: Dataset) -> None:
+    target, frequency = dataset.target, dataset.frequency
+    console.say(f"Target: {target.name}, from {target.min():,.10g} to {target.max():,.10g}.")
+    console.say(
+        f"Span: {span_text(target.index, frequency)}, {frequency}, {counted(len(target), frequency.noun)}."
+    )
+    gaps = stretches(target.isna().to_numpy())
+    console.say(f"Gaps: {runs_text(target.index, gaps, frequency, 10) if gaps else 'none'}.")
+    if zeros := _zero_runs(target):
+        console.say(
+            f"Runs of zeros: {runs_text(target.index, zeros, frequency, 10)}. They count as real values; "
+            "if they stand for missing data, put them under `exclude`."
+        )
+
+
+def _print(headings: list[str], rows: list[list[object]]) -> None:
+    table = Table(box=None)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows[:_MOST_LINES]:
+        table.add_row(*map(console.plain, row))
+    console.out.print(table)
+    if len(rows) > _MOST_LINES:
+        console.say(f"  and {len(rows) - _MOST_LINES:,} more; --export writes them all")
+
+
+def _show_series(datasets: list[Dataset]) -> None:
+    console.say(f"Series: {len(datasets):,}, {datasets[0].frequency}.")
+    _print(
+        ["series", "span", "rows", "missing", "runs of zeros"],
+        [
+            [
+                d.series,
+                span_text(d.target.index, d.frequency),
+                len(d),
+                d.target.isna().sum(),
+                len(_zero_runs(d.target)),
+            ]
+            for d in datasets
+        ],
+    )
+
+
+def _show_columns(kind: str, frame: pd.DataFrame, dataset: Dataset) -> None:
+    if kind == "keyword":
+        console.say(f"Keywords: {len(frame.columns) or 'none'}.")
+    rows: list[list[object]] = []
+    for name, values in frame.items():
+        within = values.iloc[: len(dataset)]
+        remarks = [f"{dataset.ahead[name]} ahead"] if name in dataset.ahead else []
+        if within.nunique() == 1:
+            remarks.append("constant")
+        elif kind == "keyword" and (zeros := _zero_runs(within)):
+            longest = max(stop - start for start, stop in zeros)
+            remarks.append(f"{longest} zeros in a row")
+        span = span_text(values.dropna().index, dataset.frequency)
+        rows.append([name, span, f"{within.notna().mean():.1%}", ", ".join(remarks)])
+    if rows:
+        _print([kind, "span", "coverage", ""], rows)
+
+
+def _refuse_to_replace_input(export: Path, raw: Raw, config: Config) -> None:
+    if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
+        raise InputError(f"--export writes CSV; name a .csv file, not {export}.")
+    tables = [getattr(stage, "path", None) for stage in config.keywords or []]
+    inputs = [*raw.files, *map(Path, config.dataset.holidays), *filter(None, tables)]
+    if export.exists() and any(path.exists() and export.samefile(path) for path in inputs):
+        raise InputError(
+            f"--export {export} would replace a file that this config reads. Choose another name."
+        )
+
+
+def _as_table(datasets: list[Dataset], config: Config) -> pd.DataFrame:
+    """On the target's dates, and on later ones that a forecast would use."""
+    parts = []
+    for dataset in datasets:
+        later = max(len(dataset.known), min(len(dataset.search), len(dataset) + config.dataset.delay))
+        rows = len(dataset) if config.dataset.end or config.dataset.name else later
+        parts.append(
+            pd.concat([dataset.target, dataset.search, dataset.known], axis=1, sort=True).iloc[:rows]
+        )
+    labels = None
+    if len({dataset.target.name for dataset in datasets}) > 1:
+        shared = pd.concat([part.iloc[:, 1:] for part in parts]).groupby(level=0).first()
+        table = pd.concat([*(part.iloc[:, 0] for part in parts), shared], axis=1, sort=True)
+    else:
+        table = pd.concat(parts)
+        if datasets[0].series is not None:
+            labels = np.repeat([dataset.series for dataset in datasets], [len(part) for part in parts])
+    whole = [
+        name
+        for name, values in table.items()
+        if ((values % 1 == 0) & (values.abs() < 2**53) | values.isna()).all()
+    ]
+    dates = pd.DataFrame({"date": table.index.strftime(datasets[0].frequency.iso_format)})
+    columns = [dates, table.astype(dict.fromkeys(whole, "Int64")).reset_index(drop=True)]
+    return pd.concat(columns + ([] if labels is None else [pd.DataFrame({"series": labels})]), axis=1)

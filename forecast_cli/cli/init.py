@@ -1,0 +1,277 @@
+"""`forecast init`."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median_high
+from typing import Any
+
+import yaml
+
+from forecast_cli.core import bundled, console
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import cannot_write
+from forecast_cli.core.periods import Frequency
+from forecast_cli.data.gaps import span_text
+from forecast_cli.data.places import is_place
+from forecast_cli.data.proposal import Proposal, main_file, propose
+from forecast_cli.data.read.cells import counted, listed
+from forecast_cli.data.read.formats import matching_files
+
+_SPLITS = {
+    Frequency.HOURLY: (24, 24, 28 * 24, 7 * 24),
+    Frequency.DAILY: (7, 7, 364, 28),
+    Frequency.WEEKLY: (4, 1, 52, 4),
+    Frequency.MONTHLY: (3, 1, 24, 1),
+    Frequency.QUARTERLY: (2, 1, 8, 1),
+}
+"""The horizon, the step, the longest test and the refit."""
+_OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
+_SETTABLE = (
+    "date_format",
+    "date",
+    "encoding",
+    "decimal",
+    "week_dated_by",
+    "frequency",
+    "start",
+    "end",
+    "holidays",
+)
+_EXAMPLE_DATA = re.compile(r"""\.\./(data/[^\s,\]}"']+)""")
+
+
+def init(
+    files: list[Path],
+    output: Path | None,
+    target: str | None,
+    example: str | None,
+    sheet: str | None = None,
+    where: Sequence[str] = (),
+    aggregate: str | None = None,
+    series: str | None = None,
+    settings: Sequence[str] = (),
+) -> None:
+    given: dict[str, Any] = {"target": target, "sheet": sheet, "aggregate": aggregate, "series": series}
+    given = {key: value for key, value in given.items() if value is not None}
+    for column, value in _pairs("--where", where):
+        given.setdefault("where", {}).setdefault(column, []).append(value)
+    for key, value in _pairs("--set", settings):
+        if key.removeprefix("dataset.") not in _SETTABLE:
+            raise InputError(f"--set {key}: init takes {', '.join(_SETTABLE)}. Set other keys in the config.")
+        given[key.removeprefix("dataset.")] = value
+    if "holidays" in given and not is_place(given["holidays"]):
+        raise InputError(
+            "--set holidays: init takes one code, such as CN or MY-KUL. Add others in the config."
+        )
+
+    if example is not None:
+        if files or given:
+            raise InputError("--example takes no files, and no option but --output.")
+        _copy_example(example, output)
+    elif files:
+        _write_config(files, given, output or Path("forecast.yaml"))
+    else:
+        raise InputError(
+            "name your files, as in `forecast init visitors.xlsx baidu/*.xlsx`, or use --example."
+        )
+
+
+def _pairs(option: str, texts: Sequence[str]) -> list[tuple[str, str]]:
+    if wrong := [text for text in texts if "=" not in text]:
+        raise InputError(f"{option} {wrong[0]}: write NAME=VALUE.")
+    return [(name.strip(), value.strip()) for name, value in (text.split("=", 1) for text in texts)]
+
+
+def _refuse_existing(path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path} already exists, and is left as it is. Move it, or choose another --output.")
+
+
+def _create(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def _say_next(config: Path) -> None:
+    name = "" if config == Path("forecast.yaml") else f' "{config}"' if " " in str(config) else f" {config}"
+    console.say(f"Wrote {config}. Next: `forecast check{name}`, then `forecast run{name}`.")
+
+
+def _copy_example(name: str, output: Path | None) -> None:
+    root = bundled.root()
+    examples = {path.stem: path for path in sorted((root / "configs").glob("*.yaml"))}
+    if (source := examples.get(name.removesuffix(".yaml"))) is None:
+        raise InputError(f"there is no example {name!r}. Choose from: {', '.join(examples)}.")
+    config, text = output or Path(source.name), source.read_text(encoding="utf-8")
+    _refuse_existing(config)
+    needed = [
+        file
+        for path in _EXAMPLE_DATA.findall(re.sub("#.*", "", text))
+        for file in matching_files(root / path)
+    ]
+    copies = {config.parent / file.relative_to(root): file.read_bytes() for file in needed}
+    # Two examples of one study share their data.
+    copies = {
+        path: data for path, data in copies.items() if not (path.is_file() and path.read_bytes() == data)
+    }
+    for path in copies:
+        _refuse_existing(path)
+    for path, content in {**copies, config: _EXAMPLE_DATA.sub(r"\1", text).encode("utf-8")}.items():
+        _create(path, content)
+    if copies:
+        console.say(f"Copied its simulated data: {listed(map(str, copies))}.")
+    _say_next(config)
+
+
+def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> None:
+    _refuse_existing(output)
+    # Windows shells hand over *.xlsx as it was typed.
+    files = dict.fromkeys(path.resolve() for pattern in patterns for path in matching_files(pattern))
+    try:
+        proposal = propose(list(files), given)
+    except InputError as error:
+        raise InputError(f"{error}{_as_options(str(error), list(files))}") from None
+    dataset = proposal.data.datasets[0]
+    split = _split(proposal)
+    holidays = _choose_holidays(proposal)
+    _create(output, _config_text(proposal, split, output.resolve().parent).encode("utf-8"))
+
+    unit, keywords = dataset.frequency.noun, list(dataset.search)
+    console.say(
+        f"Target: {dataset.target.name}, from {proposal.keys['path'].name}, dated by {proposal.date_column}."
+    )
+    if dataset.series is not None:
+        labels = [str(each.series) for each in proposal.data.datasets]
+        console.say(f"Series: {len(labels):,} ({listed(labels, 5)}). The span below is the first one's.")
+    if rejected := proposal.data.rejected:
+        console.say(f"Not usable: {listed(rejected)}. `forecast check` says why.")
+    span = span_text(dataset.target.index, dataset.frequency)
+    console.say(f"Span: {span}, {dataset.frequency}, {counted(len(dataset), unit)}.")
+    console.say(f"Keywords: {len(keywords)} ({listed(keywords)})." if keywords else "Keywords: none.")
+    console.say(
+        f"Test: the last {counted(split['test'], unit)}, {counted(split['horizon'], unit)} at a time."
+    )
+    console.say(f"Holidays: {holidays}")
+    console.say("Model: auto, which combines models by their record on your data.")
+    for sentence in (*proposal.reasons, *proposal.data.notes):
+        console.say(sentence)
+    _say_next(output)
+
+
+def _as_options(message: str, files: list[Path]) -> str:
+    """Errors name config keys, and there is no config yet."""
+    options = [
+        f"--{key} {'COLUMN=VALUE' if key == 'where' else '...'}"
+        for key in _OWN_OPTIONS
+        if f"`{key}`" in message
+    ]
+    options += [f"--set {key}=..." for key in _SETTABLE if re.search(f"`{key}[`:]", message)]
+    if not options:
+        return ""
+    main = main_file(files)
+    at_fault = [file for file in files if file != main and message.startswith(file.name)]
+    if at_fault and not message.startswith(main.name):
+        return (
+            "\nRun init without this file, then add it to the config with that key: "
+            f"`search: [{{path: {at_fault[0].name}, KEY: VALUE}}]`."
+        )
+    return f"\nGive init {' or '.join(options)}"
+
+
+def _split(proposal: Proposal) -> dict[str, int]:
+    """The last fifth is the test, up to a year or two, if that leaves a season to train on."""
+    rows = median_high(map(len, proposal.data.datasets))
+    frequency = proposal.data.datasets[0].frequency
+    horizon, step, longest, refit = _SPLITS[frequency]
+    if rows < 5:
+        raise InputError(" ".join([f"too few rows: 5 needed, {rows} given.", *proposal.reasons[-1:]]))
+    test = min(rows // 5, longest)
+    if rows > frequency.season:
+        test = min(test, rows - frequency.season)
+    else:
+        proposal.reasons.append(
+            f"seasonal_naive, the baseline of every run, needs {counted(frequency.season, frequency.noun)} "
+            "before the test, so it will be reported as failed."
+        )
+    if test < horizon:
+        horizon = step = 1
+    return {"test": test - (test - horizon) % step, "horizon": horizon, "step": step, "refit": refit}
+
+
+def _choose_holidays(proposal: Proposal) -> str:
+    """Sets the key where the files tell the country, and says why."""
+    if "holidays" in proposal.keys:
+        return f"{proposal.keys['holidays']}."
+    if _is_chinese(proposal):
+        why = "the names in the files are Chinese"
+    elif proposal.has_terminals:
+        why = "the searches look like Baidu Index exports"
+    else:
+        return "none. Name your country under `holidays` in the config: it often helps more than keywords."
+    proposal.keys["holidays"] = "CN"
+    return f"CN, since {why}. Change it if your visitors keep another calendar."
+
+
+def _is_chinese(proposal: Proposal) -> bool:
+    dataset = proposal.data.datasets[0]
+    headings = [proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series]
+    names = "".join(
+        [proposal.keys["path"].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
+    )
+    han = "".join(re.findall("[一-鿿]", names))
+    # Japanese has kana, and traditional characters are not in GB2312.
+    simplified = han.encode("gb2312", "ignore").decode("gb2312")
+    return bool(han) and len(simplified) > 0.9 * len(han) and not re.search("[぀-ヿ]", names)
+
+
+def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
+    def portable(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: portable(item) for key, item in value.items()}
+        if not isinstance(value, Path):
+            return value
+        # A file that shares no folder with the config will not move with it.
+        nearby = value.parts[:2] == folder.parts[:2] or value.is_relative_to(folder)
+        return Path(os.path.relpath(value, folder) if nearby else value).as_posix()
+
+    def flow(value: Any) -> str:
+        return yaml.safe_dump(
+            [portable(value)], default_flow_style=True, allow_unicode=True, width=1e9
+        ).strip()[1:-1]
+
+    def line(text: str, comment: str) -> str:
+        return f"{text:<28}  # {comment}"
+
+    keys, unit = dict(proposal.keys), proposal.data.datasets[0].frequency.noun
+    searches, place, end = keys.pop("search", []), keys.pop("holidays", None), keys.pop("end", None)
+    lines = ["# Paths are relative to this file. `forecast check` shows what is read.", "dataset:"]
+    lines += [f"  {key}: {flow(value)}" for key, value in keys.items()]
+    if end:
+        lines += [line(f"  end: {flow(end)}", "later rows are not read; move or remove it as you add data")]
+    if searches:
+        lines += [line("  search:", "search-index series; models see only their past")]
+        lines += [f"    - {flow(entry)}" for entry in searches]
+        if proposal.has_terminals:
+            lines += ["    # For PC and mobile apart, add to an entry: terminals: [pc, mobile]"]
+        if proposal.other_series and "path" in searches[0]:
+            lines += [line("    # - {columns: all}", "the main file's other columns")]
+    else:
+        lines += [line("  # search: [{path: baidu/*.xlsx}]", "search-index exports")]
+    holidays = f"  holidays: {flow(place)}" if place else "  # holidays: CN"
+    lines += [
+        line(holidays, "a country (CN, US) or region (MY-KUL); often worth more than keywords"),
+        line("  # known: [promotion]", "columns that are known in advance"),
+        line("model: auto", "`forecast list` shows the others"),
+        "split:",
+        line(f"  test: {split['test']}", f"the last {unit}s, on which models are scored"),
+        line(f"  horizon: {split['horizon']}", f"{unit}s forecast at a time"),
+        line(f"  step: {split['step']}", f"{unit}s between forecasts"),
+        line(f"  refit: {split['refit']}", f"{unit}s between fits"),
+    ]
+    return "\n".join(lines) + "\n"

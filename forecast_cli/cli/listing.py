@@ -1,0 +1,43 @@
+"""`forecast list` and `forecast schema`."""
+
+import json
+
+from rich.table import Table
+
+from forecast_cli.config.schema import schema as config_schema
+from forecast_cli.core import bundled, console
+from forecast_cli.core.options import type_name
+from forecast_cli.data.catalog import CATALOG
+from forecast_cli.decomposition import DECOMPOSITIONS
+from forecast_cli.keywords import STAGES
+from forecast_cli.models import MODELS
+
+
+def list_parts() -> None:
+    parts = {"Models": MODELS, "Keyword stages": STAGES, "Decompositions": DECOMPOSITIONS}
+    sections = {
+        title: {type_name(kind): (kind.__doc__ or "").split("\n")[0] for kind in kinds}
+        for title, kinds in parts.items()
+    }
+    sections["Data sets (dataset: {name: ...})"] = {
+        name: " ".join(
+            f"{part.removesuffix('.')}."
+            for part in (entry.description, f"Credit: {entry.credit}", f"Terms: {entry.terms}")
+        )
+        for name, entry in CATALOG.items()
+    }
+    sections["Examples (forecast init --example ...)"] = {
+        path.stem: path.read_text(encoding="utf-8").split("\n")[0].lstrip("# ")
+        for path in sorted((bundled.root() / "configs").glob("*.yaml"))
+    }
+    for title, rows in sections.items():
+        table = Table(box=None, show_header=False)
+        table.add_column(style="bold", no_wrap=True)
+        for name, description in rows.items():
+            table.add_row(name, description)
+        console.say(title, style="underline")
+        console.out.print(table, "")
+
+
+def schema() -> None:
+    print(json.dumps(config_schema(), indent=2))

@@ -1,0 +1,96 @@
+"""`forecast reproduce`: every study on the files in data/ and on its real stand-in."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.workers import Workers
+from forecast_cli.config.dump import as_yaml
+from forecast_cli.core import console, files
+from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.data.catalog import Unavailable
+from forecast_cli.pipeline import compute
+from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.provenance import now, versions
+from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.studies import chongqing, hangzhou, hefei, inbound
+from forecast_cli.studies.prepare import Prepared, prepare
+from forecast_cli.studies.study import Study
+from forecast_cli.studies.trial import QUICK, Trial
+from forecast_cli.studies.write import show, write_findings
+
+STUDIES = (hangzhou.STUDY, chongqing.STUDY, inbound.STUDY, hefei.STUDY)
+QUICK_WARNING = f"{QUICK.label}. {QUICK.meaning}"
+
+
+def reproduce(
+    studies: list[str], out: Path, offline: bool, quick: bool, workers: Workers
+) -> tuple[RunFolder, bool]:
+    """The folder, and whether every model finished. A mistake in any config or file stops it before the first fit."""
+    started = time.perf_counter()
+    prepared, not_run = [], []
+    for study in _chosen(studies):
+        for name in (study.config, study.stand_in):
+            try:
+                prepared.append(prepare(study, name, offline, quick))
+            except Unavailable as error:
+                not_run.append(f"Not run: {name}, since {error}")
+                console.warn(not_run[-1])
+
+    manifest = Manifest(
+        kind="reproduce",
+        name="reproduce-quick" if quick else "reproduce",
+        created=now(),
+        simulated=any(each.job.data.simulated for each in prepared),
+        look_ahead=sorted({switch for each in prepared for switch in each.job.config.look_ahead}),
+        warnings=[QUICK_WARNING] * quick + not_run,
+        versions=versions(),
+    )
+    folder = RunFolder.create(out, manifest.name)
+    with folder.writing(manifest):
+        trials = []
+        for number, each in enumerate(prepared, start=1):
+            console.err.print(f"{number}/{len(prepared)} {each.name}")
+            trials.append(_run(each, folder.path / each.name, quick, workers, manifest))
+        write_findings(trials, not_run, manifest, folder.path)
+        manifest.timings["total"] = round(time.perf_counter() - started, 2)
+    show(trials, not_run, manifest, folder.path)
+    return folder, not manifest.failures
+
+
+def _chosen(names: list[str]) -> list[Study]:
+    known = {name: study for study in STUDIES for name in (study.name, study.config, study.stand_in)}
+    wanted = set()
+    for name in names:
+        if (study := known.get(key := Path(name).stem.lower())) is None:
+            raise InputError(
+                f"there is no study `{name}`; the nearest is `{known[nearest(key, known)[0]].name}`. "
+                f"Choose from {', '.join(study.name for study in STUDIES)}."
+            )
+        wanted.add(study.name)
+    return [study for study in STUDIES if study.name in wanted or not names]
+
+
+def _run(prepared: Prepared, path: Path, quick: bool, workers: Workers, overall: Manifest) -> Trial:
+    def run(job: Job, folder: RunFolder) -> Results:
+        """An ordinary run folder, less its page, so that every score can be checked and run again."""
+        started = time.perf_counter()
+        results = compute(job, workers)
+        results.manifest.warnings += [QUICK_WARNING] * quick
+        results.manifest.timings["total"] = round(time.perf_counter() - started, 2)
+        folder.path.mkdir()
+        with folder.writing(results.manifest):
+            files.write_text(as_yaml(job.config), folder.config)
+            folder.write_tables(results)
+        overall.timings |= {
+            f"{prepared.name}:{key}": value
+            for key, value in results.manifest.timings.items()
+            if key != "total"
+        }
+        overall.failures += [replace(f, series=prepared.name) for f in results.manifest.failures]
+        return results
+
+    results = run(prepared.job, RunFolder(path))
+    side = run(prepared.side_job, RunFolder(path / "side_run")) if prepared.side_job else None
+    return Trial(prepared.study, prepared.name, results, side, quick)

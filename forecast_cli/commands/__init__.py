@@ -1,1 +1,0 @@
-"""The work behind each command. `cli` imports one only when it is called, to start quickly."""

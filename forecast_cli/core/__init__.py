@@ -1,0 +1,1 @@
+"""What every layer shares: snapshots, the forecaster's two roles, periods and errors."""

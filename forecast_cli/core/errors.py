@@ -1,0 +1,41 @@
+"""Errors that are shown to the user as a message, without a traceback."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+class ForecastError(Exception):
+    """The work could not be done."""
+
+    exit_status = 1
+
+
+class InputError(ForecastError):
+    """The config or the data is wrong. The message says where, and how to fix it."""
+
+    exit_status = 2
+
+
+class TooFewRows(ForecastError):
+    def __init__(self, needed: int, given: int, advice: str = "") -> None:
+        super().__init__(needed, given, advice)
+
+    def __str__(self) -> str:
+        needed, given, advice = self.args
+        return f"too few rows: {needed} needed, {given} given" + (f"; {advice}" if advice else "")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """What could not be done, in a run that went on without it."""
+
+    model: str | None = None
+    """None when a whole series could not be used."""
+    series: str | None = None
+    cause: str
+
+
+def nearest(name: str, names: Iterable[str], count: int = 3) -> list[str]:
+    """The names that a user most likely meant."""
+    return get_close_matches(name, list(names), n=count, cutoff=0)

@@ -1,0 +1,69 @@
+"""Writing files whole or not at all, in a form that Excel opens safely."""
+
+import re
+import uuid
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_cli.core.errors import ForecastError
+
+_FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def cannot_write(path: Path, error: OSError) -> ForecastError:
+    return ForecastError(
+        f"cannot write {path}: {error.strerror or error}. "
+        "Check that the disk has space, the folder is writable and the file is not open in Excel."
+    )
+
+
+def write_bytes(content: bytes, path: Path) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    draft = path.with_name(f".{uuid.uuid4().hex[:12]}.tmp")
+    try:
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def write_text(text: str, path: Path) -> None:
+    write_bytes(text.encode("utf-8"), path)
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """UTF-8 with a BOM. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    safe = frame.rename(columns=_as_text)
+    for position, dtype in enumerate(safe.dtypes):
+        if dtype.kind == "O":
+            safe.isetitem(position, safe.iloc[:, position].map(_as_text))
+    write_bytes(safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig"), path)
+
+
+def read_csv(path: Path, text: set[str], dates: set[str]) -> pd.DataFrame:
+    """The inverse of `write_csv`, given the columns that hold text and dates."""
+    frame = pd.read_csv(
+        path,
+        encoding="utf-8-sig",
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values=[""],
+    ).rename(columns=lambda name: name.removeprefix("'"))
+    for name in text.intersection(frame.columns):
+        frame[name] = frame[name].str.removeprefix("'")
+    for name in dates.intersection(frame.columns):
+        frame[name] = pd.to_datetime(frame[name], format="ISO8601")
+    return frame
+
+
+def file_name(text: str) -> str:
+    """Users' text as one harmless part of a path, on any system."""
+    return re.sub(r"[^\w-]+", "_", text).strip("_")[:60] or "unnamed"

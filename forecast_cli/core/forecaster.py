@@ -1,0 +1,50 @@
+"""The two roles that every model and every wrapper of models plays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+
+Details = dict[str, pd.DataFrame]
+"""What a fit can say about itself. Each table becomes `<key>.csv` in the run folder."""
+
+
+class Fitted(ABC):
+    """Learned parameters. They are reused on any snapshot of the same series and horizon."""
+
+    @abstractmethod
+    def predict(self, snapshot: Snapshot) -> Forecast: ...
+
+    @abstractmethod
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        """The one-step fit to each training row, NaN where there is none."""
+
+    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Overridden where a batch is faster. Each forecast rests on its own snapshot alone."""
+        return [self.predict(snapshot) for snapshot in snapshots]
+
+    def details(self) -> Details:
+        return {}
+
+
+class Forecaster(Protocol):
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted: ...
+
+
+def settings(**chosen: object) -> Details:
+    """Details for what a fit decided by itself, such as an order or a hidden size."""
+    return {"settings": pd.DataFrame({"setting": list(chosen), "value": [str(v) for v in chosen.values()]})}
+
+
+def notes(*texts: str) -> Details:
+    """Details that the user should read: they are printed and shown in the report."""
+    return {"notes": pd.DataFrame({"note": list(texts)})} if texts else {}
+
+
+def merged(*parts: Details) -> Details:
+    keys = dict.fromkeys(key for part in parts for key in part)
+    return {key: pd.concat([part[key] for part in parts if key in part], ignore_index=True) for key in keys}

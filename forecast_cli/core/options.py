@@ -1,0 +1,80 @@
+"""The base of everything that a config can set.
+
+The config loader hands over every scalar as the text that was typed, and these types convert it.
+"""
+
+import functools
+import operator
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from forecast_cli.core.errors import nearest
+from forecast_cli.core.periods import typed_period
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_known_keys(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                context = {"key": key, "nearest": nearest(key, cls.model_fields)[0]}
+                raise PydanticCustomError("unknown_key", "unknown key; the nearest is `{nearest}`", context)
+        return given
+
+
+def beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder = (info.context or {}).get("folder", Path.cwd())
+    # A config written on Windows should work elsewhere too.
+    return (folder / Path(str(path).replace("\\", "/")).expanduser()).resolve()
+
+
+def _checked_date(text: str) -> str:
+    typed_period(text)
+    return text
+
+
+def as_list(value: Any) -> Any:
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def as_typed(value: Any) -> Any:
+    """`lstm` is short for `{type: lstm}`."""
+    return {"type": value} if isinstance(value, str) else value
+
+
+ConfigPath = Annotated[Path, AfterValidator(beside_config)]
+DateText = Annotated[str, AfterValidator(_checked_date)]
+Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:(0|[1-9][0-9]?))?)$")]
+OneOrMany = BeforeValidator(as_list)
+
+
+def one_of(kinds: tuple[type[Options], ...]) -> Any:
+    """The annotation for a choice that is made by `type`."""
+    union = functools.reduce(operator.or_, kinds)
+    return Annotated[union, Field(discriminator="type"), BeforeValidator(as_typed)]
+
+
+def type_name(kind: type[Options]) -> str:
+    return kind.model_fields["type"].default

@@ -1,0 +1,208 @@
+"""Frequencies, and all arithmetic on the stretch of time that a date stands for."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic_core import core_schema
+
+from forecast_cli.core.text import _, ngettext
+
+YEAR = 365.25
+_DAYS_IN = {"minute": 1 / 1440, "day": 1, "month": YEAR / 12}
+_NUMPY_UNIT = {"minute": "m", "day": "D", "month": "M"}
+_NAMED = {
+    "hourly": ("minute", 60),
+    "daily": ("day", 1),
+    "weekly": ("day", 7),
+    "monthly": ("month", 1),
+    "quarterly": ("month", 3),
+    "yearly": ("month", 12),
+}
+_NAMED |= {f"{minutes}min": ("minute", minutes) for minutes in range(1, 60) if 60 % minutes == 0}
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """A period is `multiple` of `unit`: an hour is 60 minutes, a week 7 days and a year 12 months."""
+
+    unit: Literal["minute", "day", "month"]
+    multiple: int = 1
+
+    HOURLY: ClassVar["Frequency"]
+    DAILY: ClassVar["Frequency"]
+    WEEKLY: ClassVar["Frequency"]
+    MONTHLY: ClassVar["Frequency"]
+    QUARTERLY: ClassVar["Frequency"]
+    YEARLY: ClassVar["Frequency"]
+
+    @classmethod
+    def named(cls, name: Any) -> "Frequency":
+        """As a config writes it: `daily`, `15min`."""
+        key = "hourly" if name == "60min" else str(name).replace(" ", "")
+        if key not in _NAMED:
+            raise ValueError(
+                _(
+                    "{name!r} is not a frequency. Write hourly, daily, weekly, monthly, quarterly, yearly, "
+                    "or minutes that divide an hour, as in 15min",
+                    name=name,
+                )
+            )
+        return cls(*_NAMED[key])  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        return next(name for name, parts in _NAMED.items() if parts == (self.unit, self.multiple))
+
+    def __lt__(self, other: "Frequency") -> bool:
+        """Whether it is finer."""
+        return self.days < other.days
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_unused: Any) -> core_schema.CoreSchema:
+        return core_schema.no_info_plain_validator_function(
+            cls.named,
+            json_schema_input_schema=core_schema.literal_schema(list(_NAMED)),
+            serialization=core_schema.to_string_ser_schema(),
+        )
+
+    @property
+    def days(self) -> float:
+        """The mean length of a period."""
+        return _DAYS_IN[self.unit] * self.multiple
+
+    def periods(self, days: float) -> int:
+        """How many periods last that long; at least one."""
+        return max(round(days / self.days), 1)
+
+    @property
+    def within_day(self) -> bool:
+        return self.unit == "minute"
+
+    @property
+    def by_day(self) -> bool:
+        """Whether a period lies inside one day, and so has a weekday and is a holiday or not."""
+        return self.days <= 1
+
+    @property
+    def season(self) -> int:
+        """The periods in a day for hours and minutes, in a week for days, and else in a year."""
+        return self.periods(1 if self.within_day else 7 if self.by_day else YEAR)
+
+    @property
+    def cycle(self) -> int:
+        """Periods after which a timetable repeats: a week, or else a year."""
+        return self.periods(7 if self.by_day else YEAR)
+
+    @property
+    def short_gap(self) -> int:
+        """The longest run of missing periods that may be filled and used as training input."""
+        return self.season if self.by_day else self.periods(14 if self.unit == "day" else 61)
+
+    @property
+    def memory(self) -> int:
+        """Periods of past errors that show how well a model does now."""
+        if self.by_day:
+            return self.periods(28 if self.within_day else 364)
+        return max(self.periods((2 if self.unit == "day" else 3) * YEAR), 24)
+
+    @property
+    def noun(self) -> str:
+        """What one period is called, for people."""
+        nouns = {
+            "hourly": _("hour"),
+            "daily": _("day"),
+            "weekly": _("week"),
+            "monthly": _("month"),
+            "quarterly": _("quarter"),
+            "yearly": _("year"),
+        }
+        return nouns.get(str(self)) or _("{minutes}-minute period", minutes=self.multiple)
+
+    def counted(self, count: int) -> str:
+        """As in "3 days"."""
+        phrases = {
+            "hourly": ngettext("{count:,} hour", "{count:,} hours", count),
+            "daily": ngettext("{count:,} day", "{count:,} days", count),
+            "weekly": ngettext("{count:,} week", "{count:,} weeks", count),
+            "monthly": ngettext("{count:,} month", "{count:,} months", count),
+            "quarterly": ngettext("{count:,} quarter", "{count:,} quarters", count),
+            "yearly": ngettext("{count:,} year", "{count:,} years", count),
+        }
+        return phrases.get(str(self)) or ngettext(
+            "{count:,} period of {minutes} minutes",
+            "{count:,} periods of {minutes} minutes",
+            count,
+            minutes=self.multiple,
+        )
+
+    @property
+    def iso_format(self) -> str:
+        return "%Y-%m-%d %H:%M" if self.within_day else "%Y-%m-%d"
+
+    def numbers(self, instants: np.ndarray, weekday: int = 0) -> np.ndarray:
+        """Consecutive integers for the periods that hold these instants. Weeks begin on `weekday`."""
+        units = instants.astype(f"datetime64[{_NUMPY_UNIT[self.unit]}]").astype(np.int64)
+        return (units - self._phase(weekday)) // self.multiple
+
+    def first_instants(self, numbers: np.ndarray, weekday: int = 0) -> np.ndarray:
+        """The inverse of `numbers`."""
+        units = numbers * self.multiple + self._phase(weekday)
+        return units.astype(f"datetime64[{_NUMPY_UNIT[self.unit]}]").astype("datetime64[s]")
+
+    def _phase(self, weekday: int) -> int:
+        return weekday - 3 if self == Frequency.WEEKLY else 0  # Day 0 is a Thursday.
+
+    def starts(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        """The first instant of each period. A week is dated by its first day."""
+        return self._moved(dates, 0)
+
+    def ends(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        """The instant just after each period, at which its value is published."""
+        return self._moved(dates, 1)
+
+    def _moved(self, dates: pd.DatetimeIndex, periods: int) -> pd.DatetimeIndex:
+        weekday = dates[0].weekday() if len(dates) else 0
+        instants = self.first_instants(self.numbers(dates.to_numpy(), weekday) + periods, weekday)
+        return pd.DatetimeIndex(instants).as_unit(dates.unit)
+
+    def offset(self, first: pd.Timestamp) -> pd.offsets.BaseOffset:
+        """The pandas frequency that continues from this label, a month's end included."""
+        if self.within_day:
+            return pd.offsets.Minute(self.multiple)
+        if self.unit == "day":
+            return pd.offsets.Day(self.multiple)
+        at_end = first.day > 1
+        if self == Frequency.QUARTERLY:
+            return (pd.offsets.QuarterEnd if at_end else pd.offsets.QuarterBegin)(startingMonth=first.month)
+        if self == Frequency.YEARLY:
+            return (pd.offsets.YearEnd if at_end else pd.offsets.YearBegin)(month=first.month)
+        return pd.offsets.MonthEnd() if at_end else pd.offsets.MonthBegin()
+
+
+for _name in ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly"):
+    setattr(Frequency, _name.upper(), Frequency.named(_name))
+
+
+_TYPED_DATE = re.compile(
+    r"(?P<year>\d{4})年?(?:[-/. ]?(?:[Qq](?P<quarter>[1-4])|(?P<month>\d\d?)月?"
+    r"(?:[-/. ]?(?P<day>\d\d?)日?(?:[ T](?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?)?)?))?"
+)
+
+
+def typed_period(text: str) -> pd.Period:
+    """The year, quarter, month, day or minute that a user typed, so `end: 2019` can mean all of 2019."""
+    found = _TYPED_DATE.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if found:
+        parts = {key: int(value) for key, value in found.groupdict().items() if value}
+        unit = {"year": "Y", "quarter": "Q", "month": "M", "day": "D", "minute": "min"}[list(parts)[-1]]
+        try:
+            pd.Timestamp(**({"month": 1, "day": 1} | {k: v for k, v in parts.items() if k != "quarter"}))
+            return pd.Period(freq=unit, **parts)
+        except ValueError:
+            pass
+    raise ValueError(
+        _("{text!r} is not a date; write the year first, as in 2024-05-01 or 2019-12", text=text)
+    )

@@ -1,0 +1,119 @@
+"""All that a model knows of the world."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.stretches import stretch_lengths
+
+Array = NDArray[np.float64]
+Forecast = Array
+"""One value for each step of the horizon."""
+CALENDAR_PREFIX = "calendar:"
+"""Starts the name of each known column that comes from `holidays:`."""
+
+
+@dataclass(frozen=True)
+class Keyword:
+    name: str
+    ahead: int = 0
+    """Periods past the origin that are already published."""
+    leads: tuple[int, ...] = ()
+    """The leads that a stage chose. With none, models take the newest values."""
+
+
+def _sealed(values: np.ndarray) -> np.ndarray:
+    # A slice would reach the rest of its array through `.base`.
+    copy = np.array(values, order="C")
+    copy.flags.writeable = False
+    return copy
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """What could be known at one origin. Row 0 of every array is the same period."""
+
+    frequency: Frequency
+    horizon: int
+    dates: pd.DatetimeIndex
+    """From the first period through the horizon."""
+    target: Array
+    """Through the origin, with every gap filled from the past."""
+    observed: NDArray[np.bool_]
+    """False where the target was filled. Those values are never training targets."""
+    keywords: tuple[Keyword, ...]
+    search: Array
+    """A column per keyword, filled from the past; NaN before its first value and past its publication."""
+    known_names: tuple[str, ...]
+    known: Array
+    """Inputs that are known in advance, the calendar's included, through the horizon."""
+    calendar: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """The working calendar in full, through the horizon. Empty without `holidays:`."""
+    vintages: Array | None = None
+    """For a target whose past is revised (a stepwise component): row t is its tail as it looked at t."""
+
+    def __post_init__(self) -> None:
+        for name in ("target", "observed", "search", "known", "vintages"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _sealed(values))
+        object.__setattr__(self, "calendar", {key: _sealed(days) for key, days in self.calendar.items()})
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def origin(self) -> int:
+        return len(self) - 1
+
+    @property
+    def season(self) -> int:
+        return self.frequency.season
+
+    @property
+    def actual(self) -> Array:
+        """The target with NaN in its gaps."""
+        return np.where(self.observed, self.target, np.nan)
+
+    @cached_property
+    def usable(self) -> NDArray[np.bool_]:
+        """Where the target may be a training input: observed, or filled across a short gap."""
+        return _sealed(stretch_lengths(~self.observed) <= self.frequency.short_gap)
+
+    def rewind(self, origin: int) -> "Snapshot":
+        """The snapshot at an earlier origin, for validation."""
+        if not 0 <= origin <= self.origin:
+            raise ValueError(f"a snapshot at row {self.origin} cannot be moved to row {origin}")
+        rows, reach = origin + 1, origin + 1 + self.horizon
+        return replace(
+            self,
+            dates=self.dates[:reach],
+            target=self.target[:rows],
+            observed=self.observed[:rows],
+            search=published(self.search, self.keywords, origin),
+            known=self.known[:reach],
+            calendar={key: days[:reach] for key, days in self.calendar.items()},
+            vintages=None if self.vintages is None else self.vintages[:rows],
+        )
+
+    def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
+        """Only these keywords, with their leads. Publication stays as it is."""
+        position = {keyword.name: column for column, keyword in enumerate(self.keywords)}
+        columns = [position[keyword.name] for keyword in keywords]
+        kept = tuple(replace(self.keywords[c], leads=k.leads) for c, k in zip(columns, keywords, strict=True))
+        return replace(self, keywords=kept, search=published(self.search[:, columns], kept, self.origin))
+
+    def with_target(self, target: Array, vintages: Array | None = None) -> "Snapshot":
+        """The same world with another series to forecast, such as one component."""
+        return replace(self, target=target, vintages=vintages)
+
+
+def published(search: Array, keywords: Sequence[Keyword], origin: int) -> Array:
+    """The rows of `search` that are out at the origin, with NaN for a keyword that is not."""
+    last = origin + np.array([keyword.ahead for keyword in keywords], dtype=int)
+    rows = int(last.max(initial=origin)) + 1
+    return np.where(np.arange(rows)[:, None] <= last, search[:rows], np.nan)

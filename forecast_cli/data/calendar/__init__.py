@@ -1,0 +1,1 @@
+"""Days off, breaks and events, as columns that are known in advance."""

@@ -1,0 +1,33 @@
+"""An entry of `holidays:`: a country, a region or a file."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, ValidationInfo
+
+from forecast_cli.core.options import beside_config
+
+_PLACE = re.compile(r"[A-Za-z]{2,3}(-\w+)?")
+
+
+def is_place(source: str) -> bool:
+    return bool(_PLACE.fullmatch(source))
+
+
+def _checked(source: str, info: ValidationInfo) -> str:
+    if not is_place(source):
+        if not Path(source).suffix:
+            raise ValueError(f"{source!r} is not a code such as CN or MY-KUL, nor a file such as events.csv")
+        return str(beside_config(Path(source), info))
+    import holidays
+
+    country, _, region = source.upper().partition("-")
+    try:
+        holidays.country_holidays(country, subdiv=region or None)
+    except NotImplementedError as error:
+        raise ValueError(f"{error}; use an ISO 3166 code such as CN or MY-KUL") from None
+    return source.upper()
+
+
+HolidaySource = Annotated[str, AfterValidator(_checked)]

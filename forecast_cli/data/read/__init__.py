@@ -1,0 +1,1 @@
+"""From files, as they were exported, to dated tables."""

@@ -1,0 +1,57 @@
+"""Dates that a spreadsheet changed when it opened the file."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+
+
+def with_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
+    """A spreadsheet turns 2019.10 into 2019.1. Its neighbours, or a 2019.01, show that it is October."""
+    ones = [at for at, text in enumerate(texts) if re.fullmatch(r"\d{4}\.1", text)]
+    if not ones or any(re.fullmatch(r"\d{4}\.10", text) for text in texts):
+        return dates
+    october = (dates.astype("datetime64[M]") + 9).astype(dates.dtype)
+    doubtful = np.isin(codes, ones)
+    if not any(re.fullmatch(r"\d{4}\.0\d", text) for text in texts):
+        others = pd.Series(dates).mask(doubtful)
+        beside = [np.abs(side.to_numpy() - october) for side in (others.ffill(), others.bfill())]
+        doubtful &= np.fmin(*beside) <= np.timedelta64(31, "D")
+    return np.where(doubtful, october, dates)
+
+
+def unswapped(dates: np.ndarray, left_as_text: list[int]) -> np.ndarray:
+    """A spreadsheet that expects the other order swaps day and month in 02/01/2024, and leaves 13/01/2024 as text.
+
+    `dates` are distinct and in the order of the file, which must confirm the swap.
+    """
+    dated = ~np.isnat(dates)
+    is_text = np.isin(np.arange(len(dates)), left_as_text)
+    days, months = dates.astype("datetime64[D]"), dates.astype("datetime64[M]")
+    day, month = (days - months).astype(int), months.astype(int) % 12
+    if 4 * is_text.sum() <= dated.sum() or not np.array_equal(day[dated] >= 12, is_text[dated]):
+        return dates
+    swapped = (months - month + day).astype("datetime64[D]") + month + (dates - days)
+
+    def reversals(option: np.ndarray) -> int:
+        return int(np.diff(np.diff(option[dated]).astype(int) > 0).sum())
+
+    return min(dates, np.where(is_text | ~dated, dates, swapped), key=reversals)
+
+
+def refuse_months_made_days(dates: np.ndarray, place: Callable[[int], str]) -> None:
+    """A spreadsheet may take 01/02/2019 for 2 January, and Feb-19 for 19 February of the current year."""
+    found = pd.DatetimeIndex(dates[~np.isnat(dates)])
+    if len(found) < 14 or (found != found.normalize()).any():
+        return
+    all_in_january = found.year.nunique() > 1 and (found.month == 1).all() and found.day.max() == 12
+    month_by_month = np.mean((np.abs(np.diff(found.month)) == 1) & (np.diff(found.day) == 0)) > 0.8
+    if all_in_january or (found.year.nunique() == 1 and month_by_month and found.day.nunique() < 28):
+        raise InputError(
+            f"{place(int(np.argmax(~np.isnat(dates))))}: the dates from {found[0].date()} on look like months that "
+            "a spreadsheet took for days. Use the file as it was exported, or write months as 2019-02. "
+            'If they are days, set `date_format: "%Y-%m-%d"`.'
+        )

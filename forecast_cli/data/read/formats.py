@@ -1,0 +1,246 @@
+"""From a CSV, TSV, Excel or JSON file to grids of cells."""
+
+import csv
+import datetime
+import glob
+import io
+import itertools
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.data import limits
+from forecast_cli.data.read.cells import Cell, Grid, each, listed, position_of, trimmed
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl")
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def matching_files(path: Path) -> list[Path]:
+    """The file itself, the tables in a folder, or those that match a pattern with * or ?."""
+    if path.is_file():
+        return [path]
+    if path.is_dir():
+        path /= "*"
+    # Brackets are common in folder names, so only * and ? are wildcards.
+    pattern = glob.escape(str(path)).replace("[*]", "*").replace("[?]", "?")
+    matches = [Path(name) for name in itertools.islice(glob.iglob(pattern), limits.FILES + 1)]  # noqa: PTH207
+    limits.enforce(str(path), len(matches), limits.FILES, "files", "Use a narrower pattern.")
+    # Excel keeps a ~$ lock file beside each open workbook.
+    files = [f for f in matches if f.suffix.lower() in SUFFIXES and f.is_file() and f.name[:2] != "~$"]
+    if not files:
+        raise InputError(f"{path}: no such file. A path in a config is relative to the config's folder.")
+    return sorted(files)
+
+
+def read_grids(path: Path, sheet: str | None = None, encoding: str | None = None) -> dict[str, Grid]:
+    """By sheet name: the named sheet, or else all that are visible. Other formats have one grid."""
+    try:
+        limits.enforce(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes", "Export a smaller table.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if content.startswith((_ZIP, _OLD_EXCEL)):
+        return _sheets(path.name, content, sheet)
+    if sheet is not None:
+        raise InputError(f"{path.name} is not a workbook; remove `sheet`.")
+    # Counted in the bytes, since the text would take several times their memory.
+    limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
+    text = _decoded(path.name, content, encoding).lstrip("\ufeff")
+    start = text[:1000].lstrip()
+    if not text.strip():
+        raise InputError(f"{path.name} is empty.")
+    if start.lower().startswith(("<html", "<!doctype", "<table", "<?xml", "<meta")):
+        raise InputError(f"{path.name} holds HTML or XML. Open it in Excel and save it as .xlsx or .csv.")
+    if path.suffix.lower() in (".json", ".jsonl"):
+        return {"": _json(path.name, text, path.suffix.lower() == ".jsonl")}
+    return {"": _delimited(path.name, text)}
+
+
+def _decoded(where: str, content: bytes, encoding: str | None) -> str:
+    advice = "Set `encoding` (such as big5 or cp1252), or save the file as UTF-8 CSV or .xlsx."
+    if encoding is not None:
+        try:
+            return content.decode(encoding)
+        except UnicodeError:
+            raise InputError(f"{where} is not {encoding} text. {advice}") from None
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10).best()
+    if match is None:
+        raise InputError(f"{where} is not UTF-8, UTF-16 or GBK text. {advice}")
+    return str(match)
+
+
+def _separator(text: str) -> str:
+    lines = [line for line in text[:200_000].splitlines()[:200] if re.search(r"\d", line)]
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    # Commas come late in the order, since they also appear inside numbers.
+    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|，"}
+    if not any(counts.values()):
+        return ","
+    return next(mark for mark, count in counts.items() if count >= 0.8 * max(counts.values()))
+
+
+def _delimited(where: str, text: str) -> Grid:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    separator = _separator(text)
+    if separator == "，":
+        text, separator = text.replace("，", ","), ","
+    if separator == ",":
+        # Some exports put a tab after each comma to keep Excel from converting the value.
+        text = text.replace("\t", " ")
+    lines = text.count("\n") + 1
+    content = text.encode("utf-8", "replace")
+    try:
+        rows = csv.reader(
+            io.TextIOWrapper(io.BytesIO(content), "utf-8"), delimiter=separator, skipinitialspace=True
+        )
+        width = max(map(len, rows))
+        limits.enforce_shape(where, lines, width)
+        frame = pd.read_csv(
+            # A first line of full width lets titles and notes be shorter than the table.
+            io.BytesIO((separator * width + "\n").encode() + content),
+            sep=separator,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except (csv.Error, pd.errors.ParserError) as error:
+        row = re.search(r"starting at row (\d+)", str(error))
+        place = f"{where}, row {row[1]}" if row else where
+        raise InputError(f'{place}: a quotation mark (") is never closed, or this is not a table.') from None
+    return Grid(where, each(frame.to_numpy()[1:, :width], trimmed, object), separator)
+
+
+def _cell(value: Any) -> Cell:
+    if isinstance(value, float):
+        return value if value == value else ""
+    if isinstance(value, str):
+        return trimmed(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int):
+        return float(value)
+    if isinstance(value, datetime.date | datetime.time):
+        return str(value)
+    if isinstance(value, CellError):
+        return value.value
+    return "" if value is None else str(value)
+
+
+def _array(where: str, rows: list[list[Any]]) -> np.ndarray:
+    width = max(map(len, rows), default=0)
+    limits.enforce_shape(where, len(rows), width)
+    cells = np.full((len(rows), width), "", dtype=object)
+    for number, row in enumerate(rows):
+        cells[number, : len(row)] = [_cell(value) for value in row]
+    return cells
+
+
+def _sheets(file: str, content: bytes, sheet: str | None) -> dict[str, Grid]:
+    try:
+        if content.startswith(_ZIP):
+            _enforce_unpacked_size(file, content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        if sheet is None:
+            names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+        elif not (names := [s.name for s in sheets if s.name.strip() == sheet.strip()][:1]):
+            raise InputError(f"{file} has no sheet {sheet!r}. It has: {listed(book.sheet_names, 50)}.")
+        grids = {}
+        for name in names:
+            where = f"{file}, sheet {name}" if len(sheets) > 1 else file
+            page = book.get_sheet_by_name(name, load_merged_cells=True)
+            cells = _array(where, page.to_python(skip_empty_area=False, preserve_errors=True))
+            # A label that is merged down several rows belongs to each of them; a number counts once.
+            for (top, left), (bottom, _) in page.merged_cell_ranges or []:
+                if top < len(cells) and left < cells.shape[1] and isinstance(cells[top, left], str):
+                    cells[top : bottom + 1, left] = cells[top, left]
+            grids[name] = Grid(where, cells)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+        raise InputError(
+            f"{file} cannot be read as a workbook ({error}). Open it in Excel and save it as .xlsx, "
+            "with no password."
+        ) from None
+    return grids
+
+
+def _enforce_unpacked_size(file: str, content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+        limits.enforce(file, size, limits.UNPACKED_BYTES, "bytes unpacked", "Save the table as CSV.")
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(f"{file} is an archive but not an .xlsx workbook. Save it as .xlsx or .csv.")
+        # The reader allocates the whole rectangle, so one stray cell far away would take all memory.
+        cells = 0
+        for member in archive.infolist():
+            rows, columns = 0, 0
+            with archive.open(member) as xml:
+                tail = b""
+                while chunk := xml.read(1 << 22):
+                    found = re.findall(rb""" r=["']([A-Z]{1,7})(\d{1,10})[^>/]*>""", tail + chunk)
+                    rows = max(rows, *(int(row) for _, row in found), 0)
+                    columns = max(columns, *(position_of(c.decode()) + 1 for c in {c for c, _ in found}), 0)
+                    limits.enforce_shape(file, rows, columns)
+                    tail = chunk[-200:]
+            cells += rows * columns
+        limits.enforce_shape(file, cells, 1)
+
+
+def _json(where: str, text: str, by_line: bool) -> Grid:
+    if by_line:
+        text = "[" + ",\n".join(line for line in text.splitlines() if line.strip()) + "]"
+    try:
+        document = json.loads(text, parse_int=float)
+        tables = dict(_json_tables(where, document, "the top"))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{where}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+    except RecursionError:
+        raise InputError(f"{where} is nested too deeply to be a table.") from None
+    if len(tables) != 1:
+        found = f"several tables, under {listed(tables)}" if tables else "no table"
+        raise InputError(f'{where} holds {found}. Give one list of records: [{{"date": ..., "n": ...}}].')
+    return Grid(where, _array(where, *tables.values()))
+
+
+def _json_tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[Any]]]]:
+    def flat(values: Any) -> bool:
+        return not any(isinstance(value, list | dict) for value in values)
+
+    if isinstance(node, list) and node:
+        if all(isinstance(item, dict) for item in node):
+            names = list(dict.fromkeys(name for item in node for name in item))
+            limits.enforce_shape(where, len(node), len(names))
+            yield key, [names, *([item.get(name) for name in names] for item in node)]
+        elif all(isinstance(item, list) for item in node):
+            yield key, node
+    elif isinstance(node, dict) and node:
+        values = list(node.values())
+        if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):
+            rows = [node["columns"], *node["data"]]
+            if isinstance(node.get("index"), list) and all(isinstance(row, list) for row in rows):
+                rows = [[label, *row] for label, row in zip(["", *node["index"]], rows, strict=False)]
+            yield from _json_tables(where, rows, key)
+        elif "schema" in node and "data" in node:
+            yield from _json_tables(where, node["data"], "data")
+        elif all(isinstance(v, list) and flat(v) and len(v) == len(values[0]) for v in values):
+            yield key, [list(node), *map(list, zip(*values, strict=True))]
+        elif all(isinstance(v, dict) and flat(v.values()) for v in values):
+            yield from _json_tables(where, [{"": name, **row} for name, row in node.items()], key)
+        elif flat(values) and all(name[:1].isdigit() for name in node):
+            yield key, [["date", "value"], *map(list, node.items())]
+        else:
+            for name, value in node.items():
+                yield from _json_tables(where, value, name)

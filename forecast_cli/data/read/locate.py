@@ -1,0 +1,199 @@
+"""Finding the table in a file: its dates, its header, and what is only a title, a total or a note."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.data.read import layouts
+from forecast_cli.data.read.cells import Grid, as_text, folded, letter, listed, nearest_names, shown, spread
+from forecast_cli.data.read.dates import is_bare_number, is_date, read_dates
+from forecast_cli.data.read.formats import read_grids
+from forecast_cli.data.read.headers import DATE_HEADING, column_names, header_row
+from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.read.undated import has_values, ignored_rows, line_name, period_totals
+from forecast_cli.data.spacing import is_regular
+from forecast_cli.data.spec import FileOptions
+
+_TOP = 60
+"""Titles, headers and metadata end within this many rows."""
+
+
+class NoTable(InputError):
+    """A grid has no dates."""
+
+
+def read_table(path: Path, options: FileOptions) -> Table:
+    grids = read_grids(path, options.sheet, options.encoding)
+    if len(grids) > 1:
+        dated = {name: grid for name, grid in grids.items() if _has_table(grid, options)}
+        if len(dated) != 1:
+            raise InputError(
+                f"{path.name} has several sheets. Set `sheet` to one of: {listed(dated or grids, 50)}."
+            )
+        grids = dated
+    if not grids:
+        raise InputError(f"{path.name} has no visible sheet. Set `sheet`.")
+    return _table(next(iter(grids.values())), options)
+
+
+def _has_table(grid: Grid, options: FileOptions) -> bool:
+    try:
+        return len(np.unique(_table(grid, options).dates)) > 2
+    except InputError as error:
+        # A fault in a table must be reported, but a contents page with a few dates is no table.
+        counts = _date_columns(grid.cells, options.date_format, bare=False).values()
+        return not isinstance(error, NoTable) and max(counts, default=3) > 2
+
+
+def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dict[int, int]:
+    """The columns that hold dates, with the count of distinct ones in a sample."""
+    found, named = {}, set()
+    for at in range(cells.shape[1]):
+        column = cells[:, at]
+        column = column[column != ""]
+        sample = pd.unique(column[spread(len(column), 20)])
+        if not any(is_bare_number(cell) == bare and is_date(cell, date_format) for cell in sample):
+            continue
+        sample = pd.unique(column[spread(len(column))])
+        dates = [cell for cell in sample if is_bare_number(cell) == bare and is_date(cell, date_format)]
+        if bare:
+            headed = any(DATE_HEADING.fullmatch(folded(cell)) for cell in column[:_TOP])
+            mostly = len(dates) >= 0.8 * sum(map(is_number, sample))
+            if not (mostly and (headed or is_regular(read_dates(column, str, date_format)))):
+                continue
+            named |= {at} if headed else set()
+        elif len(dates) < sum(is_number(cell) and not is_date(cell, date_format) for cell in sample) / 2:
+            continue  # Numbers, under metadata such as a start date.
+        found[at] = len(dates)
+    # Beside numbers that are headed as dates, other numbers are counts.
+    return {at: count for at, count in found.items() if at in named or not named}
+
+
+def _upright(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], bool]:
+    """The cells with dates running down, the columns that may be the dates, and whether it was turned."""
+    for bare in (False, True):
+        down = _date_columns(grid.cells, options.date_format, bare)
+        across = _date_columns(grid.cells[:_TOP].T, options.date_format, bare)
+        turned = max(across.values(), default=0) > max([*down.values(), 1])
+        found = across if turned else down
+        most = max(found.values(), default=0)
+        # One date in a title proves nothing; the dates may still be bare numbers.
+        if most > 1:
+            # A column of weeks or months beside the days only repeats them.
+            return (
+                grid.cells.T if turned else grid.cells,
+                [at for at, n in found.items() if n > 0.6 * most],
+                turned,
+            )
+    return grid.cells, [], False
+
+
+def _table(grid: Grid, options: FileOptions) -> Table:
+    cells, candidates, across = _upright(grid, options) if grid.cells.size else (grid.cells, [], False)
+    if options.date is not None:
+        named = [at for at in range(cells.shape[1]) if folded(options.date) in map(folded, cells[:_TOP, at])]
+        if not named and re.fullmatch(r"column [A-Z]+", options.date):
+            named = [at for at in range(cells.shape[1]) if options.date == f"column {letter(at)}"]
+        if not named:
+            texts = [
+                cell for cell in cells[:5].ravel()[:2000] if isinstance(cell, str) and not is_number(cell)
+            ]
+            hint = " If these look garbled, set `encoding`." if grid.separator else ""
+            near = nearest_names(options.date, [text for text in texts if text and not is_date(text)])
+            raise NoTable(f"date: {grid.where} has no column {options.date!r}. Nearest: {near}.{hint}")
+        candidates = [at for at in named if at in candidates][:1] or named[:1]
+    if not candidates or not any(
+        is_date(c, options.date_format) for c in cells[spread(len(cells)), candidates[0]]
+    ):
+        joined = layouts.with_whole_dates(grid)
+        if joined is None:
+            raise _no_dates(grid, options)
+        cells, candidates, across = joined
+
+    tables = [_under(grid, cells, at, across, options) for at in candidates[:4]]
+    if layouts.is_folded(tables[0]):
+        # A row of days runs from its first date, whichever column that is in.
+        return layouts.unfolded(min(tables, key=lambda table: table.dates.min()))
+    if options.date is None:
+        _refuse_rival_dates(tables, candidates)
+    return layouts.with_hours(tables[0])
+
+
+def _refuse_rival_dates(tables: list[Table], positions: list[int]) -> None:
+    first = tables[0]
+    rivals = [
+        f"column {letter(at)}" if other.date_column == first.date_column else other.date_column
+        for other, at in zip(tables, positions, strict=False)
+        if not np.array_equal(first.dates, other.dates)
+    ]
+    for name in first.holding("dates"):
+        # Fewer dates, none of them repeated, belong to a shorter table that stands beside this one.
+        cells = first.columns[name].cells
+        if 2 < len(pd.unique(cells[cells != ""])) == np.sum(cells != "") < len(cells) and name not in rivals:
+            rivals.append(name)
+    if rivals:
+        names = listed(map(shown, [first.date_column, *rivals]))
+        raise InputError(f"{first.where} has dates in several columns: {names}. Set `date` to one of them.")
+
+
+def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
+    rows = [row for row in grid.cells[:_TOP] if (row != "").any()][:3]
+    seen = " / ".join(listed((shown(cell, 20) for cell in row if cell != ""), 4) for row in rows)
+    fit = f" that fit `date_format` {options.date_format!r}" if options.date_format else ""
+    return NoTable(
+        f"{grid.where}: found no column of dates{fit}, or fewer than two rows. It begins: {seen or 'empty'}. "
+        "Dates need a year and a month, as in 2024-05-01 or 2019-12; `date_format` takes other spellings."
+    )
+
+
+def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
+    """The table whose dates are in column `date`."""
+    dates = read_dates(
+        cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options.date_format
+    )
+    totals = period_totals(cells[:, date], dates)
+    dated = ~np.isnat(dates) & ~totals
+    # A date that stands alone above the header is part of the title.
+    for row in np.flatnonzero(dated[: min(_TOP, len(dated) - 1)]):
+        later = next((other for other in range(row + 1, len(cells)) if (cells[other] != "").any()), row)
+        if dated[later] or has_values(cells[row], date):
+            break
+        dated[row] = False
+    records = np.flatnonzero(dated)
+    if not len(records):
+        raise _no_dates(grid, options)
+    body = cells[records]
+    used = (body != "").any(axis=0)
+    used[date] = False
+    above = cells[: min(records[0], _TOP)]
+    header = header_row(above, date, used)
+    if header is not None and has_values(above[header], date) and as_text(above[header, date])[:1].isdigit():
+        header = None  # A row of data with a mistyped date.
+    names, header_rows = column_names(above, header, date, used)
+    ignored = ignored_rows(grid.where, cells, date, dated, totals, header_rows, across)
+
+    columns = {}
+    for at, name in enumerate(names):
+        if used[at] or (at != date and not across and name != f"column {letter(at)}"):
+            columns[name] = Column(body[:, at], at)
+        elif across and at != date and (cells[:, at] != "").any():
+            ignored.append(f"row {at + 1}: {shown(next(cell for cell in cells[:, at] if cell != ''))}")
+    table = Table(grid.where, options, names[date], dates[records], columns, records, across)
+    if header is not None and grid.separator == "," and not across:
+        _refuse_split_numbers(table)
+    return replace(table, separator=grid.separator, ignored=tuple(ignored))
+
+
+def _refuse_split_numbers(table: Table) -> None:
+    """Without quotes, 1,234 falls into two cells and pushes the row past its header."""
+    name, last = list(table.columns.items())[-1] if table.columns else ("", None)
+    if last and name == f"column {letter(last.position)}" and last.position > 1 and last.holds == "numbers":
+        raise InputError(
+            f"{table.place(int(np.argmax(last.cells != '')))} has more cells than the header. Put numbers "
+            'that contain a comma in quotes ("1,234"), or give the last column a name.'
+        )

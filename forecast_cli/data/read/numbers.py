@@ -1,0 +1,91 @@
+"""Numbers as people and exports write them."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from forecast_cli.data.read.cells import Cell, folded
+
+_MISSING = {
+    "",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    "——",
+    "/",
+    "..",
+    "...",
+    "n/a",
+    "na",
+    "n.a.",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+}
+_WORDS = {"<1": 0.5, "true": 1.0, "false": 0.0}
+_POWERS = {"": 0, "%": -2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
+_UNIT = re.compile(r"^([-+]?)[$¥€£] ?|(?<=[\d千万萬亿億]) ?(?:人次|乘次|人|次|元|辆|°c|[$¥€£])$")
+_LARGEST = 1e100
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"\d*|[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+"
+    return re.compile(
+        rf"'?([-+]?)({whole})(?:[{decimal}](\d*))?(?:e([-+]?\d{{1,3}}))? ?([{''.join(_POWERS)}]?)", re.ASCII
+    )
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_PLAIN = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
+
+
+def is_missing(cell: Cell) -> bool:
+    return isinstance(cell, str) and folded(cell) in _MISSING
+
+
+def number(cell: Cell, decimal: str = ".") -> float:
+    """NaN for a missing value, and infinity for a cell that is not a number."""
+    if not isinstance(cell, str):
+        return cell if abs(cell) < _LARGEST else math.inf
+    if decimal == "." and _PLAIN.fullmatch(cell):
+        return float(cell)
+    text = folded(cell).replace("−", "-")
+    if text in _MISSING:
+        return math.nan
+    found = _PATTERNS[decimal].fullmatch(_UNIT.sub(r"\1", text))
+    if not found or not (found[2] or found[3]):
+        return _WORDS.get(text, math.inf)
+    sign, whole, fraction, exponent, unit = found.groups("0")
+    digits = re.sub(r"\D", "", whole)
+    # Scaled in the exponent, so that 1.1万 is exactly 11000.
+    value = float(f"{sign}0{digits}.{fraction}e{int(exponent) + _POWERS[unit]}")
+    return value if abs(value) < _LARGEST else math.inf
+
+
+def is_number(cell: Cell) -> bool:
+    return math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
+
+
+def decimal_mark(cells: Iterable[Cell]) -> str | None:
+    """The mark that most cells prove, as 12,5 and 1,234.5 do and 1,234 does not."""
+    votes: Counter[str] = Counter()
+    for cell in cells:
+        if isinstance(cell, str) and not cell.isdigit():
+            marks = [mark for mark in ".," if math.isfinite(number(cell, mark))]
+            if len(marks) == 1:
+                votes[marks[0]] += 1
+    return max(".,", key=votes.__getitem__) if votes else None
+
+
+def two_ways(cells: Iterable[Cell], separator: str | None) -> Cell | None:
+    """In a column that proves no decimal mark: a cell such as 1.234 whose usual reading is in doubt."""
+    cells = list(cells)
+    doubtful = [c for c in cells if isinstance(c, str) and abs(number(c) - number(c, ",")) > 0]
+    # Decimals are padded in every cell or in none, so 12.340 beside 950 suggests thousands.
+    padded = any(re.fullmatch(r"\d+\.\d\d0", cell) for cell in doubtful)
+    whole = any(not isinstance(cell, str) or (cell.isdigit() and number(cell) > 0) for cell in cells)
+    return doubtful[0] if doubtful and (separator == ";" or (padded and whole)) else None

@@ -1,0 +1,253 @@
+"""The series that a config names, parsed but still at the frequency of their files."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency
+from forecast_cli.data import catalog
+from forecast_cli.data.read.cells import counted, listed, shown
+from forecast_cli.data.read.formats import matching_files
+from forecast_cli.data.read.locate import read_table
+from forecast_cli.data.read.rows import Pick, frame_of, selected, whole
+from forecast_cli.data.read.searches import (
+    Keywords,
+    Wanted,
+    chosen,
+    keyword_frame,
+    keywords_in,
+    mostly_text,
+    named_columns,
+)
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.read.targets import targets_in
+from forecast_cli.data.simulated import is_simulated
+from forecast_cli.data.spec import DatasetSpec, FileOptions, SearchSpec, with_defaults
+
+
+@dataclass(frozen=True, eq=False)
+class RawTable:
+    frame: pd.DataFrame
+    """Float columns on sorted dates. A target has one column."""
+    frequency: Frequency
+    role: Literal["target", "search", "known"]
+    runs_ahead: bool = False
+    """True for searches that do not share the target's `delay`."""
+    series: str | None = None
+    """With many series: the one that it belongs to, or None for a table that they share."""
+    where: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    tables: list[RawTable]
+    hashes: dict[str, str] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
+    ignored: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By file: the titles, totals, notes and repeats that are not data."""
+    notes: list[str] = field(default_factory=list)
+    rejected: dict[str, str] = field(default_factory=dict)
+    simulated: bool = False
+    credit: str = ""
+
+
+def read_raw(spec: DatasetSpec) -> Raw:
+    if spec.name == catalog.TOURISM:
+        return _tourism(spec)
+    raw = _Reader(with_defaults(spec)).read()
+    simulated = any(is_simulated(values) for table in raw.tables for _, values in table.frame.items())
+    return replace(raw, simulated=simulated, credit=catalog.credit(spec.name))
+
+
+def _tourism(spec: DatasetSpec) -> Raw:
+    if spec.search or spec.known or spec.where:
+        raise InputError(f"{spec.name} has targets only; remove `search`, `known` and `where`.")
+    series = catalog.tourism_series()
+    names = spec.series if isinstance(spec.series, list) else [spec.target] if spec.target else list(series)
+    if unknown := [name for name in names if name not in series]:
+        raise InputError(f"{spec.name} has no series {listed(unknown)}. They are named M1 to M{len(series)}.")
+    tables = [
+        RawTable(
+            series[name].to_frame(name), Frequency.MONTHLY, "target", series=None if spec.target else name
+        )
+        for name in dict.fromkeys(names)
+    ]
+    digest = hashlib.sha256(np.concatenate(list(series.values())).tobytes()).hexdigest()
+    note = "The source gives no dates. These are nominal, so month names and holidays mean nothing here."
+    return Raw(tables, {catalog.TOURISM: digest}, notes=[note], credit=catalog.credit(spec.name))
+
+
+class _Reader:
+    def __init__(self, spec: DatasetSpec) -> None:
+        self.spec = spec
+        self.raw = Raw([])
+        self.lone_dates = bool(spec.start or spec.end)
+        self.path, *others = self._files(spec)
+        if others:
+            raise InputError(f"{spec.path} matches {len(others) + 1} files; the target must be in one.")
+
+    def read(self) -> Raw:
+        spec = self.spec
+        targets = targets_in(self._table(self.path, spec), spec)
+        table = targets.main.table
+        taken = [pick for _, pick in targets.by_series.values()]
+        for name in spec.known:
+            table.column(name, "known")
+            if any(pick.column == name for pick in taken):
+                raise InputError(f"known: {name} is the target, which is not known in advance.")
+        if targets.label is not None:
+            taken = [whole(table, taken[0].column), whole(table, targets.label)]
+        taken += [whole(table, name) for name in spec.known]
+
+        beside: list[tuple[Wanted, bool]] = []
+        elsewhere: list[RawTable] = []
+        for entry in spec.search:
+            if self._is_main(entry):
+                wanted = chosen(targets.main, entry, taken)
+                self._require(entry, [targets.main], bool(wanted))
+                beside.append((wanted, entry.columns != "all"))
+            else:
+                elsewhere += self._searches(entry, taken)
+
+        for series, (name, pick) in targets.by_series.items():
+            try:
+                frame, frequency = frame_of(table, {name: pick}, self.lone_dates)
+                own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
+            except InputError as error:
+                if series is None:
+                    raise
+                self.raw.rejected[series] = str(error)
+                continue
+            self.raw.tables.extend([RawTable(frame, frequency, "target", False, series, table.where), *own])
+            elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
+        if targets.label is None:
+            self.raw.tables.extend(self._beside(table, beside, None, table.records))
+        self.raw.tables.extend(_pieced_together(elsewhere))
+        self._keep_ignored(table)
+        return self.raw
+
+    def _files(self, options: FileOptions) -> list[Path]:
+        path = options.path or self.path
+        return matching_files(path) if path.is_absolute() else catalog.files(str(self.spec.name), path.name)
+
+    def _table(self, path: Path, options: FileOptions) -> Table:
+        table = selected(read_table(path, options))
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        clash = self.raw.hashes.get(path.name, digest) != digest
+        self.raw.hashes[f"{path.parent.name}/{path.name}" if clash else path.name] = digest
+        self.raw.files.append(path)
+        return table
+
+    def _keep_ignored(self, table: Table) -> None:
+        if table.ignored:
+            self.raw.ignored[table.where] = table.ignored
+        if names := mostly_text(table):
+            note = f"Not used, since most of its cells are text: {listed(names)} in {table.where}."
+            self.raw.notes.extend({note} - set(self.raw.notes))
+
+    def _beside(
+        self, table: Table, searches: list[tuple[Wanted, bool]], series: str | None, records: np.ndarray
+    ) -> list[RawTable]:
+        """The main file's searches and known columns, in the rows of one series or in all."""
+        tables = []
+        for wanted, runs_ahead in searches:
+            if series is not None:
+                wanted = {name: [Pick(p.column, records) for p in picks] for name, picks in wanted.items()}
+            if wanted:
+                frame, frequency = keyword_frame(table, wanted, self.lone_dates)
+                tables.append(RawTable(frame, frequency, "search", runs_ahead, series, table.where))
+        if self.spec.known:
+            known = {name: Pick(name, records) for name in self.spec.known}
+            frame, frequency = frame_of(table, known, self.lone_dates)
+            tables.append(RawTable(frame, frequency, "known", False, series, table.where))
+        return tables
+
+    def _is_main(self, entry: SearchSpec) -> bool:
+        if entry.path not in (None, self.spec.path, self.path):
+            return False
+        own = {key: getattr(entry, key) for key in FileOptions.model_fields if key != "path"}
+        return all(value == getattr(self.spec, key) for key, value in own.items() if value)
+
+    def _searches(self, entry: SearchSpec, taken: list[Pick]) -> list[RawTable]:
+        paths = self._files(entry)
+        if entry.path not in (None, self.path):
+            # A pattern may match the main file, whose target must not come back as a keyword.
+            paths = [path for path in paths if path != self.path]
+        tables, seen = [], []
+        for path in paths:
+            options = entry
+            same_sheet = path == self.path and entry.sheet in (None, self.spec.sheet)
+            if same_sheet:
+                unset = [key for key in FileOptions.model_fields if not getattr(entry, key)]
+                options = entry.model_copy(update={key: getattr(self.spec, key) for key in unset})
+            found = keywords_in(self._table(path, options), entry.sheet or path.stem)
+            seen.append(found)
+            same_rows = same_sheet and options.where == self.spec.where
+            own = [whole(found.table, pick.column) for pick in taken] if same_rows else []
+            if wanted := chosen(found, entry, own):
+                frame, frequency = keyword_frame(found.table, wanted, self.lone_dates)
+                runs_ahead = not same_sheet or entry.columns != "all"
+                tables.append(RawTable(frame, frequency, "search", runs_ahead, None, found.table.where))
+            elif entry.columns == "all":
+                self._require(entry, [found], any_chosen=False)
+            self._keep_ignored(found.table)
+        self._require(entry, seen, bool(tables))
+        return tables
+
+    def _require(self, entry: SearchSpec, seen: list[Keywords], any_chosen: bool) -> None:
+        if not seen:
+            raise InputError(f"search: {entry.path} matches only the main file. Use `columns: all` for that.")
+        names = {name for found in seen for name in (*found.picks, *found.by_name(), *found.table.columns)}
+        for name in named_columns(entry, seen[0].table):
+            if name not in names:
+                raise seen[0].table.no_column(name, "search", sorted(names))
+        if not any_chosen and entry.columns:
+            advice = (
+                ""
+                if entry.path
+                else " The target and `known` columns do not count. Remove this `search` entry."
+            )
+            raise InputError(
+                f"search: {seen[0].table.where} has no column of numbers to use as a keyword.{advice}"
+            )
+
+
+def _without_copy(table: RawTable, target: pd.Series) -> RawTable:
+    """A search file often repeats the target's column, which would then run ahead of itself."""
+    if target.name not in table.frame:
+        return table
+    both = pd.concat([target, table.frame[target.name]], axis=1, join="inner").dropna().to_numpy()
+    is_copy = len(both) and np.mean(both[:, 0] == both[:, 1]) > 0.5
+    return replace(table, frame=table.frame.drop(columns=target.name)) if is_copy else table
+
+
+def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
+    """A keyword that was exported a year at a time becomes one series."""
+    counts = Counter(name for table in tables for name in table.frame)
+    pieces = {name: [t for t in tables if name in t.frame] for name, count in counts.items() if count > 1}
+    kept = [
+        replace(t, frame=t.frame.drop(columns=[name for name in t.frame if name in pieces])) for t in tables
+    ]
+    for name, parts in pieces.items():
+        files = listed(part.where for part in parts)
+        values = pd.concat([part.frame[name].dropna() for part in parts]).groupby(level=0)
+        differing = values.min().index[values.min() != values.max()]
+        if len(differing) or len({part.frequency for part in parts}) > 1:
+            how = (
+                f"on {counted(len(differing), 'date')}, from {differing[0]:%Y-%m-%d}"
+                if len(differing)
+                else "in frequency"
+            )
+            raise InputError(
+                f"keyword {shown(name)} is in {files}, which differ {how}. Keep one, or rename it."
+            )
+        frame, runs_ahead = values.min().to_frame(name), all(part.runs_ahead for part in parts)
+        kept.append(replace(parts[0], frame=frame, runs_ahead=runs_ahead, where=files))
+    return [table for table in kept if len(table.frame.columns)]

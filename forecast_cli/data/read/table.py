@@ -1,0 +1,185 @@
+"""A table that has been found in a file: dated rows under named columns."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.data.read import numbers
+from forecast_cli.data.read.cells import as_text, each, folded, letter, nearest_names, shown, spread
+from forecast_cli.data.read.dates import is_bare_number, is_date
+from forecast_cli.data.spec import FileOptions
+
+_ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
+_MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    cells: np.ndarray
+    position: int
+    """In the file, from 0: its column or, where dates run across, its row."""
+
+    @cached_property
+    def holds(self) -> str:
+        """`numbers`, `labels`, `dates` or `nothing`, going by most of its cells."""
+        filled = self.cells[self.cells != ""]
+        sample = [cell for cell in filled[spread(len(filled), 40)] if not numbers.is_missing(cell)]
+        if not sample:
+            sample = [cell for cell in pd.unique(filled) if not numbers.is_missing(cell)][:40]
+        if not sample:
+            return "nothing"
+        if 2 * sum(map(numbers.is_number, sample)) >= len(sample):
+            return "numbers"
+        return (
+            "dates"
+            if 2 * sum(is_date(c) and not is_bare_number(c) for c in sample) > len(sample)
+            else "labels"
+        )
+
+    @cached_property
+    def texts(self) -> np.ndarray:
+        return each(self.cells, as_text, object)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    where: str
+    options: FileOptions
+    date_column: str
+    dates: np.ndarray
+    columns: dict[str, Column]
+    """All but the date column."""
+    lines: np.ndarray
+    """For each date, from 0: its row in the file or, where dates run across, its column."""
+    across: bool = False
+    headings: np.ndarray | None = None
+    """Where one row of the file held many dates: the heading above each."""
+    separator: str | None = None
+    ignored: tuple[str, ...] = ()
+    """What was in the file and is not in the table."""
+    _parsed: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def records(self) -> np.ndarray:
+        return np.arange(len(self.dates))
+
+    def place(self, record: int, name: str | None = None) -> str:
+        line = int(self.lines[record])
+        if self.across:
+            row = f", row {self.columns[name].position + 1} ({name})" if name else ""
+            return f"{self.where}{row}, column {letter(line)}"
+        heading = name if self.headings is None else self.headings[record]
+        return f"{self.where}, row {line + 1}" + (f", column {heading}" if heading else "")
+
+    def keep(self, records: np.ndarray, why: str | None = None) -> "Table":
+        return replace(
+            self,
+            dates=self.dates[records],
+            columns={name: Column(c.cells[records], c.position) for name, c in self.columns.items()},
+            lines=self.lines[records],
+            headings=None if self.headings is None else self.headings[records],
+            ignored=(*self.ignored, why) if why else self.ignored,
+        )
+
+    def spelt_as(self, names: Iterable[str]) -> "Table":
+        """Headings that differ from these names only in case or spacing take the names' spelling."""
+
+        def key(name: str) -> str:
+            return "".join(folded(name).split())
+
+        names = set(names)
+        alike: dict[str, list[str]] = {}
+        for heading in self.columns:
+            alike.setdefault(key(heading), []).append(heading)
+        found = {name: alike.get(key(name), []) for name in sorted(names)}
+        renamed = {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in names}
+        return replace(
+            self, columns={renamed.get(heading, heading): c for heading, c in self.columns.items()}
+        )
+
+    def column(self, name: str, key: str) -> Column:
+        if name not in self.columns:
+            raise self.no_column(name, key, list(self.columns))
+        return self.columns[name]
+
+    def no_column(self, name: str, key: str, names: list[str]) -> InputError:
+        hint = " If these look garbled, set `encoding` (such as big5 or cp1252)." if self.separator else ""
+        return InputError(
+            f"{key}: {self.where} has no column {name!r}. Nearest: {nearest_names(name, names)}.{hint}"
+        )
+
+    def holding(self, kind: str) -> list[str]:
+        return [name for name, column in self.columns.items() if column.holds == kind]
+
+    @cached_property
+    def measures(self) -> list[str]:
+        """The number columns, less any that only count the rows."""
+        return [name for name in self.holding("numbers") if not self._counts_rows(name)]
+
+    def _counts_rows(self, name: str) -> bool:
+        if _ROW_COUNTER.fullmatch(folded(name)):
+            return True
+        if not _MAYBE_ROW_COUNTER.fullmatch(folded(name)):
+            return False
+        values = each(self.columns[name].cells, numbers.number, float)
+        values = values[np.isfinite(values)]
+        # In a search export, `index` is the one column of values.
+        if len(values) < 2 or self.holding("numbers") == [name] == ["index"]:
+            return False
+        if np.ptp(values - self.lines[: len(values)]) == 0:
+            return True
+        # Exports that were joined count from 0 again, and sorted ones are shuffled.
+        return bool(np.mean(np.abs(np.diff(values)) == 1) > 0.8 or (np.diff(np.sort(values)) == 1).all())
+
+    def numbers(self, name: str, records: np.ndarray) -> np.ndarray:
+        """NaN where a value is missing. Other text is an error."""
+        cells = self.columns[name].cells
+        if name not in self._parsed:
+            mark = self._decimal_mark(name)
+            self._parsed[name] = each(cells, lambda cell: numbers.number(cell, mark), float)
+        values = self._parsed[name][records]
+        if len(bad := records[values == math.inf]):
+            more = f" ({len(bad) - 1:,} more like it)" if len(bad) > 1 else ""
+            cell = cells[bad[0]]
+            problem = (
+                "has another decimal mark than its column" if numbers.is_number(cell) else "is not a number"
+            )
+            raise InputError(
+                f"{self.place(bad[0], name)}: {shown(cell)} {problem}{more}. Correct it, or leave the cell empty."
+            )
+        return values
+
+    def _decimal_mark(self, name: str) -> str:
+        if self.options.decimal:
+            return self.options.decimal
+        cells = self.columns[name].cells
+        distinct = pd.unique(cells)
+        marked = [cell for cell in distinct if isinstance(cell, str) and not cell.isdigit()]
+        mark = numbers.decimal_mark(marked[:50]) or numbers.decimal_mark(marked)
+        # One slip such as 12,34 among many like 1,234 must not turn them all into fractions.
+        proof = sum(numbers.number(cell) == math.inf for cell in marked) if mark == "," else len(marked)
+        if mark and (self.separator == ";" or 4 * proof >= len(marked) or not any("," in c for c in marked)):
+            return mark
+        if mark or not marked:
+            return "."
+        if self._usual_mark is None and (cell := numbers.two_ways(distinct, self.separator)) is not None:
+            raise InputError(
+                f"{self.place(int(np.argmax(cells == cell)), name)}: the mark in {shown(cell)} may set off "
+                'thousands or decimals. Set `decimal: "."` or `decimal: ","`.'
+            )
+        return self._usual_mark or "."
+
+    @cached_property
+    def _usual_mark(self) -> str | None:
+        """The decimal mark that the other columns prove."""
+        rows = spread(len(self.dates), 40)
+        cells = [cell for name in self.holding("numbers")[:200] for cell in self.columns[name].cells[rows]]
+        mark = numbers.decimal_mark(cells)
+        slip = mark == "," and self.separator != ";" and sum(numbers.number(c) == math.inf for c in cells) < 4
+        return None if slip else mark

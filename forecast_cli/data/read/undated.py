@@ -1,0 +1,87 @@
+"""The rows of a table that have no date."""
+
+import re
+
+import numpy as np
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.data.read.cells import Cell, counted, each, folded, letter, shown
+from forecast_cli.data.read.dates import months_named, not_a_date
+from forecast_cli.data.read.numbers import is_number
+
+_SUMMARY = re.compile(
+    r".*(合 *计|总 *计|小 *计|累计|[合總小]計|汇总|总和|全年|平均|均值|同比|环比).*|\d{4}年?|"
+    r".*\b(total|subtotal|sum|average|mean)\b.*"
+)
+
+
+def line_name(at: int, across: bool) -> str:
+    return f"column {letter(at)}" if across else f"row {at + 1}"
+
+
+def has_values(row: np.ndarray, date: int) -> bool:
+    return any(is_number(cell) for at, cell in enumerate(row) if at != date)
+
+
+def period_totals(cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
+    """Which rows are dated by a month among its days, or by a quarter among its months."""
+    months = dates.astype("datetime64[M]")
+    spans = np.zeros(len(dates), int)
+    spans[dates == months] = each(cells[dates == months], months_named, int)
+    totals = np.zeros(len(dates), bool)
+    for span in np.unique(spans[spans > 0]):
+        finer = np.unique(dates[(spans < span) & ~np.isnat(dates)]).astype("datetime64[M]")
+        periods, counts = np.unique(finer.astype(int) // span, return_counts=True)
+        if (counts > 1).any():
+            totals |= (spans == span) & np.isin(months.astype(int) // span, periods)
+    return totals
+
+
+def ignored_rows(
+    where: str,
+    cells: np.ndarray,
+    date: int,
+    dated: np.ndarray,
+    totals: np.ndarray,
+    header: set[int],
+    across: bool,
+) -> list[str]:
+    """Titles, totals and notes. An undated row that looks like data is an error, since it would be lost."""
+    first, last = np.flatnonzero(dated)[[0, -1]]
+    undated = np.flatnonzero(~dated)
+    filled = undated[(cells[undated] != "").any(axis=1)]
+    headings = [list(cells[row]) for row in header]
+    ignored, unlabelled = [], []
+    for row in filled.tolist():
+        if row in header:
+            continue
+        label = folded(cells[row, date])
+        if first < row < last and _reorders(list(cells[row]), headings, date):
+            raise InputError(
+                f"{where}, {line_name(row, across)}: a second header names other columns than the first. "
+                "Give all the rows the same columns, or keep one table."
+            )
+        is_data = row > max(header, default=-1) and not totals[row] and has_values(cells[row], date)
+        if (
+            is_data
+            and list(cells[row]) not in headings
+            and not any(_is_summary(c, label) for c in cells[row])
+        ):
+            # One unlabelled row of numbers below the data is a total.
+            unlabelled += [row] if row > last and not label else []
+            if first < row < last or re.search(r"\d", label) or len(unlabelled) > 1:
+                wrong = unlabelled[0] if len(unlabelled) > 1 else row
+                raise not_a_date(f"{where}, {line_name(wrong, across)}", cells[wrong, date])
+        ignored.append(f"{line_name(row, across)}: {shown(next(cell for cell in cells[row] if cell != ''))}")
+    if empty := len(undated) - len(filled):
+        ignored.append(counted(empty, "empty column" if across else "empty row"))
+    return ignored
+
+
+def _reorders(row: list[Cell], headings: list[list[Cell]], date: int) -> bool:
+    return row not in headings and any(row[date] == heading[date] != "" for heading in headings)
+
+
+def _is_summary(cell: Cell, label: str) -> bool:
+    text = folded(cell)
+    return bool(_SUMMARY.fullmatch(text)) and (text == label or not is_number(cell))

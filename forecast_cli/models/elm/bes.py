@@ -1,0 +1,75 @@
+"""Bald Eagle Search (Alsattar, Zaidan and Zaidan 2020), and random search as its control.
+
+Both minimise over the box [-1, 1], score a whole population in one call, and spend
+`eagles * (1 + 3 * iterations)` evaluations.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast_cli.core.snapshot import Array
+
+Cost = Callable[[Array], Array]
+"""From a row per candidate to a cost per candidate."""
+Move = Callable[[Array, Array, np.random.Generator], Array]
+"""From the population and its best member to a new candidate for each member."""
+
+ALPHA = 2.0  # how far from the best position the select stage reaches
+TURNS = 10.0  # a: the spiral's angle runs to a * pi
+CYCLES = 1.5  # R: how far the radius strays from the angle
+PULL = 2.0  # c1 and c2: the weight of the mean and of the best in the swoop
+
+
+@dataclass(frozen=True)
+class Found:
+    position: Array
+    costs: Array
+    """The lowest cost at the start and after each iteration."""
+
+
+def _normalised(values: Array) -> Array:
+    return (values / np.abs(values).max())[:, None]
+
+
+def select(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    return best + ALPHA * rng.random(eagles.shape) * (eagles.mean(axis=0) - eagles)
+
+
+def search(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    angle = TURNS * np.pi * rng.random(len(eagles))
+    radius = angle + CYCLES * rng.random(len(eagles))
+    x, y = _normalised(radius * np.sin(angle)), _normalised(radius * np.cos(angle))
+    following = np.concatenate([eagles[1:], eagles[:1]])
+    return eagles + y * (eagles - following) + x * (eagles - eagles.mean(axis=0))
+
+
+def swoop(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    angle = TURNS * np.pi * rng.random(len(eagles))
+    x, y = _normalised(angle * np.sinh(angle)), _normalised(angle * np.cosh(angle))
+    dive = x * (eagles - PULL * eagles.mean(axis=0)) + y * (eagles - PULL * best)
+    return rng.random(eagles.shape) * best + dive
+
+
+def draw(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    return rng.uniform(-1, 1, eagles.shape)
+
+
+SEARCHES: dict[str, tuple[Move, ...]] = {"bes": (select, search, swoop), "random": (draw, draw, draw)}
+
+
+def minimise(
+    cost: Cost, dimensions: int, eagles: int, iterations: int, rng: np.random.Generator, method: str = "bes"
+) -> Found:
+    positions = rng.uniform(-1, 1, (eagles, dimensions))
+    costs = cost(positions)
+    lowest = [costs.min()]
+    for _ in range(iterations):
+        for move in SEARCHES[method]:
+            moved = move(positions, positions[costs.argmin()], rng).clip(-1, 1)
+            moved_costs = cost(moved)
+            better = moved_costs < costs
+            positions[better], costs[better] = moved[better], moved_costs[better]
+        lowest.append(costs.min())
+    return Found(positions[costs.argmin()], np.array(lowest))

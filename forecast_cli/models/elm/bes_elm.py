@@ -1,0 +1,64 @@
+"""An extreme learning machine whose hidden layer is found by Bald Eagle Search."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.core.forecaster import Details
+from forecast_cli.core.snapshot import Array
+from forecast_cli.models.elm.bes import Cost, minimise
+from forecast_cli.models.elm.plain import ElmNetwork, ElmOptions
+from forecast_cli.models.neural.training import with_bias
+from forecast_cli.models.window import Network
+
+LEAST_RIDGE = 1e-12  # Per row. The normal equations of smooth inputs are singular without it.
+VALUES_AT_ONCE = 200_000  # Candidates are scored in batches that stay in the processor's cache.
+
+
+def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, ridge: float) -> Cost:
+    """Each candidate's mean squared error on the last rows, with output weights from the rows before."""
+    from forecast_cli.models.elm.batch import sigmoid_in_place, solve
+
+    columns = np.ascontiguousarray(with_bias(inputs).T)
+    rows = len(inputs) - held_out
+    penalty = max(ridge, LEAST_RIDGE * rows)
+    size = max(1, VALUES_AT_ONCE // (hidden * max(len(inputs), hidden)))
+
+    def batch_cost(layers: Array) -> Array:
+        units = (layers.reshape(-1, len(columns)) @ columns).reshape(len(layers), hidden, -1)
+        sigmoid_in_place(units.reshape(-1))
+        seen = units[:, :, :rows]
+        output = (seen @ targets[:rows]).T.copy()
+        solve((seen @ seen.mT).T.copy(), output, penalty)
+        errors = (units[:, :, rows:].mT @ output.T.copy() - targets[rows:]).reshape(len(layers), -1)
+        return np.vecdot(errors, errors) / errors.shape[1]
+
+    def cost(layers: Array) -> Array:
+        return np.concatenate([batch_cost(layers[at : at + size]) for at in range(0, len(layers), size)])
+
+    return cost
+
+
+class BesElm(ElmOptions):
+    """An extreme learning machine whose input weights and biases are searched for, not drawn."""
+
+    type: Literal["bes_elm"] = "bes_elm"
+    eagles: int = Field(30, ge=2, le=500)
+    """The size of the population."""
+    iterations: int = Field(100, ge=1, le=10_000)
+    """Rounds of select, search and swoop."""
+    search: Literal["bes", "random"] = "bes"
+    """`random` draws as many candidates as BES scores: the control that shows what BES adds."""
+    validation: float = Field(0.2, gt=0, le=0.5)
+    """The share of the training rows, from their end, on which candidates are scored."""
+
+    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        held_out = max(1, round(self.validation * len(inputs)))
+        cost = validation_cost(inputs, targets, held_out, self.hidden, self.ridge)
+        weights = self.hidden * (inputs.shape[1] + 1)
+        found = minimise(cost, weights, self.eagles, self.iterations, rng, self.search)
+        network = ElmNetwork.solved(found.position.reshape(self.hidden, -1), inputs, targets, self.ridge)
+        curve = pd.DataFrame({"epoch": np.arange(len(found.costs)), "validation": found.costs})
+        return network, {"training": curve}

@@ -1,0 +1,51 @@
+"""The extreme learning machine: a random hidden layer, and output weights by least squares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.forecaster import Details
+from forecast_cli.core.snapshot import Array
+from forecast_cli.models.neural.training import with_bias
+from forecast_cli.models.window import Network, WindowModel
+
+
+def sigmoid(values: Array) -> Array:
+    return (1 + np.tanh(values / 2)) / 2  # The form that cannot overflow.
+
+
+@dataclass(frozen=True, eq=False)
+class ElmNetwork:
+    hidden: Array
+    """A row per unit: its input weights, then its bias."""
+    output: Array
+
+    @classmethod
+    def solved(cls, hidden: Array, inputs: Array, targets: Array, ridge: float) -> "ElmNetwork":
+        """With the best output weights for this hidden layer: at ridge 0, the Moore-Penrose solution."""
+        units = sigmoid(with_bias(inputs) @ hidden.T)
+        penalty = np.sqrt(ridge) * np.eye(len(hidden))
+        wanted = np.vstack([targets, np.zeros((len(hidden), targets.shape[1]))])
+        return cls(hidden, np.linalg.lstsq(np.vstack([units, penalty]), wanted)[0])
+
+    def __call__(self, inputs: Array) -> Array:
+        return sigmoid(with_bias(inputs) @ self.hidden.T) @ self.output
+
+
+class ElmOptions(WindowModel):
+    hidden: int = Field(20, ge=1, le=1000)
+    """Sigmoid units."""
+    ridge: float = Field(0.1, ge=0, le=1e6)
+    """The penalty on the output weights. 0 is the classic Moore-Penrose solution, which can explode."""
+
+
+class Elm(ElmOptions):
+    """Extreme learning machine: one random hidden layer, and a linear output that is solved for."""
+
+    type: Literal["elm"] = "elm"
+
+    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        hidden = rng.uniform(-1, 1, (self.hidden, inputs.shape[1] + 1))
+        return ElmNetwork.solved(hidden, inputs, targets, self.ridge), {}

@@ -1,0 +1,150 @@
+"""The Elman network of the inbound tourism study."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, merged, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models.lags import Lags, Origins, targets
+from forecast_cli.models.neural.descent import adaptive_momentum
+from forecast_cli.models.neural.training import Training, mean_square, nguyen_widrow, with_bias
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.models.window import LaggedModel
+
+LEAST_SAMPLES = 3
+
+
+class Elman(Training, LaggedModel):
+    """A network whose hidden layer also sees its own state from the previous sample."""
+
+    type: Literal["elman"] = "elman"
+    hidden: int = Field(14, ge=1, le=1000)
+    """Hidden units, and as many context units."""
+    block: int = Field(1, ge=1, le=1000)
+    """Periods from one sample to the next. The last sample ends at the origin."""
+    learning_rate: float = Field(0.01, gt=0, le=10)
+    """The first rate. It adapts as training goes."""
+    momentum: float = Field(0.9, ge=0, lt=1)
+    """The share of each step that is carried into the next."""
+    patience: int = Field(100, ge=1, le=100_000)
+    """Epochs without a better validation error before stopping."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        lags = self.layout(snapshot)
+        origins = _chain(snapshot.origin, self.block)
+        inputs, wanted = lags.inputs(snapshot, origins, training=True), targets(snapshot, origins, lags.steps)
+        samples = np.flatnonzero(~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1))
+        if len(samples) < LEAST_SAMPLES:
+            blocks = -(-lags.steps // self.block) + LEAST_SAMPLES - 1
+            needed = lags.history + blocks * self.block
+            if needed <= len(snapshot):  # Gaps took the samples.
+                needed = len(snapshot) + (LEAST_SAMPLES - len(samples)) * self.block
+            raise TooFewRows(needed, len(snapshot), "fewer `lags`, a smaller `block` or horizon need fewer")
+        scalers = Scaler.min_max(inputs[samples]), Scaler.min_max(wanted[samples])
+        rows, wanted = with_bias(scalers[0].scale(inputs)), scalers[1].scale(wanted)
+        taught, held_out = np.split(samples, [self.training_rows(len(samples))])
+
+        network = ElmanNetwork(inputs.shape[1], self.hidden, lags.steps)
+        objective = partial(
+            network.error_and_gradient, rows=rows[: taught[-1] + 1], samples=taught, wanted=wanted[taught]
+        )
+
+        def validate(weights: Array) -> float:
+            if not len(held_out):
+                return np.nan
+            return mean_square(network.forward(weights, rows)[1][held_out] - wanted[held_out])
+
+        epochs = adaptive_momentum(objective, network.start(rng), self.learning_rate, self.momentum)
+        trained = self.supervise(epochs, validate)
+        details = merged(trained.details(), settings(hidden=self.hidden, samples=len(samples)))
+        return FittedElman(lags, self.block, *scalers, network, trained.weights, details)
+
+
+def _chain(origin: int, block: int) -> Origins:
+    return np.arange(origin % block, origin + 1, block)
+
+
+@dataclass(frozen=True)
+class ElmanNetwork:
+    """The shape alone. `rows` are consecutive samples that end in a column of ones; NaN breaks the chain."""
+
+    inputs: int
+    hidden: int
+    outputs: int
+
+    def start(self, rng: np.random.Generator) -> Array:
+        first = nguyen_widrow(self.hidden, self.inputs, rng)
+        # Small feedback makes the untrained context fade rather than ring.
+        rest = rng.uniform(-1, 1, self.hidden**2 + self.outputs * (self.hidden + 1)) / self.hidden
+        return np.concatenate([first.ravel(), rest])
+
+    def layers(self, weights: Array) -> tuple[Array, Array, Array]:
+        """Weights from the inputs, from the context, and to the outputs."""
+        one = self.hidden * (self.inputs + 1)
+        two = one + self.hidden**2
+        return (
+            weights[:one].reshape(self.hidden, -1),
+            weights[one:two].reshape(self.hidden, -1),
+            weights[two:].reshape(self.outputs, -1),
+        )
+
+    def forward(self, weights: Array, rows: Array) -> tuple[Array, Array]:
+        """The hidden states and the outputs."""
+        from forecast_cli.models.neural.recurrence import carry_forward
+
+        first, feedback, second = self.layers(weights)
+        drive = rows @ first.T
+        states = carry_forward(drive, feedback.copy())
+        return states, np.where(np.isnan(drive[:, :1]), np.nan, with_bias(states) @ second.T)
+
+    def error_and_gradient(
+        self, weights: Array, rows: Array, samples: Origins, wanted: Array
+    ) -> tuple[float, Array]:
+        """The mean squared error on `samples`, and its exact gradient through time."""
+        from forecast_cli.models.neural.recurrence import carry_back
+
+        _, feedback, second = self.layers(weights)
+        states, outputs = self.forward(weights, rows)
+        broken = np.isnan(outputs[:, :1])
+        errors = np.zeros_like(outputs)
+        errors[samples] = outputs[samples] - wanted
+        blame = carry_back(errors @ second[:, :-1], (1 - states**2) * ~broken, feedback.copy())
+        parts = blame.T @ np.where(broken, 0, rows), blame[1:].T @ states[:-1], errors.T @ with_bias(states)
+        gradient = np.concatenate([part.ravel() for part in parts]) * (2 / wanted.size)
+        return mean_square(errors[samples]), gradient
+
+
+@dataclass(frozen=True)
+class FittedElman(Fitted):
+    lags: Lags
+    block: int
+    inputs: Scaler
+    targets: Scaler
+    network: ElmanNetwork
+    weights: Array
+    found: Details
+
+    def _run(self, inputs: Array) -> Array:
+        return self.targets.unscale(
+            self.network.forward(self.weights, with_bias(self.inputs.scale(inputs)))[1]
+        )
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        origins = _chain(snapshot.origin, self.block)
+        earlier = self.lags.inputs(snapshot, origins[:-1], training=True)
+        return self._run(np.vstack([earlier, self.lags.inputs(snapshot, origins[-1:])]))[-1]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        fit = np.full(len(snapshot), np.nan)
+        for phase in range(self.block):
+            origins = np.arange(phase, snapshot.origin, self.block)
+            fit[origins + 1] = self._run(self.lags.inputs(snapshot, origins, training=True))[:, 0]
+        return fit
+
+    def details(self) -> Details:
+        return self.found

@@ -1,0 +1,76 @@
+"""Training a perceptron and choosing its size, for `bp` and `nar`."""
+
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.forecaster import Details, merged, notes, settings
+from forecast_cli.core.snapshot import Array
+from forecast_cli.models.neural.descent import adam
+from forecast_cli.models.neural.levenberg_marquardt import levenberg_marquardt
+from forecast_cli.models.neural.perceptron import Perceptron
+from forecast_cli.models.neural.training import Trained, Training, with_bias
+from forecast_cli.models.window import Network
+
+# A Levenberg-Marquardt step solves this many equations, at a cost that grows with their cube.
+QUICK_EQUATIONS, MOST_EQUATIONS = 1000, 5000
+PATIENCE = {"lm": 6, "adam": 20}
+
+
+class Feedforward(Training):
+    hidden: int | None = Field(None, ge=1, le=1000)
+    """Hidden units. Default: the best of round(sqrt(inputs + outputs)) + 1..10 on the validation rows."""
+    optimizer: Literal["lm", "adam"] | None = None
+    """Default: `lm` (Levenberg-Marquardt), or `adam` where a step would solve over 1,000 equations."""
+    learning_rate: float = Field(0.001, gt=0, le=1)
+    """For Adam. Levenberg-Marquardt has none."""
+    patience: int | None = Field(None, ge=1, le=100_000)  # type: ignore[assignment]
+    """Epochs without a better validation error before stopping. Default: 6 for `lm`, 20 for `adam`."""
+
+    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        width, outputs = inputs.shape[1], targets.shape[1]
+        root = round((width + outputs) ** 0.5)
+        sizes = [self.hidden] if self.hidden else range(root + 1, root + 11)
+        networks = [Perceptron(width, size, outputs) for size in sizes]
+        cut = self.training_rows(len(inputs), choosing=not self.hidden)
+        optimizer, remark = self._optimizer(min(networks[-1].hidden_weights, cut * outputs))
+        rule = self.model_copy(update={"patience": self.patience or PATIENCE[optimizer]})
+        rows = with_bias(inputs)
+
+        def trained(network: Perceptron) -> Trained:
+            problem = network, network.start(rng), rows[:cut], targets[:cut]
+            epochs = (
+                levenberg_marquardt(*problem)
+                if optimizer == "lm"
+                else adam(*problem, self.learning_rate, rng)
+            )
+            return rule.supervise(epochs, partial(network.error, rows=rows[cut:], targets=targets[cut:]))
+
+        results = [trained(network) for network in networks]
+        errors = [result.error for result in results]
+        best = int(np.argmin(errors))
+        details = merged(results[best].details(), settings(hidden=sizes[best], optimizer=optimizer), remark)
+        if not self.hidden:
+            details["tuning"] = pd.DataFrame(
+                {
+                    "setting": [f"hidden={size}" for size in sizes],
+                    "error": errors,
+                    "chosen": [size == sizes[best] for size in sizes],
+                }
+            )
+        return partial(networks[best].apply, results[best].weights), details
+
+    def _optimizer(self, equations: int) -> tuple[str, Details]:
+        cost = f"a Levenberg-Marquardt step would solve {equations:,} equations"
+        if self.optimizer == "lm" and equations > MOST_EQUATIONS:
+            raise ForecastError(
+                f"{cost}, and the limit is {MOST_EQUATIONS:,}. "
+                "Set `optimizer: adam`, or use fewer keywords, `lags` or `hidden` units."
+            )
+        if self.optimizer is None and equations > QUICK_EQUATIONS:
+            return "adam", notes(f"Trained with Adam, because {cost}. Set `optimizer` to choose.")
+        return self.optimizer or "lm", {}

@@ -1,0 +1,104 @@
+"""The LSTM of the Hangzhou study."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.forecaster import Details, Fitted, merged, settings
+from forecast_cli.core.options import Device
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models.base import Model
+from forecast_cli.models.lags import Sequences
+from forecast_cli.models.neural.training import Training, mean_square
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.models.window import default_lags
+
+if TYPE_CHECKING:
+    from forecast_cli.models.neural.lstm_network import LstmNetwork
+
+
+class Lstm(Training, Model):
+    """An LSTM that reads a window of the target, keywords and known columns, and gives every step at once."""
+
+    is_random = True
+
+    type: Literal["lstm"] = "lstm"
+    hidden: int = Field(64, ge=1, le=2048)
+    """LSTM units."""
+    lags: int | None = Field(None, ge=1, le=1000)
+    """Periods in the window. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
+    history: bool = True
+    """Whether the target's own past is an input. It always is when there is no keyword."""
+    learning_rate: float = Field(0.001, gt=0, le=1)
+    """For Adam."""
+    batch: int = Field(32, ge=1, le=100_000)
+    """Samples per step."""
+    patience: int = Field(30, ge=1, le=100_000)
+    """Epochs without a better validation error before stopping."""
+    device: Device = "cpu"
+    """Where to train: `cpu`, `cuda` or `cuda:N`."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        from forecast_cli.models.neural.lstm_network import LstmNetwork, checked_device
+
+        device = checked_device(self.device)
+        lags = self.lags or default_lags(snapshot)
+        layout = Sequences(lags if self.history or not snapshot.keywords else 0, lags, snapshot.horizon)
+        samples = layout.samples(snapshot)
+        windows, ahead = layout.split(snapshot, samples.inputs)
+        scalers = Scalers(_by_feature(windows), _by_feature(ahead), Scaler.standard(samples.targets.ravel()))
+        windows, ahead = scalers.windows.scale(windows), scalers.ahead.scale(ahead)
+        targets = scalers.targets.scale(samples.targets)
+
+        network = LstmNetwork(windows.shape[2], self.hidden, snapshot.horizon, ahead.shape[2], rng).to(device)
+        cut = self.training_rows(len(targets))
+
+        def validate(_: Array) -> float:
+            if cut == len(targets):
+                return np.nan
+            return mean_square(network.outputs(windows[cut:], ahead[cut:]) - targets[cut:])
+
+        epochs = network.adam(windows[:cut], ahead[:cut], targets[:cut], self.learning_rate, self.batch, rng)
+        trained = self.supervise(epochs, validate)
+        network.load(trained.weights)
+        details = merged(trained.details(), settings(hidden=self.hidden, lags=lags))
+        return FittedLstm(layout, scalers, network.cpu(), details)
+
+
+def _by_feature(sequences: Array) -> Scaler:
+    """One scale for a feature at every position, since the same weights read them all."""
+    return Scaler.standard(np.concatenate(list(sequences)))
+
+
+@dataclass(frozen=True)
+class Scalers:
+    windows: Scaler
+    ahead: Scaler
+    targets: Scaler
+
+
+@dataclass(frozen=True)
+class FittedLstm(Fitted):
+    layout: Sequences
+    scalers: Scalers
+    network: "LstmNetwork"
+    found: Details
+
+    def _apply(self, snapshot: Snapshot, rows: Array) -> Array:
+        windows, ahead = self.layout.split(snapshot, rows)
+        outputs = self.network.outputs(self.scalers.windows.scale(windows), self.scalers.ahead.scale(ahead))
+        return self.scalers.targets.unscale(outputs)
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self._apply(snapshot, self.layout.inputs(snapshot, np.array([snapshot.origin])))[0]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        samples = self.layout.samples(snapshot)
+        fit = np.full(len(snapshot), np.nan)
+        fit[samples.origins + 1] = self._apply(snapshot, samples.inputs)[:, 0]
+        return fit
+
+    def details(self) -> Details:
+        return self.found

@@ -1,0 +1,68 @@
+"""The LSTM itself. Importing this imports torch."""
+
+import numpy as np
+import torch
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.snapshot import Array
+from forecast_cli.models.neural.training import Epochs
+
+
+def checked_device(name: str) -> torch.device:
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise InputError(
+            f"`device: {name}` needs a CUDA GPU and a CUDA build of torch, and torch {torch.__version__} "
+            f"finds {torch.cuda.device_count()} here. Set `device: cpu`."
+        )
+    return device
+
+
+class LstmNetwork(torch.nn.Module):
+    """LSTM, ReLU, dense. Each step's known columns are added through weights that the steps share."""
+
+    def __init__(self, features: int, hidden: int, steps: int, known: int, rng: np.random.Generator) -> None:
+        super().__init__()
+        self.lstm = torch.nn.LSTM(features, hidden, batch_first=True)
+        self.dense = torch.nn.Linear(hidden, steps)
+        self.effects = torch.nn.Parameter(torch.empty(known))
+        # torch's own range, but not its generator, which fits in other threads share.
+        self.load(rng.uniform(-1, 1, len(self.weights())) / hidden**0.5)
+
+    def forward(self, windows: torch.Tensor, ahead: torch.Tensor) -> torch.Tensor:
+        return self.dense(torch.relu(self.lstm(windows)[0][:, -1])) + ahead @ self.effects
+
+    def weights(self) -> Array:
+        return torch.nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy()
+
+    def load(self, weights: Array) -> None:
+        parameters = list(self.parameters())
+        parts = self._tensor(weights).split([parameter.numel() for parameter in parameters])
+        with torch.no_grad():
+            for parameter, part in zip(parameters, parts, strict=True):
+                parameter.copy_(part.view_as(parameter))
+
+    def outputs(self, windows: Array, ahead: Array) -> Array:
+        torch.set_num_threads(1)
+        with torch.no_grad():
+            return self(self._tensor(windows), self._tensor(ahead)).cpu().numpy().astype(float)
+
+    def adam(
+        self, windows: Array, ahead: Array, targets: Array, rate: float, batch: int, rng: np.random.Generator
+    ) -> Epochs:
+        torch.set_num_threads(1)
+        tensors = [self._tensor(values) for values in (windows, ahead, targets)]
+        optimizer = torch.optim.Adam(self.parameters(), lr=rate, fused=True)
+        while True:
+            order = torch.as_tensor(rng.permutation(len(targets)), device=self.effects.device)
+            total = 0.0
+            for *inputs, wanted in zip(*(tensor[order].split(batch) for tensor in tensors), strict=True):
+                optimizer.zero_grad()
+                loss = torch.nn.functional.mse_loss(self(*inputs), wanted)
+                loss.backward()
+                optimizer.step()
+                total += loss.item() * len(wanted)
+            yield self.weights(), {"train": total / len(targets)}
+
+    def _tensor(self, values: Array) -> torch.Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self.effects.device)

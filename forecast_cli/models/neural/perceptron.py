@@ -1,0 +1,48 @@
+"""A network with one tanh hidden layer and a linear output, on one flat vector of weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast_cli.core.snapshot import Array
+from forecast_cli.models.neural.training import mean_square, nguyen_widrow, with_bias
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    """The shape alone. `rows` are inputs that already end in a column of ones."""
+
+    inputs: int
+    hidden: int
+    outputs: int
+
+    @property
+    def hidden_weights(self) -> int:
+        return self.hidden * (self.inputs + 1)
+
+    def start(self, rng: np.random.Generator) -> Array:
+        first = nguyen_widrow(self.hidden, self.inputs, rng)
+        second = rng.uniform(-1, 1, self.outputs * (self.hidden + 1)) / self.hidden
+        return np.concatenate([first.ravel(), second])
+
+    def layers(self, weights: Array) -> tuple[Array, Array]:
+        """A row per hidden unit and a row per output, each with its bias last."""
+        first, second = weights[: self.hidden_weights], weights[self.hidden_weights :]
+        return first.reshape(self.hidden, -1), second.reshape(self.outputs, -1)
+
+    def forward(self, weights: Array, rows: Array) -> tuple[Array, Array]:
+        """The hidden layer, with its column of ones, and the outputs."""
+        first, second = self.layers(weights)
+        hidden = with_bias(np.tanh(rows @ first.T))
+        return hidden, hidden @ second.T
+
+    def apply(self, weights: Array, inputs: Array) -> Array:
+        return self.forward(weights, with_bias(inputs))[1]
+
+    def error(self, weights: Array, rows: Array, targets: Array) -> float:
+        return mean_square(self.forward(weights, rows)[1] - targets)
+
+    def backward(self, weights: Array, rows: Array, hidden: Array, errors: Array) -> Array:
+        """J'e, where J is the Jacobian of the outputs by the weights."""
+        blame = errors @ self.layers(weights)[1][:, :-1] * (1 - hidden[:, :-1] ** 2)
+        return np.concatenate([(blame.T @ rows).ravel(), (errors.T @ hidden).ravel()])

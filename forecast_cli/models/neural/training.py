@@ -1,0 +1,82 @@
+"""When to stop training a network, whatever the network and its optimiser."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.forecaster import Details
+from forecast_cli.core.options import Options
+from forecast_cli.core.snapshot import Array
+
+Epochs = Iterator[tuple[Array, dict[str, float]]]
+"""An optimiser at work: after each epoch, its weights and its state, with the error under `train`."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    weights: Array
+    error: float
+    """Of these weights, on the validation rows. NaN if there were none."""
+    log: list[dict[str, float]]
+
+    def details(self) -> Details:
+        return {"training": pd.DataFrame(self.log)}
+
+
+class Training(Options):
+    epochs: int = Field(1000, ge=1, le=100_000)
+    """The most passes over the training rows."""
+    goal: float = Field(0.0, ge=0)
+    """Stop at this mean squared error on the scaled training rows."""
+    early_stopping: bool = True
+    """Stop when the validation error no longer falls, and keep the best epoch."""
+    validation: float = Field(0.15, gt=0, le=0.5)
+    """The share of the samples, from the end, that is held out for validation."""
+    patience: int = Field(6, ge=1, le=100_000)
+    """Epochs without a better validation error before stopping."""
+
+    def training_rows(self, samples: int, choosing: bool = False) -> int:
+        """How many samples to train on. The rest validate, to stop early or to choose a size."""
+        if not (self.early_stopping or choosing):
+            return samples
+        return samples - max(1, round(samples * self.validation))
+
+    def supervise(self, epochs: Epochs, validate: Callable[[Array], float]) -> Trained:
+        log: list[dict[str, float]] = []
+        kept, kept_error, kept_epoch = None, np.inf, 0
+        for epoch, (weights, state) in enumerate(islice(epochs, self.epochs), start=1):
+            if not np.isfinite(state["train"]):
+                break
+            error = validate(weights)
+            log.append({"epoch": epoch, "train": state["train"], "validation": error} | state)
+            if error < kept_error or not self.early_stopping:
+                kept, kept_error, kept_epoch = weights, error, epoch
+            if state["train"] <= self.goal or epoch - kept_epoch >= self.patience:
+                break
+        if kept is None:
+            raise ForecastError("training diverged at once; lower `learning_rate`")
+        return Trained(kept, kept_error, log)
+
+
+def mean_square(errors: Array) -> float:
+    return float(np.vdot(errors, errors)) / errors.size if errors.size else np.nan
+
+
+def nguyen_widrow(units: int, inputs: int, rng: np.random.Generator) -> Array:
+    """A row per tanh unit, its bias last, such that the units' active regions tile inputs in [-1, 1]."""
+    length = 1.4 * units ** (1 / inputs)
+    directions = rng.normal(size=(units, inputs))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    biases = np.linspace(-1, 1, units) * np.sign(directions[:, 0]) if units > 1 else np.zeros(1)
+    return length * np.column_stack([directions, biases])
+
+
+def with_bias(rows: Array) -> Array:
+    extended = np.ones((len(rows), rows.shape[1] + 1))
+    extended[:, :-1] = rows
+    return extended

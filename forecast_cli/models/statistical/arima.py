@@ -1,0 +1,247 @@
+"""Regression with seasonal ARIMA errors."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, merged, notes, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models.base import Model
+from forecast_cli.models.lags import search_regressors
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.models.statistical.arima_form import Estimate, Form, least_squares, stepwise
+from forecast_cli.models.statistical.diagnostics import (
+    NEGLIGIBLE,
+    STRONG_SEASON,
+    differences,
+    seasonal_strength,
+)
+
+Terms = Annotated[int, Field(ge=0, le=30)]
+SeasonalTerms = Annotated[int, Field(ge=0, le=3)]
+Differences = Annotated[int, Field(ge=0, le=2)]
+
+LEAST_ROWS = 3
+ROWS_PER_REGRESSOR = 4
+MOST_STATES = 400
+LIKELIHOOD_WORK = 600_000
+"""Rows times squared states. Past this, exact likelihood takes many seconds."""
+
+
+class Arima(Model):
+    """Seasonal ARIMA, with the known columns and optionally lagged keywords as regressors."""
+
+    type: Literal["arima"] = "arima"
+    order: tuple[Terms, Differences, Terms] | None = None
+    """[p, d, q]. Default: automatic."""
+    seasonal_order: tuple[SeasonalTerms, Differences, SeasonalTerms] | None = None
+    """[P, D, Q]. Default: automatic if `order` is, and otherwise none."""
+    season: int | None = Field(None, ge=2, le=168)
+    """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
+    drift: bool | None = None
+    """A linear trend, under at most one difference. Default: by AICc if `order` is automatic, else none."""
+    search_lags: int = Field(0, ge=0, le=100)
+    """Lagged values of each keyword to regress on. With 0, keywords are not used."""
+    window: int = Field(1500, ge=10)
+    """The most observed rows, from the end, to estimate on and to forecast from."""
+
+    @field_validator("seasonal_order", mode="before")
+    @classmethod
+    def _season_is_apart(cls, value: Any) -> Any:
+        if isinstance(value, list | tuple) and len(value) == 4:
+            raise ValueError(f"give three numbers, [P, D, Q], and put the fourth under `season: {value[3]}`")
+        return value
+
+    @property
+    def uses_keywords(self) -> bool:
+        return self.search_lags > 0
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        rows = slice(first_row(snapshot, self.window), len(snapshot))
+        design = Design.of(snapshot, rows, self.search_lags)
+        target, regressors = design.target.scale(snapshot.target)[rows], design.regressors(snapshot)[rows]
+        inputs = np.where(snapshot.usable[rows, None], np.column_stack([target, regressors]), np.nan)
+        seen = snapshot.observed[rows] & ~np.isnan(inputs).any(axis=1)
+        if seen.sum() < LEAST_ROWS:
+            raise TooFewRows(len(snapshot) + LEAST_ROWS - int(seen.sum()), len(snapshot))
+
+        estimate, drift = self._estimate(self._first_form(snapshot, inputs[:, 0], seen), inputs, seen)
+        form = estimate.form
+        effects = np.insert(estimate.effects, 1, 0.0) if not drift else estimate.effects
+        errors = np.where(seen, target - regressors @ effects, np.nan)
+        states = max(form.ar_rows, form.order[2] + form.seasonal[2] * form.season + 1)
+        exact = len(errors) * states**2 <= LIKELIHOOD_WORK and not form.is_nearly_exact(estimate.free)
+        free = _most_likely(form, estimate.free, errors) if exact else estimate.free
+        chosen = settings(
+            order=list(form.order),
+            seasonal_order=list(form.seasonal),
+            season=form.season,
+            drift=drift,
+            estimate="maximum likelihood" if exact else "conditional least squares",
+        )
+        details = merged(chosen, design.remarks)
+        return FittedArima(form, free, design, effects, self.window, details)
+
+    def _first_form(self, snapshot: Snapshot, target: Array, seen: np.ndarray) -> Form:
+        """The differences, with the given sizes or else small ones that nearly any series can take."""
+        season, rows = self.season or snapshot.season, int(seen.sum())
+        actual = np.where(seen, target, np.nan)
+        seasonal = self.seasonal_order or (0, 0, 0)
+        if self.order is None and self.seasonal_order is None and rows >= 2 * season:
+            pairs = int(np.sum(seen[season:] & seen[:-season]))
+            strong = pairs >= max(4, season // 2) and seasonal_strength(actual, season) > STRONG_SEASON
+            seasonal = (0, int(strong), int(rows >= (3 + strong) * season))
+        order = self.order
+        if order is None:
+            count = differences(Form((0, 0, 0), seasonal, season).difference(actual))
+            order = (int(rows >= 10), min(count, max(2 - seasonal[1], 0)), 0)
+        form = Form(order, seasonal, season)
+
+        if (seasonal[0] and order[0] >= season) or (seasonal[2] and order[2] >= season):
+            raise InputError(f"arima: beside seasonal terms, p and q must be below the season, {season}")
+        if (reach := form.differenced_rows + max(seasonal[0], seasonal[2]) * season) > MOST_STATES:
+            raise InputError(f"arima: these orders reach back {reach} periods; the limit is {MOST_STATES}")
+        if self.drift and order[1] + seasonal[1] > 1:
+            raise InputError("arima: two differences remove any `drift`; set `order` with fewer, or drop it")
+        return form
+
+    def _estimate(self, form: Form, inputs: Array, seen: np.ndarray) -> tuple[Estimate, bool]:
+        """The final form, its least-squares estimate, and whether it has a drift."""
+        table = form.difference(inputs)
+        complete = seen[form.differenced_rows :] & ~np.isnan(table).any(axis=1)
+        table = np.nan_to_num(table)
+
+        def scored(widest: Form) -> np.ndarray:
+            return complete & (np.arange(len(complete)) >= widest.ar_rows)
+
+        if (short := sum(form.sizes) + 2 - int(scored(form).sum())) > 0:
+            needed = max(len(inputs) + short, form.differenced_rows + form.ar_rows + sum(form.sizes) + 2)
+            raise TooFewRows(needed, len(inputs), "lower orders need fewer")
+
+        tables = {False: np.delete(table, 2, axis=1), True: table}
+        undecided = self.drift is None and self.order is None and form.order[1] + form.seasonal[1] == 1
+        drifts = (False, True) if undecided else (bool(self.drift),)
+        first = {drift: least_squares(form, tables[drift], scored(form)) for drift in drifts}
+        drift = min(first, key=lambda drift: first[drift].aicc)
+        if self.order is not None:
+            return first[drift], drift
+
+        # Effects change little with the orders, so the search holds them still.
+        errors = tables[drift][:, 0] - tables[drift][:, 1:] @ first[drift].effects
+        rows, season = int(complete.sum()), form.season
+        most = min(5, season - 1, rows // 8)
+        given = self.seasonal_order is not None
+        low = form.sizes[2:] if given else (0, 0)
+        high = low if given else (min(2 if season <= 12 else 1, rows // (4 * season)), form.seasonal[2])
+        widest = form.with_sizes(most, most, *high)
+        if scored(widest).sum() < LEAST_ROWS:
+            return first[drift], drift
+        form = stepwise(form, (0, 0, *low), widest.sizes, errors, scored(widest))
+        return least_squares(form, tables[drift], scored(form)), drift
+
+
+def first_row(snapshot: Snapshot, window: int) -> int:
+    return int(np.flatnonzero(snapshot.observed)[-window:][0])
+
+
+@dataclass(frozen=True)
+class Design:
+    """The regressors, standardised: a constant, time, then the known columns and keywords in `kept`."""
+
+    target: Scaler
+    search_lags: int
+    kept: np.ndarray
+    scaler: Scaler
+    remarks: Details
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, rows: slice, search_lags: int) -> "Design":
+        columns, observed = _columns(snapshot, search_lags)[rows], snapshot.observed[rows]
+        varying = np.flatnonzero([len(np.unique(c[observed & ~np.isnan(c)])) > 1 for c in columns.T])
+        kept = varying[: observed.sum() // ROWS_PER_REGRESSOR]
+        crowded = f"ARIMA has rows for only the first {len(kept)} of its {len(varying)} regressors."
+        remarks = notes(crowded) if len(kept) < len(varying) else {}
+        target = Scaler.standard(snapshot.actual)
+        return cls(target, search_lags, kept, Scaler.standard(columns[:, kept]), remarks)
+
+    def regressors(self, snapshot: Snapshot) -> Array:
+        """A row per period through the horizon."""
+        columns = self.scaler.scale(_columns(snapshot, self.search_lags)[:, self.kept])
+        return np.column_stack([np.ones(len(columns)), np.arange(len(columns)), columns])
+
+
+def _columns(snapshot: Snapshot, search_lags: int) -> Array:
+    return np.hstack([snapshot.known, search_regressors(snapshot, search_lags)])
+
+
+def _state_space(form: Form, errors: Array, **options: bool) -> Any:
+    from statsmodels.tsa.statespace.sarimax import SARIMAX
+
+    return SARIMAX(errors, order=form.order, seasonal_order=form.seasonal_order, **options)
+
+
+def _most_likely(form: Form, start: Array, errors: Array) -> Array:
+    """Refine by statsmodels' exact likelihood, which skips NaN."""
+    from scipy.optimize import minimize
+
+    differenced = form.difference(errors)
+    seen = differenced[~np.isnan(differenced)]
+    if not len(start) or len(seen) <= len(start) + 1 or seen.std() < NEGLIGIBLE:
+        return start
+    stationary = replace(
+        form, order=(form.order[0], 0, form.order[2]), seasonal=(form.seasonal[0], 0, form.seasonal[2])
+    )
+    model = _state_space(stationary, differenced / seen.std(), concentrate_scale=True)
+
+    def cost(free: Array) -> float:
+        try:
+            with np.errstate(all="ignore"):
+                likelihood = model.loglike(np.concatenate(form.parts(free)))
+        except np.linalg.LinAlgError:
+            likelihood = np.nan
+        return -likelihood / len(seen) if np.isfinite(likelihood) and likelihood else 1e6
+
+    limits = {"maxiter": 40, "ftol": 1e-7, "eps": 1e-6}
+    return minimize(cost, start, method="L-BFGS-B", bounds=[(-4, 4)] * len(start), options=limits).x
+
+
+@dataclass(frozen=True)
+class FittedArima(Fitted):
+    form: Form
+    free: Array
+    design: Design
+    effects: Array
+    window: int
+    found: Details
+
+    def _filtered(self, snapshot: Snapshot, first: int) -> Array:
+        """From row `first`, the one-step forecasts and then those of the horizon."""
+        from statsmodels.tsa.statespace import kalman_filter
+
+        explained = (self.design.regressors(snapshot) @ self.effects)[first:]
+        actual = np.append(snapshot.actual[first:], np.full(snapshot.horizon, np.nan))
+        errors = self.design.target.scale(actual) - explained
+        model = _state_space(self.form, errors, enforce_stationarity=not self.form.is_nearly_exact(self.free))
+        # Forecasts do not depend on the variance of the innovations.
+        model.update(np.concatenate([*self.form.parts(self.free), [1.0]]))
+        # Without the predicted states, the forecast of a missing row would come back as zero.
+        needed = kalman_filter.MEMORY_NO_FORECAST_MEAN | kalman_filter.MEMORY_NO_PREDICTED_MEAN
+        forecasts = model.ssm.filter(conserve_memory=kalman_filter.MEMORY_CONSERVE & ~needed).forecasts[0]
+        return self.design.target.unscale(forecasts + explained)
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self._filtered(snapshot, first_row(snapshot, self.window))[-snapshot.horizon :]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        first = first_row(snapshot, self.window)
+        fit = np.concatenate([np.full(first, np.nan), self._filtered(snapshot, first)[: -snapshot.horizon]])
+        # A diffuse start says nothing until as many rows have been filtered as it has unknowns.
+        start = self.form.differenced_rows + self.form.ar_rows * self.form.is_nearly_exact(self.free)
+        fit[np.cumsum(snapshot.observed & ~np.isnan(fit)) <= max(start, 1)] = np.nan
+        return fit
+
+    def details(self) -> Details:
+        return self.found

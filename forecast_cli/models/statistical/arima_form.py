@@ -1,0 +1,138 @@
+"""An ARIMA's orders, its quick estimate by conditional least squares, and the search for the best."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecast_cli.core.snapshot import Array
+from forecast_cli.models.statistical.diagnostics import aicc
+
+LARGEST_PARTIAL = 0.999
+"""Partial autocorrelations stay inside this, so every estimate is stationary and invertible."""
+
+Sizes = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Form:
+    order: tuple[int, int, int]
+    seasonal: tuple[int, int, int]
+    season: int
+
+    @property
+    def sizes(self) -> Sizes:
+        """Of the AR, MA, seasonal AR and seasonal MA parts, which is the order of statsmodels' parameters."""
+        return self.order[0], self.order[2], self.seasonal[0], self.seasonal[2]
+
+    @property
+    def differenced_rows(self) -> int:
+        return self.order[1] + self.seasonal[1] * self.season
+
+    @property
+    def ar_rows(self) -> int:
+        return self.order[0] + self.seasonal[0] * self.season
+
+    @property
+    def seasonal_order(self) -> tuple[int, int, int, int]:
+        return (*self.seasonal, self.season if any(self.seasonal) else 0)
+
+    def with_sizes(self, p: int, q: int, seasonal_p: int, seasonal_q: int) -> "Form":
+        return Form((p, self.order[1], q), (seasonal_p, self.seasonal[1], seasonal_q), self.season)
+
+    def difference(self, values: Array) -> Array:
+        for lag in [self.season] * self.seasonal[1] + [1] * self.order[1]:
+            values = values[lag:] - values[:-lag]
+        return values
+
+    def parts(self, free: Array) -> list[Array]:
+        """The four parts' coefficients, from parameters that an optimiser may move freely."""
+        partials = iter((LARGEST_PARTIAL * np.tanh(free)).tolist())
+        parts = []
+        for size, sign in zip(self.sizes, (1, -1, 1, -1), strict=True):
+            part: list[float] = []
+            for _ in range(size):  # The Durbin-Levinson recursion.
+                last = next(partials)
+                part = [value - last * mirror for value, mirror in zip(part, part[::-1], strict=True)] + [
+                    last
+                ]
+            parts.append(sign * np.array(part))
+        return parts
+
+    def is_nearly_exact(self, free: Array) -> bool:
+        """Whether the AR parts leave so little unexplained that a stationary start is ill-conditioned.
+
+        Smooth components of a decomposition are like that.
+        """
+        partials = LARGEST_PARTIAL * np.tanh(free[np.repeat([True, False, True, False], self.sizes)])
+        return bool(np.prod(1 - partials**2) < 1e-4)
+
+    def innovations(self, free: Array, differenced: Array) -> Array:
+        """One-step errors of each column, taken as zero in the rows that the AR part needs to start."""
+        from scipy.signal import lfilter
+
+        ar, ma, seasonal_ar, seasonal_ma = self.parts(free)
+        moving = lfilter(self._polynomial(-ar, -seasonal_ar), [1.0, 0.0], differenced, axis=0)
+        moving[: self.ar_rows] = 0
+        return lfilter([1.0, 0.0], self._polynomial(ma, seasonal_ma), moving, axis=0)
+
+    def _polynomial(self, plain: Array, seasonal: Array) -> Array:
+        spread = np.zeros(len(seasonal) * self.season + 1)
+        spread[0], spread[self.season :: self.season] = 1, seasonal
+        return np.convolve(np.concatenate([[1.0], plain]), spread)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    form: Form
+    free: Array
+    effects: Array
+    """Of the regressors."""
+    aicc: float
+
+
+def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estimate:
+    """`table` is the differenced target, then its regressors. Only errors in `scored` rows count."""
+    from scipy import optimize
+
+    def regression(free: Array) -> tuple[Array, Array]:
+        filtered = form.innovations(free, table)[scored]
+        if table.shape[1] == 1:
+            return filtered[:, 0], np.empty(0)
+        effects = _regressed(filtered)
+        return filtered[:, 0] - filtered[:, 1:] @ effects, effects
+
+    free = np.zeros(sum(form.sizes))
+    if 0 < len(free) <= scored.sum():
+        found = optimize.leastsq(lambda free: regression(free)[0], free, ftol=1e-6, full_output=True)
+        # Where tanh is flat, maximum likelihood could not move on from this start.
+        free = np.clip(found[0], -4, 4)
+    errors, effects = regression(free)
+    return Estimate(
+        form, free, effects, aicc(float(np.mean(errors**2)), len(errors), len(free) + len(effects) + 1)
+    )
+
+
+def _regressed(table: Array) -> Array:
+    """Least squares of the first column on the rest. Columns that repeat each other share their effect."""
+    columns = table[:, 1:]
+    gram = columns.T @ columns
+    ridge = 1e-9 * np.diag(np.diag(gram) + 1e-6)
+    return np.asarray(np.linalg.solve(gram + ridge, columns.T @ table[:, 0]), float)
+
+
+def stepwise(start: Form, low: Sizes, high: Sizes, series: Array, scored: NDArray[np.bool_]) -> Form:
+    """After Hyndman and Khandakar (2008): move to the best neighbour by AICc until none is better."""
+    tried: dict[Sizes, Estimate] = {}
+    moves = [move for move in product((-1, 0, 1), repeat=4) if not any(move[:2]) or not any(move[2:])]
+    candidates = np.array([(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)])
+    best = None
+    while True:
+        for sizes in map(tuple, np.clip(candidates, low, high).tolist()):
+            if sizes not in tried:
+                tried[sizes] = least_squares(start.with_sizes(*sizes), series[:, None], scored)
+        found = min(tried, key=lambda sizes: (tried[sizes].aicc, sum(sizes)))
+        if found == best:
+            return tried[found].form
+        best, candidates = found, np.array(moves) + found

@@ -1,0 +1,55 @@
+"""Statistics by which `arima` and `ets` choose their form."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.snapshot import Array
+
+KPSS_AT_5_PERCENT = 0.463
+STRONG_SEASON = 0.64
+NEGLIGIBLE = 1e-7
+"""Of a standardised series: what is left is rounding error."""
+
+
+def aicc(mean_square: float, rows: int, parameters: int) -> float:
+    """Up to a constant. A fit to rounding error counts as exact, so that the simplest exact fit wins."""
+    if rows <= parameters + 1:
+        return np.inf
+    return rows * float(np.log(max(mean_square, 1e-20))) + 2 * parameters * rows / (rows - parameters - 1)
+
+
+def kpss(values: Array) -> float:
+    """The KPSS statistic for a stationary level. That of statsmodels warns about its p-value."""
+    rows, centred = len(values), values - values.mean()
+    lags = int(3 * rows**0.5 / 13)
+    variance = centred @ centred + 2 * sum(
+        (1 - lag / (lags + 1)) * (centred[lag:] @ centred[:-lag]) for lag in range(1, lags + 1)
+    )
+    return float(np.sum(np.cumsum(centred) ** 2) / (rows * variance))
+
+
+def differences(values: Array) -> int:
+    """How many, up to two, make the series look stationary. It may hold NaN."""
+    for count in range(2):
+        seen = values[~np.isnan(values)]
+        if len(seen) < 4 or seen.std() < NEGLIGIBLE or kpss(seen) <= KPSS_AT_5_PERCENT:
+            return count
+        values = np.diff(values)
+    return 2
+
+
+def moving_level(values: Array, season: int) -> Array:
+    """The centred mean over one season. NaN at the ends and near a NaN."""
+    weights = np.convolve(np.ones(season), [1.0] if season % 2 else [0.5, 0.5]) / season
+    return np.pad(np.convolve(values, weights, "valid"), season // 2, constant_values=np.nan)
+
+
+def seasonal_strength(values: Array, season: int) -> float:
+    """The share of the variance around the moving level that a fixed season explains, less chance."""
+    level = pd.Series(moving_level(values, season)).interpolate(limit_direction="both")
+    around = (values - level).dropna()
+    phases = around.groupby(around.index % season)
+    if len(around) <= phases.ngroups or around.std() < NEGLIGIBLE:
+        return 0.0
+    rest = around - phases.transform("mean")
+    return float(1 - (rest @ rest) / (len(around) - phases.ngroups) / around.var())

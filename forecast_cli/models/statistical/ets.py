@@ -1,0 +1,169 @@
+"""Exponential smoothing, on the recursions of statsmodels."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models.base import Model
+from forecast_cli.models.statistical.diagnostics import aicc, moving_level
+
+Error = Literal["additive", "multiplicative"]
+Trend = Literal["none", "additive", "damped"]
+Seasonal = Literal["none", "additive", "multiplicative"]
+
+
+class Ets(Model):
+    """Exponential smoothing with an error, a trend and a season. Parts that are not given go by AICc."""
+
+    takes_inputs = False
+
+    type: Literal["ets"] = "ets"
+    error: Error | None = None
+    """`additive` or `multiplicative`. Default: automatic."""
+    trend: Trend | None = None
+    """`none`, `additive` or `damped`. Default: automatic."""
+    seasonal: Seasonal | None = None
+    """`none`, `additive` or `multiplicative`. Default: automatic."""
+    season: int | None = Field(None, ge=2, le=400)
+    """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        season, seen = self.season or snapshot.season, snapshot.target[snapshot.observed]
+        if seen.min() <= 0 and "multiplicative" in (self.error, self.seasonal):
+            raise InputError("ets: `multiplicative` needs a target above zero throughout; use `additive`")
+        if self.seasonal not in (None, "none") and len(seen) < 2 * season:
+            raise TooFewRows(2 * season, len(seen), "a season takes two cycles to estimate")
+        kinds = ["additive", "multiplicative"] if seen.min() > 0 else ["additive"]
+        errors = [self.error] if self.error else kinds
+        trends = [self.trend] if self.trend else ["none", "damped", "additive"]
+        seasonals = [self.seasonal] if self.seasonal else ["none", *kinds * (len(seen) >= 2 * season)]
+        # Additive errors under a multiplicative season are unstable, so they are never chosen unasked.
+        forms = [
+            Form(error, trend, seasonal, season, float(seen.std()))
+            for error, trend, seasonal in product(errors, trends, seasonals)
+            if (error, seasonal) != ("additive", "multiplicative") or (self.error and self.seasonal)
+        ]
+        return min((_estimated(form, snapshot) for form in forms), key=lambda fit: fit.aicc)
+
+
+@dataclass(frozen=True)
+class Form:
+    error: str
+    trend: str
+    seasonal: str
+    season: int
+    unit: float
+    """The target is divided by this. It is not centred, because a product needs its zero."""
+
+    def series(self, snapshot: Snapshot) -> Array:
+        """The recursions need every row. They coast through a long gap on the season before it."""
+        values, unusable = snapshot.target / self.unit, ~snapshot.usable
+        if self.seasonal == "multiplicative":
+            unusable |= values <= 0  # A closure after the fit would divide by zero.
+        for row in np.flatnonzero(unusable):
+            values[row] = values[row - self.season if row >= self.season else row - 1]
+        return values
+
+    def first_states(self, values: Array) -> dict[str, Any]:
+        """A classical decomposition for the season, and a line through the first rows for the rest."""
+        states: dict[str, Any] = {}
+        if self.seasonal != "none":
+            remove = np.divide if self.seasonal == "multiplicative" else np.subtract
+            early = values[: max(8 * self.season, 100)]
+            around = remove(early, moving_level(early, self.season))
+            pattern = np.array([np.nanmean(around[phase :: self.season]) for phase in range(self.season)])
+            states["initial_seasonal"] = pattern = remove(pattern, pattern.mean())
+            values = remove(values, np.resize(pattern, len(values)))
+        head = values[:10]
+        if self.trend == "none":
+            return states | {"initial_level": head.mean()}
+        slope, level = np.polyfit(np.arange(1, len(head) + 1), head, 1)
+        return states | {"initial_level": level, "initial_trend": slope}
+
+    def model(self, values: Array, first_states: dict[str, Any]) -> Any:
+        from statsmodels.tsa.exponential_smoothing.ets import ETSModel
+
+        # The kind of error changes the likelihood alone, not the recursions.
+        return ETSModel(
+            values,
+            trend=None if self.trend == "none" else "add",
+            damped_trend=self.trend == "damped",
+            seasonal=None if self.seasonal == "none" else self.seasonal[:3],
+            seasonal_periods=None if self.seasonal == "none" else self.season,
+            initialization_method="known",
+            **first_states,
+        )
+
+    def smoothing(self, shares: Array) -> dict[str, float]:
+        """From a box to the usual region: beta < alpha and gamma < 1 - alpha."""
+        alpha, *rest = shares.tolist()
+        found = {"alpha": alpha}
+        if self.trend != "none":
+            found["beta"] = alpha * rest.pop(0)
+        if self.seasonal != "none":
+            found["gamma"] = (1 - alpha) * rest.pop(0)
+        if self.trend == "damped":
+            found["phi"] = 0.8 + 0.18 * rest.pop(0)
+        return found
+
+
+def _estimated(form: Form, snapshot: Snapshot) -> "FittedEts":
+    """By maximum likelihood over observed rows. The `fit` of statsmodels would count filled ones too."""
+    from scipy.optimize import minimize
+
+    values, seen = form.series(snapshot), snapshot.observed
+    states = form.first_states(values)
+    model = form.model(values, states)
+
+    def log_variance(shares: Array) -> float:
+        with np.errstate(all="ignore"):
+            fit = model.smooth(list(form.smoothing(shares).values()), return_raw=True)[0][seen]
+            errors = values[seen] - fit
+            if form.error == "multiplicative":
+                errors = errors / fit * np.exp(np.mean(np.log(fit)))
+            value = np.log(np.mean(errors**2) + 1e-20)
+        return float(value) if np.isfinite(value) else 50.0
+
+    count = 1 + (form.trend != "none") + (form.seasonal != "none") + (form.trend == "damped")
+    starts = [np.array([alpha, *[rest] * (count - 1)]) for alpha in (0.1, 0.5, 0.9) for rest in (0.01, 0.2)]
+    found = minimize(
+        log_variance, min(starts, key=log_variance), method="L-BFGS-B", bounds=[(1e-4, 1 - 1e-4)] * count
+    )
+    parameters = count + 2 + (form.trend != "none") + (form.season - 1) * (form.seasonal != "none")
+    return FittedEts(form, states, form.smoothing(found.x), aicc(np.exp(found.fun), seen.sum(), parameters))
+
+
+@dataclass(frozen=True)
+class FittedEts(Fitted):
+    form: Form
+    first_states: dict[str, Any]
+    smoothing: dict[str, float]
+    aicc: float
+
+    def _smoothed(self, snapshot: Snapshot) -> tuple[Array, Array]:
+        model = self.form.model(self.form.series(snapshot), self.first_states)
+        return model.smooth(list(self.smoothing.values()), return_raw=True)
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        form, states = self.form, self._smoothed(snapshot)[1]
+        path = np.full(snapshot.horizon, states[-1, 0])
+        if form.trend != "none":
+            path += states[-1, 1] * np.cumsum(self.smoothing.get("phi", 1) ** np.arange(1, len(path) + 1))
+        if form.seasonal != "none":
+            latest = np.append(self.first_states["initial_seasonal"], states[:, -1])[-form.season :]
+            pattern = np.resize(latest, len(path))
+            path = path * pattern if form.seasonal == "multiplicative" else path + pattern
+        return path * form.unit
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return np.append(np.nan, self._smoothed(snapshot)[0][1:]) * self.form.unit
+
+    def details(self) -> Details:
+        form, smoothing = self.form, {name: round(value, 4) for name, value in self.smoothing.items()}
+        return settings(error=form.error, trend=form.trend, seasonal=form.seasonal, **smoothing)

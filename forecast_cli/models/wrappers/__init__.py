@@ -1,0 +1,1 @@
+"""Forecasters around a model: keyword selection, decomposition and tuning."""

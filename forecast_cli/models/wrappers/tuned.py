@@ -1,0 +1,74 @@
+"""A model whose options are chosen on the last of its training rows."""
+
+import copy
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models import lags
+
+VALIDATION_SHARE = 0.15
+MAX_ORIGINS = 60
+
+
+def error_at(fitted: Fitted, snapshot: Snapshot, origins: Sequence[int]) -> float:
+    """The MAE of forecasts from earlier origins of this snapshot."""
+    forecasts = np.array(fitted.predict_many([snapshot.rewind(origin) for origin in origins]))
+    actual = lags.targets(snapshot, np.array(origins), snapshot.horizon)
+    errors = np.abs(forecasts - actual)[~np.isnan(actual)]
+    return float(errors.mean()) if errors.size and np.isfinite(errors).all() else math.inf
+
+
+@dataclass(frozen=True)
+class Tuned:
+    candidates: Mapping[str, Forecaster]
+
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        held_out = max(round(len(snapshot) * VALIDATION_SHARE), snapshot.horizon)
+        if len(snapshot) < held_out + 3:
+            raise TooFewRows(held_out + 3, len(snapshot), "`tune:` holds rows out for validation")
+        cut = snapshot.origin - held_out
+        origins = range(cut, len(snapshot) - snapshot.horizon)
+        origins = origins[:: math.ceil(len(origins) / MAX_ORIGINS)]
+
+        errors, shortage = {}, None
+        for label, candidate in self.candidates.items():
+            try:
+                # Every candidate starts from the same draws, so that luck decides less.
+                errors[label] = error_at(
+                    candidate.fit(snapshot.rewind(cut), copy.deepcopy(rng)), snapshot, origins
+                )
+            except TooFewRows as error:
+                shortage = error
+        if not errors and shortage:
+            raise TooFewRows(
+                shortage.args[0] + held_out, len(snapshot), "`tune:` holds rows out for validation"
+            )
+        return FittedTuned(self.candidates[min(errors, key=errors.__getitem__)].fit(snapshot, rng), errors)
+
+
+@dataclass(frozen=True)
+class FittedTuned(Fitted):
+    model: Fitted
+    errors: dict[str, float]
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.model.predict(snapshot)
+
+    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        return self.model.predict_many(snapshots)
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return self.model.in_sample(snapshot)
+
+    def details(self) -> Details:
+        best = min(self.errors, key=self.errors.__getitem__)
+        table = pd.DataFrame({"setting": list(self.errors), "error": list(self.errors.values())})
+        tuning = {"tuning": table.assign(chosen=table["setting"] == best)}
+        return merged(self.model.details() | tuning, settings(tuned=best))

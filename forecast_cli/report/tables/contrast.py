@@ -1,0 +1,130 @@
+"""Several runs as one table: their scores, the settings that differ, and whether they can be ranked."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from forecast_cli.core.names import BASELINE
+from forecast_cli.report.remarks import without_folders
+from forecast_cli.report.view import MEASURES, View
+
+EVERY_RUN = "(all)"
+SCORES = ["n", *MEASURES]
+_CHOSEN = re.compile(r"\.(type|keywords|tune)\b")
+"""Keys that are in a config only because its author put them there."""
+
+
+@dataclass(frozen=True)
+class Contrast:
+    views: dict[str, View]
+    """By the runs' labels."""
+
+    @property
+    def scored(self) -> dict[str, View]:
+        return {run: view for run, view in self.views.items() if not view.judged.empty}
+
+    @property
+    def measure(self) -> str:
+        return "mase" if any(view.many for view in self.views.values()) else "mae"
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why the runs cannot be ranked. Empty if they can."""
+        if not self.scored:
+            return "no run has a score"
+        (first, ours), *others = self.scored.items()
+        for run, theirs in others:
+            if ours.data.fingerprint != theirs.data.fingerprint:
+                return f"{first} and {run} were run on different data"
+        points = _test_points(ours)
+        for run, theirs in others:
+            if not points.equals(_test_points(theirs)):
+                said, other = _about_test(ours), _about_test(theirs)
+                detail = f"{said}, against {other}" if said != other else "other origins or series"
+                return f"{first} and {run} were tested on different points ({detail})"
+        return ""
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """A row per run and model, with look-ahead models last and never ranked.
+
+        A model that scores the same in every run, as seasonal naive does, has one row.
+        """
+        parts = [
+            view.judged.loc[[name for name in view.models if name in view.judged.index]]
+            .filter([*SCORES, *(f"{measure}_sd" for measure in MEASURES)])
+            .reset_index()
+            .assign(
+                run=run,
+                vs_seasonal_naive=lambda rows, view=view: rows[view.measure] / _yardstick(view) - 1,
+                look_ahead=lambda rows, view=view: rows["model"].isin(view.leaky),
+                simulated=view.manifest.simulated,
+            )
+            for run, view in self.scored.items()
+        ]
+        if not parts:
+            return pd.DataFrame()
+        rows = pd.concat(parts, ignore_index=True)
+        if not self.obstacle:
+            copies = rows.groupby(["model", *SCORES], dropna=False)["run"].transform("size")
+            rows.loc[(copies == len(parts)) & (copies > 1), "run"] = EVERY_RUN
+            rows = rows.drop_duplicates(["run", "model"]).sort_values(self.measure, kind="stable")
+        rows = rows.sort_values("look_ahead", kind="stable", ignore_index=True)
+        errors = rows[self.measure].where(~rows["look_ahead"] & (not self.obstacle))
+        rows["rank"] = errors.rank(method="min").astype("Int64")
+        return rows[list(dict.fromkeys(["rank", "run", "model", *rows.columns]))]
+
+    @cached_property
+    def settings(self) -> pd.DataFrame:
+        """A row per run, and a column per config key that differs. It is empty where a run lacks the key."""
+        flat = {run: dict(_flat(without_folders(view.results.config))) for run, view in self.views.items()}
+        for run, view in self.views.items():
+            flat[run].pop("name", None)
+            # Files of one name may hold different things.
+            hashes = "".join(sorted(view.data.hashes.values()))
+            flat[run]["data files"] = f"#{hashlib.sha256(hashes.encode()).hexdigest()[:8]}"
+        table = pd.DataFrame(list(flat.values()), list(flat))
+        differing = table.columns[table.nunique(dropna=False) > 1]
+        # Where a part has another type, its options differ as a matter of course.
+        parts = tuple(key.removesuffix("type") for key in differing if key.endswith(".type"))
+        implied = [key for key in differing if key.startswith(parts) and not _CHOSEN.search(key)]
+        keys = [key for key in differing if key not in implied or table[key].nunique() > 1]
+        return table[sorted(keys)].fillna("")
+
+    def view_of(self, run: str) -> View:
+        return next(iter(self.scored.values())) if run == EVERY_RUN else self.views[run]
+
+
+def _yardstick(view: View) -> float:
+    return view.judged[view.measure].get(BASELINE) or float("nan")
+
+
+def _test_points(view: View) -> pd.DataFrame:
+    rows = view.table("forecasts").dropna(subset="actual")
+    if view.many:
+        rows = rows[rows["series"].isin(view.scored_series)]
+    points = rows.filter(["series", "origin", "date"]).drop_duplicates().astype(str)
+    return points.sort_values(list(points.columns), ignore_index=True)
+
+
+def _about_test(view: View) -> str:
+    series = f"{len(view.scored_series):,} series, " * view.many
+    return f"{series}{view.span(view.table('forecasts')['date'])} at horizon {view.manifest.horizon}"
+
+
+def _flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    """Dotted keys, as `--set` takes them."""
+    is_nested = isinstance(value, list) and any(isinstance(each, dict) for each in value)
+    if isinstance(value, dict) or is_nested:
+        for part, each in enumerate(value) if is_nested else value.items():
+            yield from _flat(each, f"{key}.{part}" if key else str(part))
+    elif value is None and key.endswith("decomposition"):
+        yield f"{key}.type", "none"
+    elif value != []:
+        yield key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,111 @@
+"""Tables of what the models chose and learnt, at their last fit. One that does not apply is None."""
+
+import pandas as pd
+
+from forecast_cli.report.page.html import Table
+from forecast_cli.report.remarks import without_folders
+from forecast_cli.report.tables.formats import percent
+from forecast_cli.report.view import View
+
+MOST_ROWS = 300
+
+
+def of_one_model(view: View, name: str) -> tuple[pd.DataFrame, str]:
+    """The rows of the first leak-free model that has any and, of many series, of its first. Also whose they are."""
+    rows = view.table(name)
+    if not rows.empty:
+        rows = rows[~rows["model"].isin(view.leaky)]
+    if rows.empty:
+        return rows, ""
+    keys = [key for key in ("model", "series") if key in rows]
+    first = rows[keys].iloc[0]
+    rows = rows[(rows[keys] == first).all(axis="columns")]
+    return rows.drop(columns=keys).dropna(axis="columns", how="all"), " on ".join(first)
+
+
+def _table(frame: pd.DataFrame, caption: str, name: str, *notes: str) -> Table:
+    more = [f"The first {MOST_ROWS} of {len(frame):,} rows. {name}.csv has them all."] * (
+        len(frame) > MOST_ROWS
+    )
+    return Table(frame.head(MOST_ROWS), caption, [*notes, *more])
+
+
+def best_leads(rows: pd.DataFrame) -> pd.DataFrame:
+    """One stage's rows as one per keyword: the best of the latest regime, on which the choice is made."""
+    if "regime" in rows and rows["regime"].notna().any():
+        rows = rows[rows["regime"] == rows["regime"].dropna().iloc[-1]]
+    return rows.sort_values(["kept", "score"], ascending=False, kind="stable").drop_duplicates("keyword")
+
+
+def stages(view: View) -> tuple[dict[str, pd.DataFrame], str]:
+    """Each selection stage's rows in order, and whose they are."""
+    rows, whose = of_one_model(view, "keywords")
+    if rows.empty:
+        return {}, ""
+    rows = rows.reindex(columns=list(dict.fromkeys([*rows.columns, "score", "reason"])))
+    return {str(stage): part for stage, part in rows.groupby("stage", sort=False)}, whose
+
+
+def keywords(view: View) -> Table | None:
+    """A row per keyword, with its score at each stage that it reached."""
+    found, whose = stages(view)
+    if not found:
+        return None
+    parts = {stage: best_leads(rows).set_index("keyword") for stage, rows in found.items()}
+    # A keyword's fate is settled by the last stage that saw it.
+    last = pd.concat(list(parts.values())[::-1])
+    last = last[~last.index.duplicated()].sort_values("kept", ascending=False, kind="stable")
+    frame = pd.DataFrame({"keyword": last.index, "kept": last["kept"].astype(bool)})
+    for stage, part in parts.items():
+        if (scores := part["score"].dropna().astype(float)).size:
+            frame[stage] = scores.map(("{:z.3f}" if scores.abs().max() < 10 else "{:,.0f}").format)
+        if "lead" in part and part["lead"].notna().any():
+            frame["lead"] = part["lead"].dropna().map("{:.0f}".format)
+    if any(reasons := last["reason"].fillna("")):
+        frame["why not"] = reasons
+    return _table(frame, f"{whose} kept {frame['kept'].sum()} of {len(frame)} keywords", "keywords")
+
+
+def effect_rows(view: View) -> tuple[pd.DataFrame, str]:
+    """A model that combines others, or has components, lists each effect several times. These are the first."""
+    rows, whose = of_one_model(view, "effects")
+    if rows.empty or not rows["effect"].duplicated().any():
+        return rows, whose
+    return rows.drop_duplicates("effect"), f"the first part of {whose}"
+
+
+def effects(view: View) -> Table | None:
+    rows, whose = effect_rows(view)
+    if rows.empty:
+        return None
+    frame = rows.assign(change=[percent(change, "+z.1") for change in rows["change"]])
+    return _table(frame, f"Effects found by {whose}", "effects", "Each is the change from the usual level.")
+
+
+def weights(view: View) -> Table | None:
+    rows, whose = of_one_model(view, "weights")
+    if rows.empty:
+        return None
+    rows = rows.sort_values("weight", ascending=False, kind="stable")
+    frame = rows.assign(weight=[percent(weight, ".1") for weight in rows["weight"]])
+    return _table(frame, f"What {whose} combines", "weights", "The errors are from inside the training data.")
+
+
+def tuning(view: View) -> Table | None:
+    if (rows := _of_first_series(view, "tuning")).empty:
+        return None
+    return _table(rows, "Candidates under tune", "tuning")
+
+
+def settings(view: View) -> Table | None:
+    if (rows := _of_first_series(view, "settings")).empty:
+        return None
+    pairs = rows["setting"] + " " + rows["value"].fillna("").astype(str).map(without_folders)
+    keys = [rows[key].fillna("") for key in ("model", "series", "component") if key in rows]
+    frame = pairs.groupby(keys, sort=False).agg(", ".join).rename("settings").reset_index()
+    return _table(frame, "What each model settled on", "settings")
+
+
+def _of_first_series(view: View, name: str) -> pd.DataFrame:
+    rows = view.table(name)
+    return rows[rows["series"] == rows["series"].iloc[0]] if "series" in rows else rows

@@ -1,0 +1,189 @@
+"""A run's score tables, for the terminal and the page. One that does not apply is None."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from forecast_cli.core.names import BASELINE
+from forecast_cli.core.periods import Frequency
+from forecast_cli.report.page.html import Table
+from forecast_cli.report.tables.formats import numbers, percent
+from forecast_cli.report.view import MEASURES, View
+
+MOST_SERIES = 400
+
+
+def measure_texts(values: pd.Series, measure: str, like: pd.Series | None = None) -> list[str]:
+    if measure in ("mape", "smape"):
+        return [percent(value) for value in values]
+    if measure == "mase":
+        return ["" if math.isnan(value) else f"{value:,.3f}" for value in values]
+    return numbers(values, like=like)
+
+
+def measure_columns(scores: pd.DataFrame, spread_of: str) -> dict[str, list[str]]:
+    """The five measures as text, one of them with its spread over the repeats."""
+    columns = {name: measure_texts(scores[key], key, scores["mae"]) for key, name in MEASURES.items()}
+    if f"{spread_of}_sd" in scores:
+        spreads = measure_texts(scores[f"{spread_of}_sd"], spread_of, scores["mae"])
+        if any(spreads):
+            columns = dict(_after(columns, MEASURES[spread_of], ("± sd", spreads)))
+    return columns
+
+
+def _after(
+    columns: dict[str, list[str]], name: str, new: tuple[str, list[str]]
+) -> list[tuple[str, list[str]]]:
+    items, place = list(columns.items()), list(columns).index(name) + 1
+    return [*items[:place], new, *items[place:]]
+
+
+def ranks(errors: pd.Series) -> list[str]:
+    """Equal errors share a rank."""
+    return ["" if math.isnan(rank) else f"{rank:.0f}" for rank in errors.rank(method="min")]
+
+
+def p_text(p_value: float) -> str:
+    return "" if math.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def ranking(view: View) -> Table | None:
+    if not view.ranked:
+        return None
+    scores = view.judged.loc[view.ranked]
+    columns = {"rank": ranks(scores[view.measure]), "model": view.ranked} | measure_columns(
+        scores, view.measure
+    )
+    notes = []
+    if (repeats := scores["repeats"].max()) > 1:
+        notes.append(f"A random model's scores are the mean of {repeats} repeats; sd is their spread.")
+    if zeros := (scores["n"] - scores["mape_n"]).max():
+        notes.append(f"MAPE leaves out {zeros:,} point(s) whose actual value is zero.")
+    over = f", mean of {len(view.scored_series):,} series" if view.many else ""
+    return Table(pd.DataFrame(columns), f"Test errors{over}, ranked by {MEASURES[view.measure]}", notes)
+
+
+def unranked(view: View, part: str, caption: str, notes: Sequence[str] = ()) -> Table | None:
+    scores = view.scores(part)
+    if not (models := [name for name in view.honest if name in scores.index]):
+        return None
+    return Table(
+        pd.DataFrame({"model": models} | measure_columns(scores.loc[models], view.measure)), caption, notes
+    )
+
+
+def look_ahead(view: View) -> Table | None:
+    records = [
+        record for record in view.manifest.models if record.look_ahead and record.name in view.judged.index
+    ]
+    if not records:
+        return None
+    scores = view.judged.loc[[record.name for record in records]]
+    twins = view.judged[view.measure].reindex([view.twins[record.name] for record in records])
+    gaps = [view.difference(record.name, view.twins[record.name]) for record in records]
+    name = MEASURES[view.measure]
+    columns = {
+        "model": scores.index,
+        "MAPE": measure_texts(scores["mape"], "mape"),
+        name: measure_texts(scores[view.measure], view.measure, view.judged["mae"]),
+        f"leak-free {name}": measure_texts(twins, view.measure, view.judged["mae"]),
+        "gap": [percent(gap.change, "+.1") for gap in gaps],
+        "p": [p_text(gap.p_value) for gap in gaps],
+    }
+    switches = ", ".join(dict.fromkeys(switch for record in records for switch in record.look_ahead))
+    note = f"These used the future ({switches}). A negative gap is accuracy that real life would not give."
+    return Table(_filled(columns), "Look-ahead: not ranked", [note])
+
+
+def significance(view: View) -> Table | None:
+    if len(view.ranked) < 2:
+        return None
+    parts = [pd.DataFrame({"model": view.ranked})]
+    reasons: dict[str, None] = {}
+    for against, heading in ({view.ranked[0]: "vs best"} | {BASELINE: "vs seasonal naive"}).items():
+        found = [view.difference(model, against) for model in view.ranked]
+        reasons |= {each.reason: None for each in found if each.reason}
+        changes = [percent(each.change, "+.1") for each in found]
+        parts.insert(1, _filled({heading: changes, "p": [p_text(each.p_value) for each in found]}))
+    notes = [f"No p-value where {reason}." for reason in reasons]
+    frame = pd.concat(parts, axis="columns")
+    if "p" in frame:
+        notes.insert(0, "Diebold-Mariano test: with p below 0.05, a difference is unlikely to be luck.")
+    return Table(frame, f"Is the difference in {MEASURES[view.measure]} real?", notes)
+
+
+def coverage(view: View) -> Table | None:
+    if "coverage_80" not in view.judged or not view.ranked:
+        return None
+    columns: dict[str, Sequence[str]] = {"model": view.ranked}
+    holidays = view.table("holidays", days="holiday")
+    parts = {"": view.judged} | ({} if holidays.empty else {", holidays": holidays.set_index("model")})
+    for suffix, scores in parts.items():
+        for level in (80, 95):
+            shares = scores[f"coverage_{level}"].reindex(view.ranked)
+            columns[f"{level}% range{suffix}"] = [percent(share, ".1") for share in shares]
+    frame = _filled(columns)
+    return Table(frame, "How often the range held the actual value") if frame.shape[1] > 1 else None
+
+
+def holidays(view: View) -> Table | None:
+    rows = view.table("holidays")
+    if rows.empty or not view.ranked:
+        return None
+    columns: dict[str, Sequence[str]] = {"model": view.ranked}
+    counts = []
+    for days, heading in {"ordinary": "ordinary", "holiday": "holiday"}.items():
+        scores = rows[rows["days"] == days].set_index("model").reindex(view.ranked)
+        for measure in (view.measure, "mape"):
+            columns[f"{heading} {MEASURES[measure]}"] = measure_texts(scores[measure], measure, rows["mae"])
+        counts.append(f"{scores['n'].fillna(0).max():,.0f} {heading}")
+    return Table(_filled(columns), f"Holidays apart ({' and '.join(counts)} points)")
+
+
+def step_errors(view: View) -> pd.DataFrame:
+    """A row per step and a column per model. Empty when there is only one step."""
+    rows = view.table("steps")
+    if rows.empty or rows["step"].nunique() < 2 or not view.ranked:
+        return pd.DataFrame()
+    return rows.astype({"step": int}).pivot(index="step", columns="model", values=view.measure)
+
+
+def steps(view: View, most: int) -> Table | None:
+    """Of more than `most` steps, an even spread from the first to the last."""
+    errors = step_errors(view)
+    if errors.empty:
+        return None
+    places = sorted({round(place * (len(errors) - 1) / (most - 1)) for place in range(most)})
+    errors = errors[view.ranked].iloc[places]
+    columns = {str(step): measure_texts(row, view.measure, errors.stack()) for step, row in errors.iterrows()}
+    caption = f"{MEASURES[view.measure]} by {view.data.frequency.noun}s ahead"
+    origins = view.table("forecasts")["origin"]
+    is_weekly = view.data.frequency == Frequency.DAILY and origins.dt.day_of_week.nunique() == 1
+    note = f"Every forecast starts after a {origins.iloc[0].day_name()}, so each step is also one weekday."
+    return Table(
+        pd.DataFrame({"model": view.ranked} | columns),
+        caption,
+        [note] * (is_weekly and not view.is_prediction),
+    )
+
+
+def by_series(view: View, most: int = MOST_SERIES) -> Table | None:
+    if not view.many or not (models := [name for name in view.honest if name in view.series_errors]):
+        return None
+    errors = view.series_errors[models].sort_values(models[0], ascending=False, na_position="first")
+    notes = []
+    if len(errors) > most:
+        notes.append(
+            f"The {most} hardest of {len(errors):,} series for {models[0]}. metrics.csv has them all."
+        )
+    errors = errors.head(most)
+    texts = pd.DataFrame({model: measure_texts(errors[model], "mase") for model in models})
+    return Table(
+        pd.concat([pd.DataFrame({"series": errors.index}), texts], axis="columns"), "MASE by series", notes
+    )
+
+
+def _filled(columns: dict[str, Sequence[str]]) -> pd.DataFrame:
+    """Without the columns that are empty throughout."""
+    return pd.DataFrame({name: list(texts) for name, texts in columns.items() if any(texts)})

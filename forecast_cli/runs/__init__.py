@@ -1,0 +1,1 @@
+"""A run's results: its tables, its provenance and its folder."""

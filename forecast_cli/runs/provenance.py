@@ -1,0 +1,115 @@
+"""What a run rests on, as its manifest records it: the config, the files and the software."""
+
+import hashlib
+import platform
+from datetime import datetime
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.plan import unscored_note
+from forecast_cli.config.dump import as_yaml
+from forecast_cli.core.errors import Failure
+from forecast_cli.data.places import is_place
+from forecast_cli.keywords.demand_graph import DemandGraph
+from forecast_cli.runs.results import DataRecord, Manifest, ModelRecord
+
+_LIBRARIES = (
+    *("forecast-cli", "numpy", "pandas", "scipy", "statsmodels", "scikit-learn"),
+    *("torch", "numba", "holidays", "EMD-signal", "chronos-forecasting"),
+)
+
+
+def manifest_of(job: Job) -> Manifest:
+    """As it stands before the first fit."""
+    return Manifest(
+        kind=job.kind,
+        name=job.config.name,
+        created=now(),
+        seed=job.config.seed,
+        simulated=job.data.simulated,
+        look_ahead=list(job.config.look_ahead),
+        config_hash=_sha256(as_yaml(job.config).encode()),
+        data=_data_record(job),
+        horizon=max(plan.horizon for _, plan in job.plans),
+        models=[
+            ModelRecord(
+                name=entry.name,
+                type=entry.model.type,
+                role=entry.role,
+                repeats=entry.repeats,
+                look_ahead=list(entry.look_ahead),
+                twin=entry.twin,
+            )
+            for entry in job.entries
+        ],
+        failures=[Failure(series=series, cause=cause) for series, cause in job.rejected.items()],
+        notes=_notes(job),
+        warnings=_unpublished_holidays(job),
+        versions=versions(),
+    )
+
+
+def file_hashes(job: Job) -> dict[str, str]:
+    """Of every file that the job reads: its series, calendars and demand graphs."""
+    stages = [stage for entry in job.entries for stage in entry.stages or ()]
+    paths = [Path(source) for source in job.config.dataset.holidays if not is_place(source)]
+    paths += [stage.path for stage in stages if isinstance(stage, DemandGraph)]
+    hashes = dict(job.data.hashes)
+    for path in dict.fromkeys(paths):
+        hashes[f"{path.parent.name}/{path.name}" if path.name in hashes else path.name] = _sha256(
+            path.read_bytes()
+        )
+    return hashes
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _data_record(job: Job) -> DataRecord:
+    datasets = [dataset for dataset, _ in job.plans]
+    first = datasets[0]
+    return DataRecord(
+        target=str(first.target.name) if first.series is None else job.config.dataset.target or "value",
+        frequency=first.frequency,
+        hashes=file_hashes(job),
+        fingerprint=_sha256("".join(dataset.fingerprint for dataset in datasets).encode()),
+        series=[dataset.series for dataset in datasets if dataset.series is not None],
+        credit=job.data.credit,
+    )
+
+
+def _notes(job: Job) -> list[str]:
+    dataset, plan = job.plans[0]
+    notes = list(job.data.notes)
+    if job.kind == "run" and dataset.series is None:
+        notes += unscored_note(plan, dataset)
+    if job.kind == "predict" and not job.config.intervals:
+        notes.append("There is no range, because the config has `intervals: false`.")
+    used = {switch for entry in job.entries for switch in entry.look_ahead}
+    if idle := [switch for switch in job.config.look_ahead if switch not in used]:
+        notes.append(f"look_ahead: {', '.join(idle)} changes no model of this run.")
+    return notes
+
+
+def _unpublished_holidays(job: Job) -> list[str]:
+    dataset, plan = max(job.plans, key=lambda planned: planned[0].target.index[-1])
+    if dataset.calendar is None:
+        return []
+    dates = dataset.dates(plan.origins[-1] + plan.horizon + 1)
+    return dataset.calendar.unpublished(dates[plan.origins[0] + 1 :])
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        for distribution in metadata.distributions(name=library):
+            found.setdefault(library, distribution.version)
+    return found

@@ -1,0 +1,65 @@
+"""What a run found: a manifest, its config and long tables. Reports are made from this alone."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import BaseModel
+
+from forecast_cli.core.errors import Failure
+from forecast_cli.core.periods import Frequency
+
+FORMAT_VERSION = 1
+
+
+class ModelRecord(BaseModel):
+    name: str
+    type: str
+    role: str
+    """`main`, `rival`, `baseline` or `no_keywords`."""
+    repeats: int = 1
+    look_ahead: list[str] = []
+    twin: str | None = None
+    """For a look-ahead model, its leak-free twin; for `no_keywords`, the model that has them."""
+
+
+class DataRecord(BaseModel):
+    target: str
+    frequency: Frequency
+    hashes: dict[str, str]
+    """SHA-256 of each file."""
+    fingerprint: str
+    """Of the target's values, however they were stored."""
+    series: list[str] = []
+    """Empty for a single series."""
+    credit: str = ""
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    status: Literal["running", "interrupted", "failed", "complete"] = "running"
+    """A run that was killed stays `running`."""
+    kind: Literal["run", "predict", "sweep", "compare", "reproduce"]
+    name: str
+    created: str
+    seed: int = 0
+    simulated: bool = False
+    look_ahead: list[str] = []
+    config_hash: str = ""
+    data: DataRecord | None = None
+    horizon: int = 0
+    models: list[ModelRecord] = []
+    failures: list[Failure] = []
+    notes: list[str] = []
+    warnings: list[str] = []
+    versions: dict[str, str] = {}
+    timings: dict[str, float] = {}
+    """Seconds: `total`, and `fit:<model>` summed over each model's fits."""
+
+
+@dataclass(frozen=True)
+class Results:
+    manifest: Manifest
+    config: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    """By file stem; docs/run-folder.md lists them. A table that does not apply is absent."""

@@ -1,0 +1,53 @@
+"""The score tables of a run."""
+
+import pandas as pd
+
+from forecast_cli.config.lineup import Entry
+from forecast_cli.core.names import ALL_SERIES, BASELINE
+from forecast_cli.scoring.metrics import over_series, scores
+from forecast_cli.scoring.significance import significance
+
+
+def score_tables(
+    parts: dict[str, pd.DataFrame], entries: list[Entry], overlap: int
+) -> dict[str, pd.DataFrame]:
+    """`parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged."""
+    judged = list(parts.values())[-1]
+    many = "series" in judged
+    by = ["series", "model", "part"] if many else ["model", "part"]
+    scored = [scores(table.assign(part=part), by) for part, table in parts.items()]
+    metrics = pd.concat(scored, ignore_index=True)
+    metrics = metrics[list(dict.fromkeys([*scored[-1], *metrics]))]
+    if many:
+        # Overall scores cover the series that every model finished, or they could not be ranked.
+        models = judged.groupby("series")["model"].nunique()
+        common = models.index[models == judged["model"].nunique()]
+        judged = judged[judged["series"].isin(common)]
+        overall = over_series(metrics[metrics["series"].isin(common)], ["model", "part"])
+        metrics = pd.concat([overall.assign(series=ALL_SERIES), metrics], ignore_index=True)
+    order = {entry.name: position for position, entry in enumerate(entries)}
+    tables = {"metrics": metrics.sort_values("model", key=lambda names: names.map(order), kind="stable")}
+
+    if judged["actual"].notna().any():
+        tables["steps"] = scores(judged, ["model", "step"])
+        if (judged["holiday"] != "").any():
+            days = judged["holiday"].eq("").map({True: "ordinary", False: "holiday"})
+            tables["holidays"] = scores(judged.assign(days=days), ["model", "days"])
+        if len(tests := _tests(judged, entries, overlap)):
+            tables["significance"] = tests
+    return tables
+
+
+def _tests(rows: pd.DataFrame, entries: list[Entry], overlap: int) -> pd.DataFrame:
+    many = "series" in rows
+    loss = (rows["actual"] - rows["forecast"]).abs() / (rows["scale"] if many else 1)
+    losses = loss.groupby([rows["series" if many else "origin"], rows["model"]]).mean().unstack()
+    honest = [entry.name for entry in entries if not entry.look_ahead and entry.name in losses]
+    pairs = [(name, BASELINE) for name in honest]
+    if honest:
+        overall = losses.mean() if many else loss.groupby(rows["model"]).mean()
+        best = min(honest, key=overall.get)
+        pairs += [(name, best) for name in honest]
+    pairs += [(entry.name, entry.twin) for entry in entries if entry.twin and entry.look_ahead]
+    pairs += [(entry.twin, entry.name) for entry in entries if entry.twin and not entry.look_ahead]
+    return significance(losses, pairs, None if many else overlap)

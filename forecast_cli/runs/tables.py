@@ -1,0 +1,135 @@
+"""A job's outcomes as the tables of its run folder."""
+
+import math
+from collections import Counter
+
+import pandas as pd
+
+from forecast_cli.backtest.collect import collect, long_table
+from forecast_cli.backtest.forecasts import Track
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.units import Outcome
+from forecast_cli.config.dump import resolved
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.runs.breaks import break_totals
+from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.score_tables import score_tables
+
+_FORECAST_COLUMNS = ["model", "repeat", "origin", "date", "step", "actual", "forecast"]
+_FORECAST_COLUMNS += ["lower_80", "upper_80", "lower_95", "upper_95", "series"]
+
+
+def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Results:
+    """Also completes the manifest's failures, notes and timings."""
+    units, intervals = job.units(), job.config.intervals
+    found = collect(units, outcomes)
+    manifest.failures += found.failures
+    for unit in units:
+        key = f"fit:{unit.entry.name}"
+        manifest.timings[key] = round(manifest.timings.get(key, 0) + outcomes[unit.key].seconds, 4)
+
+    tables = _data_tables(job)
+    if job.kind == "predict":
+        tracks = [Track.mean(repeats) for repeats in found.tracks]
+    else:
+        tracks = [track for repeats in found.tracks for track in repeats]
+    if tracks:
+        forecasts = long_table(tracks, lambda track: track.scored_rows(intervals))
+        training = long_table(tracks, Track.training_rows)
+        parts = {"train": training, "test": forecasts}
+        if job.kind == "predict":
+            parts = {"train": training, "validation": long_table(tracks, Track.calibration_rows)}
+            tables |= _breaks(tracks, intervals)
+        split = job.config.split
+        tables |= score_tables(parts, job.entries, math.ceil(split.horizon / (split.step or split.horizon)))
+        tables["forecasts"] = forecasts.filter(_FORECAST_COLUMNS)
+        tables["fitted"] = training[training["repeat"] == 0].filter(
+            ["model", "series", "date", "actual", "forecast"]
+        )
+        _mark(tables, job)
+        manifest.notes += _left_out_of_overall(tracks, job)
+        manifest.notes += _refused_intervals(tracks) if intervals else []
+
+    details = dict(found.details)
+    if "notes" in details:
+        manifest.notes += _model_notes(details.pop("notes"))
+    if "components" in details:
+        details["components"], model = _one_decomposition(details["components"], job)
+        manifest.notes.append(f"The components are those of {model}, at its last fit.")
+    return Results(manifest, resolved(job.config), tables | details)
+
+
+def _data_tables(job: Job) -> dict[str, pd.DataFrame]:
+    """The series as it was read, so that a run folder can be shown without its sources."""
+    frames, searches = [], []
+    for dataset, plan in job.plans:
+        rows = len(dataset) + (plan.horizon if job.kind == "predict" else 0)
+        dates = dataset.dates(rows)
+        columns = {"date": dates, "actual": dataset.target.reindex(dates).to_numpy()}
+        if dataset.calendar:
+            columns["holiday"] = dataset.calendar_columns(rows)["holiday"]
+        frames.append(pd.DataFrame(columns | ({} if dataset.series is None else {"series": dataset.series})))
+        if dataset.series is None and not dataset.search.columns.empty:
+            searches.append(_long_searches(dataset))
+    return {"data": pd.concat(frames, ignore_index=True)} | ({"searches": searches[0]} if searches else {})
+
+
+def _long_searches(dataset: Dataset) -> pd.DataFrame:
+    stacked = dataset.search.iloc[: len(dataset)].rename_axis(index="date", columns="keyword").unstack()
+    return stacked.rename("searches").reset_index()
+
+
+def _breaks(tracks: list[Track], intervals: bool) -> dict[str, pd.DataFrame]:
+    rows = [
+        ({} if track.unit.dataset.series is None else {"series": track.unit.dataset.series}) | total
+        for track in tracks
+        for total in break_totals(track, intervals)
+    ]
+    return {"breaks": pd.DataFrame(rows)} if rows else {}
+
+
+def _mark(tables: dict[str, pd.DataFrame], job: Job) -> None:
+    """A table that is copied out of its folder still says what it rests on."""
+    leaky = [entry.name for entry in job.entries if entry.look_ahead]
+    for name in {"forecasts", "metrics", "steps", "holidays", "significance", "breaks"} & set(tables):
+        if job.config.look_ahead:
+            tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
+        if job.data.simulated:
+            tables[name] = tables[name].assign(simulated=True)
+
+
+def _left_out_of_overall(tracks: list[Track], job: Job) -> list[str]:
+    finished = {(track.unit.dataset.series, track.unit.entry.name) for track in tracks}
+    models = len({model for _, model in finished})
+    common = sum(count == models for count in Counter(series for series, _ in finished).values())
+    if common == len(job.plans):
+        return []
+    return [f"Overall scores cover the {common} of {len(job.plans)} series that every model finished."]
+
+
+def _refused_intervals(tracks: list[Track]) -> list[str]:
+    refused: dict[str, dict[str, None]] = {}
+    for track in tracks:
+        if reason := track.widths[1]:
+            refused.setdefault(reason, {})[track.unit.entry.name] = None
+    lines = [
+        f"Intervals are left out for {', '.join(models)} until there are enough errors: {reason}."
+        for reason, models in refused.items()
+    ]
+    return lines[:5]
+
+
+def _model_notes(notes: pd.DataFrame) -> list[str]:
+    groups = notes.groupby("note", sort=False)
+    lines = [f"{', '.join(group['model'].unique())}: {note}" for note, group in groups]
+    return (
+        lines
+        if len(lines) <= 20
+        else [*lines[:20], f"{len(lines) - 20} more notes from models are left out."]
+    )
+
+
+def _one_decomposition(table: pd.DataFrame, job: Job) -> tuple[pd.DataFrame, str]:
+    leaky = {entry.name for entry in job.entries if entry.look_ahead}
+    model = min(table["model"].unique(), key=lambda name: name in leaky)
+    return table[table["model"] == model].drop(columns="model").dropna(axis=1, how="all"), model

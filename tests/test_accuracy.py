@@ -1,0 +1,28 @@
+"""A guard on real data: `auto` must not get clearly worse. The limits are about 8% above today's errors."""
+
+import pytest
+
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.workers import Workers
+from forecast_cli.config.spec import Config
+from forecast_cli.data.load import load
+from forecast_cli.pipeline import compute
+
+TASKS = {
+    "shanghai_metro": ("CN", {"test": 182, "horizon": 7}, 32.0),
+    "malaysia_rail": ("MY-KUL", {"test": 182, "horizon": 7}, 7000),
+    "macau": ("CN", {"test": 24, "horizon": 3, "step": 1, "refit": 6}, 87500),
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_auto_keeps_its_error_and_its_coverage(name, public_data):
+    holidays, split, most_error = TASKS[name]
+    config = Config.model_validate(
+        {"dataset": {"name": name, "holidays": holidays}, "keywords": "none", "split": split}
+    )
+    metrics = compute(Job.backtest(config, load(config.dataset)), Workers()).tables["metrics"]
+    scores = metrics.query("model == 'auto' and part == 'test'").iloc[0]
+    assert scores["mae"] < most_error
+    assert 0.68 < scores["coverage_80"] < 0.93
+    assert scores["coverage_95"] > 0.87
