@@ -16,8 +16,7 @@ from forecast_cli.runs.provenance import now, versions
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.studies import chongqing, hangzhou, hefei, inbound
 from forecast_cli.studies.prepare import Prepared, prepare
-from forecast_cli.studies.study import Study
-from forecast_cli.studies.trial import QUICK, Trial
+from forecast_cli.studies.study import QUICK, Study, Trial
 from forecast_cli.studies.write import show, write_findings
 
 STUDIES = (hangzhou.STUDY, chongqing.STUDY, inbound.STUDY, hefei.STUDY)

@@ -11,11 +11,12 @@ from forecast_cli.report import terminal
 from forecast_cli.report.headline import higher_or_lower
 from forecast_cli.report.marks import Mark, marks
 from forecast_cli.report.page import charts
-from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section, Table
+from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section
 from forecast_cli.report.plots.runs import bars
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable
 from forecast_cli.report.tables import formats, scores
 from forecast_cli.report.tables.contrast import EVERY_RUN, Contrast
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import MEASURES, View
 from forecast_cli.runs.results import Results
 

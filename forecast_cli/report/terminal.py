@@ -11,9 +11,9 @@ from rich.text import Text
 from forecast_cli.core import console
 from forecast_cli.report.headline import lead
 from forecast_cli.report.marks import Mark
-from forecast_cli.report.page.html import Table
 from forecast_cli.report.remarks import failure_lines, first_lines
 from forecast_cli.report.tables import formats, outlook, scores
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 

@@ -6,10 +6,11 @@ import yaml
 
 from forecast_cli.report.headline import lead
 from forecast_cli.report.page import charts
-from forecast_cli.report.page.html import Block, Bullets, Chart, Code, Image, Page, Section, Table
+from forecast_cli.report.page.html import Block, Bullets, Chart, Code, Image, Page, Section
 from forecast_cli.report.plots import draw_plots
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable, without_folders
 from forecast_cli.report.tables import details, outlook, scores
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 

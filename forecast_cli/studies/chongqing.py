@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from forecast_cli.studies.errors_table import ABSENT, errors_table
-from forecast_cli.studies.study import Claim, Exhibit, Study
-from forecast_cli.studies.trial import Trial
+from forecast_cli.studies.study import Claim, Exhibit, Study, Trial
 
 MEASURES = ("mae", "mape", "rmse")
 

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
-from forecast_cli.studies.study import Claim, Exhibit
-from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Trial
 
 HOLDS, FAILS, NOT_RUN = "holds", "does not hold", "not run"
 BEATS_NAIVE = "beats naive"

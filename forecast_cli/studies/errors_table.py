@@ -8,8 +8,7 @@ import pandas as pd
 from forecast_cli.core.names import BASELINE
 from forecast_cli.report.tables import formats
 from forecast_cli.studies.printed import Errors
-from forecast_cli.studies.study import Exhibit
-from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Exhibit, Trial
 
 ABSENT = "-"
 PRINTED_NOTE = "Printed figures are the paper's, on its own data. A dash is a figure that we do not have."

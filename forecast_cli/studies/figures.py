@@ -9,7 +9,7 @@ from forecast_cli.report.plots.figure import label, plain_numbers
 from forecast_cli.report.plots.gallery import Gallery, over_time, trace
 from forecast_cli.report.view import View
 from forecast_cli.studies import hangzhou, inbound
-from forecast_cli.studies.trial import LEAK_FREE, PAPER, QUICK, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, QUICK, Trial
 
 
 def draw_figures(trial: Trial, folder: Path) -> dict[Path, str]:

@@ -8,8 +8,7 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.data.simulate.hangzhou_keywords import EXPANSIONS
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table
-from forecast_cli.studies.study import Claim, Exhibit, Study, Tree
-from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Study, Tree, Trial
 
 LONG_ARIMA = "arima-long"
 

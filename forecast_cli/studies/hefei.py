@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import errors_table
-from forecast_cli.studies.study import Claim, Exhibit, Study
-from forecast_cli.studies.trial import Trial
+from forecast_cli.studies.study import Claim, Exhibit, Study, Trial
 
 MEASURES = ("rmse", "mape")
 _NOT_PRINTED = "We do not have the paper's figures for this table."

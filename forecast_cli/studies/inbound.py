@@ -8,8 +8,7 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.report.tables import formats
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table, score_text
-from forecast_cli.studies.study import Claim, Exhibit, Study, Tree
-from forecast_cli.studies.trial import PAPER, Trial
+from forecast_cli.studies.study import PAPER, Claim, Exhibit, Study, Tree, Trial
 
 MONTHS_IN_A_ROW = 3
 

@@ -1,16 +1,21 @@
-"""What a study is: its configs, its protocol, what it claims and what it shows."""
+"""A study (its configs, its protocol, what it claims and shows), and a trial of it on one data set."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from forecast_cli.backtest.job import Job
 from forecast_cli.config.spec import Switch
+from forecast_cli.core.names import BASELINE
+from forecast_cli.report.marks import Mark, marks
+from forecast_cli.runs.results import Results
 
-if TYPE_CHECKING:
-    from forecast_cli.studies.trial import Trial
+QUICK = Mark("Quick run", "This is a smoke test, far below the papers' settings. Its numbers mean nothing.")
+PAPER, LEAK_FREE = "paper's protocol", "leak-free"
 
 Tree = dict[str, Any]
 """A resolved config, or some of its keys."""
@@ -56,3 +61,83 @@ class Study:
     """By model type: the paper's own settings that are too slow for the shipped config."""
     side_run: Callable[[Job, Tree], Tree | None] = lambda job, tree: None
     """The changes to the config for a second run, whose models join the tables."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A study that has been run on one data set."""
+
+    study: Study
+    name: str
+    """Its config's."""
+    results: Results
+    side: Results | None
+    quick: bool
+
+    @property
+    def is_stand_in(self) -> bool:
+        return self.name == self.study.stand_in
+
+    @property
+    def source(self) -> str:
+        if self.results.manifest.simulated:
+            return "simulated data"
+        public = self.results.config["dataset"].get("name")
+        return f"real stand-in {public}" if public else "your own data"
+
+    @property
+    def credit(self) -> str:
+        return self.results.manifest.data.credit if self.results.manifest.data else ""
+
+    def marks(self, look_ahead: bool = False) -> list[Mark]:
+        return marks(self.results.manifest.simulated, look_ahead) + [QUICK] * self.quick
+
+    @property
+    def models(self) -> list[str]:
+        """The leak-free ones, the main model first."""
+        records = self.results.manifest.models
+        return [record.name for record in records if not record.look_ahead and record.name != BASELINE]
+
+    def protocols(self, model: str) -> dict[str, str]:
+        """The model's name under each protocol. They are the same if no switch reaches it."""
+        twins = (r.name for r in self.results.manifest.models if r.look_ahead and r.twin == model)
+        return {PAPER: next(twins, model), LEAK_FREE: model}
+
+    def switches(self, *models: str) -> list[str]:
+        """The look-ahead that the paper's protocol gives these models."""
+        records = (record for record in self.results.manifest.models if record.twin in models)
+        return sorted({switch for record in records for switch in record.look_ahead})
+
+    def rows(self, table: str, model: str) -> pd.DataFrame:
+        """A model's rows of a run folder's table. Empty if it failed or has none."""
+        for results in filter(None, (self.results, self.side)):
+            whole = results.tables.get(table)
+            if whole is not None and (own := whole["model"] == model).any():
+                return whole[own]
+        return pd.DataFrame()
+
+    def stage(self, model: str, stage: str) -> pd.DataFrame:
+        rows = self.rows("keywords", model)
+        return rows if rows.empty else rows[rows["stage"] == stage]
+
+    def score(self, model: str, measure: str, part: str = "test") -> tuple[float, float]:
+        """The mean over the repeats, and their spread. NaN for a model that did not finish."""
+        if measure in ("max_ape", "min_ape"):
+            return self._extreme(model, measure.removesuffix("_ape"))
+        metrics = self.rows("metrics", model)
+        if metrics.empty or (row := metrics[metrics["part"] == part]).empty:
+            return math.nan, math.nan
+        return float(row.iloc[0][measure]), float(row.iloc[0].get(f"{measure}_sd", math.nan))
+
+    def _extreme(self, model: str, which: str) -> tuple[float, float]:
+        rows = self.rows("forecasts", model)
+        if rows.empty:
+            return math.nan, math.nan
+        errors = (rows["forecast"] / rows["actual"].where(rows["actual"] != 0) - 1).abs()
+        each = errors.groupby(rows["repeat"]).agg(which)
+        return float(each.mean()), float(each.std())
+
+    @cached_property
+    def test_points(self) -> int:
+        rows = self.rows("forecasts", BASELINE)
+        return 0 if rows.empty else int(rows["actual"].count())

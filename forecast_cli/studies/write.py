@@ -9,11 +9,11 @@ from forecast_cli.report.marks import SIMULATED, Mark, marks
 from forecast_cli.report.page import html
 from forecast_cli.report.remarks import shareable
 from forecast_cli.report.tables import formats
+from forecast_cli.report.tables.table import Table
 from forecast_cli.runs.results import Manifest
 from forecast_cli.studies.claims import claims_table, sentence, summary
 from forecast_cli.studies.figures import draw_figures
-from forecast_cli.studies.study import Exhibit
-from forecast_cli.studies.trial import PAPER, QUICK, Trial
+from forecast_cli.studies.study import PAPER, QUICK, Exhibit, Trial
 
 
 def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
@@ -83,12 +83,12 @@ def _marked(exhibit: Exhibit, basis: str, own: Sequence[Mark]) -> Exhibit:
     return replace(exhibit, caption=caption, shown=shown, notes=[*notes, *exhibit.notes])
 
 
-def _write_table(exhibit: Exhibit, folder: Path) -> html.Table:
+def _write_table(exhibit: Exhibit, folder: Path) -> Table:
     for suffix in formats.SUFFIXES:
         formats.write_table(
             exhibit.shown, folder / f"{exhibit.file}{suffix}", exhibit.caption, exhibit.notes, exhibit.exact
         )
-    return html.Table(exhibit.shown, exhibit.caption, exhibit.notes)
+    return Table(exhibit.shown, exhibit.caption, exhibit.notes)
 
 
 def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
@@ -96,7 +96,7 @@ def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, fo
     for trial in trials:
         result = _exhibits(trial)[0]
         verdicts = [sentence(trial, claim) for claim in trial.study.claims]
-        terminal.print_table(html.Table(result.shown, result.caption, verdicts))
+        terminal.print_table(Table(result.shown, result.caption, verdicts))
     terminal.print_ending(
         [*summary(trials), *_gaps(not_run, manifest)], [], _overall_marks(trials, manifest), folder
     )

@@ -3,11 +3,13 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from PIL import Image
 
-from forecast_cli.report.plots import draw_plots, forecasts, keywords, learnt
+from forecast_cli.core.errors import InputError
+from forecast_cli.report.plots import draw_plots, forecasts, keywords, learnt, main_figure
 from forecast_cli.report.plots.gallery import Gallery, over_time, trace
 from forecast_cli.report.terminal import show
 from forecast_cli.report.view import View
@@ -139,3 +141,23 @@ def test_a_plot_of_three_periods_has_no_ticks_between_them(spacing, told):
     trace(axes, pd.Series([1, 3, 2], pd.date_range("2018-06-01", periods=3, freq=spacing)))
     over_time(axes)
     assert [text.get_text() for text in axes.get_xticklabels()] == told
+
+
+def test_the_main_figure_is_the_png_of_the_run_and_leaves_no_trace(predicted, leaky, tmp_path, capsys):
+    for run, plot in [(predicted, forecasts.fan), (leaky, forecasts.forecasts)]:
+        before = rcParams.copy()
+        figure = main_figure(run.results)
+        assert rcParams.copy() == before
+        assert capsys.readouterr() == ("", "")
+        plot(View(run.results), Gallery(View(run.results), tmp_path))
+        pixels = np.asarray(figure.canvas.buffer_rgba())[..., :3]
+        assert np.array_equal(pixels, Image.open(tmp_path / "forecast.png"))
+
+
+def test_the_main_figure_draws_the_series_that_is_asked_for(many, leaky):
+    rows = many.results.tables["forecasts"].query("series == 'gate 7' and model == 'seasonal_naive'")
+    assert np.array_equal(lines(main_figure(many.results, "gate 7"))["actual"], rows["actual"])
+    with pytest.raises(InputError, match="the nearest is `gate 7`"):
+        main_figure(many.results, "gate7")
+    with pytest.raises(InputError, match="one series"):
+        main_figure(leaky.results, "gate 7")

@@ -4,7 +4,7 @@ import pytest
 from forecast_cli.runs.results import Manifest, ModelRecord, Results
 from forecast_cli.studies import hangzhou, hefei
 from forecast_cli.studies.claims import BEATS_NAIVE, claims_table, summary
-from forecast_cli.studies.trial import LEAK_FREE, PAPER, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Trial
 
 LEAKY = " (look-ahead)"
 AS_CLAIMED = {f"lstm{LEAKY}": 1, "lstm": 2, "bp": 3, "arima": 4, "arima-long": 5, "seasonal_naive": 6}

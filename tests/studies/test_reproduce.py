@@ -11,7 +11,7 @@ from forecast_cli.core import bundled
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.models.neural.bp import Bp
 from forecast_cli.studies import write
-from forecast_cli.studies.trial import LEAK_FREE, PAPER
+from forecast_cli.studies.study import LEAK_FREE, PAPER
 from tests.running import forecast
 
 TABLES = {

@@ -7,21 +7,11 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from forecast_cli.core import files
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.page.font import cjk_subset
 from forecast_cli.report.tables import formats
-
-
-@dataclass(frozen=True)
-class Table:
-    """Its cells go through `formats.cells`. Readers can sort it."""
-
-    frame: pd.DataFrame
-    caption: str = ""
-    notes: Sequence[str] = ()
+from forecast_cli.report.tables.table import Table
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """One look for every PNG figure. Importing this imports matplotlib, which is slow.
 
-with figure(path, "Error by step", marks(simulated=True), credit="...") as canvas:
+with figure("Error by step", marks(simulated=True), credit="...") as canvas:
     axes = canvas.subplots()
     axes.plot(steps, errors, label=label(model))
+save(canvas, path)
 """
 
 import io
@@ -99,26 +100,31 @@ def sideways(axes: Axes, names: Iterable[object], most: int = 40) -> None:
 
 @contextmanager
 def figure(
-    path: Path,
     title: str,
     marks: Sequence[Mark] = (),
     credit: str = "",
     height: float = 3.6,
     width: float = WIDTH,
 ) -> Iterator[Figure]:
-    """Draw inside the block. Leaving it adds one legend of all that has a label, and saves the PNG."""
+    """Draw inside the block. Leaving it adds one legend of all that has a label, and draws the figure."""
     _load_font()
     # The defaults are spelt out so that a user's matplotlibrc changes nothing.
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
     with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Tight layout not applied")
         canvas = Figure((width, height), DPI)
+        canvas.set_label(title)
         surface = FigureCanvasAgg(canvas)
         yield canvas
         top, bottom = _header(canvas, title, marks), _footer(canvas, credit)
         TightLayoutEngine(pad=0.9, rect=(0, bottom, 1, top)).execute(canvas)
         surface.draw()
-    png = io.BytesIO()
+
+
+def save(canvas: Figure, path: Path) -> None:
+    """The pixels that `figure` drew, as a PNG. `savefig` would draw them all again."""
+    surface, png = canvas.canvas, io.BytesIO()
+    assert isinstance(surface, FigureCanvasAgg)
     picture = Image.frombuffer("RGBA", surface.get_width_height(), surface.buffer_rgba()).convert("RGB")
     picture.save(png, "png", dpi=(DPI, DPI), compress_level=3)
     files.write_bytes(png.getvalue(), path)

@@ -3,10 +3,11 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import date2num
+from matplotlib.figure import Figure
 
 from forecast_cli.core.names import BASELINE
 from forecast_cli.report.colours import INK, MARKED, MUTED
-from forecast_cli.report.plots.figure import label
+from forecast_cli.report.plots.figure import figure, label
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, shade_holidays, trace
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.view import View
@@ -42,11 +43,13 @@ def _title(view: View, what: str, shown: int) -> str:
 
 
 def forecasts(view: View, gallery: Gallery) -> None:
-    if not view.honest:
-        return
-    sample = view.sample(MOST_PANELS)
-    title = _title(view, "test forecasts", len(sample))
-    with gallery.figure("forecast", title, 1.9 + 1.7 * ((len(sample) + 1) // 2)) as canvas:
+    if view.honest:
+        gallery.add("forecast", backtest_figure(view, view.sample(MOST_PANELS)))
+
+
+def backtest_figure(view: View, sample: list[str | None]) -> Figure:
+    title, height = _title(view, "test forecasts", len(sample)), 1.9 + 1.7 * ((len(sample) + 1) // 2)
+    with figure(title, view.marks(), view.data.credit, height) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             paths = view.paths(name)
             if not (models := [model for model in paths if model not in view.leaky][:MOST_LINES]):
@@ -59,7 +62,8 @@ def forecasts(view: View, gallery: Gallery) -> None:
                 trace(axes, paths[model]["forecast"], model, view.colour(model), **look)
             shade_holidays(axes, view, history)
             axes.set_title(label(name or ""))
-            over_time(axes, 6 if view.many else 10)
+            over_time(axes, 6 if len(sample) > 1 else 10)
+    return canvas
 
 
 def look_ahead(view: View, gallery: Gallery) -> None:
@@ -107,11 +111,14 @@ def fit(view: View, gallery: Gallery) -> None:
 
 
 def fan(view: View, gallery: Gallery) -> None:
-    if not view.models:
-        return
-    sample, colour = view.sample(MOST_PANELS), view.colour(view.main)
-    title = _title(view, "forecast", len(sample))
-    with gallery.figure("forecast", title, 2.1 + 1.7 * ((len(sample) + 1) // 2)) as canvas:
+    if view.models:
+        gallery.add("forecast", fan_figure(view, view.sample(MOST_PANELS)))
+
+
+def fan_figure(view: View, sample: list[str | None]) -> Figure:
+    colour = view.colour(view.main)
+    title, height = _title(view, "forecast", len(sample)), 2.1 + 1.7 * ((len(sample) + 1) // 2)
+    with figure(title, view.marks(), view.data.credit, height) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             path, history = view.paths(name)[view.main], view.history(name)
             history = history.tail(len(path) + view.context(len(path)))
@@ -129,7 +136,8 @@ def fan(view: View, gallery: Gallery) -> None:
                 _name_breaks(axes, view.table("breaks"))
             shade_holidays(axes, view, history)
             axes.set_title(label(name or ""))
-            over_time(axes, 6 if view.many else 10)
+            over_time(axes, 6 if len(sample) > 1 else 10)
+    return canvas
 
 
 def _name_breaks(axes: Axes, breaks: pd.DataFrame) -> None:

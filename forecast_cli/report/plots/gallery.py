@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from forecast_cli.report.colours import HOLIDAY, INK
-from forecast_cli.report.plots.figure import figure, label, plain_numbers
+from forecast_cli.report.plots.figure import figure, label, plain_numbers, save
 from forecast_cli.report.view import View
 
 Look = dict[str, Any]
@@ -33,10 +33,14 @@ class Gallery:
         self, name: str, title: str, height: float = 3.6, models: Sequence[str] = ()
     ) -> Iterator[Figure]:
         """Name the `models` if any of them may look ahead."""
-        path = self.folder / f"{name}.png"
-        with figure(path, title, self.view.marks(*models), self.view.data.credit, height) as canvas:
+        with figure(title, self.view.marks(*models), self.view.data.credit, height) as canvas:
             yield canvas
-        self.drawn[path] = title
+        self.add(name, canvas)
+
+    def add(self, name: str, canvas: Figure) -> None:
+        path = self.folder / f"{name}.png"
+        save(canvas, path)
+        self.drawn[path] = str(canvas.get_label())
 
 
 def panels(canvas: Figure, count: int, columns: int, **options: Any) -> list[Axes]:

@@ -9,7 +9,7 @@ import pandas as pd
 from forecast_cli.core.names import BASELINE
 from forecast_cli.report import colours
 from forecast_cli.report.marks import Mark
-from forecast_cli.report.plots.figure import figure, plain_numbers, sideways
+from forecast_cli.report.plots.figure import figure, plain_numbers, save, sideways
 from forecast_cli.report.plots.gallery import Look
 from forecast_cli.report.tables.contrast import Contrast
 from forecast_cli.report.tables.scores import measure_texts
@@ -39,7 +39,7 @@ def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[M
         ),
     ]
     path.parent.mkdir(exist_ok=True)
-    with figure(path, title, marks, credit, 1.5 + 0.22 * len(rows)) as canvas:
+    with figure(title, marks, credit, 1.5 + 0.22 * len(rows)) as canvas:
         axes = canvas.subplots()
         for chosen, look in kinds:
             if (places := np.flatnonzero(chosen)).size:
@@ -49,4 +49,5 @@ def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[M
         axes.set_xlabel(axis)
         axes.margins(x=0.1)
         plain_numbers(axes.xaxis)
+    save(canvas, path)
     return title

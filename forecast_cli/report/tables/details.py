@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from forecast_cli.report.page.html import Table
 from forecast_cli.report.remarks import without_folders
 from forecast_cli.report.tables.formats import percent
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import View
 
 MOST_ROWS = 300

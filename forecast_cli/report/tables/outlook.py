@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from forecast_cli.report.page.html import Table
 from forecast_cli.report.tables.formats import numbers
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import View
 
 

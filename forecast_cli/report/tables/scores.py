@@ -7,8 +7,8 @@ import pandas as pd
 
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.periods import Frequency
-from forecast_cli.report.page.html import Table
 from forecast_cli.report.tables.formats import numbers, percent
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import MEASURES, View
 
 MOST_SERIES = 400
