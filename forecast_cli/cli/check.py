@@ -12,13 +12,13 @@ from forecast_cli.core import console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import write_csv
 from forecast_cli.core.stretches import stretches
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.gaps import runs_text, span_text
 from forecast_cli.data.load import Raw, align, read_raw
-from forecast_cli.data.read.cells import counted, listed
 
 _MOST_LINES = 60
-_ZERO_RUN = 3
+_SUSPECT_ZEROS = 3
 """This many zeros in a row may stand for a closure or for missing data."""
 
 
@@ -29,9 +29,9 @@ def check(config: Config, export: Path | None) -> None:
         _refuse_to_replace_input(export, raw, config)
         write_csv(_as_table(data.datasets, config), export)
 
-    console.say(f"Files: {listed(data.hashes, 20)}.")
+    console.say(_("Files: {names}.", names=listed(data.hashes, 20)))
     for where, ignored in raw.ignored.items():
-        console.say(f"Ignored in {where}:")
+        console.say(_("Ignored in {where}:", where=where))
         _say_some([f"  {line}" for line in ignored], 20)
     first = data.datasets[0]
     if first.series is None:
@@ -39,18 +39,25 @@ def check(config: Config, export: Path | None) -> None:
     else:
         _show_series(data.datasets)
         unusable = data.rejected | _too_short(data.datasets, config)
-        _say_some([f"Not usable: {name}: {cause}" for name, cause in unusable.items()], 20)
+        _say_some(
+            [_("Not usable: {name}: {cause}", name=name, cause=cause) for name, cause in unusable.items()], 20
+        )
         first = max(data.datasets, key=len)
-        console.say(f"For the longest series, {first.series}:")
-    _show_columns("keyword", first.search, first)
-    _show_columns("known", first.known, first)
+        console.say(_("For the longest series, {series}:", series=first.series))
+    console.say(
+        _("Keywords: {count}.", count=len(first.search.columns))
+        if len(first.search.columns)
+        else _("Keywords: none.")
+    )
+    _show_columns(_("keyword"), first.search, first, note_zeros=True)
+    _show_columns(_("known"), first.known, first, note_zeros=False)
     if config.dataset.holidays:
-        console.say(f"Holidays: {', '.join(config.dataset.holidays)}.")
-    for sentence in (*data.notes, data.credit, "The data is simulated." if data.simulated else ""):
+        console.say(_("Holidays: {names}.", names=_(", ").join(config.dataset.holidays)))
+    for sentence in (*data.notes, data.credit, _("The data is simulated.") if data.simulated else ""):
         if sentence:
             console.say(sentence)
     if export is not None:
-        console.say(f"Exported the table to {export}.")
+        console.say(_("Exported the table to {export}.", export=export))
     for line in describe(config, first):
         console.say(line)
 
@@ -69,29 +76,48 @@ def _say_some(lines: list[str], most: int) -> None:
     for line in lines[:most]:
         console.say(line)
     if len(lines) > most:
-        console.say(f"  and {len(lines) - most:,} more")
+        console.say("  " + _("and {count:,} more", count=len(lines) - most))
 
 
 def _zero_runs(values: pd.Series) -> list[tuple[int, int]]:
-    return [(start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= _ZERO_RUN]
+    return [
+        (start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= _SUSPECT_ZEROS
+    ]
 
 
 def _show_target(dataset: Dataset) -> None:
     target, frequency = dataset.target, dataset.frequency
-    console.say(f"Target: {target.name}, from {target.min():,.10g} to {target.max():,.10g}.")
     console.say(
-        f"Span: {span_text(target.index, frequency)}, {frequency}, {counted(len(target), frequency.noun)}."
+        _(
+            "Target: {name}, from {least:,.10g} to {most:,.10g}.",
+            name=target.name,
+            least=target.min(),
+            most=target.max(),
+        )
+    )
+    console.say(
+        _(
+            "Span: {span}, {frequency}, {length}.",
+            span=span_text(target.index, frequency),
+            frequency=frequency,
+            length=frequency.counted(len(target)),
+        )
     )
     gaps = stretches(target.isna().to_numpy())
-    console.say(f"Gaps: {runs_text(target.index, gaps, frequency, 10) if gaps else 'none'}.")
+    console.say(
+        _("Gaps: {spans}.", spans=runs_text(target.index, gaps, frequency, 10)) if gaps else _("Gaps: none.")
+    )
     if zeros := _zero_runs(target):
         console.say(
-            f"Runs of zeros: {runs_text(target.index, zeros, frequency, 10)}. They count as real values; "
-            "if they stand for missing data, put them under `exclude`."
+            _(
+                "Runs of zeros: {spans}. They count as real values; if they stand for missing data, put "
+                "them under `exclude`.",
+                spans=runs_text(target.index, zeros, frequency, 10),
+            )
         )
 
 
-def _print(headings: list[str], rows: list[list[object]]) -> None:
+def _print_table(headings: list[str], rows: list[list[object]]) -> None:
     table = Table(box=None)
     for heading in headings:
         table.add_column(heading, overflow="fold")
@@ -99,13 +125,13 @@ def _print(headings: list[str], rows: list[list[object]]) -> None:
         table.add_row(*map(console.plain, row))
     console.out.print(table)
     if len(rows) > _MOST_LINES:
-        console.say(f"  and {len(rows) - _MOST_LINES:,} more; --export writes them all")
+        console.say("  " + _("and {count:,} more; --export writes them all", count=len(rows) - _MOST_LINES))
 
 
 def _show_series(datasets: list[Dataset]) -> None:
-    console.say(f"Series: {len(datasets):,}, {datasets[0].frequency}.")
-    _print(
-        ["series", "span", "rows", "missing", "runs of zeros"],
+    console.say(_("Series: {count:,}, {frequency}.", count=len(datasets), frequency=datasets[0].frequency))
+    _print_table(
+        [_("series"), _("span"), _("rows"), _("missing"), _("runs of zeros")],
         [
             [
                 d.series,
@@ -119,32 +145,33 @@ def _show_series(datasets: list[Dataset]) -> None:
     )
 
 
-def _show_columns(kind: str, frame: pd.DataFrame, dataset: Dataset) -> None:
-    if kind == "keyword":
-        console.say(f"Keywords: {len(frame.columns) or 'none'}.")
+def _show_columns(heading: str, frame: pd.DataFrame, dataset: Dataset, note_zeros: bool) -> None:
     rows: list[list[object]] = []
     for name, values in frame.items():
         within = values.iloc[: len(dataset)]
-        remarks = [f"{dataset.ahead[name]} ahead"] if name in dataset.ahead else []
+        remarks = [_("{count} ahead", count=dataset.ahead[name])] if name in dataset.ahead else []
         if within.nunique() == 1:
-            remarks.append("constant")
-        elif kind == "keyword" and (zeros := _zero_runs(within)):
+            remarks.append(_("constant"))
+        elif note_zeros and (zeros := _zero_runs(within)):
             longest = max(stop - start for start, stop in zeros)
-            remarks.append(f"{longest} zeros in a row")
+            remarks.append(_("{longest} zeros in a row", longest=longest))
         span = span_text(values.dropna().index, dataset.frequency)
         rows.append([name, span, f"{within.notna().mean():.1%}", ", ".join(remarks)])
     if rows:
-        _print([kind, "span", "coverage", ""], rows)
+        _print_table([heading, _("span"), _("coverage"), ""], rows)
 
 
 def _refuse_to_replace_input(export: Path, raw: Raw, config: Config) -> None:
     if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
-        raise InputError(f"--export writes CSV; name a .csv file, not {export}.")
+        raise InputError(_("--export writes CSV; name a .csv file, not {export}.", export=export))
     tables = [getattr(stage, "path", None) for stage in config.keywords or []]
     inputs = [*raw.files, *map(Path, config.dataset.holidays), *filter(None, tables)]
     if export.exists() and any(path.exists() and export.samefile(path) for path in inputs):
         raise InputError(
-            f"--export {export} would replace a file that this config reads. Choose another name."
+            _(
+                "--export {export} would replace a file that this config reads. Choose another name.",
+                export=export,
+            )
         )
 
 

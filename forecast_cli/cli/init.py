@@ -13,10 +13,11 @@ from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.places import is_place
-from forecast_cli.data.proposal import Proposal, main_file, propose
-from forecast_cli.data.read.cells import counted, listed
+from forecast_cli.data.proposal import Proposal, propose
 from forecast_cli.data.read.formats import matching_files
 
 _SPLITS = {
@@ -59,34 +60,42 @@ def init(
         given.setdefault("where", {}).setdefault(column, []).append(value)
     for key, value in _pairs("--set", settings):
         if key.removeprefix("dataset.") not in _SETTABLE:
-            raise InputError(f"--set {key}: init takes {', '.join(_SETTABLE)}. Set other keys in the config.")
+            raise InputError(
+                _(
+                    "--set {key}: init takes {keys}. Set other keys in the config.",
+                    key=key,
+                    keys=_(", ").join(_SETTABLE),
+                )
+            )
         given[key.removeprefix("dataset.")] = value
     if "holidays" in given and not is_place(given["holidays"]):
         raise InputError(
-            "--set holidays: init takes one code, such as CN or MY-KUL. Add others in the config."
+            _("--set holidays: init takes one code, such as CN or MY-KUL. Add others in the config.")
         )
 
     if example is not None:
         if files or given:
-            raise InputError("--example takes no files, and no option but --output.")
+            raise InputError(_("--example takes no files, and no option but --output."))
         _copy_example(example, output)
     elif files:
         _write_config(files, given, output or Path("forecast.yaml"))
     else:
         raise InputError(
-            "name your files, as in `forecast init visitors.xlsx baidu/*.xlsx`, or use --example."
+            _("name your files, as in `forecast init visitors.xlsx baidu/*.xlsx`, or use --example.")
         )
 
 
 def _pairs(option: str, texts: Sequence[str]) -> list[tuple[str, str]]:
     if wrong := [text for text in texts if "=" not in text]:
-        raise InputError(f"{option} {wrong[0]}: write NAME=VALUE.")
+        raise InputError(_("{option} {text}: write NAME=VALUE.", option=option, text=wrong[0]))
     return [(name.strip(), value.strip()) for name, value in (text.split("=", 1) for text in texts)]
 
 
 def _refuse_existing(path: Path) -> None:
     if path.exists() or path.is_symlink():
-        raise InputError(f"{path} already exists, and is left as it is. Move it, or choose another --output.")
+        raise InputError(
+            _("{path} already exists, and is left as it is. Move it, or choose another --output.", path=path)
+        )
 
 
 def _create(path: Path, content: bytes) -> None:
@@ -100,14 +109,22 @@ def _create(path: Path, content: bytes) -> None:
 
 def _say_next(config: Path) -> None:
     name = "" if config == Path("forecast.yaml") else f' "{config}"' if " " in str(config) else f" {config}"
-    console.say(f"Wrote {config}. Next: `forecast check{name}`, then `forecast run{name}`.")
+    console.say(
+        _(
+            "Wrote {config}. Next: `forecast check{name}`, then `forecast run{name}`.",
+            config=config,
+            name=name,
+        )
+    )
 
 
 def _copy_example(name: str, output: Path | None) -> None:
     root = bundled.root()
     examples = {path.stem: path for path in sorted((root / "configs").glob("*.yaml"))}
     if (source := examples.get(name.removesuffix(".yaml"))) is None:
-        raise InputError(f"there is no example {name!r}. Choose from: {', '.join(examples)}.")
+        raise InputError(
+            _("there is no example {name!r}. Choose from: {names}.", name=name, names=_(", ").join(examples))
+        )
     config, text = output or Path(source.name), source.read_text(encoding="utf-8")
     _refuse_existing(config)
     needed = [
@@ -125,7 +142,7 @@ def _copy_example(name: str, output: Path | None) -> None:
     for path, content in {**copies, config: _EXAMPLE_DATA.sub(r"\1", text).encode("utf-8")}.items():
         _create(path, content)
     if copies:
-        console.say(f"Copied its simulated data: {listed(map(str, copies))}.")
+        console.say(_("Copied its simulated data: {names}.", names=listed(map(str, copies))))
     _say_next(config)
 
 
@@ -135,53 +152,75 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     files = dict.fromkeys(path.resolve() for pattern in patterns for path in matching_files(pattern))
     try:
         proposal = propose(list(files), given)
-    except InputError as error:
-        raise InputError(f"{error}{_as_options(str(error), list(files))}") from None
+    except NeedsKeys as error:
+        raise InputError("\n".join([str(error), *_as_options(error)])) from None
     dataset = proposal.data.datasets[0]
     split = _split(proposal)
     holidays = _choose_holidays(proposal)
     _create(output, _config_text(proposal, split, output.resolve().parent).encode("utf-8"))
 
-    unit, keywords = dataset.frequency.noun, list(dataset.search)
+    frequency, keywords = dataset.frequency, list(dataset.search)
     console.say(
-        f"Target: {dataset.target.name}, from {proposal.keys['path'].name}, dated by {proposal.date_column}."
+        _(
+            "Target: {target}, from {file}, dated by {date_column}.",
+            target=dataset.target.name,
+            file=proposal.keys["path"].name,
+            date_column=proposal.date_column,
+        )
     )
     if dataset.series is not None:
         labels = [str(each.series) for each in proposal.data.datasets]
-        console.say(f"Series: {len(labels):,} ({listed(labels, 5)}). The span below is the first one's.")
+        console.say(
+            _(
+                "Series: {count:,} ({names}). The span below is the first one's.",
+                count=len(labels),
+                names=listed(labels, 5),
+            )
+        )
     if rejected := proposal.data.rejected:
-        console.say(f"Not usable: {listed(rejected)}. `forecast check` says why.")
+        console.say(_("Not usable: {names}. `forecast check` says why.", names=listed(rejected)))
     span = span_text(dataset.target.index, dataset.frequency)
-    console.say(f"Span: {span}, {dataset.frequency}, {counted(len(dataset), unit)}.")
-    console.say(f"Keywords: {len(keywords)} ({listed(keywords)})." if keywords else "Keywords: none.")
     console.say(
-        f"Test: the last {counted(split['test'], unit)}, {counted(split['horizon'], unit)} at a time."
+        _(
+            "Span: {span}, {frequency}, {length}.",
+            span=span,
+            frequency=dataset.frequency,
+            length=frequency.counted(len(dataset)),
+        )
     )
-    console.say(f"Holidays: {holidays}")
-    console.say("Model: auto, which combines models by their record on your data.")
+    console.say(
+        _("Keywords: {count} ({names}).", count=len(keywords), names=listed(keywords))
+        if keywords
+        else _("Keywords: none.")
+    )
+    console.say(
+        _(
+            "Test: the last {test}, {horizon} at a time.",
+            test=frequency.counted(split["test"]),
+            horizon=frequency.counted(split["horizon"]),
+        )
+    )
+    console.say(holidays)
+    console.say(_("Model: auto, which combines models by their record on your data."))
     for sentence in (*proposal.reasons, *proposal.data.notes):
         console.say(sentence)
     _say_next(output)
 
 
-def _as_options(message: str, files: list[Path]) -> str:
+def _as_options(error: NeedsKeys) -> list[str]:
     """Errors name config keys, and there is no config yet."""
     options = [
-        f"--{key} {'COLUMN=VALUE' if key == 'where' else '...'}"
-        for key in _OWN_OPTIONS
-        if f"`{key}`" in message
+        f"--{key} {'COLUMN=VALUE' if key == 'where' else '...'}" for key in _OWN_OPTIONS if key in error.keys
     ]
-    options += [f"--set {key}=..." for key in _SETTABLE if re.search(f"`{key}[`:]", message)]
+    options += [f"--set {key}=..." for key in _SETTABLE if key in error.keys]
     if not options:
-        return ""
-    main = main_file(files)
-    at_fault = [file for file in files if file != main and message.startswith(file.name)]
-    if at_fault and not message.startswith(main.name):
-        return (
-            "\nRun init without this file, then add it to the config with that key: "
-            f"`search: [{{path: {at_fault[0].name}, KEY: VALUE}}]`."
-        )
-    return f"\nGive init {' or '.join(options)}"
+        return []
+    if error.search_file is not None:
+        entry = f"search: [{{path: {error.search_file.name}, KEY: VALUE}}]"
+        return [
+            _("Run init without this file, then add it to the config with that key: `{entry}`.", entry=entry)
+        ]
+    return [_("Give init {options}", options=_(" or ").join(options))]
 
 
 def _split(proposal: Proposal) -> dict[str, int]:
@@ -190,14 +229,19 @@ def _split(proposal: Proposal) -> dict[str, int]:
     frequency = proposal.data.datasets[0].frequency
     horizon, step, longest, refit = _SPLITS[frequency]
     if rows < 5:
-        raise InputError(" ".join([f"too few rows: 5 needed, {rows} given.", *proposal.reasons[-1:]]))
+        raise InputError(
+            " ".join([_("too few rows: 5 needed, {rows} given.", rows=rows), *proposal.reasons[-1:]])
+        )
     test = min(rows // 5, longest)
     if rows > frequency.season:
         test = min(test, rows - frequency.season)
     else:
         proposal.reasons.append(
-            f"seasonal_naive, the baseline of every run, needs {counted(frequency.season, frequency.noun)} "
-            "before the test, so it will be reported as failed."
+            _(
+                "seasonal_naive, the baseline of every run, needs {length} before the test, so it will be "
+                "reported as failed.",
+                length=frequency.counted(frequency.season),
+            )
         )
     if test < horizon:
         horizon = step = 1
@@ -207,15 +251,22 @@ def _split(proposal: Proposal) -> dict[str, int]:
 def _choose_holidays(proposal: Proposal) -> str:
     """Sets the key where the files tell the country, and says why."""
     if "holidays" in proposal.keys:
-        return f"{proposal.keys['holidays']}."
+        return _("Holidays: {place}.", place=proposal.keys["holidays"])
     if _is_chinese(proposal):
-        why = "the names in the files are Chinese"
-    elif proposal.has_terminals:
-        why = "the searches look like Baidu Index exports"
-    else:
-        return "none. Name your country under `holidays` in the config: it often helps more than keywords."
-    proposal.keys["holidays"] = "CN"
-    return f"CN, since {why}. Change it if your visitors keep another calendar."
+        proposal.keys["holidays"] = "CN"
+        return _(
+            "Holidays: CN, since the names in the files are Chinese. Change it if your visitors keep "
+            "another calendar."
+        )
+    if proposal.has_terminals:
+        proposal.keys["holidays"] = "CN"
+        return _(
+            "Holidays: CN, since the searches look like Baidu Index exports. Change it if your visitors "
+            "keep another calendar."
+        )
+    return _(
+        "Holidays: none. Name your country under `holidays` in the config: it often helps more than keywords."
+    )
 
 
 def _is_chinese(proposal: Proposal) -> bool:
@@ -248,30 +299,43 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
     def line(text: str, comment: str) -> str:
         return f"{text:<28}  # {comment}"
 
-    keys, unit = dict(proposal.keys), proposal.data.datasets[0].frequency.noun
+    keys, frequency = dict(proposal.keys), proposal.data.datasets[0].frequency
     searches, place, end = keys.pop("search", []), keys.pop("holidays", None), keys.pop("end", None)
-    lines = ["# Paths are relative to this file. `forecast check` shows what is read.", "dataset:"]
+    lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read."), "dataset:"]
     lines += [f"  {key}: {flow(value)}" for key, value in keys.items()]
     if end:
-        lines += [line(f"  end: {flow(end)}", "later rows are not read; move or remove it as you add data")]
+        lines += [
+            line(f"  end: {flow(end)}", _("later rows are not read; move or remove it as you add data"))
+        ]
     if searches:
-        lines += [line("  search:", "search-index series; models see only their past")]
+        lines += [line("  search:", _("search-index series; models see only their past"))]
         lines += [f"    - {flow(entry)}" for entry in searches]
         if proposal.has_terminals:
-            lines += ["    # For PC and mobile apart, add to an entry: terminals: [pc, mobile]"]
+            lines += ["    # " + _("For PC and mobile apart, add to an entry: terminals: [pc, mobile]")]
         if proposal.other_series and "path" in searches[0]:
-            lines += [line("    # - {columns: all}", "the main file's other columns")]
+            lines += [line("    # - {columns: all}", _("the main file's other columns"))]
     else:
-        lines += [line("  # search: [{path: baidu/*.xlsx}]", "search-index exports")]
+        lines += [line("  # search: [{path: baidu/*.xlsx}]", _("search-index exports"))]
     holidays = f"  holidays: {flow(place)}" if place else "  # holidays: CN"
     lines += [
-        line(holidays, "a country (CN, US) or region (MY-KUL); often worth more than keywords"),
-        line("  # known: [promotion]", "columns that are known in advance"),
-        line("model: auto", "`forecast list` shows the others"),
+        line(holidays, _("a country (CN, US) or region (MY-KUL); often worth more than keywords")),
+        line("  # known: [promotion]", _("columns that are known in advance")),
+        line("model: auto", _("`forecast list` shows the others")),
         "split:",
-        line(f"  test: {split['test']}", f"the last {unit}s, on which models are scored"),
-        line(f"  horizon: {split['horizon']}", f"{unit}s forecast at a time"),
-        line(f"  step: {split['step']}", f"{unit}s between forecasts"),
-        line(f"  refit: {split['refit']}", f"{unit}s between fits"),
+        line(
+            f"  test: {split['test']}",
+            _("models are scored on the last {length}", length=frequency.counted(split["test"])),
+        ),
+        line(
+            f"  horizon: {split['horizon']}",
+            _("{length} forecast at a time", length=frequency.counted(split["horizon"])),
+        ),
+        line(
+            f"  step: {split['step']}",
+            _("{length} between forecasts", length=frequency.counted(split["step"])),
+        ),
+        line(
+            f"  refit: {split['refit']}", _("{length} between fits", length=frequency.counted(split["refit"]))
+        ),
     ]
     return "\n".join(lines) + "\n"

@@ -4,6 +4,8 @@ The template is always a literal, which is how Babel finds it. Fields are users'
 pieces of a sentence.
 """
 
+from collections.abc import Iterable
+
 
 def _(template: str, /, **fields: object) -> str:
     """As in `_("{name} has no values for {span}.", name=name, span=span)`."""
@@ -18,3 +20,12 @@ def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
 def N_(template: str) -> str:
     """Marks a constant, which `_` puts into the reader's language where it is shown."""
     return template
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """As in "a, b, c and 12 more"."""
+    names = list(names)
+    first = _(", ").join(names[:most])
+    return (
+        _("{names} and {count:,} more", names=first, count=len(names) - most) if len(names) > most else first
+    )

@@ -8,11 +8,12 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency, typed_period
+from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import gap_note, require_coverage, span_text
-from forecast_cli.data.read.cells import counted, listed
 from forecast_cli.data.read.raw import Raw, RawTable
 from forecast_cli.data.resampling import Clock, resampled
 from forecast_cli.data.spec import DatasetSpec, with_defaults
@@ -26,7 +27,8 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
     for table in raw.tables:
         if table.role != "target":
             others.setdefault(table.series, []).append(table)
-    usual = Counter(table.frequency for table in targets).most_common(1)
+    frequencies = Counter(table.frequency for table in targets)
+    usual = max(frequencies, key=frequencies.__getitem__, default=None)
     calendar = Calendar.from_sources(spec.holidays)
 
     datasets, rejected, cells = [], dict(raw.rejected), 0
@@ -34,22 +36,36 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
     for table in targets:
         own = others.get(table.series, []) if table.series is not None else []
         try:
-            if spec.frequency is None and table.frequency != usual[0][0]:
-                raise InputError(f"it is {table.frequency}, while most series are {usual[0][0]}.")
+            if spec.frequency is None and table.frequency != usual:
+                raise InputError(
+                    _(
+                        "it is {frequency}, while most series are {usual}.",
+                        frequency=table.frequency,
+                        usual=usual,
+                    )
+                )
             dataset = _dataset(table, own + others.get(None, []), spec, shared)
         except InputError as error:
             if table.series is None:
                 raise
-            rejected[table.series] = str(error)
+            rejected[table.series] = error
             continue
         datasets.append(replace(dataset, calendar=calendar))
         cells += dataset.target.size + dataset.search.size + dataset.known.size
-        limits.enforce(table.where, cells, 5 * limits.CELLS, "values", "Use fewer series or keywords.")
+        amount = _("{count:,} values", count=cells)
+        limits.enforce(table.where, cells, 5 * limits.CELLS, amount, _("Use fewer series or keywords."))
     if not datasets:
         name, cause = next(iter(rejected.items()))
-        raise InputError(f"none of the {len(rejected):,} series can be used. {name}: {cause}")
+        message = _(
+            "none of the {count:,} series can be used. {name}: {cause}",
+            count=len(rejected),
+            name=name,
+            cause=cause,
+        )
+        raise NeedsKeys(message, cause.keys) if isinstance(cause, NeedsKeys) else InputError(message)
     notes = [*raw.notes, *_notes(raw, datasets)]
-    return Data(datasets, dict(raw.hashes), notes, rejected, raw.simulated, raw.credit)
+    causes = {name: str(error) for name, error in rejected.items()}
+    return Data(datasets, dict(raw.hashes), notes, causes, raw.simulated, raw.credit)
 
 
 def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, last: str | None) -> np.ndarray:
@@ -67,7 +83,14 @@ def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
     """The target on its final dates, its clock, and the number of its first period."""
     name, frequency = table.frame.columns[0], spec.frequency or table.frequency
     if frequency < table.frequency:
-        raise InputError(f"frequency: {name} is {table.frequency}, and cannot be made {frequency}.")
+        raise InputError(
+            _(
+                "frequency: {name} is {frequency}, and cannot be made {wanted}.",
+                name=name,
+                frequency=table.frequency,
+                wanted=spec.frequency,
+            )
+        )
     dates = table.frame.index
     inside = _within(dates, table.frequency, spec.start, spec.end)
     frame = table.frame[inside]
@@ -79,9 +102,15 @@ def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
         resampled(frame, table.frequency, clock, total=True)[name].dropna() if len(frame) else frame[name]
     )
     if values.empty:
-        raise InputError(
-            f"{name} covers {span_text(dates, table.frequency)}, and no whole {frequency.noun} of it is left. "
-            "Check `start`, `end`, `exclude` and `frequency`."
+        raise NeedsKeys(
+            _(
+                "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, "
+                "`exclude` and `frequency`.",
+                name=name,
+                span=span_text(dates, table.frequency),
+                period=frequency.noun,
+            ),
+            keys=["frequency", "start", "end"],
         )
     first, last = values.index[[0, -1]]
     start = pd.Timestamp(clock.starts(np.array(first))[()])
@@ -103,7 +132,11 @@ def _dataset(
         if (other, clock) not in shared:
             if other.role == "known" and clock.frequency < other.frequency:
                 raise InputError(
-                    f"known: {listed(other.frame)} needs a value for every {clock.frequency.noun}."
+                    _(
+                        "known: {names} needs a value for every {period}.",
+                        names=listed(other.frame),
+                        period=clock.frequency.noun,
+                    )
                 )
             frame = resampled(other.frame, other.frequency, clock, total=False)
             shared[other, clock] = frame.dropna(how="all")
@@ -111,24 +144,27 @@ def _dataset(
 
     def joined(role: str) -> tuple[pd.DataFrame, list[bool]]:
         mine = [(other, part) for other, part in zip(others, parts, strict=True) if other.role == role]
-        rows = max([len(target), *(part.index[-1] - first + 1 for _, part in mine if len(part))])
+        rows = max([len(target), *(part.index[-1] - first + 1 for _other, part in mine if len(part))])
         rows = min(rows, len(target) + limits.PERIODS)
-        names = [name for _, part in mine for name in part.columns]
+        names = [name for _other, part in mine for name in part.columns]
         limits.enforce_shape(table.where, rows, len(names))
-        blocks = [part.reindex(range(first, first + rows)).to_numpy(float) for _, part in mine]
+        blocks = [part.reindex(range(first, first + rows)).to_numpy(float) for _other, part in mine]
         index = target.index
         if rows > len(target):
             index = pd.date_range(index[0], periods=rows, freq=index.freq, unit="us")
         frame = pd.DataFrame(np.hstack([np.empty((rows, 0)), *blocks]), index, names)
-        return frame, [other.runs_ahead for other, part in mine for _ in part.columns]
+        return frame, [other.runs_ahead for other, part in mine for _name in part.columns]
 
-    (search, runs_ahead), (known, _) = joined("search"), joined("known")
+    search, runs_ahead = joined("search")
+    known = joined("known")[0]
     if others:
         # A park and its keyword may share a name.
         search = search.rename(columns={name: f"{name}@total" for name in (target.name, *known)})
         if search.columns.has_duplicates:
             twice = listed(search.columns[search.columns.duplicated()].unique())
-            raise InputError(f"search: several entries give the keyword {twice}. Choose with `columns`.")
+            raise InputError(
+                _("search: several entries give the keyword {twice}. Choose with `columns`.", twice=twice)
+            )
         _require_coverage(target, search, known, others, clock.frequency)
     ahead = {name: spec.delay for name, early in zip(search, runs_ahead, strict=True) if early and spec.delay}
     return Dataset(clock.frequency, target, search, known, ahead, series=table.series)
@@ -141,7 +177,7 @@ def _require_coverage(
         for table in tables:
             if name in table.frame and len(dates := table.frame[name].dropna().index):
                 return span_text(dates, table.frequency)
-        return "other dates" if name.endswith("@total") else "no dates"
+        return _("other dates") if name.endswith("@total") else _("no dates")
 
     columns = pd.concat([search.iloc[: len(target)], known.iloc[: len(target)]], axis=1)
     require_coverage(target, columns, frequency, list(known), span_of)
@@ -153,9 +189,15 @@ def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -
         return
     clock = Clock.of(target.frame.index, target.frequency)
     if clock.weekday != 0 and Clock.of(other.frame.index, other.frequency) != clock:
-        raise InputError(
-            f"{target.where} dates each week by a {target.frame.index[0].day_name()}. To match it with "
-            f"{other.where}, set `week_dated_by` to first_day or last_day."
+        raise NeedsKeys(
+            _(
+                "{target_file} dates each week by a {weekday}. To match it with {search_file}, set "
+                "`week_dated_by` to first_day or last_day.",
+                target_file=target.where,
+                weekday=target.frame.index[0].day_name(),
+                search_file=other.where,
+            ),
+            keys=["week_dated_by"],
         )
 
 
@@ -167,7 +209,10 @@ def _running_total_note(dataset: Dataset) -> str | None:
         return None
     if not np.array_equal(np.diff(values) < 0, new_year):
         return None
-    return f"{values.name} looks like a total for the year to date. For each month's own flow, give those figures."
+    return _(
+        "{name} looks like a total for the year to date. For each month's own flow, give those figures.",
+        name=values.name,
+    )
 
 
 def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
@@ -175,16 +220,29 @@ def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
     notes: list[str] = []
     if datasets[0].series is None:
         notes += filter(None, [gap_note(datasets[0].target, frequency), _running_total_note(datasets[0])])
-    elif gappy := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
-        notes.append(f"Gaps are never scored; {len(gappy):,} series have some: {listed(gappy, 5)}.")
+    elif with_gaps := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
+        notes.append(
+            _(
+                "Gaps are never scored; {count:,} series have some: {names}.",
+                count=len(with_gaps),
+                names=listed(with_gaps, 5),
+            )
+        )
     if any(table.role == "target" and table.frequency != frequency for table in raw.tables):
-        notes.append(f"The target is summed by {frequency.noun}; an incomplete {frequency.noun} is left out.")
+        notes.append(
+            _("The target is summed by {period}; an incomplete {period} is left out.", period=frequency.noun)
+        )
     coarse = [t for t in raw.tables if t.role == "search" and frequency < t.frequency]
     if coarse:
-        keywords = counted(
-            len({name for table in coarse for name in table.frame}), f"{coarse[0].frequency} keyword"
-        )
         notes.append(
-            f"For {keywords}, each {frequency.noun} takes the newest value that was published by then."
+            ngettext(
+                "For {count:,} {frequency} keyword, each {period} takes the newest value that was "
+                "published by then.",
+                "For {count:,} {frequency} keywords, each {period} takes the newest value that was "
+                "published by then.",
+                len({name for table in coarse for name in table.frame}),
+                frequency=coarse[0].frequency,
+                period=frequency.noun,
+            )
         )
     return notes

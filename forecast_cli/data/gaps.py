@@ -5,19 +5,19 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
-from forecast_cli.data.read.cells import counted, listed
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.errors import NeedsKeys
 
 
-class Uncovered(InputError):
+class Uncovered(NeedsKeys):
     """Keywords or known columns lack too much of the target's span."""
 
     def __init__(
         self, message: str, columns: Sequence[str] = (), bounds: dict[str, str] | None = None
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, ["start", "end"] if bounds is not None else [])
         self.columns = columns
         self.bounds = bounds or {}
         """The `start`, the `end` or both that would do."""
@@ -25,7 +25,7 @@ class Uncovered(InputError):
 
 def span_text(dates: pd.DatetimeIndex, frequency: Frequency) -> str:
     first, last = dates[[0, -1]].strftime(frequency.iso_format)
-    return first if first == last else f"{first} to {last}"
+    return first if first == last else _("{first} to {last}", first=first, last=last)
 
 
 def runs_text(
@@ -33,19 +33,31 @@ def runs_text(
 ) -> str:
     """The longest runs, in date order."""
     longest = sorted(sorted(found, key=lambda run: run[0] - run[1])[:most])
-    texts = [f"{span_text(dates[a:b], frequency)} ({counted(b - a, frequency.noun)})" for a, b in longest]
-    return ", ".join(texts) + (f" and {len(found) - most:,} more" if len(found) > most else "")
+    texts = listed(
+        (
+            _("{span} ({length})", span=span_text(dates[a:b], frequency), length=frequency.counted(b - a))
+            for a, b in longest
+        ),
+        most,
+    )
+    return (
+        _("{names} and {count:,} more", names=texts, count=len(found) - most) if len(found) > most else texts
+    )
 
 
 def gap_note(target: pd.Series, frequency: Frequency) -> str | None:
     gaps = stretches(target.isna().to_numpy())
     if not gaps:
         return None
-    note = f"{target.name} lacks {counted(target.isna().sum(), frequency.noun)}; gaps are never scored."
-    holes = [(start, stop) for start, stop in gaps if stop - start > frequency.short_gap]
-    return note + (
-        f" No model is trained on the holes: {runs_text(target.index, holes, frequency)}." if holes else ""
-    )
+    missing = frequency.counted(target.isna().sum())
+    if holes := [(start, stop) for start, stop in gaps if stop - start > frequency.short_gap]:
+        return _(
+            "{name} lacks {missing}; gaps are never scored. No model is trained on the holes: {spans}.",
+            name=target.name,
+            missing=missing,
+            spans=runs_text(target.index, holes, frequency),
+        )
+    return _("{name} lacks {missing}; gaps are never scored.", name=target.name, missing=missing)
 
 
 def require_coverage(
@@ -69,22 +81,37 @@ def require_coverage(
         return
 
     name, (start, stop) = next(iter(faults.items()))
-    message = (
-        f"{'known column' if name in known else 'keyword'} {name} has no values for "
-        f"{span_text(target.index[start:stop], frequency)}, and at most "
-        f"{counted(frequency.short_gap, frequency.noun)} may be filled. "
-        f"It covers {span_of(name)}, and {target.name} covers "
-        f"{span_text(target.index, frequency)}. "
-    )
+    gap, longest = span_text(target.index[start:stop], frequency), frequency.counted(frequency.short_gap)
+    sentences = [
+        _(
+            "known column {name} has no values for {gap}, and at most {longest} may be filled.",
+            name=name,
+            gap=gap,
+            longest=longest,
+        )
+        if name in known
+        else _(
+            "keyword {name} has no values for {gap}, and at most {longest} may be filled.",
+            name=name,
+            gap=gap,
+            longest=longest,
+        ),
+        _(
+            "It covers {span}, and {target} covers {target_span}.",
+            span=span_of(name),
+            target=target.name,
+            target_span=span_text(target.index, frequency),
+        ),
+    ]
     if len(faults) > 1:
-        message += f"Likewise: {listed(list(faults)[1:], 4)}. "
+        sentences.append(_("Likewise: {names}.", names=listed(list(faults)[1:], 4)))
     if name in known:
-        message += "If an empty cell means none, write 0. "
+        sentences.append(_("If an empty cell means none, write 0."))
     first, after = max(stretches(~lacking), key=lambda run: run[1] - run[0], default=(0, 0))
     if after - first < 2:
-        advice = "They share no span: leave it out, or export it for the target's dates."
-        raise Uncovered(message + advice, list(faults))
+        advice = _("They share no span: leave it out, or export it for the target's dates.")
+        raise Uncovered(" ".join([*sentences, advice]), list(faults))
     begin, end = target.index[[first, after - 1]].strftime(frequency.iso_format)
     bounds = ({"start": begin} if first else {}) | ({"end": end} if after < len(target) else {})
-    advice = f"Set `start: {begin}` and `end: {end}`, or leave it out."
-    raise Uncovered(message + advice, list(faults), bounds)
+    advice = _("Set `start: {begin}` and `end: {end}`, or leave it out.", begin=begin, end=end)
+    raise Uncovered(" ".join([*sentences, advice]), list(faults), bounds)

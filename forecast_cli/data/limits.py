@@ -1,6 +1,7 @@
 """Limits on input, far above real use. They turn a wrong or hostile file into a quick error."""
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
 
 FILE_BYTES = 200_000_000
 UNPACKED_BYTES = 400_000_000
@@ -14,12 +15,21 @@ FILES = 5_000
 """Matched by one pattern."""
 
 
-def enforce(where: str, count: int, limit: int, what: str, advice: str) -> None:
+def enforce(where: str, count: int, limit: int, amount: str, advice: str) -> None:
+    """`amount` is `count` with its unit, as in "30,000 columns"."""
     if count > limit:
-        raise InputError(f"{where}: {count:,} {what} is over the limit of {limit:,}. {advice}")
+        raise InputError(
+            _(
+                "{where}: {amount} is over the limit of {limit:,}. {advice}",
+                where=where,
+                amount=amount,
+                limit=limit,
+                advice=advice,
+            )
+        )
 
 
 def enforce_shape(where: str, rows: int, columns: int) -> None:
-    advice = "Keep only the rows and columns that you need, and delete stray cells far from the table."
-    enforce(where, columns, COLUMNS, "columns", advice)
-    enforce(where, rows * columns, CELLS, "cells", advice)
+    advice = _("Keep only the rows and columns that you need, and delete stray cells far from the table.")
+    enforce(where, columns, COLUMNS, _("{count:,} columns", count=columns), advice)
+    enforce(where, rows * columns, CELLS, _("{count:,} cells", count=rows * columns), advice)

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ValidationInfo
 
 from forecast_cli.core.options import beside_config
+from forecast_cli.core.text import _
 
 _PLACE = re.compile(r"[A-Za-z]{2,3}(-\w+)?")
 
@@ -18,15 +19,20 @@ def is_place(source: str) -> bool:
 def _checked(source: str, info: ValidationInfo) -> str:
     if not is_place(source):
         if not Path(source).suffix:
-            raise ValueError(f"{source!r} is not a code such as CN or MY-KUL, nor a file such as events.csv")
+            raise ValueError(
+                _(
+                    "{source!r} is not a code such as CN or MY-KUL, nor a file such as events.csv",
+                    source=source,
+                )
+            )
         return str(beside_config(Path(source), info))
     import holidays
 
-    country, _, region = source.upper().partition("-")
+    country, _dash, region = source.upper().partition("-")
     try:
         holidays.country_holidays(country, subdiv=region or None)
     except NotImplementedError as error:
-        raise ValueError(f"{error}; use an ISO 3166 code such as CN or MY-KUL") from None
+        raise ValueError(_("{error}; use an ISO 3166 code such as CN or MY-KUL", error=error)) from None
     return source.upper()
 
 

@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.stretches import stretches
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw
-from forecast_cli.data.read.cells import counted, folded, listed
+from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.locate import read_table
 from forecast_cli.data.read.rows import selected
@@ -54,8 +55,19 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
         keys = {"path": main, "target": target} | given
         if len(names) > 1:
             others = listed((name for name in names if name != target), 5)
-            why = "is only the first candidate for" if any(_unlikeliness(target)) else "looks like"
-            reasons.append(f"{target} {why} the target; --target picks another: {others}.")
+            reasons.append(
+                _(
+                    "{target} is only the first candidate for the target; --target picks another: {others}.",
+                    target=target,
+                    others=others,
+                )
+                if any(_unlikeliness(target))
+                else _(
+                    "{target} looks like the target; --target picks another: {others}.",
+                    target=target,
+                    others=others,
+                )
+            )
     other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
     raw = read_raw(_spec(keys))
     if searches := [path for path in files if path != main]:
@@ -67,18 +79,21 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
         later = data.datasets[0].search.iloc[len(data.datasets[0]) :].dropna(axis=1, how="all")
         if len(later.columns):
             reasons.append(
-                f"Past the target's end, there are values for {listed(later.columns, 4)}. Name a column under "
-                "`known` if it is planned in advance, as a promotion is: of a keyword, models see only the past."
+                _(
+                    "Past the target's end, there are values for {names}. Name a column under `known` if "
+                    "it is planned in advance, as a promotion is: of a keyword, models see only the past.",
+                    names=listed(later.columns, 4),
+                )
             )
     else:
         data = align(raw, _spec(keys))
     if len(data.datasets) == 1:
-        reasons += _collapse(data.datasets[0].target)
+        reasons += _collapse_advice(data.datasets[0].target)
     has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
     return Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches), reasons)
 
 
-def _collapse(target: pd.Series) -> list[str]:
+def _collapse_advice(target: pd.Series) -> list[str]:
     """The longest run of months, if three or more, at under half of their best in earlier years."""
     months = target.resample("MS").mean().dropna()
     dates = pd.DatetimeIndex(months.index)
@@ -90,8 +105,14 @@ def _collapse(target: pd.Series) -> list[str]:
         return []  # One that has not ended is the level to forecast from.
     first, last = dates[[start, stop - 1]].strftime("%Y-%m")
     return [
-        f"From {first} to {last}, {target.name} is under half of what earlier years reached. If that will not "
-        f"recur, add `exclude: [[{first}, {last}]]` under `dataset`, or it will weigh on forecasts and ranges."
+        _(
+            "From {first} to {last}, {name} is under half of what earlier years reached. If that will not "
+            "recur, add `exclude: [[{first}, {last}]]` under `dataset`, or it will weigh on forecasts and "
+            "ranges.",
+            first=first,
+            last=last,
+            name=target.name,
+        )
     ]
 
 
@@ -106,7 +127,8 @@ def _spec(keys: dict[str, Any]) -> DatasetSpec:
     except ValidationError as error:
         problem = error.errors()[0]
         key = problem["loc"][0] if problem["loc"] else problem.get("ctx", {}).get("key", "dataset")
-        raise InputError(f"{key}: {problem['msg'].removeprefix('Value error, ')}") from None
+        cause = problem["ctx"]["error"] if problem["type"] == "value_error" else problem["msg"]
+        raise InputError(f"{key}: {cause}") from None
 
 
 def _export_terminals(path: Path) -> set[str] | None:
@@ -151,10 +173,16 @@ def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
         before = align(Raw([longest]), _spec(keys)).datasets[0]
         keys |= error.bounds
         kept = len(align(Raw([longest]), _spec(keys)).datasets[0])
-        said = " and ".join(f"`{key}: {date}`" for key, date in error.bounds.items())
+        bounds = _(" and ").join(f"`{key}: {date}`" for key, date in error.bounds.items())
         reasons.append(
-            f"With {said}, the config keeps {kept:,} of the target's {counted(len(before), before.frequency.noun)}, "
-            f"since these keywords cover less: {listed(error.columns, 4)}."
+            _(
+                "With {bounds}, the config keeps {kept:,} of the target's {length}, since these keywords "
+                "cover less: {names}.",
+                bounds=bounds,
+                kept=kept,
+                length=before.frequency.counted(len(before)),
+                names=listed(error.columns, 4),
+            )
         )
     return align(raw, _spec(keys))
 
@@ -167,7 +195,10 @@ def _with_own_columns(keys: dict[str, Any], names: list[str], reasons: list[str]
     except Uncovered as error:
         short = set(error.columns)
     reasons.append(
-        f"Left out, since they cover less than the target: {listed(n for n in names if n in short)}."
+        _(
+            "Left out, since they cover less than the target: {names}.",
+            names=listed(n for n in names if n in short),
+        )
     )
     keys["search"] = [{"columns": [name for name in names if name not in short]}]
     if not keys["search"][0]["columns"]:

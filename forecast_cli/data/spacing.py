@@ -1,13 +1,14 @@
 """The frequency of a set of dates, and dates that do not belong."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import N_, _
 from forecast_cli.data import limits
+from forecast_cli.data.errors import NeedsKeys
 
 _STEPS = {
     Frequency.DAILY: (1, 4),
@@ -47,7 +48,7 @@ def is_regular(dates: np.ndarray) -> bool:
     return bool(steps.mean() < (3 if frequency == Frequency.HOURLY else 1.6))
 
 
-def labelled(
+def period_labels(
     dates: np.ndarray, place: Callable[[int], str], lone_dates: bool, all_rows: np.ndarray
 ) -> tuple[Frequency, np.ndarray]:
     """The frequency, and each date as the label of its period.
@@ -55,34 +56,46 @@ def labelled(
     `place` says where a date is, for errors. `all_rows` also has the dates of rows with no value.
     """
 
-    def fault(date: np.datetime64, problem: str) -> InputError:
-        return InputError(f"{place(int(np.argmax(dates == date)))}: {date.astype('datetime64[D]')} {problem}")
+    def fault(date: np.datetime64, template: str, keys: Sequence[str] = (), **fields: object) -> NeedsKeys:
+        where = place(int(np.argmax(dates == date)))
+        return NeedsKeys(_(template, place=where, date=date.astype("datetime64[D]"), **fields), keys)
 
     distinct = np.unique(dates)
     for date in distinct[[0, -1]]:
         if not EARLIEST <= date < LATEST:
-            raise fault(date, "is centuries from today. Correct its year.")
+            raise fault(date, N_("{place}: {date} is centuries from today. Correct its year."))
     frequency = frequency_of(distinct)
     if len(distinct) == 1:
-        raise fault(distinct[0], "is the only date that has a value; a series needs more.")
+        raise fault(
+            distinct[0], N_("{place}: {date} is the only date that has a value; a series needs more.")
+        )
     if frequency is None:
         step = np.median(np.diff(distinct) / _DAY)
         raise fault(
             distinct[0],
-            f"and the dates after it are about {step:.0f} days apart. Hourly, daily, weekly, monthly and "
-            "quarterly series are supported. If the dates were misread, set `date_format`.",
+            N_(
+                "{place}: {date} and the dates after it are about {step:.0f} days apart. Hourly, daily, "
+                "weekly, monthly and quarterly series are supported. If the dates were misread, set "
+                "`date_format`."
+            ),
+            ["date_format"],
+            step=step,
         )
-    if not lone_dates and (stray := _stray(distinct, frequency)) is not None:
+    if not lone_dates and (stray := _mistyped_date(distinct, frequency)) is not None:
         # Between empty rows of the dates around it, a lone value is no slip.
         beside = np.abs(np.unique(all_rows) - stray) / _DAY < 1.5 * frequency.days
         if beside.sum() < 3:
-            advice = "Correct its year or, if it is right, set `start` or `end`."
-            raise fault(stray, f"lies far from all other dates. {advice}")
-    numbers = frequency.numbers(distinct[[0, -1]])
-    advice = "Check the years, or keep a shorter span."
-    limits.enforce(
-        place(int(dates.argmax())), np.ptp(numbers) + 1, limits.PERIODS, f"{frequency.noun}s", advice
-    )
+            raise fault(
+                stray,
+                N_(
+                    "{place}: {date} lies far from all other dates. Correct its year or, if it is right, "
+                    "set `start` or `end`."
+                ),
+                ["start", "end"],
+            )
+    count = int(np.ptp(frequency.numbers(distinct[[0, -1]]))) + 1
+    advice = _("Check the years, or keep a shorter span.")
+    limits.enforce(place(int(dates.argmax())), count, limits.PERIODS, frequency.counted(count), advice)
 
     days = dates.astype("datetime64[D]")
     if frequency == Frequency.WEEKLY:
@@ -90,7 +103,8 @@ def labelled(
         odd = weekdays != np.bincount(weekdays).argmax()
         if odd.any():
             raise fault(
-                dates[odd][0], "is on another weekday than the other weeks. Correct or delete the row."
+                dates[odd][0],
+                N_("{place}: {date} is on another weekday than the other weeks. Correct or delete the row."),
             )
         return frequency, days.astype("datetime64[s]")
     if frequency.by_day:
@@ -103,7 +117,7 @@ def labelled(
     return frequency, ((months + 1) - _DAY if at_end else months).astype("datetime64[s]")
 
 
-def _stray(distinct: np.ndarray, frequency: Frequency) -> np.datetime64 | None:
+def _mistyped_date(distinct: np.ndarray, frequency: Frequency) -> np.datetime64 | None:
     """A date at either end whose year was probably mistyped."""
     gaps = np.diff(distinct) / _DAY
     few = min(3, len(distinct) // 4)

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from forecast_cli.core.errors import nearest
 from forecast_cli.core.options import ConfigPath, DateText, OneOrMany, Options, as_list
 from forecast_cli.core.periods import Frequency, typed_period
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.catalog import CATALOG
 from forecast_cli.data.places import HolidaySource
 
@@ -53,7 +54,9 @@ class FileOptions(Options):
         try:
             "a".encode(name if name is not None else "utf-8")
         except (LookupError, ValueError):
-            raise ValueError(f"{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252") from None
+            raise ValueError(
+                _("{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252", name=name)
+            ) from None
         return name
 
     @field_validator("date_format")
@@ -65,7 +68,9 @@ class FileOptions(Options):
             except Exception:  # strptime raises re.error for a repeated field
                 fits = "%z" in pattern
             if not fits:
-                raise ValueError(f'{pattern!r} is not a pattern with a year; write it like "%d/%m/%Y"')
+                raise ValueError(
+                    _('{pattern!r} is not a pattern with a year; write it like "%d/%m/%Y"', pattern=pattern)
+                )
         return pattern
 
 
@@ -113,25 +118,33 @@ class DatasetSpec(FileOptions):
     @classmethod
     def _catalogued(cls, name: str | None) -> str | None:
         if name is not None and name not in CATALOG:
-            raise ValueError(f"there is no public set {name!r}; nearest: {', '.join(nearest(name, CATALOG))}")
+            raise ValueError(
+                _(
+                    "there is no public set {name!r}; nearest: {names}",
+                    name=name,
+                    names=listed(nearest(name, CATALOG)),
+                )
+            )
         return name
 
     @field_validator("exclude", mode="before")
     @classmethod
     def _spans(cls, spans: object) -> object:
         if isinstance(spans, list | tuple) and any(isinstance(span, str) for span in spans):
-            raise ValueError("write each span as a pair in a list, as in [[2020-01-24, 2020-03-31]]")
+            raise ValueError(_("write each span as a pair in a list, as in [[2020-01-24, 2020-03-31]]"))
         return [] if spans is None else spans
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if (self.path is None) == (self.name is None):
-            raise ValueError("give either `path` (your file) or `name` (a public set)")
+            raise ValueError(_("give either `path` (your file) or `name` (a public set)"))
         if isinstance(self.series, list) and self.target is not None:
-            raise ValueError("a list under `series` names the targets; remove `target`")
+            raise ValueError(_("a list under `series` names the targets; remove `target`"))
         for first, last in [(self.start, self.end), *self.exclude]:
             if first and last and typed_period(first).start_time > typed_period(last).end_time:
-                raise ValueError(f"the span from {first} to {last} ends before it starts")
+                raise ValueError(
+                    _("the span from {first} to {last} ends before it starts", first=first, last=last)
+                )
         return self
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _
 from forecast_cli.data.calendar.days import OwnDay, lunar_offsets, official, working_days
 from forecast_cli.data.calendar.own_days import read_own_days
 from forecast_cli.data.places import is_place
@@ -74,9 +75,14 @@ class Calendar:
                 supplied = any(day.kind == "workday" and day.date.year == year for day in self.own)
                 if len(moved & set(range(year - 6, year))) >= 4 and year > max(moved) and not supplied:
                     warnings.append(
-                        f"The {year} holiday schedule for {place} is not published in the installed `holidays` "
-                        "package, so its breaks are incomplete and its make-up workdays are missing. "
-                        "Upgrade that package, or add your own calendar file to `holidays:`."
+                        _(
+                            "The {year} holiday schedule for {place} is not published in the installed "
+                            "`holidays` package, so its breaks are incomplete and its make-up workdays "
+                            "are missing. Upgrade that package, or add your own calendar file to "
+                            "`holidays:`.",
+                            year=year,
+                            place=place,
+                        )
                     )
         return warnings
 

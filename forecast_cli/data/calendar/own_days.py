@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.read.records import parse_dates, read_records
 
@@ -14,7 +15,11 @@ def read_own_days(path: Path) -> list[OwnDay]:
     table = read_records(path).fillna("").rename(columns=lambda name: _HEADERS.get(name, name.lower()))
     if missing := {"date", "kind"} - set(table.columns):
         raise InputError(
-            f"{path}: no column {' or '.join(sorted(missing))}. A calendar file has the columns date, name, kind."
+            _(
+                "{path}: no column {names}. A calendar file has the columns date, name, kind.",
+                path=path,
+                names=_(" or ").join(sorted(missing)),
+            )
         )
     english = {chinese: kind for kind, chinese in _KINDS.items()}
     days: list[OwnDay] = []
@@ -24,9 +29,22 @@ def read_own_days(path: Path) -> list[OwnDay]:
         kind = english.get(typed, typed)
         if kind not in _KINDS:
             raise InputError(
-                f"{path}, row {row}: kind is {cells['kind']!r}; write one of {', '.join(_KINDS)}."
+                _(
+                    "{path}, row {row}: kind is {kind!r}; write one of {names}.",
+                    path=path,
+                    row=row,
+                    kind=cells["kind"],
+                    names=listed(_KINDS),
+                )
             )
         if kind in ("holiday", "workday") and working.setdefault(date.date(), kind) != kind:
-            raise InputError(f"{path}, row {row}: {date:%Y-%m-%d} is both a holiday and a workday. Keep one.")
+            raise InputError(
+                _(
+                    "{path}, row {row}: {date:%Y-%m-%d} is both a holiday and a workday. Keep one.",
+                    path=path,
+                    row=row,
+                    date=date,
+                )
+            )
         days.append(OwnDay(date.normalize(), cells.get("name", "").strip() or kind, kind))
     return days

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import nearest
+from forecast_cli.core.text import _, listed
 
 Cell = str | float
 
@@ -64,14 +65,8 @@ def shown(cell: Cell, most: int = 60) -> str:
     return repr(text if len(text) <= most else text[: most - 3] + "...")
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
 def nearest_names(name: str, names: Iterable[str]) -> str:
-    return ", ".join(shown(near, 100) for near in nearest(name, names, 5)) or "none"
+    return listed(shown(near, 100) for near in nearest(name, names, 5)) or _("none")
 
 
 def counted(count: int, noun: str) -> str:

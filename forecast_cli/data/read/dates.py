@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
+from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Cell, as_text, folded, shown
 from forecast_cli.data.read.excel_damage import refuse_months_made_days, unswapped, with_octobers
 from forecast_cli.data.spacing import is_regular
@@ -124,9 +126,12 @@ def is_bare_number(cell: Cell) -> bool:
 
 
 def read_dates(
-    cells: np.ndarray, place: Callable[[int], str], date_format: str | None = None, advice: str = ""
+    cells: np.ndarray, place: Callable[[int], str], date_format: str | None = None, has_format: bool = True
 ) -> np.ndarray:
-    """A date for each cell, NaT where there is none. `place` says where a cell is, for errors."""
+    """A date for each cell, NaT where there is none.
+
+    `place` says where a cell is, for errors. `has_format` is whether the user can set a `date_format` for them.
+    """
     codes, distinct = pd.factorize(cells)
     if date_format:
         return np.array([_read_as(cell, date_format) for cell in distinct], "datetime64[s]")[codes]
@@ -146,11 +151,28 @@ def read_dates(
     if len(chosen) != 1:
         example = texts[in_doubt[0]]
         mark, year = re.findall(r"[-/.]", example)[0], "%Y" if re.search(r"\d{4}", example) else "%y"
-        formats = " or ".join(f'"{name.replace("/", mark).replace("%Y", year)}"' for name, _ in options)
+        formats = _(" or ").join(
+            f'"{name.replace("/", mark).replace("%Y", year)}"' for name, _dates in options
+        )
+        where = place(int(np.argmax(codes == in_doubt[0])))
+        if has_format:
+            raise NeedsKeys(
+                _(
+                    "{where}: {cell} and the other dates can be read with the day or the month first. Set "
+                    "`date_format` to {formats}, or write the year first.",
+                    where=where,
+                    cell=shown(example),
+                    formats=formats,
+                ),
+                keys=["date_format"],
+            )
         raise InputError(
-            f"{place(int(np.argmax(codes == in_doubt[0])))}: {shown(example)} and the other dates can be read "
-            f"with the day or the month first. "
-            + (advice or f"Set `date_format` to {formats}, or write the year first.")
+            _(
+                "{where}: {cell} and the other dates can be read with the day or the month first. Write "
+                "the year first, as in 2024-05-01.",
+                where=where,
+                cell=shown(example),
+            )
         )
     dates = chosen[0][1]
     _refuse_misleading(texts, dates, lambda at: place(int(np.argmax(codes == at))))
@@ -169,19 +191,39 @@ def _refuse_misleading(texts: list[str], dates: np.ndarray, place: Callable[[int
     short = [at for at, text in enumerate(texts) if re.fullmatch(r"[a-z]{3,9}[- ]\d\d", text)]
     if len(short) > 2 and len({texts[at][:3] for at in short[:3]}) == 1:
         raise InputError(
-            f"{place(short[0])}: {shown(texts[short[0]])} has no year. Write dates as 2024-05-01."
+            _(
+                "{place}: {cell} has no year. Write dates as 2024-05-01.",
+                place=place(short[0]),
+                cell=shown(texts[short[0]]),
+            )
         )
     in_utc = [at for at, text in enumerate(texts) if _IN_UTC.fullmatch(text) and not np.isnat(dates[at])]
     clocks = np.unique(dates[in_utc] - dates[in_utc].astype("datetime64[D]")).astype(int)
     if len(in_utc) > 2 and len(clocks) <= 2 and clocks.min() > 12 * 3600:
         raise InputError(
-            f"{place(in_utc[0])}: {shown(texts[in_utc[0]])} is in UTC, and looks like midnight of the next "
-            "day in your time zone. Write local dates, as in 2024-05-01."
+            _(
+                "{place}: {cell} is in UTC, and looks like midnight of the next day in your time zone. "
+                "Write local dates, as in 2024-05-01.",
+                place=place(in_utc[0]),
+                cell=shown(texts[in_utc[0]]),
+            )
         )
 
 
 def not_a_date(place: str, cell: Cell, has_format: bool = True) -> InputError:
     if cell == "":
-        return InputError(f"{place}: the row has values but no date. Fill it in, or delete the row.")
-    other = ", or set `date_format`" if has_format else ""
-    return InputError(f"{place}: {shown(cell)} is not a date. Write it as 2024-05-01{other}.")
+        return InputError(
+            _("{place}: the row has values but no date. Fill it in, or delete the row.", place=place)
+        )
+    if has_format:
+        return NeedsKeys(
+            _(
+                "{place}: {cell} is not a date. Write it as 2024-05-01, or set `date_format`.",
+                place=place,
+                cell=shown(cell),
+            ),
+            keys=["date_format"],
+        )
+    return InputError(
+        _("{place}: {cell} is not a date. Write it as 2024-05-01.", place=place, cell=shown(cell))
+    )

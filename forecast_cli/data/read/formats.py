@@ -19,8 +19,10 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
-from forecast_cli.data.read.cells import Cell, Grid, each, listed, position_of, trimmed
+from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.read.cells import Cell, Grid, each, position_of, trimmed
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -35,48 +37,70 @@ def matching_files(path: Path) -> list[Path]:
     # Brackets are common in folder names, so only * and ? are wildcards.
     pattern = glob.escape(str(path)).replace("[*]", "*").replace("[?]", "?")
     matches = [Path(name) for name in itertools.islice(glob.iglob(pattern), limits.FILES + 1)]  # noqa: PTH207
-    limits.enforce(str(path), len(matches), limits.FILES, "files", "Use a narrower pattern.")
+    amount = _("{count:,} files", count=len(matches))
+    limits.enforce(str(path), len(matches), limits.FILES, amount, _("Use a narrower pattern."))
     # Excel keeps a ~$ lock file beside each open workbook.
     files = [f for f in matches if f.suffix.lower() in SUFFIXES and f.is_file() and f.name[:2] != "~$"]
     if not files:
-        raise InputError(f"{path}: no such file. A path in a config is relative to the config's folder.")
+        raise InputError(
+            _("{path}: no such file. A path in a config is relative to the config's folder.", path=path)
+        )
     return sorted(files)
 
 
 def read_grids(path: Path, sheet: str | None = None, encoding: str | None = None) -> dict[str, Grid]:
     """By sheet name: the named sheet, or else all that are visible. Other formats have one grid."""
     try:
-        limits.enforce(path.name, path.stat().st_size, limits.FILE_BYTES, "bytes", "Export a smaller table.")
+        size = path.stat().st_size
+        limits.enforce(
+            path.name, size, limits.FILE_BYTES, _("{count:,} bytes", count=size), _("Export a smaller table.")
+        )
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _sheets(path.name, content, sheet)
     if sheet is not None:
-        raise InputError(f"{path.name} is not a workbook; remove `sheet`.")
+        raise NeedsKeys(_("{file} is not a workbook; remove `sheet`.", file=path.name), keys=["sheet"])
     # Counted in the bytes, since the text would take several times their memory.
     limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
     text = _decoded(path.name, content, encoding).lstrip("\ufeff")
     start = text[:1000].lstrip()
     if not text.strip():
-        raise InputError(f"{path.name} is empty.")
+        raise InputError(_("{file} is empty.", file=path.name))
     if start.lower().startswith(("<html", "<!doctype", "<table", "<?xml", "<meta")):
-        raise InputError(f"{path.name} holds HTML or XML. Open it in Excel and save it as .xlsx or .csv.")
+        raise InputError(
+            _("{file} holds HTML or XML. Open it in Excel and save it as .xlsx or .csv.", file=path.name)
+        )
     if path.suffix.lower() in (".json", ".jsonl"):
         return {"": _json(path.name, text, path.suffix.lower() == ".jsonl")}
     return {"": _delimited(path.name, text)}
 
 
 def _decoded(where: str, content: bytes, encoding: str | None) -> str:
-    advice = "Set `encoding` (such as big5 or cp1252), or save the file as UTF-8 CSV or .xlsx."
     if encoding is not None:
         try:
             return content.decode(encoding)
         except UnicodeError:
-            raise InputError(f"{where} is not {encoding} text. {advice}") from None
+            raise NeedsKeys(
+                _(
+                    "{where} is not {encoding} text. Set `encoding` (such as big5 or cp1252), or save the "
+                    "file as UTF-8 CSV or .xlsx.",
+                    where=where,
+                    encoding=encoding,
+                ),
+                keys=["encoding"],
+            ) from None
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10).best()
     if match is None:
-        raise InputError(f"{where} is not UTF-8, UTF-16 or GBK text. {advice}")
+        raise NeedsKeys(
+            _(
+                "{where} is not UTF-8, UTF-16 or GBK text. Set `encoding` (such as big5 or cp1252), or "
+                "save the file as UTF-8 CSV or .xlsx.",
+                where=where,
+            ),
+            keys=["encoding"],
+        )
     return str(match)
 
 
@@ -119,8 +143,10 @@ def _delimited(where: str, text: str) -> Grid:
         )
     except (csv.Error, pd.errors.ParserError) as error:
         row = re.search(r"starting at row (\d+)", str(error))
-        place = f"{where}, row {row[1]}" if row else where
-        raise InputError(f'{place}: a quotation mark (") is never closed, or this is not a table.') from None
+        place = _("{where}, row {row}", where=where, row=row[1]) if row else where
+        raise InputError(
+            _('{place}: a quotation mark (") is never closed, or this is not a table.', place=place)
+        ) from None
     return Grid(where, each(frame.to_numpy()[1:, :width], trimmed, object), separator)
 
 
@@ -158,21 +184,32 @@ def _sheets(file: str, content: bytes, sheet: str | None) -> dict[str, Grid]:
         if sheet is None:
             names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
         elif not (names := [s.name for s in sheets if s.name.strip() == sheet.strip()][:1]):
-            raise InputError(f"{file} has no sheet {sheet!r}. It has: {listed(book.sheet_names, 50)}.")
+            raise InputError(
+                _(
+                    "{file} has no sheet {sheet!r}. It has: {names}.",
+                    file=file,
+                    sheet=sheet,
+                    names=listed(book.sheet_names, 50),
+                )
+            )
         grids = {}
         for name in names:
-            where = f"{file}, sheet {name}" if len(sheets) > 1 else file
+            where = _("{file}, sheet {name}", file=file, name=name) if len(sheets) > 1 else file
             page = book.get_sheet_by_name(name, load_merged_cells=True)
             cells = _array(where, page.to_python(skip_empty_area=False, preserve_errors=True))
             # A label that is merged down several rows belongs to each of them; a number counts once.
-            for (top, left), (bottom, _) in page.merged_cell_ranges or []:
+            for (top, left), (bottom, _right) in page.merged_cell_ranges or []:
                 if top < len(cells) and left < cells.shape[1] and isinstance(cells[top, left], str):
                     cells[top : bottom + 1, left] = cells[top, left]
             grids[name] = Grid(where, cells)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
-            f"{file} cannot be read as a workbook ({error}). Open it in Excel and save it as .xlsx, "
-            "with no password."
+            _(
+                "{file} cannot be read as a workbook ({error}). Open it in Excel and save it as .xlsx, "
+                "with no password.",
+                file=file,
+                error=error,
+            )
         ) from None
     return grids
 
@@ -180,9 +217,12 @@ def _sheets(file: str, content: bytes, sheet: str | None) -> dict[str, Grid]:
 def _enforce_unpacked_size(file: str, content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        limits.enforce(file, size, limits.UNPACKED_BYTES, "bytes unpacked", "Save the table as CSV.")
+        amount = _("{count:,} bytes unpacked", count=size)
+        limits.enforce(file, size, limits.UNPACKED_BYTES, amount, _("Save the table as CSV."))
         if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(f"{file} is an archive but not an .xlsx workbook. Save it as .xlsx or .csv.")
+            raise InputError(
+                _("{file} is an archive but not an .xlsx workbook. Save it as .xlsx or .csv.", file=file)
+            )
         # The reader allocates the whole rectangle, so one stray cell far away would take all memory.
         cells = 0
         for member in archive.infolist():
@@ -191,8 +231,10 @@ def _enforce_unpacked_size(file: str, content: bytes) -> None:
                 tail = b""
                 while chunk := xml.read(1 << 22):
                     found = re.findall(rb""" r=["']([A-Z]{1,7})(\d{1,10})[^>/]*>""", tail + chunk)
-                    rows = max(rows, *(int(row) for _, row in found), 0)
-                    columns = max(columns, *(position_of(c.decode()) + 1 for c in {c for c, _ in found}), 0)
+                    rows = max(rows, *(int(row) for _column, row in found), 0)
+                    columns = max(
+                        columns, *(position_of(c.decode()) + 1 for c in {c for c, _row in found}), 0
+                    )
                     limits.enforce_shape(file, rows, columns)
                     tail = chunk[-200:]
             cells += rows * columns
@@ -204,14 +246,32 @@ def _json(where: str, text: str, by_line: bool) -> Grid:
         text = "[" + ",\n".join(line for line in text.splitlines() if line.strip()) + "]"
     try:
         document = json.loads(text, parse_int=float)
-        tables = dict(_json_tables(where, document, "the top"))
+        tables = dict(_json_tables(where, document, _("the top")))
     except json.JSONDecodeError as error:
-        raise InputError(f"{where}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+        raise InputError(
+            _(
+                "{where}, line {line}: not valid JSON ({cause}).",
+                where=where,
+                line=error.lineno,
+                cause=error.msg,
+            )
+        ) from None
     except RecursionError:
-        raise InputError(f"{where} is nested too deeply to be a table.") from None
-    if len(tables) != 1:
-        found = f"several tables, under {listed(tables)}" if tables else "no table"
-        raise InputError(f'{where} holds {found}. Give one list of records: [{{"date": ..., "n": ...}}].')
+        raise InputError(_("{where} is nested too deeply to be a table.", where=where)) from None
+    example = '[{"date": ..., "n": ...}]'
+    if not tables:
+        raise InputError(
+            _("{where} holds no table. Give one list of records: {example}.", where=where, example=example)
+        )
+    if len(tables) > 1:
+        raise InputError(
+            _(
+                "{where} holds several tables, under {names}. Give one list of records: {example}.",
+                where=where,
+                names=listed(tables),
+                example=example,
+            )
+        )
     return Grid(where, _array(where, *tables.values()))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
 from forecast_cli.data import limits
 from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown
 from forecast_cli.data.read.dates import MONTH_NUMBERS
@@ -48,7 +49,7 @@ def _hour(cell: Cell) -> float:
 
 
 def with_whole_dates(grid: Grid) -> tuple[np.ndarray, list[int], bool] | None:
-    """For a grid with years but no dates: the cells with dates in place of the years, as finding needs them."""
+    """For a grid with years but no dates: the cells with dates in place of the years, which locate.py looks for."""
     for turned, cells in ((False, grid.cells), (True, grid.cells.T)):
         for row in range(min(len(cells), 20)):
             headings = [folded(cell) for cell in cells[row, :200]]
@@ -91,7 +92,7 @@ def _joined(cells: np.ndarray, header: int, part: dict[str, int]) -> np.ndarray:
     return cells
 
 
-def _folds(table: Table) -> tuple[str, dict[str, int]]:
+def _period_columns(table: Table) -> tuple[str, dict[str, int]]:
     """The unit of the columns that are periods within a row, and each one's offset."""
     days = {name: _day(name) - 1 for name in table.columns if _day(name)}
     worded = all(not name.isdigit() for name in days)
@@ -105,12 +106,12 @@ def _folds(table: Table) -> tuple[str, dict[str, int]]:
 
 
 def is_folded(table: Table) -> bool:
-    return bool(_folds(table)[1])
+    return bool(_period_columns(table)[1])
 
 
 def unfolded(table: Table) -> Table:
     """A row for each of the days (第1天, 第2天, ...) or months (1月, 2月, ...) that stood side by side."""
-    unit, offsets = _folds(table)
+    unit, offsets = _period_columns(table)
     if not offsets:
         return table
     labels = [name for name in table.holding("labels") if name not in offsets]
@@ -136,7 +137,12 @@ def unfolded(table: Table) -> Table:
         if len(wrong := np.flatnonzero(overflow & (each(cells, number, float) != 0))):
             at = int(wrong[0])
             raise InputError(
-                f"{wide.place(at, VALUE)}: {months[at]} has no such day, yet it holds {shown(cells[at])}."
+                _(
+                    "{place}: {month} has no such day, yet it holds {cell}.",
+                    place=wide.place(at, VALUE),
+                    month=months[at],
+                    cell=shown(cells[at]),
+                )
             )
         kept &= ~overflow
     return wide.keep(np.flatnonzero(kept))

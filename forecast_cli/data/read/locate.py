@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read import layouts
-from forecast_cli.data.read.cells import Grid, as_text, folded, letter, listed, nearest_names, shown, spread
+from forecast_cli.data.read.cells import Grid, as_text, folded, letter, nearest_names, shown, spread
 from forecast_cli.data.read.dates import is_bare_number, is_date, read_dates
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.headers import DATE_HEADING, column_names, header_row
@@ -23,7 +25,7 @@ _TOP = 60
 """Titles, headers and metadata end within this many rows."""
 
 
-class NoTable(InputError):
+class NoTable(NeedsKeys):
     """A grid has no dates."""
 
 
@@ -32,12 +34,17 @@ def read_table(path: Path, options: FileOptions) -> Table:
     if len(grids) > 1:
         dated = {name: grid for name, grid in grids.items() if _has_table(grid, options)}
         if len(dated) != 1:
-            raise InputError(
-                f"{path.name} has several sheets. Set `sheet` to one of: {listed(dated or grids, 50)}."
+            raise NeedsKeys(
+                _(
+                    "{file} has several sheets. Set `sheet` to one of: {names}.",
+                    file=path.name,
+                    names=listed(dated or grids, 50),
+                ),
+                keys=["sheet"],
             )
         grids = dated
     if not grids:
-        raise InputError(f"{path.name} has no visible sheet. Set `sheet`.")
+        raise NeedsKeys(_("{file} has no visible sheet. Set `sheet`.", file=path.name), keys=["sheet"])
     return _table(next(iter(grids.values())), options)
 
 
@@ -74,7 +81,7 @@ def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dic
     return {at: count for at, count in found.items() if at in named or not named}
 
 
-def _upright(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], bool]:
+def _with_dates_down(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], bool]:
     """The cells with dates running down, the columns that may be the dates, and whether it was turned."""
     for bare in (False, True):
         down = _date_columns(grid.cells, options.date_format, bare)
@@ -94,7 +101,9 @@ def _upright(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], b
 
 
 def _table(grid: Grid, options: FileOptions) -> Table:
-    cells, candidates, across = _upright(grid, options) if grid.cells.size else (grid.cells, [], False)
+    cells, candidates, across = (
+        _with_dates_down(grid, options) if grid.cells.size else (grid.cells, [], False)
+    )
     if options.date is not None:
         named = [at for at in range(cells.shape[1]) if folded(options.date) in map(folded, cells[:_TOP, at])]
         if not named and re.fullmatch(r"column [A-Z]+", options.date):
@@ -103,9 +112,26 @@ def _table(grid: Grid, options: FileOptions) -> Table:
             texts = [
                 cell for cell in cells[:5].ravel()[:2000] if isinstance(cell, str) and not is_number(cell)
             ]
-            hint = " If these look garbled, set `encoding`." if grid.separator else ""
             near = nearest_names(options.date, [text for text in texts if text and not is_date(text)])
-            raise NoTable(f"date: {grid.where} has no column {options.date!r}. Nearest: {near}.{hint}")
+            if grid.separator:
+                raise NoTable(
+                    _(
+                        "date: {where} has no column {name!r}. Nearest: {near}. If these look garbled, "
+                        "set `encoding`.",
+                        where=grid.where,
+                        name=options.date,
+                        near=near,
+                    ),
+                    keys=["encoding"],
+                )
+            raise NoTable(
+                _(
+                    "date: {where} has no column {name!r}. Nearest: {near}.",
+                    where=grid.where,
+                    name=options.date,
+                    near=near,
+                )
+            )
         candidates = [at for at in named if at in candidates][:1] or named[:1]
     if not candidates or not any(
         is_date(c, options.date_format) for c in cells[spread(len(cells)), candidates[0]]
@@ -115,7 +141,7 @@ def _table(grid: Grid, options: FileOptions) -> Table:
             raise _no_dates(grid, options)
         cells, candidates, across = joined
 
-    tables = [_under(grid, cells, at, across, options) for at in candidates[:4]]
+    tables = [_table_dated_by(grid, cells, at, across, options) for at in candidates[:4]]
     if layouts.is_folded(tables[0]):
         # A row of days runs from its first date, whichever column that is in.
         return layouts.unfolded(min(tables, key=lambda table: table.dates.min()))
@@ -138,20 +164,45 @@ def _refuse_rival_dates(tables: list[Table], positions: list[int]) -> None:
             rivals.append(name)
     if rivals:
         names = listed(map(shown, [first.date_column, *rivals]))
-        raise InputError(f"{first.where} has dates in several columns: {names}. Set `date` to one of them.")
+        raise NeedsKeys(
+            _(
+                "{where} has dates in several columns: {names}. Set `date` to one of them.",
+                where=first.where,
+                names=names,
+            ),
+            keys=["date"],
+        )
 
 
 def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
     rows = [row for row in grid.cells[:_TOP] if (row != "").any()][:3]
-    seen = " / ".join(listed((shown(cell, 20) for cell in row if cell != ""), 4) for row in rows)
-    fit = f" that fit `date_format` {options.date_format!r}" if options.date_format else ""
+    seen = " / ".join(listed((shown(cell, 20) for cell in row if cell != ""), 4) for row in rows) or _(
+        "empty"
+    )
+    if options.date_format:
+        return NoTable(
+            _(
+                "{where}: found no column of dates that fit `date_format` {date_format!r}, or fewer than "
+                "two rows. It begins: {seen}. Dates need a year and a month, as in 2024-05-01 or 2019-12; "
+                "`date_format` takes other spellings.",
+                where=grid.where,
+                date_format=options.date_format,
+                seen=seen,
+            ),
+            keys=["date_format"],
+        )
     return NoTable(
-        f"{grid.where}: found no column of dates{fit}, or fewer than two rows. It begins: {seen or 'empty'}. "
-        "Dates need a year and a month, as in 2024-05-01 or 2019-12; `date_format` takes other spellings."
+        _(
+            "{where}: found no column of dates, or fewer than two rows. It begins: {seen}. Dates need a "
+            "year and a month, as in 2024-05-01 or 2019-12; `date_format` takes other spellings.",
+            where=grid.where,
+            seen=seen,
+        ),
+        keys=["date_format"],
     )
 
 
-def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
+def _table_dated_by(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
     """The table whose dates are in column `date`."""
     dates = read_dates(
         cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options.date_format
@@ -182,7 +233,8 @@ def _under(grid: Grid, cells: np.ndarray, date: int, across: bool, options: File
         if used[at] or (at != date and not across and name != f"column {letter(at)}"):
             columns[name] = Column(body[:, at], at)
         elif across and at != date and (cells[:, at] != "").any():
-            ignored.append(f"row {at + 1}: {shown(next(cell for cell in cells[:, at] if cell != ''))}")
+            text = shown(next(cell for cell in cells[:, at] if cell != ""))
+            ignored.append(f"{line_name(at, across=False)}: {text}")
     table = Table(grid.where, options, names[date], dates[records], columns, records, across)
     if header is not None and grid.separator == "," and not across:
         _refuse_split_numbers(table)
@@ -194,6 +246,9 @@ def _refuse_split_numbers(table: Table) -> None:
     name, last = list(table.columns.items())[-1] if table.columns else ("", None)
     if last and name == f"column {letter(last.position)}" and last.position > 1 and last.holds == "numbers":
         raise InputError(
-            f"{table.place(int(np.argmax(last.cells != '')))} has more cells than the header. Put numbers "
-            'that contain a comma in quotes ("1,234"), or give the last column a name.'
+            _(
+                "{place} has more cells than the header. Put numbers that contain a comma in quotes "
+                '("1,234"), or give the last column a name.',
+                place=table.place(int(np.argmax(last.cells != ""))),
+            )
         )

@@ -11,8 +11,10 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
-from forecast_cli.data.read.cells import counted, listed, shown
+from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.locate import read_table
 from forecast_cli.data.read.rows import Pick, frame_of, selected, whole
@@ -52,7 +54,7 @@ class Raw:
     ignored: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By file: the titles, totals, notes and repeats that are not data."""
     notes: list[str] = field(default_factory=list)
-    rejected: dict[str, str] = field(default_factory=dict)
+    rejected: dict[str, InputError] = field(default_factory=dict)
     simulated: bool = False
     credit: str = ""
 
@@ -61,17 +63,24 @@ def read_raw(spec: DatasetSpec) -> Raw:
     if spec.name == catalog.TOURISM:
         return _tourism(spec)
     raw = _Reader(with_defaults(spec)).read()
-    simulated = any(is_simulated(values) for table in raw.tables for _, values in table.frame.items())
+    simulated = any(is_simulated(values) for table in raw.tables for _name, values in table.frame.items())
     return replace(raw, simulated=simulated, credit=catalog.credit(spec.name))
 
 
 def _tourism(spec: DatasetSpec) -> Raw:
     if spec.search or spec.known or spec.where:
-        raise InputError(f"{spec.name} has targets only; remove `search`, `known` and `where`.")
+        raise InputError(_("{name} has targets only; remove `search`, `known` and `where`.", name=spec.name))
     series = catalog.tourism_series()
     names = spec.series if isinstance(spec.series, list) else [spec.target] if spec.target else list(series)
     if unknown := [name for name in names if name not in series]:
-        raise InputError(f"{spec.name} has no series {listed(unknown)}. They are named M1 to M{len(series)}.")
+        raise InputError(
+            _(
+                "{name} has no series {names}. They are named M1 to M{count}.",
+                name=spec.name,
+                names=listed(unknown),
+                count=len(series),
+            )
+        )
     tables = [
         RawTable(
             series[name].to_frame(name), Frequency.MONTHLY, "target", series=None if spec.target else name
@@ -79,7 +88,7 @@ def _tourism(spec: DatasetSpec) -> Raw:
         for name in dict.fromkeys(names)
     ]
     digest = hashlib.sha256(np.concatenate(list(series.values())).tobytes()).hexdigest()
-    note = "The source gives no dates. These are nominal, so month names and holidays mean nothing here."
+    note = _("The source gives no dates. These are nominal, so month names and holidays mean nothing here.")
     return Raw(tables, {catalog.TOURISM: digest}, notes=[note], credit=catalog.credit(spec.name))
 
 
@@ -90,17 +99,23 @@ class _Reader:
         self.lone_dates = bool(spec.start or spec.end)
         self.path, *others = self._files(spec)
         if others:
-            raise InputError(f"{spec.path} matches {len(others) + 1} files; the target must be in one.")
+            raise InputError(
+                _(
+                    "{path} matches {count} files; the target must be in one.",
+                    path=spec.path,
+                    count=len(others) + 1,
+                )
+            )
 
     def read(self) -> Raw:
         spec = self.spec
         targets = targets_in(self._table(self.path, spec), spec)
         table = targets.main.table
-        taken = [pick for _, pick in targets.by_series.values()]
+        taken = [pick for _name, pick in targets.by_series.values()]
         for name in spec.known:
             table.column(name, "known")
             if any(pick.column == name for pick in taken):
-                raise InputError(f"known: {name} is the target, which is not known in advance.")
+                raise InputError(_("known: {name} is the target, which is not known in advance.", name=name))
         if targets.label is not None:
             taken = [whole(table, taken[0].column), whole(table, targets.label)]
         taken += [whole(table, name) for name in spec.known]
@@ -122,7 +137,7 @@ class _Reader:
             except InputError as error:
                 if series is None:
                     raise
-                self.raw.rejected[series] = str(error)
+                self.raw.rejected[series] = error
                 continue
             self.raw.tables.extend([RawTable(frame, frequency, "target", False, series, table.where), *own])
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
@@ -149,7 +164,11 @@ class _Reader:
         if table.ignored:
             self.raw.ignored[table.where] = table.ignored
         if names := mostly_text(table):
-            note = f"Not used, since most of its cells are text: {listed(names)} in {table.where}."
+            note = _(
+                "Not used, since most of its cells are text: {names} in {where}.",
+                names=listed(names),
+                where=table.where,
+            )
             self.raw.notes.extend({note} - set(self.raw.notes))
 
     def _beside(
@@ -187,35 +206,45 @@ class _Reader:
             if same_sheet:
                 unset = [key for key in FileOptions.model_fields if not getattr(entry, key)]
                 options = entry.model_copy(update={key: getattr(self.spec, key) for key in unset})
-            found = keywords_in(self._table(path, options), entry.sheet or path.stem)
-            seen.append(found)
-            same_rows = same_sheet and options.where == self.spec.where
-            own = [whole(found.table, pick.column) for pick in taken] if same_rows else []
-            if wanted := chosen(found, entry, own):
-                frame, frequency = keyword_frame(found.table, wanted, self.lone_dates)
-                runs_ahead = not same_sheet or entry.columns != "all"
-                tables.append(RawTable(frame, frequency, "search", runs_ahead, None, found.table.where))
-            elif entry.columns == "all":
-                self._require(entry, [found], any_chosen=False)
+            try:
+                found = keywords_in(self._table(path, options), entry.sheet or path.stem)
+                seen.append(found)
+                same_rows = same_sheet and options.where == self.spec.where
+                own = [whole(found.table, pick.column) for pick in taken] if same_rows else []
+                if wanted := chosen(found, entry, own):
+                    frame, frequency = keyword_frame(found.table, wanted, self.lone_dates)
+                    runs_ahead = not same_sheet or entry.columns != "all"
+                    tables.append(RawTable(frame, frequency, "search", runs_ahead, None, found.table.where))
+                elif entry.columns == "all":
+                    self._require(entry, [found], any_chosen=False)
+            except NeedsKeys as error:
+                error.search_file = None if path == self.path else path
+                raise
             self._keep_ignored(found.table)
         self._require(entry, seen, bool(tables))
         return tables
 
     def _require(self, entry: SearchSpec, seen: list[Keywords], any_chosen: bool) -> None:
         if not seen:
-            raise InputError(f"search: {entry.path} matches only the main file. Use `columns: all` for that.")
+            raise InputError(
+                _("search: {path} matches only the main file. Use `columns: all` for that.", path=entry.path)
+            )
         names = {name for found in seen for name in (*found.picks, *found.by_name(), *found.table.columns)}
         for name in named_columns(entry, seen[0].table):
             if name not in names:
                 raise seen[0].table.no_column(name, "search", sorted(names))
         if not any_chosen and entry.columns:
-            advice = (
-                ""
-                if entry.path
-                else " The target and `known` columns do not count. Remove this `search` entry."
-            )
+            where = seen[0].table.where
+            if entry.path:
+                raise InputError(
+                    _("search: {where} has no column of numbers to use as a keyword.", where=where)
+                )
             raise InputError(
-                f"search: {seen[0].table.where} has no column of numbers to use as a keyword.{advice}"
+                _(
+                    "search: {where} has no column of numbers to use as a keyword. The target and `known` "
+                    "columns do not count. Remove this `search` entry.",
+                    where=where,
+                )
             )
 
 
@@ -239,14 +268,26 @@ def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
         files = listed(part.where for part in parts)
         values = pd.concat([part.frame[name].dropna() for part in parts]).groupby(level=0)
         differing = values.min().index[values.min() != values.max()]
-        if len(differing) or len({part.frequency for part in parts}) > 1:
-            how = (
-                f"on {counted(len(differing), 'date')}, from {differing[0]:%Y-%m-%d}"
-                if len(differing)
-                else "in frequency"
-            )
+        if len(differing):
             raise InputError(
-                f"keyword {shown(name)} is in {files}, which differ {how}. Keep one, or rename it."
+                ngettext(
+                    "keyword {name} is in {files}, which differ on {count:,} date, from {first:%Y-%m-%d}. "
+                    "Keep one, or rename it.",
+                    "keyword {name} is in {files}, which differ on {count:,} dates, from "
+                    "{first:%Y-%m-%d}. Keep one, or rename it.",
+                    len(differing),
+                    name=shown(name),
+                    files=files,
+                    first=differing[0],
+                )
+            )
+        if len({part.frequency for part in parts}) > 1:
+            raise InputError(
+                _(
+                    "keyword {name} is in {files}, which differ in frequency. Keep one, or rename it.",
+                    name=shown(name),
+                    files=files,
+                )
             )
         frame, runs_ahead = values.min().to_frame(name), all(part.runs_ahead for part in parts)
         kept.append(replace(parts[0], frame=frame, runs_ahead=runs_ahead, where=files))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.data.read.cells import as_text, each, listed
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.read.cells import as_text, each
 from forecast_cli.data.read.dates import not_a_date, read_dates
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.headers import column_names
@@ -17,15 +18,18 @@ def read_records(path: Path, encoding: str | None = None) -> pd.DataFrame:
     """Cells as text under the header, indexed by the file's row numbers. Titles and empty rows are skipped."""
     grids = {name: grid for name, grid in read_grids(Path(path), None, encoding).items() if grid.cells.size}
     tables = {name: grid for name, grid in grids.items() if grid.cells.shape[1] > 1} or grids
-    if len(tables) != 1:
-        problem = f"has several sheets ({listed(tables)}); keep one" if tables else "is empty"
-        raise InputError(f"{Path(path).name} {problem}.")
+    if not tables:
+        raise InputError(_("{file} is empty.", file=Path(path).name))
+    if len(tables) > 1:
+        raise InputError(
+            _("{file} has several sheets ({names}); keep one.", file=Path(path).name, names=listed(tables))
+        )
     cells = each(next(iter(tables.values())).cells, as_text, object)
     widths = (cells != "").sum(axis=1)
     header = int(np.argmax(widths >= 0.75 * widths.max()))
     rows = [row for row in np.flatnonzero(widths) if row > header]
     used = (cells[header:] != "").any(axis=0)
-    names, _ = column_names(cells[header : header + 1], 0, -1, used)
+    names = column_names(cells[header : header + 1], 0, -1, used)[0]
     return pd.DataFrame(cells[rows], np.array(rows, int) + 1, names, dtype=object).loc[:, used]
 
 
@@ -33,10 +37,10 @@ def parse_dates(cells: pd.Series, where: str) -> pd.DatetimeIndex:
     """Every cell must hold a date. The index of `cells` gives the rows that errors name."""
 
     def place(at: int) -> str:
-        return f"{where}, row {cells.index[at]}"
+        return _("{where}, row {row}", where=where, row=cells.index[at])
 
     texts = cells.to_numpy(object)
-    dates = read_dates(texts, place, advice="Write the year first, as in 2024-05-01.")
+    dates = read_dates(texts, place, has_format=False)
     wrong = np.isnat(dates) | (dates < EARLIEST) | (dates >= LATEST)
     if wrong.any():
         raise not_a_date(place(int(wrong.argmax())), texts[wrong.argmax()], has_format=False)

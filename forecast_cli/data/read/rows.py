@@ -9,10 +9,12 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
-from forecast_cli.data.read.cells import counted, each, folded, listed, nearest_names, shown
+from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.read.cells import each, folded, nearest_names, shown
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.spacing import labelled
+from forecast_cli.data.spacing import period_labels
 
 _TOTAL = re.compile(r"[合总總小] *[计計]|汇总|全部|(grand |sub)?total|all")
 
@@ -46,7 +48,13 @@ def selected(table: Table) -> Table:
             if value not in present:
                 near = nearest_names(value, present[:5000])
                 raise InputError(
-                    f"where: no row of {table.where} has {value!r} under {name}. Nearest: {near}."
+                    _(
+                        "where: no row of {where} has {value!r} under {name}. Nearest: {near}.",
+                        where=table.where,
+                        value=value,
+                        name=name,
+                        near=near,
+                    )
                 )
         table = table.keep(np.flatnonzero(pd.Index(texts, dtype=object).isin(wanted or [""])))
 
@@ -58,8 +66,13 @@ def selected(table: Table) -> Table:
         return table
     if not identical.any():
         return table
-    first = table.place(int(identical.argmax())).removeprefix(f"{table.where}, ")
-    return table.keep(np.flatnonzero(~identical), f"{counted(identical.sum(), 'repeated row')}, from {first}")
+    why = ngettext(
+        "{count:,} repeated row, from {position}",
+        "{count:,} repeated rows, from {position}",
+        identical.sum(),
+        position=table.position(int(identical.argmax())),
+    )
+    return table.keep(np.flatnonzero(~identical), why)
 
 
 def _repeated(table: Table, names: Collection[str]) -> np.ndarray:
@@ -78,9 +91,13 @@ def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
             if total.any():
                 total &= np.isin(table.dates, table.dates[~total])
             if total.any():
-                table = table.keep(
-                    np.flatnonzero(~total), f"{counted(total.sum(), 'total row')} under {name}"
+                why = ngettext(
+                    "{count:,} total row under {name}",
+                    "{count:,} total rows under {name}",
+                    total.sum(),
+                    name=name,
                 )
+                table = table.keep(np.flatnonzero(~total), why)
     return table
 
 
@@ -91,9 +108,9 @@ def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd
         np.concatenate([pick.records[~np.isnan(values[name])] for name, pick in picks.items()])
     )
     if not len(valued):
-        raise InputError(f"{table.where}: {listed(picks)} has no values.")
+        raise InputError(_("{where}: {names} has no values.", where=table.where, names=listed(picks)))
     all_rows = table.dates[next(iter(picks.values())).records]
-    frequency, labels = labelled(
+    frequency, labels = period_labels(
         table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows
     )
     dates, first = np.unique(table.dates[valued], return_index=True)
@@ -122,17 +139,35 @@ def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd
 
 def _repeated_date(table: Table, records: np.ndarray, frequency: Frequency) -> InputError:
     date = pd.Timestamp(table.dates[records[0]]).strftime(frequency.iso_format)
-    other = table.place(records[1]).removeprefix(f"{table.where}, ")
+    other = table.position(records[1])
     labels = {name: pd.unique(table.columns[name].texts[records]) for name in table.holding("labels")}
     differing = [
         f"{name} ({listed(map(shown, found), 3)})" for name, found in labels.items() if len(found) > 1
     ]
-    advice = "Correct the date, or set `aggregate` (sum, mean, ...) to combine the rows."
     if differing:
-        advice = (
-            f"They differ in {' and '.join(differing[:3])}. Set `where` to keep some rows, `aggregate` "
-            "(sum, mean, ...) to combine them, or `series` to forecast each apart."
+        return NeedsKeys(
+            _(
+                "{place} and {other}: the {period} {date} has {count:,} rows. They differ in {labels}. "
+                "Set `where` to keep some rows, `aggregate` (sum, mean, ...) to combine them, or `series` "
+                "to forecast each apart.",
+                place=table.place(records[0]),
+                other=other,
+                period=frequency.noun,
+                date=date,
+                count=len(records),
+                labels=_(" and ").join(differing[:3]),
+            ),
+            keys=["where", "aggregate", "series"],
         )
-    return InputError(
-        f"{table.place(records[0])} and {other}: the {frequency.noun} {date} has {len(records):,} rows. {advice}"
+    return NeedsKeys(
+        _(
+            "{place} and {other}: the {period} {date} has {count:,} rows. Correct the date, or set "
+            "`aggregate` (sum, mean, ...) to combine the rows.",
+            place=table.place(records[0]),
+            other=other,
+            period=frequency.noun,
+            date=date,
+            count=len(records),
+        ),
+        keys=["aggregate"],
     )

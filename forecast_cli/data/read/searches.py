@@ -9,7 +9,8 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
-from forecast_cli.data.read.cells import Cell, each, folded, letter, listed, position_of, spread
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.read.cells import Cell, each, folded, letter, position_of, spread
 from forecast_cli.data.read.rows import Pick, frame_of, groups, whole, without_totals
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.spec import SearchSpec
@@ -63,7 +64,9 @@ def keywords_in(table: Table, file_name: str | None, by_labels: bool = True) -> 
 
     devices = None if device is None else each(table.columns[device].cells, _terminal, object)
     if key is not None and (blank := table.columns[key].texts == "").any():
-        raise InputError(f"{table.place(int(blank.argmax()), key)} is empty. Name the keyword in every row.")
+        raise InputError(
+            _("{place} is empty. Name the keyword in every row.", place=table.place(int(blank.argmax()), key))
+        )
     keyed = {"": table.records} if key is None else groups(table.columns[key].texts, table.records)
     if anonymous and (key or file_name):
         headings = {name: ("", _terminal(name)) for name in unnamed}
@@ -104,7 +107,7 @@ def _split_headings(names: list[str]) -> dict[str, tuple[str, str]]:
         if found and _terminal(found[2]):
             split[name] = (found[1], _terminal(found[2]))
     both = set(split.values())
-    paired = {keyword for keyword, _ in both if {(keyword, "pc"), (keyword, "mobile")} <= both}
+    paired = {keyword for keyword, _device in both if {(keyword, "pc"), (keyword, "mobile")} <= both}
     kept = {n: parts for n, parts in split.items() if parts[0] in paired or re.search("@(pc|mobile)$", n)}
     return {name: kept.get(name, (name, "total")) for name in names}
 
@@ -138,7 +141,12 @@ def chosen(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> Wante
             elif name in by_name or name in table.columns:
                 wanted[name] = [by_name.get(name) or whole(table, name)]
         if clash := [name for name, picks in wanted.items() if not all(map(is_free, picks))]:
-            raise InputError(f"search: {listed(clash)} is the target or a known column, so it is no keyword.")
+            raise InputError(
+                _(
+                    "search: {names} is the target or a known column, so it is no keyword.",
+                    names=listed(clash),
+                )
+            )
         return wanted
     inside = _in_range(table, entry.columns) if is_range(entry.columns, table) else table.columns
     for keyword, picks in found.picks.items():
@@ -164,9 +172,18 @@ def _in_range(table: Table, columns: Iterable[str]) -> set[str]:
     first, last = sorted(map(position_of, str(columns).split(":")))
     end = max((column.position for column in table.columns.values()), default=0)
     if table.across or table.headings is not None:
-        raise InputError(f"columns: the keywords of {table.where} are in rows, so list them by name.")
+        raise InputError(
+            _("columns: the keywords of {where} are in rows, so list them by name.", where=table.where)
+        )
     if last > end:
-        raise InputError(f"columns: {columns} runs past {letter(end)}, the last column of {table.where}.")
+        raise InputError(
+            _(
+                "columns: {columns} runs past {column}, the last column of {where}.",
+                columns=columns,
+                column=letter(end),
+                where=table.where,
+            )
+        )
     return {name for name, column in table.columns.items() if first <= column.position <= last}
 
 
@@ -181,7 +198,13 @@ def _on_terminals(table: Table, keyword: str, picks: dict[str, Pick], entry: Sea
             wanted |= {keyword_name(keyword, only): [pick] for only, pick in picks.items()}
         else:
             raise InputError(
-                f"terminals: {table.where} has no {terminal} series for {keyword}, only {listed(picks)}."
+                _(
+                    "terminals: {where} has no {terminal} series for {keyword}, only {names}.",
+                    where=table.where,
+                    terminal=terminal,
+                    keyword=keyword,
+                    names=listed(picks),
+                )
             )
     return wanted
 

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import N_, _
+from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read import numbers
-from forecast_cli.data.read.cells import as_text, each, folded, letter, nearest_names, shown, spread
+from forecast_cli.data.read.cells import Cell, as_text, each, folded, letter, nearest_names, shown, spread
 from forecast_cli.data.read.dates import is_bare_number, is_date
 from forecast_cli.data.spec import FileOptions
 
@@ -70,12 +72,23 @@ class Table:
         return np.arange(len(self.dates))
 
     def place(self, record: int, name: str | None = None) -> str:
+        """The file, and where in it a record or one of its cells is."""
+        return f"{self.where}, {self.position(record, name)}"
+
+    def position(self, record: int, name: str | None = None) -> str:
         line = int(self.lines[record])
+        if self.across and name:
+            return _(
+                "row {row} ({name}), column {column}",
+                row=self.columns[name].position + 1,
+                name=name,
+                column=letter(line),
+            )
         if self.across:
-            row = f", row {self.columns[name].position + 1} ({name})" if name else ""
-            return f"{self.where}{row}, column {letter(line)}"
-        heading = name if self.headings is None else self.headings[record]
-        return f"{self.where}, row {line + 1}" + (f", column {heading}" if heading else "")
+            return _("column {column}", column=letter(line))
+        if heading := name if self.headings is None else self.headings[record]:
+            return _("row {row}, column {heading}", row=line + 1, heading=heading)
+        return _("row {row}", row=line + 1)
 
     def keep(self, records: np.ndarray, why: str | None = None) -> "Table":
         return replace(
@@ -109,9 +122,27 @@ class Table:
         return self.columns[name]
 
     def no_column(self, name: str, key: str, names: list[str]) -> InputError:
-        hint = " If these look garbled, set `encoding` (such as big5 or cp1252)." if self.separator else ""
+        near = nearest_names(name, names)
+        if self.separator:
+            return NeedsKeys(
+                _(
+                    "{key}: {where} has no column {name!r}. Nearest: {near}. If these look garbled, set "
+                    "`encoding` (such as big5 or cp1252).",
+                    key=key,
+                    where=self.where,
+                    name=name,
+                    near=near,
+                ),
+                keys=["encoding"],
+            )
         return InputError(
-            f"{key}: {self.where} has no column {name!r}. Nearest: {nearest_names(name, names)}.{hint}"
+            _(
+                "{key}: {where} has no column {name!r}. Nearest: {near}.",
+                key=key,
+                where=self.where,
+                name=name,
+                near=near,
+            )
         )
 
     def holding(self, kind: str) -> list[str]:
@@ -145,14 +176,7 @@ class Table:
             self._parsed[name] = each(cells, lambda cell: numbers.number(cell, mark), float)
         values = self._parsed[name][records]
         if len(bad := records[values == math.inf]):
-            more = f" ({len(bad) - 1:,} more like it)" if len(bad) > 1 else ""
-            cell = cells[bad[0]]
-            problem = (
-                "has another decimal mark than its column" if numbers.is_number(cell) else "is not a number"
-            )
-            raise InputError(
-                f"{self.place(bad[0], name)}: {shown(cell)} {problem}{more}. Correct it, or leave the cell empty."
-            )
+            raise _unreadable_number(self.place(bad[0], name), cells[bad[0]], len(bad) - 1)
         return values
 
     def _decimal_mark(self, name: str) -> str:
@@ -169,9 +193,14 @@ class Table:
         if mark or not marked:
             return "."
         if self._usual_mark is None and (cell := numbers.two_ways(distinct, self.separator)) is not None:
-            raise InputError(
-                f"{self.place(int(np.argmax(cells == cell)), name)}: the mark in {shown(cell)} may set off "
-                'thousands or decimals. Set `decimal: "."` or `decimal: ","`.'
+            raise NeedsKeys(
+                _(
+                    '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
+                    '`decimal: ","`.',
+                    place=self.place(int(np.argmax(cells == cell)), name),
+                    cell=shown(cell),
+                ),
+                keys=["decimal"],
             )
         return self._usual_mark or "."
 
@@ -183,3 +212,25 @@ class Table:
         mark = numbers.decimal_mark(cells)
         slip = mark == "," and self.separator != ";" and sum(numbers.number(c) == math.inf for c in cells) < 4
         return None if slip else mark
+
+
+def _unreadable_number(place: str, cell: Cell, others: int) -> InputError:
+    if numbers.is_number(cell):
+        template = (
+            N_(
+                "{place}: {cell} has another decimal mark than its column ({others:,} more like it). "
+                "Correct it, or leave the cell empty."
+            )
+            if others
+            else N_(
+                "{place}: {cell} has another decimal mark than its column. Correct it, or leave the cell "
+                "empty."
+            )
+        )
+    elif others:
+        template = N_(
+            "{place}: {cell} is not a number ({others:,} more like it). Correct it, or leave the cell empty."
+        )
+    else:
+        template = N_("{place}: {cell} is not a number. Correct it, or leave the cell empty.")
+    return InputError(_(template, place=place, cell=shown(cell), others=others))

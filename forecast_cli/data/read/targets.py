@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.data.read.cells import listed
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.rows import Pick, groups, whole, without_totals
 from forecast_cli.data.read.searches import Keywords, keywords_in
 from forecast_cli.data.read.table import Table
@@ -46,10 +47,21 @@ def targets_in(table: Table, spec: DatasetSpec) -> Targets:
     names = _named(spec) or list(offered)
     if not names:
         raise InputError(
-            f"{table.where} has no column of numbers. It has: {listed(table.columns) or 'dates'}."
+            _(
+                "{where} has no column of numbers. It has: {names}.",
+                where=table.where,
+                names=listed(table.columns) or _("dates"),
+            )
         )
     if len(names) > 1 and not _named(spec) and (label or spec.series != "all"):
-        raise InputError(f"{table.where} has several series. Set `target` to one of: {listed(names, 30)}.")
+        raise NeedsKeys(
+            _(
+                "{where} has several series. Set `target` to one of: {names}.",
+                where=table.where,
+                names=listed(names, 30),
+            ),
+            keys=["target"],
+        )
     offered |= {name: whole(table, name) for name in table.columns if name not in offered}
     for name in names:
         if name not in offered:
@@ -61,6 +73,8 @@ def targets_in(table: Table, spec: DatasetSpec) -> Targets:
 
     labels = table.columns[label].texts
     if (labels == "").any():
-        raise InputError(f"{table.place(int(np.argmax(labels == '')), label)} is empty. Label every row.")
+        raise InputError(
+            _("{place} is empty. Label every row.", place=table.place(int(np.argmax(labels == "")), label))
+        )
     by_label = groups(labels, table.records)
     return Targets({key: (names[0], Pick(names[0], rows)) for key, rows in by_label.items()}, label, main)

@@ -5,7 +5,9 @@ import re
 import numpy as np
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.data.read.cells import Cell, counted, each, folded, letter, shown
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _, ngettext
+from forecast_cli.data.read.cells import Cell, each, folded, letter, shown
 from forecast_cli.data.read.dates import months_named, not_a_date
 from forecast_cli.data.read.numbers import is_number
 
@@ -16,7 +18,7 @@ _SUMMARY = re.compile(
 
 
 def line_name(at: int, across: bool) -> str:
-    return f"column {letter(at)}" if across else f"row {at + 1}"
+    return _("column {column}", column=letter(at)) if across else _("row {row}", row=at + 1)
 
 
 def has_values(row: np.ndarray, date: int) -> bool:
@@ -30,10 +32,11 @@ def period_totals(cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
     spans[dates == months] = each(cells[dates == months], months_named, int)
     totals = np.zeros(len(dates), bool)
     for span in np.unique(spans[spans > 0]):
-        finer = np.unique(dates[(spans < span) & ~np.isnat(dates)]).astype("datetime64[M]")
-        periods, counts = np.unique(finer.astype(int) // span, return_counts=True)
+        frequency = Frequency("month", int(span))
+        finer = np.unique(dates[(spans < span) & ~np.isnat(dates)])
+        periods, counts = np.unique(frequency.numbers(finer), return_counts=True)
         if (counts > 1).any():
-            totals |= (spans == span) & np.isin(months.astype(int) // span, periods)
+            totals |= (spans == span) & np.isin(frequency.numbers(dates), periods)
     return totals
 
 
@@ -58,8 +61,12 @@ def ignored_rows(
         label = folded(cells[row, date])
         if first < row < last and _reorders(list(cells[row]), headings, date):
             raise InputError(
-                f"{where}, {line_name(row, across)}: a second header names other columns than the first. "
-                "Give all the rows the same columns, or keep one table."
+                _(
+                    "{where}, {line}: a second header names other columns than the first. Give all the "
+                    "rows the same columns, or keep one table.",
+                    where=where,
+                    line=line_name(row, across),
+                )
             )
         is_data = row > max(header, default=-1) and not totals[row] and has_values(cells[row], date)
         if (
@@ -74,7 +81,11 @@ def ignored_rows(
                 raise not_a_date(f"{where}, {line_name(wrong, across)}", cells[wrong, date])
         ignored.append(f"{line_name(row, across)}: {shown(next(cell for cell in cells[row] if cell != ''))}")
     if empty := len(undated) - len(filled):
-        ignored.append(counted(empty, "empty column" if across else "empty row"))
+        ignored.append(
+            ngettext("{count:,} empty column", "{count:,} empty columns", empty)
+            if across
+            else ngettext("{count:,} empty row", "{count:,} empty rows", empty)
+        )
     return ignored
 
 
