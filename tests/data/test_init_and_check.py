@@ -195,3 +195,13 @@ def test_init_offers_to_exclude_a_long_collapse_that_has_ended(forecast, write, 
     write([["date", "visitors"], *dated(values, start="2018-01-01", freq="MS")])
     said = " ".join(forecast("init", "table.csv").split())
     assert ("`exclude" in said) == ("[[2020-02, 2021-04]]" in said) == is_told
+
+
+def test_init_says_where_the_key_that_an_error_names_belongs(forecast, write):
+    visits = write([["date", "visitors"], *dated(VISITS)], "visits.csv")
+    searches = write([["date", "lake"], ["01/02/2024", 1], ["03/09/2024", 2], ["05/04/2024", 2]], "lake.csv")
+    assert "search: [{path: lake.csv, KEY: VALUE}]" in forecast("init", visits, searches, status=2)
+
+    rows = [[date, park, count + more] for date, count in dated(VISITS) for park in "ab" for more in (0, 1)]
+    parks = write([["date", "park", "visitors"], *rows], "parks.csv")
+    assert "Give init --aggregate" in forecast("init", parks, "--series", "park", status=2)
