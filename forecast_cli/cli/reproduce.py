@@ -9,6 +9,7 @@ from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.dump import as_yaml
 from forecast_cli.core import console, files
 from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.text import _
 from forecast_cli.data.catalog import Unavailable
 from forecast_cli.pipeline import compute
 from forecast_cli.runs.folder import RunFolder
@@ -20,7 +21,6 @@ from forecast_cli.studies.study import QUICK, Study, Trial
 from forecast_cli.studies.write import show, write_findings
 
 STUDIES = (hangzhou.STUDY, chongqing.STUDY, inbound.STUDY, hefei.STUDY)
-QUICK_WARNING = f"{QUICK.label}. {QUICK.meaning}"
 
 
 def reproduce(
@@ -34,7 +34,7 @@ def reproduce(
             try:
                 prepared.append(prepare(study, name, offline, quick))
             except Unavailable as error:
-                not_run.append(f"Not run: {name}, since {error}")
+                not_run.append(_("Not run: {name}, since {cause}", name=name, cause=error))
                 console.warn(not_run[-1])
 
     manifest = Manifest(
@@ -43,7 +43,7 @@ def reproduce(
         created=now(),
         simulated=any(each.job.data.simulated for each in prepared),
         look_ahead=sorted({switch for each in prepared for switch in each.job.config.look_ahead}),
-        warnings=[QUICK_WARNING] * quick + not_run,
+        warnings=[QUICK.note, *not_run] if quick else list(not_run),
         versions=versions(),
     )
     folder = RunFolder.create(out, manifest.name)
@@ -64,8 +64,12 @@ def _chosen(names: list[str]) -> list[Study]:
     for name in names:
         if (study := known.get(key := Path(name).stem.lower())) is None:
             raise InputError(
-                f"there is no study `{name}`; the nearest is `{known[nearest(key, known)[0]].name}`. "
-                f"Choose from {', '.join(study.name for study in STUDIES)}."
+                _(
+                    "there is no study `{name}`; the nearest is `{nearest}`. Choose from {studies}.",
+                    name=name,
+                    nearest=known[nearest(key, known)[0]].name,
+                    studies=", ".join(study.name for study in STUDIES),
+                )
             )
         wanted.add(study.name)
     return [study for study in STUDIES if study.name in wanted or not names]
@@ -76,7 +80,8 @@ def _run(prepared: Prepared, path: Path, quick: bool, workers: Workers, overall:
         """An ordinary run folder, less its page, so that every score can be checked and run again."""
         started = time.perf_counter()
         results = compute(job, workers)
-        results.manifest.warnings += [QUICK_WARNING] * quick
+        if quick:
+            results.manifest.warnings.append(QUICK.note)
         results.manifest.timings["total"] = round(time.perf_counter() - started, 2)
         folder.path.mkdir()
         with folder.writing(results.manifest):

@@ -7,9 +7,10 @@ import pandas as pd
 
 from forecast_cli.core import console
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report import terminal
-from forecast_cli.report.headline import higher_or_lower
-from forecast_cli.report.marks import Mark, marks
+from forecast_cli.report.labels import shown_label
+from forecast_cli.report.marks import Mark, credit_lines, marks
 from forecast_cli.report.page import charts
 from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section
 from forecast_cli.report.plots.runs import bars
@@ -20,7 +21,7 @@ from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import MEASURES, View
 from forecast_cli.runs.results import Results
 
-FLATTERS = (
+FLATTERS = N_(
     "Picking the winner by its test error flatters it: the best of many tries is partly luck, so expect it to do "
     "worse on new data. To choose a model's options fairly, list them under `tune:`, which uses validation rows."
 )
@@ -41,36 +42,39 @@ def summarise(
     views = contrast.views.values()
     own_marks = marks(any(view.manifest.simulated for view in views), any(view.leaky for view in views))
     credits = list(dict.fromkeys(view.data.credit for view in views if view.data.credit))
-    lead, table, settings = _lead(contrast, kind), _scores(contrast, kind), _settings(contrast)
+    cautions = [_(FLATTERS)] if kind == "sweep" else []
+    answer = [*_answer(contrast), *cautions]
+    table, settings = _scores(contrast, kind), _settings(contrast)
     warnings = _remarks(contrast, lambda view: view.manifest.warnings)
     failures = _remarks(contrast, lambda view: failure_lines(view.manifest.failures))
 
     blocks: list[Block] = []
     if table:
-        notes = [*table.notes, *(f"{mark.label}. {mark.meaning}" for mark in own_marks)]
-        notes += [FLATTERS] * (kind == "sweep") + [f"Data: {credit}" for credit in credits]
+        notes = [*table.notes, *(mark.note for mark in own_marks), *cautions, *credit_lines(*credits)]
         exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
         for path in [*(folder / f"comparison{suffix}" for suffix in formats.SUFFIXES), *exports]:
             formats.write_table(table.frame, path, table.caption, notes, exact)
         blocks = [table, _picture(contrast, folder, own_marks, " ".join(credits))]
     problems = shareable([*warnings, *failures], [results.config for results in runs.values()])
     sections = [
-        Section("Warnings", [Bullets(problems)] * bool(problems)),
-        Section("Scores", blocks),
-        Section("Forecasts", _chart(contrast)),
-        Section("Settings", [settings or "The runs have the same settings."]),
+        Section(_("Warnings"), [Bullets(problems)] if problems else []),
+        Section(_("Scores"), blocks),
+        Section(_("Forecasts"), _chart(contrast)),
+        Section(_("Settings"), [settings or _("The runs have the same settings.")]),
     ]
-    subtitle = " Data: ".join(
-        [f"A {'sweep' if kind == 'sweep' else 'comparison'} of {len(runs)} runs.", *credits]
-    )
-    Page(name, own_marks, lead, sections, subtitle).write(folder / "report.html")
+    if kind == "sweep":
+        about = ngettext("A sweep of {count} run.", "A sweep of {count} runs.", len(runs))
+    else:
+        about = ngettext("A comparison of {count} run.", "A comparison of {count} runs.", len(runs))
+    subtitle = " ".join([about, *credit_lines(*credits)])
+    Page(name, own_marks, answer, sections, subtitle).write(folder / "report.html")
 
     terminal.print_heading(name, own_marks)
     if settings and (not table or set(contrast.settings) - set(table.frame)):
         terminal.print_table(settings)
     if table:
         terminal.print_table(table)
-    terminal.print_ending(lead, [f"Data: {credit}" for credit in credits], own_marks, folder)
+    terminal.print_ending(answer, credit_lines(*credits), own_marks, folder)
     for line in warnings:
         console.warn(line)
     for line in failures:
@@ -96,76 +100,105 @@ def _main_keys(contrast: Contrast) -> list[str]:
 
 
 def _name(row: pd.Series) -> str:
-    return row["model"] if row["run"] == EVERY_RUN else f"{row['model']} in {row['run']}"
+    return (
+        row["model"] if row["run"] == EVERY_RUN else _("{model} in {run}", model=row["model"], run=row["run"])
+    )
 
 
-def _lead(contrast: Contrast, kind: str) -> list[str]:
-    caution = [FLATTERS] * (kind == "sweep")
+def _answer(contrast: Contrast) -> list[str]:
     if contrast.obstacle:
-        advice = "Errors on different data or test points do not show which model is better."
-        return [f"These runs are not ranked: {contrast.obstacle}.", advice, *caution]
+        return [
+            contrast.obstacle,
+            _("Errors on different data or test points do not show which model is better."),
+        ]
     ranked = contrast.rows.dropna(subset="rank")
     if ranked.empty:
-        return ["No leak-free model has a score to rank.", *caution]
+        return [_("No leak-free model has a score to rank.")]
     best, measure = ranked.iloc[0], contrast.measure
-    error = scores.measure_texts(ranked[measure], measure)[0]
-    headline = f"{_name(best)} has the lowest test error: {MEASURES[measure]} {error}"
-    if best["model"] != BASELINE and best["vs_seasonal_naive"] < 0:
-        headline += f", {higher_or_lower(best['vs_seasonal_naive'])} than seasonal naive's"
-    sentences = [f"{headline}."]
+    sentences = [_headline(best, measure, scores.measure_texts(ranked[measure], measure)[0])]
     if best["run"] != EVERY_RUN and (keys := _main_keys(contrast)):
         values = contrast.settings.loc[best["run"]]
-        sentences.append(f"That run has {', '.join(f'{key} = {values[key]}' for key in keys)}.")
+        settings = ", ".join(f"{key} = {values[key]}" for key in keys)
+        sentences.append(_("That run has {settings}.", settings=settings))
     if len(ranked) > 1 and best[measure]:
         second = ranked.iloc[1]
         if change := second[measure] / best[measure] - 1:
-            sentences.append(f"The error of the next, {_name(second)}, is {higher_or_lower(change)}.")
+            share = formats.percent(change, ".1")
+            sentences.append(
+                _("The error of the next, {model}, is {share} higher.", model=_name(second), share=share)
+            )
         else:
-            sentences.append(f"It ties with {_name(second)}.")
-    return [*sentences, *caution]
+            sentences.append(_("It ties with {model}.", model=_name(second)))
+    return sentences
+
+
+def _headline(best: pd.Series, measure: str, error: str) -> str:
+    fields = {"model": _name(best), "measure": MEASURES[measure], "error": error}
+    if best["model"] != BASELINE and best["vs_seasonal_naive"] < 0:
+        return _(
+            "{model} has the lowest test error: {measure} {error}, {share} lower than seasonal naive's.",
+            share=formats.percent(-best["vs_seasonal_naive"], ".1"),
+            **fields,
+        )
+    return _("{model} has the lowest test error: {measure} {error}.", **fields)
 
 
 def _scores(contrast: Contrast, kind: str) -> Table | None:
     if (rows := contrast.rows).empty:
         return None
     columns = (
-        {} if contrast.obstacle else {"rank": ["" if pd.isna(rank) else str(rank) for rank in rows["rank"]]}
+        {}
+        if contrast.obstacle
+        else {_("rank"): ["" if pd.isna(rank) else str(rank) for rank in rows["rank"]]}
     )
-    columns["run"] = list(rows["run"])
+    columns[_("run")] = [shown_label(run) if run == EVERY_RUN else run for run in rows["run"]]
     for key in _main_keys(contrast) if kind == "sweep" else []:
         columns[key] = list(rows["run"].map(contrast.settings[key]).fillna(""))
-    columns["model"] = list(rows["model"])
+    columns[_("model")] = list(rows["model"])
     if rows["simulated"].nunique() > 1:
-        columns["data"] = ["simulated" if simulated else "real" for simulated in rows["simulated"]]
+        columns[_("data")] = [_("simulated") if simulated else _("real") for simulated in rows["simulated"]]
     # Runs on different data may be in different units, and share no count of decimals.
-    parts = [part for _, part in rows.groupby("run", sort=False)] if contrast.obstacle else [rows]
+    parts = [part for _run, part in rows.groupby("run", sort=False)] if contrast.obstacle else [rows]
     texts = pd.concat(
         pd.DataFrame(scores.measure_columns(part, contrast.measure), part.index) for part in parts
     )
     columns |= (
-        texts.filter(["MAE", "± sd", "MAPE", "RMSE", "sMAPE", "MASE"]).sort_index().fillna("").to_dict("list")
+        texts.filter(["MAE", _("± sd"), "MAPE", "RMSE", "sMAPE", "MASE"])
+        .sort_index()
+        .fillna("")
+        .to_dict("list")
     )
-    columns["vs seasonal naive"] = [formats.percent(change, "+z.1") for change in rows["vs_seasonal_naive"]]
-    notes = [f"Not ranked: {contrast.obstacle}."] * bool(contrast.obstacle)
-    notes += [f"{EVERY_RUN}: the model scores the same in every run."] * any(rows["run"] == EVERY_RUN)
-    order = "not ranked" if contrast.obstacle else f"ranked by {MEASURES[contrast.measure]}"
-    return Table(pd.DataFrame(columns), f"Test errors, {order}", notes)
+    columns[_("vs seasonal naive")] = [
+        formats.percent(change, "+z.1") for change in rows["vs_seasonal_naive"]
+    ]
+    if contrast.obstacle:
+        return Table(pd.DataFrame(columns), _("Test errors, not ranked"), [contrast.obstacle])
+    notes = []
+    if any(rows["run"] == EVERY_RUN):
+        notes.append(_("{label}: the model scores the same in every run.", label=shown_label(EVERY_RUN)))
+    return Table(
+        pd.DataFrame(columns),
+        _("Test errors, ranked by {measure}", measure=MEASURES[contrast.measure]),
+        notes,
+    )
 
 
 def _settings(contrast: Contrast) -> Table | None:
-    settings = contrast.settings
+    settings = contrast.settings.rename(columns={"data files": _("data files")})
     if settings.empty:
         return None
     # The longer side runs down the page.
     frame = (
-        settings.rename_axis("run") if len(settings) > settings.shape[1] else settings.T.rename_axis("key")
+        settings.rename_axis(_("run"))
+        if len(settings) > settings.shape[1]
+        else settings.T.rename_axis(_("key"))
     )
-    return Table(frame.reset_index(allow_duplicates=True), "Settings that differ")
+    return Table(frame.reset_index(allow_duplicates=True), _("Settings that differ"))
 
 
 def _picture(contrast: Contrast, folder: Path, own_marks: list[Mark], credit: str) -> Image:
     keys, names = _main_keys(contrast), []
-    for _, row in contrast.rows.iterrows():
+    for _index, row in contrast.rows.iterrows():
         names.append(_name(row))
         if row["run"] != EVERY_RUN and len(keys) in (1, 2):
             pairs = [f"{key.split('.')[-1]} {contrast.settings.loc[row['run'], key]}" for key in keys]
@@ -182,8 +215,9 @@ def _chart(contrast: Contrast) -> list[Block]:
         paths = {run: contrast.view_of(run).paths(series) for run in best["run"].unique()}
         lines = {
             _name(row): paths[row["run"]][row["model"]]["forecast"]
-            for _, row in best.iterrows()
+            for _index, row in best.iterrows()
             if row["model"] in paths[row["run"]]
         }
         views[series or ""] = charts.of_runs(first, series, lines)
-    return [Chart(views, f"The {len(best)} lowest errors. {charts.HOW_TO_USE}")]
+    about = ngettext("The lowest error.", "The {count} lowest errors.", len(best))
+    return [Chart(views, f"{about} {_(charts.HOW_TO_USE)}")]

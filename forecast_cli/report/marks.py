@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from forecast_cli.core.text import N_, _
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -10,13 +12,30 @@ class Mark:
     """Short enough for the corner of a figure."""
     meaning: str
 
+    @property
+    def shown_label(self) -> str:
+        return _(self.label)
 
-SIMULATED = Mark("Simulated data", "These results say nothing about accuracy on real data.")
+    @property
+    def shown_meaning(self) -> str:
+        return _(self.meaning)
+
+    @property
+    def note(self) -> str:
+        return _("{label}. {meaning}", label=self.shown_label, meaning=self.shown_meaning)
+
+
+SIMULATED = Mark(N_("Simulated data"), N_("These results say nothing about accuracy on real data."))
 LOOK_AHEAD = Mark(
-    "Look-ahead",
-    "Results marked so used the future, could not have been had in real life, and are never ranked.",
+    N_("Look-ahead"),
+    N_("Results marked so used the future, could not have been had in real life, and are never ranked."),
 )
 
 
 def marks(simulated: bool, look_ahead: Iterable[str] | bool = False) -> list[Mark]:
-    return [SIMULATED] * bool(simulated) + [LOOK_AHEAD] * bool(look_ahead)
+    return [mark for mark, applies in [(SIMULATED, simulated), (LOOK_AHEAD, look_ahead)] if applies]
+
+
+def credit_lines(*credits: str) -> list[str]:
+    """A line for each source that has one."""
+    return [_("Data: {credit}", credit=credit) for credit in dict.fromkeys(credits) if credit]

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from forecast_cli.core.errors import Failure
+from forecast_cli.core.text import _
 
 MOST_CAUSES = 10
 _FOLDERS = re.compile(r"(?<![\w:/.*…)\]<>])(?:[A-Za-z]:[\\/]|\\\\|/)(?:[^\s\\/]+[\\/])+")
@@ -16,20 +17,25 @@ def failure_lines(failures: Iterable[Failure]) -> list[str]:
     groups: dict[tuple[str | None, str], list[str]] = {}
     for failure in failures:
         groups.setdefault((failure.model, failure.cause), []).extend(filter(None, [failure.series]))
-    lines = []
-    for (model, cause), series in groups.items():
-        names = ", ".join(series[:3]) + f" and {len(series) - 3:,} more" * (len(series) > 3)
-        what = f"{model} failed{f' on {names}' * bool(series)}" if model else f"{names} could not be used"
-        lines.append(f"{what}: {cause}")
+    lines = [_failure_line(model, series, cause) for (model, cause), series in groups.items()]
     return first_lines(lines, MOST_CAUSES)
 
 
+def _failure_line(model: str | None, series: list[str], cause: str) -> str:
+    names = ", ".join(series[:3])
+    if len(series) > 3:
+        names = _("{names} and {count:,} more", names=names, count=len(series) - 3)
+    if not model:
+        return _("{series} could not be used: {cause}", series=names, cause=cause)
+    if series:
+        return _("{model} failed on {series}: {cause}", model=model, series=names, cause=cause)
+    return _("{model} failed: {cause}", model=model, cause=cause)
+
+
 def first_lines(lines: list[str], most: int) -> list[str]:
-    return (
-        lines
-        if len(lines) <= most + 1
-        else [*lines[:most], f"{len(lines) - most:,} more are in manifest.json."]
-    )
+    if len(lines) <= most + 1:
+        return lines
+    return [*lines[:most], _("{count:,} more are in manifest.json.", count=len(lines) - most)]
 
 
 def _is_absolute(text: str) -> bool:

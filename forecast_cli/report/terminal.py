@@ -9,8 +9,9 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from forecast_cli.core import console
-from forecast_cli.report.headline import lead
-from forecast_cli.report.marks import Mark
+from forecast_cli.core.text import _
+from forecast_cli.report.headline import answer
+from forecast_cli.report.marks import Mark, credit_lines
 from forecast_cli.report.remarks import failure_lines, first_lines
 from forecast_cli.report.tables import formats, outlook, scores
 from forecast_cli.report.tables.table import Table
@@ -36,8 +37,8 @@ def show(results: Results, folder: Path) -> None:
     print_heading(manifest.name, view.marks(*view.models))
     for table in filter(None, shown):
         print_table(table)
-    credit = [f"Data: {view.data.credit}"] * bool(view.data.credit)
-    print_ending(lead(view), [*first_lines(manifest.notes, _MOST_NOTES), *credit], view.marks(), folder)
+    credit = credit_lines(view.data.credit)
+    print_ending(answer(view), [*first_lines(manifest.notes, _MOST_NOTES), *credit], view.marks(), folder)
     for warning in manifest.warnings:
         console.warn(warning)
     for line in failure_lines(manifest.failures):
@@ -47,7 +48,7 @@ def show(results: Results, folder: Path) -> None:
 def print_heading(name: str, marks: Iterable[Mark]) -> None:
     heading = Text(f"\n{formats.one_line(name)}", "bold")
     for mark in marks:
-        heading.append(f"  [{mark.label.lower()}]", "red")
+        heading.append(f"  [{mark.shown_label.lower()}]", "red")
     console.out.print(heading, soft_wrap=True)
 
 
@@ -77,5 +78,6 @@ def print_ending(sentences: Sequence[str], notes: Sequence[str], marks: Iterable
     for place, sentence in enumerate(sentences):
         console.say(formats.one_line(sentence), None if place else "bold")
     for mark in marks:
-        console.say(f"{mark.label}. {mark.meaning}", "red")
-    console.say(f"\nReport: {folder / 'report.html'}")
+        console.say(mark.note, "red")
+    console.say("")
+    console.say(_("Report: {path}", path=folder / "report.html"))

@@ -10,8 +10,9 @@ import pandas as pd
 from forecast_cli.core.names import ALL_SERIES, BASELINE
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
-from forecast_cli.data.read.cells import counted
+from forecast_cli.core.text import _, ngettext
 from forecast_cli.report import colours
+from forecast_cli.report.labels import from_to
 from forecast_cli.report.marks import Mark, marks
 from forecast_cli.runs.results import DataRecord, Manifest, Results
 
@@ -51,8 +52,12 @@ class View:
         return self.manifest.kind == "predict"
 
     @property
+    def frequency(self) -> Frequency:
+        return self.data.frequency
+
+    @property
     def by_day(self) -> bool:
-        return self.data.frequency.by_day
+        return self.frequency.by_day
 
     @property
     def measure(self) -> str:
@@ -138,16 +143,18 @@ class View:
         return colours.colour(names.index(model)) if model in names else colours.BASELINE
 
     def date_text(self, date: pd.Timestamp) -> str:
-        if self.data.frequency == Frequency.QUARTERLY:
-            return f"{date.year} Q{date.quarter}"
-        monthly = self.data.frequency == Frequency.MONTHLY
-        return date.strftime("%Y-%m" if monthly else self.data.frequency.iso_format)
+        if self.frequency == Frequency.QUARTERLY:
+            return _("{year} Q{quarter}", year=date.year, quarter=date.quarter)
+        shorter = {Frequency.MONTHLY: "%Y-%m", Frequency.YEARLY: "%Y"}
+        return date.strftime(shorter.get(self.frequency, self.frequency.iso_format))
 
     def span(self, dates: pd.Series) -> str:
-        return " to ".join(dict.fromkeys(map(self.date_text, (dates.min(), dates.max()))))
+        first, last = self.date_text(dates.min()), self.date_text(dates.max())
+        return first if first == last else from_to(first, last)
 
-    def periods(self, count: int) -> str:
-        return counted(count, self.data.frequency.noun)
+    def subject(self, count: int) -> str:
+        """What is forecast: the target or, of many, that count of series."""
+        return ngettext("{count:,} series", "{count:,} series", count) if self.many else self.data.target
 
     @cached_property
     def precision_like(self) -> float:
@@ -159,7 +166,7 @@ class View:
 
     def context(self, horizon: int) -> int:
         """The periods of history to draw before a forecast."""
-        season = self.data.frequency.season
+        season = self.frequency.season
         return max(2 * horizon, 4 * season if self.by_day else 2 * season) if self.is_prediction else 0
 
     def history(self, series: str | None = None) -> pd.DataFrame:
@@ -185,7 +192,7 @@ class View:
         """Stretches to shade. Each reaches half a period past its first and last point."""
         if not self.by_day:
             return []
-        half = pd.Timedelta(hours=12 if self.data.frequency == Frequency.DAILY else 0.5)
+        half = pd.Timedelta(days=self.frequency.days / 2).round("s")
         return [
             (history.index[first] - half, history.index[after - 1] + half)
             for first, after in stretches((history["holiday"] != "").to_numpy())

@@ -45,7 +45,8 @@ def _leads(trial: Trial) -> Exhibit | None:
 def _lead_text(row: pd.Series) -> str:
     if pd.isna(row["score"]):
         return ABSENT
-    return f"{row['score']:z.3f} (lead {row['lead']:.0f}{', kept' if row['kept'] else ''})"
+    template = "{score:z.3f} (lead {lead:.0f}, kept)" if row["kept"] else "{score:z.3f} (lead {lead:.0f})"
+    return template.format(score=row["score"], lead=row["lead"])
 
 
 def _lowest(text: str, model: str, *rivals: str) -> Claim:

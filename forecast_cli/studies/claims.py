@@ -40,14 +40,14 @@ def is_evidence(trial: Trial) -> bool:
 def claims_table(trials: Sequence[Trial]) -> Exhibit:
     rows, marks = [], []
     for trial in sorted(trials, key=lambda trial: trial.results.manifest.simulated):
-        basis = f"{trial.test_points} test points" if is_evidence(trial) else "no evidence of accuracy"
+        weight = f"{trial.test_points} test points" if is_evidence(trial) else "no evidence of accuracy"
         for claim in trial.study.claims:
             against_naive = Claim("", [(claim.pairs[0][0], BASELINE)], claim.measures)
             rows.append(
                 {
                     "study": trial.study.name,
                     "claim": claim.text,
-                    "rests on": f"{trial.source}{', quick run' * trial.quick}: {basis}",
+                    "rests on": f"{trial.basis}: {weight}",
                     PAPER: verdict(trial, claim, PAPER),
                     LEAK_FREE: verdict(trial, claim, LEAK_FREE),
                     BEATS_NAIVE: {HOLDS: "yes", FAILS: "no"}.get(
@@ -72,8 +72,9 @@ def summary(trials: Sequence[Trial]) -> list[str]:
     """The answer in sentences. Each study counts once, by its first claim."""
     real = [trial for trial in trials if is_evidence(trial)]
     if not real:
-        why = "This is a quick run" if any(trial.quick for trial in trials) else "No study ran on real data"
-        return [f"{why}, so it says nothing about whether the papers' claims hold."]
+        if any(trial.quick for trial in trials):
+            return ["This is a quick run, so it says nothing about whether the papers' claims hold."]
+        return ["No study ran on real data, so it says nothing about whether the papers' claims hold."]
     verdicts = [{p: verdict(trial, trial.study.claims[0], p) for p in (PAPER, LEAK_FREE)} for trial in real]
     held = {p: sum(found[p] == HOLDS for found in verdicts) for p in (PAPER, LEAK_FREE)}
     headline = (

@@ -32,7 +32,7 @@ def draw_figures(trial: Trial, folder: Path) -> dict[Path, str]:
         "inbound": [*results, partial(_error_by_size, trial)],
         "hefei": [*results, forecasts.fit, learnt.components],
     }
-    view = View(trial.results, (QUICK,) * trial.quick)
+    view = View(trial.results, (QUICK,) if trial.quick else ())
     gallery = Gallery(view, folder)
     for draw in figures[trial.study.name]:
         draw(view, gallery)

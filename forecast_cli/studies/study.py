@@ -86,11 +86,16 @@ class Trial:
         return f"real stand-in {public}" if public else "your own data"
 
     @property
+    def basis(self) -> str:
+        return f"{self.source}, quick run" if self.quick else self.source
+
+    @property
     def credit(self) -> str:
         return self.results.manifest.data.credit if self.results.manifest.data else ""
 
     def marks(self, look_ahead: bool = False) -> list[Mark]:
-        return marks(self.results.manifest.simulated, look_ahead) + [QUICK] * self.quick
+        found = marks(self.results.manifest.simulated, look_ahead)
+        return [*found, QUICK] if self.quick else found
 
     @property
     def models(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from forecast_cli.report import terminal
-from forecast_cli.report.marks import SIMULATED, Mark, marks
+from forecast_cli.report.marks import SIMULATED, Mark, credit_lines, marks
 from forecast_cli.report.page import html
 from forecast_cli.report.remarks import shareable
 from forecast_cli.report.tables import formats
@@ -20,7 +20,8 @@ def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Ma
     quick = any(trial.quick for trial in trials)
     sections = [html.Section("Not run", [html.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
     if trials:
-        claims = _write_table(_marked(claims_table(trials), "quick run" * quick, [QUICK] * quick), folder)
+        basis, own = ("quick run", [QUICK]) if quick else ("", [])
+        claims = _write_table(_marked(claims_table(trials), basis, own), folder)
         sections.append(html.Section("Claims", [claims]))
     sections += [_section(trial, folder / trial.name) for trial in trials]
     subtitle = (
@@ -32,7 +33,9 @@ def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Ma
 
 
 def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
-    found = [QUICK] * any(trial.quick for trial in trials) + marks(manifest.simulated, manifest.look_ahead)
+    found = marks(manifest.simulated, manifest.look_ahead)
+    if any(trial.quick for trial in trials):
+        found.insert(0, QUICK)
     if all(trial.results.manifest.simulated for trial in trials):
         return found
     partly = replace(SIMULATED, meaning="Results marked so say nothing about accuracy on real data.")
@@ -46,13 +49,14 @@ def _gaps(not_run: Sequence[str], manifest: Manifest) -> list[str]:
 def _section(trial: Trial, folder: Path) -> html.Section:
     manifest = trial.results.manifest
     about = f"{trial.study.title}, on {trial.source}, with {trial.test_points} test points."
-    blocks: list[html.Block] = [f"{about} Data: {trial.credit}" if trial.credit else about]
+    blocks: list[html.Block] = [" ".join([about, *credit_lines(trial.credit)])]
     for name in ("tables", "plots"):
         (folder / name).mkdir()
     blocks += [_write_table(exhibit, folder / "tables") for exhibit in _exhibits(trial)]
     pictures = draw_figures(trial, folder / "plots")
     blocks += [html.Image(path, description) for path, description in pictures.items()]
-    blocks += [html.Bullets(shareable(manifest.notes, trial.results.config))] * bool(manifest.notes)
+    if manifest.notes:
+        blocks.append(html.Bullets(shareable(manifest.notes, trial.results.config)))
     blocks += [
         "To run it again, in the folder that holds this page:",
         html.Code(f"forecast run {trial.name}/config.yaml"),
@@ -62,20 +66,17 @@ def _section(trial: Trial, folder: Path) -> html.Section:
 
 def _exhibits(trial: Trial) -> list[Exhibit]:
     """A table that is copied out of the folder still says what it rests on."""
-    basis = trial.source + ", quick run" * trial.quick
     columns = {"data": trial.source, "simulated": trial.results.manifest.simulated, "quick": trial.quick}
     exhibits = []
     for exhibit in filter(None, trial.study.exhibits(trial)):
         exact = exhibit.exact.assign(**columns, look_ahead=" ".join(exhibit.look_ahead))
-        marked = _marked(replace(exhibit, exact=exact), f"{trial.study.name}, {basis}", trial.marks())
-        exhibits.append(
-            replace(marked, notes=[*marked.notes, *[f"Data: {trial.credit}"] * bool(trial.credit)])
-        )
+        marked = _marked(replace(exhibit, exact=exact), f"{trial.study.name}, {trial.basis}", trial.marks())
+        exhibits.append(replace(marked, notes=[*marked.notes, *credit_lines(trial.credit)]))
     return exhibits
 
 
 def _marked(exhibit: Exhibit, basis: str, own: Sequence[Mark]) -> Exhibit:
-    notes, shown = [f"{mark.label}. {mark.meaning}" for mark in own], exhibit.shown
+    notes, shown = [mark.note for mark in own], exhibit.shown
     if exhibit.look_ahead:
         shown = shown.rename(columns={PAPER: f"{PAPER} (look-ahead)"})
         notes.append(f"Look-ahead. The {PAPER} uses the future: {', '.join(exhibit.look_ahead)}.")

@@ -48,10 +48,10 @@ def hover(page, share):
     return page.locator(".hoverlayer").text_content()
 
 
-def test_a_run_leads_with_the_answer_sorts_zooms_and_keeps_names_as_text(browser, leaky):
+def test_a_run_opens_with_the_answer_sorts_zooms_and_keeps_names_as_text(browser, leaky):
     with opened(browser, leaky) as page:
         assert page.inner_text("h1") == MODEL
-        assert page.inner_text(".lead p") in leaky.out
+        assert page.inner_text(".answer p") in leaky.out
         assert page.inner_text(".mark").startswith("Look-ahead")
         assert KEYWORD in page.locator("td").all_inner_texts()
         assert {MODEL, f"{MODEL} (look-ahead)"} <= set(page.locator(".legendtext").all_text_contents())

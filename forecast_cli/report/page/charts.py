@@ -7,7 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from forecast_cli.core.text import N_, _
 from forecast_cli.report import colours
+from forecast_cli.report.labels import from_to, range_label
 from forecast_cli.report.page.html import Chart
 from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.view import View
@@ -16,7 +18,7 @@ MOST_SERIES = 30
 MOST_HISTORY = 1500
 LINES_AT_FIRST = 3
 POINTS_AT_FIRST = 120
-HOW_TO_USE = "Drag to zoom, double-click to zoom out, and click a name to show or hide it."
+HOW_TO_USE = N_("Drag to zoom, double-click to zoom out, and click a name to show or hide it.")
 Json = dict[str, Any]
 
 _LAYOUT: Json = {
@@ -58,7 +60,7 @@ def line(name: str, values: pd.Series, colour: str, dash: str = "solid", **more:
     } | more
 
 
-def _band(path: pd.DataFrame, level: int, colour: str) -> list[Json]:
+def _band(path: pd.DataFrame, level: int, colour: str, name: str) -> list[Json]:
     if f"lower_{level}" not in path:
         return []
     lower, upper = path[f"lower_{level}"], path[f"upper_{level}"]
@@ -67,12 +69,11 @@ def _band(path: pd.DataFrame, level: int, colour: str) -> list[Json]:
     # One outline for each unbroken stretch, since a fill would bridge the gaps.
     x: list[str | None] = []
     y: list[float | None] = []
-    for _, part in path[lower.notna()].groupby(lower.isna().cumsum()):
+    for _key, part in path[lower.notna()].groupby(lower.isna().cumsum()):
         x += [*_dates(part.index), *_dates(part.index[::-1]), None]
         y += [*_values(part[lower.name]), *_values(part[upper.name][::-1]), None]
-    name = f"{level}% range"
     outline: Json = {
-        "name": name,
+        "name": _text(name),
         "x": x,
         "y": y,
         "fill": "toself",
@@ -82,7 +83,11 @@ def _band(path: pd.DataFrame, level: int, colour: str) -> list[Json]:
     }
     if not (lower.notna() & lower.shift().notna()).any():
         outline["line"] = {"width": 12, "color": fill}  # The range of a lone point has no area.
-    ends = {"customdata": _values(upper), "showlegend": False, "hovertemplate": "%{y} to %{customdata:,.7~r}"}
+    ends = {
+        "customdata": _values(upper),
+        "showlegend": False,
+        "hovertemplate": from_to("%{y}", "%{customdata:,.7~r}"),
+    }
     return [common | outline, line(name, lower, colour) | common | ends]
 
 
@@ -90,11 +95,11 @@ def _holidays(view: View, history: pd.DataFrame, height: float) -> tuple[list[Js
     """Traces for the legend and the hover, and the shading."""
     if not (spans := view.holiday_spans(history)):
         return [], []
-    key: Json = {"x": [None], "y": [None], "name": "holiday", "mode": "markers", "legendrank": 3000}
+    key: Json = {"x": [None], "y": [None], "name": _("holiday"), "mode": "markers", "legendrank": 3000}
     key["marker"] = {"symbol": "square", "size": 12, "color": colours.HOLIDAY}
     # The future has no actual value to carry the holiday's name.
     names = history.loc[history["actual"].isna() & (history["holiday"] != ""), "holiday"]
-    unseen = line("holiday", pd.Series(height, names.index), colours.HOLIDAY, mode="markers", opacity=0)
+    unseen = line(_("holiday"), pd.Series(height, names.index), colours.HOLIDAY, mode="markers", opacity=0)
     unseen |= {"text": list(map(_text, names)), "hovertemplate": "%{text}", "showlegend": False}
     shapes = [_SHADE | {"x0": str(start), "x1": str(end)} for start, end in spans]
     return [key, unseen], shapes
@@ -110,8 +115,8 @@ def _value_range(traces: list[Json], since: str) -> list[float]:
         if y is not None and x >= since
     ]
     low, high = min(values, default=0), max(values, default=0)
-    margin = 0.05 * (high - low) or 1
-    return [low - margin, high + margin]
+    padding = 0.05 * (high - low) or 1
+    return [low - padding, high + padding]
 
 
 def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json]) -> Json:
@@ -123,19 +128,19 @@ def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Jso
     history = history.iloc[max(0, first - max(context, MOST_HISTORY)) :]
     names = [f"  {_text(name)}" if name else "" for name in history["holiday"]]
     actual = line(
-        "actual", history["actual"], colours.INK, text=names, hovertemplate="%{y}%{text}", legendrank=1
+        _("actual"), history["actual"], colours.INK, text=names, hovertemplate="%{y}%{text}", legendrank=1
     )
     values = _value_range([*traces, actual], _dates(opening)[0])
     holidays, shapes = _holidays(view, history, sum(values) / 2)
     pad = (history.index[1] - history.index[0]) / 2
     layout = _LAYOUT | {
         # A chart that is saved as a picture keeps its marks.
-        "annotations": [_STAMP | {"text": mark.label.upper()} for mark in view.marks()],
+        "annotations": [_STAMP | {"text": mark.shown_label.upper()} for mark in view.marks()],
         "shapes": shapes,
         "xaxis": {
             "type": "date",
             "range": [str(opening[0] - pad), str(opening[-1] + pad)],
-            "hoverformat": f"%a {view.data.frequency.iso_format}" if view.by_day else "%Y-%m-%d",
+            "hoverformat": f"%a {view.frequency.iso_format}" if view.by_day else "%Y-%m-%d",
             "showgrid": False,
             "automargin": True,
         },
@@ -166,9 +171,14 @@ def forecast_chart(view: View) -> Chart | None:
             continue
         first = next(iter(paths))
         levels = () if first in view.leaky else (95, 80) if view.is_prediction else (80,)
-        traces = [trace for level in levels for trace in _band(paths[first], level, view.colour(first))]
-        for trace in traces:
-            trace["name"] = trace["name"] if view.is_prediction else f"{_text(first)} {trace['name']}"
+        traces = []
+        for level in levels:
+            name = (
+                range_label(level)
+                if view.is_prediction
+                else _("{model} {level}% range", model=first, level=level)
+            )
+            traces += _band(paths[first], level, view.colour(first), name)
         for place, (model, path) in enumerate(paths.items()):
             is_shown = model not in view.leaky and (place < LINES_AT_FIRST or model == view.main)
             dash = "dot" if model in view.leaky else "solid"

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from forecast_cli.core import files
+from forecast_cli.core.text import _
+from forecast_cli.report.labels import SHORT_MONTHS, SHORT_WEEKDAYS, shown_label
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.page.font import cjk_subset
 from forecast_cli.report.tables import formats
@@ -56,8 +58,8 @@ class Section:
 class Page:
     title: str
     marks: Sequence[Mark]
-    lead: Sequence[str]
-    """The answer, in sentences. The first is the headline."""
+    answer: Sequence[str]
+    """In sentences. The first is the headline."""
     sections: Sequence[Section]
     subtitle: str = ""
 
@@ -80,9 +82,23 @@ class Page:
         sections = [section for section in self.sections if section.blocks]
         has_chart = any(isinstance(block, Chart) for section in sections for block in section.blocks)
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-        body = environment.get_template("body.html").render(page=self, sections=sections)
+        body = environment.get_template("body.html").render(page=self, sections=sections, words=_words())
         parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
         files.write_text(environment.get_template("page.html").render(page=self, **parts), path)
+
+
+def _words() -> dict[str, Any]:
+    """What the templates and Plotly say for themselves."""
+    buttons = {
+        "Zoom": _("Zoom"),
+        "Pan": _("Pan"),
+        "Autoscale": _("Autoscale"),
+        "Reset axes": _("Reset axes"),
+        "Download plot as a PNG": _("Download plot as a PNG"),
+    }
+    names = {"shortDays": [SHORT_WEEKDAYS[-1], *SHORT_WEEKDAYS[:-1]], "shortMonths": list(SHORT_MONTHS)}
+    dates = {key: list(map(shown_label, labels)) for key, labels in names.items()}
+    return {"picker": _("What the chart shows"), "plotly": {"dictionary": buttons, "format": dates}}
 
 
 def _plotly() -> str:

@@ -3,7 +3,9 @@
 from matplotlib.ticker import MaxNLocator
 
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import _
 from forecast_cli.report.colours import INK, MUTED
+from forecast_cli.report.labels import plural_noun
 from forecast_cli.report.plots.figure import label, plain_numbers, sideways
 from forecast_cli.report.plots.forecasts import MOST_LINES, own_models
 from forecast_cli.report.plots.gallery import Gallery, panels
@@ -16,14 +18,14 @@ def scatter(view: View, gallery: Gallery) -> None:
         return
     with gallery.figure(
         "scatter",
-        "Fitted and forecast against actual",
+        _("Fitted and forecast against actual"),
         1.1 + (2.2 if len(models) > 2 else 3) * ((len(models) + 2) // 3),
     ) as canvas:
         for axes, model in zip(panels(canvas, len(models), 3), models, strict=True):
             fitted, test = view.table("fitted", model=model), view.table("forecasts", model=model)
             for rows, name, colour in [
-                (fitted, "training", "#b6bec7"),
-                (test[test["repeat"] == 0], "test", "C0"),
+                (fitted, _("training"), "#b6bec7"),
+                (test[test["repeat"] == 0], _("test"), "C0"),
             ]:
                 axes.plot(
                     rows["actual"],
@@ -37,9 +39,9 @@ def scatter(view: View, gallery: Gallery) -> None:
                 )
             limits = [*axes.get_xlim(), *axes.get_ylim()]
             ends = min(limits), max(limits)
-            axes.plot(ends, ends, color=INK, lw=0.6, label="perfect forecast")
-            axes.set(xlim=ends, ylim=ends, xlabel="actual", title=label(model, 28))
-            axes.set_ylabel("forecast" if models.index(model) % 3 == 0 else "")
+            axes.plot(ends, ends, color=INK, lw=0.6, label=_("perfect forecast"))
+            axes.set(xlim=ends, ylim=ends, xlabel=_("actual"), title=label(model, 28))
+            axes.set_ylabel(_("forecast") if models.index(model) % 3 == 0 else "")
             axes.grid(False)
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
@@ -49,12 +51,16 @@ def scatter(view: View, gallery: Gallery) -> None:
 def steps(view: View, gallery: Gallery) -> None:
     if (errors := step_errors(view)).empty:
         return
-    with gallery.figure("steps", "Test error by how far ahead it forecasts", 3.2) as canvas:
+    with gallery.figure("steps", _("Test error by how far ahead it forecasts"), 3.2) as canvas:
         axes = canvas.subplots()
         for model in view.ranked[:MOST_LINES]:
-            style = "o" * (len(errors) <= 36) + ("--" if model == BASELINE else "-")
-            axes.plot(errors[model], style, color=view.colour(model), label=label(model))
-        axes.set(xlabel=f"{view.data.frequency.noun}s ahead", ylabel=MEASURES[view.measure], ylim=(0, None))
+            marker, dashes = "o" if len(errors) <= 36 else "", "--" if model == BASELINE else "-"
+            axes.plot(errors[model], marker=marker, ls=dashes, color=view.colour(model), label=label(model))
+        axes.set(
+            xlabel=_("{periods} ahead", periods=plural_noun(view.frequency)),
+            ylabel=MEASURES[view.measure],
+            ylim=(0, None),
+        )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.margins(x=0.03)
         plain_numbers(axes.yaxis)
@@ -64,13 +70,15 @@ def series_errors(view: View, gallery: Gallery) -> None:
     if len(view.scored_series) < 5 or not (models := view.ranked[:MOST_LINES]):
         return
     errors = view.series_errors.loc[view.scored_series]
-    title = f"Test MASE over {len(errors):,} series"
+    title = _("Test MASE over {count:,} series", count=len(errors))
     with gallery.figure("series_errors", title, 1.4 + 0.35 * len(models)) as canvas:
         axes = canvas.subplots()
         for place, model in enumerate(models):
             low, first, median, third, high = errors[model].quantile([0.05, 0.25, 0.5, 0.75, 0.95])
-            axes.plot([low, high], [place, place], color=MUTED, lw=0.9, label="5th to 95th percentile")
-            axes.plot([first, third], [place, place], "C5", lw=9, solid_capstyle="butt", label="middle half")
-            axes.plot(median, place, "o", color=INK, label="median")
+            axes.plot([low, high], [place, place], color=MUTED, lw=0.9, label=_("5th to 95th percentile"))
+            axes.plot(
+                [first, third], [place, place], "C5", lw=9, solid_capstyle="butt", label=_("middle half")
+            )
+            axes.plot(median, place, "o", color=INK, label=_("median"))
         sideways(axes, models)
         axes.set_xlim(left=0)

@@ -31,7 +31,7 @@ from rich.cells import cell_len, set_cell_size
 
 from forecast_cli.core import files
 from forecast_cli.report.colours import INK, MARKED, MUTED, PALETTE
-from forecast_cli.report.marks import Mark
+from forecast_cli.report.marks import Mark, credit_lines
 from forecast_cli.report.tables.formats import one_line
 
 WIDTH = 8.0
@@ -84,7 +84,7 @@ def label(text: object, most: int = 36) -> str:
 
 def plain_numbers(axis: Axis) -> None:
     """Ticks such as 20,000. A log axis needs this, since its own labels are mathtext."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 15):z,.10g}"))
+    axis.set_major_formatter(FuncFormatter(lambda value, _position: f"{round(value, 15):z,.10g}"))
     axis.set_minor_formatter("")
 
 
@@ -134,7 +134,7 @@ def _header(canvas: Figure, title: str, marks: Sequence[Mark]) -> float:
     """Returns the height, as a share of the figure's, that is left below."""
     width, height = canvas.get_size_inches()
     left, top = _MARGIN / width, 1 - _MARGIN / height
-    stamp = "  ·  ".join(mark.label.upper() for mark in marks)
+    stamp = "  ·  ".join(mark.shown_label.upper() for mark in marks)
     canvas.text(left, top, label(title, int(width * 11.5) - len(stamp)), size=11.5, va="top")
     canvas.text(1 - left, top, stamp, size=8.5, color=MARKED, ha="right", va="top")
     top -= 0.22 / height
@@ -162,6 +162,6 @@ def _footer(canvas: Figure, credit: str) -> float:
     if not credit:
         return 0
     width, height = canvas.get_size_inches()
-    lines = textwrap.wrap(f"Data: {one_line(credit)}", int(width * 18))
+    lines = textwrap.wrap(one_line(credit_lines(credit)[0]), int(width * 18))
     canvas.text(_MARGIN / width, 0.06 / height, "\n".join(lines), size=6.5, color=MUTED, va="bottom")
     return (0.02 + 0.12 * len(lines)) / height

@@ -6,7 +6,9 @@ from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import _
 from forecast_cli.report.colours import INK, MARKED, MUTED
+from forecast_cli.report.labels import range_label, shown_label
 from forecast_cli.report.plots.figure import figure, label
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, shade_holidays, trace
 from forecast_cli.report.tables.formats import percent
@@ -27,19 +29,31 @@ def series(view: View, gallery: Gallery) -> None:
     if view.many:
         return
     history = view.history()
-    with gallery.figure("series", f"{view.data.target}, {view.data.frequency}", 3) as canvas:
+    title = _("{target}, {frequency}", target=view.data.target, frequency=shown_label(view.frequency))
+    with gallery.figure("series", title, 3) as canvas:
         axes = canvas.subplots()
         trace(axes, history["actual"].loc[: history["actual"].last_valid_index()])
         shade_holidays(axes, view, history)
         if not view.is_prediction and view.models:
             start = view.table("forecasts")["date"].min()
-            axes.axvline(start, color=MUTED, ls="--", lw=0.9, label="start of the test")
+            axes.axvline(start, color=MUTED, ls="--", lw=0.9, label=_("start of the test"))
         over_time(axes)
 
 
-def _title(view: View, what: str, shown: int) -> str:
-    subject = f"{shown} of {len(view.data.series):,} series" if view.many else view.data.target
-    return f"{view.manifest.name}: {what} of {subject}"
+def _title(view: View, shown: int) -> str:
+    fields = {
+        "name": view.manifest.name,
+        "target": view.data.target,
+        "shown": shown,
+        "count": len(view.data.series),
+    }
+    if view.is_prediction:
+        if view.many:
+            return _("{name}: forecast of {shown} of {count:,} series", **fields)
+        return _("{name}: forecast of {target}", **fields)
+    if view.many:
+        return _("{name}: test forecasts of {shown} of {count:,} series", **fields)
+    return _("{name}: test forecasts of {target}", **fields)
 
 
 def forecasts(view: View, gallery: Gallery) -> None:
@@ -48,14 +62,14 @@ def forecasts(view: View, gallery: Gallery) -> None:
 
 
 def backtest_figure(view: View, sample: list[str | None]) -> Figure:
-    title, height = _title(view, "test forecasts", len(sample)), 1.9 + 1.7 * ((len(sample) + 1) // 2)
+    title, height = _title(view, len(sample)), 1.9 + 1.7 * ((len(sample) + 1) // 2)
     with figure(title, view.marks(), view.data.credit, height) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             paths = view.paths(name)
             if not (models := [model for model in paths if model not in view.leaky][:MOST_LINES]):
                 continue
             history = view.history(name).loc[paths[models[0]].index]
-            trace(axes, history["actual"], "actual", zorder=3)
+            trace(axes, history["actual"], _("actual"), zorder=3)
             for place, model in enumerate(models):
                 look: Look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
                 look |= {"ls": "--"} if model == BASELINE else {}
@@ -73,14 +87,15 @@ def look_ahead(view: View, gallery: Gallery) -> None:
     pairs = dict([pair for pair in pairs.items() if set(pair) <= set(paths)][:MOST_PANELS])
     if not pairs:
         return
-    title = f"{name or view.data.target}: with and without look-ahead"
+    title = _("{target}: with and without look-ahead", target=name or view.data.target)
     with gallery.figure("look_ahead", title, 1.6 + 1.7 * ((len(pairs) + 1) // 2), list(pairs)) as canvas:
         for axes, (leaky, twin) in zip(panels(canvas, len(pairs), 2), pairs.items(), strict=True):
-            trace(axes, paths[twin]["actual"], "actual")
-            trace(axes, paths[twin]["forecast"], "leak-free", "C0")
-            trace(axes, paths[leaky]["forecast"], "look-ahead: used the future", MARKED, ls=":")
+            trace(axes, paths[twin]["actual"], _("actual"))
+            trace(axes, paths[twin]["forecast"], _("leak-free"), "C0")
+            trace(axes, paths[leaky]["forecast"], _("look-ahead: used the future"), MARKED, ls=":")
             gap = percent(view.difference(leaky, twin).change, "+z.1")
-            axes.set_title(label(twin, 24) + f": error {gap} with look-ahead" * bool(gap))
+            model = label(twin, 24)
+            axes.set_title(_("{model}: error {gap} with look-ahead", model=model, gap=gap) if gap else model)
             over_time(axes, 6 if len(pairs) > 1 else 10)
 
 
@@ -91,7 +106,7 @@ def fit(view: View, gallery: Gallery) -> None:
     test = paths[models[0]].index
     training = actual[actual.index < test[0]]
     with gallery.figure(
-        "fit", "Each model on the training and the test data", 1.3 + 1.35 * len(models)
+        "fit", _("Each model on the training and the test data"), 1.3 + 1.35 * len(models)
     ) as canvas:
         grid = canvas.subplots(len(models), 2, sharex="col", sharey=True, width_ratios=[2, 1], squeeze=False)
         for (left, right), model in zip(grid, models, strict=True):
@@ -100,14 +115,21 @@ def fit(view: View, gallery: Gallery) -> None:
                 (left, "train", training, fitted),
                 (right, "test", actual[test], paths[model]["forecast"]),
             ]:
-                trace(axes, truth, "actual")
+                trace(axes, truth, _("actual"))
                 trace(axes, ours, model, view.colour(model))
                 scores = view.scores(part)
                 error = percent(scores["mape"].get(model), ".1") if len(scores) else ""
-                what = f"{label(model)}: one-step fit" if part == "train" else "test"
-                axes.set_title(what + f", MAPE {error}" * bool(error))
+                axes.set_title(_fit_title(label(model), part, error))
         over_time(left, 8, 3)
         over_time(right, 5, 3)
+
+
+def _fit_title(model: str, part: str, error: str) -> str:
+    if part == "test":
+        return _("test, MAPE {error}", error=error) if error else _("test")
+    if error:
+        return _("{model}: one-step fit, MAPE {error}", model=model, error=error)
+    return _("{model}: one-step fit", model=model)
 
 
 def fan(view: View, gallery: Gallery) -> None:
@@ -117,17 +139,17 @@ def fan(view: View, gallery: Gallery) -> None:
 
 def fan_figure(view: View, sample: list[str | None]) -> Figure:
     colour = view.colour(view.main)
-    title, height = _title(view, "forecast", len(sample)), 2.1 + 1.7 * ((len(sample) + 1) // 2)
+    title, height = _title(view, len(sample)), 2.1 + 1.7 * ((len(sample) + 1) // 2)
     with figure(title, view.marks(), view.data.credit, height) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             path, history = view.paths(name)[view.main], view.history(name)
             history = history.tail(len(path) + view.context(len(path)))
-            trace(axes, history["actual"].iloc[: -len(path)], "actual")
+            trace(axes, history["actual"].iloc[: -len(path)], _("actual"))
             trace(axes, path["forecast"], view.main, colour, lw=1.6)
             for level, alpha in {80: 0.28, 95: 0.13}.items():
                 if f"lower_{level}" in path and path[f"lower_{level}"].notna().any():
                     ends = path.index, path[f"lower_{level}"], path[f"upper_{level}"]
-                    look: Look = {"color": colour, "alpha": alpha, "label": f"{level}% range"}
+                    look: Look = {"color": colour, "alpha": alpha, "label": range_label(level)}
                     if len(path) == 1:
                         axes.vlines(*ends, lw=8, **look)
                     else:

@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
+from forecast_cli.core.text import _
 from forecast_cli.report.colours import HOLIDAY, INK
 from forecast_cli.report.plots.figure import figure, label, plain_numbers, save
 from forecast_cli.report.view import View
@@ -64,8 +65,9 @@ def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     drawn = np.unique([x for line in axes.lines for x in np.asarray(line.get_xdata(orig=False))])
     # Left to itself, it would put days between three months, and hours between three days.
     few = 1 < len(drawn) <= dates_shown and np.diff(drawn).min() >= 1
-    formats = ["%Y", "%b", "%b %d", "%H:%M", "%H:%M", "%H:%M"]
-    zeros = ["", "%Y", "%b %d", "%b %d", "%H:%M", "%H:%M"]
+    month, day = _("%b"), _("%b %d")  # A language may write these with numbers.
+    formats = ["%Y", month, day, "%H:%M", "%H:%M", "%H:%M"]
+    zeros = ["", "%Y", day, day, "%H:%M", "%H:%M"]
     offsets = ["", "", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d"]
     left, right = map(dates.num2date, axes.get_xlim())
     if left.year == right.year:
@@ -84,5 +86,5 @@ def shade_holidays(axes: Axes, view: View, history: pd.DataFrame) -> None:
         bars = [(start, end - start) for start, end in spans]
         style: Look = {"color": HOLIDAY, "lw": 0, "alpha": 0.7, "zorder": 0}
         limits = axes.get_ylim()
-        axes.broken_barh(bars, (0, 1), transform=axes.get_xaxis_transform(), label="holiday", **style)
+        axes.broken_barh(bars, (0, 1), transform=axes.get_xaxis_transform(), label=_("holiday"), **style)
         axes.set_ylim(limits)

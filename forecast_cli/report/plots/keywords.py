@@ -5,7 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.colours import BASELINE, INK
+from forecast_cli.report.labels import plural_noun
 from forecast_cli.report.plots.figure import label, sideways
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
 from forecast_cli.report.tables import details
@@ -14,9 +16,9 @@ from forecast_cli.report.view import View
 MOST_BARS = 24
 MOST_KEYWORDS = 8
 _SCORES = {
-    "spearman": "Spearman correlation with the target",
-    "random_forest": "Random-forest importance",
-    "lead_correlation": "Correlation at the best lead",
+    "spearman": N_("Spearman correlation with the target"),
+    "random_forest": N_("Random-forest importance"),
+    "lead_correlation": N_("Correlation at the best lead"),
 }
 
 
@@ -48,17 +50,20 @@ def scores(view: View, gallery: Gallery) -> None:
     if not (scored := {name: rows for name, rows in scored.items() if len(rows)}):
         return
     longest = min(MOST_BARS, max(map(len, scored.values())))
-    with gallery.figure("keywords", f"Keyword selection for {whose}", 1.5 + 0.17 * longest) as canvas:
+    with gallery.figure(
+        "keywords", _("Keyword selection for {model}", model=whose), 1.5 + 0.17 * longest
+    ) as canvas:
         for axes, (stage, every) in zip(panels(canvas, len(scored), 3), scored.items(), strict=True):
             rows = every.head(MOST_BARS)
-            for kept, name, colour in [(True, "kept", "C0"), (False, "dropped", BASELINE)]:
+            for kept, name, colour in [(True, _("kept"), "C0"), (False, _("dropped"), BASELINE)]:
                 if (places := np.flatnonzero(rows["kept"] == kept)).size:
                     axes.barh(places, rows["score"].iloc[places], 0.7, color=colour, label=name)
             sideways(axes, rows["keyword"], 24)
             axes.set_ylim(longest - 0.4, -0.6)
-            axes.set_xlabel(
-                _SCORES[stage] + f"\n(the first {len(rows)} of {len(every)})" * (len(every) > len(rows))
-            )
+            lines = [_(_SCORES[stage])]
+            if len(every) > len(rows):
+                lines.append(_("(the first {shown} of {count})", shown=len(rows), count=len(every)))
+            axes.set_xlabel("\n".join(lines))
             axes.xaxis.set_major_locator(MaxNLocator(8 - len(scored), steps=[1, 2, 5, 10]))
 
 
@@ -88,15 +93,17 @@ def leads(view: View, gallery: Gallery) -> None:
         return
     names = details.best_leads(rows)["keyword"].head(MOST_KEYWORDS)
     regimes = list(rows.fillna({"regime": ""}).groupby("regime", sort=False))[-2:]
-    with gallery.figure("leads", f"Correlation by lead, for {whose}", 1.6 + 0.26 * len(names)) as canvas:
+    with gallery.figure(
+        "leads", _("Correlation by lead, for {model}", model=whose), 1.6 + 0.26 * len(names)
+    ) as canvas:
         for place, (axes, (regime, part)) in enumerate(
             zip(panels(canvas, len(regimes), 2), regimes, strict=True)
         ):
             cells = part.astype({"lead": int}).pivot_table("score", "keyword", "lead", dropna=False)
             _heat_map(axes, cells.reindex(names).iloc[:, : 16 // len(regimes)])
             axes.set(
-                title=f"from {label(regime)}" * bool(regime),
-                xlabel=f"{view.data.frequency.noun}s by which the searches lead",
+                title=_("from {date}", date=label(regime)) if regime else "",
+                xlabel=_("{periods} by which the searches lead", periods=plural_noun(view.frequency)),
             )
             axes.tick_params(labelleft=place == 0)
 
@@ -110,7 +117,7 @@ def correlations(view: View, gallery: Gallery) -> None:
     ]
     cells = training.corr(method="spearman")
     with gallery.figure(
-        "correlations", "Spearman correlation in the training data", 1.8 + 0.3 * len(cells)
+        "correlations", _("Spearman correlation in the training data"), 1.8 + 0.3 * len(cells)
     ) as canvas:
         axes = canvas.subplots()
         _heat_map(axes, cells)
@@ -122,12 +129,12 @@ def correlations(view: View, gallery: Gallery) -> None:
 def searches(view: View, gallery: Gallery) -> None:
     if (chosen := _chosen(view)).empty:
         return
-    with gallery.figure("searches", "Search trends") as canvas:
+    with gallery.figure("searches", _("Search trends")) as canvas:
         axes = canvas.subplots()
         for place, (name, values) in enumerate(chosen.items()):
             trace(axes, values, str(name), f"C{place}")
         over_time(axes)
-        axes.set_ylabel("search index")
+        axes.set_ylabel(_("search index"))
 
 
 def terminals(view: View, gallery: Gallery) -> None:
@@ -135,9 +142,9 @@ def terminals(view: View, gallery: Gallery) -> None:
     words = [name.removesuffix("@pc") for name in searches if name.endswith("@pc")]
     if not (words := [word for word in words if f"{word}@mobile" in searches]):
         return
-    with gallery.figure("terminals", "PC against mobile searches, summed over the keywords", 3) as canvas:
+    with gallery.figure("terminals", _("PC against mobile searches, summed over the keywords"), 3) as canvas:
         axes = canvas.subplots()
-        for terminal, name, colour in [("pc", "PC", "C0"), ("mobile", "mobile", "C1")]:
+        for terminal, name, colour in [("pc", _("PC"), "C0"), ("mobile", _("mobile"), "C1")]:
             trace(
                 axes,
                 searches[[f"{word}@{terminal}" for word in words]].sum(axis=1, skipna=False),
@@ -145,4 +152,4 @@ def terminals(view: View, gallery: Gallery) -> None:
                 colour,
             )
         over_time(axes)
-        axes.set_ylabel("search index")
+        axes.set_ylabel(_("search index"))

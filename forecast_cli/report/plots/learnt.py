@@ -4,6 +4,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
+from forecast_cli.core.text import _
+from forecast_cli.report.labels import shown_label
 from forecast_cli.report.plots.figure import label, sideways
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
 from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
@@ -23,13 +25,13 @@ def components(view: View, gallery: Gallery) -> None:
     # They are a look-ahead model's only when no twin of one gave any.
     twins = {view.twins[r.name] for r in view.manifest.models if "whole_series_decomposition" in r.look_ahead}
     whose = view.leaky if twins and not twins & set(view.honest) else []
-    title = f"{name or view.data.target} and its components"
+    title = _("{target} and its components", target=name or view.data.target)
     with gallery.figure("components", title, 1.6 + 0.7 * parts.shape[1], whose) as canvas:
         grid = panels(canvas, parts.shape[1] + 1, 1, sharex=True)
         trace(grid[0], parts.sum(axis="columns"))
-        for axes, (_, values) in zip(grid[1:], parts.items(), strict=True):
+        for axes, (_name, values) in zip(grid[1:], parts.items(), strict=True):
             trace(axes, values, colour="C0")
-        for axes, heading in zip(grid, ["series", *parts], strict=True):
+        for axes, heading in zip(grid, [_("series"), *parts], strict=True):
             axes.set_ylabel(label(heading, 16), rotation=0, ha="right", va="center")
             over_time(axes, 10, 2)
         canvas.align_ylabels()
@@ -40,16 +42,20 @@ def effects(view: View, gallery: Gallery) -> None:
     if rows.empty:
         return
     largest = rows["change"].abs().rank(method="first", ascending=False) <= MOST_EFFECTS
-    rows, which = rows[largest], "Effects" if largest.all() else f"The {MOST_EFFECTS} largest effects"
-    with gallery.figure("effects", f"{which} found by {whose}", 1.3 + 0.19 * len(rows)) as canvas:
+    if largest.all():
+        title = _("Effects found by {model}", model=whose)
+    else:
+        title = _("The {count} largest effects found by {model}", count=MOST_EFFECTS, model=whose)
+    rows = rows[largest]
+    with gallery.figure("effects", title, 1.3 + 0.19 * len(rows)) as canvas:
         axes = canvas.subplots()
         bars = axes.barh(
             range(len(rows)), rows["change"], 0.7, color=["C0" if c > 0 else "C1" for c in rows["change"]]
         )
         axes.bar_label(bars, [percent(change, "+z.0") for change in rows["change"]], padding=3, size=7.5)
-        sideways(axes, rows["effect"])
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda change, _: f"{100 * change:z.4g}%"))
-        axes.set_xlabel("change from the usual level")
+        sideways(axes, rows["effect"].map(shown_label))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda change, _position: f"{100 * change:z.4g}%"))
+        axes.set_xlabel(_("change from the usual level"))
         axes.use_sticky_edges = False
         axes.margins(x=0.08)
 
@@ -69,7 +75,7 @@ def _curves(view: View) -> dict[str, pd.DataFrame]:
 def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: str) -> None:
     drawn = rows.filter(list(colours))
     for column, values in drawn.items():
-        name = str(column) if len(colours) > 1 else ""
+        name = shown_label(column) if len(colours) > 1 else ""
         axes.plot(values, "o-" if len(rows) < 25 else "-", ms=2.5, color=colours[str(column)], label=name)
     if (drawn > 0).all(axis=None) and drawn.max(axis=None) > 100 * drawn.min(axis=None):
         axes.set_yscale("log")
@@ -77,15 +83,15 @@ def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: st
         axes.minorticks_off()
     else:
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:z.4g}"))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:z.4g}"))
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
-    axes.set(title=title, xlabel="epoch")
+    axes.set(title=title, xlabel=_("epoch"))
 
 
 def training(view: View, gallery: Gallery) -> None:
     if not (curves := _curves(view)):
         return
-    title = "Training curves: mean squared error on the scaled data"
+    title = _("Training curves: mean squared error on the scaled data")
     with gallery.figure("training", title, 1.1 + 1.8 * ((len(curves) + 2) // 3)) as canvas:
         for axes, (name, rows) in zip(panels(canvas, len(curves), 3), curves.items(), strict=True):
             _by_epoch(axes, rows, {"train": "C0", "validation": "C1"}, label(name, 28))
@@ -95,7 +101,9 @@ def training_state(view: View, gallery: Gallery) -> None:
     curves = [(name, rows) for name, rows in _curves(view).items() if "mu" in rows][: MOST_PANELS // 2]
     if not curves:
         return
-    with gallery.figure("training_state", "Levenberg-Marquardt's state", 0.9 + 1.7 * len(curves)) as canvas:
+    with gallery.figure(
+        "training_state", _("Levenberg-Marquardt's state"), 0.9 + 1.7 * len(curves)
+    ) as canvas:
         for pair, (name, rows) in zip(canvas.subplots(len(curves), 2, squeeze=False), curves, strict=True):
             for axes, column in zip(pair, ("gradient", "mu"), strict=True):
-                _by_epoch(axes, rows, {column: "C0"}, f"{label(name)}: {column}")
+                _by_epoch(axes, rows, {column: "C0"}, f"{label(name)}: {shown_label(column)}")

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import _
 from forecast_cli.report import colours
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.plots.figure import figure, plain_numbers, save, sideways
@@ -22,20 +23,28 @@ def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[M
     """A bar for each of the contrast's rows. Returns the title."""
     rows = contrast.rows.head(MOST_BARS)
     if contrast.obstacle:
-        title, axis = "Test errors, not ranked", "error as a multiple of seasonal naive's in the same run"
+        title, axis = (
+            _("Test errors, not ranked"),
+            _("error as a multiple of seasonal naive's in the same run"),
+        )
         values = rows["vs_seasonal_naive"] + 1
         texts = measure_texts(values, "mase")
     else:
-        title, axis, values = "Test errors, lowest first", MEASURES[contrast.measure], rows[contrast.measure]
+        title, axis, values = (
+            _("Test errors, lowest first"),
+            MEASURES[contrast.measure],
+            rows[contrast.measure],
+        )
         texts = measure_texts(values, contrast.measure)
-    title += f": the first {len(rows)} of {len(names)}" * (len(names) > len(rows))
+    if len(names) > len(rows):
+        title = _("{title}: the first {shown} of {count}", title=title, shown=len(rows), count=len(names))
     is_baseline = rows["model"] == BASELINE
     kinds: list[tuple[pd.Series, Look]] = [
         (~rows["look_ahead"] & ~is_baseline, {"color": "C0"}),
         (is_baseline, {"color": colours.BASELINE}),
         (
             rows["look_ahead"],
-            {"fc": "none", "ec": colours.MARKED, "hatch": "////", "label": "look-ahead: not ranked"},
+            {"fc": "none", "ec": colours.MARKED, "hatch": "////", "label": _("look-ahead: not ranked")},
         ),
     ]
     path.parent.mkdir(exist_ok=True)

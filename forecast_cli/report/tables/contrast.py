@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import _
 from forecast_cli.report.remarks import without_folders
 from forecast_cli.report.view import MEASURES, View
 
@@ -35,19 +36,37 @@ class Contrast:
 
     @cached_property
     def obstacle(self) -> str:
-        """Why the runs cannot be ranked. Empty if they can."""
+        """A sentence on why the runs cannot be ranked. Empty if they can."""
         if not self.scored:
-            return "no run has a score"
+            return _("These runs are not ranked: no run has a score.")
         (first, ours), *others = self.scored.items()
         for run, theirs in others:
             if ours.data.fingerprint != theirs.data.fingerprint:
-                return f"{first} and {run} were run on different data"
+                return _(
+                    "These runs are not ranked: {first} and {second} were run on different data.",
+                    first=first,
+                    second=run,
+                )
         points = _test_points(ours)
         for run, theirs in others:
             if not points.equals(_test_points(theirs)):
-                said, other = _about_test(ours), _about_test(theirs)
-                detail = f"{said}, against {other}" if said != other else "other origins or series"
-                return f"{first} and {run} were tested on different points ({detail})"
+                fields = {
+                    "first": first,
+                    "second": run,
+                    "ours": _about_test(ours),
+                    "theirs": _about_test(theirs),
+                }
+                if fields["ours"] == fields["theirs"]:
+                    return _(
+                        "These runs are not ranked: {first} and {second} were tested on different points "
+                        "(other origins or series).",
+                        **fields,
+                    )
+                return _(
+                    "These runs are not ranked: {first} and {second} were tested on different points "
+                    "({ours}, against {theirs}).",
+                    **fields,
+                )
         return ""
 
     @cached_property
@@ -114,8 +133,10 @@ def _test_points(view: View) -> pd.DataFrame:
 
 
 def _about_test(view: View) -> str:
-    series = f"{len(view.scored_series):,} series, " * view.many
-    return f"{series}{view.span(view.table('forecasts')['date'])} at horizon {view.manifest.horizon}"
+    fields = {"span": view.span(view.table("forecasts")["date"]), "horizon": view.manifest.horizon}
+    if view.many:
+        return _("{count:,} series, {span} at horizon {horizon}", count=len(view.scored_series), **fields)
+    return _("{span} at horizon {horizon}", **fields)
 
 
 def _flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

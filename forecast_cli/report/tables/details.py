@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from forecast_cli.core.text import _, ngettext
+from forecast_cli.report.labels import shown_label
 from forecast_cli.report.remarks import without_folders
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.tables.table import Table
@@ -20,14 +22,15 @@ def of_one_model(view: View, name: str) -> tuple[pd.DataFrame, str]:
     keys = [key for key in ("model", "series") if key in rows]
     first = rows[keys].iloc[0]
     rows = rows[(rows[keys] == first).all(axis="columns")]
-    return rows.drop(columns=keys).dropna(axis="columns", how="all"), " on ".join(first)
+    whose = _("{model} on {series}", **first.to_dict()) if "series" in keys else first["model"]
+    return rows.drop(columns=keys).dropna(axis="columns", how="all"), whose
 
 
 def _table(frame: pd.DataFrame, caption: str, name: str, *notes: str) -> Table:
-    more = [f"The first {MOST_ROWS} of {len(frame):,} rows. {name}.csv has them all."] * (
-        len(frame) > MOST_ROWS
-    )
-    return Table(frame.head(MOST_ROWS), caption, [*notes, *more])
+    if len(frame) > MOST_ROWS:
+        fields = {"shown": MOST_ROWS, "count": len(frame), "file": f"{name}.csv"}
+        notes = (*notes, _("The first {shown} of {count:,} rows. {file} has them all.", **fields))
+    return Table(frame.head(MOST_ROWS).rename(columns=shown_label), caption, list(notes))
 
 
 def best_leads(rows: pd.DataFrame) -> pd.DataFrame:
@@ -55,15 +58,22 @@ def keywords(view: View) -> Table | None:
     # A keyword's fate is settled by the last stage that saw it.
     last = pd.concat(list(parts.values())[::-1])
     last = last[~last.index.duplicated()].sort_values("kept", ascending=False, kind="stable")
-    frame = pd.DataFrame({"keyword": last.index, "kept": last["kept"].astype(bool)})
+    frame = pd.DataFrame({_("keyword"): last.index, _("kept"): last["kept"].astype(bool)})
     for stage, part in parts.items():
         if (scores := part["score"].dropna().astype(float)).size:
             frame[stage] = scores.map(("{:z.3f}" if scores.abs().max() < 10 else "{:,.0f}").format)
         if "lead" in part and part["lead"].notna().any():
-            frame["lead"] = part["lead"].dropna().map("{:.0f}".format)
+            frame[_("lead")] = part["lead"].dropna().map("{:.0f}".format)
     if any(reasons := last["reason"].fillna("")):
-        frame["why not"] = reasons
-    return _table(frame, f"{whose} kept {frame['kept'].sum()} of {len(frame)} keywords", "keywords")
+        frame[_("why not")] = reasons.map(shown_label)
+    caption = ngettext(
+        "{model} kept {kept} of {count} keyword",
+        "{model} kept {kept} of {count} keywords",
+        len(frame),
+        model=whose,
+        kept=last["kept"].astype(bool).sum(),
+    )
+    return _table(frame, caption, "keywords")
 
 
 def effect_rows(view: View) -> tuple[pd.DataFrame, str]:
@@ -71,15 +81,22 @@ def effect_rows(view: View) -> tuple[pd.DataFrame, str]:
     rows, whose = of_one_model(view, "effects")
     if rows.empty or not rows["effect"].duplicated().any():
         return rows, whose
-    return rows.drop_duplicates("effect"), f"the first part of {whose}"
+    return rows.drop_duplicates("effect"), _("the first part of {model}", model=whose)
 
 
 def effects(view: View) -> Table | None:
     rows, whose = effect_rows(view)
     if rows.empty:
         return None
-    frame = rows.assign(change=[percent(change, "+z.1") for change in rows["change"]])
-    return _table(frame, f"Effects found by {whose}", "effects", "Each is the change from the usual level.")
+    frame = rows.assign(
+        effect=rows["effect"].map(shown_label), change=[percent(change, "+z.1") for change in rows["change"]]
+    )
+    return _table(
+        frame,
+        _("Effects found by {model}", model=whose),
+        "effects",
+        _("Each is the change from the usual level."),
+    )
 
 
 def weights(view: View) -> Table | None:
@@ -88,13 +105,18 @@ def weights(view: View) -> Table | None:
         return None
     rows = rows.sort_values("weight", ascending=False, kind="stable")
     frame = rows.assign(weight=[percent(weight, ".1") for weight in rows["weight"]])
-    return _table(frame, f"What {whose} combines", "weights", "The errors are from inside the training data.")
+    return _table(
+        frame,
+        _("What {model} combines", model=whose),
+        "weights",
+        _("The errors are from inside the training data."),
+    )
 
 
 def tuning(view: View) -> Table | None:
     if (rows := _of_first_series(view, "tuning")).empty:
         return None
-    return _table(rows, "Candidates under tune", "tuning")
+    return _table(rows, _("Candidates under tune"), "tuning")
 
 
 def settings(view: View) -> Table | None:
@@ -103,7 +125,7 @@ def settings(view: View) -> Table | None:
     pairs = rows["setting"] + " " + rows["value"].fillna("").astype(str).map(without_folders)
     keys = [rows[key].fillna("") for key in ("model", "series", "component") if key in rows]
     frame = pairs.groupby(keys, sort=False).agg(", ".join).rename("settings").reset_index()
-    return _table(frame, "What each model settled on", "settings")
+    return _table(frame, _("What each model settled on"), "settings")
 
 
 def _of_first_series(view: View, name: str) -> pd.DataFrame:

@@ -8,10 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from forecast_cli.core import console, files
+from forecast_cli.core.text import _
+from forecast_cli.report.labels import from_to
 
 SUFFIXES = (".csv", ".md", ".tex")
 
-_NUMBER = re.compile(r"[<+-]?\d[\d,.]*(e[+-]\d+)?%?( ([±(]|to -?\d).*)?|-?")
 # An underscore inside a word is not emphasis, so `seasonal_naive` stays readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
@@ -53,6 +54,11 @@ def percent(fraction: float, style: str = ".2") -> str:
     return "" if pd.isna(fraction) else format(fraction, f"{style}%")
 
 
+def higher_or_lower(change: float) -> str:
+    share = percent(abs(change), ".1")
+    return _("{share} lower", share=share) if change < 0 else _("{share} higher", share=share)
+
+
 def one_line(text: object) -> str:
     return " ".join(console.plain(text).split())
 
@@ -64,20 +70,22 @@ def cells(frame: pd.DataFrame) -> pd.DataFrame:
         if column.dtype.kind == "f":
             return numbers(column.astype(float))
         if column.dtype.kind == "b":
-            return ["yes" if cell else "no" for cell in column]
+            return [_("yes") if cell else _("no") for cell in column]
         if column.dtype.kind == "M":
             column = column.astype(str)
         return ["" if pd.isna(cell) else one_line(cell) for cell in column]
 
     shown = pd.DataFrame(
-        {place: texts(column) for place, (_, column) in enumerate(frame.items())}, dtype=object
+        {place: texts(column) for place, (_name, column) in enumerate(frame.items())}, dtype=object
     )
     return shown.set_axis([one_line(name) for name in frame.columns], axis="columns")
 
 
 def numeric(shown: pd.DataFrame) -> list[bool]:
     """Which columns of `cells` hold numbers, and so are aligned right and sorted by value."""
-    return [all(map(_NUMBER.fullmatch, column)) for _, column in shown.items()]
+    to = re.escape(from_to("", ""))
+    pattern = re.compile(rf"[<+-]?\d[\d,.]*(e[+-]\d+)?%?(( [±(]|{to}-?\d).*)?|-?")
+    return [all(map(pattern.fullmatch, column)) for _name, column in shown.items()]
 
 
 def escape_markdown(text: str) -> str:

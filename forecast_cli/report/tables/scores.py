@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
-from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import N_, _, ngettext
+from forecast_cli.report.labels import plural_noun, shown_label, weekday_name
 from forecast_cli.report.tables.formats import numbers, percent
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import MEASURES, View
@@ -28,7 +29,7 @@ def measure_columns(scores: pd.DataFrame, spread_of: str) -> dict[str, list[str]
     if f"{spread_of}_sd" in scores:
         spreads = measure_texts(scores[f"{spread_of}_sd"], spread_of, scores["mae"])
         if any(spreads):
-            columns = dict(_after(columns, MEASURES[spread_of], ("± sd", spreads)))
+            columns = dict(_after(columns, MEASURES[spread_of], (_("± sd"), spreads)))
     return columns
 
 
@@ -52,16 +53,28 @@ def ranking(view: View) -> Table | None:
     if not view.ranked:
         return None
     scores = view.judged.loc[view.ranked]
-    columns = {"rank": ranks(scores[view.measure]), "model": view.ranked} | measure_columns(
+    columns = {_("rank"): ranks(scores[view.measure]), _("model"): view.ranked} | measure_columns(
         scores, view.measure
     )
     notes = []
     if (repeats := scores["repeats"].max()) > 1:
-        notes.append(f"A random model's scores are the mean of {repeats} repeats; sd is their spread.")
+        notes.append(
+            _("A random model's scores are the mean of {count} repeats; sd is their spread.", count=repeats)
+        )
     if zeros := (scores["n"] - scores["mape_n"]).max():
-        notes.append(f"MAPE leaves out {zeros:,} point(s) whose actual value is zero.")
-    over = f", mean of {len(view.scored_series):,} series" if view.many else ""
-    return Table(pd.DataFrame(columns), f"Test errors{over}, ranked by {MEASURES[view.measure]}", notes)
+        notes.append(
+            ngettext(
+                "MAPE leaves out {count:,} point whose actual value is zero.",
+                "MAPE leaves out {count:,} points whose actual value is zero.",
+                int(zeros),
+            )
+        )
+    fields = {"count": len(view.scored_series), "measure": MEASURES[view.measure]}
+    if view.many:
+        caption = _("Test errors, mean of {count:,} series, ranked by {measure}", **fields)
+    else:
+        caption = _("Test errors, ranked by {measure}", **fields)
+    return Table(pd.DataFrame(columns), caption, notes)
 
 
 def unranked(view: View, part: str, caption: str, notes: Sequence[str] = ()) -> Table | None:
@@ -69,7 +82,7 @@ def unranked(view: View, part: str, caption: str, notes: Sequence[str] = ()) -> 
     if not (models := [name for name in view.honest if name in scores.index]):
         return None
     return Table(
-        pd.DataFrame({"model": models} | measure_columns(scores.loc[models], view.measure)), caption, notes
+        pd.DataFrame({_("model"): models} | measure_columns(scores.loc[models], view.measure)), caption, notes
     )
 
 
@@ -84,61 +97,75 @@ def look_ahead(view: View) -> Table | None:
     gaps = [view.difference(record.name, view.twins[record.name]) for record in records]
     name = MEASURES[view.measure]
     columns = {
-        "model": scores.index,
+        _("model"): scores.index,
         "MAPE": measure_texts(scores["mape"], "mape"),
         name: measure_texts(scores[view.measure], view.measure, view.judged["mae"]),
-        f"leak-free {name}": measure_texts(twins, view.measure, view.judged["mae"]),
-        "gap": [percent(gap.change, "+.1") for gap in gaps],
+        _("leak-free {measure}", measure=name): measure_texts(twins, view.measure, view.judged["mae"]),
+        _("gap"): [percent(gap.change, "+.1") for gap in gaps],
         "p": [p_text(gap.p_value) for gap in gaps],
     }
     switches = ", ".join(dict.fromkeys(switch for record in records for switch in record.look_ahead))
-    note = f"These used the future ({switches}). A negative gap is accuracy that real life would not give."
-    return Table(_filled(columns), "Look-ahead: not ranked", [note])
+    note = _(
+        "These used the future ({switches}). A negative gap is accuracy that real life would not give.",
+        switches=switches,
+    )
+    return Table(_filled(columns), _("Look-ahead: not ranked"), [note])
 
 
 def significance(view: View) -> Table | None:
     if len(view.ranked) < 2:
         return None
-    parts = [pd.DataFrame({"model": view.ranked})]
+    parts = [pd.DataFrame({_("model"): view.ranked})]
     reasons: dict[str, None] = {}
-    for against, heading in ({view.ranked[0]: "vs best"} | {BASELINE: "vs seasonal naive"}).items():
+    for against, heading in ({view.ranked[0]: _("vs best")} | {BASELINE: _("vs seasonal naive")}).items():
         found = [view.difference(model, against) for model in view.ranked]
         reasons |= {each.reason: None for each in found if each.reason}
         changes = [percent(each.change, "+.1") for each in found]
         parts.insert(1, _filled({heading: changes, "p": [p_text(each.p_value) for each in found]}))
-    notes = [f"No p-value where {reason}." for reason in reasons]
+    notes = [_("No p-value where {reason}.", reason=shown_label(reason)) for reason in reasons]
     frame = pd.concat(parts, axis="columns")
     if "p" in frame:
-        notes.insert(0, "Diebold-Mariano test: with p below 0.05, a difference is unlikely to be luck.")
-    return Table(frame, f"Is the difference in {MEASURES[view.measure]} real?", notes)
+        notes.insert(0, _about_test(view))
+    return Table(frame, _("Is the difference in {measure} real?", measure=MEASURES[view.measure]), notes)
+
+
+def _about_test(view: View) -> str:
+    if view.many:
+        return _("Paired t-test over the series: with p below 0.05, a difference is unlikely to be luck.")
+    return _("Diebold-Mariano test: with p below 0.05, a difference is unlikely to be luck.")
 
 
 def coverage(view: View) -> Table | None:
     if "coverage_80" not in view.judged or not view.ranked:
         return None
-    columns: dict[str, Sequence[str]] = {"model": view.ranked}
+    columns: dict[str, Sequence[str]] = {_("model"): view.ranked}
     holidays = view.table("holidays", days="holiday")
-    parts = {"": view.judged} | ({} if holidays.empty else {", holidays": holidays.set_index("model")})
-    for suffix, scores in parts.items():
+    parts = {N_("{level}% range"): view.judged}
+    if not holidays.empty:
+        parts[N_("{level}% range, holidays")] = holidays.set_index("model")
+    for heading, scores in parts.items():
         for level in (80, 95):
             shares = scores[f"coverage_{level}"].reindex(view.ranked)
-            columns[f"{level}% range{suffix}"] = [percent(share, ".1") for share in shares]
+            columns[_(heading, level=level)] = [percent(share, ".1") for share in shares]
     frame = _filled(columns)
-    return Table(frame, "How often the range held the actual value") if frame.shape[1] > 1 else None
+    return Table(frame, _("How often the range held the actual value")) if frame.shape[1] > 1 else None
 
 
 def holidays(view: View) -> Table | None:
     rows = view.table("holidays")
     if rows.empty or not view.ranked:
         return None
-    columns: dict[str, Sequence[str]] = {"model": view.ranked}
-    counts = []
-    for days, heading in {"ordinary": "ordinary", "holiday": "holiday"}.items():
+    columns: dict[str, Sequence[str]] = {_("model"): view.ranked}
+    counts = {}
+    for days, heading in {"ordinary": N_("ordinary {measure}"), "holiday": N_("holiday {measure}")}.items():
         scores = rows[rows["days"] == days].set_index("model").reindex(view.ranked)
         for measure in (view.measure, "mape"):
-            columns[f"{heading} {MEASURES[measure]}"] = measure_texts(scores[measure], measure, rows["mae"])
-        counts.append(f"{scores['n'].fillna(0).max():,.0f} {heading}")
-    return Table(_filled(columns), f"Holidays apart ({' and '.join(counts)} points)")
+            columns[_(heading, measure=MEASURES[measure])] = measure_texts(
+                scores[measure], measure, rows["mae"]
+            )
+        counts[days] = scores["n"].fillna(0).max()
+    caption = _("Holidays apart ({ordinary:,.0f} ordinary and {holiday:,.0f} holiday points)", **counts)
+    return Table(_filled(columns), caption)
 
 
 def step_errors(view: View) -> pd.DataFrame:
@@ -157,15 +184,16 @@ def steps(view: View, most: int) -> Table | None:
     places = sorted({round(place * (len(errors) - 1) / (most - 1)) for place in range(most)})
     errors = errors[view.ranked].iloc[places]
     columns = {str(step): measure_texts(row, view.measure, errors.stack()) for step, row in errors.iterrows()}
-    caption = f"{MEASURES[view.measure]} by {view.data.frequency.noun}s ahead"
-    origins = view.table("forecasts")["origin"]
-    is_weekly = view.data.frequency == Frequency.DAILY and origins.dt.day_of_week.nunique() == 1
-    note = f"Every forecast starts after a {origins.iloc[0].day_name()}, so each step is also one weekday."
-    return Table(
-        pd.DataFrame({"model": view.ranked} | columns),
-        caption,
-        [note] * (is_weekly and not view.is_prediction),
+    caption = _(
+        "{measure} by {periods} ahead", measure=MEASURES[view.measure], periods=plural_noun(view.frequency)
     )
+    origins, notes = view.table("forecasts")["origin"], []
+    if view.frequency.days == 1 and origins.dt.day_of_week.nunique() == 1 and not view.is_prediction:
+        weekday = weekday_name(origins.iloc[0])
+        notes.append(
+            _("Every forecast starts after a {weekday}, so each step is also one weekday.", weekday=weekday)
+        )
+    return Table(pd.DataFrame({_("model"): view.ranked} | columns), caption, notes)
 
 
 def by_series(view: View, most: int = MOST_SERIES) -> Table | None:
@@ -175,12 +203,19 @@ def by_series(view: View, most: int = MOST_SERIES) -> Table | None:
     notes = []
     if len(errors) > most:
         notes.append(
-            f"The {most} hardest of {len(errors):,} series for {models[0]}. metrics.csv has them all."
+            _(
+                "The {shown} hardest of {count:,} series for {model}. metrics.csv has them all.",
+                shown=most,
+                count=len(errors),
+                model=models[0],
+            )
         )
     errors = errors.head(most)
     texts = pd.DataFrame({model: measure_texts(errors[model], "mase") for model in models})
     return Table(
-        pd.concat([pd.DataFrame({"series": errors.index}), texts], axis="columns"), "MASE by series", notes
+        pd.concat([pd.DataFrame({_("series"): errors.index}), texts], axis="columns"),
+        _("MASE by series"),
+        notes,
     )
 
 

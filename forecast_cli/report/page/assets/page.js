@@ -24,6 +24,8 @@ for (const chart of document.querySelectorAll(".chart")) {
     const view = structuredClone(views[picker.selectedIndex]);
     Plotly.react(chart.querySelector(".plot"), view.data, view.layout, {
       responsive: true,
+      locale: "page",
+      locales: { page: JSON.parse(chart.dataset.locale) },
       typesetMath: false,
       displaylogo: false,
       // Listed in full, so that no button that uploads the data can appear.

@@ -1,0 +1,66 @@
+"""Labels that stay English in a run's tables, and the names of days and months, as a reader sees them."""
+
+import pandas as pd
+
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import N_, _
+
+# fmt: off
+WEEKDAYS = (
+    N_("Monday"), N_("Tuesday"), N_("Wednesday"), N_("Thursday"), N_("Friday"), N_("Saturday"), N_("Sunday"),
+)
+SHORT_WEEKDAYS = (N_("Mon"), N_("Tue"), N_("Wed"), N_("Thu"), N_("Fri"), N_("Sat"), N_("Sun"))
+MONTHS = (
+    N_("January"), N_("February"), N_("March"), N_("April"), N_("May"), N_("June"),
+    N_("July"), N_("August"), N_("September"), N_("October"), N_("November"), N_("December"),
+)
+SHORT_MONTHS = (
+    N_("Jan"), N_("Feb"), N_("Mar"), N_("Apr"), N_("May"), N_("Jun"),
+    N_("Jul"), N_("Aug"), N_("Sep"), N_("Oct"), N_("Nov"), N_("Dec"),
+)
+_KNOWN = {
+    *WEEKDAYS, *SHORT_WEEKDAYS, *MONTHS, *SHORT_MONTHS,
+    N_("hourly"), N_("daily"), N_("weekly"), N_("monthly"), N_("quarterly"), N_("yearly"),
+    # Effects.
+    N_("eve of a break"), N_("make-up workday"), N_("Q1"), N_("Q2"), N_("Q3"), N_("Q4"),
+    # Reasons.
+    N_("the difference in error never varies"), N_("not among the hottest related words"), N_("excluded"),
+    N_("not included"), N_("no variation"), N_("too few pairs, or no variation"), N_("an earlier regime"),
+    N_("not published in time"), N_("another lead is better"),
+    # Headings of the tables that are shown as they were stored.
+    N_("model"), N_("series"), N_("component"), N_("member"), N_("weight"), N_("error"), N_("effect"),
+    N_("change"), N_("setting"), N_("settings"), N_("chosen"), N_("train"), N_("validation"), N_("gradient"),
+    N_("(all)"),
+}
+# fmt: on
+
+
+def shown_label(stored: object) -> str:
+    """One that is not ours, such as the name of a user's holiday, is left as it is."""
+    text = str(stored)
+    return _(text) if text in _KNOWN else text
+
+
+def weekday_name(date: pd.Timestamp, short: bool = False) -> str:
+    return shown_label((SHORT_WEEKDAYS if short else WEEKDAYS)[date.weekday()])
+
+
+def plural_noun(frequency: Frequency) -> str:
+    """What its periods are called when there is no count, as in "days ahead"."""
+    nouns = {
+        "hourly": _("hours"),
+        "daily": _("days"),
+        "weekly": _("weeks"),
+        "monthly": _("months"),
+        "quarterly": _("quarters"),
+        "yearly": _("years"),
+    }
+    return nouns.get(str(frequency)) or _("{minutes}-minute periods", minutes=frequency.multiple)
+
+
+def range_label(level: int) -> str:
+    return _("{level}% range", level=level)
+
+
+def from_to(first: str, last: str) -> str:
+    return _("{first} to {last}", first=first, last=last)
