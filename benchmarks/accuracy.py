@@ -13,22 +13,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.job import Job
-from forecast_cli.backtest.workers import Workers
-from forecast_cli.config.load import load_config
-from forecast_cli.data.load import load
-from forecast_cli.pipeline import compute
+import forecast_cli as fc
 
 TASKS = Path(__file__).with_name("tasks")
 PEERS = pd.read_csv(TASKS / "peers.csv", index_col="task")
 
 
 def backtest(task, overrides, jobs):
-    config = load_config(TASKS / f"{task}.yaml", overrides)
-    results = compute(Job.backtest(config, load(config.dataset)), Workers(jobs))
-    if results.manifest.failures:
-        raise SystemExit(f"{task}: {results.manifest.failures[0]}")
-    return results.tables
+    result = fc.run(TASKS / f"{task}.yaml", overrides=overrides, jobs=jobs)
+    if result.failures:
+        raise SystemExit(f"{task}: {result.failures[0]}")
+    return result.tables
 
 
 def coverage(rows):

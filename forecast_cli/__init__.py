@@ -1,1 +1,66 @@
-"""Visitor and passenger flow forecasting, with scores that never use the future."""
+"""Visitor and passenger flow forecasting, with scores that never use the future.
+
+Each name is imported when it is first used, so that importing the package takes no time.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from forecast_cli.api.backtests import resume, run, sweep
+    from forecast_cli.api.plugins import register
+    from forecast_cli.api.predictions import predict
+    from forecast_cli.api.result import Result, load
+    from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
+    from forecast_cli.core.forecaster import Fitted
+    from forecast_cli.core.snapshot import Keyword, Snapshot
+    from forecast_cli.decomposition.base import Decomposition
+    from forecast_cli.keywords.base import Selection, Stage
+    from forecast_cli.models.base import Model
+    from forecast_cli.models.regressor import from_sklearn
+
+__all__ = [
+    "Decomposition",
+    "Fitted",
+    "ForecastError",
+    "InputError",
+    "Keyword",
+    "Model",
+    "Result",
+    "Selection",
+    "Snapshot",
+    "Stage",
+    "TooFewRows",
+    "from_sklearn",
+    "load",
+    "predict",
+    "register",
+    "resume",
+    "run",
+    "sweep",
+]
+
+_HOMES = {
+    "api.backtests": ("resume", "run", "sweep"),
+    "api.plugins": ("register",),
+    "api.predictions": ("predict",),
+    "api.result": ("Result", "load"),
+    "core.errors": ("ForecastError", "InputError", "TooFewRows"),
+    "core.forecaster": ("Fitted",),
+    "core.snapshot": ("Keyword", "Snapshot"),
+    "decomposition.base": ("Decomposition",),
+    "keywords.base": ("Selection", "Stage"),
+    "models.base": ("Model",),
+    "models.regressor": ("from_sklearn",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

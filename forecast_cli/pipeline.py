@@ -1,39 +1,70 @@
-"""Config, dataset, snapshots, forecasts, scores, run folder."""
+"""The path from a config to a run folder: config, dataset, snapshots, forecasts, scores, folder."""
 
 import time
+from collections.abc import Callable
+from dataclasses import replace
 
 from forecast_cli.backtest.checkpoints import Checkpoints
 from forecast_cli.backtest.execute import execute
 from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.outlook import Outlook
 from forecast_cli.backtest.workers import Workers
-from forecast_cli.config.dump import as_yaml
-from forecast_cli.core import console, files
+from forecast_cli.config.dump import resolved
+from forecast_cli.config.spec import Config
+from forecast_cli.core import console
+from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import manifest_of
-from forecast_cli.runs.results import Results
+from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.tables import tabulate
+
+
+def backtest_job(config: Config, frame: bytes | None = None) -> Job:
+    """Reads the data, or the `frame` that stands in for its file, and plans the origins."""
+    return Job.backtest(config, load(config.dataset, frame))
+
+
+def prediction_job(config: Config, outlook: Outlook, frame: bytes | None = None) -> Job:
+    """Likewise, with one origin at the last row."""
+    outlook.check(config)
+    job = Job.future(config, load(config.dataset, frame), lambda dataset: outlook.horizon_of(dataset, config))
+    return replace(job, warnings=tuple(outlook.warnings([dataset for dataset, _ in job.plans], config)))
 
 
 def compute(job: Job, workers: Workers) -> Results:
     """The results alone, with nothing written."""
-    return tabulate(job, execute(job.units(), workers, label=job.config.name), manifest_of(job))
+    return _computed(job, workers, manifest_of(job), None)
 
 
-def run_into(folder: RunFolder, job: Job, workers: Workers, warnings: tuple[str, ...] = ()) -> Results:
-    """Fits that the folder already holds are not made again."""
-    from forecast_cli.report.write import write_report
+def save(results: Results, folder: RunFolder) -> None:
+    folder.write_config(results.config, results.frame)
+    _finish(folder, results.manifest, lambda: results)
 
-    started, manifest = time.perf_counter(), manifest_of(job)
-    manifest.warnings += warnings
-    files.write_text(as_yaml(job.config), folder.config)
+
+def run_into(folder: RunFolder, job: Job, workers: Workers) -> Results:
+    """Each fit is saved as it finishes, and those that the folder already holds are not made again."""
+    manifest = manifest_of(job)
+    folder.write_config(resolved(job.config), job.data.frame)
+    return _finish(folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits)))
+
+
+def _computed(job: Job, workers: Workers, manifest: Manifest, checkpoints: Checkpoints | None) -> Results:
+    started = time.perf_counter()
+    # Each unit cuts its snapshots, fits its model, and forecasts.
+    outcomes = execute(job.units(), workers, checkpoints, job.config.name)
+    if console.debug:
+        for trace in {outcome.trace for outcome in outcomes.values() if outcome.trace}:
+            console.err.print(trace)
+    results = tabulate(job, outcomes, manifest)
+    manifest.timings["total"] = round(time.perf_counter() - started, 2)
+    return results
+
+
+def _finish(folder: RunFolder, manifest: Manifest, results_of: Callable[[], Results]) -> Results:
+    from forecast_cli.report.write import write_report  # matplotlib is slow to import
+
     with folder.writing(manifest):
-        folder.fits.mkdir(exist_ok=True)
-        outcomes = execute(job.units(), workers, Checkpoints(folder.fits), job.config.name)
-        if console.debug:
-            for trace in {outcome.trace for outcome in outcomes.values() if outcome.trace}:
-                console.err.print(trace)
-        results = tabulate(job, outcomes, manifest)
+        results = results_of()
         folder.write_tables(results)
         write_report(results, folder.path)
-        manifest.timings["total"] = round(time.perf_counter() - started, 2)
     return results

@@ -5,6 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
+import forecast_cli.models  # noqa: F401  Fills the registries.
+from forecast_cli.core.registry import REGISTRIES, SOURCES
+
 settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -36,3 +39,12 @@ def one_thread():
 
     with threadpool_limits(1):
         yield
+
+
+@pytest.fixture
+def own_registry(monkeypatch):
+    """What the test registers is gone after it."""
+    for registry in REGISTRIES.values():
+        monkeypatch.setattr(registry, "kinds", dict(registry.kinds))
+    yield
+    SOURCES.clear()

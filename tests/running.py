@@ -1,6 +1,7 @@
 """Running the tool in tests: as a command in this process, or on a Dataset with no files."""
 
 import io
+import re
 import signal
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -36,6 +37,12 @@ def forecast(*arguments):
             status = stop.code
     signal.signal(signal.SIGTERM, handler)
     return Ended(status, out.getvalue(), err.getvalue())
+
+
+def examples(page):
+    """The Python in a page of the manual."""
+    text = (Path(__file__).resolve().parents[1] / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(r"```python\n(.*?)```", text, flags=re.S)
 
 
 def job_of(*datasets, **settings):

@@ -2,11 +2,7 @@
 
 import pytest
 
-from forecast_cli.backtest.job import Job
-from forecast_cli.backtest.workers import Workers
-from forecast_cli.config.spec import Config
-from forecast_cli.data.load import load
-from forecast_cli.pipeline import compute
+import forecast_cli as fc
 
 TASKS = {
     "shanghai_metro": ("CN", {"test": 182, "horizon": 7}, 32.0),
@@ -18,10 +14,9 @@ TASKS = {
 @pytest.mark.parametrize("name", TASKS)
 def test_auto_keeps_its_error_and_its_coverage(name, public_data):
     holidays, split, most_error = TASKS[name]
-    config = Config.model_validate(
+    metrics = fc.run(
         {"dataset": {"name": name, "holidays": holidays}, "keywords": "none", "split": split}
-    )
-    metrics = compute(Job.backtest(config, load(config.dataset)), Workers()).tables["metrics"]
+    ).metrics
     scores = metrics.query("model == 'auto' and part == 'test'").iloc[0]
     assert scores["mae"] < most_error
     assert 0.68 < scores["coverage_80"] < 0.93

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from forecast_cli.backtest import panels
 from forecast_cli.backtest.collect import collect
+from forecast_cli.backtest.fits import fits_of, run_unit
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.plan import Block, Plan
-from forecast_cli.backtest.units import run_unit, units_of
 from forecast_cli.config.spec import Config
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.memo import Memo
@@ -53,8 +54,9 @@ def _findings(job: Job, raw: Raw, origins: int) -> Iterator[Finding]:
             altered = align(
                 _altered(raw, dataset, origin, plan.horizon, job.config.dataset.delay), job.config.dataset
             )
-            twin = next(other for other in altered.datasets if other.series == dataset.series)
-            after = _readings(job, twin, plan, [origin])
+            panel = panels.on_shared_dates(altered) or []
+            twin = next(other for other in panel or altered.datasets if other.series == dataset.series)
+            after = _readings(replace(job, panel=panel), twin, plan, [origin])
             for entry in job.entries:
                 found = Finding(entry.name, dataset.series, dataset.target.index[origin])
                 old, new = before[entry.name], after[entry.name]
@@ -104,26 +106,24 @@ def _readings(
         earlier = block.origins[0] <= origins[-1] and job.config.intervals
         return earlier or is_audited(block) or plan.origins[0] in block.origins
 
-    units = [
-        replace(unit, explains=is_audited(unit.block))
-        for unit in units_of(dataset, plan, job.entries, job.config.seed)
-        if is_needed(unit.block)
+    fits = [
+        replace(fit, explains=is_audited(fit.block))
+        for fit in fits_of(dataset, plan, job.entries, job.config.seed)
+        if is_needed(fit.block)
     ]
-    outcomes = {unit.key: run_unit(unit) for unit in units}
+    outcomes = {outcome.key: outcome for unit in job.units(fits) for outcome in run_unit(unit)}
     details = {
-        (unit.entry.name, origin): outcomes[unit.key].details
-        for unit in units
-        for origin in unit.block.origins
+        (fit.entry.name, origin): outcomes[fit.key].details for fit in fits for origin in fit.block.origins
     }
-    found = collect(units, outcomes)
+    found = collect(fits, outcomes)
     results: dict[str, dict[int, Reading] | str] = {
         str(failure.model): failure.cause for failure in found.failures
     }
-    for (track,) in found.tracks:
-        name, scored = track.unit.entry.name, track.record.origins[track.first_scored :].tolist()
-        values = track.record.forecast[None, track.first_scored :]
+    for (model,) in found.models:
+        name, scored = model.fit.entry.name, model.history.origins[model.first_scored :].tolist()
+        values = model.history.forecast[None, model.first_scored :]
         if job.config.intervals:
-            values = np.concatenate([values, track.widths[0]])
+            values = np.concatenate([values, model.widths[0]])
         results[name] = {
             origin: Reading(values[:, scored.index(origin)], details[name, origin]) for origin in origins
         }

@@ -20,10 +20,12 @@ class Checkpoints:
             return  # The cause may have gone by the time the run is resumed.
         record = {
             "seconds": outcome.seconds,
-            "forecasts": outcome.forecasts.tolist(),
-            "in_sample": None if outcome.in_sample is None else outcome.in_sample.tolist(),
+            "arrays": {
+                name: value.tolist() for name, value in vars(outcome).items() if isinstance(value, np.ndarray)
+            },
             "details": {name: table.to_dict("list") for name, table in outcome.details.items()},
         }
+        self.folder.mkdir(exist_ok=True)
         write_text(json.dumps(record, default=str), self.folder / f"{outcome.key}.json")
 
     def load(self, key: str) -> Outcome | None:
@@ -36,5 +38,5 @@ class Checkpoints:
         for table in details.values():
             if "date" in table:
                 table["date"] = pd.to_datetime(table["date"])
-        in_sample = None if record["in_sample"] is None else np.array(record["in_sample"], dtype=float)
-        return Outcome(key, record["seconds"], np.array(record["forecasts"], dtype=float), in_sample, details)
+        arrays = {name: np.array(values, dtype=float) for name, values in record["arrays"].items()}
+        return Outcome(key, record["seconds"], details=details, **arrays)  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""From the outcomes of units to long tables."""
+"""From the outcomes of fits to long tables."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -7,38 +7,41 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.forecasts import Columns, Timeline, Track
-from forecast_cli.backtest.units import Outcome, Unit
+from forecast_cli.backtest.fits import Fit, Outcome
+from forecast_cli.backtest.forecasts import Columns, ModelForecasts, Timeline
 from forecast_cli.core.errors import Failure
+from forecast_cli.core.names import own_table
 
 
 @dataclass
 class Collected:
-    tracks: list[list[Track]] = field(default_factory=list)
+    models: list[list[ModelForecasts]] = field(default_factory=list)
     """For each model and series that finished, its repeats."""
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
 
-def collect(units: list[Unit], outcomes: dict[str, Outcome]) -> Collected:
+def collect(fits: list[Fit], outcomes: dict[str, Outcome]) -> Collected:
     """A model that fails at any scored fit has failed on that series, and gives no rows for it."""
-    grouped: dict[str, dict[str | None, list[Unit]]] = defaultdict(lambda: defaultdict(list))
-    for unit in units:
-        grouped[unit.entry.name][unit.dataset.series].append(unit)
+    grouped: dict[str, dict[str | None, list[Fit]]] = defaultdict(lambda: defaultdict(list))
+    for fit in fits:
+        grouped[fit.entry.name][fit.dataset.series].append(fit)
 
     found, details, timelines = Collected(), defaultdict(list), {}
     for model, by_series in grouped.items():
         for series, own in by_series.items():
-            if cause := max(outcomes[unit.key].failure for unit in own if not unit.block.calibrates):
+            causes = [outcomes[fit.key].failure for fit in own if not fit.block.calibrates]
+            if cause := next(filter(None, causes), None):
                 found.failures.append(Failure(model=model, series=series, cause=cause))
                 continue
             if series not in timelines:
                 timelines[series] = Timeline.of(own[0].dataset, own[0].plan)
-            repeats = [
-                [unit for unit in own if unit.repeat == repeat] for repeat in range(own[0].entry.repeats)
-            ]
-            found.tracks.append([Track.of(repeat, outcomes, timelines[series]) for repeat in repeats])
+            repeats = [[fit for fit in own if fit.repeat == repeat] for repeat in range(own[0].entry.repeats)]
+            found.models.append(
+                [ModelForecasts.of(repeat, outcomes, timelines[series]) for repeat in repeats]
+            )
             for name, table in outcomes[repeats[0][-1].key].details.items():
+                name, table = own_table(name, table, own[0].entry.model.type)
                 details[name].append((model, series, table))
     found.details = {name: _labelled(tables) for name, tables in details.items()}
     return found
@@ -53,16 +56,16 @@ def _labelled(tables: list[tuple[str, str | None, pd.DataFrame]]) -> pd.DataFram
     return joined
 
 
-def long_table(tracks: list[Track], rows_of: Callable[[Track], Columns]) -> pd.DataFrame:
-    parts = [rows_of(track) for track in tracks]
+def long_table(models: list[ModelForecasts], rows_of: Callable[[ModelForecasts], Columns]) -> pd.DataFrame:
+    parts = [rows_of(model) for model in models]
     sizes = [len(part["date"]) for part in parts]
     labels: dict[str, list] = {
-        "model": [track.unit.entry.name for track in tracks],
-        "repeat": [track.unit.repeat for track in tracks],
-        "scale": [track.timeline.scale for track in tracks],
+        "model": [model.fit.entry.name for model in models],
+        "repeat": [model.fit.repeat for model in models],
+        "scale": [model.timeline.scale for model in models],
     }
-    if tracks[0].unit.dataset.series is not None:
-        labels["series"] = [track.unit.dataset.series for track in tracks]
+    if models[0].fit.dataset.series is not None:
+        labels["series"] = [model.fit.dataset.series for model in models]
     # Repeating a Series shares each label's text among its rows.
     columns = {name: pd.Series(values).repeat(sizes).array for name, values in labels.items()}
     for name in dict.fromkeys(name for part in parts for name in part):

@@ -8,28 +8,33 @@ from forecast_cli.backtest.checkpoints import Checkpoints
 from forecast_cli.backtest.units import Outcome, Unit
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.core import console
+from forecast_cli.core.text import _
 
 
 def execute(
     units: Sequence[Unit], workers: Workers, checkpoints: Checkpoints | None = None, label: str = "fits"
 ) -> dict[str, Outcome]:
-    saved = (checkpoints.load(unit.key) for unit in units) if checkpoints else ()
+    fits = [fit for unit in units for fit in unit.fits]
+    saved = (checkpoints.load(fit.key) for fit in fits) if checkpoints else ()
     outcomes = {outcome.key: outcome for outcome in saved if outcome}
-    if outcomes:
-        console.err.print(f"Resuming: {len(outcomes)} of {len(units)} fits are already done.")
+    if outcomes and workers.shows_progress:
+        console.err.print(
+            _("Resuming: {done} of {all} fits are already done.", done=len(outcomes), all=len(fits))
+        )
+    pending = [unit for unit in units if any(fit.key not in outcomes for fit in unit.fits)]
+    is_shown = workers.shows_progress and (console.err.is_terminal or console.err.is_jupyter)
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
     )
-    with Progress(
-        *columns, console=console.err, transient=True, disable=not console.err.is_terminal
-    ) as progress:
-        bar = progress.add_task(console.plain(label), total=len(units), completed=len(outcomes))
-        for outcome in workers.run([unit for unit in units if unit.key not in outcomes]):
-            if checkpoints:
-                checkpoints.save(outcome)
-            outcomes[outcome.key] = outcome
-            progress.advance(bar)
+    with Progress(*columns, console=console.err, transient=True, disable=not is_shown) as progress:
+        bar = progress.add_task(console.plain(label), total=len(fits), completed=len(outcomes))
+        for finished in workers.run(pending):
+            for outcome in finished:
+                if checkpoints:
+                    checkpoints.save(outcome)
+                outcomes[outcome.key] = outcome
+            progress.update(bar, completed=len(outcomes))
     return outcomes

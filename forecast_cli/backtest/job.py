@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from forecast_cli.backtest.plan import Plan, backtest_plan, future_plan
-from forecast_cli.backtest.units import Unit, units_of
+from forecast_cli.backtest import panels
+from forecast_cli.backtest.plan import Plan, backtest_plan, future_plan, unscored_note
+from forecast_cli.backtest.units import Fit, Unit, fits_of, units_of
 from forecast_cli.config.lineup import Entry, lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.read.records import parse_dates, read_records
 from forecast_cli.keywords.base import Stage
@@ -22,51 +24,99 @@ class Job:
     data: Data
     entries: list[Entry]
     plans: list[tuple[Dataset, Plan]]
+    panel: list[Dataset]
+    """Every series, retired ones too, if they share their dates."""
     rejected: dict[str, str]
     """With many series: those that cannot be read or planned, and why."""
+    retired: list[Dataset]
+    """The series of a panel that ended before anything that is forecast."""
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def backtest(cls, config: Config, data: Data) -> Self:
-        return cls._planned(
-            "run", config, data, lambda dataset: backtest_plan(dataset, config.split, config.intervals)
-        )
+        def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan:
+            return backtest_plan(dataset, config.split, config.intervals, longest)
+
+        return cls._planned("run", config, data, plan_of)
 
     @classmethod
     def future(cls, config: Config, data: Data, horizon_of: Callable[[Dataset], int]) -> Self:
         """The main model alone, past the end of each series."""
 
-        def plan_of(dataset: Dataset) -> Plan:
+        def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan:
+            if panels.has_retired(dataset):
+                raise InputError(_("it has ended."))
             horizon = horizon_of(dataset)
             dataset.as_of(len(dataset) - 1, horizon)  # Names a known column that stops too early.
             return future_plan(dataset, horizon, config.intervals)
 
         job = cls._planned("predict", config, data, plan_of)
         # The saved config then gives the same forecasts without `--horizon` or `--until`.
-        split = config.split.model_copy(update={"horizon": max(plan.horizon for _, plan in job.plans)})
+        split = config.split.model_copy(update={"horizon": max(plan.horizon for dataset, plan in job.plans)})
         return replace(job, config=config.model_copy(update={"split": split}))
 
     @classmethod
     def _planned(
-        cls, kind: Literal["run", "predict"], config: Config, data: Data, plan_of: Callable[[Dataset], Plan]
+        cls,
+        kind: Literal["run", "predict"],
+        config: Config,
+        data: Data,
+        plan_of: Callable[[Dataset, Dataset | None], Plan],
     ) -> Self:
         entries = lineup(config, any(not dataset.search.columns.empty for dataset in data.datasets))
         entries = [_with_tables(entry) for entry in entries if kind == "run" or entry.role == "main"]
-        plans, rejected = [], dict(data.rejected)
-        for dataset in data.datasets:
+        panel = panels.on_shared_dates(data) or []
+        longest = max(panel, key=len, default=None)
+        plans, rejected, retired = [], dict(data.rejected), []
+        for dataset in panel or data.datasets:
             try:
-                plans.append((dataset, plan_of(dataset)))
+                plans.append((dataset, plan_of(dataset, longest)))
             except InputError as error:
                 if dataset.series is None:
                     raise
-                rejected[dataset.series] = str(error)
+                if panels.has_retired(dataset):
+                    retired.append(dataset)
+                else:
+                    rejected[dataset.series] = str(error)
         if not plans:
             series, cause = next(iter(rejected.items()))
-            raise InputError(f"no series can be used. The first is {series}: {cause}")
-        return cls(kind, config, data, entries, plans, rejected)
+            raise InputError(
+                _("no series can be used. The first is {series}: {cause}", series=series, cause=cause)
+            )
+        return cls(kind, config, data, entries, plans, panel, rejected, retired)
 
-    def units(self) -> list[Unit]:
+    def fits(self) -> list[Fit]:
         seed = self.config.seed
-        return [unit for dataset, plan in self.plans for unit in units_of(dataset, plan, self.entries, seed)]
+        return [fit for dataset, plan in self.plans for fit in fits_of(dataset, plan, self.entries, seed)]
+
+    def units(self, fits: list[Fit] | None = None) -> list[Unit]:
+        return units_of(self.fits() if fits is None else fits, panels.groups(self.panel))
+
+    def description(self) -> list[str]:
+        """What it would do."""
+        dataset, plan = max(self.plans, key=lambda planned: len(planned[0]))
+        dates = dataset.target.index[[plan.origins[0], plan.origins[-1]]].strftime(
+            dataset.frequency.iso_format
+        )
+        fits = self.fits()
+        return [
+            _(
+                "Origins: {count}, {first} to {last}, each with a horizon of {horizon}; "
+                "{rows} training rows at the first.",
+                count=len(plan.origins),
+                first=dates[0],
+                last=dates[1],
+                horizon=plan.horizon,
+                rows=plan.origins[0] + 1,
+            ),
+            _("Models: {names}.", names=", ".join(entry.name for entry in self.entries)),
+            _(
+                "Fits: {count}, of which {calibrating} calibrate the intervals.",
+                count=len(fits),
+                calibrating=sum(fit.block.calibrates for fit in fits),
+            ),
+            *unscored_note(plan, dataset),
+        ]
 
 
 def _with_tables(entry: Entry) -> Entry:

@@ -10,11 +10,12 @@ from forecast_cli.backtest.plan import Plan
 from forecast_cli.config.lineup import Entry
 from forecast_cli.core.forecaster import Fitted, Forecaster
 from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.validation import error_at
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.decomposition import Decomposition, reuse
 from forecast_cli.models.wrappers.decomposed import Decomposed
 from forecast_cli.models.wrappers.selected import Choice, Chooser
-from forecast_cli.models.wrappers.tuned import FittedTuned, error_at
+from forecast_cli.models.wrappers.tuned import FittedTuned
 
 
 def leaking(entry: Entry, dataset: Dataset, plan: Plan, seed: int) -> tuple[Forecaster, Dataset]:
@@ -26,15 +27,15 @@ def leaking(entry: Entry, dataset: Dataset, plan: Plan, seed: int) -> tuple[Fore
     # The whole series has no future, but stages choose their leads for the run's horizon.
     whole = replace(whole, horizon=plan.horizon)
     if "tune_on_test" not in entry.look_ahead:
-        return _seeing(whole, entry, seed), dataset
+        return _with_leaks(whole, entry, seed), dataset
     candidates = {
-        label: _seeing(whole, replace(entry, model=model), seed)
+        label: _with_leaks(whole, replace(entry, model=model), seed)
         for label, model in entry.model.candidates().items()
     }
     return TunedOnTest(candidates, whole, tuple(plan.origins)), dataset
 
 
-def _seeing(whole: Snapshot, entry: Entry, seed: int) -> Forecaster:
+def _with_leaks(whole: Snapshot, entry: Entry, seed: int) -> Forecaster:
     forecaster = assemble(entry, seed)
     if "whole_series_selection" in entry.look_ahead:
         forecaster = replace(forecaster, chooser=ChosenOnWhole(forecaster.chooser, whole))

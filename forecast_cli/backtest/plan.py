@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast_cli.config.lineup import lineup
-from forecast_cli.config.spec import Config
 from forecast_cli.config.split import Split
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import typed_period
+from forecast_cli.core.text import _
+from forecast_cli.core.validation import following, spacing
 from forecast_cli.data.dataset import Dataset
 
 MIN_TRAINING_ROWS = 3
@@ -35,23 +35,52 @@ class Plan:
         return [origin for block in self.blocks if not block.calibrates for origin in block.origins]
 
 
-def backtest_plan(dataset: Dataset, split: Split, intervals: bool) -> Plan:
-    test = _test_rows(dataset, split)
-    first = len(dataset) - test - 1
-    step = split.step or split.horizon
-    blocks = _blocks(list(range(first, len(dataset) - split.horizon, step)), split.refit)
-    if intervals:
-        blocks = _calibration(dataset, first, split.horizon, step, split.refit) + blocks
-    return Plan(split.horizon, tuple(blocks))
+def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None) -> Plan:
+    """In a panel, the dates are planned on its `longest` series, and a younger one joins when it can."""
+    clock = longest or dataset
+    step, late_by = split.step or split.horizon, len(clock) - len(dataset)
+    shared = range(len(clock) - _test_rows(clock, split) - 1, len(clock) - split.horizon, step)
+    # Seasonal naive needs a season.
+    least = max(MIN_TRAINING_ROWS, dataset.frequency.season) if late_by else MIN_TRAINING_ROWS
+    blocks = [
+        Block(own)
+        for block in _blocks(list(shared), split.refit)
+        if (own := tuple(origin - late_by for origin in block.origins if origin - late_by + 1 >= least))
+    ]
+    if not blocks:
+        raise InputError(
+            _(
+                "too few rows: {needed} needed, {given} given.",
+                needed=least + split.horizon,
+                given=len(dataset),
+            )
+        )
+    origins = Plan(split.horizon, tuple(blocks)).origins
+    if np.isnan(following(dataset.target.to_numpy(float), origins, split.horizon)).all():
+        raise InputError(_("split.test holds no observed value to score. {span}", span=_span(dataset)))
+    calibration = _calibration(dataset, origins[0], split.horizon, step, split.refit) if intervals else []
+    return Plan(split.horizon, (*calibration, *blocks))
 
 
 def future_plan(dataset: Dataset, horizon: int, intervals: bool) -> Plan:
     """One forecast from the last row."""
     last = len(dataset) - 1
     if len(dataset) < MIN_TRAINING_ROWS:
-        raise InputError(f"too few rows: {MIN_TRAINING_ROWS} needed, {len(dataset)} given.")
+        raise InputError(
+            _("too few rows: {needed} needed, {given} given.", needed=MIN_TRAINING_ROWS, given=len(dataset))
+        )
     calibration = _calibration(dataset, last, horizon, horizon, refit=1) if intervals else []
     return Plan(horizon, (*calibration, Block((last,))))
+
+
+def _span(dataset: Dataset) -> str:
+    first, last = dataset.target.index[[0, -1]]
+    return _(
+        "The data has {rows} rows, {first:%Y-%m-%d} to {last:%Y-%m-%d}.",
+        rows=len(dataset),
+        first=first,
+        last=last,
+    )
 
 
 def _test_rows(dataset: Dataset, split: Split) -> int:
@@ -62,26 +91,31 @@ def _test_rows(dataset: Dataset, split: Split) -> int:
         test = split.test
     else:
         test = int((dataset.frequency.ends(dates) > typed_period(split.test).start_time).sum())
-    span = f"The data has {len(dataset)} rows, {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
     if test < split.horizon:
         raise InputError(
-            f"split.test leaves {test} test rows, fewer than the horizon of {split.horizon}. {span}"
+            _(
+                "split.test leaves {test} test rows, fewer than the horizon of {horizon}. {span}",
+                test=test,
+                horizon=split.horizon,
+                span=_span(dataset),
+            )
         )
     if len(dataset) - test < MIN_TRAINING_ROWS:
-        advice = "Shorten split.test or split.horizon."
+        advice = _("Shorten split.test or split.horizon.")
         if split.test in range(dates[0].year, dates[-1].year + 1):
-            advice = f"A number is a count of periods; to test from that year on, write {test}-01."
+            advice = _(
+                "A number is a count of periods; to test from that year on, write {year}-01.", year=test
+            )
         raise InputError(
-            f"too few rows: {test + MIN_TRAINING_ROWS} needed for a test of {test}, {len(dataset)} given. "
-            f"{span} {advice}"
+            _(
+                "too few rows: {needed} needed for a test of {test}, {given} given. {span} {advice}",
+                needed=test + MIN_TRAINING_ROWS,
+                test=test,
+                given=len(dataset),
+                span=_span(dataset),
+                advice=advice,
+            )
         )
-    if (
-        dataset.target.iloc[-test:]
-        .iloc[: test - (test - split.horizon) % (split.step or split.horizon)]
-        .isna()
-        .all()
-    ):
-        raise InputError(f"split.test holds no observed value to score. {span}")
     return test
 
 
@@ -100,15 +134,11 @@ def _calibration(dataset: Dataset, first: int, horizon: int, step: int, refit: i
     span = min(max(frequency.memory, 2 * horizon), (first + 1) * 2 // 5)
     if span <= horizon:
         return []
-    spacing = math.ceil(span / (60 if horizon > 3 else 120))
-    if frequency.by_day:
-        season = frequency.season
-        if step % season == 0 and span >= 20 * season:
-            spacing = season * math.ceil(spacing / season)  # Each step then falls on its own weekday.
-        else:
-            while math.gcd(spacing, season) > 1:
-                spacing += 1
-    origins = list(range(first - spacing, first - span - 1, -spacing))[::-1]
+    most, season = 60 if horizon > 3 else 120, frequency.season if frequency.by_day else 1
+    apart = spacing(span, most, season)
+    if step % season == 0 and span >= 20 * season:
+        apart = season * math.ceil(spacing(span, most) / season)  # Each step then falls on its own weekday.
+    origins = list(range(first - apart, first - span - 1, -apart))[::-1]
     if isinstance(refit, int):
         refit = max(refit, math.ceil(span / CALIBRATION_FITS))
     return _blocks(origins, refit, calibrates=True)
@@ -119,22 +149,10 @@ def unscored_note(plan: Plan, dataset: Dataset) -> list[str]:
     if left.empty:
         return []
     return [
-        f"The last {len(left)} {dataset.frequency.noun}(s), {left[0]} to {left[-1]}, "
-        "are not scored: no whole horizon fits."
-    ]
-
-
-def describe(config: Config, dataset: Dataset) -> list[str]:
-    """What a run of this config would do."""
-    plan = backtest_plan(dataset, config.split, config.intervals)
-    entries = lineup(config, has_keywords=not dataset.search.columns.empty)
-    first, last = dataset.target.index[np.array(plan.origins)[[0, -1]]].strftime(dataset.frequency.iso_format)
-    runs = sum(entry.repeats for entry in entries)
-    calibration = sum(block.calibrates for block in plan.blocks) * runs
-    return [
-        f"Origins: {len(plan.origins)}, {first} to {last}, each with a horizon of {plan.horizon}; "
-        f"{plan.origins[0] + 1} training rows at the first.",
-        f"Models: {', '.join(entry.name for entry in entries)}.",
-        f"Fits: {len(plan.blocks) * runs}, of which {calibration} calibrate the intervals.",
-        *unscored_note(plan, dataset),
+        _(
+            "The last {periods}, {first} to {last}, are not scored: no whole horizon fits.",
+            periods=dataset.frequency.counted(len(left)),
+            first=left[0],
+            last=left[-1],
+        )
     ]

@@ -1,10 +1,12 @@
-"""The unit of work: one fit of one model on one series, and the forecasts that it serves."""
+"""The unit of work: one model's fit at one date, on one series or several, and the forecasts that it serves."""
 
 import hashlib
 import time
 import traceback
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -14,16 +16,22 @@ from forecast_cli.backtest.assemble import assemble
 from forecast_cli.backtest.look_ahead import leaking
 from forecast_cli.backtest.plan import Block, Plan
 from forecast_cli.config.lineup import Entry
+from forecast_cli.core import bounds
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.core.forecaster import Details, Forecaster
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.forecaster import Details, Fitted, Forecaster
+from forecast_cli.core.snapshot import Array, Panel, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 
 SNAPSHOTS_AT_ONCE = 64
+ROWS_AT_ONCE = 400_000
+"""Bounds the memory of a batch: each snapshot holds a copy of its whole past."""
 
 
 @dataclass(frozen=True)
-class Unit:
+class Fit:
+    """Of one model on one series."""
+
     dataset: Dataset
     plan: Plan
     entry: Entry
@@ -43,13 +51,30 @@ class Unit:
         model = int.from_bytes(hashlib.sha256((self.entry.twin or self.entry.name).encode()).digest()[:8])
         return np.random.default_rng([self.seed, model, self.repeat, self.block.origins[0]])
 
+    @property
+    def from_the_end(self) -> tuple[int, ...]:
+        """Its origins as periods before the last date, which is how the series of a panel agree on them."""
+        return tuple(len(self.dataset) - 1 - origin for origin in self.block.origins)
+
 
 @dataclass(frozen=True)
+class Unit:
+    fits: tuple[Fit, ...]
+    """With the same dates as their origins."""
+    panel: tuple[Dataset, ...] = ()
+    """The series that their snapshots come with."""
+
+
+@dataclass
 class Outcome:
+    """Of one fit."""
+
     key: str
-    seconds: float
+    seconds: float = 0.0
     forecasts: Array | None = None
     """A row per origin; None if the fit failed."""
+    ceilings: Array | None = None
+    """Likewise: the most that each period could count."""
     in_sample: Array | None = None
     """From the first scored fit."""
     details: Details = field(default_factory=dict)
@@ -57,13 +82,25 @@ class Outcome:
     trace: str = ""
 
 
-def units_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> list[Unit]:
+def fits_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> list[Fit]:
     return [
-        Unit(dataset, plan, entry, repeat, block, seed, explains=repeat == 0 and block is plan.blocks[-1])
+        Fit(dataset, plan, entry, repeat, block, seed, explains=repeat == 0 and block is plan.blocks[-1])
         for entry in entries
         for repeat in range(entry.repeats)
         for block in plan.blocks
     ]
+
+
+def units_of(fits: list[Fit], groups: dict[str | None, tuple[Dataset, ...]]) -> list[Unit]:
+    """A model that treats each series alone gets a unit for each."""
+    together: dict[object, list[Fit]] = {}
+    panels: dict[object, tuple[Dataset, ...]] = {}
+    for fit in fits:
+        panel = groups.get(fit.dataset.series, ()) if fit.entry.model.reads_panel else ()
+        key = (panel, fit.entry.name, fit.repeat, fit.from_the_end) if panel else fit.key
+        together.setdefault(key, []).append(fit)
+        panels[key] = panel
+    return [Unit(tuple(own), panels[key]) for key, own in together.items()]
 
 
 @cache
@@ -73,43 +110,86 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def run_unit(unit: Unit) -> Outcome:
-    started = time.perf_counter()
-    try:
-        # Sums depend on how they are split over threads; results must not depend on `--jobs`.
-        with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
-            forecasts, in_sample, details = _fit_and_forecast(unit)
-    except Exception as error:
-        if isinstance(error, InputError) and unit.dataset.series is None and not unit.block.calibrates:
-            raise
-        cause = str(error) if isinstance(error, ForecastError) else f"{type(error).__name__}: {error}"
-        return Outcome(unit.key, time.perf_counter() - started, failure=cause, trace=traceback.format_exc())
-    return Outcome(unit.key, time.perf_counter() - started, forecasts, in_sample, details)
+def run_unit(unit: Unit) -> list[Outcome]:
+    # Sums depend on how they are split over threads; results must not depend on `--jobs`.
+    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+        running = [_Running(fit) for fit in unit.fits]
+        dates, horizon = unit.fits[0].from_the_end, unit.fits[0].plan.horizon
+        rows = sum(map(len, unit.panel or [unit.fits[0].dataset]))
+        size = min(max(ROWS_AT_ONCE // rows, 1), SNAPSHOTS_AT_ONCE)
+        for start in range(0, len(dates), size):
+            panels = {back: _panel_at(unit.panel, back, horizon) for back in dates[start : start + size]}
+            for each in running:
+                if not each.outcome.failure:
+                    with each.guarded():
+                        each.advance(panels)
+    return [each.outcome for each in running]
 
 
-def _fit_and_forecast(unit: Unit) -> tuple[Array, Array | None, Details]:
-    dataset, plan, origins = unit.dataset, unit.plan, unit.block.origins
-    forecaster: Forecaster = assemble(unit.entry, unit.seed)
-    if unit.entry.look_ahead:
-        forecaster, dataset = leaking(unit.entry, dataset, plan, unit.seed)
-
-    training = dataset.as_of(origins[0], plan.horizon)
-    fitted = forecaster.fit(training, unit.rng())
-    rows: list[Array] = []
-    for start in range(0, len(origins), SNAPSHOTS_AT_ONCE):
-        snapshots = [
-            dataset.as_of(origin, plan.horizon) for origin in origins[start : start + SNAPSHOTS_AT_ONCE]
-        ]
-        rows += map(_in_range, fitted.predict_many(snapshots), snapshots)
-    forecasts = np.array(rows, dtype=float)
-    if forecasts.shape != (len(origins), plan.horizon) or not np.isfinite(forecasts).all():
-        raise ForecastError("it did not give a finite number for every step")
-
-    is_first = origins[0] == plan.origins[0]
-    in_sample = _in_range(fitted.in_sample(training), training) if is_first else None
-    return forecasts, in_sample, fitted.details() if unit.explains else {}
+def _panel_at(datasets: tuple[Dataset, ...], back: int, horizon: int) -> Panel | None:
+    """`back` periods before the last date. Those that had not begun are not in it."""
+    snapshots = []
+    for dataset in datasets:
+        if back < len(dataset):
+            alone = replace(
+                dataset, known=dataset.known.iloc[:, :0], search=dataset.search.iloc[:, :0], ahead={}
+            )
+            snapshots.append(alone.as_of(len(dataset) - 1 - back, horizon))
+    return Panel(tuple(snapshots)) if len(snapshots) > 1 else None
 
 
-def _in_range(values: Array, snapshot: Snapshot) -> Array:
-    """A series that has never been negative is a count."""
-    return np.maximum(values, 0.0) if snapshot.target.min() >= 0 else values
+class _Running:
+    """A fit that is part of the way through its origins."""
+
+    def __init__(self, fit: Fit) -> None:
+        self.fit, self.dataset, self.outcome = fit, fit.dataset, Outcome(fit.key)
+        self.fitted: Fitted | None = None
+        self.forecasts: list[Array] = []
+        self.ceilings: list[Array] = []
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """A model that fails is reported as failed, with the cause. The others finish."""
+        started = time.perf_counter()
+        try:
+            yield
+        except Exception as error:
+            if (
+                isinstance(error, InputError)
+                and self.dataset.series is None
+                and not self.fit.block.calibrates
+            ):
+                raise
+            cause = str(error) if isinstance(error, ForecastError) else f"{type(error).__name__}: {error}"
+            self.outcome = Outcome(
+                self.fit.key, self.outcome.seconds, failure=cause, trace=traceback.format_exc()
+            )
+        self.outcome.seconds += time.perf_counter() - started
+
+    def advance(self, panels: dict[int, Panel | None]) -> None:
+        fitted = self.fitted = self.fitted or self._fit(*next(iter(panels.items())))
+        snapshots = [self._snapshot(back, panel) for back, panel in panels.items()]
+        for forecast, snapshot in zip(fitted.predict_many(snapshots), snapshots, strict=True):
+            if np.shape(forecast) != (snapshot.horizon,) or not np.isfinite(forecast).all():
+                raise ForecastError(_("it did not give a finite number for every step"))
+            self.forecasts.append(np.maximum(forecast, bounds.floor(snapshot)))
+            self.ceilings.append(bounds.ceiling(snapshot))
+        if len(self.forecasts) == len(self.fit.block.origins):
+            self.outcome.details = fitted.details() if self.fit.explains else {}
+            self.outcome.forecasts = np.array(self.forecasts, dtype=float)
+            self.outcome.ceilings = np.array(self.ceilings)
+
+    def _fit(self, back: int, panel: Panel | None) -> Fitted:
+        fit = self.fit
+        forecaster: Forecaster = assemble(fit.entry, fit.seed)
+        if fit.entry.look_ahead:
+            forecaster, self.dataset = leaking(fit.entry, fit.dataset, fit.plan, fit.seed)
+        training = self._snapshot(back, panel)
+        fitted = forecaster.fit(training, fit.rng())
+        if fit.block.origins[0] == fit.plan.origins[0]:
+            self.outcome.in_sample = np.maximum(fitted.in_sample(training), bounds.floor(training))
+        return fitted
+
+    def _snapshot(self, back: int, panel: Panel | None) -> Snapshot:
+        snapshot = self.dataset.as_of(len(self.dataset) - 1 - back, self.fit.plan.horizon)
+        return replace(snapshot, panel=panel) if panel else snapshot

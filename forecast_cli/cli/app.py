@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 if TYPE_CHECKING:
+    from forecast_cli.config.spec import Config
     from forecast_cli.runs.folder import RunFolder
 
 SPARE_CORES = min(os.cpu_count() or 1, 4)
@@ -27,6 +28,15 @@ def _set_debug(wanted: bool) -> None:
     from forecast_cli.core import console
 
     console.debug = console.debug or wanted
+
+
+def _load_plugins(paths: list[Path] | None) -> list[Path] | None:
+    if paths:
+        from forecast_cli.api.plugins import load_file
+
+        for path in paths:
+            load_file(path)
+    return paths
 
 
 def _show_version(wanted: bool) -> None:
@@ -49,6 +59,15 @@ Jobs = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the fits to this Dask scheduler.")]
 Open = Annotated[bool, Option("--open", help="Open the report in a browser.")]
+Plugins = Annotated[
+    list[Path] | None,
+    Option(
+        "--plugin",
+        metavar="FILE",
+        callback=_load_plugins,
+        help="Run a Python file that registers your own parts.",
+    ),
+]
 Debug = Annotated[bool, Option("--debug", callback=_set_debug, help="Show tracebacks.")]
 
 
@@ -90,13 +109,13 @@ def check(
     config: ConfigFile = None,
     overrides: Set = None,
     export: Annotated[Path | None, Option(metavar="FILE", help="Write the table as it was read.")] = None,
+    plugins: Plugins = None,
     debug: Debug = False,
 ) -> None:
     """Show what was read and what would run."""
     from forecast_cli.cli.check import check
-    from forecast_cli.config.load import default_config, load_config
 
-    check(load_config(config or default_config(), overrides or ()), export)
+    check(_config(config, overrides), export)
 
 
 @app.command()
@@ -110,13 +129,14 @@ def run(
     scheduler: Scheduler = None,
     resume: Annotated[Path | None, Option(metavar="RUN", help="Continue a run that was stopped.")] = None,
     open_report: Open = False,
+    plugins: Plugins = None,
     debug: Debug = False,
 ) -> None:
     """Backtest each config, and write a run folder for it."""
     from forecast_cli.backtest.workers import Workers
     from forecast_cli.cli import run
 
-    workers = Workers(jobs, scheduler)
+    workers = Workers(jobs, scheduler, shows_progress=True)
     if resume:
         _conclude([run.resume(resume, configs or (), overrides or (), workers)], open_report)
     else:
@@ -137,15 +157,30 @@ def predict(
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     open_report: Open = False,
+    plugins: Plugins = None,
     debug: Debug = False,
 ) -> None:
     """Fit on all the data and forecast past its end, with intervals."""
-    from forecast_cli.backtest.workers import Workers
-    from forecast_cli.cli.predict import predict
-    from forecast_cli.config.load import default_config, load_config
+    from forecast_cli.api.predictions import predict
+    from forecast_cli.config.load import default_config
+    from forecast_cli.report.terminal import show
+    from forecast_cli.runs.folder import RunFolder
 
-    loaded = load_config(config or default_config(), overrides or ())
-    _conclude([predict(loaded, horizon, until, out, output, max_age, Workers(jobs, scheduler))], open_report)
+    result = predict(
+        config or default_config(),
+        horizon=horizon,
+        until=until,
+        max_age=max_age,
+        overrides=overrides or (),
+        out=out,
+        output=output,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=True,
+    )
+    assert result.folder
+    show(result.results, result.folder)
+    _conclude([(RunFolder(result.folder), not result.failures)], open_report)
 
 
 @app.command()
@@ -155,13 +190,13 @@ def audit(
     origins: Annotated[
         int, Option(min=1, max=1000, help="How many origins to test, from the first to the last.")
     ] = 3,
+    plugins: Plugins = None,
     debug: Debug = False,
 ) -> None:
     """Prove by experiment that the future does not reach the forecasts."""
     from forecast_cli.cli.audit import audit
-    from forecast_cli.config.load import default_config, load_config
 
-    audit(load_config(config or default_config(), overrides or ()), origins)
+    audit(_config(config, overrides), origins)
 
 
 @app.command()
@@ -184,7 +219,9 @@ def reproduce(
     from forecast_cli.backtest.workers import Workers
     from forecast_cli.cli.reproduce import reproduce
 
-    _conclude([reproduce(studies or [], out, offline, quick, Workers(jobs))], open_report)
+    _conclude(
+        [reproduce(studies or [], out, offline, quick, Workers(jobs, shows_progress=True))], open_report
+    )
 
 
 @app.command()
@@ -204,7 +241,7 @@ def compare(
 
 
 @app.command("list")
-def list_parts(debug: Debug = False) -> None:
+def list_parts(plugins: Plugins = None, debug: Debug = False) -> None:
     """Show the models, stages, decompositions, data sets and examples."""
     from forecast_cli.cli.listing import list_parts
 
@@ -212,26 +249,34 @@ def list_parts(debug: Debug = False) -> None:
 
 
 @app.command()
-def schema(debug: Debug = False) -> None:
+def schema(plugins: Plugins = None, debug: Debug = False) -> None:
     """Print the config's JSON Schema, for editors."""
     from forecast_cli.cli.listing import schema
 
     schema()
 
 
+def _config(path: Path | None, overrides: list[str] | None) -> "Config":
+    from forecast_cli.api import inputs
+    from forecast_cli.config.load import default_config, validated
+
+    return validated(inputs.read(path or default_config(), None, overrides or ())[0])
+
+
 def _conclude(finished: "list[tuple[RunFolder, bool]]", open_report: bool) -> None:
     if open_report:
         import webbrowser
 
-        for folder, _ in finished:
+        for folder, _succeeded in finished:
             webbrowser.open((folder.path / "report.html").resolve().as_uri())
-    if not all(succeeded for _, succeeded in finished):
+    if not all(succeeded for folder, succeeded in finished):
         raise typer.Exit(1)
 
 
 def main(arguments: list[str] | None = None) -> None:
     from forecast_cli.core import console
     from forecast_cli.core.errors import ForecastError
+    from forecast_cli.core.text import _
 
     console.tolerate_any_code_page()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A stopped job is marked as after Ctrl-C.
@@ -240,7 +285,7 @@ def main(arguments: list[str] | None = None) -> None:
     except SystemExit as stop:
         if stop.code != 128 + signal.SIGINT:
             raise
-        console.complain("interrupted.")
+        console.complain(_("interrupted."))
         sys.exit(1)
     except Exception as error:
         if console.debug:
@@ -248,5 +293,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(error, ForecastError):
             console.complain(str(error))
             sys.exit(error.exit_status)
-        console.complain(f"{type(error).__name__}: {error}\nRun again with --debug to see where.")
+        console.complain(
+            _("{cause}\nRun again with --debug to see where.", cause=f"{type(error).__name__}: {error}")
+        )
         sys.exit(1)

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 from rich.table import Table
 
-from forecast_cli.backtest.plan import backtest_plan, describe
+from forecast_cli.backtest.job import Job
 from forecast_cli.config.spec import Config
 from forecast_cli.core import console
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.files import write_csv
+from forecast_cli.core.files import refuse_to_replace, write_csv
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.gaps import runs_text, span_text
-from forecast_cli.data.load import Raw, align, read_raw
+from forecast_cli.data.load import align, read_raw
+from forecast_cli.runs.provenance import file_hashes
 
 _MOST_LINES = 60
 _SUSPECT_ZEROS = 3
@@ -26,7 +27,9 @@ def check(config: Config, export: Path | None) -> None:
     raw = read_raw(config.dataset)
     data = align(raw, config.dataset)
     if export is not None:
-        _refuse_to_replace_input(export, raw, config)
+        if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
+            raise InputError(_("--export writes CSV; name a .csv file, not {export}.", export=export))
+        refuse_to_replace(export, file_hashes(config, data).values(), "--export")
         write_csv(_as_table(data.datasets, config), export)
 
     console.say(_("Files: {names}.", names=listed(data.hashes, 20)))
@@ -38,10 +41,6 @@ def check(config: Config, export: Path | None) -> None:
         _show_target(first)
     else:
         _show_series(data.datasets)
-        unusable = data.rejected | _too_short(data.datasets, config)
-        _say_some(
-            [_("Not usable: {name}: {cause}", name=name, cause=cause) for name, cause in unusable.items()], 20
-        )
         first = max(data.datasets, key=len)
         console.say(_("For the longest series, {series}:", series=first.series))
     console.say(
@@ -58,18 +57,12 @@ def check(config: Config, export: Path | None) -> None:
             console.say(sentence)
     if export is not None:
         console.say(_("Exported the table to {export}.", export=export))
-    for line in describe(config, first):
+    job = Job.backtest(config, data)
+    _say_some(
+        [_("Not usable: {name}: {cause}", name=name, cause=cause) for name, cause in job.rejected.items()], 20
+    )
+    for line in job.description():
         console.say(line)
-
-
-def _too_short(datasets: list[Dataset], config: Config) -> dict[str, str]:
-    causes = {}
-    for dataset in datasets:
-        try:
-            backtest_plan(dataset, config.split, intervals=False)
-        except InputError as error:
-            causes[str(dataset.series)] = str(error)
-    return causes
 
 
 def _say_some(lines: list[str], most: int) -> None:
@@ -159,20 +152,6 @@ def _show_columns(heading: str, frame: pd.DataFrame, dataset: Dataset, note_zero
         rows.append([name, span, f"{within.notna().mean():.1%}", ", ".join(remarks)])
     if rows:
         _print_table([heading, _("span"), _("coverage"), ""], rows)
-
-
-def _refuse_to_replace_input(export: Path, raw: Raw, config: Config) -> None:
-    if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
-        raise InputError(_("--export writes CSV; name a .csv file, not {export}.", export=export))
-    tables = [getattr(stage, "path", None) for stage in config.keywords or []]
-    inputs = [*raw.files, *map(Path, config.dataset.holidays), *filter(None, tables)]
-    if export.exists() and any(path.exists() and export.samefile(path) for path in inputs):
-        raise InputError(
-            _(
-                "--export {export} would replace a file that this config reads. Choose another name.",
-                export=export,
-            )
-        )
 
 
 def _as_table(datasets: list[Dataset], config: Config) -> pd.DataFrame:

@@ -21,13 +21,15 @@ from forecast_cli.data.proposal import Proposal, propose
 from forecast_cli.data.read.formats import matching_files
 
 _SPLITS = {
-    Frequency.HOURLY: (24, 24, 28 * 24, 7 * 24),
     Frequency.DAILY: (7, 7, 364, 28),
     Frequency.WEEKLY: (4, 1, 52, 4),
     Frequency.MONTHLY: (3, 1, 24, 1),
     Frequency.QUARTERLY: (2, 1, 8, 1),
+    Frequency.YEARLY: (1, 1, 5, 1),
 }
 """The horizon, the step, the longest test and the refit."""
+_DAYS_WITHIN_DAY = (1, 1, 28, 7)
+"""The same for hours and minutes, in days."""
 _OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
 _SETTABLE = (
     "date_format",
@@ -227,7 +229,7 @@ def _split(proposal: Proposal) -> dict[str, int]:
     """The last fifth is the test, up to a year or two, if that leaves a season to train on."""
     rows = median_high(map(len, proposal.data.datasets))
     frequency = proposal.data.datasets[0].frequency
-    horizon, step, longest, refit = _SPLITS[frequency]
+    horizon, step, longest, refit = _SPLITS.get(frequency) or map(frequency.periods, _DAYS_WITHIN_DAY)
     if rows < 5:
         raise InputError(
             " ".join([_("too few rows: 5 needed, {rows} given.", rows=rows), *proposal.reasons[-1:]])

@@ -4,9 +4,12 @@ import json
 
 from rich.table import Table
 
+from forecast_cli.api import plugins
 from forecast_cli.config.schema import schema as config_schema
 from forecast_cli.core import bundled, console
 from forecast_cli.core.options import type_name
+from forecast_cli.core.registry import Registry, unloaded
+from forecast_cli.core.text import _
 from forecast_cli.data.catalog import CATALOG
 from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.keywords import STAGES
@@ -14,15 +17,24 @@ from forecast_cli.models import MODELS
 
 
 def list_parts() -> None:
-    parts = {"Models": MODELS, "Keyword stages": STAGES, "Decompositions": DECOMPOSITIONS}
+    plugins.load_installed()
+    for problem in unloaded():
+        console.warn(problem)
+    parts: dict[str, Registry] = {
+        "Models": MODELS,
+        "Keyword stages": STAGES,
+        "Decompositions": DECOMPOSITIONS,
+    }
     sections = {
         title: {type_name(kind): (kind.__doc__ or "").split("\n")[0] for kind in kinds}
         for title, kinds in parts.items()
     }
     sections["Data sets (dataset: {name: ...})"] = {
-        name: " ".join(
-            f"{part.removesuffix('.')}."
-            for part in (entry.description, f"Credit: {entry.credit}", f"Terms: {entry.terms}")
+        name: _(
+            "{description}. Credit: {credit}. Terms: {terms}.",
+            description=_(entry.description).removesuffix("."),
+            credit=_(entry.credit).removesuffix("."),
+            terms=_(entry.terms).removesuffix("."),
         )
         for name, entry in CATALOG.items()
     }
@@ -40,4 +52,5 @@ def list_parts() -> None:
 
 
 def schema() -> None:
+    plugins.load_installed()
     print(json.dumps(config_schema(), indent=2))

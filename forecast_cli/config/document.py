@@ -4,28 +4,33 @@ Scalars are never converted here. YAML would read `9:1` as 541, `NO` as false an
 """
 
 import copy
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
 import yaml
+from pydantic import BaseModel
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import N_, _
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 50_000
 MAX_DEPTH = 20
 
 Key = tuple[str | int, ...]
+Source = str | os.PathLike[str] | Mapping[str, Any]
+"""The path of a config, or its keys."""
 
 _HINTS = {
-    "\t": "Indent with spaces, not tabs.",
-    "：": "Use an ASCII colon and a space (`: `), not `：`.",
-    "\u00a0": "The line holds a no-break space, as pasted text may. Type its spaces again.",
-    "\\": "Write a path with / or without double quotes.",
-    "*": "Put quotes around a value that starts with *.",
+    "\t": N_("Indent with spaces, not tabs."),
+    "：": N_("Use an ASCII colon and a space (`: `), not `：`."),
+    "\u00a0": N_("The line holds a no-break space, as pasted text may. Type its spaces again."),
+    "\\": N_("Write a path with / or without double quotes."),
+    "*": N_("Put quotes around a value that starts with *."),
 }
 
 
@@ -36,23 +41,44 @@ class Document:
     places: dict[Key, str] = field(default_factory=dict)
 
     @classmethod
+    def of(cls, source: Source) -> "Document":
+        """Paths in a mapping start from the current folder."""
+        if isinstance(source, Mapping):
+            return cls(Path("forecast.yaml"), _as_typed(source), {(): _("the config")})
+        if not isinstance(source, str | os.PathLike):
+            raise InputError(_("a config is a path or a dict, not a {kind}.", kind=type(source).__name__))
+        return cls.read(Path(source))
+
+    @classmethod
     def read(cls, path: Path) -> "Document":
         try:
             with path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
         except OSError as error:
-            raise InputError(f"cannot read the config {path}: {error.strerror}") from error
+            raise InputError(
+                _("cannot read the config {path}: {cause}", path=path, cause=error.strerror)
+            ) from error
         if len(content) > MAX_BYTES:
-            raise InputError(f"{path}: a config may be at most {MAX_BYTES // 1024} KB. Is this a data file?")
+            raise InputError(
+                _(
+                    "{path}: a config may be at most {size} KB. Is this a data file?",
+                    path=path,
+                    size=MAX_BYTES // 1024,
+                )
+            )
         text = charset_normalizer.from_bytes(
             content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1
         ).best()
         if text is None:
-            raise InputError(f"{path} is not a text file. A config is YAML, saved as UTF-8.")
+            raise InputError(_("{path} is not a text file. A config is YAML, saved as UTF-8.", path=path))
         document = cls(path)
-        document.tree = document._parse(str(text), (), f"{path}, line {{line}}")
+        document.tree = document._parse(
+            str(text), lambda line: _("{path}, line {line}", path=path, line=line + 1)
+        )
         if not isinstance(document.tree, dict):
-            raise InputError(f"{path}: a config is lines of `key: value`. `forecast init` writes one.")
+            raise InputError(
+                _("{path}: a config is lines of `key: value`. `forecast init` writes one.", path=path)
+            )
         return document
 
     def place(self, key: Key) -> str:
@@ -65,10 +91,10 @@ class Document:
         changed = copy.deepcopy(self)
         for assignment in assignments:
             dotted, equals, text = assignment.partition("=")
-            if not equals or not dotted.strip():
-                raise InputError(f"--set {assignment}: write key=value, as in --set model.hidden=32")
             place = f"--set {assignment}"
-            changed.assign(dotted, Document(self.path)._parse(text, (), place), place)
+            if not equals or not dotted.strip():
+                raise InputError(_("{place}: write key=value, as in --set model.hidden=32", place=place))
+            changed.assign(dotted, Document(self.path)._parse(text, lambda line, place=place: place), place)  # type: ignore[misc]
         return changed
 
     def assign(self, dotted: str, value: Any, place: str) -> None:
@@ -82,7 +108,12 @@ class Document:
             if isinstance(node, list):
                 if not part.isdecimal() or int(part) >= len(node):
                     raise InputError(
-                        f"{place}: that is a list, so `{part}` must be a position below {len(node)}"
+                        _(
+                            "{place}: that is a list, so `{part}` must be a position below {length}",
+                            place=place,
+                            part=part,
+                            length=len(node),
+                        )
                     )
                 key += (int(part),)
                 node[int(part)] = put(node[int(part)], rest)
@@ -97,52 +128,82 @@ class Document:
         self.tree = put(self.tree, dotted.strip().split("."))
         self.places = {k: v for k, v in self.places.items() if k[: len(key)] != key} | {key: place}
 
-    def _parse(self, text: str, key: Key, place: str) -> Any:
+    def _parse(self, text: str, place_of: Callable[[int], str]) -> Any:
         try:
             node = yaml.compose(text, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             marks = [mark.line for mark in (error.context_mark, error.problem_mark) if mark] or [0]
             near = "".join(text.split("\n")[max(marks[0] - 1, 0) : marks[-1] + 1])
-            hint = next(
-                (hint for sign, hint in _HINTS.items() if sign in near), "Check indents, quotes and brackets."
-            )
+            hints = [_(hint) for sign, hint in _HINTS.items() if sign in near]
+            hint = hints[0] if hints else _("Check indents, quotes and brackets.")
             line = marks[0] if "simple key" in (error.context or "") else marks[-1]
-            raise InputError(f"{place.replace('{line}', str(line + 1))}: {error.problem}. {hint}") from error
+            raise InputError(f"{place_of(line)}: {error.problem}. {hint}") from error
         except (yaml.YAMLError, RecursionError) as error:
-            raise InputError(f"{self.path} cannot be read as YAML: {str(error).splitlines()[0]}") from error
-        return None if node is None else self._plain(node, key, place)
+            cause = str(error).splitlines()[0]
+            raise InputError(
+                _("{path} cannot be read as YAML: {cause}", path=self.path, cause=cause)
+            ) from error
+        return None if node is None else self._plain(node, (), place_of)
 
-    def _plain(self, node: yaml.Node, key: Key, place: str) -> Any:
-        def at(node: yaml.Node) -> str:
-            return place.replace("{line}", str(node.start_mark.line + 1))
-
-        self.places.setdefault(key, at(node))
+    def _plain(self, node: yaml.Node, key: Key, place_of: Callable[[int], str]) -> Any:
+        here = place_of(node.start_mark.line)
+        self.places.setdefault(key, here)
         if len(self.places) > MAX_VALUES or len(key) > MAX_DEPTH:
             raise InputError(
-                f"{at(node)}: with its aliases expanded, the config is past the limit of "
-                f"{MAX_VALUES:,} values or {MAX_DEPTH} levels."
+                _(
+                    "{place}: with its aliases expanded, the config is past the limit of "
+                    "{values:,} values or {levels} levels.",
+                    place=here,
+                    values=MAX_VALUES,
+                    levels=MAX_DEPTH,
+                )
             )
         if not node.tag.endswith((":str", ":seq", ":map")):
             raise InputError(
-                f"{at(node)}: YAML tags such as {node.tag} are not supported. Write the plain value."
+                _(
+                    "{place}: YAML tags such as {tag} are not supported. Write the plain value.",
+                    place=here,
+                    tag=node.tag,
+                )
             )
         if isinstance(node, yaml.ScalarNode):
             return None if node.style is None and node.value in ("", "~", "null") else node.value
         if isinstance(node, yaml.SequenceNode):
-            return [self._plain(item, (*key, position), place) for position, item in enumerate(node.value)]
+            return [self._plain(item, (*key, position), place_of) for position, item in enumerate(node.value)]
 
         inherited: dict[str, Any] = {}
         mapping: dict[str, Any] = {}
         for name, value in node.value:
+            here = place_of(name.start_mark.line)
             if not isinstance(name, yaml.ScalarNode):
-                raise InputError(f"{at(name)}: a key must be plain text.")
+                raise InputError(_("{place}: a key must be plain text.", place=here))
             child = (*key, name.value)
             if name.value in mapping:
                 raise InputError(
-                    f"{at(name)}: `{name.value}` is repeated (first at {self.places[child]}). Keep one."
+                    _(
+                        "{place}: `{key}` is repeated (first at {first}). Keep one.",
+                        place=here,
+                        key=name.value,
+                        first=self.places[child],
+                    )
                 )
-            self.places[child] = at(name)
-            mapping[name.value] = self._plain(value, child, place)
+            self.places[child] = here
+            mapping[name.value] = self._plain(value, child, place_of)
         if isinstance(mapping.get("<<"), dict):
             inherited = mapping.pop("<<")
         return inherited | mapping
+
+
+def _as_typed(value: Any) -> Any:
+    """Python's values as the text that a file would hold, so that both pass through the same checks."""
+    if isinstance(value, BaseModel):
+        value = value.model_dump(exclude_unset=True) | value.model_dump(include={"type"})
+    if isinstance(value, Mapping):
+        return {str(key): _as_typed(item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_as_typed(item) for item in value]
+    if value is None:
+        return None
+    text = str(value)
+    # A date at midnight means the whole day.
+    return text.lower() if isinstance(value, bool) else text.removesuffix(" 00:00:00")

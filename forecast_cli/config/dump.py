@@ -18,8 +18,9 @@ def resolved(config: Config) -> dict[str, Any]:
     return tree
 
 
-def as_yaml(config: Config) -> str:
-    return yaml.safe_dump(resolved(config), allow_unicode=True, sort_keys=False)
+def as_yaml(config: Config | dict[str, Any]) -> str:
+    tree = resolved(config) if isinstance(config, Config) else config
+    return yaml.safe_dump(tree, allow_unicode=True, sort_keys=False)
 
 
 def _stages(stages: list[Any] | None) -> Any:

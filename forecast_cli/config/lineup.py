@@ -6,6 +6,7 @@ from typing import Literal
 from forecast_cli.config.spec import Config, Switch
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import _
 from forecast_cli.decomposition import Decomposition
 from forecast_cli.keywords.base import Stage
 from forecast_cli.models.base import Model
@@ -43,7 +44,7 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     entries = [variant for entry in entries for variant in _with_leaks(entry, config.look_ahead)]
     names = [entry.name for entry in entries]
     if repeated := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"two models are called `{repeated[0]}`. Give one its own `name:`.")
+        raise InputError(_("two models are called `{name}`. Give one its own `name:`.", name=repeated[0]))
     return entries
 
 

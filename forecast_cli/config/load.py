@@ -8,14 +8,34 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from forecast_cli.config.document import Document, Key
+from forecast_cli.config.document import Document, Key, Source
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
-from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import N_, _
+
+_EXPECTATIONS = {
+    **dict.fromkeys(
+        ["int_parsing", "int_type", "int_from_float"], N_("should be a valid integer, not {typed}")
+    ),
+    **dict.fromkeys(
+        ["float_parsing", "float_type", "finite_number"], N_("should be a valid number, not {typed}")
+    ),
+    **dict.fromkeys(["bool_parsing", "bool_type"], N_("should be true or false, not {typed}")),
+    **dict.fromkeys(["string_type", "path_type"], N_("should be text, not {typed}")),
+    **dict.fromkeys(["list_type", "tuple_type"], N_("should be a list, not {typed}")),
+    "dict_type": N_("should be `key: value` entries, not {typed}"),
+    "literal_error": N_("should be {expected}, not {typed}"),
+    "greater_than": N_("should be greater than {gt}, not {typed}"),
+    "greater_than_equal": N_("should be greater than or equal to {ge}, not {typed}"),
+    "less_than": N_("should be less than {lt}, not {typed}"),
+    "less_than_equal": N_("should be less than or equal to {le}, not {typed}"),
+}
+"""The usual faults, by pydantic's names for them, as sentences of our own."""
 
 
-def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
-    return validated(Document.read(path).overridden(overrides))
+def load_config(source: Source, overrides: Sequence[str] = ()) -> Config:
+    return validated(Document.of(source).overridden(overrides))
 
 
 def validated(document: Document) -> Config:
@@ -44,10 +64,9 @@ def default_config() -> Path:
         return Path("forecast.yaml")
     if len(found) == 1:
         return found[0]
-    choices = (
-        f"This folder has {', '.join(map(str, found))}." if found else "`forecast init FILE...` writes one."
-    )
-    raise InputError(f"name a config. {choices}")
+    if found:
+        raise InputError(_("name a config. This folder has {files}.", files=", ".join(map(str, found))))
+    raise InputError(_("name a config. `forecast init FILE...` writes one."))
 
 
 def _explained(error: ValidationError, document: Document) -> str:
@@ -56,7 +75,7 @@ def _explained(error: ValidationError, document: Document) -> str:
     for problem in error.errors():
         reasons.setdefault(_key(problem, document.tree), {})[_reason(problem)] = None
     lines = [
-        f"{document.place(key)}: {'.'.join(map(str, key)) or 'config'}: {'; or '.join(texts)}"
+        f"{document.place(key)}: {'.'.join(map(str, key)) or 'config'}: {_('; or ').join(texts)}"
         for key, texts in reasons.items()
     ]
     return "\n".join(lines[:10])
@@ -74,19 +93,20 @@ def _key(problem: ErrorDetails, tree: Any) -> Key:
 
 
 def _reason(problem: ErrorDetails) -> str:
-    typed, context = problem["input"], problem.get("ctx", {})
-    if problem["type"] == "missing":
-        return "this key is required"
-    if problem["type"] == "union_tag_invalid":
-        known = re.findall(r"\w+", context["expected_tags"])
-        return f"unknown type `{context['tag']}`; the nearest is `{nearest(context['tag'], known)[0]}`"
-    if problem["type"] == "union_tag_not_found":
-        return "add `type:` (`forecast list` shows the choices)"
-    if problem["type"] in ("unknown_key", "value_error"):
+    kind, typed = problem["type"], problem["input"]
+    if kind == "missing":
+        return _("this key is required")
+    if kind in ("unknown_key", "value_error"):
         return problem["msg"].removeprefix("Value error, ")
-    if problem["type"] in ("model_type", "model_attributes_type"):
-        return "expected `key: value` entries here, each with a space after the colon"
-    if problem["type"] == "int_parsing" and (span := re.fullmatch(r"\d+[:-](\d+)", typed)):
-        return f"write one number, as in {span[1]}, or a list of candidates under `tune:`, not {typed}"
-    shown = "an empty value" if typed is None else repr(typed)[:60]
+    if kind in ("model_type", "model_attributes_type"):
+        return _("expected `key: value` entries here, each with a space after the colon")
+    if kind == "int_parsing" and (span := re.fullmatch(r"\d+[:-](\d+)", typed)):
+        return _(
+            "write one number, as in {number}, or a list of candidates under `tune:`, not {typed}",
+            number=span[1],
+            typed=typed,
+        )
+    shown = _("an empty value") if typed is None else repr(typed)[:60]
+    if kind in _EXPECTATIONS:
+        return _(_EXPECTATIONS[kind], typed=shown, **problem.get("ctx", {}))
     return f"{problem['msg'].replace('Input should', 'should').split(', unable')[0]}, not {shown}"

@@ -2,13 +2,26 @@
 
 from typing import Any
 
+from pydantic.json_schema import models_json_schema
+
 from forecast_cli.config.spec import Config
+from forecast_cli.core.registry import CHOICE, REGISTRIES
 
 _ONE_OR_MANY = {"compare", "keywords", "look_ahead", "search", "known", "holidays", "terminals", "regimes"}
 
 
 def schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _widened(Config.model_json_schema())
+    kinds: list[Any] = [Config, *(kind for registry in REGISTRIES.values() for kind in registry)]
+    references, shared = models_json_schema([(kind, "validation") for kind in kinds])
+    choices = {
+        role: {
+            "anyOf": [{"enum": list(registry.kinds)}, *(references[kind, "validation"] for kind in registry)]
+        }
+        for role, registry in REGISTRIES.items()
+    }
+    top = shared["$defs"].pop(Config.__name__)
+    shared["$defs"] |= choices
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _widened(shared | top)
 
 
 def _widened(node: Any, key: str = "", in_field: str = "") -> Any:
@@ -21,9 +34,8 @@ def _widened(node: Any, key: str = "", in_field: str = "") -> Any:
     node = {name: _widened(value, name, in_field) for name, value in node.items()}
     if node.get("$ref", "").endswith("/SearchSpec"):
         return {"anyOf": [node, {"type": "string"}]}  # Its path alone.
-    if "discriminator" in node:
-        names = list(node.pop("discriminator")["mapping"])
-        node["anyOf"] = [{"enum": names}, *node.pop("oneOf")]
+    if CHOICE in node:
+        node["anyOf"] = [{"$ref": f"#/$defs/{node.pop(CHOICE)}"}]
     elif node.get("type") == "string" and not {"const", "enum"} & set(node):
         node["type"] = ["string", "number", "boolean"]  # `2019` and `NO` are read as typed.
     elif node.get("type") == "array" and in_field in {*_ONE_OR_MANY, "where"} and "items" in node:

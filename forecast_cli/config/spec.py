@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import Field
 
 from forecast_cli.config.split import Split
-from forecast_cli.core.options import OneOrMany, Options, one_of
+from forecast_cli.core.options import OneOrMany, Options
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import MaybeDecomposition, Model, Stages
@@ -13,7 +13,7 @@ from forecast_cli.models.base import MaybeDecomposition, Model, Stages
 if TYPE_CHECKING:
     AnyModel = Model
 else:
-    AnyModel = one_of(MODELS)
+    AnyModel = MODELS.annotation()
 
 Switch = Literal["same_period_search", "whole_series_selection", "whole_series_decomposition", "tune_on_test"]
 

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, PositiveInt
 
 from forecast_cli.core.options import Options
 from forecast_cli.core.periods import typed_period
+from forecast_cli.core.text import _
 
 MAX_HORIZON = 1000
 
@@ -16,10 +17,12 @@ def _test_span(value: Any) -> int | float | str:
     if ratio := re.fullmatch(r"(\d+):(\d+)", text):
         train, test = map(int, ratio.groups())
         if not train >= test > 0:
-            raise ValueError(f"{text} is read as train:test. For the last tenth write 9:1 or 0.1")
+            raise ValueError(
+                _("{text} is read as train:test. For the last tenth write 9:1 or 0.1", text=text)
+            )
         return test / (train + test)
     if re.fullmatch(r"\d+(:\d+){2,}", text):
-        raise ValueError("give only the test share, as in 0.15; models cut their own validation rows")
+        raise ValueError(_("give only the test share, as in 0.15; models cut their own validation rows"))
     if re.fullmatch(r"0*[1-9]\d{0,4}", text):
         return int(text)
     try:
@@ -31,7 +34,9 @@ def _test_span(value: Any) -> int | float | str:
     try:
         typed_period(text)
     except ValueError:
-        raise ValueError("write a fraction (0.1), a count of periods (28) or a date (2024-01-01)") from None
+        raise ValueError(
+            _("write a fraction (0.1), a count of periods (28) or a date (2024-01-01)")
+        ) from None
     return text
 
 

@@ -7,6 +7,7 @@ from forecast_cli.config.document import Document
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
 
 MAX_RUNS = 200
 
@@ -16,8 +17,13 @@ def grid(document: Document) -> list[Config]:
     sweep = validated(document).sweep
     if (size := math.prod(map(len, sweep.values()))) > MAX_RUNS:
         raise InputError(
-            f"{document.place(('sweep',))}: the sweep has {size:,} runs, and the limit is {MAX_RUNS}. "
-            "Use fewer values, or `tune:` to choose a model's options."
+            _(
+                "{place}: the sweep has {size:,} runs, and the limit is {limit}. "
+                "Use fewer values, or `tune:` to choose a model's options.",
+                place=document.place(("sweep",)),
+                size=size,
+                limit=MAX_RUNS,
+            )
         )
     points = []
     for values in itertools.product(*sweep.values()):

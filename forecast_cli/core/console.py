@@ -3,8 +3,12 @@
 import io
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
+
+from forecast_cli.core.text import _
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(stderr=True, markup=False, emoji=False, highlight=False)
@@ -25,11 +29,21 @@ def say(text: str, style: str | None = None) -> None:
 
 
 def warn(text: str) -> None:
-    err.print(plain(f"warning: {text}"), style="yellow", soft_wrap=True)
+    err.print(plain(_("warning: {text}", text=text)), style="yellow", soft_wrap=True)
 
 
 def complain(text: str) -> None:
-    err.print(plain(f"error: {text}"), style="red", soft_wrap=True)
+    err.print(plain(_("error: {text}", text=text)), style="red", soft_wrap=True)
+
+
+@contextmanager
+def silenced(wanted: bool) -> Iterator[None]:
+    before = out.quiet, err.quiet
+    out.quiet, err.quiet = (wanted or quiet for quiet in before)
+    try:
+        yield
+    finally:
+        out.quiet, err.quiet = before
 
 
 def tolerate_any_code_page() -> None:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from forecast_cli.core.text import _
+
 
 class ForecastError(Exception):
     """The work could not be done."""
@@ -23,7 +25,8 @@ class TooFewRows(ForecastError):
 
     def __str__(self) -> str:
         needed, given, advice = self.args
-        return f"too few rows: {needed} needed, {given} given" + (f"; {advice}" if advice else "")
+        shortage = _("too few rows: {needed} needed, {given} given", needed=needed, given=given)
+        return f"{shortage}; {advice}" if advice else shortage
 
 
 @dataclass(frozen=True, kw_only=True)

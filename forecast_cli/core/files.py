@@ -1,21 +1,44 @@
 """Writing files whole or not at all, in a form that Excel opens safely."""
 
+import hashlib
 import re
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.errors import ForecastError, InputError
+from forecast_cli.core.text import _
 
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def cannot_write(path: Path, error: OSError) -> ForecastError:
     return ForecastError(
-        f"cannot write {path}: {error.strerror or error}. "
-        "Check that the disk has space, the folder is writable and the file is not open in Excel."
+        _(
+            "cannot write {path}: {cause}. "
+            "Check that the disk has space, the folder is writable and the file is not open in Excel.",
+            path=path,
+            cause=error.strerror or error,
+        )
     )
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def refuse_to_replace(path: Path, hashes: Iterable[str], option: str) -> None:
+    """Going by content, so that no link or other spelling of an input's path gets through."""
+    if path.is_file() and sha256(path.read_bytes()) in hashes:
+        raise InputError(
+            _(
+                "{option} {path} is one of the data files, and would be lost. Name another file.",
+                option=option,
+                path=path,
+            )
+        )
 
 
 def write_bytes(content: bytes, path: Path) -> None:

@@ -19,9 +19,9 @@ class Fitted(ABC):
     @abstractmethod
     def predict(self, snapshot: Snapshot) -> Forecast: ...
 
-    @abstractmethod
     def in_sample(self, snapshot: Snapshot) -> Array:
         """The one-step fit to each training row, NaN where there is none."""
+        return np.full(len(snapshot), np.nan)
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
         """Overridden where a batch is faster. Each forecast rests on its own snapshot alone."""

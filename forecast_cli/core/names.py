@@ -1,6 +1,37 @@
 """Names with a fixed meaning in a run's tables."""
 
+import pandas as pd
+
+from forecast_cli.core.files import file_name
+
 BASELINE = "seasonal_naive"
 """The model that every backtest includes."""
 ALL_SERIES = "(all)"
 """The `series` of rows that cover every series."""
+
+RUN_TABLES = {
+    *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),
+    *("comparison", "explain", "risk"),
+}
+"""No model may write these."""
+SHARED_TABLES = {
+    "notes": {"note"},
+    "settings": {"setting", "value"},
+    "tuning": {"setting", "error", "chosen"},
+    "training": {"epoch"},
+    "keywords": {"stage", "keyword", "score", "kept"},
+    "components": {"date"},
+    "regrouping": {"component", "correlation", "group"},
+    "effects": {"effect", "change"},
+    "weights": {"member", "weight"},
+}
+"""Any model may add rows to these, with the columns that the report reads."""
+
+
+def own_table(name: str, table: pd.DataFrame, model_type: str) -> tuple[str, pd.DataFrame]:
+    """A model's details, under a file name and headings that cannot be taken for the run's own."""
+    name = file_name(str(name)).lower()
+    if name in RUN_TABLES or not SHARED_TABLES.get(name, set()) <= set(table.columns):
+        name = file_name(f"{name}_of_{model_type}").lower()
+    labels = {"model": "own_model", "series": "own_series"}
+    return name, table.rename(columns=lambda heading: labels.get(heading, str(heading)))

@@ -3,8 +3,6 @@
 The config loader hands over every scalar as the text that was typed, and these types convert it.
 """
 
-import functools
-import operator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +19,7 @@ from pydantic_core import PydanticCustomError
 
 from forecast_cli.core.errors import nearest
 from forecast_cli.core.periods import typed_period
+from forecast_cli.core.text import _
 
 
 class Options(BaseModel):
@@ -37,8 +36,8 @@ class Options(BaseModel):
     def _only_known_keys(cls, given: Any) -> Any:
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
-                context = {"key": key, "nearest": nearest(key, cls.model_fields)[0]}
-                raise PydanticCustomError("unknown_key", "unknown key; the nearest is `{nearest}`", context)
+                message = _("unknown key; the nearest is `{key}`", key=nearest(str(key), cls.model_fields)[0])
+                raise PydanticCustomError("unknown_key", "{message}", {"key": key, "message": message})
         return given
 
 
@@ -59,21 +58,10 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def as_typed(value: Any) -> Any:
-    """`lstm` is short for `{type: lstm}`."""
-    return {"type": value} if isinstance(value, str) else value
-
-
 ConfigPath = Annotated[Path, AfterValidator(beside_config)]
 DateText = Annotated[str, AfterValidator(_checked_date)]
 Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:(0|[1-9][0-9]?))?)$")]
 OneOrMany = BeforeValidator(as_list)
-
-
-def one_of(kinds: tuple[type[Options], ...]) -> Any:
-    """The annotation for a choice that is made by `type`."""
-    union = functools.reduce(operator.or_, kinds)
-    return Annotated[union, Field(discriminator="type"), BeforeValidator(as_typed)]
 
 
 def type_name(kind: type[Options]) -> str:

@@ -1,8 +1,9 @@
 """All that a model knows of the world."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretch_lengths
 
+T = TypeVar("T")
 Array = NDArray[np.float64]
 Forecast = Array
 """One value for each step of the horizon."""
@@ -28,6 +30,8 @@ class Keyword:
 
 
 def _sealed(values: np.ndarray) -> np.ndarray:
+    if values.base is None and not values.flags.writeable:
+        return values
     # A slice would reach the rest of its array through `.base`.
     copy = np.array(values, order="C")
     copy.flags.writeable = False
@@ -56,6 +60,10 @@ class Snapshot:
     """The working calendar in full, through the horizon. Empty without `holidays:`."""
     vintages: Array | None = None
     """For a target whose past is revised (a stepwise component): row t is its tail as it looked at t."""
+    series: str | None = None
+    """Its label, in a run of many series."""
+    panel: "Panel | None" = None
+    """The run's series at the same date, for a model that sets `reads_panel`."""
 
     def __post_init__(self) -> None:
         for name in ("target", "observed", "search", "known", "vintages"):
@@ -98,6 +106,7 @@ class Snapshot:
             known=self.known[:reach],
             calendar={key: days[:reach] for key, days in self.calendar.items()},
             vintages=None if self.vintages is None else self.vintages[:rows],
+            panel=self.panel and self.panel.earlier(self.origin - origin),
         )
 
     def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
@@ -109,7 +118,26 @@ class Snapshot:
 
     def with_target(self, target: Array, vintages: Array | None = None) -> "Snapshot":
         """The same world with another series to forecast, such as one component."""
-        return replace(self, target=target, vintages=vintages)
+        return replace(self, target=target, vintages=vintages, panel=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """The snapshots of several series, cut at one date. They end together, but may start apart."""
+
+    snapshots: tuple[Snapshot, ...]
+    _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    def earlier(self, periods: int) -> "Panel":
+        """Less the series that had not begun."""
+        begun = [each for each in self.snapshots if periods < len(each)]
+        return self.once(periods, lambda: Panel(tuple(each.rewind(each.origin - periods) for each in begun)))
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For work on the whole panel, which every series in it would otherwise repeat."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return self._shared[key]
 
 
 def published(search: Array, keywords: Sequence[Keyword], origin: int) -> Array:

@@ -65,7 +65,7 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
         raise NeedsKeys(message, cause.keys) if isinstance(cause, NeedsKeys) else InputError(message)
     notes = [*raw.notes, *_notes(raw, datasets)]
     causes = {name: str(error) for name, error in rejected.items()}
-    return Data(datasets, dict(raw.hashes), notes, causes, raw.simulated, raw.credit)
+    return Data(datasets, dict(raw.hashes), notes, causes, raw.simulated, raw.credit, raw.has_real_dates)
 
 
 def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, last: str | None) -> np.ndarray:

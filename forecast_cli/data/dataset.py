@@ -10,6 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot, published
+from forecast_cli.core.text import _
 from forecast_cli.data.calendar.calendar import Calendar
 
 
@@ -37,6 +38,11 @@ class Dataset:
         if rows <= len(index):
             return index[:rows]  # pandas makes months and weeks one at a time, which is slow.
         return index.append(pd.date_range(index[-1], periods=rows - len(index) + 1, freq=index.freq)[1:])
+
+    @property
+    def last_observed(self) -> int:
+        """In a panel, a series that stops early is carried on with gaps."""
+        return int(np.flatnonzero(self.target.notna())[-1])
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
         if self.calendar is None:
@@ -66,6 +72,7 @@ class Dataset:
             known_names=(*self.known.columns, *(CALENDAR_PREFIX + name for name in inputs)),
             known=np.column_stack([self._known_through(dates), *inputs.values()]),
             calendar=calendar,
+            series=self.series,
         )
 
     def _known_through(self, dates: pd.DatetimeIndex) -> Array:
@@ -75,8 +82,13 @@ class Dataset:
             names = ", ".join(self.known.columns[future.any(axis=0)])
             first, last = dates[len(self) :][future.any(axis=1)][[0, -1]].strftime(self.frequency.iso_format)
             raise InputError(
-                f"known column {names} has no value from {first} to {last}. "
-                "Add rows for those dates, leaving the target empty, or forecast fewer periods."
+                _(
+                    "known column {names} has no value from {first} to {last}. "
+                    "Add rows for those dates, leaving the target empty, or forecast fewer periods.",
+                    names=names,
+                    first=first,
+                    last=last,
+                )
             )
         return np.nan_to_num(_carried_forward(_carried_forward(values)[::-1])[::-1])
 
@@ -122,3 +134,7 @@ class Data:
     """With many series: those that could not be used, and why."""
     simulated: bool = False
     credit: str = ""
+    has_real_dates: bool = True
+    """False where the source gives none, so that its series only seem to share them."""
+    frame: bytes | None = None
+    """A DataFrame that stood in for the main file, as CSV."""

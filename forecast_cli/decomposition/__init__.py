@@ -2,16 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from forecast_cli.core.options import one_of
+from forecast_cli.core.registry import Registry
 from forecast_cli.decomposition.base import Decomposition
 from forecast_cli.decomposition.ceemdan import Ceemdan
 from forecast_cli.decomposition.emd import Eemd, Emd
 
-DECOMPOSITIONS: tuple[type[Decomposition], ...] = (Emd, Eemd, Ceemdan)
+DECOMPOSITIONS = Registry[Decomposition]("decomposition", Decomposition)
+DECOMPOSITIONS.add(Emd, Eemd, Ceemdan)
 
 if TYPE_CHECKING:
     AnyDecomposition = Decomposition
 else:
-    AnyDecomposition = one_of(DECOMPOSITIONS)
+    AnyDecomposition = DECOMPOSITIONS.annotation()
 
 __all__ = ["DECOMPOSITIONS", "AnyDecomposition", "Ceemdan", "Decomposition", "Eemd", "Emd"]

@@ -1,7 +1,7 @@
 """What every decomposition has in common."""
 
 from abc import abstractmethod
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -18,6 +18,9 @@ SHORTEST = 5  # A mode needs three extrema, and the ends are not extrema.
 
 
 class Decomposition(Options):
+    quick_options: ClassVar[dict[str, Any]] = {"components": 2}
+    """For the contract suite: options under which a decomposition takes a moment."""
+
     type: str
     components: int | None = Field(None, ge=2, le=20)
     """Modes plus the residue. Default: log2 of the number of periods, less any modes that are not found."""

@@ -1,7 +1,7 @@
 """PyEMD's CEEMDAN, serial and seeded."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +12,8 @@ from forecast_cli.decomposition.base import Decomposition
 
 class Ceemdan(Decomposition):
     """Complete ensemble EMD with adaptive noise (Torres and others 2011), from PyEMD."""
+
+    quick_options: ClassVar = {"components": 2, "trials": 4}
 
     type: Literal["ceemdan"] = "ceemdan"
     trials: int = Field(100, ge=2, le=2000)

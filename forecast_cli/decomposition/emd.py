@@ -1,6 +1,6 @@
 """Empirical mode decomposition, alone and as an ensemble."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -21,6 +21,8 @@ class Emd(Decomposition):
 
 class Eemd(Decomposition):
     """The mean decomposition of many noisy copies (Wu and Huang 2009)."""
+
+    quick_options: ClassVar = {"components": 2, "trials": 4}
 
     type: Literal["eemd"] = "eemd"
     sampling: Sampling = "stepwise"

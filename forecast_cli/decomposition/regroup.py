@@ -32,13 +32,6 @@ def components(parts: Array, keep_empty: bool) -> list[Group]:
     return [*apart, Group("residue", tuple(range(modes, last + 1)))]
 
 
-def correlation(component: Array, series: Array) -> float:
-    """Pearson's, or 0 for a constant."""
-    if np.ptp(component) == 0 or np.ptp(series) == 0:
-        return 0.0
-    return float(np.corrcoef(component, series)[0, 1])
-
-
 def regrouped(groups: list[Group], correlations: list[float], keep: int) -> list[Group]:
     """The `keep` strongest groups, in their order, and then the others as one."""
     weak = sorted(np.argsort(-np.abs(correlations), kind="stable")[keep:])

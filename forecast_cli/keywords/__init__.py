@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from forecast_cli.core.options import one_of
+from forecast_cli.core.registry import Registry
 from forecast_cli.keywords.base import Stage
 from forecast_cli.keywords.demand_graph import DemandGraph
 from forecast_cli.keywords.lead_correlation import LeadCorrelation
@@ -10,9 +10,10 @@ from forecast_cli.keywords.listed import Listed
 from forecast_cli.keywords.random_forest import RandomForest
 from forecast_cli.keywords.spearman import Spearman
 
-STAGES: tuple[type[Stage], ...] = (Listed, DemandGraph, Spearman, LeadCorrelation, RandomForest)
+STAGES = Registry[Stage]("stage", Stage)
+STAGES.add(Listed, DemandGraph, Spearman, LeadCorrelation, RandomForest)
 
 if TYPE_CHECKING:
     AnyStage = Stage
 else:
-    AnyStage = one_of(STAGES)
+    AnyStage = STAGES.annotation()

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from forecast_cli.core.correlation import pearson
 from forecast_cli.core.options import DateText, OneOrMany
 from forecast_cli.core.periods import typed_period
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.keywords.base import Selection, Stage
-from forecast_cli.keywords.pairs import complete_pairs, leading, pearson
+from forecast_cli.keywords.pairs import complete_pairs, leading
 
 Lead = Annotated[int, Field(ge=0, le=1000)]
 

@@ -22,13 +22,6 @@ def complete_pairs(first: Array, second: Array) -> tuple[Array, Array]:
     return first[both], second[both]
 
 
-def pearson(first: Array, second: Array) -> float:
-    """NaN when either side is empty or constant."""
-    if not len(first) or np.ptp(first) == 0 or np.ptp(second) == 0:
-        return np.nan
-    return float(np.corrcoef(first, second)[0, 1])
-
-
 def word_of(name: str) -> str:
     """`杭州旅游@pc` is a series of the word `杭州旅游`."""
     return name.rpartition("@")[0] or name

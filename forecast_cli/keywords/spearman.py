@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from forecast_cli.core.correlation import pearson
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.keywords.base import Selection
-from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, complete_pairs, pearson, selection
+from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, complete_pairs, selection
 
 
 class Spearman(AlignedStage):

@@ -1,5 +1,6 @@
 """The models, one to a file. Listing a model here gives it a config entry and the contract tests."""
 
+from forecast_cli.core.registry import Registry
 from forecast_cli.models.auto import Auto
 from forecast_cli.models.base import Model
 from forecast_cli.models.calendar import CalendarModel
@@ -14,7 +15,8 @@ from forecast_cli.models.neural.nar import Nar
 from forecast_cli.models.statistical.arima import Arima
 from forecast_cli.models.statistical.ets import Ets
 
-MODELS: tuple[type[Model], ...] = (
+MODELS = Registry[Model]("model", Model)
+MODELS.add(
     Naive,
     SeasonalNaive,
     Arima,

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from abc import abstractmethod
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.options import Options, as_list
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.decomposition import AnyDecomposition
 from forecast_cli.keywords import AnyStage
 
@@ -37,6 +37,12 @@ class Model(Options):
     """Whether the seed matters. Other models run once, whatever `repeats` says."""
     takes_inputs: ClassVar[bool] = True
     """Whether keywords and known columns can reach it."""
+    reads_panel: ClassVar[bool] = False
+    """Whether its snapshots come with the run's other series."""
+    quick_options: ClassVar[dict[str, Any]] = {}
+    """For the contract suite: options under which a fit takes a moment..."""
+    learning_options: ClassVar[dict[str, Any]] = {}
+    """...and the changes to them under which it learns a weekly pattern."""
 
     type: str
     name: str | None = Field(None, min_length=1, max_length=80)
@@ -54,15 +60,24 @@ class Model(Options):
         for key in self.tune:
             if key not in own:
                 raise ValueError(
-                    f"tune: {self.type} has no option `{key}`; it has {', '.join(own) or 'none'}"
+                    _(
+                        "tune: {model} has no option `{key}`; it has {own}",
+                        model=self.type,
+                        key=key,
+                        own=", ".join(own) or _("none"),
+                    )
                 )
         if (size := math.prod(map(len, self.tune.values()))) > MAX_CANDIDATES:
-            raise ValueError(f"tune: {size} combinations, and the limit is {MAX_CANDIDATES}")
+            raise ValueError(
+                _("tune: {size} combinations, and the limit is {limit}", size=size, limit=MAX_CANDIDATES)
+            )
         try:
             self.candidates()
         except ValidationError as error:
             problem = error.errors()[0]
-            raise ValueError(f"tune: {problem['input']!r} will not do: {problem['msg']}") from None
+            raise ValueError(
+                _("tune: {value!r} will not do: {cause}", value=problem["input"], cause=problem["msg"])
+            ) from None
         return self
 
     def candidates(self) -> dict[str, Self]:
@@ -87,9 +102,9 @@ class Model(Options):
             return LastValue()  # A constant has no scale to standardise by, and nothing to learn.
         return self.learn(snapshot, rng)
 
-    @abstractmethod
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Fit to a target that varies. All randomness comes from `rng`."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method `learn(snapshot, rng)`")
 
 
 class LastValue(Fitted):

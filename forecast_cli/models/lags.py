@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
+from forecast_cli.core.validation import following
 
 Origins = NDArray[np.int_]
 
@@ -81,7 +82,7 @@ def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
 
 def targets(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
     """The next `steps` observed values."""
-    return _take(snapshot.actual, origins, np.arange(1, steps + 1))
+    return following(snapshot.actual, origins, steps)
 
 
 @dataclass(frozen=True)

@@ -8,29 +8,28 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+import pandas as pd
 import yaml
+from pandas.api.types import infer_dtype
 from pydantic import ValidationError
 
+from forecast_cli.config.dump import as_yaml
 from forecast_cli.core import files
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.runs.results import FORMAT_VERSION, Manifest, Results
+from forecast_cli.core.text import _
+from forecast_cli.runs.results import FORMAT_VERSION, Manifest, Results, TableRecord
 
-_TEXT_COLUMNS = {
-    "model",
-    "series",
-    "keyword",
-    "holiday",
-    "against",
-    "setting",
-    "value",
-    "note",
-    "reason",
-    "stage",
-}
-_TEXT_COLUMNS |= {"component", "regime", "effect", "member", "part", "days", "weekday"}
-_DATE_COLUMNS = {"date", "origin", "start", "end"}
+FRAME_FILE = "source/DataFrame.csv"
+_FORMAT_1 = TableRecord(
+    text=[
+        *("model", "series", "keyword", "holiday", "against", "setting", "value", "note", "reason", "stage"),
+        *("component", "regime", "effect", "member", "part", "days", "weekday"),
+    ],
+    dates=["date", "origin", "start", "end"],
+)
+"""Its manifest did not describe the tables, whose headings were all our own."""
 
 
 @dataclass(frozen=True)
@@ -83,32 +82,69 @@ class RunFolder:
     def write_tables(self, results: Results) -> None:
         for name, table in results.tables.items():
             files.write_csv(table, self.path / f"{name}.csv")
+            kinds = {heading: infer_dtype(column) for heading, column in table.items()}
+            results.manifest.tables[name] = TableRecord(
+                rows=len(table),
+                text=[heading for heading, kind in kinds.items() if kind == "string"],
+                dates=[heading for heading, kind in kinds.items() if kind.startswith("datetime")],
+            )
+
+    def write_config(self, tree: dict[str, Any], frame: bytes | None) -> None:
+        """With the DataFrame, if there was one, so that the config can be run again."""
+        if frame is not None:
+            (self.path / FRAME_FILE).parent.mkdir(exist_ok=True)
+            files.write_bytes(frame, self.path / FRAME_FILE)
+            tree = tree | {"dataset": tree["dataset"] | {"path": FRAME_FILE}}
+        files.write_text(as_yaml(tree), self.config)
 
     def manifest(self) -> Manifest:
         try:
             record = json.loads((self.path / "manifest.json").read_bytes())
             if record["format_version"] > FORMAT_VERSION:
                 raise InputError(
-                    f"{self.path} was written by a newer release of forecast. Upgrade to open it."
+                    _(
+                        "{path} was written by a newer release of forecast. Upgrade to open it.",
+                        path=self.path,
+                    )
                 )
             return Manifest.model_validate(record)
         except (OSError, ValueError, KeyError, TypeError, ValidationError) as error:
-            raise InputError(f"{self.path} is not a run folder: it has no readable manifest.json.") from error
+            raise InputError(
+                _("{path} is not a run folder: it has no readable manifest.json.", path=self.path)
+            ) from error
 
     def read(self) -> Results:
         manifest = self.manifest()
         if manifest.status != "complete":
             raise InputError(
-                f"{self.path} did not finish (status: {manifest.status}). Try `forecast run --resume`."
+                _(
+                    "{path} did not finish (status: {status}). Try `forecast run --resume`.",
+                    path=self.path,
+                    status=manifest.status,
+                )
             )
-        tables = {}
-        for path in sorted(self.path.glob("*.csv")):
-            try:
-                tables[path.stem] = files.read_csv(path, _TEXT_COLUMNS, _DATE_COLUMNS)
-            except (OSError, ValueError) as error:
-                raise InputError(f"{path} is not as the run wrote it: {error}") from error
+        described = manifest.tables or {path.stem: _FORMAT_1 for path in sorted(self.path.glob("*.csv"))}
+        tables = {name: self._table(name, record) for name, record in described.items()}
         try:
             config = yaml.safe_load(self.config.read_bytes()) if self.config.exists() else {}
         except yaml.YAMLError as error:
-            raise InputError(f"{self.config} is not as the run wrote it: {error}") from error
-        return Results(manifest, config, tables)
+            raise _damaged(self.config, error) from error
+        frame = self.path / FRAME_FILE
+        return Results(manifest, config, tables, frame.read_bytes() if frame.is_file() else None)
+
+    def _table(self, name: str, record: TableRecord) -> pd.DataFrame:
+        path = self.path / f"{files.file_name(name)}.csv"
+        if not path.exists():
+            raise _damaged(self.path, _("{file} is missing.", file=path.name))
+        try:
+            table = files.read_csv(path, set(record.text), set(record.dates))
+            is_cut_short = not path.read_bytes().endswith(b"\n")
+        except (OSError, ValueError) as error:
+            raise _damaged(path, error) from error
+        if is_cut_short or record.rows not in (None, len(table)):
+            raise _damaged(path, _("rows are missing, or were added."))
+        return table
+
+
+def _damaged(path: Path, cause: object) -> InputError:
+    return InputError(_("{path} is not as the run wrote it: {cause}", path=path, cause=cause))

@@ -1,7 +1,7 @@
 """What a run rests on, as its manifest records it: the config, the files and the software."""
 
-import hashlib
 import platform
+import re
 from datetime import datetime
 from functools import cache
 from importlib import metadata
@@ -10,15 +10,18 @@ from pathlib import Path
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.plan import unscored_note
 from forecast_cli.config.dump import as_yaml
+from forecast_cli.config.lineup import lineup
+from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import Failure
+from forecast_cli.core.files import sha256
+from forecast_cli.core.registry import SOURCES
+from forecast_cli.core.text import _
+from forecast_cli.data.dataset import Data
 from forecast_cli.data.places import is_place
 from forecast_cli.keywords.demand_graph import DemandGraph
 from forecast_cli.runs.results import DataRecord, Manifest, ModelRecord
 
-_LIBRARIES = (
-    *("forecast-cli", "numpy", "pandas", "scipy", "statsmodels", "scikit-learn"),
-    *("torch", "numba", "holidays", "EMD-signal", "chronos-forecasting"),
-)
+PACKAGE = "forecast-cli"
 
 
 def manifest_of(job: Job) -> Manifest:
@@ -30,9 +33,9 @@ def manifest_of(job: Job) -> Manifest:
         seed=job.config.seed,
         simulated=job.data.simulated,
         look_ahead=list(job.config.look_ahead),
-        config_hash=_sha256(as_yaml(job.config).encode()),
+        config_hash=_config_hash(job),
         data=_data_record(job),
-        horizon=max(plan.horizon for _, plan in job.plans),
+        horizon=max(plan.horizon for dataset, plan in job.plans),
         models=[
             ModelRecord(
                 name=entry.name,
@@ -46,36 +49,46 @@ def manifest_of(job: Job) -> Manifest:
         ],
         failures=[Failure(series=series, cause=cause) for series, cause in job.rejected.items()],
         notes=_notes(job),
-        warnings=_unpublished_holidays(job),
+        warnings=[*_unpublished_holidays(job), *job.warnings],
         versions=versions(),
+        plugins=_plugins(job),
     )
 
 
-def file_hashes(job: Job) -> dict[str, str]:
-    """Of every file that the job reads: its series, calendars and demand graphs."""
-    stages = [stage for entry in job.entries for stage in entry.stages or ()]
-    paths = [Path(source) for source in job.config.dataset.holidays if not is_place(source)]
+def file_hashes(config: Config, data: Data) -> dict[str, str]:
+    """Of every file that the config reads: its series, calendars and demand graphs."""
+    stages = [stage for entry in lineup(config, has_keywords=True) for stage in entry.stages or ()]
+    paths = [Path(source) for source in config.dataset.holidays if not is_place(source)]
     paths += [stage.path for stage in stages if isinstance(stage, DemandGraph)]
-    hashes = dict(job.data.hashes)
-    for path in dict.fromkeys(paths):
-        hashes[f"{path.parent.name}/{path.name}" if path.name in hashes else path.name] = _sha256(
+    hashes = dict(data.hashes)
+    for path in filter(Path.is_file, dict.fromkeys(paths)):
+        hashes[f"{path.parent.name}/{path.name}" if path.name in hashes else path.name] = sha256(
             path.read_bytes()
         )
     return hashes
 
 
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _config_hash(job: Job) -> str:
+    """The main file goes by its content, so that a DataFrame and its saved copy agree."""
+    dataset = job.config.dataset.model_copy(update={"path": None})
+    return sha256(as_yaml(job.config.model_copy(update={"dataset": dataset})).encode())
+
+
+def _plugins(job: Job) -> dict[str, str]:
+    parts = [
+        part for entry in job.entries for part in (entry.model, entry.decomposition, *(entry.stages or ()))
+    ]
+    return {part.type: SOURCES[type(part)] for part in parts if part is not None and type(part) in SOURCES}
 
 
 def _data_record(job: Job) -> DataRecord:
-    datasets = [dataset for dataset, _ in job.plans]
+    datasets = [dataset for dataset, plan in job.plans]
     first = datasets[0]
     return DataRecord(
         target=str(first.target.name) if first.series is None else job.config.dataset.target or "value",
         frequency=first.frequency,
-        hashes=file_hashes(job),
-        fingerprint=_sha256("".join(dataset.fingerprint for dataset in datasets).encode()),
+        hashes=file_hashes(job.config, job.data),
+        fingerprint=sha256("".join(dataset.fingerprint for dataset in datasets).encode()),
         series=[dataset.series for dataset in datasets if dataset.series is not None],
         credit=job.data.credit,
     )
@@ -87,10 +100,13 @@ def _notes(job: Job) -> list[str]:
     if job.kind == "run" and dataset.series is None:
         notes += unscored_note(plan, dataset)
     if job.kind == "predict" and not job.config.intervals:
-        notes.append("There is no range, because the config has `intervals: false`.")
+        notes.append(_("There is no range, because the config has `intervals: false`."))
+    for ended in job.retired:
+        last = ended.target.index[ended.last_observed].strftime(ended.frequency.iso_format)
+        notes.append(_("{series} ended on {date}, and is left out.", series=ended.series, date=last))
     used = {switch for entry in job.entries for switch in entry.look_ahead}
     if idle := [switch for switch in job.config.look_ahead if switch not in used]:
-        notes.append(f"look_ahead: {', '.join(idle)} changes no model of this run.")
+        notes.append(_("look_ahead: {switches} changes no model of this run.", switches=", ".join(idle)))
     return notes
 
 
@@ -108,8 +124,11 @@ def now() -> str:
 
 @cache
 def versions() -> dict[str, str]:
-    found = {"python": platform.python_version()}
-    for library in _LIBRARIES:
-        for distribution in metadata.distributions(name=library):
-            found.setdefault(library, distribution.version)
+    """Of Python, this package and all that it requires, extras included."""
+    found = {"python": platform.python_version(), PACKAGE: metadata.version(PACKAGE)}
+    for requirement in metadata.requires(PACKAGE) or ():
+        if not re.search(r"extra == .(dev|benchmarks).", requirement):
+            library = re.split(r"[^\w.-]", requirement)[0]
+            for distribution in metadata.distributions(name=library):
+                found.setdefault(library, distribution.version)
     return found

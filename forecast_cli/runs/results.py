@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.periods import Frequency
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class ModelRecord(BaseModel):
@@ -35,6 +35,14 @@ class DataRecord(BaseModel):
     credit: str = ""
 
 
+class TableRecord(BaseModel):
+    """What a CSV file cannot say of itself."""
+
+    rows: int | None = None
+    text: list[str] = []
+    dates: list[str] = []
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     status: Literal["running", "interrupted", "failed", "complete"] = "running"
@@ -53,6 +61,9 @@ class Manifest(BaseModel):
     notes: list[str] = []
     warnings: list[str] = []
     versions: dict[str, str] = {}
+    plugins: dict[str, str] = {}
+    """Where each plug-in's type came from: its package and version, or its file and that file's SHA-256."""
+    tables: dict[str, TableRecord] = {}
     timings: dict[str, float] = {}
     """Seconds: `total`, and `fit:<model>` summed over each model's fits."""
 
@@ -63,3 +74,5 @@ class Results:
     config: dict[str, Any]
     tables: dict[str, pd.DataFrame]
     """By file stem; docs/run-folder.md lists them. A table that does not apply is absent."""
+    frame: bytes | None = None
+    """A DataFrame that stood in for the data file, as the CSV that was read."""

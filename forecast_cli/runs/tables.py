@@ -6,10 +6,11 @@ from collections import Counter
 import pandas as pd
 
 from forecast_cli.backtest.collect import collect, long_table
-from forecast_cli.backtest.forecasts import Track
+from forecast_cli.backtest.fits import Outcome
+from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
-from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
+from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.breaks import break_totals
 from forecast_cli.runs.results import Manifest, Results
@@ -21,25 +22,25 @@ _FORECAST_COLUMNS += ["lower_80", "upper_80", "lower_95", "upper_95", "series"]
 
 def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Results:
     """Also completes the manifest's failures, notes and timings."""
-    units, intervals = job.units(), job.config.intervals
-    found = collect(units, outcomes)
+    fits, intervals = job.fits(), job.config.intervals
+    found = collect(fits, outcomes)
     manifest.failures += found.failures
-    for unit in units:
-        key = f"fit:{unit.entry.name}"
-        manifest.timings[key] = round(manifest.timings.get(key, 0) + outcomes[unit.key].seconds, 4)
+    for fit in fits:
+        key = f"fit:{fit.entry.name}"
+        manifest.timings[key] = round(manifest.timings.get(key, 0) + outcomes[fit.key].seconds, 4)
 
     tables = _data_tables(job)
     if job.kind == "predict":
-        tracks = [Track.mean(repeats) for repeats in found.tracks]
+        models = [ModelForecasts.mean(repeats) for repeats in found.models]
     else:
-        tracks = [track for repeats in found.tracks for track in repeats]
-    if tracks:
-        forecasts = long_table(tracks, lambda track: track.scored_rows(intervals))
-        training = long_table(tracks, Track.training_rows)
+        models = [model for repeats in found.models for model in repeats]
+    if models:
+        forecasts = long_table(models, lambda model: model.scored_rows(intervals))
+        training = long_table(models, ModelForecasts.training_rows)
         parts = {"train": training, "test": forecasts}
         if job.kind == "predict":
-            parts = {"train": training, "validation": long_table(tracks, Track.calibration_rows)}
-            tables |= _breaks(tracks, intervals)
+            parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
+            tables |= _breaks(models, intervals)
         split = job.config.split
         tables |= score_tables(parts, job.entries, math.ceil(split.horizon / (split.step or split.horizon)))
         tables["forecasts"] = forecasts.filter(_FORECAST_COLUMNS)
@@ -47,16 +48,16 @@ def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Resu
             ["model", "series", "date", "actual", "forecast"]
         )
         _mark(tables, job)
-        manifest.notes += _left_out_of_overall(tracks, job)
-        manifest.notes += _refused_intervals(tracks) if intervals else []
+        manifest.notes += _left_out_of_overall(models, job)
+        manifest.notes += _refused_intervals(models) if intervals else []
 
     details = dict(found.details)
     if "notes" in details:
         manifest.notes += _model_notes(details.pop("notes"))
     if "components" in details:
-        details["components"], model = _one_decomposition(details["components"], job)
-        manifest.notes.append(f"The components are those of {model}, at its last fit.")
-    return Results(manifest, resolved(job.config), tables | details)
+        details["components"], name = _one_decomposition(details["components"], job)
+        manifest.notes.append(_("The components are those of {model}, at its last fit.", model=name))
+    return Results(manifest, resolved(job.config), tables | details, job.data.frame)
 
 
 def _data_tables(job: Job) -> dict[str, pd.DataFrame]:
@@ -79,11 +80,11 @@ def _long_searches(dataset: Dataset) -> pd.DataFrame:
     return stacked.rename("searches").reset_index()
 
 
-def _breaks(tracks: list[Track], intervals: bool) -> dict[str, pd.DataFrame]:
+def _breaks(models: list[ModelForecasts], intervals: bool) -> dict[str, pd.DataFrame]:
     rows = [
-        ({} if track.unit.dataset.series is None else {"series": track.unit.dataset.series}) | total
-        for track in tracks
-        for total in break_totals(track, intervals)
+        ({} if model.fit.dataset.series is None else {"series": model.fit.dataset.series}) | total
+        for model in models
+        for total in break_totals(model, intervals)
     ]
     return {"breaks": pd.DataFrame(rows)} if rows else {}
 
@@ -98,23 +99,33 @@ def _mark(tables: dict[str, pd.DataFrame], job: Job) -> None:
             tables[name] = tables[name].assign(simulated=True)
 
 
-def _left_out_of_overall(tracks: list[Track], job: Job) -> list[str]:
-    finished = {(track.unit.dataset.series, track.unit.entry.name) for track in tracks}
-    models = len({model for _, model in finished})
-    common = sum(count == models for count in Counter(series for series, _ in finished).values())
+def _left_out_of_overall(models: list[ModelForecasts], job: Job) -> list[str]:
+    finished = {(model.fit.dataset.series, model.fit.entry.name) for model in models}
+    names = {name for series, name in finished}
+    common = sum(count == len(names) for count in Counter(series for series, name in finished).values())
     if common == len(job.plans):
         return []
-    return [f"Overall scores cover the {common} of {len(job.plans)} series that every model finished."]
+    return [
+        _(
+            "Overall scores cover the {common} of {all} series that every model finished.",
+            common=common,
+            all=len(job.plans),
+        )
+    ]
 
 
-def _refused_intervals(tracks: list[Track]) -> list[str]:
+def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
     refused: dict[str, dict[str, None]] = {}
-    for track in tracks:
-        if reason := track.widths[1]:
-            refused.setdefault(reason, {})[track.unit.entry.name] = None
+    for model in models:
+        if reason := model.widths[1]:
+            refused.setdefault(reason, {})[model.fit.entry.name] = None
     lines = [
-        f"Intervals are left out for {', '.join(models)} until there are enough errors: {reason}."
-        for reason, models in refused.items()
+        _(
+            "Intervals are left out for {models} until there are enough errors: {reason}.",
+            models=", ".join(names),
+            reason=reason,
+        )
+        for reason, names in refused.items()
     ]
     return lines[:5]
 
@@ -125,7 +136,7 @@ def _model_notes(notes: pd.DataFrame) -> list[str]:
     return (
         lines
         if len(lines) <= 20
-        else [*lines[:20], f"{len(lines) - 20} more notes from models are left out."]
+        else [*lines[:20], _("{count} more notes from models are left out.", count=len(lines) - 20)]
     )
 
 

@@ -25,7 +25,7 @@ _STEP_PRIOR_WEIGHT = 30
 
 
 @dataclass(frozen=True)
-class Record:
+class ErrorHistory:
     """One model's forecasts: a row per origin, in order, and a column per step."""
 
     origins: NDArray[np.int_]
@@ -45,42 +45,44 @@ class TooFewErrors(Exception):
     pass
 
 
-def half_widths(record: Record, position: int, memory: int) -> Array:
+def half_widths(history: ErrorHistory, position: int, memory: int) -> Array:
     """(level, step): how far each interval reaches on either side of the forecast at `position`."""
-    origin = record.origins[position]
-    errors = np.abs(record.errors_known_at(origin))
+    origin = history.origins[position]
+    errors = np.abs(history.errors_known_at(origin))
     known = ~np.isnan(errors)
     # A step that always falls on an hour or a day with no record can never have errors of its own.
-    counts = np.where(known.any(axis=0), known.sum(axis=0), (record.rows <= origin).sum(axis=0))
+    counts = np.where(known.any(axis=0), known.sum(axis=0), (history.rows <= origin).sum(axis=0))
     if known.sum() < MIN_ERRORS or counts.min() < MIN_ERRORS_PER_STEP:
         raise TooFewErrors(
             f"they need {MIN_ERRORS} out-of-sample errors and {MIN_ERRORS_PER_STEP} at each step; "
             f"the training data gives {known.sum()}, and {counts.min()} at the scarcest step"
         )
-    weights = 0.5 ** (np.maximum(origin - record.rows, 0) / memory)
+    weights = 0.5 ** (np.maximum(origin - history.rows, 0) / memory)
     # A forecast of zero is a closure, and is nearly always exact. It says nothing about the open days.
-    shut = known & (record.forecast == 0)
+    shut = known & (history.forecast == 0)
     if shut.sum() < MIN_ERRORS_PER_STEP or (known & ~shut).sum() < MIN_ERRORS:
-        return _fitted_widths(record, position, errors, known, weights[known])
-    when_open = _fitted_widths(record, position, errors, known & ~shut, weights[known & ~shut])
+        return _fitted_widths(history, position, errors, known, weights[known])
+    when_open = _fitted_widths(history, position, errors, known & ~shut, weights[known & ~shut])
     return np.where(
-        record.forecast[position] == 0, _quantiles(errors[shut], weights[shut])[:, None], when_open
+        history.forecast[position] == 0, _quantiles(errors[shut], weights[shut])[:, None], when_open
     )
 
 
-def _fitted_widths(record: Record, position: int, errors: Array, known: np.ndarray, weights: Array) -> Array:
+def _fitted_widths(
+    history: ErrorHistory, position: int, errors: Array, known: np.ndarray, weights: Array
+) -> Array:
     horizon = errors.shape[1]
     unit = np.average(errors[known], weights=weights)
     if unit == 0:
         return np.zeros((len(LEVELS), horizon))
 
     steps = np.broadcast_to(np.arange(horizon), errors.shape)
-    typical = np.abs(record.actual[known]).mean() or unit
+    typical = np.abs(history.actual[known]).mean() or unit
 
     def features(chosen: int | np.ndarray) -> Array:
-        level = np.log(np.abs(record.forecast[chosen]) / typical + 0.1)
+        level = np.log(np.abs(history.forecast[chosen]) / typical + 0.1)
         return np.column_stack(
-            [np.ones(level.size), np.log(steps[chosen] + 1), record.holiday[chosen], level]
+            [np.ones(level.size), np.log(steps[chosen] + 1), history.holiday[chosen], level]
         )
 
     past, sizes = features(known), errors[known] / unit
@@ -117,10 +119,10 @@ def _quantiles(values: Array, weights: Array) -> Array:
     return np.interp(np.array(LEVELS) / 100, share, values[order])
 
 
-def coherence(record: Record, position: int, length: int) -> float:
+def coherence(history: ErrorHistory, position: int, length: int) -> float:
     """How far errors over `length` periods in a row add up (1) rather than cancel (0)."""
     windows = np.lib.stride_tricks.sliding_window_view(
-        record.errors_known_at(record.origins[position]), length, axis=1
+        history.errors_known_at(history.origins[position]), length, axis=1
     )
     windows = windows[~np.isnan(windows).any(axis=2)]
     worst_case = (np.abs(windows).sum(axis=1) ** 2).sum()

@@ -4,7 +4,7 @@ import pytest
 
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.folder import RunFolder
-from forecast_cli.scoring.intervals import Record
+from forecast_cli.scoring.intervals import ErrorHistory
 from tests.running import backtest, forecast, park
 from tests.samples import dataset_of
 
@@ -49,7 +49,9 @@ def test_the_audit_passes_without_a_switch(hybrid):
 
 def test_the_audit_catches_an_interval_that_uses_later_errors(project, monkeypatch):
     assert forecast("audit", project.write().config).status == 0
-    monkeypatch.setattr(Record, "errors_known_at", lambda record, origin: record.actual - record.forecast)
+    monkeypatch.setattr(
+        ErrorHistory, "errors_known_at", lambda record, origin: record.actual - record.forecast
+    )
     assert "naive uses the future" in forecast("audit", project.config).err
 
 

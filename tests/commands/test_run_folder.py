@@ -38,8 +38,9 @@ def test_its_config_still_runs_and_the_two_can_be_compared(project):
 @pytest.mark.parametrize(
     ("name", "old", "new", "told"),
     [
-        ("manifest.json", '"format_version": 1', '"format_version": 2', "a newer release"),
+        ("manifest.json", '"format_version": 1', '"format_version": 99', "a newer release"),
         ("manifest.json", '"complete"', '"running"', "did not finish"),
+        ("metrics.csv", "\n", "", r"metrics\.csv is not as the run wrote it"),
         ("manifest.json", "{", "", "is not a run folder"),
         ("forecasts.csv", "2014-02-01", "1/2/2014", r"forecasts\.csv is not as the run wrote it"),
         (

@@ -2,7 +2,6 @@
 
 import json
 import re
-import runpy
 from pathlib import Path
 from typing import get_args
 
@@ -21,7 +20,6 @@ from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.keywords import STAGES
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import Model
-from tests.samples import dataset_of
 
 ROOT = Path(__file__).resolve().parents[2]
 PARTS = [
@@ -87,12 +85,3 @@ def test_the_schema_admits_the_shipped_configs_and_no_misspelt_key():
     for text in shipped + blocks("config.md", "yaml"):
         validator.validate(json.loads(json.dumps(yaml.safe_load(text), default=str)))
     assert not validator.is_valid({"dataset": {"path": "a.csv"}, "model": {"type": "lstm", "hiden": 3}})
-
-
-def test_the_model_in_the_guide_works(tmp_path):
-    (tmp_path / "guide.py").write_text(blocks("adding-a-model.md", "python")[0], encoding="utf-8")
-    model = runpy.run_path(str(tmp_path / "guide.py"))["SeasonalMean"](seasons=2)
-    snapshot = dataset_of(range(30)).as_of(20, 2)
-    fitted = model.fit(snapshot, None)
-    assert list(fitted.predict(snapshot)) == [(7 + 14) / 2, (8 + 15) / 2]
-    assert fitted.in_sample(snapshot)[20] == (6 + 13) / 2

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
+from forecast_cli.core.bounds import capacity
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.models.calendar import CalendarModel, process
 from forecast_cli.models.calendar.covariance import Effect, cholesky, covariance, inverse, traces
-from forecast_cli.models.calendar.scale import capacity
 from forecast_cli.models.calendar.shapes import fading, instant, one_hot
 from tests.samples import dataset_of
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from forecast_cli.scoring.intervals import Record, TooFewErrors, coherence, half_widths
+from forecast_cli.scoring.intervals import ErrorHistory, TooFewErrors, coherence, half_widths
 
 FOREVER = 10**9
 
@@ -13,7 +13,7 @@ def record_of(origins, sizes=lambda step, level, holiday: 10.0, horizon=4):
     rng, shape = np.random.default_rng(0), (origins, horizon)
     forecast, holiday = rng.uniform(500, 2000, shape), rng.random(shape) < 0.2
     spread = sizes(np.arange(1, horizon + 1), forecast, holiday) * np.ones(shape)
-    record = Record(np.arange(origins), forecast, forecast + spread * rng.normal(size=shape), holiday)
+    record = ErrorHistory(np.arange(origins), forecast, forecast + spread * rng.normal(size=shape), holiday)
     return record, spread
 
 

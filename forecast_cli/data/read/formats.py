@@ -48,16 +48,22 @@ def matching_files(path: Path) -> list[Path]:
     return sorted(files)
 
 
-def read_grids(path: Path, sheet: str | None = None, encoding: str | None = None) -> dict[str, Grid]:
-    """By sheet name: the named sheet, or else all that are visible. Other formats have one grid."""
+def content_of(path: Path) -> bytes:
     try:
         size = path.stat().st_size
         limits.enforce(
             path.name, size, limits.FILE_BYTES, _("{count:,} bytes", count=size), _("Export a smaller table.")
         )
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_grids(
+    path: Path, sheet: str | None = None, encoding: str | None = None, content: bytes | None = None
+) -> dict[str, Grid]:
+    """By sheet name: the named sheet, or else all that are visible. Other formats have one grid."""
+    content = content_of(path) if content is None else content
     if content.startswith((_ZIP, _OLD_EXCEL)):
         return _sheets(path.name, content, sheet)
     if sheet is not None:

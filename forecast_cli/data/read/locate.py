@@ -29,8 +29,8 @@ class NoTable(NeedsKeys):
     """A grid has no dates."""
 
 
-def read_table(path: Path, options: FileOptions) -> Table:
-    grids = read_grids(path, options.sheet, options.encoding)
+def read_table(path: Path, options: FileOptions, content: bytes | None = None) -> Table:
+    grids = read_grids(path, options.sheet, options.encoding, content)
     if len(grids) > 1:
         dated = {name: grid for name, grid in grids.items() if _has_table(grid, options)}
         if len(dated) != 1:

@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import sha256
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import shown
-from forecast_cli.data.read.formats import matching_files
+from forecast_cli.data.read.formats import content_of, matching_files
 from forecast_cli.data.read.locate import read_table
 from forecast_cli.data.read.rows import Pick, frame_of, selected, whole
 from forecast_cli.data.read.searches import (
@@ -57,12 +58,14 @@ class Raw:
     rejected: dict[str, InputError] = field(default_factory=dict)
     simulated: bool = False
     credit: str = ""
+    has_real_dates: bool = True
 
 
-def read_raw(spec: DatasetSpec) -> Raw:
+def read_raw(spec: DatasetSpec, content: bytes | None = None) -> Raw:
+    """`content` stands in for the main file."""
     if spec.name == catalog.TOURISM:
         return _tourism(spec)
-    raw = _Reader(with_defaults(spec)).read()
+    raw = _Reader(with_defaults(spec), content).read()
     simulated = any(is_simulated(values) for table in raw.tables for _name, values in table.frame.items())
     return replace(raw, simulated=simulated, credit=catalog.credit(spec.name))
 
@@ -89,12 +92,19 @@ def _tourism(spec: DatasetSpec) -> Raw:
     ]
     digest = hashlib.sha256(np.concatenate(list(series.values())).tobytes()).hexdigest()
     note = _("The source gives no dates. These are nominal, so month names and holidays mean nothing here.")
-    return Raw(tables, {catalog.TOURISM: digest}, notes=[note], credit=catalog.credit(spec.name))
+    return Raw(
+        tables,
+        {catalog.TOURISM: digest},
+        notes=[note],
+        credit=catalog.credit(spec.name),
+        has_real_dates=False,
+    )
 
 
 class _Reader:
-    def __init__(self, spec: DatasetSpec) -> None:
+    def __init__(self, spec: DatasetSpec, content: bytes | None) -> None:
         self.spec = spec
+        self.in_memory = {} if content is None else {spec.path: content}
         self.raw = Raw([])
         self.lone_dates = bool(spec.start or spec.end)
         self.path, *others = self._files(spec)
@@ -149,12 +159,13 @@ class _Reader:
 
     def _files(self, options: FileOptions) -> list[Path]:
         path = options.path or self.path
+        if path in self.in_memory:
+            return [path]
         return matching_files(path) if path.is_absolute() else catalog.files(str(self.spec.name), path.name)
 
     def _table(self, path: Path, options: FileOptions) -> Table:
-        table = selected(read_table(path, options))
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        content = self.in_memory.get(path) or content_of(path)
+        table, digest = selected(read_table(path, options, content)), sha256(content)
         clash = self.raw.hashes.get(path.name, digest) != digest
         self.raw.hashes[f"{path.parent.name}/{path.name}" if clash else path.name] = digest
         self.raw.files.append(path)

@@ -1,6 +1,5 @@
 """Weighing `auto`'s members, and forecasting with them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,12 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.bounds import bounded
 from forecast_cli.core.forecaster import Details, Fitted, merged
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.validation import error_at, spacing
 from forecast_cli.models import lags
 from forecast_cli.models.auto.members import MAIN, Member, fit_members
-from forecast_cli.models.calendar import closures
-from forecast_cli.models.calendar.scale import capacity
 
 LEAST_ROWS = 12
 """That the members are fitted on to make their record."""
@@ -46,7 +45,7 @@ class Combination(Fitted):
         return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        each = [_bounded(member.fit, snapshots) for member in self.members.values()]
+        each = [np.array(Bounded(member.fit).predict_many(snapshots)) for member in self.members.values()]
         return list(
             np.sum([weight * forecasts for weight, forecasts in zip(self.weights, each, strict=True)], axis=0)
         )
@@ -60,14 +59,17 @@ class Combination(Fitted):
         return merged({"weights": table}, *told)
 
 
-def _bounded(fit: Fitted, snapshots: Sequence[Snapshot]) -> Array:
+@dataclass(frozen=True)
+class Bounded(Fitted):
     """No member may pass the capacity, or open on a closed day."""
-    return np.array(
-        [
-            closures.with_closures(np.minimum(forecast, capacity(snapshot.actual)), snapshot)
-            for forecast, snapshot in zip(fit.predict_many(snapshots), snapshots, strict=True)
-        ]
-    )
+
+    fit: Fitted
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.predict_many([snapshot])[0]
+
+    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        return list(map(bounded, self.fit.predict_many(snapshots), snapshots))
 
 
 def _record(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> tuple[dict[str, float], float]:
@@ -77,10 +79,8 @@ def _record(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> t
         max(snapshot.frequency.memory // 2, 2 * snapshot.season, horizon + snapshot.season),
         len(snapshot) // 3,
     )
-    spacing = math.ceil(span / (30 if horizon < 3 else 14)) or 1
-    while math.gcd(spacing, snapshot.season) > 1:
-        spacing += 1  # Origins then fall on every weekday or month in turn.
-    origins = np.arange(snapshot.origin - span, snapshot.origin, spacing)
+    apart = spacing(span, 30 if horizon < 3 else 14, snapshot.season)
+    origins = np.arange(snapshot.origin - span, snapshot.origin, apart)
     actual = lags.targets(snapshot, origins, horizon)
     scored = ~np.isnan(actual)
     if not scored.any():
@@ -88,9 +88,6 @@ def _record(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> t
     before = snapshot.target[: origins[0] + 1][snapshot.observed[: origins[0] + 1]]
     if len(before) < LEAST_ROWS or np.ptp(before) == 0:
         return {}, 0
-    earlier = [snapshot.rewind(int(origin)) for origin in origins]
-    errors = {
-        name: float(np.abs(_bounded(member.fit, earlier) - actual)[scored].mean())
-        for name, member in fit_members(earlier[0], pretrained, rng).items()
-    }
-    return errors, scored.sum() / max(horizon, horizon**2 / spacing)
+    members = fit_members(snapshot.rewind(int(origins[0])), pretrained, rng)
+    errors = {name: error_at(Bounded(member.fit), snapshot, origins) for name, member in members.items()}
+    return errors, scored.sum() / max(horizon, horizon**2 / apart)

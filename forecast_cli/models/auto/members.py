@@ -10,8 +10,8 @@ from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.auto.trees import Trees
-from forecast_cli.models.calendar import CalendarModel
 from forecast_cli.models.calendar.fitted import FittedCalendar
+from forecast_cli.models.calendar.options import CalendarOptions
 from forecast_cli.models.chronos import Chronos, FittedChronos
 
 MAIN = "calendar"
@@ -27,19 +27,21 @@ class Member:
 
 
 def fit_members(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> dict[str, Member]:
-    main = FittedCalendar.of(CalendarModel(), snapshot)
+    main = FittedCalendar.of(CalendarOptions(), snapshot)
     if snapshot.frequency.by_day:
         members = {MAIN: Member(main, 3)}
         with suppress(TooFewRows):
             members["trees"] = Member(Trees.of(snapshot, rng), 1)
         if pretrained:
-            members["chronos"] = Member(Guided(FittedChronos(Chronos(history=CHRONOS_HISTORY)), main), 2)
+            members["chronos"] = Member(
+                WithCalendarEffects(FittedChronos(Chronos(history=CHRONOS_HISTORY)), main), 2
+            )
         return members
 
     years = snapshot.horizon / snapshot.season
-    steady = CalendarModel(growth="steady")
-    changing = CalendarModel(growth="changing", shift=0.4, history=8 * snapshot.season)
-    additive = CalendarModel(growth="changing", shift=3, history=5 * snapshot.season)
+    steady = CalendarOptions(growth="steady")
+    changing = CalendarOptions(growth="changing", shift=0.4, history=8 * snapshot.season)
+    additive = CalendarOptions(growth="changing", shift=3, history=5 * snapshot.season)
     members = {
         MAIN: Member(main, 1),
         "calendar, steady growth": Member(FittedCalendar.of(steady, snapshot), 1),
@@ -48,12 +50,12 @@ def fit_members(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) 
         "calendar, additive": Member(FittedCalendar.of(additive, snapshot), 0.75 / (1 + years)),
     }
     if pretrained:
-        members["chronos"] = Member(Unaided(FittedChronos(Chronos())), 1.5)
+        members["chronos"] = Member(WithoutKeywords(FittedChronos(Chronos())), 1.5)
     return members
 
 
 @dataclass(frozen=True)
-class Unaided(Fitted):
+class WithoutKeywords(Fitted):
     """Chronos without the keywords, each of which costs as much time as the target."""
 
     chronos: FittedChronos
@@ -72,7 +74,7 @@ class Unaided(Fitted):
 
 
 @dataclass(frozen=True)
-class Guided(Unaided):
+class WithCalendarEffects(WithoutKeywords):
     """Chronos with one covariate: all that the calendar model expects the calendar to do."""
 
     calendar: FittedCalendar

@@ -6,12 +6,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core import closures
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 from forecast_cli.models import lags
-from forecast_cli.models.calendar import closures
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.models.scaling import Scaler
 

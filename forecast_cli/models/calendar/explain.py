@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core import closures
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Snapshot
-from forecast_cli.models.calendar import closures
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale

@@ -6,12 +6,14 @@ from typing import Self
 
 import numpy as np
 
+from forecast_cli.core.bounds import bounded
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.models.calendar import CalendarModel, closures, process
+from forecast_cli.models.calendar import process
 from forecast_cli.models.calendar.covariance import Effect, weights_of
 from forecast_cli.models.calendar.explain import effects_table
+from forecast_cli.models.calendar.options import CalendarOptions
 from forecast_cli.models.calendar.process import Posterior
 from forecast_cli.models.calendar.scale import Scale, seasonal_variance
 from forecast_cli.models.calendar.searches import Searches
@@ -29,7 +31,7 @@ PATIENCE = {"hourly": 24, "daily": 5, "weekly": 3}
 
 @dataclass(frozen=True)
 class FittedCalendar(Fitted):
-    options: CalendarModel
+    options: CalendarOptions
     training: Snapshot
     window: Window
     scale: Scale
@@ -39,7 +41,7 @@ class FittedCalendar(Fitted):
     searches: Searches | None
 
     @classmethod
-    def of(cls, options: CalendarModel, snapshot: Snapshot) -> Self:
+    def of(cls, options: CalendarOptions, snapshot: Snapshot) -> Self:
         window, by_day = Window.of(snapshot, options.history), snapshot.frequency.by_day
         if len(snapshot) < LEAST_ROWS:
             raise TooFewRows(LEAST_ROWS, len(snapshot))
@@ -84,7 +86,7 @@ class FittedCalendar(Fitted):
         if self.searches:
             surprises = self.searches.expected(snapshot, window.first, posterior)
             path += posterior.factor[rows:, rows:] @ surprises[rows:]
-        return closures.with_closures(np.minimum(self.scale.unscale(path), window.cap), snapshot)
+        return bounded(self.scale.unscale(path), snapshot)
 
     def foreseen(self, snapshot: Snapshot) -> tuple[Window, Array]:
         """What the calendar and the known columns add to each row of the window, through the horizon."""

@@ -9,9 +9,6 @@ from forecast_cli.core.snapshot import Array
 
 LEAST_SPREAD = 1e-3
 """In logs. Far below this, the first real change after a flat start overwhelms the arithmetic."""
-CAP_HITS = 3
-CAP_MEMORY = 1100
-CAP_TOLERANCE = 0.002
 
 
 @dataclass(frozen=True)
@@ -56,17 +53,3 @@ def seasonal_variance(values: Array, season: int) -> float:
     """The typical variance within one season."""
     seen = values[~np.isnan(values)]
     return float(np.median([part.var() for part in np.array_split(seen, max(len(seen) // season, 1))]))
-
-
-def capacity(values: Array) -> float:
-    """The ceiling that the series keeps hitting exactly, or infinity. One that has been passed is none."""
-    seen = values[~np.isnan(values)][-CAP_MEMORY:]
-    top = seen.max()
-    hits = (seen == top).sum()
-    just_below = ((seen < top) & (seen >= top * (1 - CAP_TOLERANCE))).sum()
-    # In coarse counts every value repeats, the highest included.
-    usual_repeats = (len(seen) - hits) / max(len(np.unique(seen)) - 1, 1)
-    # One run of equal values may be a total that was spread over its periods.
-    came_back = np.diff(np.flatnonzero(seen == top)).max(initial=0) > 1
-    is_ceiling = top > 0 and came_back and hits >= CAP_HITS * usual_repeats and hits > just_below
-    return float(top) if is_ceiling else np.inf

@@ -5,11 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from forecast_cli.core import closures
+from forecast_cli.core.bounds import capacity
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
-from forecast_cli.models.calendar import CalendarModel, closures, days, seasons
+from forecast_cli.models.calendar import days, seasons
 from forecast_cli.models.calendar.covariance import Effect
-from forecast_cli.models.calendar.scale import capacity
+from forecast_cli.models.calendar.options import CalendarOptions
 from forecast_cli.models.calendar.shapes import one_hot, stacked
 from forecast_cli.models.scaling import Scaler
 
@@ -40,7 +42,7 @@ class Window:
         return self.values >= self.cap
 
 
-def effects_on(snapshot: Snapshot, first: int, options: CalendarModel, known: Scaler) -> list[Effect]:
+def effects_on(snapshot: Snapshot, first: int, options: CalendarOptions, known: Scaler) -> list[Effect]:
     """From row `first` through the horizon, each with its prior variance."""
     dates, frequency = snapshot.dates[first:], snapshot.frequency
     calendar = {key: values[first:] for key, values in snapshot.calendar.items()}

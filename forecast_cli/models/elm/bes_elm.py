@@ -1,6 +1,6 @@
 """An extreme learning machine whose hidden layer is found by Bald Eagle Search."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,9 @@ def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, r
 
 class BesElm(ElmOptions):
     """An extreme learning machine whose input weights and biases are searched for, not drawn."""
+
+    quick_options: ClassVar = {"hidden": 6, "eagles": 4, "iterations": 3}
+    learning_options: ClassVar = {"hidden": 12}
 
     type: Literal["bes_elm"] = "bes_elm"
     eagles: int = Field(30, ge=2, le=500)

@@ -1,7 +1,7 @@
 """The extreme learning machine: a random hidden layer, and output weights by least squares."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -43,6 +43,9 @@ class ElmOptions(WindowModel):
 
 class Elm(ElmOptions):
     """Extreme learning machine: one random hidden layer, and a linear output that is solved for."""
+
+    quick_options: ClassVar = {"hidden": 6}
+    learning_options: ClassVar = {"hidden": 12}
 
     type: Literal["elm"] = "elm"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -21,6 +21,9 @@ LEAST_SAMPLES = 3
 
 class Elman(Training, LaggedModel):
     """A network whose hidden layer also sees its own state from the previous sample."""
+
+    quick_options: ClassVar = {"epochs": 3, "hidden": 6}
+    learning_options: ClassVar = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
 
     type: Literal["elman"] = "elman"
     hidden: int = Field(14, ge=1, le=1000)

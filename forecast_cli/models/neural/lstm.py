@@ -1,7 +1,7 @@
 """The LSTM of the Hangzhou study."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -23,6 +23,9 @@ class Lstm(Training, Model):
     """An LSTM that reads a window of the target, keywords and known columns, and gives every step at once."""
 
     is_random = True
+
+    quick_options: ClassVar = {"epochs": 3, "hidden": 6}
+    learning_options: ClassVar = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
 
     type: Literal["lstm"] = "lstm"
     hidden: int = Field(64, ge=1, le=2048)

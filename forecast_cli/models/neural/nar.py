@@ -1,7 +1,7 @@
 """The nonlinear autoregressive network of the Hefei study."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -22,6 +22,9 @@ class Nar(Feedforward, Model):
     """A network that learns one step from actual values, and forecasts further from its own."""
 
     is_random = True
+
+    quick_options: ClassVar = {"epochs": 3, "hidden": 6}
+    learning_options: ClassVar = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
 
     type: Literal["nar"] = "nar"
     lags: int | None = Field(None, ge=1, le=1000)

@@ -1,7 +1,7 @@
 """Regression with seasonal ARIMA errors."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -33,6 +33,9 @@ LIKELIHOOD_WORK = 600_000
 
 class Arima(Model):
     """Seasonal ARIMA, with the known columns and optionally lagged keywords as regressors."""
+
+    quick_options: ClassVar = {"order": [1, 0, 0], "search_lags": 1}
+    learning_options: ClassVar = {"seasonal_order": [0, 1, 1]}
 
     type: Literal["arima"] = "arima"
     order: tuple[Terms, Differences, Terms] | None = None

@@ -1,5 +1,7 @@
 """Statistics by which `arima` and `ets` choose their form."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -19,13 +21,11 @@ def aicc(mean_square: float, rows: int, parameters: int) -> float:
 
 
 def kpss(values: Array) -> float:
-    """The KPSS statistic for a stationary level. That of statsmodels warns about its p-value."""
-    rows, centred = len(values), values - values.mean()
-    lags = int(3 * rows**0.5 / 13)
-    variance = centred @ centred + 2 * sum(
-        (1 - lag / (lags + 1)) * (centred[lag:] @ centred[:-lag]) for lag in range(1, lags + 1)
-    )
-    return float(np.sum(np.cumsum(centred) ** 2) / (rows * variance))
+    """The KPSS statistic for a stationary level."""
+    from statsmodels.tsa import stattools
+
+    with warnings.catch_warnings(action="ignore"):  # They are about its p-value, which is not used.
+        return float(stattools.kpss(values, nlags=int(3 * len(values) ** 0.5 / 13))[0])
 
 
 def differences(values: Array) -> int:

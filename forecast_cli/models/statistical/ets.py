@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -22,6 +22,8 @@ class Ets(Model):
     """Exponential smoothing with an error, a trend and a season. Parts that are not given go by AICc."""
 
     takes_inputs = False
+
+    quick_options: ClassVar = {"trend": "none", "error": "additive"}
 
     type: Literal["ets"] = "ets"
     error: Error | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.correlation import pearson
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.decomposition import Decomposition, regroup, reuse
@@ -54,7 +55,7 @@ class Decomposed:
         if self.decomposition.regroup is None:
             return apart, {}
         seen = snapshot.observed
-        strengths = [regroup.correlation(group.of(parts)[seen], snapshot.target[seen]) for group in apart]
+        strengths = [np.nan_to_num(pearson(group.of(parts)[seen], snapshot.target[seen])) for group in apart]
         groups = regroup.regrouped(apart, strengths, self.decomposition.regroup.keep)
         table = {
             "component": [group.name for group in apart],

@@ -1,7 +1,6 @@
 """A model whose options are chosen on the last of its training rows."""
 
 import copy
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,18 +10,11 @@ import pandas as pd
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.models import lags
+from forecast_cli.core.text import _
+from forecast_cli.core.validation import error_at, spacing
 
 VALIDATION_SHARE = 0.15
 MAX_ORIGINS = 60
-
-
-def error_at(fitted: Fitted, snapshot: Snapshot, origins: Sequence[int]) -> float:
-    """The MAE of forecasts from earlier origins of this snapshot."""
-    forecasts = np.array(fitted.predict_many([snapshot.rewind(origin) for origin in origins]))
-    actual = lags.targets(snapshot, np.array(origins), snapshot.horizon)
-    errors = np.abs(forecasts - actual)[~np.isnan(actual)]
-    return float(errors.mean()) if errors.size and np.isfinite(errors).all() else math.inf
 
 
 @dataclass(frozen=True)
@@ -32,10 +24,10 @@ class Tuned:
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         held_out = max(round(len(snapshot) * VALIDATION_SHARE), snapshot.horizon)
         if len(snapshot) < held_out + 3:
-            raise TooFewRows(held_out + 3, len(snapshot), "`tune:` holds rows out for validation")
+            raise TooFewRows(held_out + 3, len(snapshot), _("`tune:` holds rows out for validation"))
         cut = snapshot.origin - held_out
         origins = range(cut, len(snapshot) - snapshot.horizon)
-        origins = origins[:: math.ceil(len(origins) / MAX_ORIGINS)]
+        origins = origins[:: spacing(len(origins), MAX_ORIGINS)]
 
         errors, shortage = {}, None
         for label, candidate in self.candidates.items():
@@ -48,7 +40,7 @@ class Tuned:
                 shortage = error
         if not errors and shortage:
             raise TooFewRows(
-                shortage.args[0] + held_out, len(snapshot), "`tune:` holds rows out for validation"
+                shortage.args[0] + held_out, len(snapshot), _("`tune:` holds rows out for validation")
             )
         return FittedTuned(self.candidates[min(errors, key=errors.__getitem__)].fit(snapshot, rng), errors)
 

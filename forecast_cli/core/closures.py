@@ -1,7 +1,5 @@
 """Days on which a place is shut. They say nothing about demand, so they are kept out of the fit."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -18,13 +16,10 @@ MOST_ERRATIC = 0.25
 """The share of the rows that may be closures without a pattern."""
 
 
-def listed_as_closed(calendar: Mapping[str, np.ndarray], rows: int) -> Mask:
+def listed_as_closed(snapshot: Snapshot) -> Mask:
     """For the whole period."""
-    return calendar.get("closed", np.zeros(rows)) >= calendar.get("days", 1)
-
-
-def _announced(snapshot: Snapshot) -> Mask:
-    return listed_as_closed(snapshot.calendar, len(snapshot.dates))
+    calendar = snapshot.calendar
+    return calendar.get("closed", np.zeros(len(snapshot.dates))) >= calendar.get("days", 1)
 
 
 def _shut_zeros(snapshot: Snapshot) -> Mask:
@@ -33,7 +28,9 @@ def _shut_zeros(snapshot: Snapshot) -> Mask:
     zeros, levels = actual == 0, np.unique(actual[actual > 0])
     if np.nanmin(actual) < 0 or len(levels) < 2 or levels[0] <= 3 * np.diff(levels).min():
         return np.zeros(len(actual), bool)
-    telling = snapshot.observed & ~_long_closures(zeros, snapshot) & ~_announced(snapshot)[: len(actual)]
+    telling = (
+        snapshot.observed & ~_long_closures(zeros, snapshot) & ~listed_as_closed(snapshot)[: len(actual)]
+    )
     slots, brief = np.flatnonzero(telling) % snapshot.season, zeros[telling]
     usually_shut = np.bincount(slots, brief) >= 0.8 * np.bincount(slots)
     is_erratic = (brief & ~usually_shut[slots]).sum() > MOST_ERRATIC * len(brief)
@@ -47,13 +44,13 @@ def _long_closures(zeros: Mask, snapshot: Snapshot) -> Mask:
 def when_open(snapshot: Snapshot) -> Array:
     """The target, with NaN in gaps and closures."""
     actual = snapshot.actual
-    masked = np.where(_announced(snapshot)[: len(snapshot)] | _shut_zeros(snapshot), np.nan, actual)
+    masked = np.where(listed_as_closed(snapshot)[: len(snapshot)] | _shut_zeros(snapshot), np.nan, actual)
     return actual if np.isnan(masked).all() else masked
 
 
 def with_closures(forecast: Array, snapshot: Snapshot) -> Array:
     actual, rows = snapshot.actual, len(snapshot)
-    zeros, announced = _shut_zeros(snapshot), _announced(snapshot)
+    zeros, announced = _shut_zeros(snapshot), listed_as_closed(snapshot)
     unexplained = zeros & ~announced[:rows]
     by_rule = _by_rule(unexplained, snapshot) | _off_season(zeros, snapshot)
     forecast = np.where((by_rule | _never_recorded(snapshot))[rows:], 0.0, forecast)

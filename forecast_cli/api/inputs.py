@@ -1,0 +1,48 @@
+"""A caller's config and DataFrame, in the forms that files take."""
+
+from typing import TypeAlias
+from collections.abc import Sequence
+
+import pandas as pd
+from pandas.api.types import is_integer_dtype
+
+from forecast_cli.api import plugins
+from forecast_cli.config.document import Document, Source
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
+from forecast_cli.runs.folder import FRAME_FILE
+
+Table: TypeAlias = pd.DataFrame | pd.Series
+
+
+def read(
+    config: Source, data: Table | None = None, overrides: Sequence[str] = ()
+) -> tuple[Document, bytes | None]:
+    plugins.load_installed()
+    document = Document.of(config).overridden(overrides)
+    if data is None:
+        return document, None
+    if not isinstance(data, Table):
+        raise InputError(_("data: give a pandas DataFrame, not a {kind}.", kind=type(data).__name__))
+    given = document.tree.get("dataset") or {}
+    if isinstance(given, dict):
+        of_a_file = ("name", "sheet", "encoding")
+        own = {key: value for key, value in given.items() if key not in of_a_file}
+        document.tree["dataset"] = {"decimal": "."} | own | {"path": FRAME_FILE}
+    return document, _as_csv(data)
+
+
+def _as_csv(data: Table) -> bytes:
+    """The reader then checks it as it does a file. Floats are written in full, so none changes."""
+    frame = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
+    only_counts_rows = frame.index.name is None and is_integer_dtype(frame.index)
+    frame = frame if only_counts_rows else frame.reset_index(allow_duplicates=True)
+    periods = {
+        name: column.dt.start_time
+        for name, column in frame.items()
+        if isinstance(column.dtype, pd.PeriodDtype)
+    }
+    if periods:
+        frame = frame.copy()
+        frame[list(periods)] = pd.DataFrame(periods)
+    return frame.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")

@@ -1,0 +1,77 @@
+"""Forecasts past the end of the data."""
+
+import datetime
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_cli import pipeline
+from forecast_cli.api import inputs
+from forecast_cli.api.inputs import Table
+from forecast_cli.api.result import PathLike, Result
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.outlook import Outlook
+from forecast_cli.backtest.workers import Workers
+from forecast_cli.config.document import Source
+from forecast_cli.config.load import validated
+from forecast_cli.core import files
+from forecast_cli.core.errors import ForecastError, InputError
+from forecast_cli.core.text import _
+from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.provenance import file_hashes
+from forecast_cli.runs.results import Results
+
+
+def predict(
+    config: Source,
+    data: Table | None = None,
+    *,
+    horizon: int | None = None,
+    until: str | datetime.date | None = None,
+    max_age: float | None = None,
+    overrides: Sequence[str] = (),
+    out: PathLike | None = None,
+    output: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Result:
+    """Fit on all the data, and forecast `horizon` periods past its end or through the date `until`.
+
+    Nothing is written, unless `out` names the place for a run folder or `output` a file to replace.
+    """
+    workers = Workers(jobs, scheduler, progress)
+    document, frame = inputs.read(config, data, overrides)
+    outlook = Outlook(horizon, None if until is None else str(until).removesuffix(" 00:00:00"), max_age)
+    job = pipeline.prediction_job(validated(document), outlook, frame)
+    if output:
+        _check_output(Path(output), job)
+    if out is None:
+        result = Result(pipeline.compute(job, workers))
+    else:
+        folder = RunFolder.create(Path(out), job.config.name)
+        result = Result(pipeline.run_into(folder, job, workers), folder.path)
+    if output and "forecasts" in result.tables:
+        files.write_csv(_schedule_table(result.results), Path(output))
+    return result
+
+
+def _check_output(output: Path, job: Job) -> None:
+    if not output.parent.is_dir():
+        raise ForecastError(
+            _("cannot write {path}: the folder {folder} does not exist.", path=output, folder=output.parent)
+        )
+    if output.suffix.lower() != ".csv" or output.is_dir():
+        raise InputError(_("--output {path}: name a .csv file.", path=output))
+    files.refuse_to_replace(output, file_hashes(job.config, job.data).values(), "--output")
+
+
+def _schedule_table(results: Results) -> pd.DataFrame:
+    forecasts = results.tables["forecasts"]
+    table = forecasts.merge(results.tables["data"].drop(columns="actual"), how="left")
+    table["weekday"] = table["date"].dt.day_name().str[:3]
+    ranges = [name for name in forecasts if name.startswith(("lower_", "upper_"))]
+    return table.filter(
+        ["series", "date", "weekday", "holiday", "forecast", *ranges, "model", "origin", "simulated"]
+    )

@@ -1,0 +1,91 @@
+"""What `run` and `predict` return."""
+
+import copy
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from forecast_cli import pipeline
+from forecast_cli.core.errors import Failure, ForecastError
+from forecast_cli.core.text import _
+from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.results import Manifest, Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    results: Results
+    folder: Path | None = None
+    """Its run folder, if it was written or read from one."""
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table of the run folder, by the stem of its file."""
+        return self.results.tables
+
+    @property
+    def forecasts(self) -> pd.DataFrame:
+        return self._table("forecasts")
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        return self._table("metrics")
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.results.manifest
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """With its defaults spelt out."""
+        return self.results.config
+
+    @property
+    def failures(self) -> list[Failure]:
+        """The models and series that did not finish, each with its cause."""
+        return self.manifest.failures
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.manifest.warnings
+
+    @property
+    def notes(self) -> list[str]:
+        return self.manifest.notes
+
+    def plot(self, series: str | None = None) -> "Figure":
+        """The main plot, of the named series if there are many."""
+        from forecast_cli.report.plots import main_figure
+
+        self._table("forecasts")
+        return main_figure(self.results, series)
+
+    def save(self, parent: PathLike = "runs") -> Path:
+        """Writes a new run folder inside `parent`, and returns its path."""
+        folder = RunFolder.create(Path(parent), self.manifest.name)
+        manifest = copy.deepcopy(self.manifest)
+        manifest.format_version = Manifest.model_fields["format_version"].default
+        pipeline.save(replace(self.results, manifest=manifest), folder)
+        return folder.path
+
+    def _table(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            causes = "; ".join(failure.cause for failure in self.failures[:3])
+            raise ForecastError(_("this run has no {table}. {causes}", table=name, causes=causes))
+        return self.tables[name]
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.manifest.kind} {self.manifest.name!r}: {', '.join(self.tables)}>"
+
+
+def load(folder: PathLike) -> Result:
+    """A run folder of this release or an earlier one."""
+    return Result(RunFolder(Path(folder)).read(), Path(folder))

@@ -1,0 +1,125 @@
+"""What a prediction is asked for: how far ahead, and from how fresh a table."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from forecast_cli.config.spec import Config
+from forecast_cli.config.split import MAX_HORIZON
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import typed_period
+from forecast_cli.core.text import _
+from forecast_cli.data.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Outlook:
+    horizon: int | None = None
+    until: str | None = None
+    max_age: float | None = None
+    """In days."""
+
+    def check(self, config: Config) -> None:
+        if config.look_ahead:
+            raise InputError(
+                _(
+                    "a config with `look_ahead` cannot predict: the future it reads does not exist yet. "
+                    "Remove that key."
+                )
+            )
+        if config.sweep:
+            raise InputError(
+                _("a config with `sweep` cannot predict. Choose one value for each key, or use `tune:`.")
+            )
+        if self.horizon is not None and self.until:
+            raise InputError(_("give --horizon or --until, not both."))
+        if self.horizon is not None and self.horizon not in range(1, MAX_HORIZON + 1):
+            raise InputError(
+                _(
+                    "horizon: give a whole number from 1 to {most}, not {horizon!r}.",
+                    most=MAX_HORIZON,
+                    horizon=self.horizon,
+                )
+            )
+        if self.until:
+            try:
+                typed_period(self.until)
+            except ValueError as error:
+                raise InputError(f"--until: {error}") from error
+
+    def horizon_of(self, dataset: Dataset, config: Config) -> int:
+        if self.max_age is not None and _age(dataset) > self.max_age:
+            raise InputError(
+                _(
+                    "{ending}, and --max-age is {days:g}. Update the files.",
+                    ending=_ending(dataset),
+                    days=self.max_age,
+                )
+            )
+        if self.until:
+            return _periods_until(typed_period(self.until).end_time, dataset)
+        return int(self.horizon or max(config.split.horizon, config.dataset.delay))
+
+    def warnings(self, datasets: list[Dataset], config: Config) -> list[str]:
+        stale = _stale(datasets, config.dataset.delay) if self.max_age is None else []
+        return stale + _late_searches(datasets)
+
+
+def _periods_until(last: pd.Timestamp, dataset: Dataset) -> int:
+    coming = dataset.dates(len(dataset) + MAX_HORIZON + 1)[len(dataset) :]
+    periods, end = int((dataset.frequency.starts(coming) <= last).sum()), dataset.target.index[-1]
+    if not periods:
+        raise InputError(_("--until is not after the data's last date, {date:%Y-%m-%d}.", date=end))
+    if periods > MAX_HORIZON:
+        raise InputError(
+            _(
+                "--until is more than {most} periods after the data's last date, {date:%Y-%m-%d}.",
+                most=MAX_HORIZON,
+                date=end,
+            )
+        )
+    return periods
+
+
+def _age(dataset: Dataset) -> int:
+    """Whole days since the last observed period ended."""
+    return (
+        pd.Timestamp.now() - dataset.frequency.ends(dataset.target.index[[dataset.last_observed]])[0]
+    ).days
+
+
+def _ending(dataset: Dataset) -> str:
+    date, days = (
+        dataset.target.index[dataset.last_observed].strftime(dataset.frequency.iso_format),
+        _age(dataset),
+    )
+    if dataset.series is None:
+        return _("The data ends on {date}, {days} days ago", date=date, days=days)
+    return _("Series {series} ends on {date}, {days} days ago", series=dataset.series, date=date, days=days)
+
+
+def _stale(datasets: list[Dataset], delay: int) -> list[str]:
+    """Data is stale once two more periods than `delay` explains have ended."""
+    oldest = min(datasets, key=lambda dataset: dataset.target.index[-1])
+    if pd.Timestamp.now() < oldest.frequency.ends(oldest.dates(len(oldest) + delay + 2))[-1]:
+        return []
+    return [_("{ending}. The forecast starts there, not today.", ending=_ending(oldest))]
+
+
+def _late_searches(datasets: list[Dataset]) -> list[str]:
+    late = sorted(
+        {
+            name
+            for dataset in datasets
+            for name, periods in dataset.ahead.items()
+            if dataset.search[name].iloc[len(dataset) + periods - 1 :].isna().all()
+        }
+    )
+    if not late:
+        return []
+    return [
+        _(
+            "`delay` expects searches past the target's end, but {keywords} stop short. Their last value is used.",
+            keywords=", ".join(late[:5]),
+        )
+    ]

@@ -1,0 +1,41 @@
+"""What a flow cannot pass: zero, its capacity, and its closures."""
+
+import numpy as np
+
+from forecast_cli.core import closures
+from forecast_cli.core.snapshot import Array, Snapshot
+
+CAP_HITS = 3
+CAP_MEMORY = 1100
+CAP_TOLERANCE = 0.002
+
+
+def floor(snapshot: Snapshot) -> float:
+    """A series that has never been negative is a count."""
+    return 0.0 if snapshot.target.min() >= 0 else -np.inf
+
+
+def ceiling(snapshot: Snapshot) -> Array:
+    """For each step: the capacity or, on a listed closure, the most that one has had."""
+    closed, rows = closures.listed_as_closed(snapshot), len(snapshot)
+    when_closed = np.nanmax(snapshot.actual[closed[:rows]], initial=0.0)
+    return np.where(closed[rows:], when_closed, capacity(snapshot.actual))
+
+
+def bounded(demand: Array, snapshot: Snapshot) -> Array:
+    """What would be counted, at each step, of this demand."""
+    return closures.with_closures(np.minimum(demand, capacity(snapshot.actual)), snapshot)
+
+
+def capacity(values: Array) -> float:
+    """The ceiling that the series keeps hitting exactly, or infinity. One that has been passed is none."""
+    seen = values[~np.isnan(values)][-CAP_MEMORY:]
+    top = seen.max()
+    hits = (seen == top).sum()
+    just_below = ((seen < top) & (seen >= top * (1 - CAP_TOLERANCE))).sum()
+    # In coarse counts every value repeats, the highest included.
+    usual_repeats = (len(seen) - hits) / max(len(np.unique(seen)) - 1, 1)
+    # One run of equal values may be a total that was spread over its periods.
+    came_back = np.diff(np.flatnonzero(seen == top)).max(initial=0) > 1
+    is_ceiling = top > 0 and came_back and hits >= CAP_HITS * usual_repeats and hits > just_below
+    return float(top) if is_ceiling else np.inf

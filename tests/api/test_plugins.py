@@ -1,0 +1,141 @@
+"""Plug-ins, written as the manual shows."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVR
+
+import forecast_cli as fc
+from forecast_cli.models.base import LastValue
+from forecast_cli.testing import ModelContract
+from tests.running import Project, examples, forecast, park
+
+pytestmark = pytest.mark.usefixtures("own_registry")
+REGRESSOR, MODEL, OTHER_PARTS, TESTS = examples("plugins.md")
+ALL_PARTS = {
+    "dataset": {"search": {"columns": "all"}},
+    "model": {"type": "ridge", "tune": {"alpha": [0.1, 10]}},
+    "compare": ["seasonal_mean"],
+    "keywords": ["busiest"],
+    "decomposition": "detail",
+    "keyword_gain": False,
+}
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    path = tmp_path / "my_model.py"
+    path.write_text("\n".join([REGRESSOR, MODEL, OTHER_PARTS]), encoding="utf-8")
+    return path
+
+
+def test_a_file_adds_its_parts_to_every_command(plugin, tmp_path):
+    project = Project(tmp_path).write(**ALL_PARTS)
+    assert "--plugin" in project.run().err
+    assert project.run("--plugin", plugin, "--jobs", 2).status == 0
+    rows = project.table("forecasts")
+    assert rows["lower_80"].notna().all()
+    first = rows.query("model == 'seasonal_mean'")["forecast"].iloc[0]
+    assert first == pytest.approx(park()["visitors"][[84, 91, 98, 105]].mean())
+    sources = json.loads((project.runs[-1] / "manifest.json").read_bytes())["plugins"]
+    assert set(sources) == {"ridge", "seasonal_mean", "busiest", "detail"}
+    assert all(source.startswith("my_model.py, SHA-256") for source in sources.values())
+    assert project.predict("--plugin", plugin).status == 0
+    for command in ("list", "schema"):
+        assert "seasonal_mean" in forecast(command, "--plugin", plugin).out
+
+
+def test_a_run_resumes_only_with_the_same_plugin(plugin, tmp_path):
+    project = Project(tmp_path).write(model="seasonal_mean")
+    project.run("--plugin", plugin)
+    manifest = project.runs[0] / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"status": "interrupted"}))
+    assert forecast("run", "--resume", project.runs[0], "--plugin", plugin).status == 0
+    plugin.write_text(MODEL.replace("mean(axis", "max(axis"), encoding="utf-8")
+    assert "a plug-in has changed" in forecast("run", "--resume", project.runs[0], "--plugin", plugin).err
+
+
+def test_an_installed_package_runs_on_two_workers_and_passes_the_audit_and_the_contract(plugin, tmp_path):
+    source, site = tmp_path / "package", tmp_path / "site"
+    source.mkdir()
+    plugin.rename(source / "my_model.py")
+    (source / "pyproject.toml").write_text(
+        '[build-system]\nbuild-backend = "hatchling.build"\nrequires = ["hatchling"]\n'
+        '[project]\nname = "my-model"\nversion = "1.2"\n'
+        '[project.entry-points."forecast_cli.plugins"]\nmine = "my_model"\nbroken = "no_such_module"\n'
+        '[tool.hatch.build]\ninclude = ["my_model.py"]\n'
+    )
+    (tmp_path / "test_mine.py").write_text(TESTS, encoding="utf-8")
+    project = Project(tmp_path).write(**ALL_PARTS)
+    paths = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    for command in [
+        ["pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, source],
+        ["forecast_cli", "run", "--jobs", "2"],
+        ["forecast_cli", "audit", "--origins", "1"],
+        ["pytest", "test_mine.py"],
+    ]:
+        ended = subprocess.run(
+            [sys.executable, "-m", *command],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": paths},
+            capture_output=True,
+        )
+        assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert fc.load(project.runs[0]).manifest.plugins["ridge"].startswith("my-model 1.2")
+
+
+class TestRegressor(ModelContract):
+    model = fc.from_sklearn("piped", make_pipeline(SVR(C=10)))
+
+
+def test_a_regressor_takes_its_options_from_the_config():
+    fc.register(fc.from_sklearn("ridge", Ridge()))
+    config = {"dataset": {"target": "visitors"}, "model": {"type": "ridge", "alpha": 1e9}, "intervals": False}
+    flat = fc.predict(config, park(), horizon=7).forecasts["forecast"]
+    assert np.ptp(flat) < 2  # The series swings by 40.
+
+
+def test_a_model_cannot_overwrite_a_table_of_the_run(tmp_path):
+    class Talkative(LastValue):
+        def details(self):
+            table = pd.DataFrame({"model": ["007"], "colour": ["001"]})
+            return {"Metrics": table, "weights": table, "../own": table}
+
+    @fc.register
+    class Mine(fc.Model):
+        type: str = "mine"
+
+        def fit(self, snapshot, rng):
+            return Talkative()
+
+    tables = fc.load(
+        fc.run({"dataset": {"target": "visitors"}, "model": Mine()}, park()).save(tmp_path)
+    ).tables
+    assert "mae" in tables["metrics"]
+    assert {"metrics_of_mine", "weights_of_mine", "own"} <= set(tables)
+    assert tables["own"].to_dict("records") == [{"model": "mine", "own_model": "007", "colour": "001"}]
+
+
+@pytest.mark.parametrize(
+    ("code", "told"),
+    [
+        ("x = 1", "registers nothing"),
+        ("\n1 / 0", "line 2: ZeroDivisionError"),
+        (MODEL.replace('"seasonal_mean"', '"arima"'), "the type `arima` is taken"),
+        (MODEL.replace('type: str = "seasonal_mean"', ""), "needs a name"),
+        (OTHER_PARTS.replace("def select", "def choose"), "needs a method `select`"),
+        ("import forecast_cli as fc\nfc.register(3)", "takes a subclass"),
+    ],
+    ids=range(6),
+)
+def test_a_faulty_file_is_named_with_its_cause(plugin, code, told):
+    plugin.write_text(code, encoding="utf-8")
+    ended = forecast("list", "--plugin", plugin)
+    assert (ended.status, told in ended.err) == (2, True), ended.err
