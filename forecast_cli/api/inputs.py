@@ -1,7 +1,7 @@
 """A caller's config and DataFrame, in the forms that files take."""
 
-from typing import TypeAlias
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import pandas as pd
 from pandas.api.types import is_integer_dtype

@@ -8,9 +8,9 @@ import pandas as pd
 
 from forecast_cli.backtest import panels
 from forecast_cli.backtest.collect import collect
-from forecast_cli.backtest.fits import fits_of, run_unit
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.plan import Block, Plan
+from forecast_cli.backtest.units import fits_of, run_unit
 from forecast_cli.config.spec import Config
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.memo import Memo

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.fits import Fit, Outcome
 from forecast_cli.backtest.forecasts import Columns, ModelForecasts, Timeline
+from forecast_cli.backtest.units import Fit, Outcome
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.names import own_table
 

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.fits import Fit, Outcome
 from forecast_cli.backtest.plan import Plan
+from forecast_cli.backtest.units import Fit, Outcome
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.scoring.intervals import ErrorHistory, TooFewErrors, half_widths

@@ -34,8 +34,13 @@ class Job:
 
     @classmethod
     def backtest(cls, config: Config, data: Data) -> Self:
-        def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan:
-            return backtest_plan(dataset, config.split, config.intervals, longest)
+        def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
+            try:
+                return backtest_plan(dataset, config.split, config.intervals, longest)
+            except InputError:
+                if panels.has_retired(dataset):
+                    return None
+                raise
 
         return cls._planned("run", config, data, plan_of)
 
@@ -43,10 +48,11 @@ class Job:
     def future(cls, config: Config, data: Data, horizon_of: Callable[[Dataset], int]) -> Self:
         """The main model alone, past the end of each series."""
 
-        def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan:
-            if panels.has_retired(dataset):
-                raise InputError(_("it has ended."))
-            horizon = horizon_of(dataset)
+        def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
+            # A series that stopped lately may be a broken feed, which `--max-age` is there to catch.
+            horizon = None if panels.is_long_gone(dataset) else horizon_of(dataset)
+            if horizon is None or panels.has_retired(dataset):
+                return None
             dataset.as_of(len(dataset) - 1, horizon)  # Names a known column that stops too early.
             return future_plan(dataset, horizon, config.intervals)
 
@@ -61,7 +67,7 @@ class Job:
         kind: Literal["run", "predict"],
         config: Config,
         data: Data,
-        plan_of: Callable[[Dataset, Dataset | None], Plan],
+        plan_of: Callable[[Dataset, Dataset | None], Plan | None],
     ) -> Self:
         entries = lineup(config, any(not dataset.search.columns.empty for dataset in data.datasets))
         entries = [_with_tables(entry) for entry in entries if kind == "run" or entry.role == "main"]
@@ -70,14 +76,16 @@ class Job:
         plans, rejected, retired = [], dict(data.rejected), []
         for dataset in panel or data.datasets:
             try:
-                plans.append((dataset, plan_of(dataset, longest)))
+                plan = plan_of(dataset, longest)
             except InputError as error:
                 if dataset.series is None:
                     raise
-                if panels.has_retired(dataset):
-                    retired.append(dataset)
-                else:
-                    rejected[dataset.series] = str(error)
+                rejected[dataset.series] = str(error)
+                continue
+            if plan:
+                plans.append((dataset, plan))
+            else:
+                retired.append(dataset)
         if not plans:
             series, cause = next(iter(rejected.items()))
             raise InputError(
@@ -91,6 +99,16 @@ class Job:
 
     def units(self, fits: list[Fit] | None = None) -> list[Unit]:
         return units_of(self.fits() if fits is None else fits, panels.groups(self.panel))
+
+    def retirements(self) -> list[str]:
+        return [
+            _(
+                "{series} ended on {date}, and is left out.",
+                series=dataset.series,
+                date=dataset.target.index[dataset.last_observed].strftime(dataset.frequency.iso_format),
+            )
+            for dataset in self.retired
+        ]
 
     def description(self) -> list[str]:
         """What it would do."""
@@ -116,6 +134,7 @@ class Job:
                 calibrating=sum(fit.block.calibrates for fit in fits),
             ),
             *unscored_note(plan, dataset),
+            *self.retirements(),
         ]
 
 

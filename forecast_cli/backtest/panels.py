@@ -23,11 +23,15 @@ def on_shared_dates(data: Data) -> list[Dataset] | None:
     padded = [
         replace(each, target=each.target.reindex(own)) for own, each in zip(dates, data.datasets, strict=True)
     ]
-    return padded if 2 * sum(map(has_retired, padded)) <= len(padded) else None
+    return padded if 2 * sum(map(has_retired, padded)) < len(padded) else None
 
 
 def has_retired(dataset: Dataset) -> bool:
     return len(dataset) - 1 - dataset.last_observed > dataset.frequency.short_gap
+
+
+def is_long_gone(dataset: Dataset) -> bool:
+    return len(dataset) - 1 - dataset.last_observed > dataset.frequency.memory // 4
 
 
 def groups(panel: list[Dataset]) -> dict[str | None, tuple[Dataset, ...]]:

@@ -45,31 +45,31 @@ def _parsed(value: Any) -> Any:
     return value
 
 
-def from_sklearn(name: str, estimator: Any) -> type[Regressor]:
+def from_sklearn(name: str, regressor: Any) -> type[Regressor]:
     """A model class of type `name`. The estimator's plain parameters become its options."""
     from sklearn.base import clone
 
     options = {
         key: value
-        for key, value in estimator.get_params().items()
+        for key, value in regressor.get_params().items()
         if isinstance(value, int | float | str | tuple | None)
         and value == value  # NaN has no place in a config.
-        and key not in (*Regressor.model_fields, *_seeds(estimator))
+        and key not in (*Regressor.model_fields, *_seeds(regressor))
     }
 
     class FromSklearn(Regressor):
-        is_random = bool(_seeds(estimator))
+        is_random = bool(_seeds(regressor))
 
         def estimator(self) -> Any:
-            return clone(estimator).set_params(**{key: getattr(self, key) for key in options})
+            return clone(regressor).set_params(**{key: getattr(self, key) for key in options})
 
     fields: dict[str, Any] = {
         key: (Annotated[Any, BeforeValidator(_parsed)], value) for key, value in options.items()
     }
     return create_model(
-        type(estimator).__name__ + "Model",
+        type(regressor).__name__ + "Model",
         __base__=FromSklearn,
-        __doc__=" ".join(repr(estimator).split()),
+        __doc__=" ".join(repr(regressor).split()),
         # The caller's file is the source that the manifest records.
         __module__=inspect.stack(0)[1].frame.f_globals.get("__name__", __name__),
         type=(str, name),

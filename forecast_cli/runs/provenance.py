@@ -101,9 +101,7 @@ def _notes(job: Job) -> list[str]:
         notes += unscored_note(plan, dataset)
     if job.kind == "predict" and not job.config.intervals:
         notes.append(_("There is no range, because the config has `intervals: false`."))
-    for ended in job.retired:
-        last = ended.target.index[ended.last_observed].strftime(ended.frequency.iso_format)
-        notes.append(_("{series} ended on {date}, and is left out.", series=ended.series, date=last))
+    notes += job.retirements()
     used = {switch for entry in job.entries for switch in entry.look_ahead}
     if idle := [switch for switch in job.config.look_ahead if switch not in used]:
         notes.append(_("look_ahead: {switches} changes no model of this run.", switches=", ".join(idle)))

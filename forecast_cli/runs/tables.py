@@ -6,9 +6,9 @@ from collections import Counter
 import pandas as pd
 
 from forecast_cli.backtest.collect import collect, long_table
-from forecast_cli.backtest.fits import Outcome
 from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset

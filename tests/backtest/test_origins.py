@@ -32,7 +32,7 @@ def test_a_test_date_inside_a_month_takes_that_month():
 def test_origins_advance_by_the_horizon_and_the_rest_is_reported():
     plan = plan_of(test=10, horizon=4)
     assert plan.origins == [89, 93]
-    assert "2 day(s), 2024-04-08 to 2024-04-09" in unscored_note(plan, HUNDRED_DAYS)[0]
+    assert "2 days, 2024-04-08 to 2024-04-09" in unscored_note(plan, HUNDRED_DAYS)[0]
     assert unscored_note(plan_of(test=10, horizon=4, step=2), HUNDRED_DAYS) == []
 
 

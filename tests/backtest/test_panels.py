@@ -38,6 +38,12 @@ def test_a_prediction_covers_the_same_dates_and_a_retired_series_is_no_failure()
     assert "gone ended on 2023-02-20, and is left out." in result.notes
 
 
+def test_max_age_catches_a_series_that_stopped_lately_but_not_one_that_is_long_gone():
+    frame = network(third=slice(None), broken=slice(-20), gone=slice(30))
+    frame.index = pd.date_range(end=pd.Timestamp.now().normalize() - pd.Timedelta(days=1), periods=140)
+    assert [failure.series for failure in fc.predict(CONFIG, frame, max_age=3).failures] == ["broken"]
+
+
 def test_series_with_no_common_end_keep_their_own_origins():
     result = fc.predict(CONFIG, network(a=slice(50), b=slice(70), c=slice(90)))
     assert result.forecasts["origin"].nunique() == 4

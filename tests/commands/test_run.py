@@ -243,7 +243,7 @@ def test_list_and_schema_name_every_model():
     listed, schema = forecast("list").out, json.loads(forecast("schema").out)
     names = {type_name(kind) for kind in MODELS}
     assert names <= set(listed.split())
-    assert names == set(schema["properties"]["model"]["anyOf"][0]["enum"])
+    assert names == set(schema["$defs"]["model"]["anyOf"][0]["enum"])
 
 
 def test_the_list_ends_each_sentence_about_a_data_set():

@@ -121,7 +121,7 @@ def test_check_shows_what_was_read_and_exports_it(forecast, write):
     assert list(exported) == ["date", "[red]n", "'=cmd()"]
     assert (len(exported), list(exported.iloc[0])) == (100, ["2024-01-01", 100, 15000])
     before = path.read_bytes()
-    assert "would replace" in forecast("check", "--export", path, *NAIVE, status=2)
+    assert "would be lost" in forecast("check", "--export", path, *NAIVE, status=2)
     assert path.read_bytes() == before
 
 
@@ -161,7 +161,7 @@ def test_init_finds_the_span_that_many_series_share_with_their_keywords(forecast
     config, data = written()
     assert "keeps 70 of the target's 100 days" in said
     assert ([len(dataset) for dataset in data.datasets], config.split.test) == ([70, 70, 6], 14)
-    assert "Not usable: new: too few rows" in forecast("check", *NAIVE)
+    assert "new ended on" in forecast("check", *NAIVE)
 
 
 def test_init_does_not_offer_the_main_files_options_for_a_fault_in_a_search_file(forecast, write):

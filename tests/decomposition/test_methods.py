@@ -118,5 +118,5 @@ def test_a_config_names_a_decomposition_or_gives_its_options():
 
 
 def test_defining_a_hybrid_imports_no_engine():
-    code = "import sys, forecast_cli.models.decomposed; sys.exit(bool({'numba', 'PyEMD'} & set(sys.modules)))"
+    code = "import sys, forecast_cli.models.wrappers.decomposed; sys.exit(bool({'numba', 'PyEMD'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
