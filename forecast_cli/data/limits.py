@@ -9,8 +9,8 @@ UNPACKED_BYTES = 400_000_000
 CELLS = 20_000_000
 """Rows times columns, of a file and of the table that is made from it."""
 COLUMNS = 20_000
-PERIODS = 200_000
-"""From the first date of a series to its last."""
+PERIODS = 600_000
+"""From the first date of a series to its last: over five years of 5-minute rows."""
 FILES = 5_000
 """Matched by one pattern."""
 

@@ -9,12 +9,14 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_, _
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.spec import FileOptions
 
 _STEPS = {
     Frequency.DAILY: (1, 4),
     Frequency.WEEKLY: (6, 8),
     Frequency.MONTHLY: (26, 35),
     Frequency.QUARTERLY: (85, 95),
+    Frequency.YEARLY: (360, 370),
 }
 """The least and most days from one date to the next."""
 _DAY = np.timedelta64(1, "D")
@@ -25,7 +27,7 @@ def frequency_of(dates: np.ndarray) -> Frequency | None:
     distinct = np.unique(dates[~np.isnat(dates)])
     days = np.unique(distinct.astype("datetime64[D]"))
     if len(distinct) >= 1.5 * len(days) > 0:
-        return Frequency.HOURLY
+        return _minutes(distinct) or Frequency.HOURLY
     if len(days) < 2:
         return None
     # The shorter steps are the series' own; the longer ones are gaps.
@@ -36,20 +38,43 @@ def frequency_of(dates: np.ndarray) -> Frequency | None:
     return None
 
 
+def _minutes(distinct: np.ndarray) -> Frequency | None:
+    """The usual step, if it is minutes that divide an hour and nearly all rows keep to it."""
+    steps = np.diff(distinct) / np.timedelta64(1, "m")
+    step = float(np.quantile(steps, 0.5, method="lower"))
+    if step < 60 and step.is_integer() and 60 % step == 0 and np.mean(steps % step == 0) > 0.95:
+        return Frequency("minute", int(step))
+    return None
+
+
+def _combined_by(distinct: np.ndarray, asked: Frequency | None) -> Frequency:
+    """`aggregate` makes hours of times of day, unless `frequency` asks for less and the rows have it."""
+    on_the_hour = (distinct == distinct.astype("datetime64[h]")).all()
+    if asked is None or not asked < Frequency.HOURLY or on_the_hour:
+        return Frequency.HOURLY
+    own = _minutes(distinct)
+    return own if own and asked < own else asked
+
+
 def is_regular(dates: np.ndarray) -> bool:
     """Whether the dates fill most of a calendar. A mistyped one at either end does not count."""
     distinct = np.unique(dates[~np.isnat(dates)])
     frequency = frequency_of(distinct)
-    if frequency is None:
+    # The days of one month, read in another order, are years.
+    if frequency is None or frequency == Frequency.YEARLY:
         return False
-    steps = np.diff(distinct) / _DAY / frequency.days
+    steps = np.diff(distinct) / _DAY / max(frequency, Frequency.HOURLY).days
     if len(steps) > 12:
         steps = steps[1:-1]
-    return bool(steps.mean() < (3 if frequency == Frequency.HOURLY else 1.6))
+    return bool(steps.mean() < (3 if frequency.within_day else 1.6))
 
 
 def period_labels(
-    dates: np.ndarray, place: Callable[[int], str], lone_dates: bool, all_rows: np.ndarray
+    dates: np.ndarray,
+    place: Callable[[int], str],
+    lone_dates: bool,
+    all_rows: np.ndarray,
+    options: FileOptions,
 ) -> tuple[Frequency, np.ndarray]:
     """The frequency, and each date as the label of its period.
 
@@ -74,13 +99,15 @@ def period_labels(
         raise fault(
             distinct[0],
             N_(
-                "{place}: {date} and the dates after it are about {step:.0f} days apart. Hourly, daily, "
-                "weekly, monthly and quarterly series are supported. If the dates were misread, set "
+                "{place}: {date} and the dates after it are about {step:.0f} days apart. A series goes by "
+                "minutes, hours, days, weeks, months, quarters or years. If the dates were misread, set "
                 "`date_format`."
             ),
             ["date_format"],
             step=step,
         )
+    if frequency.within_day and options.aggregate:
+        frequency = _combined_by(distinct, getattr(options, "frequency", None))
     if not lone_dates and (stray := _mistyped_date(distinct, frequency)) is not None:
         # Between empty rows of the dates around it, a lone value is no slip.
         beside = np.abs(np.unique(all_rows) - stray) / _DAY < 1.5 * frequency.days
@@ -111,9 +138,8 @@ def period_labels(
         return frequency, frequency.first_instants(frequency.numbers(dates))
     months = dates.astype("datetime64[M]")
     at_end = np.median((days - months) / _DAY) >= 24
-    if frequency == Frequency.QUARTERLY:
-        within = months.astype(np.int64) % 3
-        months = months - within + np.bincount(within).argmax()
+    within = months.astype(np.int64) % frequency.multiple
+    months = months - within + np.bincount(within).argmax()
     return frequency, ((months + 1) - _DAY if at_end else months).astype("datetime64[s]")
 
 

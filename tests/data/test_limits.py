@@ -37,7 +37,7 @@ def test_one_very_wide_line_is_refused(write, refusal):
 
 
 def test_too_many_periods_are_refused(write, refusal):
-    rows = [*dated(range(48), start="1990-01-01", freq="h"), *dated(range(48), freq="h")]
+    rows = [*dated(range(48), start="1940-01-01", freq="h"), *dated(range(48), freq="h")]
     assert "hours is over the limit" in refusal(write([["time", "n"], *rows]))
 
 

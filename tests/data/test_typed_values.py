@@ -142,8 +142,8 @@ def test_an_impossible_date_names_its_row(write, refusal, at):
     assert f"row {at + 2}: '2024-13-45' is not a date" in refusal(write([["date", "n"], *rows]))
 
 
-def test_years_are_too_far_apart(write, refusal):
-    assert "365 days apart" in refusal(write([["date", "n"], *dated(range(6), freq="YS")]))
+def test_half_years_are_no_frequency(write, refusal):
+    assert "182 days apart" in refusal(write([["date", "n"], *dated(range(7), freq="6MS", start="2021-01-01")]))
 
 
 def test_hours_may_stand_in_their_own_column(write, read):

@@ -70,6 +70,14 @@ def with_whole_dates(grid: Grid) -> tuple[np.ndarray, list[int], bool] | None:
                     return cells, [at], turned
             elif "year" in part and part.keys() & {"month", "quarter"}:
                 return _joined(cells, row, part), [part["year"]], turned
+    for turned, cells in ((False, grid.cells), (True, grid.cells.T)):
+        for at in range(min(cells.shape[1], 20)):
+            years = each(cells[:, at], _year, int)
+            distinct = np.unique(years[years > 0])
+            if len(distinct) > 2 and np.median(np.diff(distinct)) == 1:
+                cells = cells.copy()
+                cells[years > 0, at] = [f"{year}-01-01" for year in years[years > 0]]
+                return cells, [at], turned
     return None
 
 

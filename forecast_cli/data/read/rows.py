@@ -111,7 +111,7 @@ def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd
         raise InputError(_("{where}: {names} has no values.", where=table.where, names=listed(picks)))
     all_rows = table.dates[next(iter(picks.values())).records]
     frequency, labels = period_labels(
-        table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows
+        table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows, table.options
     )
     dates, first = np.unique(table.dates[valued], return_index=True)
     index, row_of_date = np.unique(labels[first], return_inverse=True)
