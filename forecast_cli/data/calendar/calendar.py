@@ -11,7 +11,10 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _
-from forecast_cli.data.calendar.days import OwnDay, lunar_offsets, official, working_days
+from forecast_cli.data.calendar import feasts
+from forecast_cli.data.calendar.days import OwnDay, working_days
+from forecast_cli.data.calendar.names import habits
+from forecast_cli.data.calendar.official import has_school_vacations, listed_days, schedule, school_vacations
 from forecast_cli.data.calendar.own_days import read_own_days
 from forecast_cli.data.places import is_place
 
@@ -19,7 +22,10 @@ Columns = dict[str, np.ndarray]
 
 # Days from the lunar new year: the rush home, the festival, and the return.
 _LUNAR_WINDOWS = {"lunar_before": (-15, -1), "lunar_festival": (0, 6), "lunar_after": (7, 20)}
-_COUNTED = ("day_off", "holiday_break", "makeup_workday", "closed", "event", *_LUNAR_WINDOWS)
+_EASTER_WINDOWS = {"easter_before": (-7, -1), "easter_after": (0, 7)}
+_INPUTS = ("day_off", "holiday_break", "makeup_workday", "closed", "event", "school_break", *_LUNAR_WINDOWS)
+BREAK_PREFIX = "holiday:"
+"""Starts the name of a column that counts the days of one break in each week or longer period."""
 
 
 @dataclass(frozen=True)
@@ -37,17 +43,18 @@ class Calendar:
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> Columns:
         """A day's own columns for hours and days; counts of days for longer periods."""
-        first_day, days = _days(self, dates[0].year - 1, dates[-1].year + 1)
-        starts = np.asarray((frequency.starts(dates).normalize() - first_day).days)
+        years = range(dates[0].year - 1, dates[-1].year + 2)
+        days = _days(self, years)
+
+        def rows(instants: pd.DatetimeIndex) -> np.ndarray:
+            return (instants.to_numpy().astype("datetime64[D]") - np.datetime64(f"{years[0]:04}")).astype(int)
+
+        starts = rows(frequency.starts(dates))
         if frequency.by_day:
             return {key: values[starts] for key, values in days.items()}
 
-        stops = np.asarray((frequency.ends(dates).normalize() - first_day).days)
-        counts = {}
-        for key in days:
-            if key.partition("@")[0] in _COUNTED:
-                total = np.concatenate([[0], np.cumsum(days[key])])
-                counts[key] = total[stops] - total[starts]
+        stops = rows(frequency.ends(dates))
+        counts = {key: total[stops] - total[starts] for key, total in _running_totals(self, years).items()}
         # Nearly every month holds some holiday, so only a long break names one.
         least = 1 if frequency == Frequency.WEEKLY else 5
         named = np.union1d(np.flatnonzero(days["break_length"] >= least), stops[-1:])
@@ -57,7 +64,7 @@ class Calendar:
 
     def inputs(self, columns: Columns) -> Columns:
         """The columns that a general model can use as they are."""
-        inputs = {key: values for key, values in columns.items() if key.partition("@")[0] in _COUNTED}
+        inputs = {key: values for key, values in columns.items() if key.partition("@")[0] in _INPUTS}
         if "break_day" in columns:
             inputs.pop("lunar_festival", None)  # The break itself says as much.
             inputs["break_length"] = columns["break_length"]
@@ -71,7 +78,10 @@ class Calendar:
         warnings = []
         for place in self.places:
             for year in sorted(set(dates.year)):
-                moved = {day.year for day in official(place, range(year - 6, year + 1)).weekend_workdays}
+                moved = {
+                    day.year
+                    for day in listed_days(place, range(year - 6, year + 1), ("public",)).weekend_workdays
+                }
                 supplied = any(day.kind == "workday" and day.date.year == year for day in self.own)
                 if len(moved & set(range(year - 6, year))) >= 4 and year > max(moved) and not supplied:
                     warnings.append(
@@ -88,24 +98,57 @@ class Calendar:
 
 
 @lru_cache(maxsize=32)
-def _days(calendar: Calendar, first_year: int, last_year: int) -> tuple[pd.Timestamp, Columns]:
-    days = pd.date_range(f"{first_year}-01-01", f"{last_year}-12-31")
-    columns = working_days(next(iter(calendar.places), None), calendar.own, days)
+def _days(calendar: Calendar, years: range) -> Columns:
+    """Names are held as objects, since a snapshot then copies pointers and not the text."""
+    home = next(iter(calendar.places), None)
+    days = schedule(home, years).days
+    columns = working_days(home, calendar.own, years)
     for place in calendar.places[1:]:
-        other = working_days(place, (), days)
+        other = working_days(place, (), years)
         columns[f"holiday_break@{place}"] = other["holiday_break"]
-        columns["holiday"] = np.where(columns["holiday"] == "", other["holiday"], columns["holiday"])
-    for kind in ("closed", "event"):
-        if named := {day.date: day.name for day in calendar.own if day.kind == kind}:
-            columns[f"{kind}_name"] = np.array([named.get(day, "") for day in days])
-            columns[kind] = (columns[f"{kind}_name"] != "").astype(float)
-    if any(_keeps_lunar_new_year(place) for place in calendar.places):
-        offsets = columns["lunar_offset"] = lunar_offsets(days)
-        for key, (first, last) in _LUNAR_WINDOWS.items():
-            columns[key] = ((offsets >= first) & (offsets <= last)).astype(float)
-    return days[0], columns
+        elsewhere = columns["holiday"] == ""
+        for key in ("holiday", "holiday_name"):
+            columns[key] = np.where(elsewhere, other[key], columns[key])
+        if has_school_vacations(place):
+            columns[f"school_break@{place}"] = (_vacations(place, days, years) != "").astype(float)
+
+    names = {"school": _vacations(home, days, years)} if home and has_school_vacations(home) else {}
+    for entry in calendar.own:
+        if entry.kind in ("closed", "event", "school"):
+            names.setdefault(entry.kind, np.full(len(days), "", dtype=object))[entry.covers(days)] = (
+                entry.name
+            )
+    for kind, named in sorted(names.items()):
+        columns[f"{kind}_name"] = named
+        columns["school_break" if kind == "school" else kind] = (named != "").astype(float)
+
+    if lunar := next(filter(feasts.keeps_lunar_new_year, calendar.places), None):
+        columns["lunar_offset"] = feasts.offsets(days, feasts.lunar_new_years(lunar, years))
+        columns |= _within(columns["lunar_offset"], _LUNAR_WINDOWS)
+    if church := next(filter(None, map(feasts.easter_kept, calendar.places)), None):
+        columns["easter_offset"] = feasts.offsets(days, feasts.easters(church, years))
+    return columns
 
 
-def _keeps_lunar_new_year(place: str) -> bool:
-    schedule = official(place, range(2023, 2026))
-    return all(day in schedule for day in ("2023-01-22", "2024-02-10", "2025-01-29"))
+@lru_cache(maxsize=32)
+def _running_totals(calendar: Calendar, years: range) -> Columns:
+    days = _days(calendar, years)
+    counted = {key: values for key, values in days.items() if key.partition("@")[0] in _INPUTS}
+    if "easter_offset" in days:
+        counted |= _within(days["easter_offset"], _EASTER_WINDOWS)
+    # The same columns at every origin, whichever breaks its years happen to hold.
+    breaks = [name for place in calendar.places for name in habits(place).recurring()]
+    breaks += [entry.name for entry in calendar.own if entry.kind == "holiday"]
+    counted |= {BREAK_PREFIX + name: days["holiday"] == name for name in dict.fromkeys(breaks)}
+    return {key: np.concatenate([[0.0], np.cumsum(values)]) for key, values in counted.items()}
+
+
+def _vacations(place: str, days: pd.DatetimeIndex, years: range) -> np.ndarray:
+    named = school_vacations(place, years)
+    return np.array([named.get(day, "") for day in days.date], dtype=object)
+
+
+def _within(offsets: np.ndarray, windows: dict[str, tuple[int, int]]) -> Columns:
+    return {
+        key: ((offsets >= first) & (offsets <= last)).astype(float) for key, (first, last) in windows.items()
+    }

@@ -8,7 +8,7 @@ from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.read.records import parse_dates, read_records
 
 _HEADERS = {"日期": "date", "名称": "name", "类型": "kind"}
-_KINDS = {"holiday": "节假日", "workday": "工作日", "closed": "关闭", "event": "活动"}
+_KINDS = {"holiday": "节假日", "workday": "工作日", "closed": "关闭", "event": "活动", "school": "学校假期"}
 
 
 def read_own_days(path: Path) -> list[OwnDay]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
-from forecast_cli.data.calendar.days import working_days
+from forecast_cli.data.calendar.calendar import Calendar
 
 
 @dataclass(frozen=True)
@@ -35,4 +36,4 @@ def through(dates: pd.DatetimeIndex, levels: dict[str, float]) -> Array:
 
 def china(days: pd.DatetimeIndex) -> pd.DataFrame:
     """The real working calendar of these days."""
-    return pd.DataFrame(working_days("CN", (), days), days)
+    return pd.DataFrame(Calendar(("CN",)).columns(days, Frequency.DAILY), days)

@@ -1,0 +1,75 @@
+"""The feasts that move with the moon: the lunar new year and Easter."""
+
+from collections import Counter
+from datetime import date, timedelta
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
+
+from forecast_cli.data.calendar.names import USUAL_YEARS
+from forecast_cli.data.calendar.official import about, listed_days, schedule
+
+_FAR = 183.0
+_EASTERS_APART = range(2019, 2025)
+"""Years in which the western and the Orthodox Easter differ."""
+_RECENT = range(2022, 2027)
+
+
+def offsets(days: pd.DatetimeIndex, feasts: pd.DatetimeIndex) -> np.ndarray:
+    """Days since the nearest feast; negative before it."""
+    if feasts.empty:
+        return np.full(len(days), _FAR)
+    return (days - feasts[feasts.get_indexer(days, method="nearest")]).days.to_numpy(float)
+
+
+@lru_cache(maxsize=32)
+def _chinese_new_years(years: range) -> list[date]:
+    china = listed_days("CN", years, ("public",))
+    festival = sorted(china.get_named("春节", lookup="exact"), reverse=True)
+    return sorted({day.year: day for day in festival}.values())
+
+
+@lru_cache
+def _new_years_name(place: str) -> str | None:
+    """What the place calls the lunar new year's day, if it keeps it."""
+    known = schedule(place, USUAL_YEARS)
+    rows = [(day - known.days[0].date()).days for day in _chinese_new_years(_RECENT)]
+    names = Counter(name for row in rows for name in known.names.get(row, ()))
+    # All but one, since Hong Kong lists no holiday that falls on a Sunday.
+    return next((name for name, count in names.most_common(1) if count >= len(rows) - 1), None)
+
+
+def keeps_lunar_new_year(place: str) -> bool:
+    return _new_years_name(place) is not None
+
+
+def lunar_new_years(place: str, years: range) -> pd.DatetimeIndex:
+    """Korea and Vietnam reckon the new moon in their own time, and are now and then a day from China."""
+    known = schedule(place, years)
+    rows = [row for row, names in known.names.items() if _new_years_name(place) in names]
+    own = set(known.days[rows].date)
+    near = ([day + timedelta(shift) for shift in (0, 1, -1)] for day in _chinese_new_years(years))
+    return pd.DatetimeIndex([next((day for day in days if day in own), days[0]) for days in near])
+
+
+@lru_cache
+def easter_kept(place: str) -> int | None:
+    """The church whose Easter sets more of the place's holidays, official or not."""
+    categories = tuple(name for name in about(place).supported_categories if name != "school")
+    known = schedule(place, USUAL_YEARS)
+    days = {*known.days[list(known.names)].date, *listed_days(place, _EASTERS_APART, categories)}
+
+    def marked(church: int) -> int:
+        return sum(
+            all(easter(year, church) + timedelta(shift) in days for year in _EASTERS_APART)
+            for shift in range(-3, 2)
+        )
+
+    church = max((EASTER_WESTERN, EASTER_ORTHODOX), key=marked)
+    return church if marked(church) else None
+
+
+def easters(church: int, years: range) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex([easter(year, church) for year in years])

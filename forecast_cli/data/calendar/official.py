@@ -1,0 +1,142 @@
+"""What the `holidays` package says of a place, amended to the days that people really take off."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+
+import holidays
+import numpy as np
+import pandas as pd
+
+# The package's default list is the law's minimum. In these countries, offices and schools take more.
+_ALSO_TAKEN = {
+    "BR": ("optional",),
+    "HK": ("optional",),
+    "ID": ("government",),
+    "KR": ("bank",),
+    "MO": ("optional", "government"),
+    "SE": ("de_facto",),
+    "TT": ("optional",),
+    "UY": ("bank",),
+}
+_HALF_DAY = re.compile(r"（下午）|^Ash Wednesday$")
+_BY_CUSTOM = {
+    "JP": {
+        "New Year Holidays": ((12, 29), (12, 30), (12, 31), (1, 2), (1, 3)),
+        "Obon": ((8, 13), (8, 14), (8, 15), (8, 16)),
+    }
+}
+_RENAMED = {
+    "HK": {"中秋節後第二日": "中秋節翌日"},
+    "JP": {"Physical Education Day": "Sports Day"},
+    "KR": {"Workers' Day": "Labor Day"},
+}
+_STAND_IN = re.compile(r"\d{4}|^Bridge ")
+"""A day that is swapped for a weekend is named by that weekend's date."""
+SET_BY_REGIONS = {"AU", "CA", "CH", "ES", "GB", "MY"}
+"""Here the regions declare holidays that most of the country keeps, such as Britain's Easter Monday."""
+_SCHOOL_YEAR = range(2026, 2027)
+_FEWEST_SCHOOL_HOLIDAYS = 40
+"""In some countries the package's school list is a few single days, and no vacations."""
+
+
+@dataclass(frozen=True)
+class Schedule:
+    days: pd.DatetimeIndex
+    weekend: np.ndarray
+    off: np.ndarray
+    names: dict[int, list[str]]
+    """For the row of each holiday, as the package words them."""
+    in_lieu: set[int]
+    """The rows that are off in place of another day."""
+
+
+def listed_days(
+    place: str, years: range, categories: tuple[str, ...], observed: bool = True
+) -> holidays.HolidayBase:
+    country, _, region = place.partition("-")
+    # The package would otherwise pick the language from the machine's locale.
+    offered = about(country)
+    native = offered.default_language
+    english = "en_US" in offered.supported_languages and not (native or "").startswith("zh")
+    return holidays.country_holidays(
+        country,
+        region or None,
+        years,
+        expand=False,
+        observed=observed,
+        language="en_US" if english else native,
+        categories=categories,
+    )
+
+
+@lru_cache
+def about(place: str) -> holidays.HolidayBase:
+    """The country's code, regions, categories and years."""
+    return holidays.country_holidays(place.partition("-")[0])
+
+
+@lru_cache(maxsize=64)
+def schedule(place: str | None, years: range) -> Schedule:
+    """With no place, a Saturday and Sunday weekend and no holidays."""
+    days = pd.date_range(f"{years[0]}-01-01", f"{years[-1]}-12-31")
+    weekend = np.asarray(days.day_of_week >= 5)
+    if place is None:
+        return Schedule(days, weekend, weekend, {}, set())
+    categories = (about(place).default_category, *_ALSO_TAKEN.get(about(place).country, ()))
+    official = listed_days(place, years, categories)
+    if about(place).country != "HK":  # Its labour law, which the package follows, has a six-day week.
+        weekend = np.array([official.is_weekend(day) for day in days.date])
+
+    names = _taken(place, years, categories, observed=True)
+    on_the_day = _taken(place, years, categories, observed=False)
+    row = {
+        day: (day - date(years[0], 1, 1)).days
+        for day in (*names, *official.weekend_workdays)
+        if day.year in years
+    }
+    off = weekend.copy()
+    off[[row[day] for day in names if day in row]] = True
+    off[[row[day] for day in official.weekend_workdays if day in row and weekend[row[day]]]] = False
+    swapped = {day for day, each in names.items() if all(map(_STAND_IN.search, each))}
+    in_lieu = swapped | (names.keys() - on_the_day.keys())
+    named = {row[day]: each for day, each in names.items() if day in row and off[row[day]]}
+    return Schedule(days, weekend, off, named, {row[day] for day in in_lieu if day in row})
+
+
+def _taken(place: str, years: range, categories: tuple[str, ...], observed: bool) -> dict[date, list[str]]:
+    country = about(place)
+    official = listed_days(place, years, categories, observed)
+    names = {day: _names_on(day, official) for day in official}
+    if country.country in SET_BY_REGIONS and "-" not in place:
+        regions = [
+            listed_days(f"{place}-{code}", years, categories, observed) for code in country.subdivisions
+        ]
+        for day, count in Counter(day for region in regions for day in region if day not in names).items():
+            if count > len(regions) * 2 / 3:
+                worded = Counter(name for region in regions for name in _names_on(day, region))
+                names[day] = [name for name, _ in worded.most_common(1)]
+    for name, dates in _BY_CUSTOM.get(country.country, {}).items():
+        names |= {date(year, *day): [name] for year in years for day in dates}
+    today = _RENAMED.get(country.country, {})
+    return {day: [today.get(name, name) for name in each] for day, each in names.items() if each}
+
+
+def _names_on(day: date, official: holidays.HolidayBase) -> list[str]:
+    estimated = official.tr(getattr(official, "estimated_label", "%s")).replace("%s", "")
+    return [name.replace(estimated, "") for name in official.get_list(day) if not _HALF_DAY.search(name)]
+
+
+@lru_cache
+def has_school_vacations(place: str) -> bool:
+    if "school" not in about(place).supported_categories:
+        return False
+    return len(listed_days(place, _SCHOOL_YEAR, ("school",))) >= _FEWEST_SCHOOL_HOLIDAYS
+
+
+@lru_cache(maxsize=64)
+def school_vacations(place: str, years: range) -> dict[date, str]:
+    official = listed_days(place, years, ("school",))
+    return {day: official.get_list(day)[0] for day in official}
