@@ -138,3 +138,5 @@ class Data:
     """False where the source gives none, so that its series only seem to share them."""
     frame: bytes | None = None
     """A DataFrame that stood in for the main file, as CSV."""
+    warnings: list[str] = field(default_factory=list)
+    """Sentences on what may well make a forecast wrong."""

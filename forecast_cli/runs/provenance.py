@@ -49,7 +49,7 @@ def manifest_of(job: Job) -> Manifest:
         ],
         failures=[Failure(series=series, cause=cause) for series, cause in job.rejected.items()],
         notes=_notes(job),
-        warnings=[*_unpublished_holidays(job), *job.warnings],
+        warnings=[*job.data.warnings, *_unpublished_holidays(job), *job.warnings],
         versions=versions(),
         plugins=_plugins(job),
     )
