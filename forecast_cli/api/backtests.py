@@ -178,6 +178,11 @@ def _refuse_changes(folder: RunFolder, current: Manifest) -> None:
     for field, message in _CHANGES.items():
         if getattr(earlier, field) != getattr(current, field):
             raise InputError(_(message, path=folder.path))
+    # Weights that were out of reach at the start have no revision, and no fit rests on them.
+    if not earlier.weights.items() <= current.weights.items():
+        raise InputError(
+            _("cannot resume {path}: the pretrained weights have changed. Start a new run.", path=folder.path)
+        )
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import hashlib
 import re
 import uuid
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
@@ -47,11 +48,27 @@ def write_bytes(content: bytes, path: Path) -> None:
     try:
         try:
             draft.write_bytes(content)
-            draft.replace(path)
+            _move(draft, path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from error
+
+
+def _move(draft: Path, path: Path) -> None:
+    try:
+        draft.replace(path)
+    except PermissionError as error:  # Windows, while another program has the file open.
+        spare = path.with_stem(f"{path.stem}-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}")
+        draft.rename(spare)
+        raise ForecastError(
+            _(
+                "cannot replace {path}, which may be open in Excel. It still has its old contents, "
+                "and the new ones are in {spare}.",
+                path=path,
+                spare=spare,
+            )
+        ) from error
 
 
 def write_text(text: str, path: Path) -> None:

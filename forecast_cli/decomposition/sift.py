@@ -5,9 +5,10 @@ numba's disk cache does not notice a change to a function that is called from an
 """
 
 import numpy as np
-from numba import njit, uintp
+from numba import uintp
 from numpy.typing import NDArray
 
+from forecast_cli.core.compiled import compiled, jit
 from forecast_cli.core.snapshot import Array
 
 Rows = NDArray[np.intp]
@@ -20,8 +21,7 @@ PER_ROW, CHORD, SLOPE, RATIO = range(4)  # a spline's work: 1 / width and chord 
 
 # Without the GIL, plain Python threads can share the work. numba's own pools are either unsafe to enter
 # from two threads or unsafe to fork. In the inner loops, `uintp` spares the test for a negative index.
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
-summing = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+summing = jit(error_model="numpy", fastmath={"contract", "reassoc"})
 
 
 @compiled

@@ -19,6 +19,7 @@ from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.places import is_place
 from forecast_cli.keywords.demand_graph import DemandGraph
+from forecast_cli.models.weights import revisions
 from forecast_cli.runs.results import DataRecord, Manifest, ModelRecord
 
 PACKAGE = "forecast-cli"
@@ -52,6 +53,7 @@ def manifest_of(job: Job) -> Manifest:
         warnings=[*job.data.warnings, *_unpublished_holidays(job), *job.warnings],
         versions=versions(),
         plugins=_plugins(job),
+        weights=revisions(entry.model for entry in job.entries),
     )
 
 

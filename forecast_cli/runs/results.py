@@ -63,6 +63,8 @@ class Manifest(BaseModel):
     versions: dict[str, str] = {}
     plugins: dict[str, str] = {}
     """Where each plug-in's type came from: its package and version, or its file and that file's SHA-256."""
+    weights: dict[str, str] = {}
+    """The revision of each pretrained model: its commit on Hugging Face, or its folder's SHA-256."""
     tables: dict[str, TableRecord] = {}
     timings: dict[str, float] = {}
     """Seconds: `total`, and `fit:<model>` summed over each model's fits."""

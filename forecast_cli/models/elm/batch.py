@@ -1,11 +1,9 @@
 """The two steps of scoring many small ELMs at once that NumPy is slow at, compiled."""
 
 import numpy as np
-from numba import njit
 
+from forecast_cli.core.compiled import compiled
 from forecast_cli.core.snapshot import Array
-
-compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 
 
 @compiled

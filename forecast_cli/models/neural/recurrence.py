@@ -1,12 +1,12 @@
 """The two loops of an Elman network that must run sample by sample. Importing this imports numba."""
 
-import numba
 import numpy as np
 
+from forecast_cli.core.compiled import jit
 from forecast_cli.core.snapshot import Array
 
 
-@numba.njit(cache=True, nogil=True)
+@jit()
 def carry_forward(drive: Array, feedback: Array) -> Array:
     """Hidden states, from each sample's weighted inputs. A sample of NaN leaves an empty context."""
     samples, units = drive.shape
@@ -22,7 +22,7 @@ def carry_forward(drive: Array, feedback: Array) -> Array:
     return states[1:]
 
 
-@numba.njit(cache=True, nogil=True)
+@jit()
 def carry_back(direct: Array, slopes: Array, feedback: Array) -> Array:
     """The error's derivative by each sample's drive, through all later samples too."""
     samples, units = direct.shape
