@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,8 @@ from forecast_cli.runs.results import Manifest, Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from forecast_cli.report.tables.table import Table
 
 PathLike = str | os.PathLike[str]
 
@@ -75,6 +78,23 @@ class Result:
         manifest.format_version = Manifest.model_fields["format_version"].default
         pipeline.save(replace(self.results, manifest=manifest), folder)
         return folder.path
+
+    def paper_tables(self, steps: Sequence[int] = ()) -> dict[str, pd.DataFrame]:
+        """The numbers of `forecast tables`, by the stems of its files."""
+        return {name: table.exact for name, table in self._paper_tables(steps).items()}
+
+    def save_tables(self, out: PathLike | None = None, steps: Sequence[int] = ()) -> Path:
+        """Writes them as `forecast tables` does, and returns their folder."""
+        from forecast_cli.report.paper.write import write_tables
+
+        folder = None if out is None else Path(out)
+        return write_tables(self._paper_tables(steps), self.manifest.name, folder, self.folder)
+
+    def _paper_tables(self, steps: Sequence[int]) -> "dict[str, Table]":
+        from forecast_cli.report.paper import paper_tables
+
+        found = paper_tables(self.results, list(steps))
+        return {name: table for name, table in found.items() if not isinstance(table, str)}
 
     def _table(self, name: str) -> pd.DataFrame:
         if name not in self.tables:

@@ -240,6 +240,19 @@ def compare(
     _conclude([(compare(runs, out, export or []), True)], open_report)
 
 
+@app.command()
+def tables(
+    run: Annotated[Path, Argument(help="A folder from `forecast run`.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: tables, inside the run folder.")] = None,
+    steps: Annotated[str, Option(metavar="1,3,6", help="The steps to show. Default: all.")] = "",
+    debug: Debug = False,
+) -> None:
+    """Write a paper's tables from a run, as Markdown, CSV and LaTeX."""
+    from forecast_cli.cli.tables import tables
+
+    tables(run, out, steps)
+
+
 @app.command("list")
 def list_parts(plugins: Plugins = None, debug: Debug = False) -> None:
     """Show the models, stages, decompositions, data sets and examples."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.report.comparison import summarise
-from forecast_cli.report.tables.formats import SUFFIXES
+from forecast_cli.report.tables.export import SUFFIXES
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import now, versions
 from forecast_cli.runs.results import Manifest, Results

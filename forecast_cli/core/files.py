@@ -80,12 +80,16 @@ def _as_text(cell: object) -> object:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    write_bytes(csv_bytes(frame), path)
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with a BOM. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = frame.rename(columns=_as_text)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind == "O":
             safe.isetitem(position, safe.iloc[:, position].map(_as_text))
-    write_bytes(safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig"), path)
+    return safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
 
 
 def read_csv(path: Path, text: set[str], dates: set[str]) -> pd.DataFrame:

@@ -9,13 +9,13 @@ from forecast_cli.core import console
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report import terminal
-from forecast_cli.report.labels import shown_label
+from forecast_cli.report.labels import from_to, shown_label
 from forecast_cli.report.marks import Mark, credit_lines, marks
 from forecast_cli.report.page import charts
 from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section
 from forecast_cli.report.plots.runs import bars
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable
-from forecast_cli.report.tables import formats, scores
+from forecast_cli.report.tables import export, formats, scores
 from forecast_cli.report.tables.contrast import EVERY_RUN, Contrast
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import MEASURES, View
@@ -52,8 +52,8 @@ def summarise(
     if table:
         notes = [*table.notes, *(mark.note for mark in own_marks), *cautions, *credit_lines(*credits)]
         exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
-        for path in [*(folder / f"comparison{suffix}" for suffix in formats.SUFFIXES), *exports]:
-            formats.write_table(table.frame, path, table.caption, notes, exact)
+        for path in [*(folder / f"comparison{suffix}" for suffix in export.SUFFIXES), *exports]:
+            export.write_table(Table(table.frame, table.caption, notes, exact), path)
         blocks = [table, _picture(contrast, folder, own_marks, " ".join(credits))]
     problems = shareable([*warnings, *failures], [results.config for results in runs.values()])
     sections = [
@@ -171,9 +171,12 @@ def _scores(contrast: Contrast, kind: str) -> Table | None:
     columns[_("vs seasonal naive")] = [
         formats.percent(change, "+z.1") for change in rows["vs_seasonal_naive"]
     ]
+    notes = [_pools(contrast)]
+    if rows["steps_pooled"].max() > 1:
+        columns |= _last_step(rows, parts, contrast.measure)
+        notes.append(_("The last step's columns are the error at the horizon alone."))
     if contrast.obstacle:
-        return Table(pd.DataFrame(columns), _("Test errors, not ranked"), [contrast.obstacle])
-    notes = []
+        return Table(pd.DataFrame(columns), _("Test errors, not ranked"), [contrast.obstacle, *notes])
     if any(rows["run"] == EVERY_RUN):
         notes.append(_("{label}: the model scores the same in every run.", label=shown_label(EVERY_RUN)))
     return Table(
@@ -181,6 +184,28 @@ def _scores(contrast: Contrast, kind: str) -> Table | None:
         _("Test errors, ranked by {measure}", measure=MEASURES[contrast.measure]),
         notes,
     )
+
+
+def _pools(contrast: Contrast) -> str:
+    horizon, *others = contrast.rows["steps_pooled"].unique()
+    if others:
+        return _("Each error pools every step from 1 to its run's horizon, over all of that run's origins.")
+    if horizon > 1:
+        return _("Each error pools steps 1 to {horizon}, over all origins.", horizon=horizon)
+    return _("Each error is at step 1, over all origins.")
+
+
+def _last_step(rows: pd.DataFrame, parts: list[pd.DataFrame], ranked_by: str) -> dict[str, list[str]]:
+    columns = {
+        _("steps pooled"): [from_to("1", str(last)) if last > 1 else "1" for last in rows["steps_pooled"]]
+    }
+    for measure in (ranked_by, "mape"):
+        texts = pd.concat(
+            pd.Series(scores.measure_texts(part[f"last_step_{measure}"], measure, part["mae"]), part.index)
+            for part in parts
+        )
+        columns[_("last step's {measure}", measure=MEASURES[measure])] = list(texts.sort_index())
+    return columns
 
 
 def _settings(contrast: Contrast) -> Table | None:

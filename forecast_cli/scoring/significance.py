@@ -1,4 +1,4 @@
-"""Whether one model's lower error is more than luck: the Diebold-Mariano test on absolute errors."""
+"""Whether one model's lower error is more than luck: the Diebold-Mariano test, and Holm's correction."""
 
 import math
 
@@ -22,6 +22,15 @@ def significance(losses: pd.DataFrame, pairs: list[tuple[str, str]], overlap: in
             change = ours.mean() / theirs.mean() - 1 if theirs.any() else np.nan
             rows.append((model, against, len(ours), change, *_test(ours, theirs, overlap)))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def holm(p_values: pd.Series) -> pd.Series:
+    """Corrected for how many there are. A test that was declined does not count."""
+    from statsmodels.stats.multitest import multipletests
+
+    made = p_values.dropna()
+    corrected = multipletests(made, method="holm")[1] if len(made) else []
+    return pd.Series(corrected, made.index, dtype=float).reindex(p_values.index)
 
 
 def _test(ours: np.ndarray, theirs: np.ndarray, overlap: int | None) -> tuple[float, float, str]:

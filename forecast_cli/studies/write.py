@@ -8,7 +8,7 @@ from forecast_cli.report import terminal
 from forecast_cli.report.marks import SIMULATED, Mark, credit_lines, marks
 from forecast_cli.report.page import html
 from forecast_cli.report.remarks import shareable
-from forecast_cli.report.tables import formats
+from forecast_cli.report.tables import export
 from forecast_cli.report.tables.table import Table
 from forecast_cli.runs.results import Manifest
 from forecast_cli.studies.claims import claims_table, sentence, summary
@@ -85,9 +85,10 @@ def _marked(exhibit: Exhibit, basis: str, own: Sequence[Mark]) -> Exhibit:
 
 
 def _write_table(exhibit: Exhibit, folder: Path) -> Table:
-    for suffix in formats.SUFFIXES:
-        formats.write_table(
-            exhibit.shown, folder / f"{exhibit.file}{suffix}", exhibit.caption, exhibit.notes, exhibit.exact
+    for suffix in export.SUFFIXES:
+        export.write_table(
+            Table(exhibit.shown, exhibit.caption, exhibit.notes, exhibit.exact),
+            folder / f"{exhibit.file}{suffix}",
         )
     return Table(exhibit.shown, exhibit.caption, exhibit.notes)
 

@@ -143,7 +143,9 @@ def test_an_impossible_date_names_its_row(write, refusal, at):
 
 
 def test_half_years_are_no_frequency(write, refusal):
-    assert "182 days apart" in refusal(write([["date", "n"], *dated(range(7), freq="6MS", start="2021-01-01")]))
+    assert "182 days apart" in refusal(
+        write([["date", "n"], *dated(range(7), freq="6MS", start="2021-01-01")])
+    )
 
 
 def test_hours_may_stand_in_their_own_column(write, read):

@@ -136,3 +136,15 @@ def test_a_sweep_has_one_summary_that_warns_against_picking_its_winner(project):
     table = pd.read_csv(folder / "comparison.csv").query("model == 'elm'")
     assert list(table["model.lags"]) == [7, 1]
     assert "park/002" in compare(project, folder).out
+
+
+def test_a_sweep_over_the_horizon_says_what_it_pools_and_gives_the_last_step_alone(project):
+    ended = project.write(
+        intervals=False, split={"test": 28, "step": 1}, sweep={"split.horizon": [1, 3]}
+    ).run()
+    rows = pd.read_csv(project.runs[-1] / "002" / "forecasts.csv").query("model == 'naive' and step == 3")
+    alone = (rows["actual"] - rows["forecast"]).abs().mean()
+    table = project.table("comparison").query("model == 'naive'").set_index("steps_pooled")
+    assert table.at[3, "last_step_mae"] == pytest.approx(alone) != table.at[3, "mae"]
+    assert table.at[1, "last_step_mae"] == pytest.approx(table.at[1, "mae"])
+    assert "pools every step" in ended.out and "1 to 3" in ended.out and f"{alone:.2f}" in ended.out

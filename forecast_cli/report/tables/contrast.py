@@ -78,9 +78,11 @@ class Contrast:
         parts = [
             view.judged.loc[[name for name in view.models if name in view.judged.index]]
             .filter([*SCORES, *(f"{measure}_sd" for measure in MEASURES)])
+            .join(_last_step(view))
             .reset_index()
             .assign(
                 run=run,
+                steps_pooled=view.manifest.horizon,
                 vs_seasonal_naive=lambda rows, view=view: rows[view.measure] / _yardstick(view) - 1,
                 look_ahead=lambda rows, view=view: rows["model"].isin(view.leaky),
                 simulated=view.manifest.simulated,
@@ -102,13 +104,13 @@ class Contrast:
     @cached_property
     def settings(self) -> pd.DataFrame:
         """A row per run, and a column per config key that differs. It is empty where a run lacks the key."""
-        flat = {run: dict(_flat(without_folders(view.results.config))) for run, view in self.views.items()}
+        keyed = {run: dict(flat(without_folders(view.results.config))) for run, view in self.views.items()}
         for run, view in self.views.items():
-            flat[run].pop("name", None)
+            keyed[run].pop("name", None)
             # Files of one name may hold different things.
             hashes = "".join(sorted(view.data.hashes.values()))
-            flat[run]["data files"] = f"#{hashlib.sha256(hashes.encode()).hexdigest()[:8]}"
-        table = pd.DataFrame(list(flat.values()), list(flat))
+            keyed[run]["data files"] = f"#{hashlib.sha256(hashes.encode()).hexdigest()[:8]}"
+        table = pd.DataFrame(list(keyed.values()), list(keyed))
         differing = table.columns[table.nunique(dropna=False) > 1]
         # Where a part has another type, its options differ as a matter of course.
         parts = tuple(key.removesuffix("type") for key in differing if key.endswith(".type"))
@@ -118,6 +120,13 @@ class Contrast:
 
     def view_of(self, run: str) -> View:
         return next(iter(self.scored.values())) if run == EVERY_RUN else self.views[run]
+
+
+def _last_step(view: View) -> pd.DataFrame:
+    """By model: the errors at the horizon alone, which its other scores pool with the earlier steps."""
+    rows = view.table("steps").reindex(columns=["model", "step", *MEASURES])
+    last = rows[rows["step"] == view.manifest.horizon].set_index("model")
+    return last[list(MEASURES)].astype(float).add_prefix("last_step_")
 
 
 def _yardstick(view: View) -> float:
@@ -139,12 +148,12 @@ def _about_test(view: View) -> str:
     return _("{span} at horizon {horizon}", **fields)
 
 
-def _flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+def flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Dotted keys, as `--set` takes them."""
     is_nested = isinstance(value, list) and any(isinstance(each, dict) for each in value)
     if isinstance(value, dict) or is_nested:
         for part, each in enumerate(value) if is_nested else value.items():
-            yield from _flat(each, f"{key}.{part}" if key else str(part))
+            yield from flat(each, f"{key}.{part}" if key else str(part))
     elif value is None and key.endswith("decomposition"):
         yield f"{key}.type", "none"
     elif value != []:

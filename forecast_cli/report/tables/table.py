@@ -1,6 +1,6 @@
-"""A table with its words, as the terminal and the page both take it."""
+"""A table with its words, as the terminal, the page and the files all take it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,3 +13,9 @@ class Table:
     frame: pd.DataFrame
     caption: str = ""
     notes: Sequence[str] = ()
+    exact: pd.DataFrame | None = None
+    """The numbers behind a frame that is already formatted. A CSV file holds these, with its marks as columns."""
+    bold: Collection[tuple[int, int]] = ()
+    """Rows and columns, by position."""
+    grouped: bool = False
+    """Whether its first column names blocks of rows."""

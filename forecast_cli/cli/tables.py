@@ -1,0 +1,30 @@
+"""`forecast tables`: a paper's results section from one run."""
+
+import re
+from pathlib import Path
+
+from forecast_cli.core import console
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
+from forecast_cli.report.paper import paper_tables
+from forecast_cli.report.paper.write import write_tables
+from forecast_cli.report.tables.formats import one_line
+from forecast_cli.report.tables.table import Table
+from forecast_cli.runs.folder import RunFolder
+
+
+def tables(run: Path, out: Path | None, steps: str) -> None:
+    wanted = re.findall(r"[^\s,，、]+", steps)
+    if not all(map(str.isdecimal, wanted)):
+        raise InputError(_("--steps {steps}: list whole numbers, as in 1,3,6.", steps=steps))
+    results = RunFolder(run).read()
+    found = paper_tables(results, list(map(int, wanted)))
+    made = {name: table for name, table in found.items() if isinstance(table, Table)}
+    folder = write_tables(made, results.manifest.name, out, run)
+    for name, table in found.items():
+        if isinstance(table, Table):
+            console.say(f"{name:17}{one_line(table.caption)}")
+        else:
+            console.say(f"{name:17}{table}", "dim")
+    console.say("")
+    console.say(_("Tables, as Markdown, CSV and LaTeX: {path}", path=folder))

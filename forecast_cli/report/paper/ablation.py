@@ -1,0 +1,105 @@
+"""What each part of a model is worth: the run's models of one type, beside the first of them."""
+
+from typing import Any
+
+import pandas as pd
+
+from forecast_cli.core.text import N_, _, listed
+from forecast_cli.report.paper.differences import LEVEL, about_test, differences, p_texts
+from forecast_cli.report.paper.errors import SCORES, with_spread
+from forecast_cli.report.paper.steps import about_origins, about_repeats
+from forecast_cli.report.remarks import without_folders
+from forecast_cli.report.tables.contrast import flat
+from forecast_cli.report.tables.formats import percent
+from forecast_cli.report.tables.table import Table
+from forecast_cli.report.view import MEASURES, View
+
+_REMOVED = {
+    "keywords: none": N_("no keywords"),
+    "keywords: all": N_("no keyword selection"),
+    "decomposition: none": N_("no decomposition"),
+    "calendar: false": N_("no calendar"),
+}
+
+
+def ablation(view: View) -> Table | str:
+    models = _settings(view)
+    first_of: dict[str, str] = {}
+    against = {name: first_of.setdefault(model["type"], name) for name, model in models.items()}
+    if not (pairs := [(name, first) for name, first in against.items() if name != first]):
+        return _(
+            "There is no ablation: no model was run in two ways. Under `compare`, repeat one with its own `name` "
+            "and `keywords: none`, `calendar: false` or another `decomposition`."
+        )
+    tests = differences(view, pairs)
+    names = [name for first in dict.fromkeys(tests["against"]) for name in models if against[name] == first]
+    changes = [_changes(models[against[name]], models[name]) for name in names]
+    rows = (
+        pd.DataFrame({"against": map(against.get, names), "model": names, "differs": map(", ".join, changes)})
+        .join(view.judged.reindex(columns=SCORES), on="model")
+        .join(tests.set_index("model")[["change", "statistic", "p_value", "p_holm", "reason"]], on="model")
+    )
+
+    is_variant = rows["model"] != rows["against"]
+    frame = pd.DataFrame(
+        {
+            _("model"): names,
+            _("difference"): [listed(_(_REMOVED[c]) if c in _REMOVED else c for c in own) for own in changes],
+        }
+        | {MEASURES[measure]: with_spread(rows, measure) for measure in (view.measure, "mape", "rmse")}
+        | {_("change"): [percent(change, "+z.1") for change in rows["change"]]}
+        | {
+            heading: pd.Series(p_texts(rows[name])).where(is_variant, "")
+            for heading, name in {"p": "p_value", _("Holm's p"): "p_holm"}.items()
+        }
+    )
+    notes = [
+        _(
+            "The change is in {measure}, from the first model of the same type, which has no difference listed. "
+            "Holm's p is corrected for all the tests in this table, and is bold below {level}.",
+            measure=MEASURES[view.measure],
+            level=LEVEL,
+        ),
+        *about_origins(view),
+        *about_repeats(view),
+        *about_test(view, tests),
+    ]
+    if (horizon := view.manifest.horizon) > 1:
+        notes.insert(0, _("Every figure pools steps 1 to {horizon}.", horizon=horizon))
+    bold = [(row, frame.shape[1] - 1) for row in rows.index[rows["p_holm"] < LEVEL]]
+    return Table(frame, _("Ablation: the same model with a part removed or changed"), notes, rows, bold)
+
+
+def _settings(view: View) -> dict[str, dict[str, Any]]:
+    """Of each leak-free model that has a score. They are read as stored, since a plug-in may not be loaded."""
+    config = without_folders(view.results.config)
+    models: dict[str, dict[str, Any]] = {}
+    for place, own in enumerate([config["model"], *config["compare"]]):
+        model = {
+            "keywords": config["keywords"],
+            "decomposition": None if place else config["decomposition"],
+        } | own
+        types = [part["type"] for part in (model["decomposition"], model) if part]
+        models.setdefault(model.pop("name", None) or "-".join(types), model)
+    for record in view.manifest.models:
+        if record.role == "no_keywords" and record.twin in models:
+            models[record.name] = models[record.twin] | {"keywords": "none"}
+    return {name: model for name, model in models.items() if name in view.ranked}
+
+
+def _changes(first: dict[str, Any], variant: dict[str, Any]) -> list[str]:
+    """As a config has them. A part of another type is given by that type alone."""
+    changes = []
+    for key in first | variant:
+        before, after = first.get(key), variant.get(key)
+        if _types(before) != _types(after) or (before != after and after in (None, [], {})):
+            changes.append(f"{key}: {_types(after) or dict(flat(after or 'none', key))[key]}")
+        else:
+            old = dict(flat(before, key))
+            changes += [f"{name}: {value}" for name, value in flat(after, key) if old.get(name) != value]
+    return changes
+
+
+def _types(value: Any) -> str:
+    parts = value if isinstance(value, list) else [value]
+    return " + ".join(part["type"] for part in parts if isinstance(part, dict) and "type" in part)

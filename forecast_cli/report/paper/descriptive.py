@@ -1,0 +1,117 @@
+"""The series in numbers, and whether they are stationary."""
+
+import math
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.text import N_, _
+from forecast_cli.report.paper.differences import p_texts
+from forecast_cli.report.tables.formats import ABSENT, numbers
+from forecast_cli.report.tables.table import Table
+from forecast_cli.report.view import View
+
+MOST_SERIES = 400
+LEAST_TESTED = 12
+MOST_TESTED = 10_000
+"""Choosing ADF's lags takes minutes on far more."""
+_KPSS_ENDS = {0.01: "<0.01", 0.1: ">0.10"}
+_PARTS = {
+    "all": "{name}",
+    "train": N_("{name}, training"),
+    "test": N_("{name}, test"),
+    "change": N_("{name}, differenced"),
+}
+
+
+def descriptive(view: View) -> Table:
+    data = view.table("data")
+    if view.many:
+        series = {(str(name), "all"): rows["actual"] for name, rows in data.groupby("series", sort=False)}
+        notes = [_("Each row pools all of a series' values, training and test.")]
+    else:
+        target, origin = view.history()["actual"], view.table("forecasts")["origin"].min()
+        parts = [target, target[target.index <= origin], target[target.index > origin], target.diff()]
+        series = {(view.data.target, part): values for part, values in zip(_PARTS, parts, strict=True)}
+        if not (searches := view.table("searches")).empty:
+            series |= {
+                (str(word), "keyword"): rows["searches"]
+                for word, rows in searches.groupby("keyword", sort=False)
+            }
+        notes = [
+            _(
+                "A row pools all the dates unless it names a part. Training ends with {date}.",
+                date=view.date_text(origin),
+            )
+        ]
+    rows = pd.DataFrame(
+        {"series": name, "part": part} | _describe(values)
+        for (name, part), values in list(series.items())[:MOST_SERIES]
+    )
+    notes.append(
+        _(
+            "Kurtosis is in excess of the normal's. ADF has a constant and lags chosen by AIC: a small p speaks for "
+            "a stationary series. KPSS is around a level: a small p speaks against one."
+        )
+    )
+    if rows.loc[rows["part"] != "change", "missing"].any():
+        notes.append(
+            _("Gaps are left out, so the tests take the values on either side of one as neighbours.")
+        )
+    if rows["adf"].isna().any():
+        notes.append(_("A dash: too few values, or too little variation."))
+    if rows["n"].max() > MOST_TESTED:
+        notes.append(_("The tests use the latest {count:,} values.", count=MOST_TESTED))
+    if len(series) > len(rows):
+        notes.append(_("These are the first {shown} of {count:,} rows.", shown=len(rows), count=len(series)))
+    caption = _("Descriptive statistics and tests of stationarity, {span}", span=view.span(data["date"]))
+    return Table(_shown(rows), caption, notes, rows)
+
+
+def _describe(values: pd.Series) -> dict[str, float]:
+    return {
+        "n": values.count(),
+        "missing": values.isna().sum(),
+        "mean": values.mean(),
+        "sd": values.std(),
+        "min": values.min(),
+        "median": values.median(),
+        "max": values.max(),
+        "skewness": values.skew(),
+        "kurtosis": values.kurt(),
+    } | dict(zip(["adf", "adf_p", "adf_lags", "kpss", "kpss_p", "kpss_lags"], _tests(values), strict=True))
+
+
+def _tests(values: pd.Series) -> list[float]:
+    from statsmodels.tsa.stattools import adfuller, kpss
+
+    latest = values.dropna().to_numpy(float)[-MOST_TESTED:]
+    # A constant or a straight line leaves nothing to regress.
+    if len(latest) < LEAST_TESTED or np.diff(latest).std() <= 1e-9 * latest.std():
+        return [math.nan] * 6
+    standard = (latest - latest.mean()) / latest.std()
+    with warnings.catch_warnings(action="ignore"):  # That KPSS's p is at the end of its table, which we show.
+        return [*adfuller(standard, result_object=False)[:3], *kpss(standard, result_object=False)[:3]]
+
+
+def _shown(rows: pd.DataFrame) -> pd.DataFrame:
+    def fixed(name: str) -> list[str]:
+        return [f"{value:z.2f}" if math.isfinite(value) else ABSENT for value in rows[name]]
+
+    sizes = {"mean": _("mean"), "sd": _("sd"), "min": _("min"), "max": _("max")}
+    # Each series has its own unit, and so its own decimals.
+    texts = [numbers(own, like=[np.abs(own).max()]) for own in rows[list(sizes)].to_numpy()]
+    return pd.DataFrame(
+        {
+            _("series"): [_(_PARTS.get(row.part, "{name}"), name=row.series) for row in rows.itertuples()],
+            "n": [f"{count:,}" for count in rows["n"]],
+            **dict(zip(sizes.values(), zip(*texts, strict=True), strict=True)),
+            _("skewness"): fixed("skewness"),
+            _("kurtosis"): fixed("kurtosis"),
+            "ADF": fixed("adf"),
+            _("ADF p"): p_texts(rows["adf_p"]),
+            "KPSS": fixed("kpss"),
+            _("KPSS p"): list(map(_KPSS_ENDS.get, rows["kpss_p"], p_texts(rows["kpss_p"]))),
+        }
+    )

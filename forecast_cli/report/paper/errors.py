@@ -1,0 +1,64 @@
+"""Model by step by metric."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from forecast_cli.core.text import _
+from forecast_cli.report.labels import from_to
+from forecast_cli.report.paper.steps import about_origins, about_repeats
+from forecast_cli.report.remarks import failure_lines, shareable
+from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.report.tables.scores import measure_texts
+from forecast_cli.report.tables.table import Table
+from forecast_cli.report.view import MEASURES, View
+
+SCORES = ["n", "repeats", *(name for measure in MEASURES for name in (measure, f"{measure}_sd"))]
+ALL_STEPS = "all"
+
+
+def with_spread(rows: pd.DataFrame, measure: str) -> list[str]:
+    means, spreads = (measure_texts(rows[name], measure, rows["mae"]) for name in (measure, f"{measure}_sd"))
+    return [
+        f"{mean} ± {spread.removesuffix('%')}" if mean and spread else mean or ABSENT
+        for mean, spread in zip(means, spreads, strict=True)
+    ]
+
+
+def errors(view: View, steps: Sequence[int]) -> Table:
+    horizon = view.manifest.horizon
+    models = [r.name for r in sorted(view.manifest.models, key=lambda r: bool(r.look_ahead))]
+    blocks = {str(step): view.table("steps").query("step == @step").set_index("model") for step in steps}
+    if horizon > 1:
+        blocks[ALL_STEPS] = view.judged
+    rows = pd.concat(
+        {step: block.filter(models, axis="index").reindex(columns=SCORES) for step, block in blocks.items()},
+        names=["step", "model"],
+    ).reset_index()
+    rows["look_ahead"] = rows["model"].isin(view.leaky)
+
+    pooled = from_to("1", str(horizon))
+    frame = pd.DataFrame(
+        {_("step"): rows["step"].replace(ALL_STEPS, pooled), _("model"): rows["model"]}
+        | {name: with_spread(rows, measure) for measure, name in MEASURES.items()}
+    )
+    honest = rows[list(MEASURES)].where(~rows["look_ahead"])
+    is_best = honest == honest.groupby(rows["step"]).transform("min")
+    bold = [(row, column + 2) for row, column in zip(*is_best.to_numpy().nonzero(), strict=True)]
+
+    notes = [
+        _(
+            "Step 1 is {period} ahead. The lowest leak-free error is in bold.",
+            period=view.frequency.counted(1),
+        ),
+        *about_origins(view),
+    ]
+    if horizon > 1:
+        notes.append(
+            _("The rows for {steps} pool all of those steps. Each other row is one step alone.", steps=pooled)
+        )
+    if (view.judged["mape_n"] < view.judged["n"]).any():
+        notes.append(_("MAPE leaves out the points whose actual value is zero."))
+    notes += [*about_repeats(view), *shareable(failure_lines(view.manifest.failures), view.results.config)]
+    caption = _("Test errors by model and step: {subject}", subject=view.subject(len(view.scored_series)))
+    return Table(frame, caption, notes, rows, bold, grouped=True)

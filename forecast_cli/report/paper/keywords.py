@@ -1,0 +1,138 @@
+"""The keywords, with their leads and how closely they follow the target."""
+
+import math
+
+import pandas as pd
+
+from forecast_cli.core.correlation import pearson
+from forecast_cli.core.text import _
+from forecast_cli.keywords.pairs import LEAST_PAIRS, complete_pairs
+from forecast_cli.report.paper.differences import p_texts
+from forecast_cli.report.tables import details
+from forecast_cli.report.tables.formats import ABSENT, numbers
+from forecast_cli.report.tables.table import Table
+from forecast_cli.report.view import View
+
+LEADS = range(8)
+"""Those that are tried for a keyword to which no stage gave a lead."""
+
+
+def keywords(view: View) -> Table | str:
+    if (searches := view.table("searches")).empty:
+        return _("There is no table of keywords: it needs a run of one series, with `dataset.search`.")
+    stages, whose = details.stages(view)
+    stages = {name: _deciding(rows) for name, rows in stages.items()}
+    leads, kept, scores = _selection(stages)
+    since = max(
+        (rows["regime"].dropna().max() for rows in stages.values() if _has(rows, "regime")), default=None
+    )
+    target = view.history()["actual"].loc[since : view.table("forecasts")["origin"].min()]
+
+    found = []
+    for word, own in searches.groupby("keyword", sort=False):
+        values = own.set_index("date")["searches"]
+        tried = [_relation(values, target, lead) for lead in leads.get(word, LEADS)]
+        if word not in leads:
+            tried = [max(tried, key=lambda row: abs(row["r"]) if math.isfinite(row["r"]) else -1)]
+        found += [{"keyword": word} | row | {"lead_is_selected": word in leads} for row in tried]
+    rows = pd.DataFrame(found).join(scores, on="keyword")
+    if stages:
+        rows["kept"] = rows["keyword"].map(kept).eq(True)
+    order = rows.filter(["kept"]).assign(best=rows.groupby("keyword")["r"].transform("max"))
+    rows = rows.loc[order.sort_values(list(order), ascending=False, kind="stable").index].reset_index(
+        drop=True
+    )
+
+    columns = {
+        _("keyword"): rows["keyword"],
+        _("lead"): rows["lead"],
+        "n": rows["n"],
+        "r": _fixed(rows["r"]),
+        "p": p_texts(rows["p_value"]),
+        _("r, differenced"): _fixed(rows["r_differenced"]),
+        _("p, differenced"): p_texts(rows["p_differenced"]),
+    }
+    columns |= {name: (p_texts if name.endswith(" p") else _fixed)(rows[name]) for name in scores} | (
+        {_("kept"): rows["kept"]} if stages else {}
+    )
+    notes = [
+        _(
+            "r is Pearson's correlation of the target with the searches so many periods earlier. It pools {span}, "
+            "all before the test.",
+            span=view.span(target.index.to_series()),
+        ),
+        _(
+            "Each p is two-sided, and takes the periods as independent and the lead as given, so it is too small "
+            "for series with a trend or a season. Differencing both removes a shared trend."
+        ),
+    ]
+    if not rows["lead_is_selected"].all():
+        notes.append(_("Where no stage chose a lead, it is the strongest from 0 to {last}.", last=LEADS[-1]))
+    if stages:
+        notes.append(_("The stages' scores and choices are those of {model}, at its last fit.", model=whose))
+    return Table(
+        pd.DataFrame(columns),
+        _("Keywords and their correlation with {target}", target=view.data.target),
+        notes,
+        rows,
+    )
+
+
+def _has(rows: pd.DataFrame, column: str) -> bool:
+    return column in rows and rows[column].notna().any()
+
+
+def _deciding(rows: pd.DataFrame) -> pd.DataFrame:
+    """A stage's rows, the best first. Of several regimes, the latest that could be scored decides."""
+    if _has(scored := rows.dropna(subset="score"), "regime"):
+        rows = rows[rows["regime"] == scored["regime"].iloc[-1]]
+    else:
+        rows = rows.drop(columns="regime", errors="ignore")
+    return rows.sort_values(["kept", "score"], ascending=False, kind="stable")
+
+
+def _selection(stages: dict[str, pd.DataFrame]) -> tuple[dict[str, list[int]], dict[str, bool], pd.DataFrame]:
+    """By keyword: its leads, whether the last stage that saw it kept it, and each stage's score."""
+    leads: dict[str, list[int]] = {}
+    kept: dict[str, bool] = {}
+    scores = {}
+    for stage, rows in stages.items():
+        best = rows.drop_duplicates("keyword").set_index("keyword")
+        kept |= best["kept"].to_dict()
+        if _has(best, "score") and stage != "lead_correlation":  # Its score is r.
+            scores[stage] = best["score"].astype(float)
+        if _has(best, "p_value"):
+            scores[f"{stage} p"] = best["p_value"].astype(float)
+        if _has(rows, "lead"):
+            # A keyword may be kept at a lead for each step.
+            chosen = rows[rows["kept"] | ~rows["keyword"].duplicated()].dropna(subset="lead")
+            leads |= chosen["lead"].astype(int).groupby(chosen["keyword"]).agg(sorted).to_dict()
+    return leads, kept, pd.DataFrame(scores, pd.Index(kept, dtype=str))
+
+
+def _relation(searches: pd.Series, target: pd.Series, lead: int) -> dict[str, float]:
+    earlier = searches.shift(lead).reindex(target.index)
+    count, r, p_value = _correlation(earlier, target)
+    _count, r_changes, p_changes = _correlation(earlier.diff(), target.diff())
+    return {
+        "lead": lead,
+        "n": count,
+        "r": r,
+        "p_value": p_value,
+        "r_differenced": r_changes,
+        "p_differenced": p_changes,
+    }
+
+
+def _correlation(first: pd.Series, second: pd.Series) -> tuple[int, float, float]:
+    from scipy import stats
+
+    pairs = complete_pairs(first.to_numpy(float), second.to_numpy(float))
+    if (count := len(pairs[0])) < LEAST_PAIRS or math.isnan(pearson(*pairs)):
+        return count, math.nan, math.nan
+    r, p_value = stats.pearsonr(*pairs)
+    return count, float(r), float(p_value)
+
+
+def _fixed(values: pd.Series) -> list[str]:
+    return [text or ABSENT for text in numbers(values, like=[max(1, values.abs().max())])]

@@ -1,0 +1,51 @@
+"""Which steps a table shows, and what its figures pool."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, ngettext
+from forecast_cli.report.view import View
+
+MOST_STEPS = 31
+SAMPLED_STEPS = 12
+
+
+def chosen_steps(view: View, wanted: Sequence[int]) -> list[int]:
+    horizon = view.manifest.horizon
+    for step in wanted:
+        if step not in range(1, horizon + 1):
+            raise InputError(
+                _("there is no step {step}: this run has a horizon of {horizon}.", step=step, horizon=horizon)
+            )
+    if wanted:
+        return sorted(set(map(int, wanted)))
+    count = horizon if horizon <= MOST_STEPS else SAMPLED_STEPS
+    return [round(step) for step in np.linspace(1, horizon, count)]
+
+
+def about_origins(view: View) -> list[str]:
+    """What the errors at one step are taken over."""
+    rows = view.table("forecasts")
+    if view.many:
+        return [
+            _(
+                "Each series is scored over its own origins, and the {count:,} series weigh the same.",
+                count=len(view.scored_series),
+            )
+        ]
+    return [
+        ngettext(
+            "The errors are those of {count:,} origin, with forecasts for {span}.",
+            "The errors at a step pool {count:,} origins, with forecasts for {span}.",
+            rows["origin"].nunique(),
+            span=view.span(rows["date"]),
+        )
+    ]
+
+
+def about_repeats(view: View) -> list[str]:
+    if (repeats := view.judged["repeats"].max()) == 1:
+        return []
+    return [_("A random model has the mean ± the standard deviation of {count} repeats.", count=repeats)]
