@@ -1,6 +1,6 @@
 """Ordinary against stepwise sampling, and against no decomposition, on the public data sets.
 
-python benchmarks/sampling.py [emd] [eemd] [ceemdan]
+python benchmarks/sampling.py [emd] [eemd] [ceemdan] [vmd] [stl] [ssa]
 """
 
 import sys
@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
-from forecast_cli.decomposition import Ceemdan, Eemd, Emd
+from forecast_cli.decomposition import Ceemdan, Eemd, Emd, Ssa, Stl, Vmd
 from forecast_cli.models.elm.bes_elm import BesElm
 from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import SeasonalNaive
@@ -28,7 +28,14 @@ TASKS = {
     "macau": (24, 18, 3, 1),
 }
 MODELS = (Elm(), BesElm(iterations=10), Bp(hidden=6), Nar(hidden=6))
-METHODS = {"emd": Emd(), "eemd": Eemd(), "ceemdan": Ceemdan(trials=20)}
+METHODS = {
+    "emd": Emd(),
+    "eemd": Eemd(),
+    "ceemdan": Ceemdan(trials=20),
+    "vmd": Vmd(),
+    "stl": Stl(),
+    "ssa": Ssa(),
+}
 SAMPLINGS = ("ordinary", "stepwise")
 
 

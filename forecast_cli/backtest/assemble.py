@@ -11,4 +11,4 @@ def assemble(entry: Entry, seed: int) -> Selected:
     model: Forecaster = Tuned(entry.model.candidates()) if entry.model.tune else entry.model
     if entry.decomposition is not None:
         model = Decomposed(entry.decomposition, model, seed)
-    return Selected(InStages(entry.stages), model)
+    return Selected(InStages(entry.stages), model, entry.model.calendar)

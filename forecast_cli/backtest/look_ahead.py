@@ -42,7 +42,7 @@ def _with_leaks(whole: Snapshot, entry: Entry, seed: int) -> Forecaster:
     if "whole_series_decomposition" in entry.look_ahead:
         hybrid = forecaster.model
         assert isinstance(hybrid, Decomposed)
-        at_once = hybrid.decomposition.model_copy(update={"sampling": "ordinary"})
+        at_once = hybrid.decomposition.suited_to(whole).model_copy(update={"sampling": "ordinary"})
         hybrid = replace(hybrid, decomposition=at_once, splitter=CutFromWhole(at_once, whole.target, seed))
         forecaster = replace(forecaster, model=hybrid)
     return forecaster

@@ -54,8 +54,9 @@ def _entry(config: Config, model: Model, role: Role, has_keywords: bool) -> Entr
     decomposition = config.decomposition if inherits else model.decomposition
     variants = [*model.candidates().values()] or [model]
     takes_keywords = has_keywords and any(variant.uses_keywords for variant in variants)
+    name = f"{decomposition.type}-{model.type}" if decomposition else model.type
     return Entry(
-        name=model.name or (f"{decomposition.type}-{model.type}" if decomposition else model.type),
+        name=model.name or (name if model.calendar else f"{name}-no-calendar"),
         role=role,
         model=model,
         stages=tuple(stages) if stages is not None and takes_keywords else None,

@@ -116,6 +116,15 @@ class Snapshot:
         kept = tuple(replace(self.keywords[c], leads=k.leads) for c, k in zip(columns, keywords, strict=True))
         return replace(self, keywords=kept, search=published(self.search[:, columns], kept, self.origin))
 
+    def without_calendar(self) -> "Snapshot":
+        """As if the config had no `holidays:`."""
+        own = [column for column, name in enumerate(self.known_names) if not name.startswith(CALENDAR_PREFIX)]
+        names, panel = tuple(self.known_names[column] for column in own), self.panel
+        if panel is not None:
+            each = panel.snapshots
+            panel = panel.once("without calendar", lambda: Panel(tuple(map(Snapshot.without_calendar, each))))
+        return replace(self, known_names=names, known=self.known[:, own], calendar={}, panel=panel)
+
     def with_target(self, target: Array, vintages: Array | None = None) -> "Snapshot":
         """The same world with another series to forecast, such as one component."""
         return replace(self, target=target, vintages=vintages, panel=None)

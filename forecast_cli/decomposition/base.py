@@ -1,15 +1,15 @@
 """What every decomposition has in common."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.options import Options
-from forecast_cli.core.snapshot import Array
-from forecast_cli.decomposition.engines import Engine
+from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.decomposition.regroup import Regroup
 
 Sampling = Literal["ordinary", "stepwise"]
@@ -30,12 +30,18 @@ class Decomposition(Options):
     """Train on one decomposition (`ordinary`), or on the end of one for each period (`stepwise`)."""
     window: int = Field(128, ge=32, le=100_000)
     """The newest periods that each stepwise decomposition reads."""
-    engine: Engine = "numba"
-    """Who sifts: our compiled code, or PyEMD, which gives the same modes far more slowly."""
 
     @abstractmethod
     def modes(self, standard: Array, count: int, seed: int) -> Array:
-        """The first `count` modes of a standardised series, fastest first; zeros where it has no more."""
+        """The first `count` modes of a standardised series; zeros where it has no more."""
+
+    def suited_to(self, snapshot: Snapshot) -> Self:
+        """With the defaults that depend on the series, such as its season, filled in."""
+        return self
+
+    def names(self, count: int) -> list[str]:
+        """Of the rows of `split`."""
+        return [*(f"imf{number}" for number in range(1, count)), "residue"]
 
     def count(self, rows: int) -> int:
         """How many components, the residue included, to ask of a series of this length."""
@@ -45,7 +51,7 @@ class Decomposition(Options):
     def split(self, values: Array, count: int, seed: int) -> Array:
         """`count` rows that sum to `values`: the modes, then the residue, which holds all that is left."""
         if not np.isfinite(values).all():
-            raise ForecastError("a series with missing values cannot be decomposed")
+            raise ForecastError(_("a series with missing values cannot be decomposed"))
         parts = np.zeros((count, len(values)))
         if len(values) >= SHORTEST and np.ptp(values) > 0:
             spread = values.std()

@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from forecast_cli.core.snapshot import Array
-from forecast_cli.decomposition.base import Decomposition
+from forecast_cli.decomposition.emd import Sifted
 
 
-class Ceemdan(Decomposition):
+class Ceemdan(Sifted):
     """Complete ensemble EMD with adaptive noise (Torres and others 2011), from PyEMD."""
 
     quick_options: ClassVar = {"components": 2, "trials": 4}

@@ -7,10 +7,15 @@ from pydantic import Field
 
 from forecast_cli.core.snapshot import Array
 from forecast_cli.decomposition.base import Decomposition, Sampling
-from forecast_cli.decomposition.engines import summed_modes
+from forecast_cli.decomposition.engines import Engine, summed_modes
 
 
-class Emd(Decomposition):
+class Sifted(Decomposition):
+    engine: Engine = "numba"
+    """Who sifts: our compiled code, or PyEMD, which gives the same modes far more slowly."""
+
+
+class Emd(Sifted):
     """Empirical mode decomposition (Huang and others 1998)."""
 
     type: Literal["emd"] = "emd"
@@ -19,7 +24,7 @@ class Emd(Decomposition):
         return summed_modes(standard[None], count, self.engine)
 
 
-class Eemd(Decomposition):
+class Eemd(Sifted):
     """The mean decomposition of many noisy copies (Wu and Huang 2009)."""
 
     quick_options: ClassVar = {"components": 2, "trials": 4}

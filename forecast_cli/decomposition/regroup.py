@@ -24,12 +24,12 @@ class Group:
         return sum((parts[row] for row in self.rows[1:]), parts[self.rows[0]])
 
 
-def components(parts: Array, keep_empty: bool) -> list[Group]:
+def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
     """The modes and the residue. A mode that is empty now and turns up later counts as residue."""
     last = len(parts) - 1
     modes = last if keep_empty else int(np.flatnonzero(parts[:last].any(axis=1)).max(initial=-1)) + 1
-    apart = [Group(f"imf{row + 1}", (row,)) for row in range(modes)]
-    return [*apart, Group("residue", tuple(range(modes, last + 1)))]
+    apart = [Group(names[row], (row,)) for row in range(modes)]
+    return [*apart, Group(names[-1], tuple(range(modes, last + 1)))]
 
 
 def regrouped(groups: list[Group], correlations: list[float], keep: int) -> list[Group]:

@@ -1,6 +1,7 @@
 """What a keyword selection stage is."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,8 @@ class Selection:
     """`keyword`, `score` and `kept` for every candidate; `lead`, `regime` and `reason` where they apply."""
     contenders: pd.DataFrame | None = None
     """For a stage with a threshold: the rows of `scores` that nothing else rules out."""
+    derive: Callable[[Snapshot], Snapshot] | None = None
+    """For a stage that makes new series: puts them in place of the keywords of any snapshot."""
 
 
 class Stage(Options):

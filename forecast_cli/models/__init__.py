@@ -7,13 +7,19 @@ from forecast_cli.models.calendar import CalendarModel
 from forecast_cli.models.chronos import Chronos
 from forecast_cli.models.elm.bes_elm import BesElm
 from forecast_cli.models.elm.plain import Elm
+from forecast_cli.models.learners.lightgbm import LightGbm
+from forecast_cli.models.learners.random_forest import RandomForest
+from forecast_cli.models.learners.svr import Svr
 from forecast_cli.models.naive import Naive, SeasonalNaive
 from forecast_cli.models.neural.bp import Bp
 from forecast_cli.models.neural.elman import Elman
-from forecast_cli.models.neural.lstm import Lstm
+from forecast_cli.models.neural.lstm import Gru, Lstm
 from forecast_cli.models.neural.nar import Nar
 from forecast_cli.models.statistical.arima import Arima
 from forecast_cli.models.statistical.ets import Ets
+from forecast_cli.models.statistical.grey import Grey
+from forecast_cli.models.statistical.prophet import Prophet
+from forecast_cli.models.statistical.theta import Theta
 
 MODELS = Registry[Model]("model", Model)
 MODELS.add(
@@ -21,8 +27,15 @@ MODELS.add(
     SeasonalNaive,
     Arima,
     Ets,
+    Theta,
+    Grey,
+    Prophet,
+    Svr,
+    RandomForest,
+    LightGbm,
     Bp,
     Lstm,
+    Gru,
     Elman,
     Nar,
     Elm,

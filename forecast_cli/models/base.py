@@ -53,6 +53,8 @@ class Model(Options):
     """This model's own stages, `all` or `none`. Default: those of the config."""
     decomposition: MaybeDecomposition = None
     """This model's own decomposition."""
+    calendar: bool = True
+    """False hides the calendar of `dataset.holidays` from this model, for an ablation."""
 
     @model_validator(mode="after")
     def _tunes_real_options(self) -> Self:

@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.core.validation import following
 
 Origins = NDArray[np.int_]
+LEAST_SAMPLES = 3
 
 
-def _take(values: Array, origins: Origins, offsets: Origins) -> Array:
+def take(values: Array, origins: Origins, offsets: Origins) -> Array:
     rows = origins[:, None] + offsets
     taken = values[np.clip(rows, 0, len(values) - 1)].astype(float)
     taken[(rows < 0) | (rows >= len(values))] = np.nan
@@ -25,12 +27,12 @@ def _take(values: Array, origins: Origins, offsets: Origins) -> Array:
 def history(snapshot: Snapshot, origins: Origins, lags: int, training: bool = False) -> Array:
     """The last `lags` values of the target, oldest first. Training never sees a long gap."""
     offsets = np.arange(1 - lags, 1)
-    window = _take(snapshot.target, origins, offsets)
+    window = take(snapshot.target, origins, offsets)
     if snapshot.vintages is not None and lags:
         revised = min(lags, snapshot.vintages.shape[1])
         window[:, -revised:] = snapshot.vintages[origins, -revised:]
     if training:
-        window[_take(snapshot.usable.astype(float), origins, offsets) != 1] = np.nan
+        window[take(snapshot.usable.astype(float), origins, offsets) != 1] = np.nan
     return window
 
 
@@ -45,7 +47,7 @@ def search_offsets(keyword: Keyword, lags: int, steps: int) -> Origins:
 def searches(snapshot: Snapshot, origins: Origins, lags: int, steps: int) -> Array:
     """Each keyword at its published leads or, if it has no leads, its newest `lags` values."""
     columns = [
-        _take(snapshot.search[:, column], origins, search_offsets(keyword, lags, steps))
+        take(snapshot.search[:, column], origins, search_offsets(keyword, lags, steps))
         for column, keyword in enumerate(snapshot.keywords)
     ]
     return np.hstack([np.empty((len(origins), 0)), *columns])
@@ -56,7 +58,7 @@ def search_windows(snapshot: Snapshot, origins: Origins, lags: int) -> Array:
     windows = np.empty((len(origins), lags, len(snapshot.keywords)))
     for column, keyword in enumerate(snapshot.keywords):
         offsets = np.arange(keyword.ahead + 1 - lags, keyword.ahead + 1)
-        windows[:, :, column] = _take(snapshot.search[:, column], origins, offsets)
+        windows[:, :, column] = take(snapshot.search[:, column], origins, offsets)
     return windows
 
 
@@ -70,13 +72,13 @@ def search_regressors(snapshot: Snapshot, lags: int) -> Array:
     for column, keyword in enumerate(snapshot.keywords if lags else ()):
         shortest = max(snapshot.horizon - keyword.ahead, 0)
         leads = [lead for lead in keyword.leads if lead >= shortest] or range(shortest, shortest + lags)
-        columns.append(_take(snapshot.search[:, column], periods, -np.array(leads)))
+        columns.append(take(snapshot.search[:, column], periods, -np.array(leads)))
     return np.hstack(columns)
 
 
 def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
     """The known columns at each of the next `steps` periods."""
-    taken = _take(snapshot.known, origins, np.arange(1, steps + 1))
+    taken = take(snapshot.known, origins, np.arange(1, steps + 1))
     return taken.reshape(len(origins), steps * snapshot.known.shape[1])
 
 
@@ -111,14 +113,14 @@ class Lags:
             ]
         )
 
-    def samples(self, snapshot: Snapshot, least: int = 3) -> Samples:
+    def samples(self, snapshot: Snapshot, least: int = LEAST_SAMPLES) -> Samples:
         origins = np.arange(len(snapshot))
         inputs = self.inputs(snapshot, origins, training=True)
         wanted = targets(snapshot, origins, self.steps)
         complete = ~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1)
         if (found := int(complete.sum())) < least:
             needed = max(len(snapshot) + least - found, self.history + self.steps + least - 1)
-            raise TooFewRows(needed, len(snapshot), "fewer `lags` or a shorter horizon need fewer")
+            raise TooFewRows(needed, len(snapshot), _("fewer `lags` or a shorter horizon need fewer"))
         return Samples(origins[complete], inputs[complete], wanted[complete])
 
 
@@ -130,7 +132,7 @@ class Sequences(Lags):
         features = [
             search_windows(snapshot, origins, self.search),
             # A period comes with the known columns of the next, which is the one it has to explain.
-            _take(snapshot.known, origins, np.arange(2 - self.search, 2)),
+            take(snapshot.known, origins, np.arange(2 - self.search, 2)),
         ]
         if self.history:
             features.append(history(snapshot, origins, self.search, training)[:, :, None])

@@ -26,7 +26,7 @@ _KNOWN = {
     # Reasons.
     N_("the difference in error never varies"), N_("not among the hottest related words"), N_("excluded"),
     N_("not included"), N_("no variation"), N_("too few pairs, or no variation"), N_("an earlier regime"),
-    N_("not published in time"), N_("another lead is better"),
+    N_("not published in time"), N_("another lead is better"), N_("not significant"),
     # Headings of the tables that are shown as they were stored.
     N_("model"), N_("series"), N_("component"), N_("member"), N_("weight"), N_("error"), N_("effect"),
     N_("change"), N_("setting"), N_("settings"), N_("chosen"), N_("train"), N_("validation"), N_("gradient"),

@@ -11,7 +11,7 @@ from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.models import MODELS
 from forecast_cli.testing import ModelContract
 
-EXTRAS = {"chronos": "chronos"}
+EXTRAS = {"chronos": "chronos", "prophet": "prophet"}
 WITHOUT_A_SEASON = {"naive"}
 PAIRS = [(model, decomposition) for model in MODELS.kinds for decomposition in (None, "emd")]
 PAIRS += [(model, other) for other in DECOMPOSITIONS.kinds if other != "emd" for model in ("elm", "arima")]

@@ -10,13 +10,12 @@ from pydantic import Field
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.models.lags import Lags, Origins, targets
+from forecast_cli.core.text import _
+from forecast_cli.models.lags import LEAST_SAMPLES, Lags, Origins, targets
 from forecast_cli.models.neural.descent import adaptive_momentum
 from forecast_cli.models.neural.training import Training, mean_square, nguyen_widrow, with_bias
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.models.window import LaggedModel
-
-LEAST_SAMPLES = 3
 
 
 class Elman(Training, LaggedModel):
@@ -47,7 +46,9 @@ class Elman(Training, LaggedModel):
             needed = lags.history + blocks * self.block
             if needed <= len(snapshot):  # Gaps took the samples.
                 needed = len(snapshot) + (LEAST_SAMPLES - len(samples)) * self.block
-            raise TooFewRows(needed, len(snapshot), "fewer `lags`, a smaller `block` or horizon need fewer")
+            raise TooFewRows(
+                needed, len(snapshot), _("fewer `lags`, a smaller `block` or horizon need fewer")
+            )
         scalers = Scaler.min_max(inputs[samples]), Scaler.min_max(wanted[samples])
         rows, wanted = with_bias(scalers[0].scale(inputs)), scalers[1].scale(wanted)
         taught, held_out = np.split(samples, [self.training_rows(len(samples))])
@@ -111,7 +112,7 @@ class ElmanNetwork:
         """The mean squared error on `samples`, and its exact gradient through time."""
         from forecast_cli.models.neural.recurrence import carry_back
 
-        _, feedback, second = self.layers(weights)
+        feedback, second = self.layers(weights)[1:]
         states, outputs = self.forward(weights, rows)
         broken = np.isnan(outputs[:, :1])
         errors = np.zeros_like(outputs)

@@ -1,4 +1,4 @@
-"""The LSTM of the Hangzhou study."""
+"""The LSTM of the Hangzhou study, and the same network with a GRU."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -19,17 +19,14 @@ if TYPE_CHECKING:
     from forecast_cli.models.neural.lstm_network import LstmNetwork
 
 
-class Lstm(Training, Model):
-    """An LSTM that reads a window of the target, keywords and known columns, and gives every step at once."""
-
+class Gated(Training, Model):
     is_random = True
 
     quick_options: ClassVar = {"epochs": 3, "hidden": 6}
     learning_options: ClassVar = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
 
-    type: Literal["lstm"] = "lstm"
     hidden: int = Field(64, ge=1, le=2048)
-    """LSTM units."""
+    """Recurrent units."""
     lags: int | None = Field(None, ge=1, le=1000)
     """Periods in the window. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
     history: bool = True
@@ -55,7 +52,8 @@ class Lstm(Training, Model):
         windows, ahead = scalers.windows.scale(windows), scalers.ahead.scale(ahead)
         targets = scalers.targets.scale(samples.targets)
 
-        network = LstmNetwork(windows.shape[2], self.hidden, snapshot.horizon, ahead.shape[2], rng).to(device)
+        network = LstmNetwork(self.type, windows.shape[2], self.hidden, snapshot.horizon, ahead.shape[2], rng)
+        network.to(device)
         cut = self.training_rows(len(targets))
 
         def validate(_: Array) -> float:
@@ -68,6 +66,18 @@ class Lstm(Training, Model):
         network.load(trained.weights)
         details = merged(trained.details(), settings(hidden=self.hidden, lags=lags))
         return FittedLstm(layout, scalers, network.cpu(), details)
+
+
+class Lstm(Gated):
+    """An LSTM that reads a window of the target, keywords and known columns, and gives every step at once."""
+
+    type: Literal["lstm"] = "lstm"
+
+
+class Gru(Gated):
+    """The network of `lstm`, with gated recurrent units."""
+
+    type: Literal["gru"] = "gru"
 
 
 def _by_feature(sequences: Array) -> Scaler:

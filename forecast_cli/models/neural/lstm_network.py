@@ -21,9 +21,11 @@ def checked_device(name: str) -> torch.device:
 class LstmNetwork(torch.nn.Module):
     """LSTM, ReLU, dense. Each step's known columns are added through weights that the steps share."""
 
-    def __init__(self, features: int, hidden: int, steps: int, known: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, cell: str, features: int, hidden: int, steps: int, known: int, rng: np.random.Generator
+    ) -> None:
         super().__init__()
-        self.lstm = torch.nn.LSTM(features, hidden, batch_first=True)
+        self.lstm = {"lstm": torch.nn.LSTM, "gru": torch.nn.GRU}[cell](features, hidden, batch_first=True)
         self.dense = torch.nn.Linear(hidden, steps)
         self.effects = torch.nn.Parameter(torch.empty(known))
         # torch's own range, but not its generator, which fits in other threads share.

@@ -7,12 +7,11 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from forecast_cli.core.errors import InputError, TooFewRows
-from forecast_cli.core.forecaster import Details, Fitted, merged, notes, settings
+from forecast_cli.core.forecaster import Details, Fitted, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
-from forecast_cli.models.lags import search_regressors
-from forecast_cli.models.scaling import Scaler
 from forecast_cli.models.statistical.arima_form import Estimate, Form, least_squares, stepwise
+from forecast_cli.models.statistical.design import Design, first_row
 from forecast_cli.models.statistical.diagnostics import (
     NEGLIGIBLE,
     STRONG_SEASON,
@@ -25,7 +24,6 @@ SeasonalTerms = Annotated[int, Field(ge=0, le=3)]
 Differences = Annotated[int, Field(ge=0, le=2)]
 
 LEAST_ROWS = 3
-ROWS_PER_REGRESSOR = 4
 MOST_STATES = 400
 LIKELIHOOD_WORK = 600_000
 """Rows times squared states. Past this, exact likelihood takes many seconds."""
@@ -125,9 +123,16 @@ class Arima(Model):
             raise TooFewRows(needed, len(inputs), "lower orders need fewer")
 
         tables = {False: np.delete(table, 2, axis=1), True: table}
+
+        def estimated(form: Form, drift: bool) -> Estimate:
+            # An input that moves only in the rows that start the recursion could be given any effect at all.
+            idle = np.ptp(tables[drift][scored(form)], axis=0) == 0
+            idle[: 2 + drift] = False
+            return least_squares(form, tables[drift] * ~idle, scored(form))
+
         undecided = self.drift is None and self.order is None and form.order[1] + form.seasonal[1] == 1
         drifts = (False, True) if undecided else (bool(self.drift),)
-        first = {drift: least_squares(form, tables[drift], scored(form)) for drift in drifts}
+        first = {drift: estimated(form, drift) for drift in drifts}
         drift = min(first, key=lambda drift: first[drift].aicc)
         if self.order is not None:
             return first[drift], drift
@@ -143,41 +148,7 @@ class Arima(Model):
         if scored(widest).sum() < LEAST_ROWS:
             return first[drift], drift
         form = stepwise(form, (0, 0, *low), widest.sizes, errors, scored(widest))
-        return least_squares(form, tables[drift], scored(form)), drift
-
-
-def first_row(snapshot: Snapshot, window: int) -> int:
-    return int(np.flatnonzero(snapshot.observed)[-window:][0])
-
-
-@dataclass(frozen=True)
-class Design:
-    """The regressors, standardised: a constant, time, then the known columns and keywords in `kept`."""
-
-    target: Scaler
-    search_lags: int
-    kept: np.ndarray
-    scaler: Scaler
-    remarks: Details
-
-    @classmethod
-    def of(cls, snapshot: Snapshot, rows: slice, search_lags: int) -> "Design":
-        columns, observed = _columns(snapshot, search_lags)[rows], snapshot.observed[rows]
-        varying = np.flatnonzero([len(np.unique(c[observed & ~np.isnan(c)])) > 1 for c in columns.T])
-        kept = varying[: observed.sum() // ROWS_PER_REGRESSOR]
-        crowded = f"ARIMA has rows for only the first {len(kept)} of its {len(varying)} regressors."
-        remarks = notes(crowded) if len(kept) < len(varying) else {}
-        target = Scaler.standard(snapshot.actual)
-        return cls(target, search_lags, kept, Scaler.standard(columns[:, kept]), remarks)
-
-    def regressors(self, snapshot: Snapshot) -> Array:
-        """A row per period through the horizon."""
-        columns = self.scaler.scale(_columns(snapshot, self.search_lags)[:, self.kept])
-        return np.column_stack([np.ones(len(columns)), np.arange(len(columns)), columns])
-
-
-def _columns(snapshot: Snapshot, search_lags: int) -> Array:
-    return np.hstack([snapshot.known, search_regressors(snapshot, search_lags)])
+        return estimated(form, drift), drift
 
 
 def _state_space(form: Form, errors: Array, **options: bool) -> Any:

@@ -1,4 +1,4 @@
-"""Statistics by which `arima` and `ets` choose their form."""
+"""Statistics by which the classical models choose their form."""
 
 import warnings
 
@@ -42,6 +42,14 @@ def moving_level(values: Array, season: int) -> Array:
     """The centred mean over one season. NaN at the ends and near a NaN."""
     weights = np.convolve(np.ones(season), [1.0] if season % 2 else [0.5, 0.5]) / season
     return np.pad(np.convolve(values, weights, "valid"), season // 2, constant_values=np.nan)
+
+
+def seasonal_pattern(values: Array, season: int, multiplies: bool) -> Array:
+    """The season of a classical decomposition, from row 0. The values may hold NaN."""
+    remove = np.divide if multiplies else np.subtract
+    around = remove(values, moving_level(values, season))
+    pattern = np.array([np.nanmean(around[phase::season]) for phase in range(season)])
+    return remove(pattern, pattern.mean())
 
 
 def seasonal_strength(values: Array, season: int) -> float:

@@ -11,7 +11,7 @@ from forecast_cli.core.errors import InputError, TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
-from forecast_cli.models.statistical.diagnostics import aicc, moving_level
+from forecast_cli.models.statistical.diagnostics import aicc, seasonal_pattern
 
 Error = Literal["additive", "multiplicative"]
 Trend = Literal["none", "additive", "damped"]
@@ -76,12 +76,9 @@ class Form:
         """A classical decomposition for the season, and a line through the first rows for the rest."""
         states: dict[str, Any] = {}
         if self.seasonal != "none":
-            remove = np.divide if self.seasonal == "multiplicative" else np.subtract
-            early = values[: max(8 * self.season, 100)]
-            around = remove(early, moving_level(early, self.season))
-            pattern = np.array([np.nanmean(around[phase :: self.season]) for phase in range(self.season)])
-            states["initial_seasonal"] = pattern = remove(pattern, pattern.mean())
-            values = remove(values, np.resize(pattern, len(values)))
+            multiplies, early = self.seasonal == "multiplicative", values[: max(8 * self.season, 100)]
+            states["initial_seasonal"] = pattern = seasonal_pattern(early, self.season, multiplies)
+            values = (np.divide if multiplies else np.subtract)(values, np.resize(pattern, len(values)))
         head = values[:10]
         if self.trend == "none":
             return states | {"initial_level": head.mean()}

@@ -1,7 +1,7 @@
 """The hybrid: split the target, forecast each component with its own fit of a model, and add up."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,9 @@ class Decomposed:
         return reuse.whole(self.decomposition, values, count, self.seed)
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        return replace(self, decomposition=self.decomposition.suited_to(snapshot))._fit(snapshot, rng)
+
+    def _fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         count = self.decomposition.count(len(snapshot))
         parts = self.split(snapshot.target, count)
         groups, found = self._groups(snapshot, parts)
@@ -51,7 +54,8 @@ class Decomposed:
         return FittedDecomposed(layout, [self.model.fit(component, own) for component, own in pairs], found)
 
     def _groups(self, snapshot: Snapshot, parts: Array) -> tuple[list[Group], Details]:
-        apart = regroup.components(parts, keep_empty=self.decomposition.components is not None)
+        names = self.decomposition.names(len(parts))
+        apart = regroup.components(parts, names, keep_empty=self.decomposition.components is not None)
         if self.decomposition.regroup is None:
             return apart, {}
         seen = snapshot.observed

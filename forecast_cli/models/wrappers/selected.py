@@ -1,7 +1,7 @@
-"""A model that first chooses its keywords."""
+"""A model that first chooses its inputs: which keywords, and whether the calendar."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, notes
 from forecast_cli.core.snapshot import Array, Forecast, Keyword, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.keywords.base import Stage
 
 
@@ -16,6 +17,12 @@ from forecast_cli.keywords.base import Stage
 class Choice:
     keywords: tuple[Keyword, ...]
     details: Details
+    derivations: tuple[Callable[[Snapshot], Snapshot], ...] = ()
+
+    def of(self, snapshot: Snapshot) -> Snapshot:
+        for derive in self.derivations:
+            snapshot = derive(snapshot)
+        return snapshot.with_keywords(self.keywords)
 
 
 class Chooser(Protocol):
@@ -30,62 +37,76 @@ class InStages:
     def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
         if self.stages is None:
             return Choice((), {})
-        screen = _screened(snapshot)
+        screen, remarks = _screened(snapshot)
         kept = tuple(keyword for keyword, keep in zip(snapshot.keywords, screen["kept"], strict=True) if keep)
-        tables = [screen]
-        remarks = [
-            f"Keyword {row.keyword} is dropped: {row.reason}." for row in screen[~screen["kept"]].itertuples()
-        ]
+        tables, derivations = [screen], []
         for stage in self.stages:
             if not kept:
                 break
             # A list may name a keyword that screening dropped, so it sees them all.
             offered = snapshot.keywords if stage.type == "list" and len(tables) == 1 else kept
             selection = stage.select(snapshot.with_keywords(offered), rng)
+            if selection.derive:
+                derivations.append(selection.derive)
+                snapshot, kept = selection.derive(snapshot), selection.kept
             names = {keyword.name for keyword in kept}
             kept = tuple(keyword for keyword in selection.kept if keyword.name in names)
             tables.append(selection.scores.assign(stage=stage.type))
             if not kept:
                 remarks.append(_nothing_passed(stage, selection.contenders))
         table = pd.concat(tables, ignore_index=True)
-        return Choice(kept, {"keywords": table} | notes(*remarks))
+        return Choice(kept, {"keywords": table} | notes(*remarks), tuple(derivations))
 
 
-def _screened(snapshot: Snapshot) -> pd.DataFrame:
+def _screened(snapshot: Snapshot) -> tuple[pd.DataFrame, list[str]]:
     """Constant and duplicate keywords carry nothing, and break correlations and solvers."""
     first_with: dict[bytes, str] = {}
-    reasons = []
+    reasons, remarks = [], []
     for keyword, column in zip(snapshot.keywords, snapshot.search.T, strict=True):
         values = column[~np.isnan(column)]
         original = first_with.setdefault(column.tobytes(), keyword.name)
-        if len(values) == 0 or np.ptp(values) == 0:
-            reasons.append("it is constant" if values.any() else "it is all zero or empty")
+        name = keyword.name
+        if not values.any():
+            reasons.append("it is all zero or empty")
+            remarks.append(_("Keyword {name} is dropped: it is all zero or empty.", name=name))
+        elif np.ptp(values) == 0:
+            reasons.append("it is constant")
+            remarks.append(_("Keyword {name} is dropped: it is constant.", name=name))
+        elif original != name:
+            reasons.append(f"it duplicates {original}")
+            remarks.append(_("Keyword {name} is dropped: it duplicates {other}.", name=name, other=original))
         else:
-            reasons.append("" if original == keyword.name else f"it duplicates {original}")
+            reasons.append("")
     names = [keyword.name for keyword in snapshot.keywords]
     kept = np.array([not reason for reason in reasons], dtype=bool)
-    return pd.DataFrame(
-        {"stage": "screen", "keyword": names, "score": np.nan, "kept": kept, "reason": reasons}
-    )
+    table = {"stage": "screen", "keyword": names, "score": np.nan, "kept": kept, "reason": reasons}
+    return pd.DataFrame(table), remarks
 
 
 def _nothing_passed(stage: Stage, contenders: pd.DataFrame | None) -> str:
-    note = f"No keyword passes {stage.type}, so the model runs on its own history."
     if contenders is None or contenders.empty:
-        return note
+        return _("No keyword passes {stage}, so the model runs on its own history.", stage=stage.type)
     best = contenders.iloc[int(contenders["score"].argmax())]
-    return f"{note} The best is {best['keyword']}, at {best['score']:.3f}."
+    return _(
+        "No keyword passes {stage}, so the model runs on its own history. The best is {name}, at {score:.3f}.",
+        stage=stage.type,
+        name=best["keyword"],
+        score=best["score"],
+    )
 
 
 @dataclass(frozen=True)
 class Selected:
     chooser: Chooser
     model: Forecaster
+    calendar: bool = True
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         for_choice, for_model = rng.spawn(2)
         choice = self.chooser.choose(snapshot, for_choice)
-        return FittedSelected(choice, self.model.fit(snapshot.with_keywords(choice.keywords), for_model))
+        if not self.calendar:
+            choice = replace(choice, derivations=(*choice.derivations, Snapshot.without_calendar))
+        return FittedSelected(choice, self.model.fit(choice.of(snapshot), for_model))
 
 
 @dataclass(frozen=True)
@@ -94,15 +115,13 @@ class FittedSelected(Fitted):
     model: Fitted
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        return self.model.predict(snapshot.with_keywords(self.choice.keywords))
+        return self.model.predict(self.choice.of(snapshot))
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        return self.model.predict_many(
-            [snapshot.with_keywords(self.choice.keywords) for snapshot in snapshots]
-        )
+        return self.model.predict_many([self.choice.of(snapshot) for snapshot in snapshots])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        return self.model.in_sample(snapshot.with_keywords(self.choice.keywords))
+        return self.model.in_sample(self.choice.of(snapshot))
 
     def details(self) -> Details:
         return merged(self.choice.details, self.model.details())

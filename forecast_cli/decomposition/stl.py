@@ -1,0 +1,54 @@
+"""STL, from statsmodels."""
+
+import math
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import ForecastError, TooFewRows
+from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.text import _
+from forecast_cli.decomposition.base import Decomposition
+
+
+class Stl(Decomposition):
+    """Remainder, season and trend, by loess (Cleveland and others 1990)."""
+
+    quick_options: ClassVar = {}
+
+    type: Literal["stl"] = "stl"
+    components: int | None = Field(3, ge=3, le=3)
+    """Always three: the remainder, the season and the trend."""
+    season: int | None = Field(None, ge=2, le=10_080)
+    """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
+    smoothing: int = Field(11, ge=3, le=1001)
+    """The seasons over which the seasonal pattern is smoothed. It is made odd."""
+    robust: bool = False
+    """Whether outliers count for less, and so stay in the remainder."""
+
+    def suited_to(self, snapshot: Snapshot) -> Self:
+        season = self.season or snapshot.season
+        if season < 2:
+            raise ForecastError(
+                _("stl: yearly data has no season. Set `season`, or use another decomposition")
+            )
+        if len(snapshot) < 2 * season:
+            raise TooFewRows(2 * season, len(snapshot), _("a season takes two cycles to estimate"))
+        window = max(self.window, 4 * season)
+        return self.model_copy(update={"season": season, "window": window, "components": 3})
+
+    def names(self, count: int) -> list[str]:
+        return ["remainder", "season", "trend"]
+
+    def modes(self, standard: Array, count: int, seed: int) -> Array:
+        from statsmodels.tsa.seasonal import STL
+
+        if self.season is None or len(standard) < 2 * self.season:
+            return np.zeros((count, len(standard)))
+        # Each smoother is evaluated at a tenth of its width and interpolated, as its authors advise.
+        jump = math.ceil(self.season / 10)
+        found = STL(
+            standard, self.season, self.smoothing | 1, robust=self.robust, trend_jump=jump, low_pass_jump=jump
+        ).fit(inner_iter=1 if self.robust else 2)
+        return np.array([found.resid, found.seasonal])

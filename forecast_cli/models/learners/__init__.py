@@ -1,0 +1,1 @@
+"""Trees and support vectors, from their libraries, on one shared table of inputs."""

@@ -1,0 +1,92 @@
+"""One regressor that learns every step of the horizon, with the step among its inputs."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.text import _
+from forecast_cli.core.validation import spacing
+from forecast_cli.models.base import Model
+from forecast_cli.models.lags import LEAST_SAMPLES, Origins
+from forecast_cli.models.learners.table import Table
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.models.window import default_lags
+
+MOST_DEFAULT_LAGS = 24
+
+
+class Learner(Model):
+    lags: int | None = Field(None, ge=1, le=1000)
+    """Past periods of the target. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
+    search_lags: int = Field(1, ge=1, le=1000)
+    """Newest values of each keyword that has no chosen lead."""
+    samples: int = Field(10_000, ge=10, le=1_000_000)
+    """The most pairs of an origin and a step to train on. More are thinned evenly."""
+
+    @abstractmethod
+    def estimator(self, rows: int, columns: int, seed: int) -> Any:
+        """A new scikit-learn regressor for a standardised table of that size."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        usual = default_lags(snapshot)
+        own_lags = self.lags or min(usual, MOST_DEFAULT_LAGS)
+        table = Table.of(snapshot, own_lags, self.search_lags, max(usual, own_lags))
+        origins, steps = _pairs(snapshot, self.samples)
+        inputs, level = table.inputs(snapshot, origins, steps, training=True)
+        wanted = level.relative(snapshot.target[origins + steps, None])
+        complete = ~np.isnan(inputs).any(axis=1)
+        if complete.sum() < LEAST_SAMPLES or steps[complete].max() < snapshot.horizon <= self.samples // 10:
+            needed = max(len(snapshot) + 1, own_lags + snapshot.horizon + LEAST_SAMPLES - 1)
+            raise TooFewRows(needed, len(snapshot), _("fewer `lags` or a shorter horizon need fewer"))
+        inputs, wanted = inputs[complete], wanted[complete]
+        scalers = Scaler.standard(inputs), Scaler.standard(wanted)
+        estimator = self.estimator(len(inputs), inputs.shape[1], int(rng.integers(2**31)))
+        estimator.fit(scalers[0].scale(inputs), scalers[1].scale(wanted)[:, 0])
+        return FittedLearner(table, *scalers, estimator, settings(lags=own_lags, samples=len(inputs)))
+
+
+def _pairs(snapshot: Snapshot, most: int) -> tuple[Origins, Origins]:
+    """Origins and steps whose outcome was observed. Thinning passes over no step and no point of the season."""
+    seen, horizon = np.flatnonzero(snapshot.observed), snapshot.horizon
+    count = len(seen) * horizon
+    places = np.arange(count - 1, -1, -spacing(count, most, horizon * snapshot.frequency.cycle))[::-1]
+    steps = places % horizon + 1
+    origins = seen[places // horizon] - steps
+    return origins[origins >= 0], steps[origins >= 0]
+
+
+@dataclass(frozen=True)
+class FittedLearner(Fitted):
+    table: Table
+    inputs: Scaler
+    targets: Scaler
+    estimator: Any
+    found: Details
+
+    def _relative(self, rows: Array) -> Array:
+        return self.targets.unscale(self.estimator.predict(self.inputs.scale(rows))[:, None])
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.predict_many([snapshot])[0]
+
+    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        steps = np.arange(1, snapshots[0].horizon + 1)
+        asked = [self.table.inputs(each, np.full_like(steps, each.origin), steps) for each in snapshots]
+        answers = np.split(self._relative(np.vstack([rows for rows, level in asked])), len(asked))
+        return [level.absolute(answer)[:, 0] for (rows, level), answer in zip(asked, answers, strict=True)]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        origins = np.arange(snapshot.origin)
+        rows, level = self.table.inputs(snapshot, origins, np.ones_like(origins), training=True)
+        fit = level.absolute(self._relative(np.nan_to_num(rows)))[:, 0]
+        return np.append(np.nan, np.where(np.isnan(rows).any(axis=1), np.nan, fit))
+
+    def details(self) -> Details:
+        return self.found

@@ -1,0 +1,51 @@
+"""The regressors of a model that is a regression on time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast_cli.core.forecaster import Details, notes
+from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.text import _
+from forecast_cli.models.lags import search_regressors
+from forecast_cli.models.scaling import Scaler
+
+ROWS_PER_REGRESSOR = 4
+
+
+def first_row(snapshot: Snapshot, window: int) -> int:
+    return int(np.flatnonzero(snapshot.observed)[-window:][0])
+
+
+@dataclass(frozen=True)
+class Design:
+    """The regressors, standardised: a constant, time, then the known columns and keywords in `kept`."""
+
+    target: Scaler
+    search_lags: int
+    kept: np.ndarray
+    scaler: Scaler
+    remarks: Details
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, rows: slice, search_lags: int) -> "Design":
+        columns, observed = _columns(snapshot, search_lags)[rows], snapshot.observed[rows]
+        varying = np.flatnonzero([len(np.unique(c[observed & ~np.isnan(c)])) > 1 for c in columns.T])
+        kept = varying[: observed.sum() // ROWS_PER_REGRESSOR]
+        crowded = _(
+            "There are rows for only the first {kept} of {count} regressors.",
+            kept=len(kept),
+            count=len(varying),
+        )
+        remarks = notes(crowded) if len(kept) < len(varying) else {}
+        target = Scaler.standard(snapshot.actual)
+        return cls(target, search_lags, kept, Scaler.standard(columns[:, kept]), remarks)
+
+    def regressors(self, snapshot: Snapshot) -> Array:
+        """A row per period through the horizon."""
+        columns = self.scaler.scale(_columns(snapshot, self.search_lags)[:, self.kept])
+        return np.column_stack([np.ones(len(columns)), np.arange(len(columns)), columns])
+
+
+def _columns(snapshot: Snapshot, search_lags: int) -> Array:
+    return np.hstack([snapshot.known, search_regressors(snapshot, search_lags)])

@@ -1,0 +1,74 @@
+"""The grey model GM(1,1) (Deng 1982)."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.text import _
+from forecast_cli.models.base import Model
+from forecast_cli.models.lags import Origins, history
+from forecast_cli.models.statistical.adjustment import Adjustment
+
+LEAST_ROWS = 4
+VALUES_AT_ONCE = 1_000_000
+
+
+class Grey(Model):
+    """GM(1,1): an exponential curve through the newest values, on the seasonally adjusted series."""
+
+    takes_inputs = False
+
+    type: Literal["grey"] = "grey"
+    window: int | None = Field(None, ge=LEAST_ROWS, le=10_000)
+    """The newest periods that each curve goes through. Default: two seasons or horizons, and at least 8."""
+    season: int | None = Field(None, ge=1, le=10_080)
+    """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        window = self.window or min(max(2 * snapshot.season, 2 * snapshot.horizon, 8), len(snapshot))
+        if len(snapshot) < (needed := max(window, LEAST_ROWS)):
+            raise TooFewRows(
+                needed, len(snapshot), _("a shorter `window` needs fewer") if self.window else ""
+            )
+        return FittedGrey(Adjustment.of(snapshot, self.season or snapshot.season), window)
+
+
+def continued(windows: Array, steps: int) -> Array:
+    """The next values of each row. The running total x is taken to follow dx/dt + a x = b."""
+    from scipy.special import exprel
+
+    # The method needs positive values, so others are lifted until the lowest equals their range.
+    lowest = windows.min(axis=1, keepdims=True)
+    lift = np.where(lowest > 0, 0.0, np.ptp(windows, axis=1, keepdims=True) - lowest)
+    values = windows + lift
+    background, later = (values.cumsum(axis=1) - values / 2)[:, 1:], values[:, 1:]
+    centred = background - background.mean(axis=1, keepdims=True)
+    a = -np.vecdot(centred, later)[:, None] / np.maximum(np.vecdot(centred, centred), 1e-300)[:, None]
+    b = (later + a * background).mean(axis=1, keepdims=True)
+    return (b - a * values[:, :1]) * exprel(a) * np.exp(-a * (windows.shape[1] + np.arange(steps))) - lift
+
+
+@dataclass(frozen=True)
+class FittedGrey(Fitted):
+    adjustment: Adjustment
+    window: int
+
+    def _from(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+        rows = origins[:, None] + np.arange(1 - self.window, steps + 1)
+        windows = self.adjustment.remove(history(snapshot, origins, self.window), rows[:, : self.window])
+        return self.adjustment.restore(continued(windows, steps), rows[:, self.window :])
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self._from(snapshot, np.array([snapshot.origin]), snapshot.horizon)[0]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        parts = np.array_split(np.arange(snapshot.origin), 1 + len(snapshot) * self.window // VALUES_AT_ONCE)
+        return np.concatenate([[np.nan], *(self._from(snapshot, origins, 1)[:, 0] for origins in parts)])
+
+    def details(self) -> Details:
+        return settings(seasonal=self.adjustment.kind, window=self.window)

@@ -1,0 +1,63 @@
+"""The Theta method (Assimakopoulos and Nikolopoulos 2000), estimated by statsmodels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models.base import Model
+from forecast_cli.models.statistical.adjustment import Adjustment
+
+LEAST_ROWS = 4
+
+
+class Theta(Model):
+    """Exponential smoothing with half the long-run trend, on the seasonally adjusted series."""
+
+    takes_inputs = False
+
+    type: Literal["theta"] = "theta"
+    theta: float = Field(2.0, ge=1, le=1000)
+    """The forecast keeps 1 - 1 / theta of the trend."""
+    season: int | None = Field(None, ge=1, le=10_080)
+    """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        from statsmodels.tsa.forecasting.theta import ThetaModel
+
+        if (seen := int(snapshot.observed.sum())) < LEAST_ROWS:
+            raise TooFewRows(LEAST_ROWS, seen)
+        adjustment = Adjustment.of(snapshot, self.season or snapshot.season)
+        values = adjustment.remove(snapshot.target, np.arange(len(snapshot)))
+        standard = (values - values.mean()) / snapshot.target.std()
+        found = ThetaModel(standard[snapshot.observed], deseasonalize=False).fit().params
+        slope = np.polyfit(np.flatnonzero(snapshot.observed), values[snapshot.observed], 1)[0]
+        return FittedTheta(adjustment, float(found["alpha"]), float(slope) * (1 - 1 / self.theta))
+
+
+@dataclass(frozen=True)
+class FittedTheta(Fitted):
+    adjustment: Adjustment
+    alpha: float
+    drift: float
+
+    def _next(self, snapshot: Snapshot) -> Array:
+        """From each row, the adjusted forecast of the next, in the form of Hyndman and Billah (2003)."""
+        from scipy.signal import lfilter
+
+        values = self.adjustment.remove(snapshot.target, np.arange(len(snapshot)))
+        return values[0] + lfilter([1], [1, self.alpha - 1], self.alpha * (values - values[0]) + self.drift)
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        ahead = np.arange(snapshot.horizon)
+        return self.adjustment.restore(self._next(snapshot)[-1] + self.drift * ahead, len(snapshot) + ahead)
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return self.adjustment.restore(np.append(np.nan, self._next(snapshot)[:-1]), np.arange(len(snapshot)))
+
+    def details(self) -> Details:
+        return settings(seasonal=self.adjustment.kind, alpha=round(self.alpha, 4), drift=f"{self.drift:.4g}")
