@@ -1,5 +1,6 @@
 """The `dataset:` section of a config."""
 
+import zoneinfo
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -29,6 +30,12 @@ class FileOptions(Options):
     """Of a text file that is not UTF-8, UTF-16 or GBK, such as big5 or cp1252."""
     date_format: str | None = None
     """A strptime pattern such as "%d/%m/%Y". Needed only when the dates are ambiguous or unusual."""
+    era: Literal["roc", "reiwa", "heisei"] | None = None
+    """What years of one or two digits count from: with `roc` (民國), 97年 is 2008."""
+    year_named_by: Literal["first_month", "last_month"] | None = None
+    """For fiscal years: whether 2021 is the one that begins in 2021, or the one that ends in it."""
+    timezone: str | None = None
+    """Such as Asia/Shanghai. Times that are written in UTC become its local times."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only when no number in the file shows which it is."""
     week_dated_by: Literal["first_day", "last_day"] | None = None
@@ -57,6 +64,19 @@ class FileOptions(Options):
             raise ValueError(
                 _("{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252", name=name)
             ) from None
+        return name
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None and name not in (zones := zoneinfo.available_timezones()):
+            raise ValueError(
+                _(
+                    "{name!r} is not a time zone; nearest: {names}",
+                    name=name,
+                    names=listed(nearest(name, zones)),
+                )
+            )
         return name
 
     @field_validator("date_format")

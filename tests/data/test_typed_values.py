@@ -202,3 +202,20 @@ def test_counts_that_could_be_dates_do_not_rival_a_headed_date_column(write, rea
         [f"{d:%Y%m}", 45_000 + 30 * at] for at, d in enumerate(pd.date_range("2018", periods=20, freq="MS"))
     ]
     assert read(write([["年月", "游客"], *rows])).target["2018-02-01"] == 45_030
+
+
+def test_flags_beside_a_figure_are_no_part_of_it(write, read):
+    cells = ["100 p", ":", "102 [r]", ": c", "104*", "[x]", "106(e)", "107 ep"]
+    target = read(write([["date", "n"], *dated(cells)])).target
+    assert list(target.fillna(0)) == [100, 0, 102, 0, 104, 0, 106, 107]
+
+
+@pytest.mark.parametrize("word", ["闭馆", "周一闭园", "休館日", "Closed", "closed (storm)", "휴관"])
+def test_a_word_for_closed_is_zero(write, read, word):
+    path = write([["date", "n", "note"], *dated([word, word, 5, word], [word, word, "", word])])
+    assert list(read(path).target) == [0, 0, 5, 0]
+
+
+def test_a_partial_period_of_google_trends_is_dropped_and_its_flag_is_no_keyword(write, read):
+    found = read(write([["date", "hotel", "isPartial"], *dated([70, 80, 12], [False, False, True])]))
+    assert list(found.target) == [70, 80]

@@ -23,6 +23,8 @@ class Grid:
     cells: np.ndarray
     separator: str | None = None
     """Of a text file."""
+    names: tuple[str, ...] = ()
+    """Of the sheet and of the file, which may hold the year of its dates."""
 
 
 def each(cells: np.ndarray, function: Callable[[Any], Any], dtype: Any = bool) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.spacing import is_regular
 
 
 def with_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
@@ -33,14 +34,27 @@ def unswapped(dates: np.ndarray, left_as_text: list[int]) -> np.ndarray:
     is_text = np.isin(np.arange(len(dates)), left_as_text)
     days, months = dates.astype("datetime64[D]"), dates.astype("datetime64[M]")
     day, month = (days - months).astype(int), months.astype(int) % 12
-    if 4 * is_text.sum() <= dated.sum() or not np.array_equal(day[dated] >= 12, is_text[dated]):
-        return dates
     swapped = (months - month + day).astype("datetime64[D]") + month + (dates - days)
+    swapped = np.where(dated & (day < 12), swapped, dates)
 
     def reversals(option: np.ndarray) -> int:
         return int(np.diff(np.diff(option[dated]).astype(int) > 0).sum())
 
-    return min(dates, np.where(is_text | ~dated, dates, swapped), key=reversals)
+    if 4 * is_text.sum() > dated.sum() and np.array_equal(day[dated] >= 12, is_text[dated]):
+        return min(dates, swapped, key=reversals)
+    # Once it is saved as text, every date is spelt alike, and only the order shows the damage.
+    if dated.sum() > 13 and (day[dated] >= 12).any() and 4 * reversals(swapped) < reversals(dates):
+        return swapped if is_regular(swapped) else dates
+    return dates
+
+
+def undrifted(dates: np.ndarray) -> np.ndarray:
+    """Adding 1/24 row after row turns 15:00 into 14:59:59.999."""
+    seconds = dates[~np.isnat(dates)].astype(np.int64)
+    off = (seconds + 30) % 60 - 30
+    if not off.any() or off.all() or np.abs(off).max() > 5 or len(np.unique((seconds - off) % 86400)) < 3:
+        return dates
+    return (dates + np.timedelta64(30, "s")).astype("datetime64[m]").astype(dates.dtype)
 
 
 def refuse_months_made_days(dates: np.ndarray, place: Callable[[int], str]) -> None:

@@ -10,6 +10,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 def matching_files(path: Path) -> list[Path]:
     """The file itself, the tables in a folder, or those that match a pattern with * or ?."""
     if path.is_file():
-        return [path]
+        return [] if _is_lock(path) else [path]
     if path.is_dir():
         path /= "*"
     # Brackets are common in folder names, so only * and ? are wildcards.
@@ -39,13 +40,17 @@ def matching_files(path: Path) -> list[Path]:
     matches = [Path(name) for name in itertools.islice(glob.iglob(pattern), limits.FILES + 1)]  # noqa: PTH207
     amount = _("{count:,} files", count=len(matches))
     limits.enforce(str(path), len(matches), limits.FILES, amount, _("Use a narrower pattern."))
-    # Excel keeps a ~$ lock file beside each open workbook.
-    files = [f for f in matches if f.suffix.lower() in SUFFIXES and f.is_file() and f.name[:2] != "~$"]
+    files = [f for f in matches if f.suffix.lower() in SUFFIXES and f.is_file() and not _is_lock(f)]
     if not files:
         raise InputError(
             _("{path}: no such file. A path in a config is relative to the config's folder.", path=path)
         )
     return sorted(files)
+
+
+def _is_lock(path: Path) -> bool:
+    """Excel keeps one beside each open workbook, and a shell's pattern matches it."""
+    return path.name.startswith("~$")
 
 
 def content_of(path: Path) -> bytes:
@@ -65,7 +70,8 @@ def read_grids(
     """By sheet name: the named sheet, or else all that are visible. Other formats have one grid."""
     content = content_of(path) if content is None else content
     if content.startswith((_ZIP, _OLD_EXCEL)):
-        return _sheets(path.name, content, sheet)
+        sheets = _sheets(path.name, content, sheet)
+        return {name: replace(grid, names=(name, path.stem)) for name, grid in sheets.items()}
     if sheet is not None:
         raise NeedsKeys(_("{file} is not a workbook; remove `sheet`.", file=path.name), keys=["sheet"])
     # Counted in the bytes, since the text would take several times their memory.
@@ -80,7 +86,7 @@ def read_grids(
         )
     if path.suffix.lower() in (".json", ".jsonl"):
         return {"": _json(path.name, text, path.suffix.lower() == ".jsonl")}
-    return {"": _delimited(path.name, text)}
+    return {"": replace(_delimited(path.name, text), names=(path.stem,))}
 
 
 def _decoded(where: str, content: bytes, encoding: str | None) -> str:

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 from forecast_cli.data.read.cells import as_text, folded, letter
-from forecast_cli.data.read.dates import is_date
 from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.spellings import is_date
 
 DATE_HEADING = re.compile(
     r"(统计|数据|交易)?(日期|时间|時間|月份|年月|季度|月|周|天|日)|指标(名称)?|date(time)?|time(stamp)?|day|week|month|"

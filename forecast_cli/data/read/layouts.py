@@ -1,4 +1,4 @@
-"""Dates that are spread over several cells: a row per month, a row per year, or year and month apart."""
+"""Rows that hold many periods side by side, and hours that stand apart from their dates."""
 
 import re
 from dataclasses import replace
@@ -9,108 +9,77 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data import limits
-from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown
-from forecast_cli.data.read.dates import MONTH_NUMBERS
+from forecast_cli.data.read.cells import Cell, each, folded, shown
 from forecast_cli.data.read.numbers import is_missing, number
+from forecast_cli.data.read.pieces import dated, day_number, is_piece, month_of
+from forecast_cli.data.read.spellings import months_named, read_cell
 from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.read.years import first_month
 
 VALUE = "value"
 """The name of the one number column of an unfolded table."""
-_PARTS = {
-    "year": r"年|年份|年度|year|yr",
-    "month": r"月|月份|month",
-    "quarter": r"季度?|quarter",
-    "day": r"日|day",
-}
-
-
-def _year(cell: Cell) -> int:
-    found = re.fullmatch(r"((?:19|20)\d\d)年?", folded(cell))
-    return int(found[1]) if found else 0
-
-
-def _month(cell: Cell, bare: bool = False) -> int:
-    text = re.sub(r"月份?$|\.$", "", folded(cell))
-    if text.isascii() and text.isdigit() and len(text) < 3 and (bare or text != folded(cell)):
-        return int(text) if int(text) <= 12 else 0
-    return MONTH_NUMBERS.get(text, 0)
-
-
-def _day(cell: Cell) -> int:
-    found = re.fullmatch(r"(?:第|day ?|d)?([0-9]{1,3})[天日号]?", folded(cell))
-    return int(found[1]) if found else 0
+_HOUR = re.compile(
+    r"(?:(?:hour|hr|h)[ _]?)?([0-9]{1,2})(?:[时点時點시h]台?|[:h]([0-9]{2})(?::[0-9]{2})?)? ?([ap]m)?"
+    r"(?: ?[-~–] ?[0-9:]+ ?(?:[时点時點시h]|[ap]m)?)?(?:시간대)?"
+)
 
 
 def _hour(cell: Cell) -> float:
-    found = re.fullmatch(
-        r"([0-9]{1,2})(?:[时点]|:([0-9]{2})(?::[0-9]{2})?)?(?: ?[-~] ?[0-9:]+[时点]?)?", folded(cell)
-    )
-    return int(found[1]) + int(found[2] or 0) / 60 if found and int(found[1]) <= 24 else np.nan
-
-
-def with_whole_dates(grid: Grid) -> tuple[np.ndarray, list[int], bool] | None:
-    """For a grid with years but no dates: the cells with dates in place of the years, which locate.py looks for."""
-    for turned, cells in ((False, grid.cells), (True, grid.cells.T)):
-        for row in range(min(len(cells), 20)):
-            headings = [folded(cell) for cell in cells[row, :200]]
-            part = {
-                k: at
-                for k, words in _PARTS.items()
-                for at, h in enumerate(headings)
-                if re.fullmatch(words, h)
-            }
-            if sum(_month(heading) > 0 for heading in headings) >= 12:
-                years = each(cells[row + 1 :, :3], _year, int)
-                if years.any():
-                    at = int((years > 0).sum(axis=0).argmax())
-                    cells = cells.copy()
-                    cells[row + 1 :, at] = each(
-                        cells[row + 1 :, at], lambda c: f"{_year(c)}-01-01" if _year(c) else c, object
-                    )
-                    return cells, [at], turned
-            elif "year" in part and part.keys() & {"month", "quarter"}:
-                return _joined(cells, row, part), [part["year"]], turned
-    for turned, cells in ((False, grid.cells), (True, grid.cells.T)):
-        for at in range(min(cells.shape[1], 20)):
-            years = each(cells[:, at], _year, int)
-            distinct = np.unique(years[years > 0])
-            if len(distinct) > 2 and np.median(np.diff(distinct)) == 1:
-                cells = cells.copy()
-                cells[years > 0, at] = [f"{year}-01-01" for year in years[years > 0]]
-                return cells, [at], turned
-    return None
-
-
-def _joined(cells: np.ndarray, header: int, part: dict[str, int]) -> np.ndarray:
-    cells, year = cells.copy(), 0
-    for row in cells[header + 1 :]:
-        # The year is often written only beside its first month.
-        year = _year(row[part["year"]]) if row[part["year"]] != "" else year
-        if "month" in part:
-            within = f"-{_month(row[part['month']], bare=True) or row[part['month']]}"
-            within += f"-{_day(row[part['day']])}" if "day" in part else ""
-        else:
-            within = "q" + re.sub(r"[q第季度]", "", folded(row[part["quarter"]])).translate(
-                str.maketrans("一二三四", "1234")
-            )
-        if year and within not in ("-", "q"):
-            row[part["year"]] = f"{year}{within}"
-    cells[header, part["year"]] = "date"
-    cells[header:, [at for key, at in part.items() if key != "year"]] = ""
-    return cells
+    if not (found := _HOUR.fullmatch(folded(cell))) or int(found[1]) > 24:
+        return np.nan
+    hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
+    return hour + int(found[2] or 0) / 60
 
 
 def _period_columns(table: Table) -> tuple[str, dict[str, int]]:
     """The unit of the columns that are periods within a row, and each one's offset."""
-    days = {name: _day(name) - 1 for name in table.columns if _day(name)}
+    days = {name: day_number(name) - 1 for name in table.columns if day_number(name)}
     worded = all(not name.isdigit() for name in days)
     if len(days) >= (7 if worded else 28) and sorted(days.values()) == list(range(len(days))):
         # Stations numbered 1 to 30 on daily rows are no days of a month.
         steps = np.diff(np.unique(table.dates)) / np.timedelta64(1, "D")
         if not len(steps) or steps.min() >= min(len(days), 28):
             return "D", days
-    months = {name: _month(name) - 1 for name in table.columns if _month(name)}
-    return ("M", months) if len(months) == 12 else ("", {})
+    if hours := _hour_columns(table):
+        return "m", hours
+    pieces = [name for name in list(table.columns)[:400] if is_piece(name)]
+    by_year = (table.dates == table.dates.astype("datetime64[Y]")).all()
+    if not by_year or len(pieces) < 3:
+        months = {name: month_of(name) - 1 for name in pieces if months_named(dated(name)) == 1}
+        return ("M", months) if len(months) == 12 else ("", {})
+    return "Y", dict.fromkeys(pieces, 0)
+
+
+def _hour_columns(table: Table) -> dict[str, int]:
+    """In minutes from the row's midnight. A config that names a number column wants it as it stands."""
+    hours = {name: hour for name in table.columns if not np.isnan(hour := _hour(name))}
+    if len(hours) < 6 or (table.dates != table.dates.astype("datetime64[D]")).any():
+        return {}
+    named = {*map(folded, table.options.column_names())} - {*map(folded, table.options.where)}
+    named -= {folded(str(getattr(table.options, "series", "")))}
+    if getattr(table.options, "series", None) == "all" or named & {*map(folded, table.holding("numbers"))}:
+        return {}
+    starts = np.array(list(hours.values()))
+    steps = np.diff(starts) % 24
+    # Stations are numbered too, though not from 0 to 23.
+    if (
+        np.ptp(steps) > 1e-6
+        or not 0 < steps[0] <= 1
+        or (all(map(str.isdigit, hours)) and (len(hours), starts.min()) != (24, 0))
+    ):
+        return {}
+    # 1 to 24 name each hour by its end. A timetable's hours past midnight lie in the next day.
+    first = 0 if starts[-1] == 24 and len(hours) * steps[0] > 23.99 else starts[0]
+    return {name: round(60 * (first + at * steps[0])) for at, name in enumerate(hours)}
+
+
+def _in_years(years: np.ndarray, pieces: list[str]) -> np.ndarray:
+    """The dates of these months, quarters, weeks or days in each year; NaT for those that a year lacks."""
+    months = [month_of(piece) for piece in pieces]
+    later = np.array(months) < first_month(months)
+    distinct, rows = np.unique(years.astype("datetime64[Y]").astype(int) + 1970, return_inverse=True)
+    dates = [[read_cell(dated(p, y + n)) for p, n in zip(pieces, later, strict=True)] for y in distinct]
+    return np.array(dates, "datetime64[s]")[rows].ravel()
 
 
 def is_folded(table: Table) -> bool:
@@ -118,15 +87,21 @@ def is_folded(table: Table) -> bool:
 
 
 def unfolded(table: Table) -> Table:
-    """A row for each of the days (第1天, 第2天, ...) or months (1月, 2月, ...) that stood side by side."""
+    """A row for each of the hours, days (第1天, 第2天, ...) or months (1月, 2月, ...) that stood side by side."""
     unit, offsets = _period_columns(table)
     if not offsets:
         return table
-    labels = [name for name in table.holding("labels") if name not in offsets]
+    # A station may be labelled by a number.
+    keys = [*table.holding("labels"), *table.options.where, getattr(table.options, "series", None)]
+    labels = [name for name in table.columns if name in keys and name not in offsets]
+    others = [name for name in table.measures if name not in offsets and name not in labels]
     limits.enforce_shape(table.where, len(table.dates) * len(offsets), len(labels) + 1)
     records = np.repeat(np.arange(len(table.dates)), len(offsets))
     starts = table.dates[records]
-    dates = starts.astype(f"datetime64[{unit}]") + np.tile(list(offsets.values()), len(table.dates))
+    if unit == "Y":
+        dates = _in_years(table.dates, list(offsets))
+    else:
+        dates = starts.astype(f"datetime64[{unit}]") + np.tile(list(offsets.values()), len(table.dates))
     cells = np.column_stack([table.columns[name].cells for name in offsets]).ravel()
     wide = replace(
         table,
@@ -137,18 +112,19 @@ def unfolded(table: Table) -> Table:
         | {VALUE: Column(cells, table.columns[next(iter(offsets))].position)},
         lines=table.lines[records],
         headings=np.tile(np.array(list(offsets), dtype=object), len(table.dates)),
+        ignored=(*table.ignored, *(_("column {column}", column=name) for name in others)),
     )
     kept = ~each(cells, is_missing)
     months = starts.astype("datetime64[M]")
-    if unit == "D" and 28 <= len(offsets) <= 31 and (starts == months).all():
-        overflow = kept & (dates.astype("datetime64[M]") != months)
+    if unit == "Y" or (unit == "D" and 28 <= len(offsets) <= 31 and (starts == months).all()):
+        overflow = kept & (np.isnat(dates) if unit == "Y" else dates.astype("datetime64[M]") != months)
         if len(wrong := np.flatnonzero(overflow & (each(cells, number, float) != 0))):
             at = int(wrong[0])
             raise InputError(
                 _(
                     "{place}: {month} has no such day, yet it holds {cell}.",
                     place=wide.place(at, VALUE),
-                    month=months[at],
+                    month=months[at].astype("datetime64[Y]") if unit == "Y" else months[at],
                     cell=shown(cells[at]),
                 )
             )
@@ -160,7 +136,7 @@ def with_hours(table: Table) -> Table:
     """Adds a column of hours to dates that repeat."""
     for name, column in table.columns.items():
         if (
-            re.fullmatch(r"小时|时|时间|时段|时刻|hour|hr|time", folded(name))
+            re.fullmatch(r"小[时時]|[时時]([间間段刻]|間帯)?|시간|hour|hr|time", folded(name))
             and pd.Index(table.dates).has_duplicates
         ):
             hours = each(column.cells, _hour, float)

@@ -10,14 +10,17 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read import layouts
-from forecast_cli.data.read.cells import Grid, as_text, folded, letter, nearest_names, shown, spread
-from forecast_cli.data.read.dates import is_bare_number, is_date, read_dates
+from forecast_cli.data.read import layouts, pieces
+from forecast_cli.data.read.cells import Grid, as_text, each, folded, letter, nearest_names, shown, spread
+from forecast_cli.data.read.clock_changes import with_each_hour_once
+from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.headers import DATE_HEADING, column_names, header_row
 from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.spellings import is_bare_number, is_date
 from forecast_cli.data.read.table import Column, Table
 from forecast_cli.data.read.undated import has_values, ignored_rows, line_name, period_totals
+from forecast_cli.data.read.years import spans_two_years
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 
@@ -53,13 +56,13 @@ def _has_table(grid: Grid, options: FileOptions) -> bool:
         return len(np.unique(_table(grid, options).dates)) > 2
     except InputError as error:
         # A fault in a table must be reported, but a contents page with a few dates is no table.
-        counts = _date_columns(grid.cells, options.date_format, bare=False).values()
+        counts = _date_columns(grid.cells, options, bare=False).values()
         return not isinstance(error, NoTable) and max(counts, default=3) > 2
 
 
-def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dict[int, int]:
+def _date_columns(cells: np.ndarray, options: FileOptions, bare: bool) -> dict[int, int]:
     """The columns that hold dates, with the count of distinct ones in a sample."""
-    found, named = {}, set()
+    found, named, date_format = {}, set(), options.date_format
     for at in range(cells.shape[1]):
         column = cells[:, at]
         column = column[column != ""]
@@ -71,7 +74,7 @@ def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dic
         if bare:
             headed = any(DATE_HEADING.fullmatch(folded(cell)) for cell in column[:_TOP])
             mostly = len(dates) >= 0.8 * sum(map(is_number, sample))
-            if not (mostly and (headed or is_regular(read_dates(column, str, date_format)))):
+            if not (mostly and (headed or is_regular(read_dates(column, str, options)))):
                 continue
             named |= {at} if headed else set()
         elif len(dates) < sum(is_number(cell) and not is_date(cell, date_format) for cell in sample) / 2:
@@ -84,8 +87,8 @@ def _date_columns(cells: np.ndarray, date_format: str | None, bare: bool) -> dic
 def _with_dates_down(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[int], bool]:
     """The cells with dates running down, the columns that may be the dates, and whether it was turned."""
     for bare in (False, True):
-        down = _date_columns(grid.cells, options.date_format, bare)
-        across = _date_columns(grid.cells[:_TOP].T, options.date_format, bare)
+        down = _date_columns(grid.cells, options, bare)
+        across = _date_columns(grid.cells[:_TOP].T, options, bare)
         turned = max(across.values(), default=0) > max([*down.values(), 1])
         found = across if turned else down
         most = max(found.values(), default=0)
@@ -133,13 +136,18 @@ def _table(grid: Grid, options: FileOptions) -> Table:
                 )
             )
         candidates = [at for at in named if at in candidates][:1] or named[:1]
-    if not candidates or not any(
-        is_date(c, options.date_format) for c in cells[spread(len(cells)), candidates[0]]
+    sample = pd.unique(cells[spread(len(cells)), candidates[0]]) if candidates else []
+    whole = [cell for cell in sample if is_date(cell, options.date_format)]
+    # Of the years 2010-11, 2011-12 and 2012-13, some pass for months.
+    if (
+        not whole
+        or (len(whole) > 1 and all(map(spans_two_years, whole)))
+        or (not options.date_format and sum(map(pieces.is_piece, set(sample) - set(whole))) > 2)
     ):
-        joined = layouts.with_whole_dates(grid)
-        if joined is None:
+        assembled = pieces.assembled(grid, options) if grid.cells.size else None
+        if assembled is None and not whole:
             raise _no_dates(grid, options)
-        cells, candidates, across = joined
+        cells, candidates, across = assembled or (cells, candidates, across)
 
     tables = [_table_dated_by(grid, cells, at, across, options) for at in candidates[:4]]
     if layouts.is_folded(tables[0]):
@@ -147,7 +155,19 @@ def _table(grid: Grid, options: FileOptions) -> Table:
         return layouts.unfolded(min(tables, key=lambda table: table.dates.min()))
     if options.date is None:
         _refuse_rival_dates(tables, candidates)
-    return layouts.with_hours(tables[0])
+    return with_each_hour_once(layouts.with_hours(_without_partial(tables[0])))
+
+
+def _without_partial(table: Table) -> Table:
+    """Google Trends flags the period that has not yet ended."""
+    for name, column in table.columns.items():
+        if re.fullmatch(r"is_?partial", folded(name)):
+            partial = each(column.cells, lambda cell: folded(cell) in ("true", "1"))
+            table = replace(table, columns={n: c for n, c in table.columns.items() if n != name})
+            if partial.any():
+                where = table.position(int(partial.argmax()), None)
+                return table.keep(np.flatnonzero(~partial), _("{position}: a partial period", position=where))
+    return table
 
 
 def _refuse_rival_dates(tables: list[Table], positions: list[int]) -> None:
@@ -204,9 +224,7 @@ def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
 
 def _table_dated_by(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
     """The table whose dates are in column `date`."""
-    dates = read_dates(
-        cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options.date_format
-    )
+    dates = read_dates(cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options)
     totals = period_totals(cells[:, date], dates)
     dated = ~np.isnat(dates) & ~totals
     # A date that stands alone above the header is part of the title.

@@ -25,7 +25,20 @@ _MISSING = {
     "nan",
     "null",
     "none",
+    ":",
+    ".",
+    "*",
+    "***",
+    "×",
 }
+_FLAG = re.compile(
+    r"(?:(?<=[\d:]) [bcdefprsuz]{1,3}|(?<=\d{3})[pre]| ?\[[a-z][a-z ,\d]{0,9}\]| ?\([a-z]\)|(?<=\d) ?[*†‡※]{1,3}){1,2}$"
+)
+"""Statistics offices mark figures as provisional, revised or withheld: 12210 p, 12210 [r], : c."""
+_CLOSED = re.compile(
+    r"(?:[周週].|星期.|[临臨][时時]|全天)?(?:[闭閉休][馆館园園]|[关關][闭閉]|停[运運业業航]|休[業业息]|運休|暂停开放|未开放|휴[관무장궁]|"
+    r"closed|geschlossen|fermée?|cerrad[oa]|chius[oa]|fechad[oa]|gesloten)[日일]?(?: ?\(.*\))?"
+)
 _WORDS = {"<1": 0.5, "true": 1.0, "false": 0.0}
 _POWERS = {"": 0, "%": -2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
 _UNIT = re.compile(r"^([-+]?)[$¥€£] ?|(?<=[\d千万萬亿億]) ?(?:人次|乘次|人|次|元|辆|°c|[$¥€£])$")
@@ -44,7 +57,14 @@ _PLAIN = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
 
 
 def is_missing(cell: Cell) -> bool:
-    return isinstance(cell, str) and folded(cell) in _MISSING
+    if not isinstance(cell, str) or cell[-1:].isdigit():
+        return False
+    return _FLAG.sub("", folded(cell)) in _MISSING
+
+
+def is_closed(cell: Cell) -> bool:
+    """A word in place of a number, which says that nobody came."""
+    return isinstance(cell, str) and not cell[:1].isdigit() and bool(_CLOSED.fullmatch(folded(cell)))
 
 
 def number(cell: Cell, decimal: str = ".") -> float:
@@ -54,6 +74,7 @@ def number(cell: Cell, decimal: str = ".") -> float:
     if decimal == "." and _PLAIN.fullmatch(cell):
         return float(cell)
     text = folded(cell).replace("−", "-")
+    text = text if text[-1:].isdigit() else _FLAG.sub("", text)
     if text in _MISSING:
         return math.nan
     found = _PATTERNS[decimal].fullmatch(_UNIT.sub(r"\1", text))

@@ -40,7 +40,7 @@ def parse_dates(cells: pd.Series, where: str) -> pd.DatetimeIndex:
         return _("{where}, row {row}", where=where, row=cells.index[at])
 
     texts = cells.to_numpy(object)
-    dates = read_dates(texts, place, has_format=False)
+    dates = read_dates(texts, place, None)
     wrong = np.isnat(dates) | (dates < EARLIEST) | (dates >= LATEST)
     if wrong.any():
         raise not_a_date(place(int(wrong.argmax())), texts[wrong.argmax()], has_format=False)

@@ -14,11 +14,15 @@ from forecast_cli.core.text import N_, _
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import Cell, as_text, each, folded, letter, nearest_names, shown, spread
-from forecast_cli.data.read.dates import is_bare_number, is_date
+from forecast_cli.data.read.spellings import is_bare_number, is_date
 from forecast_cli.data.spec import FileOptions
 
 _ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
 _MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
+
+
+def _says_more(cell: Cell) -> bool:
+    return not (numbers.is_missing(cell) or numbers.is_closed(cell))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +35,11 @@ class Column:
     def holds(self) -> str:
         """`numbers`, `labels`, `dates` or `nothing`, going by most of its cells."""
         filled = self.cells[self.cells != ""]
-        sample = [cell for cell in filled[spread(len(filled), 40)] if not numbers.is_missing(cell)]
+        sample = list(filter(_says_more, filled[spread(len(filled), 40)]))
         if not sample:
-            sample = [cell for cell in pd.unique(filled) if not numbers.is_missing(cell)][:40]
+            sample = list(filter(_says_more, pd.unique(filled)))[:40]
         if not sample:
-            return "nothing"
+            return "labels" if any(map(numbers.is_closed, pd.unique(filled))) else "nothing"
         if 2 * sum(map(numbers.is_number, sample)) >= len(sample):
             return "numbers"
         return (
@@ -99,6 +103,14 @@ class Table:
             headings=None if self.headings is None else self.headings[records],
             ignored=(*self.ignored, why) if why else self.ignored,
         )
+
+    def keys(self, names: Iterable[str]) -> np.ndarray:
+        """A number for each record, which those with the same date and cells under `names` share."""
+        key = pd.factorize(self.dates)[0]
+        for name in names:
+            codes, distinct = pd.factorize(self.columns[name].cells)
+            key = pd.factorize(key * len(distinct) + codes)[0]
+        return key
 
     def spelt_as(self, names: Iterable[str]) -> "Table":
         """Headings that differ from these names only in case or spacing take the names' spelling."""
@@ -168,14 +180,17 @@ class Table:
         # Exports that were joined count from 0 again, and sorted ones are shuffled.
         return bool(np.mean(np.abs(np.diff(values)) == 1) > 0.8 or (np.diff(np.sort(values)) == 1).all())
 
-    def numbers(self, name: str, records: np.ndarray) -> np.ndarray:
-        """NaN where a value is missing. Other text is an error."""
+    def numbers(self, name: str, records: np.ndarray, strict: bool = True) -> np.ndarray:
+        """NaN where a value is missing, and 0 where it is `closed`. Other text is an error, or else infinite."""
         cells = self.columns[name].cells
         if name not in self._parsed:
             mark = self._decimal_mark(name)
-            self._parsed[name] = each(cells, lambda cell: numbers.number(cell, mark), float)
+            parsed = each(cells, lambda cell: numbers.number(cell, mark), float)
+            if len(text := np.flatnonzero(parsed == math.inf)):
+                parsed[text[each(cells[text], numbers.is_closed)]] = 0
+            self._parsed[name] = parsed
         values = self._parsed[name][records]
-        if len(bad := records[values == math.inf]):
+        if strict and len(bad := records[values == math.inf]):
             raise _unreadable_number(self.place(bad[0], name), cells[bad[0]], len(bad) - 1)
         return values
 

@@ -8,12 +8,14 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, ngettext
 from forecast_cli.data.read.cells import Cell, each, folded, letter, shown
-from forecast_cli.data.read.dates import months_named, not_a_date
+from forecast_cli.data.read.dates import not_a_date
 from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.spellings import months_named, read_cell
 
 _SUMMARY = re.compile(
     r".*(合 *计|总 *计|小 *计|累计|[合總小]計|汇总|总和|全年|平均|均值|同比|环比).*|\d{4}年?|"
-    r".*\b(total|subtotal|sum|average|mean)\b.*"
+    r"(\d{4}-)?(.*([年累]計|前年|伸び?率|構成比|増減|增[减減长長]|합계|총계|소계|증감).*|[計计계%]|年間)|"
+    r".*\b(total|subtotal|sum|average|mean|annual|ytd|yoy|change|gesamt|insgesamt|summe|totale)\b.*"
 )
 
 
@@ -29,7 +31,10 @@ def period_totals(cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
     """Which rows are dated by a month among its days, or by a quarter among its months."""
     months = dates.astype("datetime64[M]")
     spans = np.zeros(len(dates), int)
-    spans[dates == months] = each(cells[dates == months], months_named, int)
+    firsts = np.flatnonzero(dates == months)
+    # 202105 names a month, unless it was read as a week.
+    firsts = firsts[each(cells[firsts], read_cell, "datetime64[s]") == dates[firsts]]
+    spans[firsts] = each(cells[firsts], months_named, int)
     totals = np.zeros(len(dates), bool)
     for span in np.unique(spans[spans > 0]):
         frequency = Frequency("month", int(span))

@@ -1,0 +1,141 @@
+"""One date, as people and exports write it."""
+
+import re
+from datetime import datetime, timedelta
+
+from forecast_cli.data.read.cells import Cell, as_text, folded
+from forecast_cli.data.read.words import MONTH_NUMBERS, plain, western
+
+_WEEKDAY = re.compile(
+    r"\(?(?:(?:星期|周|週)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?)\)?,?"
+    r"|\([月火水木金土日월화수목금토일一二三四五六]\)|[月火水木金土日]曜日?|[월화수목금토일]요일"
+)
+_RANGE = re.compile(r"(.{8,}?)(?: - | ?[~至] ?| to )\d.*")
+_TIME = re.compile(
+    r"(.+?)(?:,? |t|(?<=日))(上午|下午)? ?(\d\d?)(?:[时点]|:(\d\d)(?::(\d\d)(?:\.\d+)?)?) ?([ap]m)?"
+    r" ?(?:z|utc|[-+]\d\d:?\d\d)?"
+)
+_YEAR, _SHORT_YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_MONTH, _NAME, _GAP = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,11}|[ก-๎.]{3,10}?)\.?", r"(?:[-/., ]| de )*"
+_SPELLINGS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"{_YEAR}[-/._ ]{_MONTH}(?:[-/._ ]{_DAY})?",
+        r"(?P<year>\d{4})\. (?P<month>\d\d?)(?:\. (?P<day>\d\d?))?\.?",
+        rf"{_YEAR}\.{_MONTH}(?:\.{_DAY})?\.",
+        rf"(?P<year>\d{{4}}|\d\d?) ?年 ?(?P<month>\d\d?|[一-龥]{{1,2}}) ?月份? ?(?:{_DAY} ?[日号]?)?",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?:(?P<day>\d\d)(?:(?P<hour>\d\d)(?:00){0,2})?)?",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
+        rf"{_YEAR}m{_MONTH}",
+        rf"(?:tháng )?{_MONTH}[-/]{_YEAR}",
+        rf"{_YEAR}年?{_GAP}(?:q|quarter |qtr ?)(?P<quarter>[1-4一二三四])",
+        rf"q(?P<quarter>[1-4]){_GAP}{_YEAR}",
+        rf"{_YEAR}[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|분기|q)",
+        rf"{_YEAR}[-/_ ]?(?:w|wk|week|kw) ?(?P<week>\d\d?)",
+        rf"(?:w|wk|week|kw) ?(?P<week>\d\d?)[-/, ]+{_YEAR}",
+        rf"{_YEAR}年 ?第?(?P<week>\d\d?)[周週주]",
+        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY})?",
+        rf"(?:{_DAY}{_GAP})?{_NAME}{_GAP}{_SHORT_YEAR}",
+        rf"{_NAME}{_GAP}{_DAY}[-/., ]+{_SHORT_YEAR}",
+    )
+]
+_ANY_ORDER = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)")
+ORDERS = {"%d/%m/%Y": (0, 1, 2), "%m/%d/%Y": (1, 0, 2), "%y/%m/%d": (2, 1, 0)}
+"""Where the day, the month and the year stand."""
+YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)[-/_ ]?([0-5]?\d)")
+"""A month or, where the others run past 12, a week."""
+_ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?:[ Tt](?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?", re.ASCII)
+_BARE_NUMBER = re.compile(r"\d+(\.\d+)?")
+
+
+def _from_parts(parts: dict[str, str]) -> datetime:
+    def value(key: str, default: int = 1) -> int:
+        text = parts.get(key) or str(default)
+        return MONTH_NUMBERS.get(text) or int(text)
+
+    year = western(value("year"))
+    if len(parts["year"]) <= 2:
+        year += 2000 if year < 69 else 1900
+    if parts.get("week"):
+        return datetime.fromisocalendar(year, value("week"), 1)
+    return datetime(year, value("month", 3 * value("quarter") - 2), value("day"), value("hour", 0))
+
+
+def _day(text: str, order: tuple[int, int, int]) -> datetime:
+    if found := _ANY_ORDER.fullmatch(text):
+        return _from_parts(
+            {key: found[at + 1] for key, at in zip(("day", "month", "year"), order, strict=True)}
+        )
+    if _BARE_NUMBER.fullmatch(text):
+        if 10_000 <= float(text) < 73_051:
+            return datetime(1899, 12, 30) + timedelta(minutes=round(float(text) * 1440))
+        if re.fullmatch(r"1\d{9}(\d{3})?", text):
+            return datetime(1970, 1, 1) + timedelta(seconds=int(text[:10]))
+    if len(text) > 5 and (found := YEAR_AND_NUMBER.fullmatch(text)) and int(found[2]) > 12:
+        return datetime.fromisocalendar(int(found[1]), int(found[2]), 1)
+    for spelling in _SPELLINGS:
+        if found := spelling.fullmatch(text):
+            return _from_parts(found.groupdict())
+    raise ValueError(text)
+
+
+def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime | None:
+    try:
+        if isinstance(cell, str) and _ISO.fullmatch(cell):
+            return datetime.fromisoformat(cell)
+        text = folded(cell).lstrip("'")
+        if len(text) > 60 or not re.search(r"\d", text):
+            return None
+        if not _BARE_NUMBER.fullmatch(text) or len(text) == 7:
+            text = plain(" ".join(_WEEKDAY.sub(" ", text).split()))
+        if span := _RANGE.fullmatch(text):
+            text = span[1]
+        if not (timed := _TIME.fullmatch(text)):
+            return _day(text, order)
+        half = timed[2] or timed[6]
+        hour = int(timed[3]) % 12 + 12 * (half in ("pm", "下午")) if half else int(timed[3])
+        clock = timedelta(hours=hour, minutes=int(timed[4] or 0), seconds=int(timed[5] or 0))
+        return _day(timed[1].strip(), order) + clock if hour <= 24 else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def read_as(cell: Cell, date_format: str) -> datetime | None:
+    try:
+        return datetime.strptime(as_text(cell), date_format).replace(tzinfo=None)
+    except ValueError:
+        # A workbook's own date cells arrive as ISO text, however Excel displays them.
+        iso = re.match(r"\d{4}-\d\d-\d\d", as_text(cell)) and "%Y-%d" not in date_format
+        return read_cell(cell) if iso else None
+
+
+def is_date(cell: Cell, date_format: str | None = None) -> bool:
+    if date_format:
+        return read_as(cell, date_format) is not None
+    if read_cell(cell) is not None:
+        return True
+    return (
+        isinstance(cell, str)
+        and has_any_order(folded(cell))
+        and any(read_cell(cell, o) for o in ORDERS.values())
+    )
+
+
+def has_any_order(text: str) -> bool:
+    """Whether the day, the month or the year might come first, as in 01/02/03."""
+    return not _ISO.fullmatch(text) and bool(_ANY_ORDER.match(_WEEKDAY.sub("", text).strip("' ")))
+
+
+def is_bare_number(cell: Cell) -> bool:
+    """45413 and 201101 may be dates, but so may any count."""
+    return not isinstance(cell, str) or bool(_BARE_NUMBER.fullmatch(folded(cell)))
+
+
+def months_named(cell: Cell) -> int:
+    """3 for a date that is spelt as a quarter, 1 for a month, and 0 for anything finer."""
+    text = plain(folded(cell))
+    found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
+    parts = found.groupdict() if found else {}
+    month = parts.get("month") or ""
+    is_month = month in MONTH_NUMBERS or (month.isdecimal() and int(month) <= 12)
+    return 3 if parts.get("quarter") else int(is_month and not parts.get("day"))

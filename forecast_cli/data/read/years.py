@@ -1,0 +1,96 @@
+"""Years that stand apart from their months: as labels, in titles, and as fiscal years."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
+from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.read.cells import Cell, folded, shown
+from forecast_cli.data.read.words import ERAS, plain, western
+from forecast_cli.data.spec import FileOptions
+
+_LABEL = re.compile(
+    r"(?:fy ?)?(?P<year>(?:19|2[056])\d\d|(?<=fy)\d\d)(?: ?[-/–~] ?(?P<next>\d{4}|\d\d))? ?(?:年度?)?"
+)
+_IN_TITLE = re.compile(
+    r"(?<![\d.])((?:(?:民[國国]|令和|平成) ?(?:\d{1,3}|元)|1[01]\d)年|(?:fy ?)?(?:19|20)\d\d(?:[-/–](?:20)?\d\d)?)"
+    r"(?![-/.]\d|(?<=\d)\d|年?比)"
+)
+
+
+def year_of(cell: Cell, era: str | None = None) -> int:
+    """Of 2021, 令和3年度, FY2021 and 2021/22; 0 for any other cell."""
+    text = folded(cell)
+    if era and (short := re.fullmatch(r"(\d{1,3})(年度?)?", text)):
+        return ERAS[era] + int(short[1])
+    if len(text) > 30 or not (found := _LABEL.fullmatch(plain(text))):
+        return 0
+    year = western(int(found["year"])) + 2000 * (len(found["year"]) == 2)
+    return year if year < 2100 and (not found["next"] or int(found["next"]) % 100 == (year + 1) % 100) else 0
+
+
+def spans_two_years(cell: Cell) -> bool:
+    return bool(year_of(cell) and re.search(r"\d ?[-/–~] ?\d", folded(cell)))
+
+
+def year_in_titles(titles: Iterable[Cell], names: Sequence[str]) -> str | None:
+    """The one year that the titles and the sheet's name give, or else the file's name, which is the last."""
+    for texts in ([*titles, *names[:-1]], names[-1:]):
+        found = [year for text in texts for year in _IN_TITLE.findall(folded(text)[:200])]
+        if years := {year_of(year): year for year in sorted(found, key=len)}:
+            return next(iter(years.values())) if len(years) == 1 and 0 not in years else None
+    return None
+
+
+def first_month(months: Sequence[int] | np.ndarray) -> int:
+    """April for April to March, in that order or the reverse; else January."""
+    order = pd.unique(np.asarray(months))
+    if len(order) > 2 and np.median(np.diff(order)) < 0:
+        order = order[::-1]
+    steps = np.diff(order)
+    wraps = np.sum(steps < 0) == 1 and steps.min() <= -9 and order[-1] < order[0]
+    return int(order[0]) if wraps else 1
+
+
+def fiscal_year(
+    where: str, orders: list[np.ndarray], labels: np.ndarray, piece: Cell, options: FileOptions
+) -> tuple[int, int]:
+    """The month in which the years begin, and what to add to a label to have the year of that month.
+
+    `orders` has each year's months in the order of the file, and `piece` is one of them as it is written.
+    """
+    firsts = [first_month(order) for order in orders if order.min() <= 3 and order.max() >= 10]
+    first = min(firsts, default=1)
+    named = [label for label in pd.unique(labels) if year_of(label, options.era)]
+    spans = any(map(spans_two_years, named))
+    if spans and not firsts:
+        return int(orders[0][0]), 0
+    if first == 1 and (spans or any(folded(label).startswith("fy") for label in named)):
+        raise InputError(
+            _(
+                "{where}: {year} is a fiscal year, and the order of its months does not show where it "
+                "begins. Put them in the order of time, or write calendar years.",
+                where=where,
+                year=shown(named[0]),
+            )
+        )
+    if first == 1 or spans:
+        return first, 0
+    # Japan names April to March by the year of April. Elsewhere, both ways are usual.
+    named_by = options.year_named_by or ("first_month" if first == 4 and "月" in str(piece) else None)
+    if named_by is None:
+        raise NeedsKeys(
+            _(
+                "{where}: each year begins in month {month}, so {year} may be the fiscal year that begins "
+                "then or the one that ends then. Set `year_named_by` to first_month or last_month.",
+                where=where,
+                month=first,
+                year=shown(named[0]),
+            ),
+            keys=["year_named_by"],
+        )
+    return first, -(named_by == "last_month")
