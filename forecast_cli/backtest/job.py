@@ -11,6 +11,7 @@ from forecast_cli.config.lineup import Entry, lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
+from forecast_cli.data.calendars import as_issued
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.read.records import parse_dates, read_records
 from forecast_cli.keywords.base import Stage
@@ -56,7 +57,8 @@ class Job:
             dataset.as_of(len(dataset) - 1, horizon)  # Names a known column that stops too early.
             return future_plan(dataset, horizon, config.intervals)
 
-        job = cls._planned("predict", config, data, plan_of)
+        issued = replace(data, datasets=[as_issued(dataset) for dataset in data.datasets])
+        job = cls._planned("predict", config, issued, plan_of)
         # The saved config then gives the same forecasts without `--horizon` or `--until`.
         split = config.split.model_copy(update={"horizon": max(plan.horizon for dataset, plan in job.plans)})
         return replace(job, config=config.model_copy(update={"split": split}))

@@ -1,7 +1,6 @@
 """From raw tables to Datasets: one frequency, one run of dates, and nothing filled."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
-from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendars import with_calendars
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import gap_note, require_coverage, span_text
@@ -29,7 +28,6 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
             others.setdefault(table.series, []).append(table)
     frequencies = Counter(table.frequency for table in targets)
     usual = max(frequencies, key=frequencies.__getitem__, default=None)
-    calendar = Calendar.from_sources(spec.holidays)
 
     datasets, rejected, cells = [], dict(raw.rejected), 0
     shared: dict[tuple[RawTable, Clock], pd.DataFrame] = {}
@@ -50,7 +48,7 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
                 raise
             rejected[table.series] = error
             continue
-        datasets.append(replace(dataset, calendar=calendar))
+        datasets.append(dataset)
         cells += dataset.target.size + dataset.search.size + dataset.known.size
         amount = _("{count:,} values", count=cells)
         limits.enforce(table.where, cells, 5 * limits.CELLS, amount, _("Use fewer series or keywords."))
@@ -65,7 +63,8 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
         raise NeedsKeys(message, cause.keys) if isinstance(cause, NeedsKeys) else InputError(message)
     notes = [*raw.notes, *_notes(raw, datasets)]
     causes = {name: str(error) for name, error in rejected.items()}
-    return Data(datasets, dict(raw.hashes), notes, causes, raw.simulated, raw.credit, raw.has_real_dates)
+    data = Data(datasets, dict(raw.hashes), notes, causes, raw.simulated, raw.credit, raw.has_real_dates)
+    return with_calendars(data, spec)
 
 
 def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, last: str | None) -> np.ndarray:

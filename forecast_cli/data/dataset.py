@@ -45,6 +45,7 @@ class Dataset:
         return int(np.flatnonzero(self.target.notna())[-1])
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
+        """As the calendar turned out, whenever that was announced."""
         if self.calendar is None:
             return {}
         return self.calendar.columns(self.dates(rows), self.frequency)
@@ -59,8 +60,9 @@ class Dataset:
         search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))
         search = _carried_forward(published(search, keywords, origin))
 
-        calendar = {} if self.calendar is None else self.calendar.columns(dates, self.frequency)
-        inputs = {} if self.calendar is None else self.calendar.inputs(calendar)
+        known_then = self.calendar and self.calendar.as_of(dates[origin], self.frequency)
+        calendar = known_then.columns(dates, self.frequency) if known_then else {}
+        inputs = known_then.inputs(calendar) if known_then else {}
         return Snapshot(
             frequency=self.frequency,
             horizon=horizon,

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, ValidationInfo
 from forecast_cli.core.options import beside_config
 from forecast_cli.core.text import _
 
-_PLACE = re.compile(r"[A-Za-z]{2,3}(-\w+)?")
+_PLACE = re.compile(r"[A-Za-z]{2,3}(-[\w ]+)?")
 
 
 def is_place(source: str) -> bool:
@@ -30,10 +30,13 @@ def _checked(source: str, info: ValidationInfo) -> str:
 
     country, _dash, region = source.upper().partition("-")
     try:
+        offered = holidays.country_holidays(country)
+        # A few regions go by a word, as the school regions NL-Midden and FR-Zone A do.
+        region = next((name for name in offered.subdivisions if name.upper() == region), region)
         holidays.country_holidays(country, subdiv=region or None)
     except NotImplementedError as error:
         raise ValueError(_("{error}; use an ISO 3166 code such as CN or MY-KUL", error=error)) from None
-    return source.upper()
+    return f"{country}-{region}" if region else country
 
 
 HolidaySource = Annotated[str, AfterValidator(_checked)]

@@ -115,7 +115,8 @@ def _unpublished_holidays(job: Job) -> list[str]:
     if dataset.calendar is None:
         return []
     dates = dataset.dates(plan.origins[-1] + plan.horizon + 1)
-    return dataset.calendar.unpublished(dates[plan.origins[0] + 1 :])
+    coming = range(dataset.target.index[-1].year + 1, dates[-1].year + 1)
+    return [*dataset.calendar.missing(coming), *dataset.calendar.unpublished(dates[plan.origins[0] + 1 :])]
 
 
 def now() -> str:

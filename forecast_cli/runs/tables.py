@@ -68,7 +68,7 @@ def _data_tables(job: Job) -> dict[str, pd.DataFrame]:
         dates = dataset.dates(rows)
         columns = {"date": dates, "actual": dataset.target.reindex(dates).to_numpy()}
         if dataset.calendar:
-            columns["holiday"] = dataset.calendar_columns(rows)["holiday"]
+            columns["holiday"] = dataset.calendar.labels(dates, dataset.frequency)
         frames.append(pd.DataFrame(columns | ({} if dataset.series is None else {"series": dataset.series})))
         if dataset.series is None and not dataset.search.columns.empty:
             searches.append(_long_searches(dataset))

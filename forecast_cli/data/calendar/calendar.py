@@ -1,8 +1,10 @@
 """The working calendar, as columns that are known in advance."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Self
 
@@ -10,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _
 from forecast_cli.data.calendar import feasts
+from forecast_cli.data.calendar.coverage import missing_years, unpublished_years
 from forecast_cli.data.calendar.days import OwnDay, working_days
 from forecast_cli.data.calendar.names import habits
-from forecast_cli.data.calendar.official import has_school_vacations, listed_days, schedule, school_vacations
+from forecast_cli.data.calendar.notices import LATE_NOTICES, Notice
+from forecast_cli.data.calendar.official import about, has_school_vacations, schedule, school_vacations
 from forecast_cli.data.calendar.own_days import read_own_days
 from forecast_cli.data.places import is_place
 
@@ -34,12 +37,59 @@ class Calendar:
 
     places: tuple[str, ...]
     own: tuple[OwnDay, ...] = ()
+    """Where two disagree, the later one holds."""
+    series: tuple[str, ...] = field(default=(), compare=False)
+    """What its series is called. Series with the same days have equal calendars, and share the columns."""
+    heard_through: pd.Timestamp | None = None
+    """What was announced after this day is left out. Its columns stay, so that a fitted model finds them."""
+    issued: pd.Timestamp | None = None
+    """The origin of a prediction. It is made today, and knows all that has been announced since."""
 
     @classmethod
-    def from_sources(cls, sources: Sequence[str]) -> Self | None:
+    def from_sources(
+        cls, sources: Sequence[str], series: Collection[str] | None = None, labelled_by: str | None = None
+    ) -> Self | None:
+        """With the rows of every series; see `read_own_days` and `for_series`."""
         places = tuple(dict.fromkeys(source for source in sources if is_place(source)))
-        own = [day for source in sources if not is_place(source) for day in read_own_days(Path(source))]
-        return cls(places, tuple(own)) if sources else None
+        paths = [Path(source) for source in sources if not is_place(source)]
+        own = [day for path in paths for day in read_own_days(path, series=series, labelled_by=labelled_by)]
+        return cls(places, tuple(sorted(own, key=attrgetter("precedence")))) if sources else None
+
+    def for_series(self, *names: str) -> Self:
+        """The calendar of the series that goes by these names."""
+        return replace(self, own=(), series=names).with_days(self.own)
+
+    def with_days(self, days: Iterable[OwnDay]) -> Self:
+        """With further rows, such as a scenario's, which overrule the others. Those of other series are left out."""
+        ranked = sorted(days, key=attrgetter("precedence"))
+        mine = [replace(day, series=None) for day in ranked if day.series in (None, *self.series)]
+        return replace(self, own=(*self.own, *mine))
+
+    def as_of(self, origin: pd.Timestamp, frequency: Frequency) -> Self:
+        """As it was known when that period ended. A notice counts from the end of its day."""
+        if not self._announcements or (self.issued is not None and origin >= self.issued):
+            return self
+        today = frequency.ends(pd.DatetimeIndex([origin]))[0].normalize()
+        heard = bisect_left(self._announcements, today)
+        if heard == len(self._announcements):
+            return self
+        # The last notice, and not today, so that the origins between two notices share their columns.
+        return replace(self, heard_through=self._announcements[heard - 1] if heard else pd.Timestamp.min)
+
+    @cached_property
+    def _announcements(self) -> list[pd.Timestamp]:
+        official = {notice.announced for place in self.places for notice in _notices(place)}
+        return sorted(official | {day.announced for day in self.own if day.announced is not None})
+
+    def _is_unheard(self, announced: pd.Timestamp | None) -> bool:
+        return self.heard_through is not None and announced is not None and announced > self.heard_through
+
+    def _working_days(self, place: str | None, own: Iterable[OwnDay], years: range) -> Columns:
+        moved = [
+            day for day in own if day.kind in ("holiday", "workday") and not self._is_unheard(day.announced)
+        ]
+        unheard = [notice for notice in _notices(place) if self._is_unheard(notice.announced)]
+        return dict(working_days(place, tuple(moved), tuple(unheard), years))
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> Columns:
         """A day's own columns for hours and days; counts of days for longer periods."""
@@ -73,38 +123,35 @@ class Calendar:
             inputs["after_break"] = (columns["days_since_break"] == 1).astype(float)
         return inputs
 
+    def labels(self, dates: pd.DatetimeIndex, frequency: Frequency) -> np.ndarray:
+        """For people: each holiday's own name, and the break's on the weekend that it takes in."""
+        columns = self.columns(dates, frequency)
+        own = columns.get("holiday_name", columns["holiday"])
+        return np.where(own != "", own, columns["holiday"])
+
+    def missing(self, years: Iterable[int]) -> list[str]:
+        """Warnings for those of the years for which a place's holidays are not known."""
+        wanted = sorted(set(years))
+        return [line for place in self.places for line in missing_years(place, self.own, wanted)]
+
     def unpublished(self, dates: pd.DatetimeIndex) -> list[str]:
         """Warnings for years in which a place that moves its workdays has no schedule yet."""
-        warnings = []
-        for place in self.places:
-            for year in sorted(set(dates.year)):
-                moved = {
-                    day.year
-                    for day in listed_days(place, range(year - 6, year + 1), ("public",)).weekend_workdays
-                }
-                supplied = any(day.kind == "workday" and day.date.year == year for day in self.own)
-                if len(moved & set(range(year - 6, year))) >= 4 and year > max(moved) and not supplied:
-                    warnings.append(
-                        _(
-                            "The {year} holiday schedule for {place} is not published in the installed "
-                            "`holidays` package, so its breaks are incomplete and its make-up workdays "
-                            "are missing. Upgrade that package, or add your own calendar file to "
-                            "`holidays:`.",
-                            year=year,
-                            place=place,
-                        )
-                    )
-        return warnings
+        years = sorted(set(dates.year))
+        return [line for place in self.places for line in unpublished_years(place, self.own, years)]
 
 
-@lru_cache(maxsize=32)
+def _notices(place: str | None) -> list[Notice]:
+    return [notice for notice in LATE_NOTICES if place and notice.country == about(place).country]
+
+
+@lru_cache(maxsize=128)
 def _days(calendar: Calendar, years: range) -> Columns:
     """Names are held as objects, since a snapshot then copies pointers and not the text."""
     home = next(iter(calendar.places), None)
     days = schedule(home, years).days
-    columns = working_days(home, calendar.own, years)
+    columns = calendar._working_days(home, calendar.own, years)
     for place in calendar.places[1:]:
-        other = working_days(place, (), years)
+        other = calendar._working_days(place, (), years)
         columns[f"holiday_break@{place}"] = other["holiday_break"]
         elsewhere = columns["holiday"] == ""
         for key in ("holiday", "holiday_name"):
@@ -115,9 +162,9 @@ def _days(calendar: Calendar, years: range) -> Columns:
     names = {"school": _vacations(home, days, years)} if home and has_school_vacations(home) else {}
     for entry in calendar.own:
         if entry.kind in ("closed", "event", "school"):
-            names.setdefault(entry.kind, np.full(len(days), "", dtype=object))[entry.covers(days)] = (
-                entry.name
-            )
+            named = names.setdefault(entry.kind, np.full(len(days), "", dtype=object))
+            if not calendar._is_unheard(entry.announced):
+                named[entry.covers(days)] = entry.name
     for kind, named in sorted(names.items()):
         columns[f"{kind}_name"] = named
         columns["school_break" if kind == "school" else kind] = (named != "").astype(float)
@@ -130,7 +177,7 @@ def _days(calendar: Calendar, years: range) -> Columns:
     return columns
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def _running_totals(calendar: Calendar, years: range) -> Columns:
     days = _days(calendar, years)
     counted = {key: values for key, values in days.items() if key.partition("@")[0] in _INPUTS}

@@ -1,13 +1,16 @@
 """One place's working calendar, day by day."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.stretches import stretches
 from forecast_cli.data.calendar.names import day_names, habits
+from forecast_cli.data.calendar.notices import Notice
 from forecast_cli.data.calendar.official import schedule
+from forecast_cli.data.calendar.repeats import occurrences
 
 NEAR_A_BREAK = 14
 """Distances to a break are counted up to this many days."""
@@ -20,21 +23,54 @@ class OwnDay:
     date: pd.Timestamp
     name: str
     kind: str
+    end: pd.Timestamp | None = None
+    """Its last day, if it has several."""
+    repeats: str | None = None
+    """The rule by which it returns in each later year."""
+    series: str | None = None
+    """The only series that it is for."""
+    announced: pd.Timestamp | None = None
+    """No earlier origin knows of it."""
+    change: float | None = None
+    """In a scenario: the user's assumption, as a fraction."""
 
-    def covers(self, days: pd.DatetimeIndex) -> np.ndarray:
-        return np.asarray(days == self.date)
+    def covers(self, dates: pd.DatetimeIndex) -> np.ndarray:
+        """Which of these sorted days, or times of day, it falls on."""
+        first = self.date.date()
+        starts = np.array(
+            occurrences(first, self.repeats, dates[-1].year) if self.repeats else [first], "M8[D]"
+        )
+        length = ((self.end or self.date) - self.date).days + 1
+        covered = np.zeros(len(dates), bool)
+        for start, stop in np.searchsorted(dates.to_numpy(), np.column_stack([starts, starts + length])):
+            covered[start:stop] = True
+        return covered
+
+    @property
+    def precedence(self) -> tuple[bool, bool, pd.Timestamp]:
+        """One series' row overrules a general one, a single date a rule, and a later notice an earlier."""
+        return self.series is not None, self.repeats is None, self.announced or pd.Timestamp.min
 
 
-def working_days(place: str | None, own: tuple[OwnDay, ...], years: range) -> dict[str, np.ndarray]:
-    """A break is a run of days off that holds a holiday, with the weekends that it touches."""
+@lru_cache(maxsize=32)
+def working_days(
+    place: str | None, own: tuple[OwnDay, ...], unheard: tuple[Notice, ...], years: range
+) -> dict[str, np.ndarray]:
+    """A break is a run of days off that holds a holiday, with the weekends that it touches.
+
+    `own` holds the user's holidays and workdays, and `unheard` the notices that are still to come.
+    """
     known, usual = schedule(place, years), habits(place)
     days, off, named = known.days, known.off.copy(), day_names(known, usual.usual)
+    for notice in unheard:
+        for day in (*notice.were_workdays, *notice.were_weekend):
+            if day in days:
+                off[days.get_loc(day)], named[days.get_loc(day)] = day in notice.were_weekend, []
     for entry in own:
-        if entry.kind in ("holiday", "workday"):
-            for row in np.flatnonzero(entry.covers(days)).tolist():
-                off[row] = entry.kind == "holiday"
-                named[row] = [entry.name] if off[row] else []
-    names = [named.get(row, []) for row in range(len(days))]
+        for row in np.flatnonzero(entry.covers(days)).tolist():
+            off[row] = entry.kind == "holiday"
+            named[row] = [entry.name] if off[row] else []
+    names = [named.get(row, ()) for row in range(len(days))]
 
     number = {key: np.zeros(len(days)) for key in ("break_day", "break_length")}
     number |= {
@@ -56,7 +92,7 @@ def working_days(place: str | None, own: tuple[OwnDay, ...], years: range) -> di
     for key in ("days_to_break", "next_length", "days_since_break", "last_length"):
         number[key][in_break] = 0
 
-    own_name = np.array([max(each, key=usual.importance, default="") for each in names], dtype=object)
+    own_name = np.array([max(each, key=usual.importance) if each else "" for each in names], dtype=object)
     return number | {
         "holiday": label,
         "holiday_name": own_name,

@@ -1,6 +1,5 @@
 """The feasts that move with the moon: the lunar new year and Easter."""
 
-from collections import Counter
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -14,7 +13,8 @@ from forecast_cli.data.calendar.official import about, listed_days, schedule
 _FAR = 183.0
 _EASTERS_APART = range(2019, 2025)
 """Years in which the western and the Orthodox Easter differ."""
-_RECENT = range(2022, 2027)
+_RECENT = range(2025, 2027)
+"""Neither new year was a Sunday, on which Hong Kong lists no holiday."""
 
 
 def offsets(days: pd.DatetimeIndex, feasts: pd.DatetimeIndex) -> np.ndarray:
@@ -36,9 +36,8 @@ def _new_years_name(place: str) -> str | None:
     """What the place calls the lunar new year's day, if it keeps it."""
     known = schedule(place, USUAL_YEARS)
     rows = [(day - known.days[0].date()).days for day in _chinese_new_years(_RECENT)]
-    names = Counter(name for row in rows for name in known.names.get(row, ()))
-    # All but one, since Hong Kong lists no holiday that falls on a Sunday.
-    return next((name for name, count in names.most_common(1) if count >= len(rows) - 1), None)
+    shared = set(known.names.get(rows[0], ())).intersection(*(known.names.get(row, ()) for row in rows))
+    return min(shared, default=None)
 
 
 def keeps_lunar_new_year(place: str) -> bool:

@@ -1,6 +1,7 @@
 """What the `holidays` package says of a place, amended to the days that people really take off."""
 
 import re
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
@@ -21,7 +22,7 @@ _ALSO_TAKEN = {
     "TT": ("optional",),
     "UY": ("bank",),
 }
-_HALF_DAY = re.compile(r"（下午）|^Ash Wednesday$")
+_HALF_DAYS = {"BR": {"Ash Wednesday"}, "MO": {"農曆除夕（下午）", "除夕（下午）"}}
 _BY_CUSTOM = {
     "JP": {
         "New Year Holidays": ((12, 29), (12, 30), (12, 31), (1, 2), (1, 3)),
@@ -61,15 +62,17 @@ def listed_days(
     offered = about(country)
     native = offered.default_language
     english = "en_US" in offered.supported_languages and not (native or "").startswith("zh")
-    return holidays.country_holidays(
-        country,
-        region or None,
-        years,
-        expand=False,
-        observed=observed,
-        language="en_US" if english else native,
-        categories=categories,
-    )
+    # We warn of the years that it lacks, and only of those that the data has.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return holidays.country_holidays(
+            country,
+            region or None,
+            years,
+            expand=False,
+            observed=observed,
+            language="en_US" if english else native,
+            categories=categories,
+        )
 
 
 @lru_cache
@@ -125,8 +128,9 @@ def _taken(place: str, years: range, categories: tuple[str, ...], observed: bool
 
 
 def _names_on(day: date, official: holidays.HolidayBase) -> list[str]:
+    half_days = _HALF_DAYS.get(official.country, ())
     estimated = official.tr(getattr(official, "estimated_label", "%s")).replace("%s", "")
-    return [name.replace(estimated, "") for name in official.get_list(day) if not _HALF_DAY.search(name)]
+    return [name.replace(estimated, "") for name in official.get_list(day) if name not in half_days]
 
 
 @lru_cache

@@ -1,19 +1,78 @@
-"""The user's own calendar: a table of date, name and kind."""
+"""The user's own calendar: a table of holidays, workdays, closures, events and school vacations."""
 
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from forecast_cli.core.errors import InputError
+import pandas as pd
+
+from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _, listed
+from forecast_cli.data.calendar.changes import read_change
 from forecast_cli.data.calendar.days import OwnDay
+from forecast_cli.data.read.cells import folded, nearest_names
 from forecast_cli.data.read.records import parse_dates, read_records
 
-_HEADERS = {"日期": "date", "名称": "name", "类型": "kind"}
-_KINDS = {"holiday": "节假日", "workday": "工作日", "closed": "关闭", "event": "活动", "school": "学校假期"}
+# Each with what a file may write in its place.
+_COLUMNS = {
+    "date": ("start", "日期", "开始", "开始日期"),
+    "end": ("结束", "结束日期"),
+    "name": ("名称",),
+    "kind": ("类型",),
+    "series": ("序列", "对象"),
+    "repeats": ("重复",),
+    "announced": ("公布", "公布日期"),
+    "change": ("变化", "增减"),
+    "note": ("notes", "备注"),
+}
+_KINDS = {
+    "holiday": ("节假日",),
+    "workday": ("工作日",),
+    "closed": ("关闭",),
+    "event": ("活动",),
+    "school": ("学校假期", "寒假", "暑假", "春假", "秋假"),
+}
+_REPEATS = {
+    "yearly": ("每年", "公历"),
+    "weekday": ("按星期",),
+    "last weekday": ("按最后一个星期", "last_weekday"),
+    "lunar": ("农历",),
+}
+_DATES = ("date", "end", "announced")
+_LUNAR_YEARS = range(1901, 2099)
 
 
-def read_own_days(path: Path) -> list[OwnDay]:
-    table = read_records(path).fillna("").rename(columns=lambda name: _HEADERS.get(name, name.lower()))
-    if missing := {"date", "kind"} - set(table.columns):
+def read_own_days(
+    path: Path, scenario: bool = False, series: Collection[str] | None = None, labelled_by: str | None = None
+) -> list[OwnDay]:
+    """A row may name any of `series`, if those are given, also under the data's own heading `labelled_by`."""
+    table = _table(path, scenario, labelled_by)
+    # Together, so that one column can settle whether the day or the month comes first in another.
+    cells = table[list(_DATES)].unstack()
+    cells = cells[cells != ""]
+    dates = dict(zip(cells.index, parse_dates(cells.droplevel(0), str(path)).normalize(), strict=True))
+
+    days: list[OwnDay] = []
+    working: dict[object, str] = {}
+    for row, typed in table.to_dict("index").items():
+        try:
+            day = _day(typed | {key: dates.get((key, row)) for key in _DATES}, path, row, scenario)
+            _check_series(day, series)
+            _check_working(day, working)
+        except ValueError as error:
+            raise InputError(_("{path}, row {row}: {cause}", path=path, row=row, cause=error)) from None
+        days.append(day)
+    return days
+
+
+def _meant(text: str, words: Mapping[str, tuple[str, ...]]) -> str | None:
+    return next((word for word, others in words.items() if folded(text) in (word, *others)), None)
+
+
+def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
+    typed = read_records(path).fillna("")
+    meant = {name: _meant(name, _COLUMNS) or ("series" if name == labelled_by else None) for name in typed}
+    needed = {"date"} if scenario and "change" in meant.values() else {"date", "kind"}
+    if missing := needed - set(meant.values()):
         raise InputError(
             _(
                 "{path}: no column {names}. A calendar file has the columns date, name, kind.",
@@ -21,30 +80,86 @@ def read_own_days(path: Path) -> list[OwnDay]:
                 names=_(" or ").join(sorted(missing)),
             )
         )
-    english = {chinese: kind for kind, chinese in _KINDS.items()}
-    days: list[OwnDay] = []
-    working: dict[object, str] = {}
-    for (row, cells), date in zip(table.iterrows(), parse_dates(table["date"], str(path)), strict=True):
-        typed = cells["kind"].strip().lower()
-        kind = english.get(typed, typed)
-        if kind not in _KINDS:
+    for name, column in meant.items():
+        if column is None:
+            spellings = [*_COLUMNS, *(other for others in _COLUMNS.values() for other in others)]
             raise InputError(
                 _(
-                    "{path}, row {row}: kind is {kind!r}; write one of {names}.",
+                    "{path}: a calendar file has no column {name!r}; the nearest is {nearest!r}. "
+                    "Call it `series` if it says which series a row is for, or `note` to have it ignored.",
                     path=path,
-                    row=row,
-                    kind=cells["kind"],
-                    names=listed(_KINDS),
+                    name=name,
+                    nearest=nearest(folded(name), spellings, 1)[0],
                 )
             )
-        if kind in ("holiday", "workday") and working.setdefault(date.date(), kind) != kind:
+        alike = [other for other in meant if meant[other] == column != "note"]
+        if len(alike) > 1:
             raise InputError(
+                _("{path}: the columns {names} mean the same. Keep one.", path=path, names=listed(alike))
+            )
+    kept = {name: column for name, column in meant.items() if column != "note"}
+    return typed[list(kept)].rename(columns=kept).reindex(columns=list(_COLUMNS), fill_value="")
+
+
+def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
+    date, end, change = cells["date"], cells["end"], None
+    if date is None:
+        raise ValueError(_("the date is empty."))
+    if end is not None and end < date:
+        raise ValueError(
+            _("it ends on {end:%Y-%m-%d}, before it starts on {date:%Y-%m-%d}.", end=end, date=date)
+        )
+    if cells["change"]:
+        if not scenario:
+            raise ValueError(
                 _(
-                    "{path}, row {row}: {date:%Y-%m-%d} is both a holiday and a workday. Keep one.",
-                    path=path,
-                    row=row,
-                    date=date,
+                    "a change is an assumption, and belongs in a file for `predict --scenario`. "
+                    "Under `holidays:`, an event's effect is learnt from its past dates."
                 )
             )
-        days.append(OwnDay(date.normalize(), cells.get("name", "").strip() or kind, kind))
-    return days
+        change = read_change(cells["change"], path, row)
+    kind = "event" if change is not None and not cells["kind"] else _choice(cells, "kind", _KINDS)
+    if kind == "closed" and change is not None:
+        raise ValueError(_("a closed day cannot have a change. Empty the change, or make it an event."))
+    repeats = _choice(cells, "repeats", _REPEATS) if cells["repeats"] else None
+    if repeats == "lunar" and date.year not in _LUNAR_YEARS:
+        raise ValueError(_("lunar dates are known from 1901 to 2098."))
+    # 寒假 and 暑假 are names as well as kinds.
+    name = cells["name"] or (cells["kind"] if kind == "school" else kind)
+    return OwnDay(date, name, kind, end, repeats, cells["series"] or None, cells["announced"], change)
+
+
+def _choice(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
+    if word := _meant(cells[column], words):
+        return word
+    offered = (
+        words if cells[column].isascii() else [f"{word} ({others[0]})" for word, others in words.items()]
+    )
+    raise ValueError(
+        _(
+            "{column} is {text!r}; write one of {names}.",
+            column=column,
+            text=cells[column],
+            names=listed(offered),
+        )
+    )
+
+
+def _check_series(day: OwnDay, series: Collection[str] | None) -> None:
+    if day.series is not None and series is not None and day.series not in series:
+        raise ValueError(
+            _(
+                "this config has no series {name!r}. The nearest: {nearest}. "
+                "Leave the cell empty for every series.",
+                name=day.series,
+                nearest=nearest_names(day.series, series),
+            )
+        )
+
+
+def _check_working(day: OwnDay, working: dict[object, str]) -> None:
+    """Two rows may disagree only where one overrules the other."""
+    if day.kind in ("holiday", "workday"):
+        for date in pd.date_range(day.date, day.end or day.date):
+            if working.setdefault((date, day.series, day.precedence), day.kind) != day.kind:
+                raise ValueError(_("{date:%Y-%m-%d} is both a holiday and a workday. Keep one.", date=date))

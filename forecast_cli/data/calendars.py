@@ -1,0 +1,39 @@
+"""From a config's `holidays:` to each series' own calendar."""
+
+from dataclasses import replace
+
+from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.spec import DatasetSpec
+
+
+def with_calendars(data: Data, spec: DatasetSpec) -> Data:
+    labelled_by = spec.series if isinstance(spec.series, str) else next(iter(spec.where), None)
+    calendar = Calendar.from_sources(spec.holidays, series_names(data, spec), labelled_by)
+    if calendar is None:
+        return data
+    datasets = [replace(each, calendar=calendar.for_series(*names_of(each, spec))) for each in data.datasets]
+    first = min(each.target.index[0].year for each in datasets)
+    last = max(each.target.index[-1].year for each in datasets)
+    return replace(
+        data, datasets=datasets, warnings=[*data.warnings, *calendar.missing(range(first, last + 1))]
+    )
+
+
+def series_names(data: Data, spec: DatasetSpec) -> list[str]:
+    """All that a calendar file may write under `series`."""
+    return [*(name for dataset in data.datasets for name in names_of(dataset, spec)), *data.rejected]
+
+
+def names_of(dataset: Dataset, spec: DatasetSpec) -> list[str]:
+    """A lone series goes by its column, or by the label that `where` picks."""
+    if dataset.series is not None:
+        return [dataset.series]
+    return [str(dataset.target.name), *(labels[0] for labels in spec.where.values() if len(labels) == 1)]
+
+
+def as_issued(dataset: Dataset) -> Dataset:
+    """For a prediction, which knows what has been announced since the data's last row."""
+    if dataset.calendar is None:
+        return dataset
+    return replace(dataset, calendar=replace(dataset.calendar, issued=dataset.target.index[-1]))
