@@ -205,7 +205,9 @@ def test_school_vacations_are_there_only_where_the_package_has_real_ones():
     )
 
 
-@pytest.mark.parametrize(("typed", "place"), [("fr-zone a", "FR-Zone A"), ("NL-Midden", "NL-Midden"), ("my-kul", "MY-KUL")])
+@pytest.mark.parametrize(
+    ("typed", "place"), [("fr-zone a", "FR-Zone A"), ("NL-Midden", "NL-Midden"), ("my-kul", "MY-KUL")]
+)
 def test_a_config_names_a_region_in_any_case(typed, place):
     assert DatasetSpec(path="unread.csv", holidays=typed).holidays == [place]
 
