@@ -16,9 +16,9 @@ from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.formats import matching_files
-from forecast_cli.data.read.locate import read_table
 from forecast_cli.data.read.rows import selected
 from forecast_cli.data.read.searches import keywords_in
+from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.targets import series_in
 from forecast_cli.data.spec import DatasetSpec, FileOptions
 

@@ -20,12 +20,12 @@ Terminal = Literal["total", "pc", "mobile"]
 class FileOptions(Options):
     """What cannot always be inferred from a file."""
 
-    path: ConfigPath | None = None
-    """A CSV, TSV, Excel or JSON file, relative to the config. For searches also a folder, or baidu/*.xlsx."""
+    path: ConfigPath | Annotated[list[ConfigPath], Field(min_length=1)] | None = None
+    """A CSV, TSV, Excel or JSON file, relative to the config; a folder, a pattern (baidu/*.xlsx) or a list."""
     date: str | None = None
     """The date column. Needed only when several columns hold dates."""
-    sheet: str | None = None
-    """The sheet of a workbook. Needed only when several hold a table."""
+    sheet: str | Annotated[list[str], Field(min_length=1)] | None = None
+    """The sheet of a workbook, if several hold a table. `all`, or a list, joins those that continue one another."""
     encoding: str | None = None
     """Of a text file that is not UTF-8, UTF-16 or GBK, such as big5 or cp1252."""
     date_format: str | None = None

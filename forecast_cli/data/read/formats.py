@@ -20,6 +20,7 @@ from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
@@ -65,14 +66,17 @@ def content_of(path: Path) -> bytes:
 
 
 def read_grids(
-    path: Path, sheet: str | None = None, encoding: str | None = None, content: bytes | None = None
+    path: Path,
+    sheet: str | list[str] | None = None,
+    encoding: str | None = None,
+    content: bytes | None = None,
 ) -> dict[str, Grid]:
-    """By sheet name: the named sheet, or else all that are visible. Other formats have one grid."""
+    """By sheet name: the named sheets, or else all that are visible. Other formats have one grid."""
     content = content_of(path) if content is None else content
     if content.startswith((_ZIP, _OLD_EXCEL)):
         sheets = _sheets(path.name, content, sheet)
         return {name: replace(grid, names=(name, path.stem)) for name, grid in sheets.items()}
-    if sheet is not None:
+    if sheet not in (None, "all"):
         raise NeedsKeys(_("{file} is not a workbook; remove `sheet`.", file=path.name), keys=["sheet"])
     # Counted in the bytes, since the text would take several times their memory.
     limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
@@ -187,20 +191,22 @@ def _array(where: str, rows: list[list[Any]]) -> np.ndarray:
     return cells
 
 
-def _sheets(file: str, content: bytes, sheet: str | None) -> dict[str, Grid]:
+def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[str, Grid]:
     try:
         if content.startswith(_ZIP):
             _enforce_unpacked_size(file, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        if sheet is None:
-            names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
-        elif not (names := [s.name for s in sheets if s.name.strip() == sheet.strip()][:1]):
+        by_name = {s.name.strip(): s.name for s in reversed(sheets)}
+        wanted = [] if sheet == "all" and sheet not in by_name else as_list(sheet)
+        names = [by_name.get(name.strip(), "") for name in wanted]
+        names = names or [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+        if "" in names:
             raise InputError(
                 _(
                     "{file} has no sheet {sheet!r}. It has: {names}.",
                     file=file,
-                    sheet=sheet,
+                    sheet=wanted[names.index("")],
                     names=listed(book.sheet_names, 50),
                 )
             )

@@ -1,8 +1,7 @@
-"""Finding the table in a file: its dates, its header, and what is only a title, a total or a note."""
+"""Finding the table in a grid: its dates, its header, and what is only a title, a total or a note."""
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,14 +10,14 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read import layouts, pieces
-from forecast_cli.data.read.cells import Grid, as_text, each, folded, letter, nearest_names, shown, spread
+from forecast_cli.data.read.cells import Grid, as_text, folded, letter, nearest_names, shown, spread
 from forecast_cli.data.read.clock_changes import with_each_hour_once
 from forecast_cli.data.read.dates import read_dates
-from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.headers import DATE_HEADING, column_names, header_row
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.spellings import is_bare_number, is_date
 from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.read.trends import without_partial
 from forecast_cli.data.read.undated import has_values, ignored_rows, line_name, period_totals
 from forecast_cli.data.read.years import spans_two_years
 from forecast_cli.data.spacing import is_regular
@@ -32,32 +31,10 @@ class NoTable(NeedsKeys):
     """A grid has no dates."""
 
 
-def read_table(path: Path, options: FileOptions, content: bytes | None = None) -> Table:
-    grids = read_grids(path, options.sheet, options.encoding, content)
-    if len(grids) > 1:
-        dated = {name: grid for name, grid in grids.items() if _has_table(grid, options)}
-        if len(dated) != 1:
-            raise NeedsKeys(
-                _(
-                    "{file} has several sheets. Set `sheet` to one of: {names}.",
-                    file=path.name,
-                    names=listed(dated or grids, 50),
-                ),
-                keys=["sheet"],
-            )
-        grids = dated
-    if not grids:
-        raise NeedsKeys(_("{file} has no visible sheet. Set `sheet`.", file=path.name), keys=["sheet"])
-    return _table(next(iter(grids.values())), options)
-
-
-def _has_table(grid: Grid, options: FileOptions) -> bool:
-    try:
-        return len(np.unique(_table(grid, options).dates)) > 2
-    except InputError as error:
-        # A fault in a table must be reported, but a contents page with a few dates is no table.
-        counts = _date_columns(grid.cells, options, bare=False).values()
-        return not isinstance(error, NoTable) and max(counts, default=3) > 2
+def count_of_dates(grid: Grid, options: FileOptions) -> int:
+    """The distinct whole dates in a sample of the column or row that has most."""
+    ways = (grid.cells, grid.cells[:_TOP].T)
+    return max((n for cells in ways for n in _date_columns(cells, options, bare=False).values()), default=0)
 
 
 def _date_columns(cells: np.ndarray, options: FileOptions, bare: bool) -> dict[int, int]:
@@ -103,7 +80,7 @@ def _with_dates_down(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list
     return grid.cells, [], False
 
 
-def _table(grid: Grid, options: FileOptions) -> Table:
+def table_in(grid: Grid, options: FileOptions) -> Table:
     cells, candidates, across = (
         _with_dates_down(grid, options) if grid.cells.size else (grid.cells, [], False)
     )
@@ -155,19 +132,7 @@ def _table(grid: Grid, options: FileOptions) -> Table:
         return layouts.unfolded(min(tables, key=lambda table: table.dates.min()))
     if options.date is None:
         _refuse_rival_dates(tables, candidates)
-    return with_each_hour_once(layouts.with_hours(_without_partial(tables[0])))
-
-
-def _without_partial(table: Table) -> Table:
-    """Google Trends flags the period that has not yet ended."""
-    for name, column in table.columns.items():
-        if re.fullmatch(r"is_?partial", folded(name)):
-            partial = each(column.cells, lambda cell: folded(cell) in ("true", "1"))
-            table = replace(table, columns={n: c for n, c in table.columns.items() if n != name})
-            if partial.any():
-                where = table.position(int(partial.argmax()), None)
-                return table.keep(np.flatnonzero(~partial), _("{position}: a partial period", position=where))
-    return table
+    return with_each_hour_once(layouts.with_hours(without_partial(tables[0])))
 
 
 def _refuse_rival_dates(tables: list[Table], positions: list[int]) -> None:
@@ -256,7 +221,7 @@ def _table_dated_by(grid: Grid, cells: np.ndarray, date: int, across: bool, opti
     table = Table(grid.where, options, names[date], dates[records], columns, records, across)
     if header is not None and grid.separator == "," and not across:
         _refuse_split_numbers(table)
-    return replace(table, separator=grid.separator, ignored=tuple(ignored))
+    return replace(table, separator=grid.separator, ignored=tuple(ignored), sheet="".join(grid.names[:-1]))
 
 
 def _refuse_split_numbers(table: Table) -> None:

@@ -11,13 +11,15 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import sha256
+from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import shown
+from forecast_cli.data.read.coarser import held_once_published, require_one_frequency
 from forecast_cli.data.read.formats import content_of, matching_files
-from forecast_cli.data.read.locate import read_table
+from forecast_cli.data.read.joining import continue_one_another, joined
 from forecast_cli.data.read.rows import Pick, frame_of, selected, whole
 from forecast_cli.data.read.searches import (
     Keywords,
@@ -28,8 +30,10 @@ from forecast_cli.data.read.searches import (
     mostly_text,
     named_columns,
 )
+from forecast_cli.data.read.sheets import read_tables
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import targets_in
+from forecast_cli.data.read.trends import on_one_scale, peaks_at_100
 from forecast_cli.data.simulated import is_simulated
 from forecast_cli.data.spec import DatasetSpec, FileOptions, SearchSpec, with_defaults
 
@@ -107,19 +111,13 @@ class _Reader:
         self.in_memory = {} if content is None else {spec.path: content}
         self.raw = Raw([])
         self.lone_dates = bool(spec.start or spec.end)
-        self.path, *others = self._files(spec)
-        if others:
-            raise InputError(
-                _(
-                    "{path} matches {count} files; the target must be in one.",
-                    path=spec.path,
-                    count=len(others) + 1,
-                )
-            )
+        self.paths = self._files(spec)
+        self.scaled: set[str] = set()
+        """The search files that peak at 100."""
 
     def read(self) -> Raw:
         spec = self.spec
-        targets = targets_in(self._table(self.path, spec), spec)
+        targets = targets_in(self._prepared(joined(self._tables(self.paths, spec))), spec)
         table = targets.main.table
         taken = [pick for _name, pick in targets.by_series.values()]
         for name in spec.known:
@@ -143,6 +141,7 @@ class _Reader:
         for series, (name, pick) in targets.by_series.items():
             try:
                 frame, frequency = frame_of(table, {name: pick}, self.lone_dates)
+                require_one_frequency(frame[name], frequency, spec, table.where)
                 own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
             except InputError as error:
                 if series is None:
@@ -153,23 +152,42 @@ class _Reader:
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
         if targets.label is None:
             self.raw.tables.extend(self._beside(table, beside, None, table.records))
-        self.raw.tables.extend(_pieced_together(elsewhere))
+        self.raw.tables.extend(_pieced_together(elsewhere, self.scaled))
         self._keep_ignored(table)
         return self.raw
 
     def _files(self, options: FileOptions) -> list[Path]:
-        path = options.path or self.path
-        if path in self.in_memory:
-            return [path]
-        return matching_files(path) if path.is_absolute() else catalog.files(str(self.spec.name), path.name)
+        files: list[Path] = []
+        for path in as_list(options.path):
+            if path in self.in_memory:
+                files.append(path)
+            elif path.is_absolute():
+                files += matching_files(path) or [path]
+            else:
+                files += catalog.files(str(self.spec.name), path.name)
+        return list(dict.fromkeys(files))
 
-    def _table(self, path: Path, options: FileOptions) -> Table:
+    def _tables(self, paths: list[Path], options: FileOptions) -> list[Table]:
+        return read_tables(((path, self._content(path)) for path in paths), options)
+
+    def _content(self, path: Path) -> bytes:
         content = self.in_memory.get(path) or content_of(path)
-        table, digest = selected(read_table(path, options, content)), sha256(content)
+        digest = sha256(content)
         clash = self.raw.hashes.get(path.name, digest) != digest
         self.raw.hashes[f"{path.parent.name}/{path.name}" if clash else path.name] = digest
         self.raw.files.append(path)
-        return table
+        return content
+
+    def _prepared(self, table: Table) -> Table:
+        return selected(table)
+
+    def _keyword_frame(self, table: Table, wanted: Wanted) -> tuple[pd.DataFrame, Frequency]:
+        frame, frequency = keyword_frame(table, wanted, self.lone_dates)
+        frame, notes = held_once_published(
+            frame, frequency, table.options.week_dated_by == "last_day", table.where
+        )
+        self.raw.notes.extend(note for note in notes if note not in self.raw.notes)
+        return frame, frequency
 
     def _keep_ignored(self, table: Table) -> None:
         if table.ignored:
@@ -191,7 +209,7 @@ class _Reader:
             if series is not None:
                 wanted = {name: [Pick(p.column, records) for p in picks] for name, picks in wanted.items()}
             if wanted:
-                frame, frequency = keyword_frame(table, wanted, self.lone_dates)
+                frame, frequency = self._keyword_frame(table, wanted)
                 tables.append(RawTable(frame, frequency, "search", runs_ahead, series, table.where))
         if self.spec.known:
             known = {name: Pick(name, records) for name in self.spec.known}
@@ -199,41 +217,57 @@ class _Reader:
             tables.append(RawTable(frame, frequency, "known", False, series, table.where))
         return tables
 
+    def _has_main_path(self, entry: SearchSpec) -> bool:
+        return entry.path in (None, self.spec.path) or as_list(entry.path) == self.paths
+
     def _is_main(self, entry: SearchSpec) -> bool:
-        if entry.path not in (None, self.spec.path, self.path):
+        if not self._has_main_path(entry):
             return False
         own = {key: getattr(entry, key) for key in FileOptions.model_fields if key != "path"}
         return all(value == getattr(self.spec, key) for key, value in own.items() if value)
 
     def _searches(self, entry: SearchSpec, taken: list[Pick]) -> list[RawTable]:
-        paths = self._files(entry)
-        if entry.path not in (None, self.path):
-            # A pattern may match the main file, whose target must not come back as a keyword.
-            paths = [path for path in paths if path != self.path]
+        in_main = self._has_main_path(entry)
+        # A pattern may match the main file, whose target must not come back as a keyword.
+        sources = (
+            [self.paths] if in_main else [[path] for path in self._files(entry) if path not in self.paths]
+        )
+        options, same_sheet = entry, in_main and entry.sheet in (None, self.spec.sheet)
+        if same_sheet:
+            unset = [key for key in FileOptions.model_fields if not getattr(entry, key)]
+            options = entry.model_copy(update={key: getattr(self.spec, key) for key in unset})
+        same_rows = same_sheet and options.where == self.spec.where
+        runs_ahead = not same_sheet or entry.columns != "all"
         tables, seen = [], []
-        for path in paths:
-            options = entry
-            same_sheet = path == self.path and entry.sheet in (None, self.spec.sheet)
-            if same_sheet:
-                unset = [key for key in FileOptions.model_fields if not getattr(entry, key)]
-                options = entry.model_copy(update={key: getattr(self.spec, key) for key in unset})
+        for paths in sources:
             try:
-                found = keywords_in(self._table(path, options), entry.sheet or path.stem)
-                seen.append(found)
-                same_rows = same_sheet and options.where == self.spec.where
-                own = [whole(found.table, pick.column) for pick in taken] if same_rows else []
-                if wanted := chosen(found, entry, own):
-                    frame, frequency = keyword_frame(found.table, wanted, self.lone_dates)
-                    runs_ahead = not same_sheet or entry.columns != "all"
-                    tables.append(RawTable(frame, frequency, "search", runs_ahead, None, found.table.where))
-                elif entry.columns == "all":
-                    self._require(entry, [found], any_chosen=False)
+                for found in self._keywords(paths, options, entry):
+                    seen.append(found)
+                    table = found.table
+                    own = [whole(table, pick.column) for pick in taken] if same_rows else []
+                    if wanted := chosen(found, entry, own):
+                        frame, frequency = self._keyword_frame(table, wanted)
+                        tables.append(RawTable(frame, frequency, "search", runs_ahead, None, table.where))
+                        if not (frame.to_numpy() > 100).any() and peaks_at_100(table):
+                            self.scaled.add(table.where)
+                    elif entry.columns == "all":
+                        self._require(entry, [found], any_chosen=False)
+                    self._keep_ignored(table)
             except NeedsKeys as error:
-                error.search_file = None if path == self.path else path
+                error.search_file = None if in_main else paths[0]
                 raise
-            self._keep_ignored(found.table)
         self._require(entry, seen, bool(tables))
         return tables
+
+    def _keywords(self, paths: list[Path], options: FileOptions, entry: SearchSpec) -> list[Keywords]:
+        """A workbook may have a sheet for each year, or one for each keyword."""
+        tables = self._tables(paths, options)
+        if len(paths) > 1 or continue_one_another(tables):
+            return [keywords_in(self._prepared(joined(tables)), paths[0].stem)]
+        return [
+            keywords_in(self._prepared(t), t.sheet if entry.sheet and t.sheet else paths[0].stem)
+            for t in tables
+        ]
 
     def _require(self, entry: SearchSpec, seen: list[Keywords], any_chosen: bool) -> None:
         if not seen:
@@ -268,7 +302,7 @@ def _without_copy(table: RawTable, target: pd.Series) -> RawTable:
     return replace(table, frame=table.frame.drop(columns=target.name)) if is_copy else table
 
 
-def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
+def _pieced_together(tables: list[RawTable], scaled: set[str]) -> list[RawTable]:
     """A keyword that was exported a year at a time becomes one series."""
     counts = Counter(name for table in tables for name in table.frame)
     pieces = {name: [t for t in tables if name in t.frame] for name, count in counts.items() if count > 1}
@@ -277,21 +311,6 @@ def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
     ]
     for name, parts in pieces.items():
         files = listed(part.where for part in parts)
-        values = pd.concat([part.frame[name].dropna() for part in parts]).groupby(level=0)
-        differing = values.min().index[values.min() != values.max()]
-        if len(differing):
-            raise InputError(
-                ngettext(
-                    "keyword {name} is in {files}, which differ on {count:,} date, from {first:%Y-%m-%d}. "
-                    "Keep one, or rename it.",
-                    "keyword {name} is in {files}, which differ on {count:,} dates, from "
-                    "{first:%Y-%m-%d}. Keep one, or rename it.",
-                    len(differing),
-                    name=shown(name),
-                    files=files,
-                    first=differing[0],
-                )
-            )
         if len({part.frequency for part in parts}) > 1:
             raise InputError(
                 _(
@@ -300,6 +319,30 @@ def _pieced_together(tables: list[RawTable]) -> list[RawTable]:
                     files=files,
                 )
             )
-        frame, runs_ahead = values.min().to_frame(name), all(part.runs_ahead for part in parts)
+        series = [(part.where, part.frame[name].dropna()) for part in parts]
+        if sum(part.where in scaled for part in parts) > 1:
+            values = on_one_scale(name, series)
+        else:
+            values = _agreed(name, files, [own for _where, own in series])
+        frame, runs_ahead = values.to_frame(name), all(part.runs_ahead for part in parts)
         kept.append(replace(parts[0], frame=frame, runs_ahead=runs_ahead, where=files))
     return [table for table in kept if len(table.frame.columns)]
+
+
+def _agreed(name: str, files: str, pieces: list[pd.Series]) -> pd.Series:
+    values = pd.concat(pieces).groupby(level=0)
+    differing = values.min().index[values.min() != values.max()]
+    if len(differing):
+        raise InputError(
+            ngettext(
+                "keyword {name} is in {files}, which differ on {count:,} date, from {first:%Y-%m-%d}. "
+                "Keep one, or rename it.",
+                "keyword {name} is in {files}, which differ on {count:,} dates, from "
+                "{first:%Y-%m-%d}. Keep one, or rename it.",
+                len(differing),
+                name=shown(name),
+                files=files,
+                first=differing[0],
+            )
+        )
+    return values.min()

@@ -69,6 +69,10 @@ class Table:
     separator: str | None = None
     ignored: tuple[str, ...] = ()
     """What was in the file and is not in the table."""
+    sheet: str = ""
+    parts: tuple["Table", ...] = ()
+    """The tables that were joined into this one. `lines` are then their records."""
+    part_of: np.ndarray | None = None
     _parsed: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -77,10 +81,14 @@ class Table:
 
     def place(self, record: int, name: str | None = None) -> str:
         """The file, and where in it a record or one of its cells is."""
-        return f"{self.where}, {self.position(record, name)}"
+        position = self.position(record, name)
+        return position if self.parts else f"{self.where}, {position}"
 
     def position(self, record: int, name: str | None = None) -> str:
         line = int(self.lines[record])
+        if self.part_of is not None:
+            part = self.parts[self.part_of[record]]
+            return part.place(line, name if name in part.columns else None)
         if self.across and name:
             return _(
                 "row {row} ({name}), column {column}",
@@ -101,6 +109,7 @@ class Table:
             columns={name: Column(c.cells[records], c.position) for name, c in self.columns.items()},
             lines=self.lines[records],
             headings=None if self.headings is None else self.headings[records],
+            part_of=None if self.part_of is None else self.part_of[records],
             ignored=(*self.ignored, why) if why else self.ignored,
         )
 
