@@ -12,6 +12,7 @@ import yaml
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
+from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.errors import NeedsKeys
@@ -155,6 +156,8 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     _refuse_existing(output)
     # Windows shells hand over *.xlsx as it was typed.
     files = dict.fromkeys(path.resolve() for pattern in patterns for path in matching_files(pattern))
+    if not files:
+        raise InputError(_("{file} is Excel's lock file. Name the workbook itself.", file=patterns[0].name))
     try:
         proposal = propose(list(files), given)
     except NeedsKeys as error:
@@ -169,7 +172,7 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
         _(
             "Target: {target}, from {file}, dated by {date_column}.",
             target=dataset.target.name,
-            file=proposal.keys["path"].name,
+            file=listed(path.name for path in as_list(proposal.keys["path"])),
             date_column=proposal.date_column,
         )
     )
@@ -278,7 +281,7 @@ def _is_chinese(proposal: Proposal) -> bool:
     dataset = proposal.data.datasets[0]
     headings = [proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series]
     names = "".join(
-        [proposal.keys["path"].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
+        [as_list(proposal.keys["path"])[0].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
     )
     han = "".join(re.findall("[一-鿿]", names))
     # Japanese has kana, and traditional characters are not in GB2312.
@@ -290,6 +293,8 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
     def portable(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: portable(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [portable(item) for item in value]
         if not isinstance(value, Path):
             return value
         # A file that shares no folder with the config will not move with it.

@@ -15,6 +15,7 @@ from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw
 from forecast_cli.data.read.cells import folded
+from forecast_cli.data.read.continuing import continuing
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.rows import selected
 from forecast_cli.data.read.searches import keywords_in
@@ -44,9 +45,11 @@ class Proposal:
 def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     """`given` holds the keys that the user has settled."""
     main = main_file(files)
+    own, joins = continuing(main, files, _spec({"path": main} | given))
+    files, given = [path for path in files if path not in own], joins | given
     keys: dict[str, Any] = {"path": main} | given
     spec = _spec(keys)
-    table = selected(read_table(main, spec))
+    table = selected(read_table(own, spec))
     names = [name for name in series_in(table, spec).by_name() if name not in spec.known]
 
     reasons = []

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.cli.init import init
+from forecast_cli.config.load import load_config
 from forecast_cli.data.load import load, read_raw
 from forecast_cli.data.spec import DatasetSpec
 from tests.data.rows import dated
@@ -134,3 +136,21 @@ def test_a_keyword_that_turns_weekly_is_seen_only_once_its_week_has_ended(write,
     assert found["2023-04-03":"2023-04-08"].isna().all()
     assert list(found["2023-04-09":"2023-04-16"]) == [900] * 7 + [901]
     assert "from 2023-04-03" in read_raw(DatasetSpec(**keys)).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("names", "path"), [(("v_2021", "v_2022", "v_2023"), "v_????.csv"), ("abc", "[a.csv, b")]
+)
+def test_init_joins_the_files_that_continue_one_another(write, tmp_path, names, path):
+    files = [write(year(2021 + at, 1 if at == 2 else 12), f"{name}.csv") for at, name in enumerate(names)]
+    searches = write(year(2021, 25, ("month", "tickets")), "searches.csv")
+    lock = write("held by Excel", "~$searches.csv")
+    init([*files, searches, lock], tmp_path / "f.yaml", None, None)
+    found = load(load_config(tmp_path / "f.yaml").dataset).datasets[0]
+    assert (list(found.target), list(found.search)) == (WHOLE[:25], ["tickets"])
+    assert path in (tmp_path / "f.yaml").read_text(encoding="utf-8")
+
+
+def test_init_joins_the_sheets_that_continue_one_another(write, tmp_path):
+    init([write({"2022": year(2022), "2021": year(2021)}, "t.xlsx")], tmp_path / "f.yaml", None, None)
+    assert list(load(load_config(tmp_path / "f.yaml").dataset).datasets[0].target) == WHOLE[:24]
