@@ -38,6 +38,8 @@ class Config(Options):
     """80% and 95% intervals. They cost a short backtest inside the training data."""
     keyword_gain: bool = True
     """Also run the main model without its keywords, to show what they gain."""
+    figures: Annotated[list[Literal["png", "svg", "pdf"]], OneOrMany] = Field(default_factory=list)
+    """Also write each plot in these vector formats, one column wide. The PNG is always written."""
     look_ahead: Annotated[list[Switch], OneOrMany] = Field(default_factory=list)
     """Deliberate leaks, for reproducing papers. Each leaky model is run beside its leak-free twin."""
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)

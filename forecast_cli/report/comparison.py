@@ -13,6 +13,8 @@ from forecast_cli.report.labels import from_to, shown_label
 from forecast_cli.report.marks import Mark, credit_lines, marks
 from forecast_cli.report.page import charts
 from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section
+from forecast_cli.report.plots.figure import in_every_format
+from forecast_cli.report.plots.gallery import vector_formats
 from forecast_cli.report.plots.runs import bars
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable
 from forecast_cli.report.tables import export, formats, scores
@@ -229,7 +231,8 @@ def _picture(contrast: Contrast, folder: Path, own_marks: list[Mark], credit: st
             pairs = [f"{key.split('.')[-1]} {contrast.settings.loc[row['run'], key]}" for key in keys]
             names[-1] += f" ({', '.join(pairs)})"
     path = folder / "plots" / "comparison.png"
-    return Image(path, bars(contrast, names, path, own_marks, credit))
+    vector = vector_formats(*contrast.views.values())
+    return Image(path, in_every_format(lambda: bars(contrast, names, path, own_marks, credit), vector))
 
 
 def _chart(contrast: Contrast) -> list[Block]:

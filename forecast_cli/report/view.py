@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -138,9 +139,13 @@ class View:
 
     def colour(self, model: str) -> str:
         """The same in every figure. A look-ahead model has its twin's."""
+        return self.style(model)["color"]
+
+    def style(self, model: str) -> dict[str, Any]:
+        """Its colour, with a dash and a marker that are also its own."""
         names = [r.name for r in self.manifest.models if not r.look_ahead and r.name != BASELINE]
         model = self.twins.get(model, model)
-        return colours.colour(names.index(model)) if model in names else colours.BASELINE
+        return colours.line_style(names.index(model) if model in names else None)
 
     def date_text(self, date: pd.Timestamp) -> str:
         if self.frequency == Frequency.QUARTERLY:

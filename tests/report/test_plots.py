@@ -1,4 +1,6 @@
+import re
 import warnings
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -9,8 +11,9 @@ from matplotlib.text import Text
 from PIL import Image
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.report.plots import draw_plots, forecasts, keywords, learnt, main_figure
-from forecast_cli.report.plots.gallery import Gallery, over_time, trace
+from forecast_cli.report.colours import line_style
+from forecast_cli.report.plots import draw_plots, errors, forecasts, keywords, learnt, main_figure
+from forecast_cli.report.plots.gallery import Gallery, draw_all, over_time, trace
 from forecast_cli.report.terminal import show
 from forecast_cli.report.view import View
 from forecast_cli.report.write import write_report
@@ -161,3 +164,51 @@ def test_the_main_figure_draws_the_series_that_is_asked_for(many, leaky):
         main_figure(many.results, "gate7")
     with pytest.raises(InputError, match="one series"):
         main_figure(leaky.results, "gate 7")
+
+
+@pytest.fixture(scope="module")
+def dozen():
+    rivals = [{"type": "elm", "name": f"elm {lags}", "lags": lags} for lags in range(1, 13)]
+    split = {"test": 12, "horizon": 3, "step": 1}
+    return backtest(
+        dataset_of(weekly_pattern(80)), compare=rivals, split=split, name="西湖", figures=["svg", "pdf"]
+    )
+
+
+def test_models_that_share_a_plot_differ_in_colour_and_also_without_it(dozen, tmp_path, figures):
+    drawn_lines = drawn(errors.steps, dozen, tmp_path, figures).axes[0].lines
+    assert len(drawn_lines) == len({line.get_color() for line in drawn_lines}) == 14
+    assert len({line.get_marker() for line in drawn_lines}) == 14
+    styles = [line_style(position) for position in [None, *range(102)]]
+    assert (
+        len({style["color"] for style in styles}) == len({(s["dashes"], s["marker"]) for s in styles}) == 103
+    )
+
+
+def test_a_plot_says_which_steps_and_models_it_draws(dozen, leaky, tmp_path, figures):
+    figure = drawn(forecasts.forecasts, dozen, tmp_path, figures)
+    said = " ".join(" ".join(texts(figure)).split())
+    assert "Step 1 from each origin, and steps 1 to 3 from the last." in said and "8 of 14 models" in said
+    assert "naive" in lines(figure) and len(lines(figure)) == 1 + 8
+    assert "Steps 1 to 2 from each origin." in texts(
+        drawn(forecasts.forecasts, leaky.results, tmp_path, figures)
+    )
+
+
+def test_vector_plots_are_one_column_wide_with_their_font_inside(dozen, tmp_path, figures):
+    draw_all(View(dozen), tmp_path, [forecasts.forecasts])
+    assert {path.name for path in tmp_path.iterdir()} == {"forecast.png", "forecast.svg", "forecast.pdf"}
+    svg, pdf = (
+        (tmp_path / "forecast.svg").read_text(encoding="utf-8"),
+        (tmp_path / "forecast.pdf").read_bytes(),
+    )
+    assert 'width="252pt"' in svg and "<text" not in svg
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+    streams = [
+        zlib.decompressobj().decompress(part) for part in re.findall(rb"\nstream\n(x.*?)endstream", pdf, re.S)
+    ]
+    assert any(stream.startswith(b"\x00\x01\x00\x00") for stream in streams)
+    assert not any(stream.startswith(b"OTTO") for stream in streams)
+    assert Image.open(tmp_path / "forecast.png").width == 1600
+    for text in [*figures[-1].texts, *figures[-1].legends[0].get_texts()]:
+        assert text.get_fontsize() >= 7

@@ -4,7 +4,7 @@ import io
 import re
 
 _CJK = re.compile("[\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af\uff00-\uffef]")
-_SIMPLIFIED_CHINESE = 2
+SIMPLIFIED_CHINESE = 2
 """Its place among the fonts of the collection."""
 
 
@@ -21,7 +21,7 @@ def cjk_subset(text: str) -> bytes:
     subsetter, subset = Subsetter(options), io.BytesIO()
     subsetter.populate(text="".join(characters))
     with TTFont(
-        noto_cjk_sans_otc.FONT_PATH, fontNumber=_SIMPLIFIED_CHINESE, lazy=True, recalcBBoxes=False
+        noto_cjk_sans_otc.FONT_PATH, fontNumber=SIMPLIFIED_CHINESE, lazy=True, recalcBBoxes=False
     ) as font:
         subsetter.subset(font)
         font.save(subset)

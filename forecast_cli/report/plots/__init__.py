@@ -1,4 +1,4 @@
-"""The PNG figures of a run. Importing this imports matplotlib, which is slow."""
+"""The figures of a run. Importing this imports matplotlib, which is slow."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _
 from forecast_cli.report.plots import errors, forecasts, keywords, learnt
-from forecast_cli.report.plots.gallery import Gallery
+from forecast_cli.report.plots.gallery import draw_all
 from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 
@@ -31,10 +31,7 @@ _OF_BOTH = [forecasts.series, keywords.scores, keywords.leads, learnt.components
 def draw_plots(view: View, folder: Path) -> dict[Path, str]:
     """Each figure that applies, with its title."""
     folder.mkdir(exist_ok=True)
-    gallery = Gallery(view, folder)
-    for draw in [*(_OF_A_PREDICTION if view.is_prediction else _OF_A_BACKTEST), *_OF_BOTH]:
-        draw(view, gallery)
-    return gallery.drawn
+    return draw_all(view, folder, [*(_OF_A_PREDICTION if view.is_prediction else _OF_A_BACKTEST), *_OF_BOTH])
 
 
 def main_figure(results: Results, series: str | None = None) -> Figure:

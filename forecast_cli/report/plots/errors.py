@@ -2,15 +2,16 @@
 
 from matplotlib.ticker import MaxNLocator
 
-from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _
 from forecast_cli.report.colours import INK, MUTED
 from forecast_cli.report.labels import plural_noun
-from forecast_cli.report.plots.figure import label, plain_numbers, sideways
-from forecast_cli.report.plots.forecasts import MOST_LINES, own_models
-from forecast_cli.report.plots.gallery import Gallery, panels
+from forecast_cli.report.plots.figure import is_narrow, label, plain_numbers, sideways
+from forecast_cli.report.plots.forecasts import best_models, own_models
+from forecast_cli.report.plots.gallery import Gallery, panels, sparse_markers, steps_pooled
 from forecast_cli.report.tables.scores import step_errors
 from forecast_cli.report.view import MEASURES, View
+
+MOST_MODELS = 20
 
 
 def scatter(view: View, gallery: Gallery) -> None:
@@ -20,8 +21,9 @@ def scatter(view: View, gallery: Gallery) -> None:
         "scatter",
         _("Fitted and forecast against actual"),
         1.1 + (2.2 if len(models) > 2 else 3) * ((len(models) + 2) // 3),
+        about=[_("Training: step 1. Test: every step up to {horizon}.", horizon=view.manifest.horizon)],
     ) as canvas:
-        for axes, model in zip(panels(canvas, len(models), 3), models, strict=True):
+        for axes, model in zip(panels(canvas, len(models), 3, narrow=2), models, strict=True):
             fitted, test = view.table("fitted", model=model), view.table("forecasts", model=model)
             for rows, name, colour in [
                 (fitted, _("training"), "#b6bec7"),
@@ -41,8 +43,9 @@ def scatter(view: View, gallery: Gallery) -> None:
             ends = min(limits), max(limits)
             axes.plot(ends, ends, color=INK, lw=0.6, label=_("perfect forecast"))
             axes.set(xlim=ends, ylim=ends, xlabel=_("actual"), title=label(model, 28))
-            axes.set_ylabel(_("forecast") if models.index(model) % 3 == 0 else "")
+            axes.set_ylabel(_("forecast") if models.index(model) % (2 if is_narrow() else 3) == 0 else "")
             axes.grid(False)
+            axes.tick_params("x", labelrotation=30 if is_narrow() else 0)
             for axis in (axes.xaxis, axes.yaxis):
                 axis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
                 plain_numbers(axis)
@@ -51,11 +54,13 @@ def scatter(view: View, gallery: Gallery) -> None:
 def steps(view: View, gallery: Gallery) -> None:
     if (errors := step_errors(view)).empty:
         return
-    with gallery.figure("steps", _("Test error by how far ahead it forecasts"), 3.2) as canvas:
+    models, left_out = best_models(view, MOST_MODELS)
+    title, height = _("Test error by how far ahead it forecasts"), 3.2 if len(models) < 8 else 4.2
+    with gallery.figure("steps", title, height, about=[_("Each step alone."), *left_out]) as canvas:
         axes = canvas.subplots()
-        for model in view.ranked[:MOST_LINES]:
-            marker, dashes = "o" if len(errors) <= 36 else "", "--" if model == BASELINE else "-"
-            axes.plot(errors[model], marker=marker, ls=dashes, color=view.colour(model), label=label(model))
+        for model in filter(view.ranked.__contains__, models):
+            look = view.style(model) | sparse_markers(axes, len(errors))
+            axes.plot(errors[model], lw=1, ms=4, label=label(model), **look)
         axes.set(
             xlabel=_("{periods} ahead", periods=plural_noun(view.frequency)),
             ylabel=MEASURES[view.measure],
@@ -67,11 +72,12 @@ def steps(view: View, gallery: Gallery) -> None:
 
 
 def series_errors(view: View, gallery: Gallery) -> None:
-    if len(view.scored_series) < 5 or not (models := view.ranked[:MOST_LINES]):
+    if len(view.scored_series) < 5 or not (models := view.ranked[:MOST_MODELS]):
         return
     errors = view.series_errors.loc[view.scored_series]
     title = _("Test MASE over {count:,} series", count=len(errors))
-    with gallery.figure("series_errors", title, 1.4 + 0.35 * len(models)) as canvas:
+    about = [steps_pooled(view.manifest.horizon)]
+    with gallery.figure("series_errors", title, 1.4 + 0.35 * len(models), about=about) as canvas:
         axes = canvas.subplots()
         for place, model in enumerate(models):
             low, first, median, third, high = errors[model].quantile([0.05, 0.25, 0.5, 0.75, 0.95])

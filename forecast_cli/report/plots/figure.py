@@ -1,4 +1,4 @@
-"""One look for every PNG figure. Importing this imports matplotlib, which is slow.
+"""One look for every figure. Importing this imports matplotlib, which is slow.
 
 with figure("Error by step", marks(simulated=True), credit="...") as canvas:
     axes = canvas.subplots()
@@ -7,18 +7,17 @@ save(canvas, path)
 """
 
 import io
-import math
+import tempfile
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib
-import noto_cjk_sans_otc
-from matplotlib import font_manager
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -26,21 +25,28 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter
+from matplotlib.transforms import offset_copy
 from PIL import Image
 from rich.cells import cell_len, set_cell_size
 
 from forecast_cli.core import files
 from forecast_cli.report.colours import INK, MARKED, MUTED, PALETTE
 from forecast_cli.report.marks import Mark, credit_lines
+from forecast_cli.report.plots.font import FAMILY, load_font, use_truetype
 from forecast_cli.report.tables.formats import one_line
 
 WIDTH = 8.0
-"""Inches."""
+COLUMN_WIDTH = 3.5
+"""Inches. That of the vector figures: one column of a journal."""
 DPI = 200
 _MARGIN = 0.12
+_USUAL_WORDS = 0.75
+"""Of the height that a figure asks for, what is meant for its title, legend and credit."""
+_VECTOR: ContextVar[Sequence[str]] = ContextVar("vector", default=())
+T = TypeVar("T")
 
 _STYLE: dict[Any, Any] = {
-    "font.family": ["Noto Sans CJK SC", "DejaVu Sans"],
+    "font.family": [FAMILY, "DejaVu Sans"],
     "font.size": 9,
     "text.parse_math": False,  # A keyword may be called $x$.
     "text.color": INK,
@@ -66,12 +72,37 @@ _STYLE: dict[Any, Any] = {
     "date.converter": "concise",
     "legend.frameon": False,
     "legend.fontsize": 8.5,
+    "legend.handlelength": 3.2,  # Long enough to show a dash and a marker.
+    "figure.titlesize": 11.5,
+}
+_IN_A_COLUMN: dict[Any, Any] = {
+    "font.size": 7.5,
+    "axes.titlesize": 7.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "figure.titlesize": 8.5,
+    "pdf.fonttype": 42,
+    "svg.fonttype": "path",  # Outlines, which need no font on the reader's machine.
+    "svg.hashsalt": "forecast",
 }
 
 
-@cache
-def _load_font() -> None:
-    font_manager.fontManager.addfont(str(noto_cjk_sans_otc.FONT_PATH))
+def in_every_format(draw: Callable[[], T], vector: Sequence[str]) -> T:
+    """Calls `draw` for its PNG files and then, given `vector` formats, again at one column's width."""
+    drawn = draw()
+    if vector:
+        token = _VECTOR.set(vector)
+        try:
+            draw()
+        finally:
+            _VECTOR.reset(token)
+    return drawn
+
+
+def is_narrow() -> bool:
+    """Whether the figure in hand is for one column."""
+    return bool(_VECTOR.get())
 
 
 def label(text: object, most: int = 36) -> str:
@@ -90,7 +121,7 @@ def plain_numbers(axis: Axis) -> None:
 
 def sideways(axes: Axes, names: Iterable[object], most: int = 40) -> None:
     """For horizontal bars at 0, 1, 2 and so on: their names from the top down."""
-    labels = [label(name, most) for name in names]
+    labels = [label(name, min(most, 28) if is_narrow() else most) for name in names]
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
@@ -99,30 +130,45 @@ def sideways(axes: Axes, names: Iterable[object], most: int = 40) -> None:
 
 
 @contextmanager
-def figure(
-    title: str,
-    marks: Sequence[Mark] = (),
-    credit: str = "",
-    height: float = 3.6,
-    width: float = WIDTH,
-) -> Iterator[Figure]:
-    """Draw inside the block. Leaving it adds one legend of all that has a label, and draws the figure."""
-    _load_font()
+def _styled() -> Iterator[None]:
+    load_font()
     # The defaults are spelt out so that a user's matplotlibrc changes nothing.
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Tight layout not applied")
-        canvas = Figure((width, height), DPI)
+    style = defaults | _STYLE | (_IN_A_COLUMN if is_narrow() else {})
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing|Tight layout not applied|AutoDateLocator was unable"
+        )
+        yield
+
+
+@contextmanager
+def figure(
+    title: str, marks: Sequence[Mark] = (), credit: str = "", height: float = 3.6, about: Sequence[str] = ()
+) -> Iterator[Figure]:
+    """Draw inside the block. Leaving it adds one legend of all that has a label, and draws the figure.
+
+    The sentences of `about` go under the title.
+    """
+    with _styled():
+        canvas = Figure((COLUMN_WIDTH, 0.8 * height) if is_narrow() else (WIDTH, height), DPI)
         canvas.set_label(title)
         surface = FigureCanvasAgg(canvas)
         yield canvas
-        top, bottom = _header(canvas, title, marks), _footer(canvas, credit)
-        TightLayoutEngine(pad=0.9, rect=(0, bottom, 1, top)).execute(canvas)
+        if is_narrow():
+            _wrap_titles(canvas)
+        top, bottom = _header(canvas, title, marks, " ".join(about)), _footer(canvas, credit)
+        height = round(canvas.get_figheight() + max(0, top + bottom - _USUAL_WORDS), 2)
+        canvas.set_figheight(height)
+        TightLayoutEngine(pad=0.9, rect=(0, bottom / height, 1, 1 - top / height)).execute(canvas)
         surface.draw()
 
 
 def save(canvas: Figure, path: Path) -> None:
-    """The pixels that `figure` drew, as a PNG. `savefig` would draw them all again."""
+    """The pixels that `figure` drew, as a PNG, since `savefig` would draw them all again. Or else its vector files."""
+    if is_narrow():
+        _save_vector(canvas, path)
+        return
     surface, png = canvas.canvas, io.BytesIO()
     assert isinstance(surface, FigureCanvasAgg)
     picture = Image.frombuffer("RGBA", surface.get_width_height(), surface.buffer_rgba()).convert("RGB")
@@ -130,38 +176,83 @@ def save(canvas: Figure, path: Path) -> None:
     files.write_bytes(png.getvalue(), path)
 
 
-def _header(canvas: Figure, title: str, marks: Sequence[Mark]) -> float:
-    """Returns the height, as a share of the figure's, that is left below."""
-    width, height = canvas.get_size_inches()
-    left, top = _MARGIN / width, 1 - _MARGIN / height
-    stamp = "  ·  ".join(mark.shown_label.upper() for mark in marks)
-    canvas.text(left, top, label(title, int(width * 11.5) - len(stamp)), size=11.5, va="top")
-    canvas.text(1 - left, top, stamp, size=8.5, color=MARKED, ha="right", va="top")
-    top -= 0.22 / height
+def _save_vector(canvas: Figure, path: Path) -> None:
+    # On Windows, matplotlib's cache keeps the font from being deleted.
+    with _styled(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        use_truetype(canvas, Path(folder, "font.ttf"))
+        for kind in _VECTOR.get():
+            content = io.BytesIO()
+            canvas.savefig(content, format=kind)
+            files.write_bytes(content.getvalue(), path.with_suffix(f".{kind}"))
+
+
+def _lines(text: str, inches: float, points: float) -> list[str]:
+    """A Latin letter is about half as wide as it is high, and a Chinese one is square."""
+    letters = inches * 72 / (0.52 * points)
+    return textwrap.wrap(text, max(1, int(letters * len(text) / max(cell_len(text), 1))))
+
+
+def _wrap_titles(canvas: Figure) -> None:
+    total = sum({axes.get_position().x0: axes.get_position().width for axes in canvas.axes}.values())
+    for axes in canvas.axes:
+        room = (COLUMN_WIDTH - 0.9) * axes.get_position().width / total
+        axes.set_title("\n".join(_lines(axes.get_title("left"), room, 7.5)))
+
+
+def _header(canvas: Figure, title: str, marks: Sequence[Mark], about: str) -> float:
+    """Returns the inches that it takes."""
+    room, used, sizes = canvas.get_figwidth() - 2 * _MARGIN, _MARGIN, matplotlib.rcParams
+
+    def below(inches: float, across: float = _MARGIN) -> Any:
+        return offset_copy(canvas.transFigure, canvas, across, -inches)
+
+    def write(text: str, size: float, colour: str = INK) -> float:
+        lines = _lines(text, room, size)
+        canvas.text(0, 1, "\n".join(lines), size=size, color=colour, va="top", transform=below(used))
+        return len(lines) * 1.38 * size / 72
+
+    stamp, small = "  ·  ".join(mark.shown_label.upper() for mark in marks), sizes["legend.fontsize"]
+    if is_narrow():
+        used += write(label(title, 140), sizes["figure.titlesize"])
+        used += write(stamp, small, MARKED)
+    else:
+        canvas.text(
+            1, 1, stamp, size=small, color=MARKED, ha="right", va="top", transform=below(used, -_MARGIN)
+        )
+        used += write(label(title, int(WIDTH * 11.5) - len(stamp)), sizes["figure.titlesize"])
+    used += write(about, small, MUTED)
 
     named: dict[str, Any] = {}
     for axes in canvas.axes:
         handles, names = axes.get_legend_handles_labels()
         named |= dict(zip(names, handles, strict=True))
     if not named:
-        return top
-    columns = max(1, int(width / (0.62 + 0.062 * max(map(cell_len, named)))))
-    if sum(0.62 + 0.062 * cell_len(name) for name in named) < width:
-        columns = len(named)
+        return used
+    widths = [(5.2 + 0.52 * cell_len(name)) * small / 72 for name in named]
     place: dict[str, Any] = {
         "loc": "upper left",
-        "bbox_to_anchor": (left, top),
+        "bbox_to_anchor": (0, 1),
         "borderaxespad": 0.2,
         "borderpad": 0,
     }
-    canvas.legend(named.values(), named, ncols=columns, columnspacing=1.4, **place)
-    return top - (0.02 + 0.185 * math.ceil(len(named) / columns)) / height
+    columns = _legend_columns(widths, room)
+    legend = canvas.legend(
+        named.values(), named, ncols=columns, columnspacing=1.2, bbox_transform=below(used), **place
+    )
+    return used + legend.get_window_extent().height / DPI + 0.06
+
+
+def _legend_columns(widths: list[float], room: float) -> int:
+    """The most that fit. A legend fills its columns from the left, as `array_split` does."""
+    counts = range(len(widths), 1, -1)
+    return next((n for n in counts if sum(part.max() for part in np.array_split(widths, n)) <= room), 1)
 
 
 def _footer(canvas: Figure, credit: str) -> float:
+    """Returns the inches that it takes."""
     if not credit:
         return 0
-    width, height = canvas.get_size_inches()
-    lines = textwrap.wrap(one_line(credit_lines(credit)[0]), int(width * 18))
-    canvas.text(_MARGIN / width, 0.06 / height, "\n".join(lines), size=6.5, color=MUTED, va="bottom")
-    return (0.02 + 0.12 * len(lines)) / height
+    lines = _lines(one_line(credit_lines(credit)[0]), canvas.get_figwidth() - 2 * _MARGIN, 6.5)
+    corner = offset_copy(canvas.transFigure, canvas, _MARGIN, 0.06)
+    canvas.text(0, 0, "\n".join(lines), size=6.5, color=MUTED, va="bottom", transform=corner)
+    return 0.02 + 0.12 * len(lines)

@@ -5,17 +5,25 @@ from matplotlib.axes import Axes
 from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 
-from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _
 from forecast_cli.report.colours import INK, MARKED, MUTED
 from forecast_cli.report.labels import range_label, shown_label
-from forecast_cli.report.plots.figure import figure, label
-from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, shade_holidays, trace
+from forecast_cli.report.plots.figure import figure, is_narrow, label
+from forecast_cli.report.plots.gallery import (
+    Gallery,
+    Look,
+    over_time,
+    panels,
+    shade_holidays,
+    steps_drawn,
+    trace,
+)
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.view import View
 
 MOST_PANELS = 6
 MOST_LINES = 8
+MOST_NARROW_LINES = 5
 MOST_NAMED_BREAKS = 8
 
 
@@ -23,6 +31,25 @@ def own_models(view: View) -> list[str]:
     """The leak-free models that the config names, in its order."""
     names = [r.name for r in view.manifest.models if r.role in ("main", "rival") and r.name in view.honest]
     return names[:MOST_PANELS]
+
+
+def best_models(view: View, most: int) -> tuple[list[str], list[str]]:
+    """The best leak-free models, always with the main one. Also a sentence, if that leaves some out."""
+    others = [name for name in view.honest if name != view.main]
+    if len(view.honest) <= most:
+        return view.honest, []
+    models = [name for name in view.honest if name not in others[most - (view.main in view.honest) :]]
+    note = _(
+        "{shown} of {count} models: the main one and the best others.", shown=most, count=len(view.honest)
+    )
+    return models, [note]
+
+
+def _about_paths(view: View, series: str | None) -> list[str]:
+    about = [steps_drawn(path) for path in list(view.paths(series).values())[:1]]
+    if any(record.repeats > 1 for record in view.manifest.models):
+        about.append(_("A random model shows its first repeat."))
+    return about
 
 
 def series(view: View, gallery: Gallery) -> None:
@@ -63,17 +90,18 @@ def forecasts(view: View, gallery: Gallery) -> None:
 
 def backtest_figure(view: View, sample: list[str | None]) -> Figure:
     title, height = _title(view, len(sample)), 1.9 + 1.7 * ((len(sample) + 1) // 2)
-    with figure(title, view.marks(), view.data.credit, height) as canvas:
+    best, left_out = best_models(view, MOST_NARROW_LINES if is_narrow() else MOST_LINES)
+    about = [*_about_paths(view, sample[0]), *left_out]
+    with figure(title, view.marks(), view.data.credit, height, about) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             paths = view.paths(name)
-            if not (models := [model for model in paths if model not in view.leaky][:MOST_LINES]):
+            if not (models := [model for model in best if model in paths]):
                 continue
             history = view.history(name).loc[paths[models[0]].index]
             trace(axes, history["actual"], _("actual"), zorder=3)
             for place, model in enumerate(models):
                 look: Look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
-                look |= {"ls": "--"} if model == BASELINE else {}
-                trace(axes, paths[model]["forecast"], model, view.colour(model), **look)
+                trace(axes, paths[model]["forecast"], model, **view.style(model), **look)
             shade_holidays(axes, view, history)
             axes.set_title(label(name or ""))
             over_time(axes, 6 if len(sample) > 1 else 10)
@@ -88,10 +116,11 @@ def look_ahead(view: View, gallery: Gallery) -> None:
     if not pairs:
         return
     title = _("{target}: with and without look-ahead", target=name or view.data.target)
-    with gallery.figure("look_ahead", title, 1.6 + 1.7 * ((len(pairs) + 1) // 2), list(pairs)) as canvas:
+    height = 1.6 + 1.7 * ((len(pairs) + 1) // 2)
+    with gallery.figure("look_ahead", title, height, list(pairs), _about_paths(view, name)) as canvas:
         for axes, (leaky, twin) in zip(panels(canvas, len(pairs), 2), pairs.items(), strict=True):
             trace(axes, paths[twin]["actual"], _("actual"))
-            trace(axes, paths[twin]["forecast"], _("leak-free"), "C0")
+            trace(axes, paths[twin]["forecast"], _("leak-free"), "C0", ls="--")
             trace(axes, paths[leaky]["forecast"], _("look-ahead: used the future"), MARKED, ls=":")
             gap = percent(view.difference(leaky, twin).change, "+z.1")
             model = label(twin, 24)
@@ -105,10 +134,12 @@ def fit(view: View, gallery: Gallery) -> None:
     paths, actual = view.paths(), view.history()["actual"]
     test = paths[models[0]].index
     training = actual[actual.index < test[0]]
-    with gallery.figure(
-        "fit", _("Each model on the training and the test data"), 1.3 + 1.35 * len(models)
-    ) as canvas:
-        grid = canvas.subplots(len(models), 2, sharex="col", sharey=True, width_ratios=[2, 1], squeeze=False)
+    title, about = _("Each model on the training and the test data"), _about_paths(view, None)
+    if (horizon := view.manifest.horizon) > 1:
+        about.append(_("The test's MAPE pools steps 1 to {horizon}.", horizon=horizon))
+    with gallery.figure("fit", title, 1.3 + 1.35 * len(models), about=about) as canvas:
+        ratios = [4, 3] if is_narrow() else [2, 1]
+        grid = canvas.subplots(len(models), 2, sharex="col", sharey=True, width_ratios=ratios, squeeze=False)
         for (left, right), model in zip(grid, models, strict=True):
             fitted = view.table("fitted", model=model).set_index("date")["forecast"].reindex(training.index)
             for axes, part, truth, ours in [
@@ -116,11 +147,11 @@ def fit(view: View, gallery: Gallery) -> None:
                 (right, "test", actual[test], paths[model]["forecast"]),
             ]:
                 trace(axes, truth, _("actual"))
-                trace(axes, ours, model, view.colour(model))
+                trace(axes, ours, model, **view.style(model), lw=0.9)
                 scores = view.scores(part)
                 error = percent(scores["mape"].get(model), ".1") if len(scores) else ""
                 axes.set_title(_fit_title(label(model), part, error))
-        over_time(left, 8, 3)
+        over_time(left, 6 if is_narrow() else 8, 3)
         over_time(right, 5, 3)
 
 

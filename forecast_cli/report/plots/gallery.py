@@ -1,9 +1,10 @@
 """What the figures of a run share: their folder, their marks and credit, and ways to draw."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,13 @@ from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from forecast_cli.core.text import _
 from forecast_cli.report.colours import HOLIDAY, INK
-from forecast_cli.report.plots.figure import figure, label, plain_numbers, save
+from forecast_cli.report.plots.figure import figure, in_every_format, is_narrow, label, plain_numbers, save
 from forecast_cli.report.view import View
 
 Look = dict[str, Any]
 """Keyword arguments that style what is drawn."""
+_TALLEST = 7.5
+_MOST_MARKERS = 8
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,15 @@ class Gallery:
 
     @contextmanager
     def figure(
-        self, name: str, title: str, height: float = 3.6, models: Sequence[str] = ()
+        self,
+        name: str,
+        title: str,
+        height: float = 3.6,
+        models: Sequence[str] = (),
+        about: Sequence[str] = (),
     ) -> Iterator[Figure]:
         """Name the `models` if any of them may look ahead."""
-        with figure(title, self.view.marks(*models), self.view.data.credit, height) as canvas:
+        with figure(title, self.view.marks(*models), self.view.data.credit, height, about) as canvas:
             yield canvas
         self.add(name, canvas)
 
@@ -44,8 +52,42 @@ class Gallery:
         self.drawn[path] = str(canvas.get_label())
 
 
-def panels(canvas: Figure, count: int, columns: int, **options: Any) -> list[Axes]:
+def draw_all(view: View, folder: Path, plots: Iterable[Callable[[View, Gallery], None]]) -> dict[Path, str]:
+    """The PNG file of each plot that applies, with its title."""
+    gallery = Gallery(view, folder)
+    for plot in plots:
+        in_every_format(partial(plot, view, gallery), vector_formats(view))
+    return gallery.drawn
+
+
+def vector_formats(*views: View) -> list[str]:
+    return sorted({kind for view in views for kind in view.results.config.get("figures", ())} - {"png"})
+
+
+def steps_pooled(horizon: int) -> str:
+    return _("Steps 1 to {horizon} together.", horizon=horizon) if horizon > 1 else _("Step 1.")
+
+
+def steps_drawn(path: pd.DataFrame) -> str:
+    """Of a path that has the newest forecast for each date."""
+    origins = path.dropna(subset="step").groupby("origin")["step"].max().astype(int)
+    usual, last = origins.iloc[0], origins.iloc[-1]
+    if usual == last:
+        return (
+            _("Steps 1 to {last} from each origin.", last=last) if last > 1 else _("Step 1 from each origin.")
+        )
+    if usual == 1:
+        return _("Step 1 from each origin, and steps 1 to {last} from the last.", last=last)
+    return _("Steps 1 to {usual} from each origin, and 1 to {last} from the last.", usual=usual, last=last)
+
+
+def panels(canvas: Figure, count: int, columns: int, narrow: int = 1, **options: Any) -> list[Axes]:
+    """In one column of a paper, only `narrow` of them stand side by side, and the figure grows instead."""
     columns = min(count, columns)
+    if is_narrow() and narrow < columns:
+        growth = math.ceil(count / narrow) / math.ceil(count / columns)
+        canvas.set_figheight(min(1 + (canvas.get_figheight() - 1) * growth, _TALLEST))
+        columns = narrow
     grid = list(canvas.subplots(math.ceil(count / columns), columns, squeeze=False, **options).flat)
     for spare in grid[count:]:
         spare.remove()
@@ -55,12 +97,27 @@ def panels(canvas: Figure, count: int, columns: int, **options: Any) -> list[Axe
 def trace(axes: Axes, values: pd.Series, name: str = "", colour: str = INK, **style: Any) -> None:
     # A point between two gaps has no line to show it.
     has_dots = len(values) <= 36 or values.isna().mean() > 0.4
-    style = {"marker": "o" if has_dots else "", "ms": 2.5, "lw": 1.2 if len(values) < 400 else 0.7} | style
-    axes.plot(values.index.to_numpy(), values.to_numpy(float), label=label(name), color=colour, **style)
+    usual: Look = {
+        "color": colour,
+        "marker": "o" if has_dots else "",
+        "ms": 2.5,
+        "lw": 1.2 if len(values) < 400 else 0.7,
+    }
+    if "marker" in style:
+        usual |= {"ms": 3.5} | ({} if values.isna().mean() > 0.4 else sparse_markers(axes, len(values)))
+    axes.plot(values.index.to_numpy(), values.to_numpy(float), label=label(name), **usual | style)
+
+
+def sparse_markers(axes: Axes, points: int) -> Look:
+    """A few along the next line, and at other places than the last line's."""
+    apart = max(1, points // _MOST_MARKERS)
+    return {"markevery": (int(len(axes.lines) * 0.382 * apart + 0.5) % apart, apart)}
 
 
 def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     """Ticks for a plot of values by date. Each costs a millisecond, so small panels get few."""
+    if is_narrow():
+        dates_shown = max(3, dates_shown * 2 // 3)
     locator = dates.AutoDateLocator(minticks=max(2, dates_shown // 3), maxticks=dates_shown)
     drawn = np.unique([x for line in axes.lines for x in np.asarray(line.get_xdata(orig=False))])
     # Left to itself, it would put days between three months, and hours between three days.

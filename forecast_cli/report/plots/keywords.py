@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from forecast_cli.core.text import N_, _
-from forecast_cli.report.colours import BASELINE, INK
+from forecast_cli.report.colours import BASELINE, INK, line_style
 from forecast_cli.report.labels import plural_noun
-from forecast_cli.report.plots.figure import label, sideways
+from forecast_cli.report.plots.figure import is_narrow, label, sideways
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
 from forecast_cli.report.tables import details
 from forecast_cli.report.view import View
@@ -19,6 +19,8 @@ _SCORES = {
     "spearman": N_("Spearman correlation with the target"),
     "random_forest": N_("Random-forest importance"),
     "lead_correlation": N_("Correlation at the best lead"),
+    "granger": N_("Granger's F statistic"),
+    "pca": N_("Loading on the first component"),
 }
 
 
@@ -49,12 +51,12 @@ def scores(view: View, gallery: Gallery) -> None:
     }
     if not (scored := {name: rows for name, rows in scored.items() if len(rows)}):
         return
-    longest = min(MOST_BARS, max(map(len, scored.values())))
+    longest = min(MOST_BARS // (2 if is_narrow() and len(scored) > 1 else 1), max(map(len, scored.values())))
     with gallery.figure(
         "keywords", _("Keyword selection for {model}", model=whose), 1.5 + 0.17 * longest
     ) as canvas:
         for axes, (stage, every) in zip(panels(canvas, len(scored), 3), scored.items(), strict=True):
-            rows = every.head(MOST_BARS)
+            rows = every.head(longest)
             for kept, name, colour in [(True, _("kept"), "C0"), (False, _("dropped"), BASELINE)]:
                 if (places := np.flatnonzero(rows["kept"] == kept)).size:
                     axes.barh(places, rows["score"].iloc[places], 0.7, color=colour, label=name)
@@ -76,11 +78,15 @@ def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
                 "color": "white" if abs(value) > 0.68 else INK,
                 "ha": "center",
                 "va": "center",
-                "size": 7.5,
+                "size": 6 if is_narrow() else 7.5,
             }
             axes.text(column + 0.5, row + 0.5, f"{value:z.2f}", in_layout=False, **look)
-    axes.set_xticks(np.arange(cells.shape[1]) + 0.5, [label(name, 22) for name in cells.columns])
-    axes.set_yticks(np.arange(len(cells)) + 0.5, [label(name, 28) for name in cells.index])
+    axes.set_xticks(
+        np.arange(cells.shape[1]) + 0.5, [label(name, 14 if is_narrow() else 22) for name in cells.columns]
+    )
+    axes.set_yticks(
+        np.arange(len(cells)) + 0.5, [label(name, 16 if is_narrow() else 28) for name in cells.index]
+    )
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
@@ -100,12 +106,12 @@ def leads(view: View, gallery: Gallery) -> None:
             zip(panels(canvas, len(regimes), 2), regimes, strict=True)
         ):
             cells = part.astype({"lead": int}).pivot_table("score", "keyword", "lead", dropna=False)
-            _heat_map(axes, cells.reindex(names).iloc[:, : 16 // len(regimes)])
+            _heat_map(axes, cells.reindex(names).iloc[:, : 8 if is_narrow() else 16 // len(regimes)])
             axes.set(
                 title=_("from {date}", date=label(regime)) if regime else "",
                 xlabel=_("{periods} by which the searches lead", periods=plural_noun(view.frequency)),
             )
-            axes.tick_params(labelleft=place == 0)
+            axes.tick_params(labelleft=place == 0 or is_narrow())
 
 
 def correlations(view: View, gallery: Gallery) -> None:
@@ -121,7 +127,7 @@ def correlations(view: View, gallery: Gallery) -> None:
     ) as canvas:
         axes = canvas.subplots()
         _heat_map(axes, cells)
-        axes.tick_params(axis="x", labelrotation=25)
+        axes.tick_params(axis="x", labelrotation=45 if is_narrow() else 25)
         for tick in axes.get_xticklabels():
             tick.set(ha="right", rotation_mode="anchor")
 
@@ -132,7 +138,7 @@ def searches(view: View, gallery: Gallery) -> None:
     with gallery.figure("searches", _("Search trends")) as canvas:
         axes = canvas.subplots()
         for place, (name, values) in enumerate(chosen.items()):
-            trace(axes, values, str(name), f"C{place}")
+            trace(axes, values, str(name), **line_style(place), lw=0.8)
         over_time(axes)
         axes.set_ylabel(_("search index"))
 
@@ -144,12 +150,8 @@ def terminals(view: View, gallery: Gallery) -> None:
         return
     with gallery.figure("terminals", _("PC against mobile searches, summed over the keywords"), 3) as canvas:
         axes = canvas.subplots()
-        for terminal, name, colour in [("pc", _("PC"), "C0"), ("mobile", _("mobile"), "C1")]:
-            trace(
-                axes,
-                searches[[f"{word}@{terminal}" for word in words]].sum(axis=1, skipna=False),
-                name,
-                colour,
-            )
+        for place, (terminal, name) in enumerate({"pc": _("PC"), "mobile": _("mobile")}.items()):
+            total = searches[[f"{word}@{terminal}" for word in words]].sum(axis=1, skipna=False)
+            trace(axes, total, name, **line_style(place))
         over_time(axes)
         axes.set_ylabel(_("search index"))

@@ -6,9 +6,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from forecast_cli.core.text import _
 from forecast_cli.report.labels import shown_label
-from forecast_cli.report.plots.figure import label, sideways
+from forecast_cli.report.plots.figure import is_narrow, label, sideways
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
-from forecast_cli.report.plots.gallery import Gallery, over_time, panels, trace
+from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
 from forecast_cli.report.tables.details import effect_rows
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.view import View
@@ -26,7 +26,8 @@ def components(view: View, gallery: Gallery) -> None:
     twins = {view.twins[r.name] for r in view.manifest.models if "whole_series_decomposition" in r.look_ahead}
     whose = view.leaky if twins and not twins & set(view.honest) else []
     title = _("{target} and its components", target=name or view.data.target)
-    with gallery.figure("components", title, 1.6 + 0.7 * parts.shape[1], whose) as canvas:
+    height = 1.6 + (0.95 if is_narrow() else 0.7) * parts.shape[1]
+    with gallery.figure("components", title, height, whose) as canvas:
         grid = panels(canvas, parts.shape[1] + 1, 1, sharex=True)
         trace(grid[0], parts.sum(axis="columns"))
         for axes, (_name, values) in zip(grid[1:], parts.items(), strict=True):
@@ -57,7 +58,7 @@ def effects(view: View, gallery: Gallery) -> None:
         axes.xaxis.set_major_formatter(FuncFormatter(lambda change, _position: f"{100 * change:z.4g}%"))
         axes.set_xlabel(_("change from the usual level"))
         axes.use_sticky_edges = False
-        axes.margins(x=0.08)
+        axes.margins(x=0.2 if is_narrow() else 0.08)
 
 
 def _curves(view: View) -> dict[str, pd.DataFrame]:
@@ -76,7 +77,8 @@ def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: st
     drawn = rows.filter(list(colours))
     for column, values in drawn.items():
         name = shown_label(column) if len(colours) > 1 else ""
-        axes.plot(values, "o-" if len(rows) < 25 else "-", ms=2.5, color=colours[str(column)], label=name)
+        look: Look = {"marker": "o" if len(rows) < 25 else "", "ls": "--" if column == "validation" else "-"}
+        axes.plot(values, ms=2.5, color=colours[str(column)], label=name, **look)
     if (drawn > 0).all(axis=None) and drawn.max(axis=None) > 100 * drawn.min(axis=None):
         axes.set_yscale("log")
         axes.yaxis.set_major_locator(LogLocator(numticks=6))

@@ -10,8 +10,8 @@ from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _
 from forecast_cli.report import colours
 from forecast_cli.report.marks import Mark
-from forecast_cli.report.plots.figure import figure, plain_numbers, save, sideways
-from forecast_cli.report.plots.gallery import Look
+from forecast_cli.report.plots.figure import figure, is_narrow, plain_numbers, save, sideways
+from forecast_cli.report.plots.gallery import Look, steps_pooled
 from forecast_cli.report.tables.contrast import Contrast
 from forecast_cli.report.tables.scores import measure_texts
 from forecast_cli.report.view import MEASURES
@@ -48,7 +48,9 @@ def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[M
         ),
     ]
     path.parent.mkdir(exist_ok=True)
-    with figure(title, marks, credit, 1.5 + 0.22 * len(rows)) as canvas:
+    horizon, *others = rows["steps_pooled"].unique()
+    about = _("Each bar pools the steps up to its own run's horizon.") if others else steps_pooled(horizon)
+    with figure(title, marks, credit, 1.5 + 0.22 * len(rows), [about]) as canvas:
         axes = canvas.subplots()
         for chosen, look in kinds:
             if (places := np.flatnonzero(chosen)).size:
@@ -56,7 +58,8 @@ def bars(contrast: Contrast, names: Sequence[str], path: Path, marks: Sequence[M
                 axes.bar_label(drawn, [texts[place] for place in places], padding=3, size=7.5)
         sideways(axes, names[: len(rows)], 56)
         axes.set_xlabel(axis)
-        axes.margins(x=0.1)
+        axes.margins(x=0.25 if is_narrow() else 0.1)
+        axes.locator_params("x", nbins=3 if is_narrow() else 9)
         plain_numbers(axes.xaxis)
     save(canvas, path)
     return title

@@ -1,0 +1,68 @@
+"""The font of the figures, and the form of it that a PDF can hold."""
+
+import io
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import noto_cjk_sans_otc
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from forecast_cli.report.page.font import SIMPLIFIED_CHINESE
+
+FAMILY = "Noto Sans CJK SC"
+
+
+@cache
+def load_font() -> None:
+    font_manager.fontManager.addfont(str(noto_cjk_sans_otc.FONT_PATH))
+
+
+def use_truetype(canvas: Figure, path: Path) -> None:
+    """Sets the figure's text in a TrueType copy of its characters, which is written to `path`.
+
+    The font has PostScript outlines. matplotlib embeds those as Type 3, which journals refuse, or labels them
+    TrueType, which is an invalid PDF.
+    """
+    names = _source().getBestCmap()
+    texts = [
+        text for text in canvas.findobj(Text) if all(ord(c) in names for c in text.get_text() if c != "\n")
+    ]
+    # matplotlib measures a line by "lp".
+    characters = {ord(c) for text in texts for c in text.get_text() + "lp" if c != "\n"}
+    path.write_bytes(_truetype({code: names[code] for code in sorted(characters)}))
+    for text in texts:
+        text.get_fontproperties().set_file(path)
+
+
+@cache
+def _source() -> Any:
+    from fontTools.ttLib import TTFont
+
+    return TTFont(noto_cjk_sans_otc.FONT_PATH, fontNumber=SIMPLIFIED_CHINESE, lazy=True)
+
+
+def _truetype(names: dict[int, str]) -> bytes:
+    from fontTools.fontBuilder import FontBuilder
+    from fontTools.pens.cu2quPen import Cu2QuPen
+    from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+    source, glyphs = _source(), {}
+    outlines = source.getGlyphSet()
+    for name in [".notdef", *names.values()]:
+        pen = TTGlyphPen(None)
+        outlines[name].draw(Cu2QuPen(pen, max_err=1, reverse_direction=True))
+        glyphs[name] = pen.glyph()
+    builder, font, sizes = FontBuilder(source["head"].unitsPerEm), io.BytesIO(), source["OS/2"]
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap(names)
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics({name: source["hmtx"][name] for name in glyphs})
+    builder.setupHorizontalHeader(ascent=source["hhea"].ascent, descent=source["hhea"].descent)
+    builder.setupNameTable({"familyName": FAMILY, "styleName": "Regular", "psName": "NotoSansCJKsc-Regular"})
+    builder.setupOS2(sTypoAscender=sizes.sTypoAscender, sTypoDescender=sizes.sTypoDescender, fsType=0)
+    builder.setupPost()
+    builder.save(font)
+    return font.getvalue()
