@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Trial
 
-HOLDS, FAILS, NOT_RUN = "holds", "does not hold", "not run"
-BEATS_NAIVE = "beats naive"
+HOLDS, FAILS, NOT_RUN = N_("holds"), N_("does not hold"), N_("not run")
+BEATS_NAIVE = N_("beats naive")
 
 
 def verdict(trial: Trial, claim: Claim, protocol: str) -> str:
@@ -30,42 +31,61 @@ def verdict(trial: Trial, claim: Claim, protocol: str) -> str:
 
 def sentence(trial: Trial, claim: Claim) -> str:
     paper, leak_free = (verdict(trial, claim, protocol) for protocol in (PAPER, LEAK_FREE))
-    return f"{claim.text}: {paper} under the paper's protocol; {leak_free} leak-free."
+    return _(
+        "{claim}: {paper} under the paper's protocol; {leak_free} leak-free.",
+        claim=_(claim.text),
+        paper=_(paper),
+        leak_free=_(leak_free),
+    )
 
 
 def is_evidence(trial: Trial) -> bool:
     return not (trial.quick or trial.results.manifest.simulated)
 
 
+def _weight(trial: Trial) -> str:
+    if is_evidence(trial):
+        return ngettext(
+            "{basis}: {count} test point",
+            "{basis}: {count} test points",
+            trial.test_points,
+            basis=trial.basis,
+        )
+    return _("{basis}: no evidence of accuracy", basis=trial.basis)
+
+
 def claims_table(trials: Sequence[Trial]) -> Exhibit:
     rows, marks = [], []
     for trial in sorted(trials, key=lambda trial: trial.results.manifest.simulated):
-        weight = f"{trial.test_points} test points" if is_evidence(trial) else "no evidence of accuracy"
         for claim in trial.study.claims:
             against_naive = Claim("", [(claim.pairs[0][0], BASELINE)], claim.measures)
             rows.append(
                 {
-                    "study": trial.study.name,
-                    "claim": claim.text,
-                    "rests on": f"{trial.basis}: {weight}",
+                    N_("study"): trial.study.name,
+                    N_("claim"): claim.text,
+                    N_("rests on"): _weight(trial),
                     PAPER: verdict(trial, claim, PAPER),
                     LEAK_FREE: verdict(trial, claim, LEAK_FREE),
-                    BEATS_NAIVE: {HOLDS: "yes", FAILS: "no"}.get(
+                    BEATS_NAIVE: {HOLDS: N_("yes"), FAILS: N_("no")}.get(
                         verdict(trial, against_naive, LEAK_FREE), NOT_RUN
                     ),
                 }
             )
             switches = trial.switches(*(model for pair in claim.pairs for model in pair))
             marks.append((trial.results.manifest.simulated, trial.quick, " ".join(switches)))
-    shown = pd.DataFrame(rows)
-    exact = shown.join(pd.DataFrame(marks, columns=["simulated", "quick", "look_ahead"]))
+    stored = pd.DataFrame(rows)
+    exact = stored.join(pd.DataFrame(marks, columns=["simulated", "quick", "look_ahead"]))
+    labels = {name: stored[name].map(_) for name in ("claim", PAPER, LEAK_FREE, BEATS_NAIVE)}
+    shown = stored.assign(**labels).rename(columns=_)
     notes = [
-        "A claim holds if the test errors, averaged over the repeats, are in that order on every measure that the "
-        "paper compares. That is no test of significance: on a few test points, an order can be luck.",
-        f"{BEATS_NAIVE.capitalize()}: whether the paper's model, leak-free, has a lower error than seasonal naive.",
+        _(
+            "A claim holds if the test errors, averaged over the repeats, are in that order on every measure that the "
+            "paper compares. That is no test of significance: on a few test points, an order can be luck."
+        ),
+        _("Beats naive: whether the paper's model, leak-free, has a lower error than seasonal naive."),
     ]
     switches = sorted({switch for trial in trials for switch in trial.switches(*trial.models)})
-    return Exhibit("claims", "The papers' claims", shown, exact, notes, switches)
+    return Exhibit("claims", _("The papers' claims"), shown, exact, notes, switches)
 
 
 def summary(trials: Sequence[Trial]) -> list[str]:
@@ -73,15 +93,19 @@ def summary(trials: Sequence[Trial]) -> list[str]:
     real = [trial for trial in trials if is_evidence(trial)]
     if not real:
         if any(trial.quick for trial in trials):
-            return ["This is a quick run, so it says nothing about whether the papers' claims hold."]
-        return ["No study ran on real data, so it says nothing about whether the papers' claims hold."]
+            return [_("This is a quick run, so it says nothing about whether the papers' claims hold.")]
+        return [_("No study ran on real data, so it says nothing about whether the papers' claims hold.")]
     verdicts = [{p: verdict(trial, trial.study.claims[0], p) for p in (PAPER, LEAK_FREE)} for trial in real]
     held = {p: sum(found[p] == HOLDS for found in verdicts) for p in (PAPER, LEAK_FREE)}
-    headline = (
-        f"On real data, the paper's claim holds in {held[PAPER]} of {len(real)} cases under its own protocol, "
-        f"and in {held[LEAK_FREE]} leak-free."
+    headline = _(
+        "On real data, the paper's claim holds in {paper} of {count} cases under its own protocol, "
+        "and in {leak_free} leak-free.",
+        paper=held[PAPER],
+        count=len(real),
+        leak_free=held[LEAK_FREE],
     )
     return [headline] + [
-        f"{trial.study.name.capitalize()}, on {trial.source}. {sentence(trial, trial.study.claims[0])}"
+        _("{study}, on {source}.", study=_(trial.study.place), source=trial.source)
+        + f" {sentence(trial, trial.study.claims[0])}"
         for trial in real
     ]

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.tables import formats
+from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.report.view import MEASURES
 from forecast_cli.studies.printed import Errors
 from forecast_cli.studies.study import LEAK_FREE, PAPER, Exhibit, Trial
 
-ABSENT = "-"
-PRINTED_NOTE = "Printed figures are the paper's, on its own data. A dash is a figure that we do not have."
-_MEASURES = {"max_ape": "largest APE", "min_ape": "smallest APE"}
+PRINTED = N_("printed")
+PRINTED_NOTE = N_("Printed figures are the paper's, on its own data. A dash is a figure that we do not have.")
+_MEASURES = MEASURES | {"max_ape": N_("largest APE"), "min_ape": N_("smallest APE")}
 
 
 def errors_table(
@@ -30,28 +33,38 @@ def errors_table(
     for measure in measures:
         typical = trial.score(BASELINE, measure, part)[0]
         for model in models:
-            names = trial.protocols(model) | {"seasonal naive": BASELINE}
+            names = trial.protocols(model) | {N_("seasonal naive"): BASELINE}
             scores = {column: trial.score(name, measure, part) for column, name in names.items()}
             figure = printed.get((model, measure))
-            row = {"measure": _MEASURES.get(measure, measure.upper()), "model": model}
+            row = {N_("measure"): _MEASURES[measure], "model": model}
             shown.append(
                 row
-                | {"printed": figure or ABSENT}
+                | {"measure": _(_MEASURES[measure]), PRINTED: _printed_text(figure)}
                 | {column: score_text(*score, measure, typical) for column, score in scores.items()}
             )
             exact.append(
                 row
-                | {"printed": float(figure.split("%")[0] + "e-2") if figure else math.nan}
-                | {column: mean for column, (mean, _) in scores.items()}
+                | {PRINTED: float(figure.strip("~%") + "e-2") if figure else math.nan}
+                | {column: mean for column, (mean, _spread) in scores.items()}
                 | {f"{column} sd": scores[column][1] for column in (PAPER, LEAK_FREE)}
             )
     frame = pd.DataFrame(shown)
-    notes = [*notes, PRINTED_NOTE]
+    notes = [*notes, _(PRINTED_NOTE)]
     if (repeats := max(record.repeats for record in trial.results.manifest.models)) > 1:
-        notes.append(f"A random model has the mean ± the standard deviation of {repeats} runs.")
+        notes.append(
+            _("A random model has the mean ± the standard deviation of {count} runs.", count=repeats)
+        )
     if frame[PAPER].equals(frame[LEAK_FREE]):
-        notes.append("The paper's protocol has no look-ahead here, so our two columns are the same.")
-    return Exhibit(file, caption, frame, pd.DataFrame(exact), notes, trial.switches(*models))
+        notes.append(_("The paper's protocol has no look-ahead here, so our two columns are the same."))
+    return Exhibit(
+        file, caption, frame.rename(columns=_), pd.DataFrame(exact), notes, trial.switches(*models)
+    )
+
+
+def _printed_text(figure: str | None) -> str:
+    if figure and figure.startswith("~"):
+        return _("{figure} (about)", figure=figure[1:])
+    return figure or ABSENT
 
 
 def score_text(mean: float, spread: float, measure: str, typical: float = math.nan) -> str:

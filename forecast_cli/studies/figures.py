@@ -4,9 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from forecast_cli.core.text import _
+from forecast_cli.report.colours import line_style
 from forecast_cli.report.plots import errors, forecasts, keywords, learnt
 from forecast_cli.report.plots.figure import label, plain_numbers
-from forecast_cli.report.plots.gallery import Gallery, over_time, trace
+from forecast_cli.report.plots.gallery import Gallery, draw_all, over_time, panels, steps_pooled, trace
 from forecast_cli.report.view import View
 from forecast_cli.studies import hangzhou, inbound
 from forecast_cli.studies.study import LEAK_FREE, PAPER, QUICK, Trial
@@ -33,21 +35,25 @@ def draw_figures(trial: Trial, folder: Path) -> dict[Path, str]:
         "hefei": [*results, forecasts.fit, learnt.components],
     }
     view = View(trial.results, (QUICK,) if trial.quick else ())
-    gallery = Gallery(view, folder)
-    for draw in figures[trial.study.name]:
-        draw(view, gallery)
-    return gallery.drawn
+    return draw_all(view, folder, figures[trial.study.name])
 
 
 def _long_arima(trial: Trial, view: View, gallery: Gallery) -> None:
     long, rolling = trial.rows("forecasts", hangzhou.LONG_ARIMA), view.paths().get("arima")
     if long.empty or rolling is None:
         return
-    with gallery.figure("arima", "ARIMA: rolled forward, and as one long forecast") as canvas:
+    about = _(
+        "Rolled forward: up to step {horizon}. The long forecast: steps 1 to {last}.",
+        horizon=view.manifest.horizon,
+        last=len(long),
+    )
+    with gallery.figure(
+        "arima", _("ARIMA: rolled forward, and as one long forecast"), about=[about]
+    ) as canvas:
         axes = canvas.subplots()
-        trace(axes, rolling["actual"], "actual")
-        trace(axes, rolling["forecast"], "arima", view.colour("arima"))
-        trace(axes, long.set_index("date")["forecast"], hangzhou.LONG_ARIMA, "C3")
+        trace(axes, rolling["actual"], _("actual"))
+        trace(axes, rolling["forecast"], "arima", **view.style("arima"))
+        trace(axes, long.set_index("date")["forecast"], hangzhou.LONG_ARIMA, **line_style(len(view.models)))
         over_time(axes)
 
 
@@ -55,15 +61,17 @@ def _error_by_size(trial: Trial, view: View, gallery: Gallery) -> None:
     if (table := inbound.sizes_table(trial)) is None:
         return
     sizes, names = table.exact, [label(size) for size in table.exact["size"]]
-    with gallery.figure("error_by_size", "Error by hidden size", models=view.leaky) as canvas:
-        every_run, first_run = canvas.subplots(1, 2)
+    about = [steps_pooled(view.manifest.horizon)]
+    with gallery.figure("error_by_size", _("Error by hidden size"), models=view.leaky, about=about) as canvas:
+        every_run, first_run = panels(canvas, 2, 2)
         every_run.errorbar(
             names, 100 * sizes["test MAPE"], 100 * sizes["test MAPE sd"], fmt="o-", capsize=3, c="C2"
         )
-        every_run.set_title("Test MAPE (%): mean and spread of all runs")
-        for protocol, months in {LEAK_FREE: "validation", PAPER: "test"}.items():
-            first_run.plot(names, sizes[protocol], "o-", label=f"{protocol}: {months} months")
-        first_run.set_title("The MAE by which the first run chooses")
+        every_run.set_title(_("Test MAPE (%): mean and spread of all runs"))
+        months = {LEAK_FREE: _("leak-free: validation months"), PAPER: _("paper's protocol: test months")}
+        for place, (protocol, name) in enumerate(months.items()):
+            first_run.plot(names, sizes[protocol], label=name, **line_style(place))
+        first_run.set_title(_("The MAE by which the first run chooses"))
         plain_numbers(first_run.yaxis)
         for axes in (every_run, first_run):
             axes.margins(x=0.1)

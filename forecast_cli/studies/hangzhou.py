@@ -5,9 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from forecast_cli.backtest.job import Job
+from forecast_cli.core.text import N_, _
 from forecast_cli.data.simulate.hangzhou_keywords import EXPANSIONS
+from forecast_cli.keywords.pairs import word_of
+from forecast_cli.report.tables.formats import ABSENT
 from forecast_cli.studies import printed
-from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table
+from forecast_cli.studies.errors_table import PRINTED, PRINTED_NOTE, errors_table
 from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Study, Tree, Trial
 
 LONG_ARIMA = "arima-long"
@@ -23,27 +26,53 @@ def _long_arima(job: Job, tree: Tree) -> Tree | None:
 
 
 def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
-    note = (
-        f"arima is rolled forward like the networks, and is their fair rival. {LONG_ARIMA} is the same model's one "
-        "forecast from the end of training, which is how we read the paper."
+    note = _(
+        "arima is rolled forward like the networks, and is their fair rival. {long} is the same model's one "
+        "forecast from the end of training, which is how we read the paper.",
+        long=LONG_ARIMA,
     )
     models = [*trial.models, LONG_ARIMA] if trial.side else trial.models
     yield errors_table(
         trial,
         "table5_errors",
-        "Table 5. Test error",
+        _("Test error: the paper's table 5"),
         ["mape"],
         printed.HANGZHOU_TEST,
         models=models,
         notes=[note],
     )
+    yield _seeds(trial)
     yield _expansions(trial)
     yield _scores(
-        trial, "spearman", "table3_spearman", "Table 3. Spearman's rho with the target", printed.SPEARMAN
+        trial,
+        "spearman",
+        "table3_spearman",
+        _("Spearman's rho with the target: the paper's table 3"),
+        printed.SPEARMAN,
     )
     yield _scores(
-        trial, "random_forest", "table4_importance", "Table 4. Random-forest importance", printed.IMPORTANCE
+        trial,
+        "random_forest",
+        "table4_importance",
+        _("Random-forest importance: the paper's table 4"),
+        printed.IMPORTANCE,
     )
+
+
+def _seeds(trial: Trial) -> Exhibit | None:
+    if trial.is_stand_in or (searches := trial.results.tables.get("searches")) is None:
+        return None
+    words = set(map(word_of, searches["keyword"].unique()))
+    exact = pd.DataFrame(
+        {
+            N_("kind"): kind,
+            PRINTED: seeds,
+            N_("in the data"): " ".join(seed for seed in seeds.split() if seed in words) or ABSENT,
+        }
+        for kind, seeds in printed.SEEDS.items()
+    )
+    shown = exact.assign(kind=exact["kind"].map(_)).rename(columns=_)
+    return Exhibit("table1_seeds", _("Seed keywords: the paper's table 1"), shown, exact)
 
 
 def _expansions(trial: Trial) -> Exhibit | None:
@@ -53,12 +82,17 @@ def _expansions(trial: Trial) -> Exhibit | None:
     rows = rows[rows["kept"] & rows["reason"].str.startswith("related to ")]
     ours = rows.groupby(rows["reason"].str.removeprefix("related to "))["keyword"].agg(" ".join)
     frame = pd.DataFrame({"printed": EXPANSIONS}).join(ours.rename(LEAK_FREE), how="outer")
-    frame = frame.fillna(ABSENT).reset_index(names="seed")
+    frame = frame.fillna(ABSENT).reset_index(names=N_("seed"))
     notes = [
-        "Ours lists each word once, under the seed for which it is hottest, and does not repeat the seeds.",
-        "The shipped demand graph is made from the printed table, so with that file the two agree by design.",
+        _(
+            "Ours lists each word once, under the seed for which it is hottest, and does not repeat the seeds."
+        ),
+        _(
+            "The shipped demand graph is made from the printed table, so with that file the two agree by design."
+        ),
     ]
-    return Exhibit("table2_expansions", "Table 2. Seed keywords and their expansions", frame, frame, notes)
+    caption = _("Seed keywords and their expansions: the paper's table 2")
+    return Exhibit("table2_expansions", caption, frame.rename(columns=_), frame, notes)
 
 
 def _scores(trial: Trial, stage: str, file: str, caption: str, figures: dict[str, str]) -> Exhibit | None:
@@ -79,19 +113,20 @@ def _scores(trial: Trial, stage: str, file: str, caption: str, figures: dict[str
     shown = exact[["keyword"]].assign(printed=exact["keyword"].map(figures).fillna(ABSENT))
     for protocol in (PAPER, LEAK_FREE):
         shown[protocol] = [
-            ABSENT if pd.isna(score) else f"{score:z.3f}{' (kept)' if kept else ''}"
+            ABSENT if pd.isna(score) else _("{score:z.3f} (kept)", score=score) if kept else f"{score:z.3f}"
             for score, kept in zip(exact[protocol], exact[f"{protocol} kept"], strict=True)
         ]
     notes = [
-        "The paper's protocol scores the whole series, and leak-free only the training rows.",
-        PRINTED_NOTE,
+        _("The paper's protocol scores the whole series, and leak-free only the training rows."),
+        _(PRINTED_NOTE),
     ]
-    return Exhibit(file, caption, shown, exact, notes, trial.switches(main))
+    return Exhibit(file, caption, shown.rename(columns=_), exact, notes, trial.switches(main))
 
 
 STUDY = Study(
     name="hangzhou",
-    title="Hangzhou: keyword selection, BP and LSTM",
+    place=N_("Hangzhou"),
+    title=N_("Hangzhou: keyword selection, BP and LSTM"),
     config="hangzhou_lstm",
     stand_in="siguniang_lstm",
     look_ahead=("same_period_search", "whole_series_selection"),

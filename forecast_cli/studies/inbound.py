@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from forecast_cli.backtest.job import Job
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.tables import formats
+from forecast_cli.report.tables.formats import ABSENT
 from forecast_cli.studies import printed
-from forecast_cli.studies.errors_table import ABSENT, PRINTED_NOTE, errors_table, score_text
+from forecast_cli.studies.errors_table import PRINTED, PRINTED_NOTE, errors_table, score_text
 from forecast_cli.studies.study import PAPER, Claim, Exhibit, Study, Tree, Trial
 
 MONTHS_IN_A_ROW = 3
@@ -25,13 +27,56 @@ def _each_size(job: Job, tree: Tree) -> Tree | None:
 
 
 def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
-    note = "APE is a month's absolute percentage error. The printed Elman network has 14 hidden units."
+    notes = [_("APE is a month's absolute percentage error. The printed Elman network has 14 hidden units.")]
+    if (model := trial.results.config["model"])["type"] == "elman":
+        notes.append(
+            _(
+                "Elman's optimiser (gradient descent with momentum) and its {epochs:,} epochs are our choice.",
+                **model,
+            )
+        )
     measures = ["mape", "max_ape", "min_ape"]
     yield errors_table(
-        trial, "table3_errors", "Table 3. Test error", measures, printed.INBOUND_TEST, notes=[note]
+        trial,
+        "table3_errors",
+        _("Test error: the paper's table 3"),
+        measures,
+        printed.INBOUND_TEST,
+        notes=notes,
     )
+    yield months_table(trial)
     yield sizes_table(trial)
     yield _data(trial)
+
+
+def months_table(trial: Trial) -> Exhibit | None:
+    if trial.side is None:
+        return None
+    sizes = [record.name for record in trial.side.manifest.models if record.role != "baseline"]
+    errors = {
+        size: each.groupby("date").mean()
+        for size in sizes
+        if not (each := trial.percentage_errors(size)).empty
+    }
+    if not errors:
+        return None
+    every = pd.concat(errors, names=["size"])
+    exact = pd.DataFrame(
+        {"ape": every.mean(axis="columns"), "ape_sd": every.std(axis="columns")}
+    ).reset_index()
+    texts = [score_text(row.ape, row.ape_sd, "ape") for row in exact.itertuples()]
+    months = exact["date"].dt.strftime("%Y-%m")
+    shown = (
+        exact.assign(text=texts, month=months)
+        .pivot(index="size", columns="month", values="text")
+        .loc[list(errors)]
+    )
+    note = _(
+        "Each is the month's absolute percentage error, as the mean ± the standard deviation of the runs. No size is "
+        "chosen here, so none looks ahead. We do not have the paper's figures."
+    )
+    caption = _("Error for each test month and hidden size: the paper's table 2")
+    return Exhibit("table2_monthly_errors", caption, shown.reset_index(names=_("size")), exact, [note])
 
 
 def sizes_table(trial: Trial) -> Exhibit | None:
@@ -42,25 +87,26 @@ def sizes_table(trial: Trial) -> Exhibit | None:
     sizes = list(tunings[PAPER]["setting"])
     scores = [trial.score(size, "mape") for size in sizes]
     exact = pd.DataFrame(scores, columns=["test MAPE", "test MAPE sd"])
-    shown = pd.DataFrame({"size": sizes, "printed": ABSENT})
+    shown = pd.DataFrame({N_("size"): sizes, PRINTED: ABSENT})
     exact.insert(0, "size", sizes)
     for protocol, rows in tunings.items():
         rows = rows.set_index("setting").reindex(sizes).reset_index()
         exact[protocol], exact[f"{protocol} chosen"] = rows["error"], rows["chosen"].eq(True)
-        shown[protocol] = formats.numbers(rows["error"]) + exact[f"{protocol} chosen"].map(
-            {True: " (chosen)", False: ""}
-        )
-    shown["test MAPE, all runs"] = [score_text(*score, "mape") for score in scores]
-    note = (
+        shown[protocol] = [
+            _("{error} (chosen)", error=error) if chosen else error
+            for error, chosen in zip(formats.numbers(rows["error"]), exact[f"{protocol} chosen"], strict=True)
+        ]
+    shown[N_("test MAPE, all runs")] = [score_text(*score, "mape") for score in scores]
+    note = _(
         "The paper's protocol chooses by MAE on the test months, and leak-free by MAE on the last training months. "
         "Each run chooses for itself; those two columns are the first run's."
     )
     return Exhibit(
         "table2_hidden_sizes",
-        "Table 2. Error by hidden size",
-        shown,
+        _("The choice of hidden size"),
+        shown.rename(columns=_),
         exact,
-        [note, PRINTED_NOTE],
+        [note, _(PRINTED_NOTE)],
         trial.switches(main),
     )
 
@@ -68,18 +114,21 @@ def sizes_table(trial: Trial) -> Exhibit | None:
 def _data(trial: Trial) -> Exhibit:
     data = trial.results.tables["data"]
     row, place = divmod(data.index, MONTHS_IN_A_ROW)
-    frame = (
-        data.assign(row=row, place=place + 1)
-        .pivot_table("actual", "row", "place", dropna=False)
-        .add_prefix("month ")
+    frame = data.assign(row=row, place=place + 1).pivot_table("actual", "row", "place", dropna=False)
+    exact, shown = (
+        frame.add_prefix("month "),
+        frame.rename(columns=lambda place: _("month {number}", number=place)),
     )
-    frame.insert(0, "from", data["date"].dt.strftime("%Y-%m").to_numpy()[::MONTHS_IN_A_ROW])
-    return Exhibit("table1_data", "Table 1. The data, three months to a row", frame, frame)
+    starts = data["date"].dt.strftime("%Y-%m").to_numpy()[::MONTHS_IN_A_ROW]
+    exact.insert(0, "from", starts)
+    shown.insert(0, _("from"), starts)
+    return Exhibit("table1_data", _("The data, three months to a row: the paper's table 1"), shown, exact)
 
 
 STUDY = Study(
     name="inbound",
-    title="China inbound: Elman network",
+    place=N_("Inbound"),
+    title=N_("China inbound: Elman network"),
     config="inbound_elman",
     stand_in="macau_elman",
     look_ahead=("tune_on_test",),

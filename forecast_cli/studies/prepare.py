@@ -10,6 +10,7 @@ from forecast_cli.config.dump import resolved
 from forecast_cli.config.load import validated
 from forecast_cli.core import bundled
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
 from forecast_cli.data import catalog
 from forecast_cli.data.load import load
 from forecast_cli.studies.study import Study, Tree
@@ -32,10 +33,12 @@ def prepare(study: Study, name: str, offline: bool, quick: bool) -> Prepared:
     config = validated(document)
     if config.sweep or config.dataset.series:
         raise InputError(
-            f"{document.path}: a study has one series and no sweep. Use `forecast run` for this."
+            _("{path}: a study has one series and no sweep. Use `forecast run` for this.", path=document.path)
         )
     if offline and config.dataset.name and not catalog.is_local(config.dataset.name):
-        raise catalog.Unavailable(f"{config.dataset.name} needs a download, and --offline was given.")
+        raise catalog.Unavailable(
+            _("{name} needs a download, and --offline was given.", name=config.dataset.name)
+        )
     data = load(config.dataset)
 
     tree: Tree = resolved(config) | {

@@ -1,9 +1,19 @@
 """What the papers print, on their own data. A figure that is not here is not available to us."""
 
+from forecast_cli.core.text import N_
+
 
 def _pairs(text: str) -> dict[str, str]:
     return dict(zip(text.split()[::2], text.split()[1::2], strict=True))
 
+
+SEEDS = {
+    N_("food"): "杭州美食 杭州小吃",
+    N_("lodging"): "杭州住宿 杭州酒店",
+    N_("transport"): "杭州地铁 杭州游玩路线",
+    N_("sights"): "杭州旅游 杭州景点",
+}
+"""Hangzhou, table 1."""
 
 SPEARMAN = _pairs(
     """
@@ -25,7 +35,7 @@ IMPORTANCE = _pairs(
 """Hangzhou, table 4."""
 
 Errors = dict[tuple[str, str], str]
-"""By model and measure, with the digits that the paper gives."""
+"""By model and measure, with the digits that the paper gives. A tilde stands for its "about"."""
 
 HANGZHOU_TEST: Errors = {
     ("arima-long", "mape"): "11.70%",
@@ -41,5 +51,5 @@ INBOUND_TEST: Errors = {
     }.items()
     for measure, figure in zip(("max_ape", "min_ape", "mape"), figures, strict=True)
 }
-HEFEI_TEST: Errors = {("emd-nar", "mape"): "7% (about)"}
-HEFEI_TRAIN: Errors = {("emd-nar", "mape"): "6.63% (about)"}
+HEFEI_TEST: Errors = {("emd-nar", "mape"): "~7%"}
+HEFEI_TRAIN: Errors = {("emd-nar", "mape"): "~6.63%"}

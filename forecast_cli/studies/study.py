@@ -11,11 +11,14 @@ import pandas as pd
 from forecast_cli.backtest.job import Job
 from forecast_cli.config.spec import Switch
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.marks import Mark, marks
 from forecast_cli.runs.results import Results
 
-QUICK = Mark("Quick run", "This is a smoke test, far below the papers' settings. Its numbers mean nothing.")
-PAPER, LEAK_FREE = "paper's protocol", "leak-free"
+QUICK = Mark(
+    N_("Quick run"), N_("This is a smoke test, far below the papers' settings. Its numbers mean nothing.")
+)
+PAPER, LEAK_FREE = N_("paper's protocol"), N_("leak-free")
 
 Tree = dict[str, Any]
 """A resolved config, or some of its keys."""
@@ -48,6 +51,8 @@ class Exhibit:
 @dataclass(frozen=True)
 class Study:
     name: str
+    place: str
+    """Its name in a sentence."""
     title: str
     config: str
     """On the files in data/."""
@@ -78,16 +83,25 @@ class Trial:
     def is_stand_in(self) -> bool:
         return self.name == self.study.stand_in
 
+    def _source(self) -> tuple[str, str]:
+        if self.results.manifest.simulated:
+            return N_("simulated data"), ""
+        public = self.results.config["dataset"].get("name")
+        return N_("real stand-in {name}") if public else N_("your own data"), public
+
     @property
     def source(self) -> str:
-        if self.results.manifest.simulated:
-            return "simulated data"
-        public = self.results.config["dataset"].get("name")
-        return f"real stand-in {public}" if public else "your own data"
+        template, name = self._source()
+        return _(template, name=name)
+
+    @property
+    def stored_source(self) -> str:
+        template, name = self._source()
+        return template.format(name=name)
 
     @property
     def basis(self) -> str:
-        return f"{self.source}, quick run" if self.quick else self.source
+        return _("{source}, quick run", source=self.source) if self.quick else self.source
 
     @property
     def credit(self) -> str:
@@ -135,12 +149,17 @@ class Trial:
         return float(row.iloc[0][measure]), float(row.iloc[0].get(f"{measure}_sd", math.nan))
 
     def _extreme(self, model: str, which: str) -> tuple[float, float]:
-        rows = self.rows("forecasts", model)
-        if rows.empty:
+        if (errors := self.percentage_errors(model)).empty:
             return math.nan, math.nan
-        errors = (rows["forecast"] / rows["actual"].where(rows["actual"] != 0) - 1).abs()
-        each = errors.groupby(rows["repeat"]).agg(which)
+        each = errors.agg(which)
         return float(each.mean()), float(each.std())
+
+    def percentage_errors(self, model: str) -> pd.DataFrame:
+        """Absolute, with a row for each forecast and a column for each repeat."""
+        if (rows := self.rows("forecasts", model)).empty:
+            return rows
+        errors = (rows["forecast"] / rows["actual"].where(rows["actual"] != 0) - 1).abs()
+        return rows.assign(error=errors).pivot(index=["origin", "date"], columns="repeat", values="error")
 
     @cached_property
     def test_points(self) -> int:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from forecast_cli.core import files
+from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report import terminal
 from forecast_cli.report.marks import SIMULATED, Mark, credit_lines, marks
 from forecast_cli.report.page import html
-from forecast_cli.report.remarks import shareable
-from forecast_cli.report.tables import export
+from forecast_cli.report.remarks import failure_lines, shareable
+from forecast_cli.report.tables import export, latex
 from forecast_cli.report.tables.table import Table
 from forecast_cli.runs.results import Manifest
 from forecast_cli.studies.claims import claims_table, sentence, summary
@@ -18,17 +20,22 @@ from forecast_cli.studies.study import PAPER, QUICK, Exhibit, Trial
 
 def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
     quick = any(trial.quick for trial in trials)
-    sections = [html.Section("Not run", [html.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
+    sections = [
+        html.Section(_("Not run"), [html.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])
+    ]
     if trials:
-        basis, own = ("quick run", [QUICK]) if quick else ("", [])
+        basis, own = (_("quick run"), [QUICK]) if quick else ("", [])
         claims = _write_table(_marked(claims_table(trials), basis, own), folder)
-        sections.append(html.Section("Claims", [claims]))
+        sections.append(html.Section(_("Claims"), [claims]))
     sections += [_section(trial, folder / trial.name) for trial in trials]
-    subtitle = (
-        f"forecast reproduce, {manifest.created[:10]}. Each table is also saved as Markdown, CSV and LaTeX."
+    if trials:
+        _write_document(trials, folder)
+    subtitle = _(
+        "forecast reproduce, {date}. Each table is also saved as Markdown, CSV and LaTeX.",
+        date=manifest.created[:10],
     )
     html.Page(
-        "The papers, reproduced", _overall_marks(trials, manifest), summary(trials), sections, subtitle
+        _("The papers, reproduced"), _overall_marks(trials, manifest), summary(trials), sections, subtitle
     ).write(folder / "report.html")
 
 
@@ -38,17 +45,23 @@ def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
         found.insert(0, QUICK)
     if all(trial.results.manifest.simulated for trial in trials):
         return found
-    partly = replace(SIMULATED, meaning="Results marked so say nothing about accuracy on real data.")
+    partly = replace(SIMULATED, meaning=N_("Results marked so say nothing about accuracy on real data."))
     return [partly if mark == SIMULATED else mark for mark in found]
 
 
 def _gaps(not_run: Sequence[str], manifest: Manifest) -> list[str]:
-    return [*not_run, *(f"{f.series}: {f.model} failed: {f.cause}" for f in manifest.failures)]
+    return [*not_run, *failure_lines(manifest.failures)]
 
 
 def _section(trial: Trial, folder: Path) -> html.Section:
     manifest = trial.results.manifest
-    about = f"{trial.study.title}, on {trial.source}, with {trial.test_points} test points."
+    about = ngettext(
+        "{study}, on {source}, with {count} test point.",
+        "{study}, on {source}, with {count} test points.",
+        trial.test_points,
+        study=_(trial.study.title),
+        source=trial.source,
+    )
     blocks: list[html.Block] = [" ".join([about, *credit_lines(trial.credit)])]
     for name in ("tables", "plots"):
         (folder / name).mkdir()
@@ -58,19 +71,43 @@ def _section(trial: Trial, folder: Path) -> html.Section:
     if manifest.notes:
         blocks.append(html.Bullets(shareable(manifest.notes, trial.results.config)))
     blocks += [
-        "To run it again, in the folder that holds this page:",
+        _("To run it again, in the folder that holds this page:"),
         html.Code(f"forecast run {trial.name}/config.yaml"),
     ]
-    return html.Section(f"{trial.study.name.capitalize()}: {trial.source}", blocks)
+    return html.Section(_heading(trial), blocks)
+
+
+def _heading(trial: Trial) -> str:
+    return _("{study}: {source}", study=_(trial.study.place), source=trial.source)
+
+
+def _write_document(trials: Sequence[Trial], folder: Path) -> None:
+    patterns = {_("Claims"): ["*.tex"]}
+    for trial in trials:
+        patterns.setdefault(_heading(trial), []).append(f"{trial.name}/tables/*.tex")
+    sections = {
+        heading: {
+            path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
+            for pattern in own
+            for path in sorted(folder.glob(pattern))
+        }
+        for heading, own in patterns.items()
+    }
+    files.write_text(latex.document(sections), folder / latex.DOCUMENT)
 
 
 def _exhibits(trial: Trial) -> list[Exhibit]:
     """A table that is copied out of the folder still says what it rests on."""
-    columns = {"data": trial.source, "simulated": trial.results.manifest.simulated, "quick": trial.quick}
+    columns = {
+        "data": trial.stored_source,
+        "simulated": trial.results.manifest.simulated,
+        "quick": trial.quick,
+    }
     exhibits = []
     for exhibit in filter(None, trial.study.exhibits(trial)):
         exact = exhibit.exact.assign(**columns, look_ahead=" ".join(exhibit.look_ahead))
-        marked = _marked(replace(exhibit, exact=exact), f"{trial.study.name}, {trial.basis}", trial.marks())
+        basis = _("{study}, {basis}", study=_(trial.study.place), basis=trial.basis)
+        marked = _marked(replace(exhibit, exact=exact), basis, trial.marks())
         exhibits.append(replace(marked, notes=[*marked.notes, *credit_lines(trial.credit)]))
     return exhibits
 
@@ -78,19 +115,22 @@ def _exhibits(trial: Trial) -> list[Exhibit]:
 def _marked(exhibit: Exhibit, basis: str, own: Sequence[Mark]) -> Exhibit:
     notes, shown = [mark.note for mark in own], exhibit.shown
     if exhibit.look_ahead:
-        shown = shown.rename(columns={PAPER: f"{PAPER} (look-ahead)"})
-        notes.append(f"Look-ahead. The {PAPER} uses the future: {', '.join(exhibit.look_ahead)}.")
-    caption = f"{exhibit.caption} ({basis})" if basis else exhibit.caption
+        shown = shown.rename(columns={_(PAPER): _("paper's protocol (look-ahead)")})
+        notes.append(
+            _(
+                "Look-ahead. The paper's protocol uses the future: {switches}.",
+                switches=", ".join(exhibit.look_ahead),
+            )
+        )
+    caption = _("{caption} ({basis})", caption=exhibit.caption, basis=basis) if basis else exhibit.caption
     return replace(exhibit, caption=caption, shown=shown, notes=[*notes, *exhibit.notes])
 
 
 def _write_table(exhibit: Exhibit, folder: Path) -> Table:
+    table = Table(exhibit.shown, exhibit.caption, exhibit.notes, exhibit.exact)
     for suffix in export.SUFFIXES:
-        export.write_table(
-            Table(exhibit.shown, exhibit.caption, exhibit.notes, exhibit.exact),
-            folder / f"{exhibit.file}{suffix}",
-        )
-    return Table(exhibit.shown, exhibit.caption, exhibit.notes)
+        export.write_table(table, folder / f"{exhibit.file}{suffix}")
+    return table
 
 
 def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:

@@ -13,11 +13,12 @@ from forecast_cli.models.neural.bp import Bp
 from forecast_cli.studies import write
 from forecast_cli.studies.study import LEAK_FREE, PAPER
 from tests.running import forecast
+from tests.typesetting import typeset
 
 TABLES = {
-    "hangzhou_lstm": "table2_expansions table3_spearman table4_importance table5_errors",
-    "chongqing_eemd_bes_elm": "leads table2_test_errors table2_training_errors",
-    "inbound_elman": "table1_data table2_hidden_sizes table3_errors",
+    "hangzhou_lstm": "table1_seeds table2_expansions table3_spearman table4_importance table5_errors",
+    "chongqing_eemd_bes_elm": "leads table1_keywords table2_test_errors table2_training_errors",
+    "inbound_elman": "table1_data table2_hidden_sizes table2_monthly_errors table3_errors",
     "hefei_emd_nar": "table1_regrouping table2_hidden_sizes table3_errors training_errors",
 }
 FIGURES = {
@@ -78,7 +79,7 @@ def test_a_study_has_every_figure_and_every_table_in_three_formats(offline, conf
 
 def test_every_table_says_that_it_is_quick_and_simulated(offline):
     paths = [*offline.glob("*/tables/*"), *offline.glob("claims.*")]
-    assert len(paths) == 45
+    assert len(paths) == 54
     for path in paths:
         if path.suffix == ".csv":
             assert pd.read_csv(path)[["simulated", "quick"]].all(axis=None), path
@@ -95,6 +96,35 @@ def test_a_result_table_is_the_printed_figure_beside_the_errors_of_the_saved_for
         ours = errors.agg(how).groupby("model").mean()[["elman (look-ahead)", "elman", "seasonal_naive"]]
         found = table.loc[("elman", measure), ["printed", PAPER, LEAK_FREE, "seasonal naive"]]
         assert list(found) == pytest.approx([printed, *ours])
+
+
+def test_each_test_month_and_hidden_size_has_the_error_of_its_forecasts(offline):
+    rows = pd.read_csv(offline / "inbound_elman" / "side_run" / "forecasts.csv")
+    errors = (rows["forecast"] / rows["actual"] - 1).abs().groupby([rows["model"], rows["date"]]).mean()
+    table = pd.read_csv(offline / "inbound_elman" / "tables" / "table2_monthly_errors.csv")
+    assert len(table) == 4 * 3
+    assert table.set_index(["size", "date"])["ape"].to_dict() == pytest.approx(
+        errors.drop("seasonal_naive").to_dict()
+    )
+
+
+def test_chongqing_lists_the_keywords_that_were_kept_and_is_also_judged_on_smape(offline):
+    run = offline / "chongqing_eemd_bes_elm"
+    kept = pd.read_csv(run / "keywords.csv").query(
+        "model == 'eemd-bes_elm' and stage == 'lead_correlation' and kept"
+    )
+    table = pd.read_csv(run / "tables" / "table1_keywords.csv")
+    assert (
+        set((table["keyword"] + "@" + table["terminal"])[table[LEAK_FREE]]) == set(kept["keyword"]) != set()
+    )
+    errors = pd.read_csv(run / "tables" / "table2_test_errors.csv").set_index(["measure", "model"])
+    scores = pd.read_csv(run / "metrics.csv").set_index(["part", "model"])
+    assert errors.at[("sMAPE", "elm"), LEAK_FREE] == scores.at[("test", "elm"), "smape"]
+
+
+def test_every_latex_table_compiles_and_fits_the_page(offline):
+    assert text(offline / "all_tables.tex").count("\\input") == len(list(offline.glob("*/tables/*.tex"))) + 1
+    typeset(offline)
 
 
 def test_only_a_protocol_that_looks_ahead_is_marked_so(offline):
@@ -161,7 +191,7 @@ def test_a_model_that_fails_leaves_its_claim_undecided_and_the_others_scored(tmp
     monkeypatch.setattr(Bp, "train", fail)
     ended, run = reproduce(tmp_path, "inbound", "--offline")
     assert ended.status == 1
-    assert "bp failed: it broke" in text(run / "report.html")
+    assert "bp failed on inbound_elman: it broke" in text(run / "report.html")
     assert list(pd.read_csv(run / "claims.csv")[LEAK_FREE]) == ["not run"]
     table = pd.read_csv(run / "inbound_elman" / "tables" / "table3_errors.csv")
     assert list(table[LEAK_FREE].isna()) == list(table["model"] == "bp")
