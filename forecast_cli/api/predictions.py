@@ -1,7 +1,7 @@
 """Forecasts past the end of the data."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +13,7 @@ from forecast_cli.api.result import PathLike, Result
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.outlook import Outlook
 from forecast_cli.backtest.workers import Workers
-from forecast_cli.config.document import Source
+from forecast_cli.config.document import Document, Source
 from forecast_cli.config.load import validated
 from forecast_cli.core import files
 from forecast_cli.core.errors import ForecastError, InputError
@@ -30,6 +30,7 @@ def predict(
     horizon: int | None = None,
     until: str | datetime.date | None = None,
     max_age: float | None = None,
+    above: float | Mapping[str, float] | None = None,
     overrides: Sequence[str] = (),
     out: PathLike | None = None,
     output: PathLike | None = None,
@@ -43,6 +44,8 @@ def predict(
     """
     workers = Workers(jobs, scheduler, progress)
     document, frame = inputs.read(config, data, overrides)
+    if above is not None:
+        document.assign("above", Document.of({"above": above}).tree["above"], "--above")
     outlook = Outlook(horizon, None if until is None else str(until).removesuffix(" 00:00:00"), max_age)
     job = pipeline.prediction_job(validated(document), outlook, frame)
     if output:
@@ -73,5 +76,5 @@ def _schedule_table(results: Results) -> pd.DataFrame:
     table["weekday"] = table["date"].dt.day_name().str[:3]
     ranges = [name for name in forecasts if name.startswith(("lower_", "upper_"))]
     return table.filter(
-        ["series", "date", "weekday", "holiday", "forecast", *ranges, "model", "origin", "simulated"]
+        ["series", "date", "weekday", "holiday", "forecast", *ranges, "mean", "chance_above", "model", "origin", "simulated"]
     )

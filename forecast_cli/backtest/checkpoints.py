@@ -23,6 +23,7 @@ class Checkpoints:
             "arrays": {
                 name: value.tolist() for name, value in vars(outcome).items() if isinstance(value, np.ndarray)
             },
+            "pieces": {name: values.tolist() for name, values in outcome.pieces.items()},
             "details": {name: table.to_dict("list") for name, table in outcome.details.items()},
         }
         self.folder.mkdir(exist_ok=True)
@@ -39,4 +40,5 @@ class Checkpoints:
             if "date" in table:
                 table["date"] = pd.to_datetime(table["date"])
         arrays = {name: np.array(values, dtype=float) for name, values in record["arrays"].items()}
-        return Outcome(key, record["seconds"], details=details, **arrays)  # type: ignore[arg-type]
+        pieces = {name: np.array(values) for name, values in record["pieces"].items()}
+        return Outcome(key, record["seconds"], pieces=pieces, details=details, **arrays)  # type: ignore[arg-type]

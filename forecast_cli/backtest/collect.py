@@ -15,13 +15,13 @@ from forecast_cli.core.names import own_table
 
 @dataclass
 class Collected:
-    models: list[list[ModelForecasts]] = field(default_factory=list)
-    """For each model and series that finished, its repeats."""
+    models: list[ModelForecasts] = field(default_factory=list)
+    """For each model, series and repeat that finished."""
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
 
 
-def collect(fits: list[Fit], outcomes: dict[str, Outcome]) -> Collected:
+def collect(fits: list[Fit], outcomes: dict[str, Outcome], joins_repeats: bool = False) -> Collected:
     """A model that fails at any scored fit has failed on that series, and gives no rows for it."""
     grouped: dict[str, dict[str | None, list[Fit]]] = defaultdict(lambda: defaultdict(list))
     for fit in fits:
@@ -37,9 +37,8 @@ def collect(fits: list[Fit], outcomes: dict[str, Outcome]) -> Collected:
             if series not in timelines:
                 timelines[series] = Timeline.of(own[0].dataset, own[0].plan)
             repeats = [[fit for fit in own if fit.repeat == repeat] for repeat in range(own[0].entry.repeats)]
-            found.models.append(
-                [ModelForecasts.of(repeat, outcomes, timelines[series]) for repeat in repeats]
-            )
+            for chosen in [repeats] if joins_repeats else [[repeat] for repeat in repeats]:
+                found.models.append(ModelForecasts.of(chosen, outcomes, timelines[series]))
             for name, table in outcomes[repeats[0][-1].key].details.items():
                 name, table = own_table(name, table, own[0].entry.model.type)
                 details[name].append((model, series, table))

@@ -1,5 +1,6 @@
-"""One model's fits on one series, joined into rows of forecasts with their intervals."""
+"""One model's fits on one series, joined into rows of forecasts with their distributions."""
 
+from itertools import compress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -11,8 +12,11 @@ from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.units import Fit, Outcome
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.scoring.intervals import ErrorHistory, TooFewErrors, half_widths
-from forecast_cli.scoring.metrics import LEVELS, mase_scale
+from forecast_cli.scoring.ranges import ErrorHistory, TooFewErrors, quantiles_at
+from forecast_cli.scoring.metrics import mase_scale, quantile_loss
+from forecast_cli.scoring import paths
+from forecast_cli.core.text import _
+from forecast_cli.core.distribution import LEVELS, RANGES, SCORES, around, mean_of, range_of
 
 Columns = dict[str, np.ndarray]
 
@@ -38,6 +42,10 @@ class Timeline:
             mase_scale(actual[: plan.origins[0] + 1], dataset.frequency.season),
         )
 
+    def floor(self, origins: np.ndarray) -> Array:
+        """For each origin: zero while the series has never been negative."""
+        return np.where(np.fmin.accumulate(self.actual)[origins] >= 0, 0.0, -np.inf)
+
     def at(self, rows: np.ndarray) -> Columns:
         return {
             "date": self.dates.to_numpy()[rows],
@@ -48,80 +56,85 @@ class Timeline:
 
 @dataclass(frozen=True)
 class ModelForecasts:
+    """Its arrays have a row for each origin: first those of the calibration, then those that are scored."""
+
     fit: Fit
     """Any one of its fits."""
     timeline: Timeline
-    history: ErrorHistory
-    last_ceiling: Array
+    origins: np.ndarray
+    forecast: Array
+    ceilings: Array
+    quantiles: Array
+    """(origin, level, step); NaN where there are none."""
+    mean: Array
+    carry_over: Array
+    """At the last origin."""
     in_sample: Array
-    calibration_failure: str
+    pieces: dict[str, Array]
+    refusal: str | None
+    """Why some scored forecasts have no quantiles."""
 
     @classmethod
-    def of(cls, fits: list[Fit], outcomes: dict[str, Outcome], timeline: Timeline) -> Self:
-        done = [(fit, outcomes[fit.key]) for fit in fits]
-        origins = np.concatenate(
-            [fit.block.origins for fit, outcome in done if outcome.forecasts is not None]
-        )
-        forecast = np.vstack([outcome.forecasts for _, outcome in done if outcome.forecasts is not None])
+    def of(cls, repeats: list[list[Fit]], outcomes: dict[str, Outcome], timeline: Timeline) -> Self:
+        """Several repeats become one forecaster, their mean."""
+        fit = repeats[0][0]
+        blocks = [[outcomes[each.key] for each in same] for same in zip(*repeats, strict=True)]
+        failure = next((outcome.failure for block in blocks for outcome in block if outcome.failure), None)
+        is_whole = [not any(outcome.failure for outcome in block) for block in blocks]
+        origins = np.concatenate([each.block.origins for each in compress(repeats[0], is_whole)])
+        blocks = list(compress(blocks, is_whole))
+
+        def joined(name: str) -> Array:
+            return np.concatenate([np.mean([getattr(each, name) for each in block], axis=0) for block in blocks])
+
+        forecast, ceilings = joined("forecasts"), joined("ceilings")
         rows = origins[:, None] + np.arange(1, forecast.shape[1] + 1)
         history = ErrorHistory(origins, forecast, timeline.actual[rows], timeline.holiday[rows] != "")
-        in_sample = next(outcome.in_sample for _, outcome in done if outcome.in_sample is not None)
-        failure = next((outcome.failure for _, outcome in done if outcome.failure), "")
-        ceilings = done[-1][1].ceilings
-        assert ceilings is not None
-        return cls(fits[0], timeline, history, ceilings[-1], in_sample, failure)
-
-    @classmethod
-    def mean(cls, repeats: list[Self]) -> Self:
-        """Repeats as one forecaster."""
-        first = repeats[0]
-        alike = [model for model in repeats if np.array_equal(model.history.origins, first.history.origins)]
-        forecast = np.mean([model.history.forecast for model in alike], axis=0)
-        in_sample = np.mean([model.in_sample for model in alike], axis=0)
-        return replace(first, history=replace(first.history, forecast=forecast), in_sample=in_sample)
+        refusal, last = None, blocks[-1][0]
+        if all(outcome.quantiles is not None for block in blocks for outcome in block):
+            quantiles = np.sort(joined("quantiles"), axis=1)
+        else:
+            quantiles, refusal = _from_errors(history, fit)
+        if refusal and failure:
+            refusal = _("its fit on earlier data failed ({cause})", cause=failure)
+        quantiles = _bounded(around(quantiles, forecast), forecast, ceilings, timeline.floor(origins))
+        carry_over = paths.carry_over(history.errors_known_at(origins[-1])) if last.carry_over is None else last.carry_over
+        first_scored = next(block for block in blocks if block[0].in_sample is not None)
+        in_sample = np.mean([outcome.in_sample for outcome in first_scored], axis=0)  # type: ignore[arg-type]
+        return cls(
+            fit, timeline, origins, forecast, ceilings, quantiles, mean_of(quantiles), carry_over, in_sample, last.pieces, refusal
+        )
 
     @cached_property
     def first_scored(self) -> int:
-        return int(np.searchsorted(self.history.origins, self.fit.plan.origins[0]))
+        return int(np.searchsorted(self.origins, self.fit.plan.origins[0]))
 
-    @cached_property
-    def widths(self) -> tuple[Array, str]:
-        """(level, scored origin, step), NaN where intervals are refused, and the reason for that."""
-        history, reason = self.history, ""
-        widths = np.full((len(LEVELS), *history.forecast.shape), np.nan)
-        for position in range(self.first_scored, len(history.origins)):
-            try:
-                widths[:, position] = half_widths(history, position, self.fit.dataset.frequency.memory)
-            except TooFewErrors as error:
-                reason = reason or str(error)
-        if reason and self.calibration_failure:
-            reason = f"its fit on earlier data failed ({self.calibration_failure})"
-        return widths[:, self.first_scored :], reason
+    @property
+    def rows(self) -> np.ndarray:
+        return self.origins[:, None] + np.arange(1, self.forecast.shape[1] + 1)
 
-    def floor(self) -> Array:
-        """For each scored origin: zero while the series has never been negative."""
-        lowest = np.fmin.accumulate(self.timeline.actual)[self.history.origins[self.first_scored :]]
-        return np.where(lowest >= 0, 0.0, -np.inf)
+    def paths(self) -> Array | None:
+        """(path, step) from the last origin."""
+        if np.isnan(self.quantiles[-1]).any():
+            return None
+        return paths.paths(self.quantiles[-1], self.carry_over, self.fit.seed)
 
-    def ceiling(self) -> Array:
-        """For each step of a prediction: the capacity or, on a listed closure, the most that one has had."""
-        dataset, forecast = self.fit.dataset, self.history.forecast[-1]
-        rows = len(dataset)
-        if self.history.origins[-1] < rows - 1:
-            return np.full(len(forecast), np.inf)  # A backtest scores its intervals as they were calibrated.
-        most = self.last_ceiling
-        # A model that does not keep to the limit keeps its whole range. A mean of models may pass it by rounding.
-        return np.where((forecast <= most) | np.isclose(forecast, most), np.maximum(most, forecast), np.inf)
+    def chance_above(self, limit: float) -> Array:
+        """(origin, step). It is the share of paths, worked out without drawing them."""
+        from scipy.special import ndtr
 
-    def scored_rows(self, intervals: bool) -> Columns:
+        passed = paths.passes(self.quantiles, limit, self.ceilings[:, None])
+        first = np.clip((~passed).sum(axis=1, keepdims=True), 1, len(LEVELS) - 1)
+        low, high = (np.take_along_axis(self.quantiles, at, axis=1) for at in (first - 1, first))
+        share = np.clip((limit - low) / np.where(high > low, high - low, np.inf), 0, 1)
+        chance = ndtr(-SCORES[first - 1] - share * np.diff(SCORES)[first - 1])[:, 0]
+        chance = np.where(passed.all(axis=1), 1.0, np.where(passed.any(axis=1), chance, 0.0))
+        return np.where(np.isnan(self.mean), np.nan, chance)
+
+    def scored_rows(self, limit: float | None = None) -> Columns:
         chosen = slice(self.first_scored, None)
-        columns = self._rows(chosen)
-        if intervals and not np.isnan(self.widths[0]).all():
-            forecast = self.history.forecast[chosen]
-            for level, width in zip(LEVELS, self.widths[0], strict=True):
-                columns[f"lower_{level}"] = np.maximum(forecast - width, self.floor()[:, None]).ravel()
-                columns[f"upper_{level}"] = np.minimum(forecast + width, self.ceiling()).ravel()
-        return columns
+        chances = {} if limit is None else {"chance_above": self.chance_above(limit)[chosen].ravel()}
+        return self._rows(chosen) | chances
 
     def calibration_rows(self) -> Columns:
         return self._rows(slice(self.first_scored))
@@ -131,10 +144,33 @@ class ModelForecasts:
         return self.timeline.at(rows) | {"forecast": self.in_sample[rows]}
 
     def _rows(self, chosen: slice) -> Columns:
-        rows = self.history.rows[chosen]
-        origins = np.repeat(self.history.origins[chosen], rows.shape[1])
-        return self.timeline.at(rows.ravel()) | {
+        rows, quantiles = self.rows[chosen], self.quantiles[chosen]
+        origins = np.repeat(self.origins[chosen], rows.shape[1])
+        columns = self.timeline.at(rows.ravel()) | {
             "origin": self.timeline.dates.to_numpy()[origins],
             "step": rows.ravel() - origins,
-            "forecast": self.history.forecast[chosen].ravel(),
+            "forecast": self.forecast[chosen].ravel(),
         }
+        if not np.isnan(quantiles).all():
+            for percent in RANGES:
+                columns[f"lower_{percent}"], columns[f"upper_{percent}"] = map(np.ravel, range_of(quantiles, percent))
+            columns["mean"] = self.mean[chosen].ravel()
+            columns["quantile_loss"] = quantile_loss(quantiles, self.timeline.actual[rows]).ravel()
+        return columns
+
+
+def _from_errors(history: ErrorHistory, fit: Fit) -> tuple[Array, str | None]:
+    quantiles, refusal = np.full((len(history.origins), len(LEVELS), fit.plan.horizon), np.nan), None
+    for position in np.flatnonzero((history.origins >= fit.plan.origins[0]) & fit.plan.has_ranges):
+        try:
+            quantiles[position] = quantiles_at(history, position, fit.dataset.frequency.memory)
+        except TooFewErrors as error:
+            refusal = refusal or str(error)
+    return quantiles, refusal
+
+
+def _bounded(quantiles: Array, forecast: Array, ceilings: Array, floors: Array) -> Array:
+    # A model that does not keep to the limit keeps its whole range. A mean of models may pass it by rounding.
+    keeps_to_it = (forecast <= ceilings) | np.isclose(forecast, ceilings)
+    most = np.where(keeps_to_it, np.maximum(ceilings, forecast), np.inf)
+    return np.clip(quantiles, floors[:, None, None], most[:, None])

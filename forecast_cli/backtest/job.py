@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from forecast_cli.backtest import panels
+from forecast_cli.backtest import panels, totals
 from forecast_cli.backtest.plan import Plan, backtest_plan, future_plan, unscored_note
 from forecast_cli.backtest.units import Fit, Unit, fits_of, units_of
 from forecast_cli.config.lineup import Entry, lineup
 from forecast_cli.config.spec import Config
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _
 from forecast_cli.data.calendars import as_issued
 from forecast_cli.data.dataset import Data, Dataset
@@ -73,7 +73,7 @@ class Job:
     ) -> Self:
         entries = lineup(config, any(not dataset.search.columns.empty for dataset in data.datasets))
         entries = [_with_tables(entry) for entry in entries if kind == "run" or entry.role == "main"]
-        panel = panels.on_shared_dates(data) or []
+        panel = panel_of(config, data)
         longest = max(panel, key=len, default=None)
         plans, rejected, retired = [], dict(data.rejected), []
         for dataset in panel or data.datasets:
@@ -93,6 +93,12 @@ class Job:
             raise InputError(
                 _("no series can be used. The first is {series}: {cause}", series=series, cause=cause)
             )
+        names = [str(dataset.series) for dataset in panel or data.datasets if dataset.series]
+        for name in config.above if isinstance(config.above, dict) else ():
+            if name not in names:
+                raise InputError(
+                    _("above: there is no series {name!r}. Nearest: {names}.", name=name, names=", ".join(nearest(name, names)))
+                )
         return cls(kind, config, data, entries, plans, panel, rejected, retired)
 
     def fits(self) -> list[Fit]:
@@ -101,6 +107,10 @@ class Job:
 
     def units(self, fits: list[Fit] | None = None) -> list[Unit]:
         return units_of(self.fits() if fits is None else fits, panels.groups(self.panel))
+
+    def limit_of(self, dataset: Dataset) -> float | None:
+        above = self.config.above
+        return above.get(str(dataset.series)) if isinstance(above, dict) else above
 
     def retirements(self) -> list[str]:
         return [
@@ -138,6 +148,19 @@ class Job:
             *unscored_note(plan, dataset),
             *self.retirements(),
         ]
+
+
+def panel_of(config: Config, data: Data) -> list[Dataset]:
+    """The series on their shared dates, after their total if the config asks for it. Empty if they share none."""
+    panel = panels.on_shared_dates(data, config.dataset.total) or []
+    if not config.dataset.total:
+        return panel
+    if data.rejected:
+        series, cause = next(iter(data.rejected.items()))
+        raise InputError(_("total: it would lack {series}, which cannot be used: {cause}", series=series, cause=cause))
+    if not panel:
+        raise InputError(_("total: it needs two or more `series` that share their dates."))
+    return [totals.total_of(panel), *panel]
 
 
 def _with_tables(entry: Entry) -> Entry:

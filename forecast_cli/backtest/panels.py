@@ -12,7 +12,7 @@ ELDERS = 4
 """Every group also sees this many of the oldest series, so that a group of new ones has some to learn from."""
 
 
-def on_shared_dates(data: Data) -> list[Dataset] | None:
+def on_shared_dates(data: Data, is_network: bool = False) -> list[Dataset] | None:
     """Each series, carried on with gaps to the last date of any. None if they have no dates in common."""
     if len(data.datasets) < 2 or not data.has_real_dates:
         return None
@@ -23,7 +23,7 @@ def on_shared_dates(data: Data) -> list[Dataset] | None:
     padded = [
         replace(each, target=each.target.reindex(own)) for own, each in zip(dates, data.datasets, strict=True)
     ]
-    return padded if 2 * sum(map(has_retired, padded)) < len(padded) else None
+    return padded if is_network or 2 * sum(map(has_retired, padded)) < len(padded) else None
 
 
 def has_retired(dataset: Dataset) -> bool:

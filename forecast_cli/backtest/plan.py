@@ -14,6 +14,7 @@ from forecast_cli.data.dataset import Dataset
 
 MIN_TRAINING_ROWS = 3
 CALIBRATION_FITS = 3
+TRACK_RECORD_ORIGINS = 26
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,20 @@ class Block:
 class Plan:
     horizon: int
     blocks: tuple[Block, ...]
+    has_ranges: bool = False
 
     @property
     def origins(self) -> list[int]:
         return [origin for block in self.blocks if not block.calibrates for origin in block.origins]
+
+    def without_calibration(self, rows: int) -> list[Block]:
+        """For a model that knows its own ranges. A prediction keeps one earlier fit, for its track record."""
+        scored = [block for block in self.blocks if not block.calibrates]
+        earlier = [origin for block in self.blocks if block.calibrates for origin in block.origins]
+        if not earlier or self.origins[-1] < rows - 1:
+            return scored
+        apart = spacing(len(earlier), TRACK_RECORD_ORIGINS)
+        return [Block(tuple(earlier[::-apart][::-1]), calibrates=True), *scored]
 
 
 def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None) -> Plan:
@@ -59,7 +70,7 @@ def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Data
     if np.isnan(following(dataset.target.to_numpy(float), origins, split.horizon)).all():
         raise InputError(_("split.test holds no observed value to score. {span}", span=_span(dataset)))
     calibration = _calibration(dataset, origins[0], split.horizon, step, split.refit) if intervals else []
-    return Plan(split.horizon, (*calibration, *blocks))
+    return Plan(split.horizon, (*calibration, *blocks), intervals)
 
 
 def future_plan(dataset: Dataset, horizon: int, intervals: bool) -> Plan:
@@ -70,7 +81,7 @@ def future_plan(dataset: Dataset, horizon: int, intervals: bool) -> Plan:
             _("too few rows: {needed} needed, {given} given.", needed=MIN_TRAINING_ROWS, given=len(dataset))
         )
     calibration = _calibration(dataset, last, horizon, horizon, refit=1) if intervals else []
-    return Plan(horizon, (*calibration, Block((last,))))
+    return Plan(horizon, (*calibration, Block((last,))), intervals)
 
 
 def _span(dataset: Dataset) -> str:

@@ -1,5 +1,6 @@
 """The unit of work: one model's fit at one date, on one series or several, and the forecasts that it serves."""
 
+from forecast_cli.core.distribution import LEVELS, Prediction
 import hashlib
 import time
 import traceback
@@ -75,8 +76,14 @@ class Outcome:
     """A row per origin; None if the fit failed."""
     ceilings: Array | None = None
     """Likewise: the most that each period could count."""
+    quantiles: Array | None = None
+    """(origin, level, step), from a model that gives its own."""
+    carry_over: Array | None = None
+    """Likewise, at its last origin."""
     in_sample: Array | None = None
     """From the first scored fit."""
+    pieces: dict[str, Array] = field(default_factory=dict)
+    """Of a prediction, by name."""
     details: Details = field(default_factory=dict)
     failure: str = ""
     trace: str = ""
@@ -87,7 +94,7 @@ def fits_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> li
         Fit(dataset, plan, entry, repeat, block, seed, explains=repeat == 0 and block is plan.blocks[-1])
         for entry in entries
         for repeat in range(entry.repeats)
-        for block in plan.blocks
+        for block in (plan.without_calibration(len(dataset)) if entry.gives_ranges else plan.blocks)
     ]
 
 
@@ -144,7 +151,7 @@ class _Running:
     def __init__(self, fit: Fit) -> None:
         self.fit, self.dataset, self.outcome = fit, fit.dataset, Outcome(fit.key)
         self.fitted: Fitted | None = None
-        self.forecasts: list[Array] = []
+        self.predictions: list[Prediction] = []
         self.ceilings: list[Array] = []
 
     @contextmanager
@@ -169,15 +176,30 @@ class _Running:
     def advance(self, panels: dict[int, Panel | None]) -> None:
         fitted = self.fitted = self.fitted or self._fit(*next(iter(panels.items())))
         snapshots = [self._snapshot(back, panel) for back, panel in panels.items()]
-        for forecast, snapshot in zip(fitted.predict_many(snapshots), snapshots, strict=True):
-            if np.shape(forecast) != (snapshot.horizon,) or not np.isfinite(forecast).all():
+        if self.fit.plan.has_ranges:
+            predictions = fitted.distributions(snapshots)
+        else:
+            predictions = list(map(Prediction, fitted.predict_many(snapshots)))
+        for prediction, snapshot in zip(predictions, snapshots, strict=True):
+            if np.shape(prediction.point) != (snapshot.horizon,) or not np.isfinite(prediction.point).all():
                 raise ForecastError(_("it did not give a finite number for every step"))
-            self.forecasts.append(np.maximum(forecast, bounds.floor(snapshot)))
+            self.predictions.append(replace(prediction, point=np.maximum(prediction.point, bounds.floor(snapshot))))
             self.ceilings.append(bounds.ceiling(snapshot))
-        if len(self.forecasts) == len(self.fit.block.origins):
-            self.outcome.details = fitted.details() if self.fit.explains else {}
-            self.outcome.forecasts = np.array(self.forecasts, dtype=float)
-            self.outcome.ceilings = np.array(self.ceilings)
+        if len(self.predictions) == len(self.fit.block.origins):
+            self._finish(fitted, snapshots[-1])
+
+    def _finish(self, fitted: Fitted, last: Snapshot) -> None:
+        outcome, predictions = self.outcome, self.predictions
+        if self.fit.explains:
+            outcome.details = fitted.details()
+            outcome.pieces = fitted.explanation(last) if len(last) == len(self.dataset) else {}
+        outcome.forecasts = np.array([prediction.point for prediction in predictions], dtype=float)
+        outcome.ceilings = np.array(self.ceilings)
+        if all(prediction.quantiles is not None for prediction in predictions):
+            outcome.quantiles = np.array([prediction.quantiles for prediction in predictions], dtype=float)
+            outcome.carry_over = predictions[-1].carry_over
+            if outcome.quantiles.shape[1:] != (len(LEVELS), last.horizon) or not np.isfinite(outcome.quantiles).all():
+                raise ForecastError(_("it did not give a finite quantile for every level and step"))
 
     def _fit(self, back: int, panel: Panel | None) -> Fitted:
         fit = self.fit

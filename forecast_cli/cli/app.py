@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -154,6 +154,9 @@ def predict(
     out: Out = Path("runs"),
     output: Annotated[Path | None, Option(metavar="FILE", help="Also replace this CSV, atomically.")] = None,
     max_age: Annotated[int | None, Option(min=0, metavar="DAYS", help="Fail if the data is older.")] = None,
+    above: Annotated[
+        list[str] | None, Option(metavar="[SERIES=]N", help="Add the chance of passing this limit.")
+    ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     open_report: Open = False,
@@ -171,6 +174,7 @@ def predict(
         horizon=horizon,
         until=until,
         max_age=max_age,
+        above=_limits(above or []),
         overrides=overrides or (),
         out=out,
         output=output,
@@ -267,6 +271,14 @@ def schema(plugins: Plugins = None, debug: Debug = False) -> None:
     from forecast_cli.cli.listing import schema
 
     schema()
+
+
+def _limits(given: list[str]) -> Any:
+    """One number, or a number for each named series. The config checks them."""
+    named = {name: limit.replace(",", "") for name, _sign, limit in (text.rpartition("=") for text in given)}
+    if "" in named and len(given) > 1:
+        raise typer.BadParameter("give one limit for all, or SERIES=N for each.", param_hint="--above")
+    return named.get("", named or None)
 
 
 def _config(path: Path | None, overrides: list[str] | None) -> "Config":

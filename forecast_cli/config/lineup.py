@@ -28,6 +28,10 @@ class Entry:
     twin: str | None = None
     """The entry that this one is a variant of: without a leak, or with its keywords."""
 
+    @property
+    def gives_ranges(self) -> bool:
+        return self.model.gives_ranges and self.decomposition is None
+
 
 def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     main = _entry(config, config.model, "main", has_keywords)

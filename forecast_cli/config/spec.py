@@ -1,5 +1,8 @@
 """A whole config."""
 
+from typing import Self
+from pydantic import model_validator
+from forecast_cli.core.text import _
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
@@ -36,6 +39,8 @@ class Config(Options):
     seed: int = Field(0, ge=0, lt=2**63)
     intervals: bool = True
     """80% and 95% intervals. They cost a short backtest inside the training data."""
+    above: float | dict[str, float] | None = None
+    """A limit, or one for each series by name. Forecasts then give the chance of passing it."""
     keyword_gain: bool = True
     """Also run the main model without its keywords, to show what they gain."""
     figures: Annotated[list[Literal["png", "svg", "pdf"]], OneOrMany] = Field(default_factory=list)
@@ -44,3 +49,9 @@ class Config(Options):
     """Deliberate leaks, for reproducing papers. Each leaky model is run beside its leak-free twin."""
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
     """Dotted keys and their values. Every combination is run."""
+
+    @model_validator(mode="after")
+    def _chances_have_ranges(self) -> Self:
+        if self.above is not None and not self.intervals:
+            raise ValueError(_("`above` needs the forecast's distribution. Remove `intervals: false`"))
+        return self

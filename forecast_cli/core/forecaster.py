@@ -1,5 +1,6 @@
 """The two roles that every model and every wrapper of models plays."""
 
+from forecast_cli.core.distribution import Prediction
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
@@ -27,6 +28,14 @@ class Fitted(ABC):
         """Overridden where a batch is faster. Each forecast rests on its own snapshot alone."""
         return [self.predict(snapshot) for snapshot in snapshots]
 
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        """Overridden by a model that sets `gives_ranges`. The others get theirs from their past errors."""
+        return [Prediction(forecast) for forecast in self.predict_many(snapshots)]
+
+    def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Named pieces that add up to the forecast, if the model can tell them apart."""
+        return {}
+
     def details(self) -> Details:
         return {}
 
@@ -43,6 +52,11 @@ def settings(**chosen: object) -> Details:
 def notes(*texts: str) -> Details:
     """Details that the user should read: they are printed and shown in the report."""
     return {"notes": pd.DataFrame({"note": list(texts)})} if texts else {}
+
+
+def assumptions(*texts: str) -> Details:
+    """What a prediction rests on that the user may need to overrule. They are said before the numbers."""
+    return {"assumptions": pd.DataFrame({"assumption": list(texts)})} if texts else {}
 
 
 def merged(*parts: Details) -> Details:

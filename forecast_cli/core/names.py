@@ -8,14 +8,17 @@ BASELINE = "seasonal_naive"
 """The model that every backtest includes."""
 ALL_SERIES = "(all)"
 """The `series` of rows that cover every series."""
+TOTAL = "total"
+"""The series that `dataset.total` adds."""
 
 RUN_TABLES = {
     *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),
-    *("comparison", "explain", "risk"),
+    *("comparison", "explain", "totals"),
 }
 """No model may write these."""
 SHARED_TABLES = {
     "notes": {"note"},
+    "assumptions": {"assumption"},
     "settings": {"setting", "value"},
     "tuning": {"setting", "error", "chosen"},
     "training": {"epoch"},

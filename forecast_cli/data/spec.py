@@ -117,6 +117,8 @@ class DatasetSpec(FileOptions):
     """The column to forecast. Needed only when several columns hold numbers."""
     series: str | Annotated[list[str], Field(min_length=1)] | None = None
     """For many series: the column that labels them, a list of target columns, or `all` number columns."""
+    total: bool = False
+    """With `series`: adds the series `total`, which the forecasts of the others sum to."""
     search: Annotated[list[SearchSpec], OneOrMany] = Field([])
     """Search-index series. Only their past is ever visible."""
     known: Annotated[list[str], OneOrMany] = Field([])

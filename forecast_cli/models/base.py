@@ -37,6 +37,8 @@ class Model(Options):
     """Whether the seed matters. Other models run once, whatever `repeats` says."""
     takes_inputs: ClassVar[bool] = True
     """Whether keywords and known columns can reach it."""
+    gives_ranges: ClassVar[bool] = False
+    """Whether its fits' `distributions` have quantiles, so that no earlier backtest is needed for them."""
     reads_panel: ClassVar[bool] = False
     """Whether its snapshots come with the run's other series."""
     quick_options: ClassVar[dict[str, Any]] = {}

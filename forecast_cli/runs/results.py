@@ -60,6 +60,8 @@ class Manifest(BaseModel):
     failures: list[Failure] = []
     notes: list[str] = []
     warnings: list[str] = []
+    assumptions: list[str] = []
+    """What a prediction rests on that its reader may need to overrule, such as a closure that goes on."""
     versions: dict[str, str] = {}
     plugins: dict[str, str] = {}
     """Where each plug-in's type came from: its package and version, or its file and that file's SHA-256."""

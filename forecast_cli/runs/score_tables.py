@@ -1,5 +1,6 @@
 """The score tables of a run."""
 
+from forecast_cli.core.names import TOTAL
 import pandas as pd
 
 from forecast_cli.config.lineup import Entry
@@ -9,7 +10,7 @@ from forecast_cli.scoring.significance import significance
 
 
 def score_tables(
-    parts: dict[str, pd.DataFrame], entries: list[Entry], overlap: int
+    parts: dict[str, pd.DataFrame], entries: list[Entry], overlap: int, has_total: bool
 ) -> dict[str, pd.DataFrame]:
     """`parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged."""
     judged = list(parts.values())[-1]
@@ -22,6 +23,8 @@ def score_tables(
         # Overall scores cover the series that every model finished, or they could not be ranked.
         models = judged.groupby("series")["model"].nunique()
         common = models.index[models == judged["model"].nunique()]
+        if has_total and len(common) > 1:
+            common = common.drop(TOTAL, errors="ignore")  # It would count every part twice.
         judged = judged[judged["series"].isin(common)]
         overall = over_series(metrics[metrics["series"].isin(common)], ["model", "part"])
         metrics = pd.concat([overall.assign(series=ALL_SERIES), metrics], ignore_index=True)

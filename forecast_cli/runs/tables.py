@@ -1,5 +1,7 @@
 """A job's outcomes as the tables of its run folder."""
 
+from forecast_cli.runs.explain import explanation
+from forecast_cli.backtest.totals import reconciled
 import math
 from collections import Counter
 
@@ -12,48 +14,48 @@ from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.runs.breaks import break_totals
+from forecast_cli.runs.breaks import Row, break_totals, horizon_total
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.score_tables import score_tables
 
 _FORECAST_COLUMNS = ["model", "repeat", "origin", "date", "step", "actual", "forecast"]
-_FORECAST_COLUMNS += ["lower_80", "upper_80", "lower_95", "upper_95", "series"]
+_FORECAST_COLUMNS += ["lower_80", "upper_80", "lower_95", "upper_95", "series", "mean", "chance_above"]
 
 
 def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Results:
     """Also completes the manifest's failures, notes and timings."""
-    fits, intervals = job.fits(), job.config.intervals
-    found = collect(fits, outcomes)
+    fits = job.fits()
+    found = collect(fits, outcomes, joins_repeats=job.kind == "predict")
     manifest.failures += found.failures
     for fit in fits:
         key = f"fit:{fit.entry.name}"
         manifest.timings[key] = round(manifest.timings.get(key, 0) + outcomes[fit.key].seconds, 4)
 
     tables = _data_tables(job)
-    if job.kind == "predict":
-        models = [ModelForecasts.mean(repeats) for repeats in found.models]
-    else:
-        models = [model for repeats in found.models for model in repeats]
+    models = reconciled(found.models) if job.config.dataset.total else found.models
     if models:
-        forecasts = long_table(models, lambda model: model.scored_rows(intervals))
+        forecasts = long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
         training = long_table(models, ModelForecasts.training_rows)
         parts = {"train": training, "test": forecasts}
         if job.kind == "predict":
             parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
-            tables |= _breaks(models, intervals)
+            tables |= _of_a_prediction(models, job)
         split = job.config.split
-        tables |= score_tables(parts, job.entries, math.ceil(split.horizon / (split.step or split.horizon)))
+        tables |= score_tables(parts, job.entries, math.ceil(split.horizon / (split.step or split.horizon)), job.config.dataset.total)
         tables["forecasts"] = forecasts.filter(_FORECAST_COLUMNS)
         tables["fitted"] = training[training["repeat"] == 0].filter(
             ["model", "series", "date", "actual", "forecast"]
         )
         _mark(tables, job)
         manifest.notes += _left_out_of_overall(models, job)
-        manifest.notes += _refused_intervals(models) if intervals else []
+        manifest.notes += _refused_intervals(models)
 
     details = dict(found.details)
     if "notes" in details:
         manifest.notes += _model_notes(details.pop("notes"))
+    if (assumed := details.pop("assumptions", None)) is not None and job.kind == "predict":
+        labels = assumed["series"] + ": " if "series" in assumed else ""
+        manifest.assumptions += list(labels + assumed["assumption"])
     if "components" in details:
         details["components"], name = _one_decomposition(details["components"], job)
         manifest.notes.append(_("The components are those of {model}, at its last fit.", model=name))
@@ -80,19 +82,21 @@ def _long_searches(dataset: Dataset) -> pd.DataFrame:
     return stacked.rename("searches").reset_index()
 
 
-def _breaks(models: list[ModelForecasts], intervals: bool) -> dict[str, pd.DataFrame]:
-    rows = [
-        ({} if model.fit.dataset.series is None else {"series": model.fit.dataset.series}) | total
-        for model in models
-        for total in break_totals(model, intervals)
-    ]
-    return {"breaks": pd.DataFrame(rows)} if rows else {}
+def _of_a_prediction(models: list[ModelForecasts], job: Job) -> dict[str, pd.DataFrame]:
+    breaks, totals = [], []
+    for model in models:
+        dataset, paths = model.fit.dataset, model.paths()
+        label: Row = {} if dataset.series is None else {"series": dataset.series}
+        breaks += [label | total for total in break_totals(model, paths)]
+        totals.append(label | horizon_total(model, paths, job.limit_of(dataset)))
+    tables = {"totals": pd.DataFrame(totals), "breaks": pd.DataFrame(breaks), "explain": explanation(models, job.config.dataset.total)}
+    return {name: table for name, table in tables.items() if table is not None and len(table)}
 
 
 def _mark(tables: dict[str, pd.DataFrame], job: Job) -> None:
     """A table that is copied out of its folder still says what it rests on."""
     leaky = [entry.name for entry in job.entries if entry.look_ahead]
-    for name in {"forecasts", "metrics", "steps", "holidays", "significance", "breaks"} & set(tables):
+    for name in {"forecasts", "metrics", "steps", "holidays", "significance", "breaks", "totals", "explain"} & set(tables):
         if job.config.look_ahead:
             tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
         if job.data.simulated:
@@ -117,7 +121,7 @@ def _left_out_of_overall(models: list[ModelForecasts], job: Job) -> list[str]:
 def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
     refused: dict[str, dict[str, None]] = {}
     for model in models:
-        if reason := model.widths[1]:
+        if reason := model.refusal:
             refused.setdefault(reason, {})[model.fit.entry.name] = None
     lines = [
         _(

@@ -1,12 +1,12 @@
 """Point errors and interval coverage, from a table of `actual` and `forecast`."""
 
+from forecast_cli.core.distribution import LEVELS, RANGES
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.snapshot import Array
 
 METRICS = ["mae", "mape", "rmse", "smape", "mase"]
-LEVELS = (80, 95)
 
 
 def mase_scale(training: Array, season: int) -> float:
@@ -16,6 +16,13 @@ def mase_scale(training: Array, season: int) -> float:
         if not np.isnan(changes).all():
             return float(np.nanmean(changes)) or np.nan
     return np.nan
+
+
+def quantile_loss(quantiles: Array, actual: Array) -> Array:
+    """Twice the mean pinball loss at 5%, 10%, ... 95%. A distribution of no width scores its absolute error."""
+    even = np.isclose(LEVELS * 20, np.round(LEVELS * 20))
+    misses, levels = actual[..., None, :] - quantiles[..., even, :], LEVELS[even, None]
+    return 2 * np.maximum(levels * misses, (levels - 1) * misses).mean(axis=-2)
 
 
 def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -32,10 +39,12 @@ def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         smape=(2 * error / (actual.abs() + rows["forecast"].abs())).fillna(0.0),
         mase=error / rows["scale"],
     )
-    for level in LEVELS:
+    for level in RANGES:
         if f"lower_{level}" in rows:
             lower, upper = rows[f"lower_{level}"], rows[f"upper_{level}"]
             points[f"coverage_{level}"] = actual.between(lower, upper).astype(float).where(lower.notna())
+    if "quantile_loss" in rows:
+        points["quantile_loss"] = rows["quantile_loss"]
 
     groups = points.groupby([*by, "repeat"], sort=False)
     each = groups.mean().assign(n=groups.size(), mape_n=groups["mape"].count())

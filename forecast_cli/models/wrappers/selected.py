@@ -1,5 +1,6 @@
 """A model that first chooses its inputs: which keywords, and whether the calendar."""
 
+from forecast_cli.core.distribution import Prediction
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -119,6 +120,12 @@ class FittedSelected(Fitted):
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
         return self.model.predict_many([self.choice.of(snapshot) for snapshot in snapshots])
+
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        return self.model.distributions([self.choice.of(snapshot) for snapshot in snapshots])
+
+    def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        return self.model.explanation(self.choice.of(snapshot))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.model.in_sample(self.choice.of(snapshot))

@@ -1,5 +1,6 @@
 """A model whose options are chosen on the last of its training rows."""
 
+from forecast_cli.core.distribution import Prediction
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -55,6 +56,12 @@ class FittedTuned(Fitted):
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
         return self.model.predict_many(snapshots)
+
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        return self.model.distributions(snapshots)
+
+    def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        return self.model.explanation(snapshot)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.model.in_sample(snapshot)

@@ -1,0 +1,51 @@
+"""A forecast as a distribution: its quantiles at each step, and how its errors carry over."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from forecast_cli.core.snapshot import Array
+
+LEVELS = np.array([0.002, 0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99, 0.998])
+"""The shares at which quantiles are kept."""
+SCORES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
+"""The same as standard normal scores, between which a quantile function is nearly straight."""
+RANGES = (80, 95)
+_MASS = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
+
+
+@dataclass(frozen=True)
+class Prediction:
+    point: Array
+    quantiles: Array | None = None
+    """(level, step), if the model knows its own uncertainty."""
+    carry_over: Array | None = None
+    """The correlation between its errors 0, 1, 2 and more steps apart."""
+
+
+def range_of(quantiles: Array, percent: int) -> tuple[Array, Array]:
+    """In this and the following, the last two axes of `quantiles` are the level and the step."""
+    lower = int(np.abs(LEVELS - (1 - percent / 100) / 2).argmin())
+    return quantiles[..., lower, :], quantiles[..., -1 - lower, :]
+
+
+def mean_of(quantiles: Array) -> Array:
+    return _MASS @ quantiles
+
+
+def around(quantiles: Array, point: Array) -> Array:
+    """Widened, if need be, until the middle half holds the point."""
+    point, levels = point[..., None, :], LEVELS[:, None]
+    return np.clip(quantiles, np.where(levels >= 0.75, point, -np.inf), np.where(levels <= 0.25, point, np.inf))
+
+
+def at_scores(quantiles: Array, scores: Array) -> Array:
+    """Of one forecast: the values at standard normal `scores`, which have a column for each step."""
+    return np.column_stack([np.interp(own, SCORES, values) for own, values in zip(scores.T, quantiles.T, strict=True)])
+
+
+def or_zero(quantiles: Array, chance: Array) -> Array:
+    """Of one forecast, when each step has this chance of being zero instead."""
+    left = (LEVELS[:, None] - chance) / np.maximum(1 - chance, 1e-9)
+    return np.where(left > 0, at_scores(quantiles, np.interp(left, LEVELS, SCORES)), 0.0)

@@ -1,0 +1,67 @@
+"""Sample paths. Each step keeps its own quantiles, and errors carry over between steps and between series."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.distribution import LEVELS, at_scores
+from forecast_cli.core.snapshot import Array
+
+PATHS = 2000
+_PRIOR_PAIRS = 20
+"""How many pairs of errors the expectation of a correlation is worth."""
+
+
+def carry_over(errors: Array) -> Array:
+    """The correlation at each distance in steps, from (origin, step) errors with NaN where there is none."""
+    horizon = errors.shape[1]
+    scores = _ranked(errors)
+    seen, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
+    products, pairs = scores.T @ scores, seen.T @ seen
+    lags = np.arange(horizon)
+    sums, counts = (np.array([np.trace(matrix, lag) for lag in lags]) for matrix in (products, pairs))
+    # Pairs from one origin are not independent, so they count as one.
+    weight = _PRIOR_PAIRS * (horizon - lags) / 2
+    found = (sums + weight * 0.6 / np.sqrt(np.maximum(lags, 1))) / (counts + weight)
+    return np.where(lags == 0, 1.0, np.clip(found, -1, 1))
+
+
+def together(errors: Array) -> Array:
+    """The correlation between series, from (row, series) errors with NaN where there is none."""
+    scores = _ranked(errors)
+    seen, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
+    found = (scores.T @ scores + _PRIOR_PAIRS * 0.5) / (seen.T @ seen + _PRIOR_PAIRS)
+    return np.where(np.eye(len(found)) > 0, 1.0, np.clip(found, -1, 1))
+
+
+def _ranked(errors: Array) -> Array:
+    """Each column's normal scores. Its signs are kept, since a lasting bias is an error that carries over."""
+    from scipy.special import ndtri
+
+    sizes = pd.DataFrame(np.abs(errors))
+    return np.sign(errors) * ndtri(0.5 + (sizes.rank() - 0.5).div(sizes.count()).to_numpy() / 2)
+
+
+def scores(correlation: Array, seed: int) -> Array:
+    """(path, column) standard normal scores with this correlation. Each column is spread evenly."""
+    from scipy.special import ndtri
+
+    sizes, directions = np.linalg.eigh(correlation)
+    root = directions * np.sqrt(np.maximum(sizes, 0)) @ directions.T
+    draws = np.random.default_rng(seed).standard_normal((PATHS, len(correlation))) @ root
+    return ndtri((draws.argsort(axis=0).argsort(axis=0) + 0.5) / PATHS)
+
+
+def paths(quantiles: Array, carried: Array, seed: int) -> Array:
+    """(path, step) for one forecast."""
+    steps = np.arange(len(carried))
+    return at_scores(quantiles, scores(carried[np.abs(steps[:, None] - steps)], seed))
+
+
+def quantiles_of(samples: Array) -> Array:
+    """The first axis is the path."""
+    return np.quantile(samples, LEVELS, axis=0)
+
+
+def passes(samples: Array, limit: float, ceiling: Array) -> np.ndarray:
+    """Demand that fills a cap is counted as the cap, so reaching a limit there is passing it."""
+    return (samples > limit) | ((samples >= ceiling) & (ceiling >= limit) & (ceiling > 0))
