@@ -76,5 +76,17 @@ def _schedule_table(results: Results) -> pd.DataFrame:
     table["weekday"] = table["date"].dt.day_name().str[:3]
     ranges = [name for name in forecasts if name.startswith(("lower_", "upper_"))]
     return table.filter(
-        ["series", "date", "weekday", "holiday", "forecast", *ranges, "mean", "chance_above", "model", "origin", "simulated"]
+        [
+            "series",
+            "date",
+            "weekday",
+            "holiday",
+            "forecast",
+            *ranges,
+            "mean",
+            "chance_above",
+            "model",
+            "origin",
+            "simulated",
+        ]
     )

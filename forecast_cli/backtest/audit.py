@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest import panels
 from forecast_cli.backtest.collect import collect
-from forecast_cli.backtest.job import Job
-from forecast_cli.backtest.plan import Block, Plan
+from forecast_cli.backtest.job import Job, panel_of
+from forecast_cli.backtest.plan import Plan
+from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.units import fits_of, run_unit
 from forecast_cli.config.spec import Config
 from forecast_cli.core.forecaster import Details
@@ -36,7 +36,7 @@ class Finding:
 @dataclass(frozen=True)
 class Reading:
     values: Array
-    """The forecast from one origin, and its interval widths."""
+    """The forecast from one origin, and its quantiles."""
     details: Details
 
 
@@ -54,7 +54,7 @@ def _findings(job: Job, raw: Raw, origins: int) -> Iterator[Finding]:
             altered = align(
                 _altered(raw, dataset, origin, plan.horizon, job.config.dataset.delay), job.config.dataset
             )
-            panel = panels.on_shared_dates(altered) or []
+            panel = panel_of(job.config, altered)
             twin = next(other for other in panel or altered.datasets if other.series == dataset.series)
             after = _readings(replace(job, panel=panel), twin, plan, [origin])
             for entry in job.entries:
@@ -98,36 +98,38 @@ def _readings(
     """For each model, what it gives at each origin, or why it failed."""
     Memo.forget_all()
 
-    def is_audited(block: Block) -> bool:
-        return not block.calibrates and not set(origins).isdisjoint(block.origins)
-
-    def is_needed(block: Block) -> bool:
-        # Intervals rest on every earlier forecast. The first scored fit also gives the training fit.
-        earlier = block.origins[0] <= origins[-1] and job.config.intervals
-        return earlier or is_audited(block) or plan.origins[0] in block.origins
-
-    fits = [
-        replace(fit, explains=is_audited(fit.block))
-        for fit in fits_of(dataset, plan, job.entries, job.config.seed)
-        if is_needed(fit.block)
-    ]
+    planned = [(dataset, plan)]
+    if job.config.dataset.total:  # Each forecast of a network rests on all the others.
+        plans = {other.series: own for other, own in job.plans}
+        planned = [(other, plans[other.series]) for other in job.panel if other.series in plans]
+    fits = []
+    for other, own in planned:
+        audited = {origin + len(other) - len(dataset) for origin in origins}
+        for fit in fits_of(other, own, job.entries, job.config.seed):
+            is_audited = not fit.block.calibrates and not audited.isdisjoint(fit.block.origins)
+            # Ranges may rest on every earlier forecast. The first scored fit also gives the training fit.
+            is_earlier = (
+                fit.block.origins[0] <= max(audited) and own.has_ranges and not fit.entry.gives_ranges
+            )
+            if is_audited or is_earlier or own.origins[0] in fit.block.origins:
+                fits.append(replace(fit, explains=is_audited))
     outcomes = {outcome.key: outcome for unit in job.units(fits) for outcome in run_unit(unit)}
     details = {
-        (fit.entry.name, origin): outcomes[fit.key].details for fit in fits for origin in fit.block.origins
+        (fit.entry.name, origin): outcomes[fit.key].details
+        for fit in fits
+        if fit.dataset.series == dataset.series
+        for origin in fit.block.origins
     }
     found = collect(fits, outcomes)
-    results: dict[str, dict[int, Reading] | str] = {
-        str(failure.model): failure.cause for failure in found.failures
-    }
-    for (model,) in found.models:
-        name, scored = model.fit.entry.name, model.history.origins[model.first_scored :].tolist()
-        values = model.history.forecast[None, model.first_scored :]
-        if job.config.intervals:
-            values = np.concatenate([values, model.widths[0]])
-        results[name] = {
-            origin: Reading(values[:, scored.index(origin)], details[name, origin]) for origin in origins
-        }
-    return results
+    results: dict[str, dict[int, Reading] | str] = {}
+    for model in reconciled(found.models) if job.config.dataset.total else found.models:
+        if model.fit.dataset.series == dataset.series:
+            name, places = model.fit.entry.name, np.searchsorted(model.origins, origins)
+            results[name] = {
+                origin: Reading(np.vstack([model.forecast[at], model.quantiles[at]]), details[name, origin])
+                for origin, at in zip(origins, places, strict=True)
+            }
+    return {str(failure.model): failure.cause for failure in found.failures} | results
 
 
 def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:

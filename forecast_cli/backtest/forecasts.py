@@ -1,8 +1,8 @@
 """One model's fits on one series, joined into rows of forecasts with their distributions."""
 
-from itertools import compress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -10,13 +10,13 @@ import pandas as pd
 
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.units import Fit, Outcome
-from forecast_cli.core.snapshot import Array
-from forecast_cli.data.dataset import Dataset
-from forecast_cli.scoring.ranges import ErrorHistory, TooFewErrors, quantiles_at
-from forecast_cli.scoring.metrics import mase_scale, quantile_loss
-from forecast_cli.scoring import paths
-from forecast_cli.core.text import _
 from forecast_cli.core.distribution import LEVELS, RANGES, SCORES, around, mean_of, range_of
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.scoring import paths
+from forecast_cli.scoring.metrics import mase_scale, quantile_loss
+from forecast_cli.scoring.ranges import ErrorHistory, TooFewErrors, quantiles_at
 
 Columns = dict[str, np.ndarray]
 
@@ -85,7 +85,9 @@ class ModelForecasts:
         blocks = list(compress(blocks, is_whole))
 
         def joined(name: str) -> Array:
-            return np.concatenate([np.mean([getattr(each, name) for each in block], axis=0) for block in blocks])
+            return np.concatenate(
+                [np.mean([getattr(each, name) for each in block], axis=0) for block in blocks]
+            )
 
         forecast, ceilings = joined("forecasts"), joined("ceilings")
         rows = origins[:, None] + np.arange(1, forecast.shape[1] + 1)
@@ -98,11 +100,25 @@ class ModelForecasts:
         if refusal and failure:
             refusal = _("its fit on earlier data failed ({cause})", cause=failure)
         quantiles = _bounded(around(quantiles, forecast), forecast, ceilings, timeline.floor(origins))
-        carry_over = paths.carry_over(history.errors_known_at(origins[-1])) if last.carry_over is None else last.carry_over
+        carry_over = (
+            paths.carry_over(history.errors_known_at(origins[-1]))
+            if last.carry_over is None
+            else last.carry_over
+        )
         first_scored = next(block for block in blocks if block[0].in_sample is not None)
         in_sample = np.mean([outcome.in_sample for outcome in first_scored], axis=0)  # type: ignore[arg-type]
         return cls(
-            fit, timeline, origins, forecast, ceilings, quantiles, mean_of(quantiles), carry_over, in_sample, last.pieces, refusal
+            fit,
+            timeline,
+            origins,
+            forecast,
+            ceilings,
+            quantiles,
+            mean_of(quantiles),
+            carry_over,
+            in_sample,
+            last.pieces,
+            refusal,
         )
 
     @cached_property
@@ -153,7 +169,9 @@ class ModelForecasts:
         }
         if not np.isnan(quantiles).all():
             for percent in RANGES:
-                columns[f"lower_{percent}"], columns[f"upper_{percent}"] = map(np.ravel, range_of(quantiles, percent))
+                columns[f"lower_{percent}"], columns[f"upper_{percent}"] = map(
+                    np.ravel, range_of(quantiles, percent)
+                )
             columns["mean"] = self.mean[chosen].ravel()
             columns["quantile_loss"] = quantile_loss(quantiles, self.timeline.actual[rows]).ravel()
         return columns
@@ -161,7 +179,7 @@ class ModelForecasts:
 
 def _from_errors(history: ErrorHistory, fit: Fit) -> tuple[Array, str | None]:
     quantiles, refusal = np.full((len(history.origins), len(LEVELS), fit.plan.horizon), np.nan), None
-    for position in np.flatnonzero((history.origins >= fit.plan.origins[0]) & fit.plan.has_ranges):
+    for position in np.flatnonzero((history.origins >= fit.plan.origins[0]) & fit.plan.has_ranges).tolist():
         try:
             quantiles[position] = quantiles_at(history, position, fit.dataset.frequency.memory)
         except TooFewErrors as error:

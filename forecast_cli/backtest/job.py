@@ -97,7 +97,11 @@ class Job:
         for name in config.above if isinstance(config.above, dict) else ():
             if name not in names:
                 raise InputError(
-                    _("above: there is no series {name!r}. Nearest: {names}.", name=name, names=", ".join(nearest(name, names)))
+                    _(
+                        "above: there is no series {name!r}. Nearest: {names}.",
+                        name=name,
+                        names=", ".join(nearest(name, names)),
+                    )
                 )
         return cls(kind, config, data, entries, plans, panel, rejected, retired)
 
@@ -157,7 +161,9 @@ def panel_of(config: Config, data: Data) -> list[Dataset]:
         return panel
     if data.rejected:
         series, cause = next(iter(data.rejected.items()))
-        raise InputError(_("total: it would lack {series}, which cannot be used: {cause}", series=series, cause=cause))
+        raise InputError(
+            _("total: it would lack {series}, which cannot be used: {cause}", series=series, cause=cause)
+        )
     if not panel:
         raise InputError(_("total: it needs two or more `series` that share their dates."))
     return [totals.total_of(panel), *panel]

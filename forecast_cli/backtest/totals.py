@@ -24,7 +24,9 @@ DIRECT_RANGE = 0.5
 def total_of(parts: list[Dataset]) -> Dataset:
     """Of series that end together. It has a gap where an open part has one."""
     if any(part.series == TOTAL for part in parts):
-        raise InputError(_("total: a series is already called `total`. Leave it out of `series`, or rename it."))
+        raise InputError(
+            _("total: a series is already called `total`. Leave it out of `series`, or rename it.")
+        )
     longest = max(parts, key=len)
     table = pd.concat([part.target.where(is_open(part), 0.0) for part in parts], axis=1, sort=True)
     for column, part in enumerate(parts):
@@ -32,7 +34,8 @@ def total_of(parts: list[Dataset]) -> Dataset:
     target = table.sum(axis=1, skipna=False).set_axis(longest.target.index).rename(longest.target.name)
     calendars = [part.calendar for part in parts]
     shared = longest.calendar and replace(
-        longest.calendar, own=tuple(day for day in longest.calendar.own if all(c and day in c.own for c in calendars))
+        longest.calendar,
+        own=tuple(day for day in longest.calendar.own if all(c and day in c.own for c in calendars)),
     )
     known = longest.known if _share_inputs(parts) else longest.known.iloc[:, :0]
     return replace(longest, target=target, series=TOTAL, calendar=shared, known=known)
@@ -72,14 +75,16 @@ def _adding_up(total: ModelForecasts, parts: list[ModelForecasts]) -> list[Model
     )
     datasets = [part.fit.dataset for part in parts]
     # The total alone cannot know of one part's closure, event or price.
-    is_informed = _share_inputs(datasets) and all(each.calendar == total.fit.dataset.calendar for each in datasets)
+    is_informed = _share_inputs(datasets) and all(
+        each.calendar == total.fit.dataset.calendar for each in datasets
+    )
     scores = paths.scores(paths.together(_errors(total, parts)), total.fit.seed)
     opened = list(map(is_open, datasets))
     for position in range(total.first_scored, len(total.origins)):
         present = []
         for column, part in enumerate(parts):
             origin = total.origins[position] - len(total.fit.dataset) + len(part.fit.dataset)
-            for at in np.flatnonzero(part.origins == origin):
+            for at in np.flatnonzero(part.origins == origin).tolist():
                 if not opened[column][origin]:
                     part.forecast[at] = part.quantiles[at] = part.mean[at] = 0.0
                 present.append((part, at, scores[:, column]))
@@ -104,7 +109,8 @@ def _settle(
     if any(np.isnan(part.mean[at]).any() for part, at, _scores in parts):
         return
     steps = np.ones(len(direct))
-    joint = paths.quantiles_of(sum(at_scores(part.quantiles[at], np.outer(own, steps)) for part, at, own in parts))  # type: ignore[arg-type]
+    drawn = [at_scores(part.quantiles[at], np.outer(own, steps)) for part, at, own in parts]
+    joint = paths.quantiles_of(np.sum(drawn, axis=0))
     own = total.quantiles[position]
     blend = joint if np.isnan(own).any() else joint + DIRECT_RANGE * (summed != 0) * (own - joint)
     total.quantiles[position] = around(blend, total.forecast[position])
@@ -126,5 +132,7 @@ def _errors(total: ModelForecasts, parts: list[ModelForecasts]) -> Array:
     for column, part in enumerate(parts):
         if (own := rows - len(total.fit.dataset) + len(part.fit.dataset)) > 0:
             actual, fitted = pd.Series(part.timeline.actual[:own]), part.in_sample[:own]
-            errors[-own:, column] = actual.diff(frequency.cycle) if np.isnan(fitted).all() else actual - fitted
+            errors[-own:, column] = (
+                actual.diff(frequency.cycle) if np.isnan(fitted).all() else actual - fitted
+            )
     return errors[-2 * frequency.memory :]

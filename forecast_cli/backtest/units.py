@@ -1,6 +1,5 @@
 """The unit of work: one model's fit at one date, on one series or several, and the forecasts that it serves."""
 
-from forecast_cli.core.distribution import LEVELS, Prediction
 import hashlib
 import time
 import traceback
@@ -18,6 +17,7 @@ from forecast_cli.backtest.look_ahead import leaking
 from forecast_cli.backtest.plan import Block, Plan
 from forecast_cli.config.lineup import Entry
 from forecast_cli.core import bounds
+from forecast_cli.core.distribution import LEVELS, Prediction
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster
 from forecast_cli.core.snapshot import Array, Panel, Snapshot
@@ -183,7 +183,9 @@ class _Running:
         for prediction, snapshot in zip(predictions, snapshots, strict=True):
             if np.shape(prediction.point) != (snapshot.horizon,) or not np.isfinite(prediction.point).all():
                 raise ForecastError(_("it did not give a finite number for every step"))
-            self.predictions.append(replace(prediction, point=np.maximum(prediction.point, bounds.floor(snapshot))))
+            self.predictions.append(
+                replace(prediction, point=np.maximum(prediction.point, bounds.floor(snapshot)))
+            )
             self.ceilings.append(bounds.ceiling(snapshot))
         if len(self.predictions) == len(self.fit.block.origins):
             self._finish(fitted, snapshots[-1])
@@ -198,7 +200,10 @@ class _Running:
         if all(prediction.quantiles is not None for prediction in predictions):
             outcome.quantiles = np.array([prediction.quantiles for prediction in predictions], dtype=float)
             outcome.carry_over = predictions[-1].carry_over
-            if outcome.quantiles.shape[1:] != (len(LEVELS), last.horizon) or not np.isfinite(outcome.quantiles).all():
+            if (
+                outcome.quantiles.shape[1:] != (len(LEVELS), last.horizon)
+                or not np.isfinite(outcome.quantiles).all()
+            ):
                 raise ForecastError(_("it did not give a finite quantile for every level and step"))
 
     def _fit(self, back: int, panel: Panel | None) -> Fitted:

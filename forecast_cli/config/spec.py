@@ -1,14 +1,12 @@
 """A whole config."""
 
-from typing import Self
-from pydantic import model_validator
-from forecast_cli.core.text import _
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from forecast_cli.config.split import Split
 from forecast_cli.core.options import OneOrMany, Options
+from forecast_cli.core.text import _
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import MaybeDecomposition, Model, Stages

@@ -37,12 +37,16 @@ def mean_of(quantiles: Array) -> Array:
 def around(quantiles: Array, point: Array) -> Array:
     """Widened, if need be, until the middle half holds the point."""
     point, levels = point[..., None, :], LEVELS[:, None]
-    return np.clip(quantiles, np.where(levels >= 0.75, point, -np.inf), np.where(levels <= 0.25, point, np.inf))
+    return np.clip(
+        quantiles, np.where(levels >= 0.75, point, -np.inf), np.where(levels <= 0.25, point, np.inf)
+    )
 
 
 def at_scores(quantiles: Array, scores: Array) -> Array:
     """Of one forecast: the values at standard normal `scores`, which have a column for each step."""
-    return np.column_stack([np.interp(own, SCORES, values) for own, values in zip(scores.T, quantiles.T, strict=True)])
+    return np.column_stack(
+        [np.interp(own, SCORES, values) for own, values in zip(scores.T, quantiles.T, strict=True)]
+    )
 
 
 def or_zero(quantiles: Array, chance: Array) -> Array:

@@ -1,6 +1,5 @@
 """The two roles that every model and every wrapper of models plays."""
 
-from forecast_cli.core.distribution import Prediction
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
@@ -8,6 +7,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 
 Details = dict[str, pd.DataFrame]

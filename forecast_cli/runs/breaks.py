@@ -25,7 +25,9 @@ def break_totals(model: ModelForecasts, paths: Array | None) -> list[Row]:
         if name:
             first, final = rows[steps[[0, -1]]]
             whole = name not in (names[first - 1], names[final + 1])
-            totals.append({"holiday": str(name)} | _span(model, steps) | {"whole": whole} | _sum(model, paths, steps))
+            totals.append(
+                {"holiday": str(name)} | _span(model, steps) | {"whole": whole} | _sum(model, paths, steps)
+            )
     return totals
 
 
@@ -35,7 +37,10 @@ def horizon_total(model: ModelForecasts, paths: Array | None, limit: float | Non
     row = _span(model, steps) | _sum(model, paths, steps)
     if limit is not None and paths is not None:
         likeliest = model.chance_above(limit)[-1].max()
-        row |= {"above": limit, "chance_above": max(passes(paths, limit, model.ceilings[-1]).any(axis=1).mean(), likeliest)}
+        row |= {
+            "above": limit,
+            "chance_above": max(passes(paths, limit, model.ceilings[-1]).any(axis=1).mean(), likeliest),
+        }
     return row
 
 
@@ -51,6 +56,8 @@ def _sum(model: ModelForecasts, paths: Array | None, steps: np.ndarray) -> Row:
         mean = model.mean[-1, steps].sum()
         quantiles = around(quantiles_of(paths[:, steps].sum(axis=1, keepdims=True)), np.array([mean]))
         for percent in RANGES:
-            row[f"lower_{percent}"], row[f"upper_{percent}"] = (end.item() for end in range_of(quantiles, percent))
+            row[f"lower_{percent}"], row[f"upper_{percent}"] = (
+                end.item() for end in range_of(quantiles, percent)
+            )
         row["mean"] = mean
     return row

@@ -16,11 +16,19 @@ def explanation(models: list[ModelForecasts], has_total: bool) -> pd.DataFrame |
     pieces = {series: _settled(model) for series, model in explained.items()}
     if has_total and TOTAL in pieces and len(pieces) == len(models) > 1:
         parts = [pd.DataFrame(own) for series, own in pieces.items() if series != TOTAL]
-        pieces[TOTAL] = {str(name): values.to_numpy() for name, values in pd.concat(parts).groupby(level=0).sum().items()}
+        pieces[TOTAL] = {
+            str(name): values.to_numpy() for name, values in pd.concat(parts).groupby(level=0).sum().items()
+        }
     tables = []
     for series, model in explained.items():
         dates = pd.Index(model.timeline.dates[model.rows[-1]], name="date")
-        table = pd.DataFrame(pieces[series], dates).rename_axis(columns="effect").stack().rename("change").reset_index()
+        table = (
+            pd.DataFrame(pieces[series], dates)
+            .rename_axis(columns="effect")
+            .stack()
+            .rename("change")
+            .reset_index()
+        )
         tables.append(table if series is None else table.assign(series=series))
     return pd.concat(tables, ignore_index=True) if tables else None
 

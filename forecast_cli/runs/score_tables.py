@@ -1,10 +1,9 @@
 """The score tables of a run."""
 
-from forecast_cli.core.names import TOTAL
 import pandas as pd
 
 from forecast_cli.config.lineup import Entry
-from forecast_cli.core.names import ALL_SERIES, BASELINE
+from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
 from forecast_cli.scoring.metrics import over_series, scores
 from forecast_cli.scoring.significance import significance
 

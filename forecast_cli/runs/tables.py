@@ -1,7 +1,5 @@
 """A job's outcomes as the tables of its run folder."""
 
-from forecast_cli.runs.explain import explanation
-from forecast_cli.backtest.totals import reconciled
 import math
 from collections import Counter
 
@@ -10,11 +8,13 @@ import pandas as pd
 from forecast_cli.backtest.collect import collect, long_table
 from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.breaks import Row, break_totals, horizon_total
+from forecast_cli.runs.explain import explanation
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.score_tables import score_tables
 
@@ -41,7 +41,12 @@ def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Resu
             parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
             tables |= _of_a_prediction(models, job)
         split = job.config.split
-        tables |= score_tables(parts, job.entries, math.ceil(split.horizon / (split.step or split.horizon)), job.config.dataset.total)
+        tables |= score_tables(
+            parts,
+            job.entries,
+            math.ceil(split.horizon / (split.step or split.horizon)),
+            job.config.dataset.total,
+        )
         tables["forecasts"] = forecasts.filter(_FORECAST_COLUMNS)
         tables["fitted"] = training[training["repeat"] == 0].filter(
             ["model", "series", "date", "actual", "forecast"]
@@ -89,14 +94,27 @@ def _of_a_prediction(models: list[ModelForecasts], job: Job) -> dict[str, pd.Dat
         label: Row = {} if dataset.series is None else {"series": dataset.series}
         breaks += [label | total for total in break_totals(model, paths)]
         totals.append(label | horizon_total(model, paths, job.limit_of(dataset)))
-    tables = {"totals": pd.DataFrame(totals), "breaks": pd.DataFrame(breaks), "explain": explanation(models, job.config.dataset.total)}
+    tables = {
+        "totals": pd.DataFrame(totals),
+        "breaks": pd.DataFrame(breaks),
+        "explain": explanation(models, job.config.dataset.total),
+    }
     return {name: table for name, table in tables.items() if table is not None and len(table)}
 
 
 def _mark(tables: dict[str, pd.DataFrame], job: Job) -> None:
     """A table that is copied out of its folder still says what it rests on."""
     leaky = [entry.name for entry in job.entries if entry.look_ahead]
-    for name in {"forecasts", "metrics", "steps", "holidays", "significance", "breaks", "totals", "explain"} & set(tables):
+    for name in {
+        "forecasts",
+        "metrics",
+        "steps",
+        "holidays",
+        "significance",
+        "breaks",
+        "totals",
+        "explain",
+    } & set(tables):
         if job.config.look_ahead:
             tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
         if job.data.simulated:

@@ -1,9 +1,9 @@
 """Point errors and interval coverage, from a table of `actual` and `forecast`."""
 
-from forecast_cli.core.distribution import LEVELS, RANGES
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.distribution import LEVELS, RANGES
 from forecast_cli.core.snapshot import Array
 
 METRICS = ["mae", "mape", "rmse", "smape", "mase"]

@@ -77,7 +77,9 @@ def quantiles_at(history: ErrorHistory, position: int, memory: int) -> Array:
     return forecast + np.where(forecast == 0, _quantiles(errors[shut], weights[shut])[:, None], when_open)
 
 
-def _fitted_errors(history: ErrorHistory, position: int, errors: Array, known: np.ndarray, weights: Array) -> Array:
+def _fitted_errors(
+    history: ErrorHistory, position: int, errors: Array, known: np.ndarray, weights: Array
+) -> Array:
     horizon = errors.shape[1]
     unit = np.average(np.abs(errors[known]), weights=weights)
     if unit == 0:
@@ -88,7 +90,9 @@ def _fitted_errors(history: ErrorHistory, position: int, errors: Array, known: n
 
     def features(chosen: int | np.ndarray) -> Array:
         level = np.log(np.abs(history.forecast[chosen]) / typical + 0.1)
-        return np.column_stack([np.ones(level.size), np.log(steps[chosen] + 1), history.holiday[chosen], level])
+        return np.column_stack(
+            [np.ones(level.size), np.log(steps[chosen] + 1), history.holiday[chosen], level]
+        )
 
     past, signed = features(known), errors[known] / unit
     slopes = _log_size_slopes(past, np.abs(signed), weights)

@@ -4,7 +4,7 @@ import pytest
 
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.folder import RunFolder
-from forecast_cli.scoring.intervals import ErrorHistory
+from forecast_cli.scoring.ranges import ErrorHistory
 from tests.running import backtest, forecast, park
 from tests.samples import dataset_of
 

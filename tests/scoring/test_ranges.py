@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from forecast_cli.scoring.intervals import ErrorHistory, TooFewErrors, coherence, half_widths
+from forecast_cli.core.distribution import RANGES, range_of
+from forecast_cli.scoring.ranges import ErrorHistory, TooFewErrors, quantiles_at
 
 FOREVER = 10**9
+
+
+def half_widths(history, position, memory):
+    quantiles = quantiles_at(history, position, memory)
+    return np.array([np.diff(range_of(quantiles, percent), axis=0)[0] / 2 for percent in RANGES])
 
 
 def record_of(origins, sizes=lambda step, level, holiday: 10.0, horizon=4):
@@ -66,9 +72,9 @@ def test_closed_days_do_not_narrow_the_open_ones():
     np.testing.assert_allclose(half_widths(seasonal, 547, FOREVER)[0], [12.8, 12.8, 0, 0], rtol=0.15)
 
 
-def test_independent_errors_cancel_in_a_total_and_shared_ones_do_not():
+def test_a_range_is_skewed_where_the_errors_are():
     record, _ = record_of(2000)
-    shared = replace(record, actual=record.forecast + (record.actual - record.forecast)[:, :1])
-    # For normal errors, E(Σe)² / E(Σ|e|)² is n / (n + n (n - 1) 2/π).
-    assert coherence(record, 1999, 4) == pytest.approx((4 / (4 + 24 / np.pi)) ** 0.5, rel=0.05)
-    assert coherence(shared, 1999, 4) == pytest.approx(1)
+    errors = np.random.default_rng(0).exponential(10, record.forecast.shape) - 10 * np.log(2)
+    quantiles = quantiles_at(replace(record, actual=record.forecast + errors), 1999, FOREVER)
+    lower, upper = range_of(quantiles - record.forecast[1999], 80)
+    np.testing.assert_allclose([lower.mean(), upper.mean()], 10 * np.log([0.5 / 0.9, 0.5 / 0.1]), rtol=0.1)

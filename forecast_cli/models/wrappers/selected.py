@@ -1,6 +1,5 @@
 """A model that first chooses its inputs: which keywords, and whether the calendar."""
 
-from forecast_cli.core.distribution import Prediction
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -8,6 +7,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, notes
 from forecast_cli.core.snapshot import Array, Forecast, Keyword, Snapshot
 from forecast_cli.core.text import _

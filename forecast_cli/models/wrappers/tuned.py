@@ -1,6 +1,5 @@
 """A model whose options are chosen on the last of its training rows."""
 
-from forecast_cli.core.distribution import Prediction
 import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
