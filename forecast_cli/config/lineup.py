@@ -52,15 +52,20 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     return entries
 
 
+def default_name(model: str, decomposition: str | None, calendar: bool) -> str:
+    name = f"{decomposition}-{model}" if decomposition else model
+    return name if calendar else f"{name}-no-calendar"
+
+
 def _entry(config: Config, model: Model, role: Role, has_keywords: bool) -> Entry:
     stages = model.keywords if "keywords" in model.model_fields_set else config.keywords
     inherits = role == "main" and "decomposition" not in model.model_fields_set
     decomposition = config.decomposition if inherits else model.decomposition
     variants = [*model.candidates().values()] or [model]
     takes_keywords = has_keywords and any(variant.uses_keywords for variant in variants)
-    name = f"{decomposition.type}-{model.type}" if decomposition else model.type
     return Entry(
-        name=model.name or (name if model.calendar else f"{name}-no-calendar"),
+        name=model.name
+        or default_name(model.type, decomposition.type if decomposition else None, model.calendar),
         role=role,
         model=model,
         stages=tuple(stages) if stages is not None and takes_keywords else None,

@@ -116,15 +116,19 @@ def test_the_ablation_names_what_differs_and_what_that_costs(results, tables):
     assert rows.at["small", "change"] == pytest.approx(mae["small"] / mae["elm"] - 1)
 
 
-def test_the_ablation_knows_a_decomposition_and_a_change_of_stages():
+def test_the_ablation_knows_a_decomposition_the_calendar_and_a_change_of_stages():
     plain = {"type": "elm", "lags": 2}
     results = backtest(
         dataset_of(weekly_pattern(60), {"word": weekly_pattern(60, seed=1)}),
         decomposition={"type": "emd", "components": 2, "sampling": "ordinary"},
         model=plain,
-        compare=[plain | {"keywords": ["spearman"]}],
+        compare=[plain | {"keywords": ["spearman"]}, plain | {"calendar": False}],
     )
-    assert paper_tables(results)["ablation"].frame["difference"][1] == "keywords: spearman, no decomposition"
+    assert list(paper_tables(results)["ablation"].frame["difference"]) == [
+        "",
+        "keywords: spearman, no decomposition",
+        "no decomposition, no calendar",
+    ]
 
 
 def test_many_series_are_tested_in_pairs_on_their_scaled_errors(many):

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from forecast_cli.config.lineup import default_name
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.report.paper.differences import LEVEL, about_test, differences, p_texts
 from forecast_cli.report.paper.errors import SCORES, with_spread
@@ -61,7 +62,7 @@ def ablation(view: View) -> Table | str:
             level=LEVEL,
         ),
         *about_origins(view),
-        *about_repeats(view),
+        *about_repeats(rows),
         *about_test(view, tests),
     ]
     if (horizon := view.manifest.horizon) > 1:
@@ -79,8 +80,8 @@ def _settings(view: View) -> dict[str, dict[str, Any]]:
             "keywords": config["keywords"],
             "decomposition": None if place else config["decomposition"],
         } | own
-        types = [part["type"] for part in (model["decomposition"], model) if part]
-        models.setdefault(model.pop("name", None) or "-".join(types), model)
+        name = default_name(model["type"], _types(model["decomposition"]), model.setdefault("calendar", True))
+        models.setdefault(model.pop("name", None) or name, model)
     for record in view.manifest.models:
         if record.role == "no_keywords" and record.twin in models:
             models[record.name] = models[record.twin] | {"keywords": "none"}

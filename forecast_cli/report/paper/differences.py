@@ -59,14 +59,15 @@ def about_test(view: View, tests: pd.DataFrame) -> list[str]:
     else:
         notes = [
             _(
-                "The test is Diebold and Mariano's, two-sided, with a Newey-West variance and Harvey's correction."
+                "The test is Diebold and Mariano's, two-sided, with Harvey's correction and a Newey-West variance. "
+                "For n origins and L lags, its t distribution has 1.5 n / (L + 1) degrees of freedom."
             )
         ]
         declined = _(
             "A dash: the test needs {least} origins, three times as many as overlap, and a difference that varies.",
             least=MIN_POINTS,
         )
-    if view.judged["repeats"].max() > 1:
+    if view.judged.loc[[*tests["model"], *tests["against"]], "repeats"].max() > 1:
         notes.append(_("A random model's loss is its mean over the repeats."))
     return [*notes, declined] if tests["p_value"].isna().any() else notes
 

@@ -59,6 +59,6 @@ def errors(view: View, steps: Sequence[int]) -> Table:
         )
     if (view.judged["mape_n"] < view.judged["n"]).any():
         notes.append(_("MAPE leaves out the points whose actual value is zero."))
-    notes += [*about_repeats(view), *shareable(failure_lines(view.manifest.failures), view.results.config)]
+    notes += [*about_repeats(rows), *shareable(failure_lines(view.manifest.failures), view.results.config)]
     caption = _("Test errors by model and step: {subject}", subject=view.subject(len(view.scored_series)))
     return Table(frame, caption, notes, rows, bold, grouped=True)

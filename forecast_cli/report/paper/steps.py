@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, ngettext
@@ -45,7 +46,7 @@ def about_origins(view: View) -> list[str]:
     ]
 
 
-def about_repeats(view: View) -> list[str]:
-    if (repeats := view.judged["repeats"].max()) == 1:
+def about_repeats(scores: pd.DataFrame) -> list[str]:
+    if (repeats := int(scores["repeats"].max())) == 1:
         return []
     return [_("A random model has the mean ± the standard deviation of {count} repeats.", count=repeats)]

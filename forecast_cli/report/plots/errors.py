@@ -17,11 +17,13 @@ MOST_MODELS = 20
 def scatter(view: View, gallery: Gallery) -> None:
     if view.many or not (models := own_models(view)):
         return
+    horizon = view.manifest.horizon
+    about = _("Training: step 1. Test: steps 1 to {horizon} together.", horizon=horizon)
     with gallery.figure(
         "scatter",
         _("Fitted and forecast against actual"),
         1.1 + (2.2 if len(models) > 2 else 3) * ((len(models) + 2) // 3),
-        about=[_("Training: step 1. Test: every step up to {horizon}.", horizon=view.manifest.horizon)],
+        about=[about if horizon > 1 else steps_pooled(1)],
     ) as canvas:
         for axes, model in zip(panels(canvas, len(models), 3, narrow=2), models, strict=True):
             fitted, test = view.table("fitted", model=model), view.table("forecasts", model=model)

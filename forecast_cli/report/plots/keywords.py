@@ -135,12 +135,25 @@ def correlations(view: View, gallery: Gallery) -> None:
 def searches(view: View, gallery: Gallery) -> None:
     if (chosen := _chosen(view)).empty:
         return
+    if is_narrow():
+        _searches_apart(chosen, gallery)
+        return
     with gallery.figure("searches", _("Search trends")) as canvas:
         axes = canvas.subplots()
         for place, (name, values) in enumerate(chosen.items()):
             trace(axes, values, str(name), **line_style(place), lw=0.8)
         over_time(axes)
         axes.set_ylabel(_("search index"))
+
+
+def _searches_apart(chosen: pd.DataFrame, gallery: Gallery) -> None:
+    """In one column and without colour, several noisy lines would be a smudge."""
+    with gallery.figure("searches", _("Search trends"), 1.2 + 0.9 * chosen.shape[1]) as canvas:
+        grid = panels(canvas, chosen.shape[1], 1, sharex=True)
+        for axes, (name, values) in zip(grid, chosen.items(), strict=True):
+            trace(axes, values, colour="C0")
+            axes.set_title(label(name))
+            over_time(axes, 9, 2)
 
 
 def terminals(view: View, gallery: Gallery) -> None:
