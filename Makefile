@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CONFIG ?= configs/hangzhou_lstm.yaml
 
-.PHONY: install run test lint pins
+.PHONY: install run test lint pins floors
 
 install: $(VENV)/installed
 
@@ -26,6 +26,15 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Proves the lower bounds in pyproject.toml, but for torch's, whose old wheels would bring CUDA along.
+FLOORS ?= $(VENV)-floors
+floors:
+	$(PYTHON) -m venv --clear $(FLOORS)
+	$(FLOORS)/bin/python -m pip install --quiet --constraint constraints.txt --no-deps uv torch
+	$(FLOORS)/bin/uv pip install --python $(FLOORS)/bin/python --resolution lowest-direct --only-binary :all: --editable ".[pretrained,prophet,dask,tourism]"
+	$(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python --editable ".[dev]"
+	$(FLOORS)/bin/python -m pytest $(TESTS)
 
 # After upgrading packages in the environment.
 pins:

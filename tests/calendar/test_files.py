@@ -55,7 +55,7 @@ def test_a_users_file_adds_holidays_workdays_closures_and_events(tmp_path, text,
         ("date,end,kind\n2024-03-08,2024-03-01,event\n", "row 2: it ends on 2024-03-01, before"),
         ("date,end,kind\n2024-03-08,,event\n2024-03-08,later,event\n", "row 3"),
         ("date,kind,repeats\n2024-03-08,event,monthly\n", "row 2: repeats is 'monthly'"),
-        ("date,kind,serie\n2024-03-08,closed,North\n", "no column 'serie'; the nearest is 'series'"),
+        ("date,kind,serie\n2024-03-08,closed,North\n", "no column 'serie'. Did you mean series"),
         ("date,start,kind\n2024-03-08,2024-03-08,event\n", "date, start mean the same"),
         ("date,kind,change\n2024-03-08,event,+30%\n", "row 2: .*predict --scenario"),
     ],
@@ -100,6 +100,11 @@ def test_an_event_returns_each_year_from_its_date(saved, first, rules, dates):
     for rule in rules:
         days = columns([saved("日期,类型,重复", f"{first},活动,{rule}")], "2020-01-01", "2028-12-31")
         assert days_with(days, "event", "%y%m%d") == dates.split()
+
+
+def test_a_month_stands_for_all_its_days(saved):
+    own = saved("date,end,kind", "2024-02,,closed", "2024-04,2024-05,closed")
+    assert list(columns([own], "2024-01-01", "2024-06-01", "monthly")["closed"]) == [0, 29, 0, 30, 31, 0]
 
 
 def test_a_span_returns_whole_and_a_single_date_overrules_it(saved):

@@ -93,7 +93,8 @@ class Calendar:
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> Columns:
         """A day's own columns for hours and days; counts of days for longer periods."""
-        years = range(dates[0].year - 1, dates[-1].year + 2)
+        # To a round year, so that a backtest's origins share the work.
+        years = range(dates[0].year - 1, (dates[-1].year + 1) // 10 * 10 + 10)
         days = _days(self, years)
 
         def rows(instants: pd.DatetimeIndex) -> np.ndarray:
@@ -101,7 +102,10 @@ class Calendar:
 
         starts = rows(frequency.starts(dates))
         if frequency.by_day:
-            return {key: values[starts] for key, values in days.items()}
+            columns = {key: values[starts] for key, values in days.items()}
+            for values in columns.values():
+                values.flags.writeable = False  # A snapshot then need not copy them again.
+            return columns
 
         stops = rows(frequency.ends(dates))
         counts = {key: total[stops] - total[starts] for key, total in _running_totals(self, years).items()}

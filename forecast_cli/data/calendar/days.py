@@ -24,7 +24,7 @@ class OwnDay:
     name: str
     kind: str
     end: pd.Timestamp | None = None
-    """Its last day, if it has several."""
+    """Its last day; by default, its first."""
     repeats: str | None = None
     """The rule by which it returns in each later year."""
     series: str | None = None

@@ -1,11 +1,14 @@
 """The user's own calendar: a table of holidays, workdays, closures, events and school vacations."""
 
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
-from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import typed_period
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.changes import read_change
 from forecast_cli.data.calendar.days import OwnDay
@@ -26,8 +29,8 @@ _COLUMNS = {
 }
 _KINDS = {
     "holiday": ("节假日",),
-    "workday": ("工作日",),
-    "closed": ("关闭",),
+    "workday": ("工作日", "补班"),
+    "closed": ("关闭", "闭园", "闭馆", "停运"),
     "event": ("活动",),
     "school": ("学校假期", "寒假", "暑假", "春假", "秋假"),
 }
@@ -54,8 +57,11 @@ def read_own_days(
     days: list[OwnDay] = []
     working: dict[object, str] = {}
     for row, typed in table.to_dict("index").items():
+        read = {key: dates.get((key, row)) for key in _DATES}
+        for key, source in (("end", "end" if typed["end"] else "date"), ("announced", "announced")):
+            read[key] = read[source] and _last_day(typed[source], read[source])
         try:
-            day = _day(typed | {key: dates.get((key, row)) for key in _DATES}, path, row, scenario)
+            day = _day(typed | read, path, row, scenario)
             _check_series(day, series)
             _check_working(day, working)
         except ValueError as error:
@@ -82,16 +88,7 @@ def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
         )
     for name, column in meant.items():
         if column is None:
-            spellings = [*_COLUMNS, *(other for others in _COLUMNS.values() for other in others)]
-            raise InputError(
-                _(
-                    "{path}: a calendar file has no column {name!r}; the nearest is {nearest!r}. "
-                    "Call it `series` if it says which series a row is for, or `note` to have it ignored.",
-                    path=path,
-                    name=name,
-                    nearest=nearest(folded(name), spellings, 1)[0],
-                )
-            )
+            raise _unknown_column(name, path)
         alike = [other for other in meant if meant[other] == column != "note"]
         if len(alike) > 1:
             raise InputError(
@@ -101,11 +98,33 @@ def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
     return typed[list(kept)].rename(columns=kept).reindex(columns=list(_COLUMNS), fill_value="")
 
 
+def _unknown_column(name: str, path: Path) -> InputError:
+    spellings = [*_COLUMNS, *chain(*_COLUMNS.values())]
+    return InputError(
+        _(
+            "{path}: a calendar file has no column {name!r}. Did you mean {names}? Call it `series` if it "
+            "says which series a row is for, or `note` to have it ignored.",
+            path=path,
+            name=name,
+            names=_(" or ").join(get_close_matches(folded(name), spellings, 1) or _COLUMNS),
+        )
+    )
+
+
+def _last_day(text: str, first: pd.Timestamp) -> pd.Timestamp:
+    """So that 2024-07 means all of July."""
+    try:
+        period = typed_period(text)
+    except ValueError:
+        return first
+    return period.end_time.normalize() if period.start_time == first else first
+
+
 def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
     date, end, change = cells["date"], cells["end"], None
     if date is None:
         raise ValueError(_("the date is empty."))
-    if end is not None and end < date:
+    if end < date:
         raise ValueError(
             _("it ends on {end:%Y-%m-%d}, before it starts on {date:%Y-%m-%d}.", end=end, date=date)
         )
