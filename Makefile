@@ -28,7 +28,7 @@ lint: install
 	$(BIN)/lint-imports
 
 # Proves the lower bounds in pyproject.toml, but for torch's, whose old wheels would bring CUDA along.
-FLOORS ?= $(VENV)-floors
+FLOORS ?= build/floors
 floors:
 	$(PYTHON) -m venv --clear $(FLOORS)
 	$(FLOORS)/bin/python -m pip install --quiet --constraint constraints.txt --no-deps uv torch

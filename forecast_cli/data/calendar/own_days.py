@@ -100,13 +100,22 @@ def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
 
 def _unknown_column(name: str, path: Path) -> InputError:
     spellings = [*_COLUMNS, *chain(*_COLUMNS.values())]
+    if near := get_close_matches(folded(name), spellings, 1):
+        return InputError(
+            _(
+                "{path}: a calendar file has no column {name!r}. Did you mean {near!r}?",
+                path=path,
+                name=name,
+                near=near[0],
+            )
+        )
     return InputError(
         _(
-            "{path}: a calendar file has no column {name!r}. Did you mean {names}? Call it `series` if it "
-            "says which series a row is for, or `note` to have it ignored.",
+            "{path}: a calendar file has no column {name!r}. Call it `series` if it says which series a row is "
+            "for, or `note` to have it ignored. The columns are {names}.",
             path=path,
             name=name,
-            names=_(" or ").join(get_close_matches(folded(name), spellings, 1) or _COLUMNS),
+            names=listed(_COLUMNS, len(_COLUMNS)),
         )
     )
 
