@@ -29,11 +29,14 @@ lint: install
 
 # Proves the lower bounds in pyproject.toml, but for torch's, whose old wheels would bring CUDA along.
 FLOORS ?= build/floors
+LOWEST = VIRTUAL_ENV=$(FLOORS) $(FLOORS)/bin/uv pip
 floors:
 	$(PYTHON) -m venv --clear $(FLOORS)
 	$(FLOORS)/bin/python -m pip install --quiet --constraint constraints.txt --no-deps uv torch
-	$(FLOORS)/bin/uv pip install --python $(FLOORS)/bin/python --resolution lowest-direct --only-binary :all: --editable ".[pretrained,prophet,dask,tourism]"
-	$(FLOORS)/bin/uv pip install --quiet --python $(FLOORS)/bin/python --editable ".[dev]"
+	$(LOWEST) install --resolution lowest-direct --only-binary :all: --editable ".[pretrained,prophet,dask,tourism]"
+	$(LOWEST) freeze --exclude-editable --exclude torch > $(FLOORS)/lowest.txt
+	$(LOWEST) install --quiet --editable ".[dev]"
+	$(LOWEST) install --quiet --no-deps --requirement $(FLOORS)/lowest.txt  # The dev tools raise some.
 	$(FLOORS)/bin/python -m pytest $(TESTS)
 
 # After upgrading packages in the environment.

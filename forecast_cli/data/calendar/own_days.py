@@ -95,7 +95,7 @@ def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
                 _("{path}: the columns {names} mean the same. Keep one.", path=path, names=listed(alike))
             )
     kept = {name: column for name, column in meant.items() if column != "note"}
-    return typed[list(kept)].rename(columns=kept).reindex(columns=list(_COLUMNS), fill_value="")
+    return pd.DataFrame(dict.fromkeys(_COLUMNS, "") | {column: typed[name] for name, column in kept.items()})
 
 
 def _unknown_column(name: str, path: Path) -> InputError:
