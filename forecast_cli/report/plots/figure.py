@@ -197,6 +197,10 @@ def _wrap_titles(canvas: Figure) -> None:
     for axes in canvas.axes:
         room = (COLUMN_WIDTH - 0.9) * axes.get_position().width / total
         axes.set_title("\n".join(_lines(axes.get_title("left"), room, 7.5)))
+        # A label is centred under its axes, which names on the left may have pushed aside.
+        axes.set_xlabel(
+            "\n".join(line for text in axes.get_xlabel().splitlines() for line in _lines(text, 2, 7.5))
+        )
 
 
 def _header(canvas: Figure, title: str, marks: Sequence[Mark], about: str) -> float:
