@@ -296,3 +296,12 @@ def test_a_blank_twin_in_spring_is_dropped_and_a_repeat_on_another_night_is_not(
     assert read(write([["time", "n"], *rows])).target["2023-03-26 03:00"] == 5
     rows = dated([5] * 72, start="2023-07-11", freq="h")
     assert "has 2 rows" in refusal(write([["time", "n"], *rows, ["2023-07-12 02:00", 6]]))
+
+
+def test_spans_of_months_are_dates_only_where_all_rows_have_them(write, read, refusal):
+    to_date = [[f"{d.year}年1-{d.month}月" if d.month > 1 else f"{d.year}年1月", 5] for d in MONTHS]
+    assert list(read(write([["月份", "n"], *to_date])).target.index) == list(MONTHS)
+    quarters = [[f"{a:%b}-{b:%b %Y}", 5] for a, b in zip(MONTHS[::3], MONTHS[2::3], strict=True)]
+    assert str(read(write([["when", "n"], *quarters])).frequency) == "quarterly"
+    joint = [[f"{d.year}年{'1-' * (d.month == 2)}{d.month}月", 5] for d in MONTHS if d.month > 1]
+    assert "'2018年1-2月' is not a date" in refusal(write([["月份", "n"], *joint]))

@@ -48,12 +48,13 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
     for coarser, rows in found:
         own, ratio = values.iloc[rows], coarser.days / frequency.days
         near = 2 * max(round(ratio), frequency.season)
-        # A total is compared with the busy periods, since the one day that stays open is often the busiest.
+        # The one day of the week that stays open is often the busiest.
         around = pd.concat(
             [values.iloc[max(rows.start - near, 0) : rows.start], values.iloc[rows.stop :][:near]]
         )
-        are_totals = own.iloc[:_FEWEST].median() > ratio**0.4 * around.quantile(0.8) > 0
-        if are_totals or (rows.stop == len(values) and len(found) == 1):
+        usual = around.quantile(0.8) if frequency.by_day else around.mean()
+        are_totals = own.iloc[:_FEWEST].median() > ratio**0.45 * usual > 0
+        if are_totals or (frequency.by_day and rows.stop == len(values) and len(found) == 1):
             raise NeedsKeys(
                 _(
                     "{where}: {name} is {frequency}, but from {first} to {last} it has one row for each "

@@ -12,9 +12,18 @@ from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Cell, folded, shown
 from forecast_cli.data.read.excel_damage import refuse_months_made_days, undrifted, unswapped, with_octobers
-from forecast_cli.data.read.spellings import ORDERS, YEAR_AND_NUMBER, has_any_order, read_as, read_cell
+from forecast_cli.data.read.spellings import (
+    ISO,
+    ORDERS,
+    YEAR_AND_NUMBER,
+    has_any_order,
+    is_date,
+    months_spanned,
+    read_as,
+    read_cell,
+)
 from forecast_cli.data.read.utc import in_local_time
-from forecast_cli.data.read.words import ERAS, era_of
+from forecast_cli.data.read.words import ERAS, era_of, plain
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 
@@ -33,13 +42,35 @@ def read_dates(cells: np.ndarray, place: Callable[[int], str], options: FileOpti
     def first_place(at: int) -> str:
         return place(int(np.argmax(codes == at)))
 
-    texts = [folded(cell) for cell in distinct]
+    dates = None if keys.date_format else _all_iso(distinct)
+    texts = [folded(cell) for cell in distinct] if dates is None else []
     if keys.date_format:
         dates = _as_array([read_as(cell, keys.date_format) for cell in distinct])
         return (in_local_time(texts, dates, keys.timezone, first_place) if keys.timezone else dates)[codes]
 
-    texts = _with_whole_years(_with_weeks(texts), keys.era, first_place)
+    texts = _with_whole_years(_with_weeks(_without_stray_spans(texts)), keys.era, first_place)
     in_doubt = [at for at, text in enumerate(texts) if has_any_order(text)]
+    if dates is None:
+        dates = _in_one_order(texts, in_doubt, first_place, has_keys=options is not None)
+    _refuse_days_without_years(texts, first_place)
+    dates = in_local_time(texts, undrifted(dates), keys.timezone, first_place)
+    refuse_months_made_days(dates, first_place)
+    return with_octobers(texts, codes, unswapped(dates, in_doubt)[codes])
+
+
+def _all_iso(cells: np.ndarray) -> np.ndarray | None:
+    """The usual column has ISO dates under a few headings, and numpy reads those at once."""
+    iso = np.array([isinstance(cell, str) and bool(ISO.fullmatch(cell)) for cell in cells], bool)
+    if np.sum(~iso) > 100 or any(map(is_date, cells[~iso])):
+        return None
+    try:
+        return np.where(iso, cells, "NaT").astype("datetime64[s]")
+    except ValueError:
+        return None
+
+
+def _in_one_order(texts: list[str], in_doubt: list[int], place: Callable[[int], str], has_keys: bool) -> np.ndarray:
+    """Day, month and year stand in the order that reads most cells or, of several, gives a regular series."""
     readings = {
         name: _as_array([read_cell(text, order) for text in texts])
         for name, order in list(ORDERS.items())[: 3 if in_doubt else 1]
@@ -56,8 +87,8 @@ def read_dates(cells: np.ndarray, place: Callable[[int], str], options: FileOpti
         formats = _(" or ").join(
             f'"{name.replace("/", mark).replace("%Y", year)}"' for name, _dates in orders
         )
-        where = first_place(in_doubt[0])
-        if options:
+        where = place(in_doubt[0])
+        if has_keys:
             raise NeedsKeys(
                 _(
                     "{where}: {cell} and the other dates can be read with the day or the month first. Set "
@@ -76,15 +107,22 @@ def read_dates(cells: np.ndarray, place: Callable[[int], str], options: FileOpti
                 cell=shown(example),
             )
         )
-    _refuse_days_without_years(texts, first_place)
-    dates = in_local_time(texts, undrifted(chosen[0][1]), keys.timezone, first_place)
-    refuse_months_made_days(dates, first_place)
-    return with_octobers(texts, codes, unswapped(dates, in_doubt)[codes])
+    return chosen[0][1]
 
 
 def _as_array(dates: list[datetime | None]) -> np.ndarray:
     """By way of pandas, which is many times faster at this than numpy."""
     return pd.DatetimeIndex(dates, dtype="datetime64[us]").to_numpy().astype("datetime64[s]")
+
+
+def _without_stray_spans(texts: list[str]) -> list[str]:
+    """1-3月 is a date among quarters, or among totals for the year to date. Among single months it is none."""
+    spans = {at: span for at, text in enumerate(texts) if (span := months_spanned(plain(text)))}
+    lengths = {last - first for _year, first, last in spans.values()}
+    to_date = len(lengths) > 2 and all(first == 1 for _year, first, _last in spans.values())
+    if not spans or ((to_date or lengths == {2}) and 2 * len(spans) > sum(map(is_date, texts))):
+        return texts
+    return ["" if at in spans else text for at, text in enumerate(texts)]
 
 
 def _with_weeks(texts: list[str]) -> list[str]:

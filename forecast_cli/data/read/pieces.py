@@ -11,7 +11,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, spread
 from forecast_cli.data.read.numbers import is_number
-from forecast_cli.data.read.spellings import is_bare_number, is_date, read_cell
+from forecast_cli.data.read.spellings import is_bare_number, is_date, months_spanned, read_cell
 from forecast_cli.data.read.undated import line_name
 from forecast_cli.data.read.years import fiscal_year, spans_two_years, year_in_titles, year_of
 from forecast_cli.data.spec import FileOptions
@@ -45,7 +45,8 @@ def dated(piece: Cell, year: int = _FULL_YEAR) -> str:
         return ""
     forms = ("{year}年{text}", "{year} {text}", "{text} {year}")
     form = next((form for form in forms if is_date(form.format(year=_FULL_YEAR, text=text))), "")
-    return form.format(year=year, text=text)
+    whole = form.format(year=year, text=text)
+    return "" if months_spanned(whole) else whole
 
 
 def is_piece(cell: Cell) -> bool:

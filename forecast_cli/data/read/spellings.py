@@ -44,7 +44,9 @@ ORDERS = {"%d/%m/%Y": (0, 1, 2), "%m/%d/%Y": (1, 0, 2), "%y/%m/%d": (2, 1, 0)}
 """Where the day, the month and the year stand."""
 YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)[-/_ ]?([0-5]?\d)")
 """A month or, where the others run past 12, a week."""
-_ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?:[ Tt](?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?", re.ASCII)
+ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?:[ Tt](?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?", re.ASCII)
+_MONTHS_ZH = re.compile(r"(?P<year>\d{4}) ?年 ?(?P<first>\d\d?)月? ?[-~–—至] ?(?P<last>\d\d?)月份?")
+_MONTHS_EN = re.compile(r"(?P<first>[a-z]{3,9}) ?(?:[-–]|to) ?(?P<last>[a-z]{3,9}),? (?P<year>\d{4})")
 _BARE_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
@@ -81,13 +83,17 @@ def _day(text: str, order: tuple[int, int, int]) -> datetime:
 
 def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime | None:
     try:
-        if isinstance(cell, str) and _ISO.fullmatch(cell):
+        if isinstance(cell, str) and ISO.fullmatch(cell):
             return datetime.fromisoformat(cell)
         text = folded(cell).lstrip("'")
         if len(text) > 60 or not re.search(r"\d", text):
             return None
+        if _ANY_ORDER.fullmatch(text):
+            return _day(text, order)
         if not _BARE_NUMBER.fullmatch(text) or len(text) == 7:
             text = plain(" ".join(_WEEKDAY.sub(" ", text).split()))
+        if months := months_spanned(text):
+            return datetime(months[0], months[2], 1)
         if span := _RANGE.fullmatch(text):
             text = span[1]
         if not (timed := _TIME.fullmatch(text)):
@@ -121,9 +127,18 @@ def is_date(cell: Cell, date_format: str | None = None) -> bool:
     )
 
 
+def months_spanned(text: str) -> tuple[int, int, int] | None:
+    """The year, the first month and the last of 2021年1-3月 or Jan-Mar 2021."""
+    found = _MONTHS_ZH.fullmatch(text) or _MONTHS_EN.fullmatch(text)
+    if not found:
+        return None
+    first, last = (int(m) if m.isdecimal() else MONTH_NUMBERS.get(m, 0) for m in found.group("first", "last"))
+    return (int(found["year"]), first, last) if 0 < first < last <= 12 else None
+
+
 def has_any_order(text: str) -> bool:
     """Whether the day, the month or the year might come first, as in 01/02/03."""
-    return not _ISO.fullmatch(text) and bool(_ANY_ORDER.match(_WEEKDAY.sub("", text).strip("' ")))
+    return not ISO.fullmatch(text) and bool(_ANY_ORDER.match(_WEEKDAY.sub("", text).strip("' ")))
 
 
 def is_bare_number(cell: Cell) -> bool:
