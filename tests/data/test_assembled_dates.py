@@ -67,6 +67,9 @@ def japanese(d):
         lambda d: f"{d:%Y %b}" if d.month == 1 else f"{d:%b}",
         lambda d: japanese(d) if d.month == 1 else f"{d.month}月",
         lambda d: f"{d:%b %Y}" if d == MONTHS[0] else f"{d:%b}",
+        lambda d: f"{d:%Y %b}" if d.month == 12 else f"{d:%b}",
+        lambda d: f"{d.year}.1" if d.month == 1 else d.month,
+        lambda d: f"{d.year - 1911}.{d:%m}",
     ],
 )
 @pytest.mark.parametrize("turn", [list, turned])
@@ -112,6 +115,7 @@ def fiscal_grid(label, month, dates=FISCAL):
     [
         (str, lambda d: f"{d.month}月"),
         (lambda year: f"平成{year - 1988}年度", lambda d: f"{d.month}月"),
+        (lambda year: f"H{year - 1988}年", lambda d: f"{d.month}月"),
         (lambda year: f"{year}/{year + 1}", lambda d: f"{d:%B}"),
         (lambda year: f"{year}-{year - 1999}", lambda d: f"{d:%b}"),
     ],
@@ -179,6 +183,19 @@ def test_titles_that_name_two_years_give_none(write, refusal):
     assert "found no column of dates" in refusal(write(rows))
 
 
+def test_the_date_of_printing_gives_no_year(write, read):
+    rows = [["Visits in 2018"], ["Month", "n"], *([f"{d:%b}", value(d)] for d in MONTHS[:12]), ["Total", 9]]
+    assert read(write([*rows, ["printed 2020-03-05"]])).target.to_dict() == expected(MONTHS[:12])
+
+
+def test_a_column_of_short_years_takes_the_era_of_its_others_or_asks(write, read, refusal):
+    dates = pd.date_range("2009-01-01", periods=36, freq="MS")
+    rows = [["年", "月", "n"], *([d.year - 1911, d.month, value(d)] for d in dates)]
+    assert read(write(rows)).target.to_dict() == expected(dates)
+    assert "`era`" in refusal(write(rows[:25]))
+    assert read(write(rows[:25]), era="roc").target.to_dict() == expected(dates[:24])
+
+
 @pytest.mark.parametrize(
     ("title", "day"), [("2018年2月客流", "{}日"), ("February 2018", "{}"), ("2018-02", "{}")]
 )
@@ -194,6 +211,11 @@ def test_numbered_weeks(write, read, spelling):
     rows = [[spelling.format(*d.isocalendar()[:2]), value(d)] for d in dates]
     header = ["Year", "Week", "n"] if "," in spelling else ["when", "n"]
     assert read(write([header, *rows])).target.to_dict() == expected(dates)
+
+
+def test_days_with_short_years_are_no_weeks(write, refusal):
+    rows = [[f"{d:%y%m%d}", 5] for d in pd.date_range("2020-02-01", periods=60)]
+    assert "`date_format`" in refusal(write([["date", "n"], *rows]))
 
 
 def test_one_thirteenth_month_is_no_week(write, refusal):

@@ -69,7 +69,9 @@ def _all_iso(cells: np.ndarray) -> np.ndarray | None:
         return None
 
 
-def _in_one_order(texts: list[str], in_doubt: list[int], place: Callable[[int], str], has_keys: bool) -> np.ndarray:
+def _in_one_order(
+    texts: list[str], in_doubt: list[int], place: Callable[[int], str], has_keys: bool
+) -> np.ndarray:
     """Day, month and year stand in the order that reads most cells or, of several, gives a regular series."""
     readings = {
         name: _as_array([read_cell(text, order) for text in texts])
@@ -132,7 +134,9 @@ def _with_weeks(texts: list[str]) -> list[str]:
         at: found for at, found in numbered.items() if not (len(found[0]) == 5 and found[0].isdigit())
     }
     past_twelve = {int(found[2]) for found in numbered.values() if int(found[2]) > 12}
-    are_weeks = len(past_twelve) > 2 or any(map(_WEEKS.fullmatch, texts[:20]))
+    # 200213 may also be 13 February 2020.
+    no_days = max(past_twelve, default=0) > 31 or any(found[1] > "2012" for found in numbered.values())
+    are_weeks = (len(past_twelve) > 2 and no_days) or any(map(_WEEKS.fullmatch, texts[:20]))
     texts = list(texts)
     for at, found in numbered.items():
         if are_weeks:

@@ -20,7 +20,7 @@ VALUE = "value"
 """The name of the one number column of an unfolded table."""
 _HOUR = re.compile(
     r"(?:(?:hour|hr|h)[ _]?)?([0-9]{1,2})(?:[时点時點시h]台?|[:h]([0-9]{2})(?::[0-9]{2})?)? ?([ap]m)?"
-    r"(?: ?[-~–] ?[0-9:]+ ?(?:[时点時點시h]|[ap]m)?)?(?:시간대)?"
+    r"(?: ?[-~–] ?[0-9:]+ ?(?:[时点時點시h]|[ap]m)?)?(?:시간대)? ?(?:(이전|以?前)|이후|以?[後后降])?"
 )
 
 
@@ -28,7 +28,7 @@ def _hour(cell: Cell) -> float:
     if not (found := _HOUR.fullmatch(folded(cell))) or int(found[1]) > 24:
         return np.nan
     hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
-    return hour + int(found[2] or 0) / 60
+    return hour + int(found[2] or 0) / 60 - bool(found[4])
 
 
 def _period_columns(table: Table) -> tuple[str, dict[str, int]]:

@@ -32,7 +32,7 @@ _MISSING = {
     "×",
 }
 _FLAG = re.compile(
-    r"(?:(?<=[\d:]) [bcdefprsuz]{1,3}|(?<=\d{3})[pre]| ?\[[a-z][a-z ,\d]{0,9}\]| ?\([a-z]\)|(?<=\d) ?[*†‡※]{1,3}){1,2}$"
+    r"(?:(?<=[\d:]) [bcdefprsuz]{1,2}|(?<=\d{3})[pre]| ?\[[a-z][a-z ,\d]{0,9}\]| ?\([a-z]\)|(?<=\d) ?[*†‡※]{1,3}){1,2}$"
 )
 """Statistics offices mark figures as provisional, revised or withheld: 12210 p, 12210 [r], : c."""
 _CLOSED = re.compile(

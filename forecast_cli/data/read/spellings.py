@@ -8,6 +8,7 @@ from forecast_cli.data.read.words import MONTH_NUMBERS, plain, western
 
 _WEEKDAY = re.compile(
     r"\(?(?:(?:星期|周|週)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?)\)?,?"
+    r"|^(?:mo|di|mi|do|fr|sa|so)\b[.,]*"
     r"|\([月火水木金土日월화수목금토일一二三四五六]\)|[月火水木金土日]曜日?|[월화수목금토일]요일"
 )
 _RANGE = re.compile(r"(.{8,}?)(?: - | ?[~至] ?| to )\d.*")

@@ -9,12 +9,17 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Cell, folded, shown
-from forecast_cli.data.read.words import ERAS, plain, western
+from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown
+from forecast_cli.data.read.words import ERAS, era_of, plain, western
 from forecast_cli.data.spec import FileOptions
 
+YEAR_HEADING = (
+    r"年[份度次別]?|년도?|연도|(fiscal|financial|calendar|iso)?[ _]?year|yr|fy|ja[ah]r|année|año|ann?o|år|rok|tahun|"
+    r"năm|ปี|год"
+)
 _LABEL = re.compile(
-    r"(?:fy ?)?(?P<year>(?:19|2[056])\d\d|(?<=fy)\d\d)(?: ?[-/–~] ?(?P<next>\d{4}|\d\d))? ?(?:年度?)?"
+    r"(?:fy ?)?(?P<year>(?:19|2[056])\d\d|(?<=fy)\d\d|(?:1[3-9]|[23]\d)(?=/))"
+    r"(?: ?[-/–~] ?(?P<next>\d{4}|\d\d))? ?(?:年度?)?"
 )
 _IN_TITLE = re.compile(
     r"(?<![\d.])((?:(?:民[國国]|令和|平成) ?(?:\d{1,3}|元)|1[01]\d)年|(?:fy ?)?(?:19|20)\d\d(?:[-/–](?:20)?\d\d)?)"
@@ -22,15 +27,31 @@ _IN_TITLE = re.compile(
 )
 
 
-def year_of(cell: Cell, era: str | None = None) -> int:
+def year_of(cell: Cell) -> int:
     """Of 2021, 令和3年度, FY2021 and 2021/22; 0 for any other cell."""
     text = folded(cell)
-    if era and (short := re.fullmatch(r"(\d{1,3})(年度?)?", text)):
-        return ERAS[era] + int(short[1])
     if len(text) > 30 or not (found := _LABEL.fullmatch(plain(text))):
         return 0
     year = western(int(found["year"])) + 2000 * (len(found["year"]) == 2)
     return year if year < 2100 and (not found["next"] or int(found["next"]) % 100 == (year + 1) % 100) else 0
+
+
+def years_in(cells: np.ndarray, era: str | None) -> np.ndarray:
+    """For a row or column of labels. 98年 has the era of the labels before it; under `Year`, so have 98 and R3."""
+    headed = any(re.fullmatch(YEAR_HEADING, folded(cell)) for cell in cells[:60])
+    texts = {cell: folded(cell) for cell in pd.unique(cells)}
+    if headed:
+        texts = {
+            cell: text + "年" * bool(re.fullmatch(r"[rhs]?(\d{1,3}|元)", text))
+            for cell, text in texts.items()
+        }
+    years, eras = {}, [era_of(text) for text in texts.values()]
+    latest = next(filter(None, eras), None)
+    for (cell, text), own in zip(texts.items(), eras, strict=True):
+        latest = own or latest
+        short = re.fullmatch(r"(\d\d?)年度?", text)
+        years[cell] = ERAS[known] + int(short[1]) if short and (known := era or latest) else year_of(text)
+    return each(cells, years.__getitem__, int)
 
 
 def spans_two_years(cell: Cell) -> bool:
@@ -57,37 +78,41 @@ def first_month(months: Sequence[int] | np.ndarray) -> int:
 
 
 def fiscal_year(
-    where: str, orders: list[np.ndarray], labels: np.ndarray, piece: Cell, options: FileOptions
+    grid: Grid, orders: list[np.ndarray], labels: np.ndarray, options: FileOptions
 ) -> tuple[int, int]:
     """The month in which the years begin, and what to add to a label to have the year of that month.
 
-    `orders` has each year's months in the order of the file, and `piece` is one of them as it is written.
+    `orders` has each year's months in the order of the file, and `labels` has the years.
     """
     firsts = [first_month(order) for order in orders if order.min() <= 3 and order.max() >= 10]
     first = min(firsts, default=1)
-    named = [label for label in pd.unique(labels) if year_of(label, options.era)]
+    named = list(pd.unique(labels))
     spans = any(map(spans_two_years, named))
     if spans and not firsts:
         return int(orders[0][0]), 0
-    if first == 1 and (spans or any(folded(label).startswith("fy") for label in named)):
+    corner = [folded(cell) for cell in grid.cells[:20, :20].ravel()]
+    is_fiscal = any(re.fullmatch(r"fy ?\d*|(fiscal|financial)[ _]?year", text) for text in corner)
+    if first == 1 and (spans or is_fiscal):
         raise InputError(
             _(
                 "{where}: {year} is a fiscal year, and the order of its months does not show where it "
                 "begins. Put them in the order of time, or write calendar years.",
-                where=where,
+                where=grid.where,
                 year=shown(named[0]),
             )
         )
     if first == 1 or spans:
         return first, 0
     # Japan names April to March by the year of April. Elsewhere, both ways are usual.
-    named_by = options.year_named_by or ("first_month" if first == 4 and "月" in str(piece) else None)
+    named_by = options.year_named_by or (
+        "first_month" if first == 4 and re.search("月|年度", "".join(corner)) else None
+    )
     if named_by is None:
         raise NeedsKeys(
             _(
                 "{where}: each year begins in month {month}, so {year} may be the fiscal year that begins "
                 "then or the one that ends then. Set `year_named_by` to first_month or last_month.",
-                where=where,
+                where=grid.where,
                 month=first,
                 year=shown(named[0]),
             ),
