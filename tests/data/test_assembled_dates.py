@@ -205,7 +205,9 @@ def test_the_month_may_stand_in_a_title(write, read, title, day):
     assert read(write(rows)).target.to_dict() == expected(dates)
 
 
-@pytest.mark.parametrize("spelling", ["{},{}", "{}{:02}", "{}-{:02}", "{},W{}", "{}年第{}周"])
+@pytest.mark.parametrize(
+    "spelling", ["{},{}", "{}.0,{}.0", "{}{:02}", "{}{:02}.0", "{}-{:02}", "{},W{}", "{}年第{}周"]
+)
 def test_numbered_weeks(write, read, spelling):
     dates = pd.date_range("2020-01-06", periods=110, freq="W-MON")
     rows = [[spelling.format(*d.isocalendar()[:2]), value(d)] for d in dates]

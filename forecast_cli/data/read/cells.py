@@ -48,6 +48,12 @@ def folded(cell: Cell) -> str:
     return unicodedata.normalize("NFKC", as_text(cell)).lower().strip()
 
 
+def without_point(cell: Cell) -> str:
+    """Folded, and with 2020.0 as 2020: pandas writes whole numbers so in a column that has a blank."""
+    text = folded(cell)
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
 def spread(count: int, most: int = 300) -> np.ndarray:
     """The first rows and others from all over the table: enough to tell what a column holds."""
     return np.union1d(np.arange(min(count, most)), np.linspace(0, count - 1, min(count, most)).astype(int))

@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Cell, folded, shown
+from forecast_cli.data.read.cells import Cell, shown, without_point
 from forecast_cli.data.read.excel_damage import refuse_months_made_days, undrifted, unswapped, with_octobers
 from forecast_cli.data.read.spellings import (
     ISO,
@@ -43,7 +43,7 @@ def read_dates(cells: np.ndarray, place: Callable[[int], str], options: FileOpti
         return place(int(np.argmax(codes == at)))
 
     dates = None if keys.date_format else _all_iso(distinct)
-    texts = [folded(cell) for cell in distinct] if dates is None else []
+    texts = [without_point(cell) for cell in distinct] if dates is None else []
     if keys.date_format:
         dates = _as_array([read_as(cell, keys.date_format) for cell in distinct])
         return (in_local_time(texts, dates, keys.timezone, first_place) if keys.timezone else dates)[codes]

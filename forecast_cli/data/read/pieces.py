@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, spread
+from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, spread, without_point
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.spellings import is_bare_number, is_date, months_named, months_spanned, read_cell
 from forecast_cli.data.read.undated import has_values, line_name
@@ -70,7 +70,7 @@ def month_of(cell: Cell) -> int:
 
 
 def day_number(cell: Cell) -> int:
-    found = re.fullmatch(r"(?:第|day ?|d)?([0-9]{1,3})[天日号일]?", folded(cell))
+    found = re.fullmatch(r"(?:第|day ?|d)?([0-9]{1,3})[天日号일]?", without_point(cell))
     return int(found[1]) if found else 0
 
 
@@ -96,7 +96,7 @@ def _parts(row: np.ndarray) -> dict[str, int]:
 
 
 def _worded(cell: Cell, unit: str) -> Cell:
-    text = folded(cell)
+    text = without_point(cell)
     return _WORDED[unit].format(text) if re.fullmatch(r"\d\d?|[一二三四五六七八九十]+", text) else cell
 
 
@@ -164,6 +164,8 @@ def _with_years(
         if not (years[at] or is_date(pieces[line])) and any(
             map(is_number, cells[np.ix_(rows, years > 0)].ravel())
         ):
+            if years[:at].any():
+                return None
             # Turned, it has a row for each year, which layouts.py unfolds.
             shift = fiscal_year(grid, [months[rows]], cells[line, years > 0], options)[1]
             cells[line, years > 0] = [f"{label + shift}-01-01" for label in years[years > 0]]

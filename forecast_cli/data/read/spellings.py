@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from forecast_cli.data.read.cells import Cell, as_text, folded
+from forecast_cli.data.read.cells import Cell, as_text, folded, without_point
 from forecast_cli.data.read.words import MONTH_NUMBERS, plain, western
 
 _WEEKDAY = re.compile(
@@ -86,7 +86,7 @@ def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime |
     try:
         if isinstance(cell, str) and ISO.fullmatch(cell):
             return datetime.fromisoformat(cell)
-        text = folded(cell).lstrip("'")
+        text = without_point(cell).lstrip("'")
         if len(text) > 60 or not re.search(r"\d", text):
             return None
         if _ANY_ORDER.fullmatch(text):

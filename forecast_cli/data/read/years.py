@@ -9,7 +9,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown
+from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, without_point
 from forecast_cli.data.read.words import ERAS, era_of, plain, western
 from forecast_cli.data.spec import FileOptions
 
@@ -29,7 +29,7 @@ _IN_TITLE = re.compile(
 
 def year_of(cell: Cell) -> int:
     """Of 2021, 令和3年度, FY2021 and 2021/22; 0 for any other cell."""
-    text = folded(cell)
+    text = without_point(cell)
     if len(text) > 30 or not (found := _LABEL.fullmatch(plain(text))):
         return 0
     year = western(int(found["year"])) + 2000 * (len(found["year"]) == 2)
@@ -39,7 +39,7 @@ def year_of(cell: Cell) -> int:
 def years_in(cells: np.ndarray, era: str | None) -> np.ndarray:
     """For a row or column of labels. 98年 has the era of the labels before it; under `Year`, so have 98 and R3."""
     headed = any(re.fullmatch(YEAR_HEADING, folded(cell)) for cell in cells[:60])
-    texts = {cell: folded(cell) for cell in pd.unique(cells)}
+    texts = {cell: without_point(cell) for cell in pd.unique(cells)}
     if headed:
         texts = {
             cell: text + "年" * bool(re.fullmatch(r"[rhs]?(\d{1,3}|元)", text))
