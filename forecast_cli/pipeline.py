@@ -27,8 +27,10 @@ def backtest_job(config: Config, frame: bytes | None = None) -> Job:
 def prediction_job(config: Config, outlook: Outlook, frame: bytes | None = None) -> Job:
     """Likewise, with one origin at the last row."""
     outlook.check(config)
-    job = Job.future(config, load(config.dataset, frame), lambda dataset: outlook.horizon_of(dataset, config))
-    return replace(job, warnings=tuple(outlook.warnings([dataset for dataset, _ in job.plans], config)))
+    data = load(config.dataset, frame, predicting=True)
+    job = Job.future(config, data, lambda dataset: outlook.horizon_of(dataset, config))
+    warnings = outlook.warnings([dataset for dataset, _ in job.plans], config)
+    return replace(job, config=outlook.as_saved(job.config), warnings=tuple(warnings))
 
 
 def compute(job: Job, workers: Workers) -> Results:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecast_cli.backtest.collect import collect
 from forecast_cli.backtest.job import Job, panel_of
+from forecast_cli.backtest.other_future import with_other_future
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.units import fits_of, run_unit
@@ -16,7 +17,7 @@ from forecast_cli.core.forecaster import Details
 from forecast_cli.core.memo import Memo
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.data.load import Raw, RawTable, align, read_raw
+from forecast_cli.data.load import load
 
 MAX_SERIES = 3
 
@@ -41,24 +42,24 @@ class Reading:
 
 
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
-    raw = read_raw(config.dataset)
-    job = Job.backtest(config.model_copy(update={"repeats": 1}), align(raw, config.dataset))
-    return job, _findings(job, raw, origins)
+    job = Job.backtest(config.model_copy(update={"repeats": 1}), load(config.dataset))
+    return job, _findings(job, origins)
 
 
-def _findings(job: Job, raw: Raw, origins: int) -> Iterator[Finding]:
+def _findings(job: Job, origins: int) -> Iterator[Finding]:
     for dataset, plan in _spread(job.plans, MAX_SERIES):
         chosen = _spread(plan.origins, origins)
         before = _readings(job, dataset, plan, chosen)
         for origin in chosen:
-            altered = align(
-                _altered(raw, dataset, origin, plan.horizon, job.config.dataset.delay), job.config.dataset
-            )
+            altered = with_other_future(job.config.dataset, job.data, dataset, origin, plan.horizon)
             panel = panel_of(job.config, altered)
             twin = next(other for other in panel or altered.datasets if other.series == dataset.series)
             after = _readings(replace(job, panel=panel), twin, plan, [origin])
+            # A past that has moved is a leak, whether or not this forecast happens to rest on it.
+            is_same = np.array_equal(dataset.actual_at(origin), twin.actual_at(origin), equal_nan=True)
             for entry in job.entries:
-                found = Finding(entry.name, dataset.series, dataset.target.index[origin])
+                date = dataset.target.index[origin]
+                found = Finding(entry.name, dataset.series, date, changed=() if is_same else ("data",))
                 old, new = before[entry.name], after[entry.name]
                 if isinstance(old, str) or isinstance(new, str):
                     yield replace(found, failure=old if isinstance(old, str) else str(new))
@@ -71,25 +72,6 @@ def _spread(items: list, count: int) -> list:
     return [
         items[position] for position in np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))
     ]
-
-
-def _altered(raw: Raw, dataset: Dataset, origin: int, horizon: int, delay: int) -> Raw:
-    ends = dataset.frequency.ends(dataset.dates(origin + 1 + max(horizon, delay)))
-    rng = np.random.default_rng(origin)
-
-    def altered(table: RawTable) -> RawTable:
-        periods_ahead = horizon if table.role == "known" else delay if table.runs_ahead else 0
-        unpublished = table.frequency.ends(table.frame.index) > ends[origin + periods_ahead]
-        values = table.frame.to_numpy(float, copy=True)
-        future = values[unpublished]
-        # Another level, shape and ranking, even where the values were zero or constant.
-        size = table.frame.abs().mean().fillna(1.0).to_numpy() + 1
-        values[unpublished] = future * rng.uniform(0, 2, future.shape) + size * rng.uniform(
-            0, 3, future.shape
-        )
-        return replace(table, frame=pd.DataFrame(values, table.frame.index, table.frame.columns))
-
-    return replace(raw, tables=[altered(table) for table in raw.tables])
 
 
 def _readings(
@@ -142,4 +124,4 @@ def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
         for name in tables
         if not (name in old.details and old.details[name].equals(new.details.get(name)))
     ]
-    return replace(finding, moved=moved, changed=tuple(changed))
+    return replace(finding, moved=moved, changed=(*finding.changed, *changed))

@@ -58,7 +58,13 @@ class Outlook:
             )
         if self.until:
             return _periods_until(typed_period(self.until).end_time, dataset)
-        return int(self.horizon or max(config.split.horizon, config.dataset.delay))
+        return int(self.horizon or config.predict_horizon or max(config.split.horizon, config.dataset.delay))
+
+    def as_saved(self, config: Config) -> Config:
+        """`split.horizon` is the one that was forecast, and a rerun must not stretch it to the delay."""
+        horizon = config.split.horizon
+        is_needed = horizon < config.dataset.delay
+        return config.model_copy(update={"predict_horizon": horizon if is_needed else None})
 
     def warnings(self, datasets: list[Dataset], config: Config) -> list[str]:
         stale = _stale(datasets, config.dataset.delay) if self.max_age is None else []

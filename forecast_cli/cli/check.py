@@ -13,19 +13,18 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import refuse_to_replace, write_csv
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
+from forecast_cli.data.checks.remarks import zero_runs
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.gaps import runs_text, span_text
-from forecast_cli.data.load import align, read_raw
+from forecast_cli.data.load import align, read_raw, with_remarks
 from forecast_cli.runs.provenance import file_hashes
 
 _MOST_LINES = 60
-_SUSPECT_ZEROS = 3
-"""This many zeros in a row may stand for a closure or for missing data."""
 
 
 def check(config: Config, export: Path | None) -> None:
     raw = read_raw(config.dataset)
-    data = align(raw, config.dataset)
+    data = with_remarks(align(raw, config.dataset), config.dataset)
     if export is not None:
         if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
             raise InputError(_("--export writes CSV; name a .csv file, not {export}.", export=export))
@@ -55,6 +54,8 @@ def check(config: Config, export: Path | None) -> None:
     for sentence in (*data.notes, data.credit, _("The data is simulated.") if data.simulated else ""):
         if sentence:
             console.say(sentence)
+    for warning in data.warnings:
+        console.warn(warning)
     if export is not None:
         console.say(_("Exported the table to {export}.", export=export))
     job = Job.backtest(config, data)
@@ -70,12 +71,6 @@ def _say_some(lines: list[str], most: int) -> None:
         console.say(line)
     if len(lines) > most:
         console.say("  " + _("and {count:,} more", count=len(lines) - most))
-
-
-def _zero_runs(values: pd.Series) -> list[tuple[int, int]]:
-    return [
-        (start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= _SUSPECT_ZEROS
-    ]
 
 
 def _show_target(dataset: Dataset) -> None:
@@ -100,14 +95,6 @@ def _show_target(dataset: Dataset) -> None:
     console.say(
         _("Gaps: {spans}.", spans=runs_text(target.index, gaps, frequency, 10)) if gaps else _("Gaps: none.")
     )
-    if zeros := _zero_runs(target):
-        console.say(
-            _(
-                "Runs of zeros: {spans}. They count as real values; if they stand for missing data, put "
-                "them under `exclude`.",
-                spans=runs_text(target.index, zeros, frequency, 10),
-            )
-        )
 
 
 def _print_table(headings: list[str], rows: list[list[object]]) -> None:
@@ -131,7 +118,7 @@ def _show_series(datasets: list[Dataset]) -> None:
                 span_text(d.target.index, d.frequency),
                 len(d),
                 d.target.isna().sum(),
-                len(_zero_runs(d.target)),
+                len(zero_runs(d.target)),
             ]
             for d in datasets
         ],
@@ -145,7 +132,7 @@ def _show_columns(heading: str, frame: pd.DataFrame, dataset: Dataset, note_zero
         remarks = [_("{count} ahead", count=dataset.ahead[name])] if name in dataset.ahead else []
         if within.nunique() == 1:
             remarks.append(_("constant"))
-        elif note_zeros and (zeros := _zero_runs(within)):
+        elif note_zeros and (zeros := zero_runs(within)):
             longest = max(stop - start for start, stop in zeros)
             remarks.append(_("{longest} zeros in a row", longest=longest))
         span = span_text(values.dropna().index, dataset.frequency)
@@ -159,7 +146,8 @@ def _as_table(datasets: list[Dataset], config: Config) -> pd.DataFrame:
     parts = []
     for dataset in datasets:
         later = max(len(dataset.known), min(len(dataset.search), len(dataset) + config.dataset.delay))
-        rows = len(dataset) if config.dataset.end or config.dataset.name else later
+        spec = config.dataset
+        rows = len(dataset) if spec.end or spec.ends_with_keywords or spec.name else later
         parts.append(
             pd.concat([dataset.target, dataset.search, dataset.known], axis=1, sort=True).iloc[:rows]
         )

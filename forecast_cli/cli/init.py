@@ -7,14 +7,14 @@ from pathlib import Path
 from statistics import median_high
 from typing import Any
 
-import yaml
-
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
 from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
+from forecast_cli.data.checks.remarks import in_yaml
+from forecast_cli.data.checks.renames import likely_renames
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.places import is_place
@@ -44,6 +44,8 @@ _SETTABLE = (
     "frequency",
     "start",
     "end",
+    "cumulative",
+    "confirmed",
     "holidays",
 )
 _EXAMPLE_DATA = re.compile(r"""\.\./(data/[^\s,\]}"']+)""")
@@ -74,10 +76,12 @@ def init(
                 )
             )
         given[key.removeprefix("dataset.")] = value
-    if "holidays" in given and not is_place(given["holidays"]):
-        raise InputError(
-            _("--set holidays: init takes one code, such as CN or MY-KUL. Add others in the config.")
-        )
+    if "holidays" in given:
+        given["holidays"] = re.findall(r"[^\s,，\[\]]+", given["holidays"])
+        if not all(map(is_place, given["holidays"])):
+            raise InputError(
+                _("--set holidays: init takes codes, such as CN, MY-KUL or HK,CN. Add files in the config.")
+            )
 
     if example is not None:
         if files or given:
@@ -164,7 +168,6 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
         raise InputError("\n".join([str(error), *_as_options(error)])) from None
     dataset = proposal.data.datasets[0]
     split = _split(proposal)
-    holidays = _choose_holidays(proposal)
     _create(output, _config_text(proposal, split, output.resolve().parent).encode("utf-8"))
 
     frequency, keywords = dataset.frequency, list(dataset.search)
@@ -208,10 +211,12 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
             horizon=frequency.counted(split["horizon"]),
         )
     )
-    console.say(holidays)
+    console.say(proposal.holidays)
     console.say(_("Model: auto, which combines models by their record on your data."))
     for sentence in (*proposal.reasons, *proposal.data.notes):
         console.say(sentence)
+    for warning in proposal.data.warnings:
+        console.warn(warning)
     _say_next(output)
 
 
@@ -256,39 +261,6 @@ def _split(proposal: Proposal) -> dict[str, int]:
     return {"test": test - (test - horizon) % step, "horizon": horizon, "step": step, "refit": refit}
 
 
-def _choose_holidays(proposal: Proposal) -> str:
-    """Sets the key where the files tell the country, and says why."""
-    if "holidays" in proposal.keys:
-        return _("Holidays: {place}.", place=proposal.keys["holidays"])
-    if _is_chinese(proposal):
-        proposal.keys["holidays"] = "CN"
-        return _(
-            "Holidays: CN, since the names in the files are Chinese. Change it if your visitors keep "
-            "another calendar."
-        )
-    if proposal.has_terminals:
-        proposal.keys["holidays"] = "CN"
-        return _(
-            "Holidays: CN, since the searches look like Baidu Index exports. Change it if your visitors "
-            "keep another calendar."
-        )
-    return _(
-        "Holidays: none. Name your country under `holidays` in the config: it often helps more than keywords."
-    )
-
-
-def _is_chinese(proposal: Proposal) -> bool:
-    dataset = proposal.data.datasets[0]
-    headings = [proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series]
-    names = "".join(
-        [as_list(proposal.keys["path"])[0].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
-    )
-    han = "".join(re.findall("[一-鿿]", names))
-    # Japanese has kana, and traditional characters are not in GB2312.
-    simplified = han.encode("gb2312", "ignore").decode("gb2312")
-    return bool(han) and len(simplified) > 0.9 * len(han) and not re.search("[぀-ヿ]", names)
-
-
 def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
     def portable(value: Any) -> Any:
         if isinstance(value, dict):
@@ -302,21 +274,25 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
         return Path(os.path.relpath(value, folder) if nearby else value).as_posix()
 
     def flow(value: Any) -> str:
-        return yaml.safe_dump(
-            [portable(value)], default_flow_style=True, allow_unicode=True, width=1e9
-        ).strip()[1:-1]
+        return in_yaml(portable(value))
 
     def line(text: str, comment: str) -> str:
         return f"{text:<28}  # {comment}"
 
     keys, frequency = dict(proposal.keys), proposal.data.datasets[0].frequency
-    searches, place, end = keys.pop("search", []), keys.pop("holidays", None), keys.pop("end", None)
+    searches, places = keys.pop("search", []), keys.pop("holidays", [])
+    comments = {
+        "end": _("later rows are not read; move or remove it as you add data"),
+        "ends_with_keywords": _("the backtest stops where they do; `predict` goes on without them"),
+        "total": _("adds the series `total`; remove it if the series do not add up to anything"),
+        "cumulative": _("whether the file holds totals for the year to date"),
+    }
     lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read."), "dataset:"]
-    lines += [f"  {key}: {flow(value)}" for key, value in keys.items()]
-    if end:
-        lines += [
-            line(f"  end: {flow(end)}", _("later rows are not read; move or remove it as you add data"))
-        ]
+    for key, value in keys.items():
+        text = f"  {key}: {flow(value)}"
+        lines.append(line(text, comments[key]) if key in comments else text)
+    if renames := likely_renames(proposal.data.datasets):
+        lines += [line(f"  # rename: {flow(renames)}", _("if only the name changed"))]
     if searches:
         lines += [line("  search:", _("search-index series; models see only their past"))]
         lines += [f"    - {flow(entry)}" for entry in searches]
@@ -326,7 +302,7 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
             lines += [line("    # - {columns: all}", _("the main file's other columns"))]
     else:
         lines += [line("  # search: [{path: baidu/*.xlsx}]", _("search-index exports"))]
-    holidays = f"  holidays: {flow(place)}" if place else "  # holidays: CN"
+    holidays = f"  holidays: {flow(places if places[1:] else places[0])}" if places else "  # holidays: CN"
     lines += [
         line(holidays, _("a country (CN, US) or region (MY-KUL); often worth more than keywords")),
         line("  # known: [promotion]", _("columns that are known in advance")),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from forecast_cli.config.split import Split
+from forecast_cli.config.split import MAX_HORIZON, Split
 from forecast_cli.core.options import OneOrMany, Options
 from forecast_cli.core.text import _
 from forecast_cli.data.spec import DatasetSpec
@@ -32,6 +32,8 @@ class Config(Options):
     compare: Annotated[list[AnyModel], OneOrMany] = Field(default_factory=list, max_length=100)
     """Rivals, with the same keywords and no decomposition unless they set their own."""
     split: Split = Split()
+    predict_horizon: int | None = Field(None, ge=1, le=MAX_HORIZON)
+    """Periods that `predict` forecasts. Default: `split.horizon`, or `dataset.delay` if that is longer."""
     repeats: int = Field(1, ge=1, le=1000)
     """Runs of each random model. Scores are their mean, with its spread."""
     seed: int = Field(0, ge=0, lt=2**63)

@@ -1,40 +1,60 @@
 """From raw tables to Datasets: one frequency, one run of dates, and nothing filled."""
 
 from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.periods import Frequency, typed_period
-from forecast_cli.core.text import _, listed, ngettext
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.calendars import with_calendars
+from forecast_cli.data.checks.changes import Changes, remarks_on
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.gaps import gap_note, require_coverage, span_text
+from forecast_cli.data.gaps import lacking_runs, require_coverage, span_text
 from forecast_cli.data.read.raw import Raw, RawTable
-from forecast_cli.data.resampling import Clock, resampled
+from forecast_cli.data.resampling import Clock, averaged
 from forecast_cli.data.spec import DatasetSpec, with_defaults
+from forecast_cli.data.target import frequency_for, target_from
+from forecast_cli.data.totals import is_named_total, sums_among
 
 
-def align(raw: Raw, spec: DatasetSpec) -> Data:
-    """Pure, and no value in the result rests on one that was published later."""
+@dataclass
+class _Work:
+    """What the series of one config have in common."""
+
+    spec: DatasetSpec
+    predicting: bool
+    checked: bool
+    has_real_dates: bool
+    averages: dict[tuple[RawTable, Clock], pd.DataFrame] = field(default_factory=dict)
+    changes: Changes = field(default_factory=Changes)
+
+
+def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool = True) -> Data:
+    """No value that a snapshot takes from the result rests on one that was published later.
+
+    When `predicting`, keywords that have ended are left out. Only the audit's made-up rows are not `checked`.
+    """
     spec = with_defaults(spec)
     targets = [table for table in raw.tables if table.role == "target"]
     others: dict[str | None, list[RawTable]] = {}
     for table in raw.tables:
         if table.role != "target":
             others.setdefault(table.series, []).append(table)
-    frequencies = Counter(table.frequency for table in targets)
+    frequencies = Counter(frequency_for(table, spec) for table in targets)
     usual = max(frequencies, key=frequencies.__getitem__, default=None)
 
     datasets, rejected, cells = [], dict(raw.rejected), 0
-    shared: dict[tuple[RawTable, Clock], pd.DataFrame] = {}
+    work = _Work(spec, predicting, checked, raw.has_real_dates)
     for table in targets:
         own = others.get(table.series, []) if table.series is not None else []
         try:
-            if spec.frequency is None and table.frequency != usual:
+            if frequency_for(table, spec) != usual:
                 raise InputError(
                     _(
                         "it is {frequency}, while most series are {usual}.",
@@ -42,7 +62,7 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
                         usual=usual,
                     )
                 )
-            dataset = _dataset(table, own + others.get(None, []), spec, shared)
+            dataset = _dataset(table, own + others.get(None, []), work)
         except InputError as error:
             if table.series is None:
                 raise
@@ -60,71 +80,36 @@ def align(raw: Raw, spec: DatasetSpec) -> Data:
             name=name,
             cause=cause,
         )
-        raise NeedsKeys(message, cause.keys) if isinstance(cause, NeedsKeys) else InputError(message)
-    notes = [*raw.notes, *_notes(raw, datasets)]
+        if isinstance(cause, NeedsKeys):
+            cause.args = (message,)
+            raise cause
+        raise InputError(message)
+    if spec.total and len(datasets) > 1:
+        is_sum = _are_sums(datasets)
+        work.changes.sums = [str(dataset.series) for dataset in compress(datasets, is_sum)]
+        datasets = list(compress(datasets, ~is_sum))
+    notes, warnings = remarks_on(work.changes, raw, datasets, spec, predicting)
     causes = {name: str(error) for name, error in rejected.items()}
-    data = Data(datasets, dict(raw.hashes), notes, causes, raw.simulated, raw.credit, raw.has_real_dates)
-    return with_calendars(data, spec)
+    data = Data(datasets, dict(raw.hashes), [*raw.notes, *notes], causes, raw.simulated, raw.credit)
+    return with_calendars(replace(data, has_real_dates=raw.has_real_dates, warnings=warnings), spec)
 
 
-def _within(dates: pd.DatetimeIndex, frequency: Frequency, first: str | None, last: str | None) -> np.ndarray:
-    inside = np.ones(len(dates), bool)
-    if first is not None:
-        # A week goes by its date, and any other period by all of its time.
-        after = dates + pd.Timedelta(days=1) if frequency == Frequency.WEEKLY else frequency.ends(dates)
-        inside &= after > typed_period(first).start_time
-    if last is not None:
-        inside &= frequency.starts(dates) <= typed_period(last).end_time
-    return inside
+def _are_sums(datasets: list[Dataset]) -> np.ndarray:
+    """A total or a subtotal that the file has of its own is no part."""
+    names = [str(dataset.series) for dataset in datasets]
+    numbers = [each.frequency.numbers(each.target.index.to_numpy()) for each in datasets]
+    first = min(own[0] for own in numbers)
+    values = np.zeros((max(own[-1] for own in numbers) - first + 1, len(names)))
+    for at, dataset in enumerate(datasets):
+        values[numbers[at] - first, at] = dataset.target.to_numpy()
+    return sums_among(values, names) | np.array(list(map(is_named_total, names)))
 
 
-def _target(table: RawTable, spec: DatasetSpec) -> tuple[pd.Series, Clock, int]:
-    """The target on its final dates, its clock, and the number of its first period."""
-    name, frequency = table.frame.columns[0], spec.frequency or table.frequency
-    if frequency < table.frequency:
-        raise InputError(
-            _(
-                "frequency: {name} is {frequency}, and cannot be made {wanted}.",
-                name=name,
-                frequency=table.frequency,
-                wanted=spec.frequency,
-            )
-        )
-    dates = table.frame.index
-    inside = _within(dates, table.frequency, spec.start, spec.end)
-    frame = table.frame[inside]
-    if spec.exclude:
-        excluded = np.any([_within(frame.index, table.frequency, *span) for span in spec.exclude], axis=0)
-        frame = frame.mul(np.where(excluded, np.nan, 1.0), axis=0)
-    clock = Clock.of(dates, frequency) if frequency == table.frequency else Clock(frequency)
-    values = (
-        resampled(frame, table.frequency, clock, total=True)[name].dropna() if len(frame) else frame[name]
-    )
-    if values.empty:
-        raise NeedsKeys(
-            _(
-                "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, "
-                "`exclude` and `frequency`.",
-                name=name,
-                span=span_text(dates, table.frequency),
-                period=frequency.noun,
-            ),
-            keys=["frequency", "start", "end"],
-        )
-    first, last = values.index[[0, -1]]
-    start = pd.Timestamp(clock.starts(np.array(first))[()])
-    offset = frequency.offset(dates[0] if frequency == table.frequency else start)
-    index = pd.date_range(start, periods=last - first + 1, freq=offset, unit="us")
-    return values.reindex(range(first, last + 1)).set_axis(index), clock, first
-
-
-def _dataset(
-    table: RawTable,
-    others: list[RawTable],
-    spec: DatasetSpec,
-    shared: dict[tuple[RawTable, Clock], pd.DataFrame],
-) -> Dataset:
-    target, clock, first = _target(table, spec)
+def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
+    spec, shared = work.spec, work.averages
+    found = target_from(table, spec, work.checked, work.has_real_dates)
+    target, clock, first, doubts = found.values, found.clock, found.first, found.doubts
+    work.changes.prefilled = max(work.changes.prefilled, found.prefilled)
     parts = []
     for other in others:
         _require_known_weeks(table, other, spec)
@@ -137,7 +122,7 @@ def _dataset(
                         period=clock.frequency.noun,
                     )
                 )
-            frame = resampled(other.frame, other.frequency, clock, total=False)
+            frame = averaged(other.frame, other.frequency, clock)
             shared[other, clock] = frame.dropna(how="all")
         parts.append(shared[other, clock])
 
@@ -164,9 +149,21 @@ def _dataset(
             raise InputError(
                 _("search: several entries give the keyword {twice}. Choose with `columns`.", twice=twice)
             )
-        _require_coverage(target, search, known, others, clock.frequency)
     ahead = {name: spec.delay for name, early in zip(search, runs_ahead, strict=True) if early and spec.delay}
-    return Dataset(clock.frequency, target, search, known, ahead, series=table.series)
+    if others and work.checked:
+        lacking = lacking_runs(target, search, clock.frequency)
+        if work.predicting:
+            ended = [
+                n for n, runs in lacking.items() if runs[-1][1] == len(target) or spec.ends_with_keywords
+            ]
+            search, ahead = search.drop(columns=ended), {n: ahead[n] for n in ahead if n not in ended}
+            work.changes.ended_keywords |= dict.fromkeys(ended)
+        elif spec.ends_with_keywords and lacking and (stop := min(runs[0][0] for runs in lacking.values())):
+            target = target.iloc[: np.flatnonzero(target.iloc[:stop].notna())[-1] + 1]
+            doubts = None if doubts is None else doubts.loc[: len(target) - 1]
+            work.changes.ended_keywords |= dict.fromkeys(lacking)
+        _require_coverage(target, search, known, others, clock.frequency)
+    return Dataset(clock.frequency, target, search, known, ahead, series=table.series, doubts=doubts)
 
 
 def _require_coverage(
@@ -198,50 +195,3 @@ def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -
             ),
             keys=["week_dated_by"],
         )
-
-
-def _running_total_note(dataset: Dataset) -> str | None:
-    """Statistics offices often publish the year to date, which is easy to forecast and of little use."""
-    values = dataset.target.dropna()
-    new_year = np.diff(values.index.year) > 0
-    if dataset.frequency != Frequency.MONTHLY or new_year.sum() < 2:
-        return None
-    if not np.array_equal(np.diff(values) < 0, new_year):
-        return None
-    return _(
-        "{name} looks like a total for the year to date. For each month's own flow, give those figures.",
-        name=values.name,
-    )
-
-
-def _notes(raw: Raw, datasets: list[Dataset]) -> list[str]:
-    frequency = datasets[0].frequency
-    notes: list[str] = []
-    if datasets[0].series is None:
-        notes += filter(None, [gap_note(datasets[0].target, frequency), _running_total_note(datasets[0])])
-    elif with_gaps := [str(dataset.series) for dataset in datasets if dataset.target.hasnans]:
-        notes.append(
-            _(
-                "Gaps are never scored; {count:,} series have some: {names}.",
-                count=len(with_gaps),
-                names=listed(with_gaps, 5),
-            )
-        )
-    if any(table.role == "target" and table.frequency != frequency for table in raw.tables):
-        notes.append(
-            _("The target is summed by {period}; an incomplete {period} is left out.", period=frequency.noun)
-        )
-    coarse = [t for t in raw.tables if t.role == "search" and frequency < t.frequency]
-    if coarse:
-        notes.append(
-            ngettext(
-                "For {count:,} {frequency} keyword, each {period} takes the newest value that was "
-                "published by then.",
-                "For {count:,} {frequency} keywords, each {period} takes the newest value that was "
-                "published by then.",
-                len({name for table in coarse for name in table.frame}),
-                frequency=coarse[0].frequency,
-                period=frequency.noun,
-            )
-        )
-    return notes

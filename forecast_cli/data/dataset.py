@@ -12,6 +12,7 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot, published
 from forecast_cli.core.text import _
 from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.completeness import Doubts
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class Dataset:
     calendar: Calendar | None = None
     series: str | None = None
     """Its label, when a config has many series."""
+    doubts: Doubts | None = None
+    """By row: the sums that lack a part, each with its `value`. `target` has them as hindsight judges them."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -50,11 +53,20 @@ class Dataset:
             return {}
         return self.calendar.columns(self.dates(rows), self.frequency)
 
+    def actual_at(self, origin: int) -> Array:
+        """The target through `origin`, as it looked then: a gate that had just stopped might yet have come back."""
+        actual = self.target.to_numpy(float, copy=True)[: origin + 1]
+        if self.doubts is not None:
+            doubts = self.doubts.loc[0:origin]
+            is_whole = (doubts["since"] <= origin) & (origin < doubts["until"])
+            actual[doubts.index] = doubts["value"].where(is_whole)
+        return actual
+
     def as_of(self, origin: int, horizon: int) -> Snapshot:
         """What could be known when the target's row `origin` was published."""
         reach = origin + 1 + horizon
         dates = self.dates(reach)
-        actual = self.target.to_numpy(float)[: origin + 1]
+        actual = self.actual_at(origin)
 
         keywords = tuple(Keyword(name, self.ahead.get(name, 0)) for name in self.search.columns)
         search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))

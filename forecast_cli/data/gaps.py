@@ -60,6 +60,20 @@ def gap_note(target: pd.Series, frequency: Frequency) -> str | None:
     return _("{name} lacks {missing}; gaps are never scored.", name=target.name, missing=missing)
 
 
+def lacking_runs(
+    target: pd.Series, others: pd.DataFrame, frequency: Frequency
+) -> dict[str, list[tuple[int, int]]]:
+    """For each column, the gaps that are too long to fill. Where the target is missing too, nothing is needed."""
+    observed = ~np.isnan(target.to_numpy())
+    missing = np.isnan(others.to_numpy()[: len(target)])
+    faults: dict[str, list[tuple[int, int]]] = {}
+    for at in np.flatnonzero(missing.sum(axis=0) > min(frequency.short_gap, len(target) - 1)):
+        for start, stop in stretches(missing[:, at]):
+            if observed[start:stop].sum() > frequency.short_gap or stop - start == len(target):
+                faults.setdefault(others.columns[at], []).append((start, stop))
+    return faults
+
+
 def require_coverage(
     target: pd.Series,
     others: pd.DataFrame,
@@ -67,20 +81,15 @@ def require_coverage(
     known: list[str],
     span_of: Callable[[str], str],
 ) -> None:
-    """Only short gaps may be filled. Where the target is missing too, nothing is needed."""
-    observed = target.notna().to_numpy()
-    missing = np.isnan(others.to_numpy()[: len(target)])
-    lacking = np.zeros(len(target), bool)
-    faults: dict[str, tuple[int, int]] = {}
-    for at in np.flatnonzero(missing.sum(axis=0) > min(frequency.short_gap, len(target) - 1)):
-        for start, stop in stretches(missing[:, at]):
-            if observed[start:stop].sum() > frequency.short_gap or stop - start == len(target):
-                lacking[start:stop] = True
-                faults.setdefault(others.columns[at], (start, stop))
+    faults = lacking_runs(target, others, frequency)
     if not faults:
         return
+    lacking = np.zeros(len(target), bool)
+    for start, stop in (run for runs in faults.values() for run in runs):
+        lacking[start:stop] = True
 
-    name, (start, stop) = next(iter(faults.items()))
+    name = next(iter(faults))
+    start, stop = faults[name][0]
     gap, longest = span_text(target.index[start:stop], frequency), frequency.counted(frequency.short_gap)
     sentences = [
         _(
@@ -114,4 +123,7 @@ def require_coverage(
     begin, end = target.index[[first, after - 1]].strftime(frequency.iso_format)
     bounds = ({"start": begin} if first else {}) | ({"end": end} if after < len(target) else {})
     advice = _("Set `start: {begin}` and `end: {end}`, or leave it out.", begin=begin, end=end)
+    if "end" in bounds and name not in known:
+        later = _("In place of `end`, `ends_with_keywords: true` lets `predict` use the later rows too.")
+        advice = f"{advice} {later}"
     raise Uncovered(" ".join([*sentences, advice]), list(faults), bounds)

@@ -5,24 +5,36 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.stretches import stretches
+from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
+from forecast_cli.data.calendars import with_calendars
+from forecast_cli.data.checks.calendars import places_that_show
+from forecast_cli.data.checks.remarks import joint_flow
+from forecast_cli.data.cumulative import looks_cumulative
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
-from forecast_cli.data.load import Raw, align, read_raw
+from forecast_cli.data.load import Raw, align, read_raw, with_remarks
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.continuing import continuing
 from forecast_cli.data.read.formats import matching_files
-from forecast_cli.data.read.rows import selected
+from forecast_cli.data.read.parts import code_columns
+from forecast_cli.data.read.rows import Pick, selected
 from forecast_cli.data.read.searches import keywords_in
 from forecast_cli.data.read.sheets import read_table
+from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import series_in
-from forecast_cli.data.spec import DatasetSpec, FileOptions
+from forecast_cli.data.resampling import Clock
+from forecast_cli.data.spec import DatasetSpec, FileOptions, with_defaults
 
+_PART_OF_DATE = re.compile(
+    r"(年[份度]?|财年|月份?|季度|周次?|星期|日|小时)|((fiscal|financial|calendar|iso)[ _]?)?"
+    r"(year|yr|fy|quarter|month|mnth|week|weekday|day|hour|hr)([ _]?(of[ _]?(week|month|year)|no|num|number))?"
+)
 _COUNTS_PEOPLE = re.compile(
     r"游客|遊客|旅客|客流|客运|乘客|接待|入园|人数|人次|visit|touris|arriv|rider|passenger|guest|attendance|flow"
 )
@@ -38,6 +50,8 @@ class Proposal:
     """In the main file, apart from the target."""
     has_terminals: bool
     """Whether every search file has PC and mobile apart, as Baidu's exports do."""
+    holidays: str = ""
+    """Which calendar was chosen, and why."""
     reasons: list[str] = field(default_factory=list)
     """What was chosen that the user might have chosen otherwise."""
 
@@ -48,9 +62,14 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     own, joins = continuing(main, files, _spec({"path": main} | given))
     files, given = [path for path in files if path not in own], joins | given
     keys: dict[str, Any] = {"path": main} | given
-    spec = _spec(keys)
-    table = selected(read_table(own, spec))
-    names = [name for name in series_in(table, spec).by_name() if name not in spec.known]
+    spec = with_defaults(_spec(keys))
+    found = series_in(selected(read_table(own, spec)), spec)
+    table, picks = found.table, {n: pick for n, pick in found.by_name().items() if n not in spec.known}
+    codes = code_columns(table)
+    names = [
+        n for n, pick in picks.items() if pick.column not in codes and not _follows_from_date(table, pick)
+    ]
+    names = [] if spec.aggregate == "count" else names or list(picks)
 
     reasons = []
     if names and spec.target is None and (spec.series is None or spec.series in list(table.columns)):
@@ -73,50 +92,117 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
             )
     other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
     raw = read_raw(_spec(keys))
+    if spec.cumulative is None and _is_cumulative(raw):
+        keys["cumulative"] = "year"
+    if _is_network(raw, spec):
+        keys["total"] = True
     if searches := [path for path in files if path != main]:
         keys["search"] = [{"path": path} for path in _as_patterns(searches, main)]
         data = _on_shared_span(keys, reasons)
-    elif other_series:
-        data = _with_own_columns(keys, other_series, reasons)
-        # Only the user can tell a plan from searches that are merely published sooner.
-        later = data.datasets[0].search.iloc[len(data.datasets[0]) :].dropna(axis=1, how="all")
-        if len(later.columns):
-            reasons.append(
-                _(
-                    "Past the target's end, there are values for {names}. Name a column under `known` if "
-                    "it is planned in advance, as a promotion is: of a keyword, models see only the past.",
-                    names=listed(later.columns, 4),
-                )
-            )
+    elif usable := _readable(table, {name: picks[name] for name in other_series}, reasons):
+        data = _with_own_columns(keys, usable, len(usable) == len(picks) - 1, reasons) or align(
+            raw, _spec(keys)
+        )
     else:
         data = align(raw, _spec(keys))
-    if len(data.datasets) == 1:
-        reasons += _collapse_advice(data.datasets[0].target)
+    if "total" in keys and (data.rejected or len(data.datasets) < 2):
+        del keys["total"]
+        data = align(read_raw(_spec(keys)), _spec(keys))
     has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
-    return Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches), reasons)
+    proposal = Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches))
+    holidays = _choose_holidays(proposal)
+    if "holidays" not in given:
+        data = with_calendars(data, _spec(keys))
+    return replace(proposal, data=with_remarks(data, _spec(keys)), holidays=holidays, reasons=reasons)
 
 
-def _collapse_advice(target: pd.Series) -> list[str]:
-    """The longest run of months, if three or more, at under half of their best in earlier years."""
-    months = target.resample("MS").mean().dropna()
-    dates = pd.DatetimeIndex(months.index)
-    best = months.groupby(dates.month).cummax()
-    start, stop = max(
-        stretches((months < best / 2).to_numpy()), key=lambda run: run[1] - run[0], default=(0, 0)
-    )
-    if stop - start < 3 or stop == len(months) or months.min() < 0:
-        return []  # One that has not ended is the level to forecast from.
-    first, last = dates[[start, stop - 1]].strftime("%Y-%m")
-    return [
-        _(
-            "From {first} to {last}, {name} is under half of what earlier years reached. If that will not "
-            "recur, add `exclude: [[{first}, {last}]]` under `dataset`, or it will weigh on forecasts and "
-            "ranges.",
-            first=first,
-            last=last,
-            name=target.name,
+def _follows_from_date(table: Table, pick: Pick) -> bool:
+    """As a column of years or week numbers does."""
+    if _PART_OF_DATE.fullmatch(folded(pick.column)):
+        return True
+    records = pick.records[:: max(len(pick.records) // 50, 1)]
+    values = table.numbers(pick.column, records, strict=False)
+    if not np.isfinite(values).all():
+        return False
+    dates = pd.DatetimeIndex(table.dates[records])
+    year, month, day = (np.asarray(part, np.int64) for part in (dates.year, dates.month, dates.day))
+    parts = [year, month, day, dates.quarter, dates.day_of_year, dates.day_of_week, dates.day_of_week + 1]
+    return any(np.array_equal(values, part) for part in (*parts, 100 * year + month))
+
+
+def _readable(table: Table, picks: dict[str, Pick], reasons: list[str]) -> list[str]:
+    """A column that nobody asked for must not stop `init`."""
+    faults = {}
+    for name, pick in picks.items():
+        try:
+            table.numbers(pick.column, pick.records)
+        except InputError as error:
+            faults[name] = error
+    if faults:
+        cause = next(iter(faults.values()))
+        reasons.append(
+            _("Left out, since they cannot be read: {names}. {cause}", names=listed(faults), cause=cause)
         )
+    return [name for name in picks if name not in faults]
+
+
+def _is_network(raw: Raw, spec: DatasetSpec) -> bool:
+    """Many series that can be added up."""
+    targets = [table for table in raw.tables if table.role == "target"]
+    are_counts = not any(_IS_DERIVED.search(folded(table.frame.columns[0])) for table in targets)
+    clocks = {Clock.of(table.frame.index, table.frequency) for table in targets}
+    return len(targets) > 1 and are_counts and len(clocks) == 1 and spec.aggregate in (None, "sum", "count")
+
+
+def _is_cumulative(raw: Raw) -> bool:
+    verdicts = [
+        looks_cumulative(t.frame.to_numpy()[:, 0], t.frame.index, t.frequency, t.frame.columns[0])
+        for t in raw.tables
+        if t.role == "target"
     ]
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def _choose_holidays(proposal: Proposal) -> str:
+    """Sets the key where the data or the files tell the country, and says why."""
+    keys, datasets = proposal.keys, proposal.data.datasets
+    if "holidays" in keys:
+        return _("Holidays: {places}.", places=listed(keys["holidays"]) or _("none"))
+    is_chinese = _is_chinese(proposal)
+    hinted = "CN" if is_chinese or proposal.has_terminals else None
+    if places := places_that_show(joint_flow(datasets), datasets[0].frequency, favoured=hinted):
+        keys["holidays"] = places
+        return _(
+            "Holidays: {places}, since the data stands out on those days. Neighbours share many holidays, so "
+            "correct it if it is not your own country or region.",
+            places=listed(places),
+        )
+    if hinted is None:
+        return _(
+            "Holidays: none. Name your country under `holidays` in the config: it often helps more than keywords."
+        )
+    keys["holidays"] = [hinted]
+    if is_chinese:
+        return _(
+            "Holidays: CN, since the names in the files are Chinese. Change it if your visitors keep "
+            "another calendar."
+        )
+    return _(
+        "Holidays: CN, since the searches look like Baidu Index exports. Change it if your visitors "
+        "keep another calendar."
+    )
+
+
+def _is_chinese(proposal: Proposal) -> bool:
+    dataset = proposal.data.datasets[0]
+    headings = [proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series]
+    names = "".join(
+        [as_list(proposal.keys["path"])[0].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
+    )
+    han = "".join(re.findall("[一-鿿]", names))
+    # Japanese has kana, and traditional characters are not in GB2312.
+    simplified = han.encode("gb2312", "ignore").decode("gb2312")
+    return bool(han) and len(simplified) > 0.9 * len(han) and not re.search("[぀-ヿ]", names)
 
 
 def main_file(files: list[Path]) -> Path:
@@ -174,12 +260,14 @@ def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
         if not error.bounds:
             raise
         before = align(Raw([longest]), _spec(keys)).datasets[0]
-        keys |= error.bounds
-        kept = len(align(Raw([longest]), _spec(keys)).datasets[0])
+        keys |= {"start": error.bounds["start"]} if "start" in error.bounds else {}
+        # A date here would hide the later rows from `predict` too.
+        keys |= {"ends_with_keywords": True} if "end" in error.bounds else {}
+        kept = len(align(Raw([longest, *searches]), _spec(keys)).datasets[0])
         bounds = _(" and ").join(f"`{key}: {date}`" for key, date in error.bounds.items())
         reasons.append(
             _(
-                "With {bounds}, the config keeps {kept:,} of the target's {length}, since these keywords "
+                "As with {bounds}, the backtest keeps {kept:,} of the target's {length}, since these keywords "
                 "cover less: {names}.",
                 bounds=bounds,
                 kept=kept,
@@ -190,20 +278,18 @@ def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
     return align(raw, _spec(keys))
 
 
-def _with_own_columns(keys: dict[str, Any], names: list[str], reasons: list[str]) -> Data:
+def _with_own_columns(
+    keys: dict[str, Any], names: list[str], are_all: bool, reasons: list[str]
+) -> Data | None:
     """The main file's other columns become keywords, unless that would shorten the target."""
-    keys["search"] = [{"columns": "all"}]
+    keys["search"] = [{"columns": "all" if are_all else names}]
     try:
         return align(read_raw(_spec(keys)), _spec(keys))
     except Uncovered as error:
-        short = set(error.columns)
-    reasons.append(
-        _(
-            "Left out, since they cover less than the target: {names}.",
-            names=listed(n for n in names if n in short),
-        )
-    )
-    keys["search"] = [{"columns": [name for name in names if name not in short]}]
-    if not keys["search"][0]["columns"]:
-        del keys["search"]
-    return align(read_raw(_spec(keys)), _spec(keys))
+        short = [name for name in names if name in error.columns]
+        if not short:
+            raise
+    del keys["search"]
+    reasons.append(_("Left out, since they cover less than the target: {names}.", names=listed(short)))
+    rest = [name for name in names if name not in short]
+    return _with_own_columns(keys, rest, False, reasons) if rest else None

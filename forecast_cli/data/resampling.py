@@ -7,6 +7,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data import limits
+from forecast_cli.data.completeness import Doubts, doubts_of, lacking_time
 
 _SECOND = np.timedelta64(1, "s")
 
@@ -33,8 +34,41 @@ class Clock:
         return other.numbers(self.starts(numbers + 1) - _SECOND)
 
 
-def resampled(frame: pd.DataFrame, frequency: Frequency, clock: Clock, total: bool) -> pd.DataFrame:
-    """Indexed by the period numbers of `clock`. Finer values are summed if `total`, and else averaged."""
+def _spanned(numbers: np.ndarray, own: Clock, clock: Clock) -> np.ndarray:
+    """All the short periods of the longer ones that these reach into."""
+    first, last = own.ending_in(numbers[[0, -1]], clock)
+    return np.arange(*own.numbers(clock.starts(np.array([first, last + 1]))))
+
+
+def _sums_and_counts(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Over each run of equal `groups`, less NaN. The last digit of pandas' sums depends on the other groups."""
+    starts = np.flatnonzero(np.diff(groups, prepend=groups[0] - 1))
+    return np.add.reduceat(np.nan_to_num(values), starts), np.add.reduceat(
+        ~np.isnan(values), starts, dtype=int
+    )
+
+
+def summed(
+    values: pd.Series, doubts: Doubts | None, own: Clock, clock: Clock, is_log: bool
+) -> tuple[pd.Series, Doubts]:
+    """Both go by period numbers: those of `own` on the way in, and of the coarser `clock` on the way out."""
+    every = _spanned(values.index.to_numpy(), own, clock)
+    ends = own.ending_in(every, clock)
+    periods, parts = np.arange(ends[0], ends[-1] + 1), values.reindex(every).to_numpy()
+    since = lacking_time(parts, every[0], own.frequency, ends - ends[0], clock.frequency.days, is_log)
+    found = doubts_of(periods, since, np.inf, "")[since > -np.inf]
+    if doubts is not None:
+        found = pd.concat([doubts.set_axis(own.ending_in(doubts.index.to_numpy(), clock)), found])
+        found = found.groupby(level=0).agg({"since": "max", "until": "min", "part": "first"})
+    for key in ("since", "until"):
+        known = np.isfinite(found[key].to_numpy())
+        found.loc[known, key] = own.ending_in(found[key].to_numpy()[known].astype(np.int64), clock)
+    sums, counts = _sums_and_counts(parts, ends)
+    return pd.Series(np.where(counts > 0, sums, np.nan), periods), found
+
+
+def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.DataFrame:
+    """Indexed by the period numbers of `clock`. A mean survives a few missing parts, but not a missing end."""
     own = Clock.of(frame.index, frequency)
     numbers = own.numbers(frame.index.to_numpy())
     ends = own.ending_in(numbers, clock)
@@ -43,22 +77,25 @@ def resampled(frame: pd.DataFrame, frequency: Frequency, clock: Clock, total: bo
     if clock.frequency < frequency:
         return _held(frame, ends, own.ending_in(numbers + 1, clock))
 
-    bounds = own.numbers(clock.starts(np.array([ends[0], ends[-1] + 1])))
-    every = np.arange(bounds[0], bounds[1])
+    every = _spanned(numbers, own, clock)
+    is_due = is_expected = np.ones(len(every), bool)
     if frequency.by_day:
-        # Hours or weekdays that never have a row are closed, not missing.
-        every = every[np.isin(every % frequency.season, numbers % frequency.season)]
-    periods = pd.Series(every).groupby(own.ending_in(every, clock))
-    expected = periods.size()
-    whole = (periods.min() >= numbers[0]) & (periods.max() <= numbers[-1])
-    parts = frame.groupby(ends)
-    missing = parts.count().rsub(expected, axis=0)
-    # A total needs every part; a mean survives a few missing ones.
-    allowed = (
-        0 * expected if total else np.minimum(expected // 2, np.maximum(frequency.short_gap, expected // 4))
+        # Hours or weekdays that have had no row so far are closed, not missing.
+        step = min(frequency.season, frequency.periods(clock.frequency.days))
+        has_row = np.isin(every, numbers)
+        at_start = (every < numbers[0]) & np.isin(numbers[0] + (every - numbers[0]) % step, numbers)
+        is_expected = at_start | pd.Series(has_row).groupby(every % frequency.season).cummax().to_numpy()
+        # Opening hours vary too much for a day to need its last one.
+        is_due = at_start | has_row | (np.isin(every - step, numbers) & (not frequency.within_day))
+    due = pd.Series(every[is_due]).groupby(own.ending_in(every[is_due], clock))
+    whole = (due.min() >= numbers[0]) & due.max().isin(numbers)
+    expected = pd.Series(is_expected).groupby(own.ending_in(every, clock)).sum().reindex(whole.index)
+    allowed = np.minimum(expected // 2, np.maximum(frequency.short_gap, expected // 4))
+    sums, counts = (
+        pd.DataFrame(each, np.unique(ends), frame.columns).reindex(whole.index)
+        for each in _sums_and_counts(frame.to_numpy(float), ends)
     )
-    usable = missing.le(allowed, axis=0).mul(whole, axis=0)
-    return (parts.sum() if total else parts.mean()).reindex(expected.index).where(usable)
+    return (sums / counts).where(counts.rsub(expected, axis=0).le(allowed, axis=0).mul(whole, axis=0))
 
 
 def _held(frame: pd.DataFrame, published: np.ndarray, superseded: np.ndarray) -> pd.DataFrame:

@@ -15,6 +15,8 @@ from forecast_cli.data.catalog import CATALOG
 from forecast_cli.data.places import HolidaySource
 
 Terminal = Literal["total", "pc", "mobile"]
+COUNT = "count"
+"""The name of the target that `aggregate: count` makes."""
 
 
 class FileOptions(Options):
@@ -42,7 +44,7 @@ class FileOptions(Options):
     """For weekly data: the day that its dates stand for. The default is the first."""
     where: dict[str, Annotated[list[str], OneOrMany]] = Field(default_factory=dict)
     """Keep the rows that have one of these values in each named column."""
-    aggregate: Literal["sum", "mean", "max", "min", "first", "last"] | None = None
+    aggregate: Literal["sum", "mean", "max", "min", "first", "last", "count"] | None = None
     """How rows that share a date combine."""
 
     def column_names(self) -> list[str]:
@@ -133,8 +135,16 @@ class DatasetSpec(FileOptions):
     """The first date to use."""
     end: DateText | None = None
     """The last date to use. A year or a month means all of it."""
+    ends_with_keywords: bool = False
+    """Backtest only as far as every keyword goes. `predict` still starts from the target's last row."""
     exclude: list[tuple[DateText, DateText]] = Field([])
     """Spans, each a first and a last date, in which the target is treated as missing."""
+    cumulative: Literal["year", "none"] | None = None
+    """`year` if the file holds totals for the year to date, and `none` if it only looks so."""
+    rename: dict[str, str] = Field(default_factory=dict)
+    """Old names of series, each with its new one. The two become one series."""
+    confirmed: Annotated[list[DateText], OneOrMany] = Field([])
+    """Dates on which a jump is real, though it looks like a slip or a change of unit."""
 
     @field_validator("name")
     @classmethod
@@ -171,7 +181,9 @@ class DatasetSpec(FileOptions):
 
 
 def with_defaults(spec: DatasetSpec) -> DatasetSpec:
-    """A public set's own keys, wherever the user has set none."""
+    """A public set's own keys, or the name of a count, wherever the user has set none."""
+    if spec.aggregate == "count" and spec.target is None:
+        spec = spec.model_copy(update={"target": COUNT})
     if spec.name is None or spec.path is not None:
         return spec
     entry = CATALOG[spec.name]

@@ -2,11 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.backtest.other_future import with_other_future
+from forecast_cli.data import resampling
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.load import load
+from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.scoring.ranges import ErrorHistory
 from tests.running import backtest, forecast, park
-from tests.samples import dataset_of
+from tests.samples import assert_same_snapshot, dataset_of
 
 SWITCHES = ["same_period_search", "whole_series_selection", "whole_series_decomposition", "tune_on_test"]
 
@@ -137,3 +141,28 @@ def test_a_switch_that_changes_nothing_says_so():
     results = backtest(dataset_of(np.arange(30)), look_ahead="tune_on_test")
     assert [model.name for model in results.manifest.models] == ["naive", "seasonal_naive"]
     assert "tune_on_test changes no model" in results.manifest.notes[0]
+
+
+def test_the_audit_catches_a_sum_that_expects_what_only_later_rows_have(project, monkeypatch):
+    table = park(420).query("date.dt.day_of_week > 0")
+    project.write(table, {"frequency": "weekly"}, split={"test": 8, "horizon": 2}, intervals=False)
+    assert forecast("audit", project.config).status == 0
+
+    def by_the_whole_file(values, first, frequency, within, days, is_log):
+        weekdays, absent = np.arange(len(values)) % 7, np.isnan(values)
+        return np.where(np.bincount(within, absent & np.isin(weekdays, weekdays[~absent])), np.inf, -np.inf)
+
+    monkeypatch.setattr(resampling, "lacking_time", by_the_whole_file)
+    ended = forecast("audit", project.config, "--origins", 1)
+    assert ended.status == 1 and "naive uses the future" in ended.err
+
+
+def test_the_audit_opens_and_drops_gates_in_every_series(tmp_path):
+    rows = [park(100).assign(site=site, gate=gate) for site in "ab" for gate in ("east", "west")]
+    pd.concat(rows).to_csv(tmp_path / "gates.csv", index=False)
+    spec = DatasetSpec(path=tmp_path / "gates.csv", target="visitors", series="site", aggregate="sum")
+    data = load(spec)
+    other = with_other_future(spec, data, data.datasets[0], 60, 1)
+    for old, new in zip(data.datasets, other.datasets, strict=True):
+        assert_same_snapshot(old.as_of(60, 1), new.as_of(60, 1))
+        assert (old.target[61:] != new.target[61:]).all() and new.doubts is not None

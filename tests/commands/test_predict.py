@@ -198,3 +198,35 @@ def test_a_listed_closure_has_no_range_unless_the_model_ignores_it(project):
     assert list(project.table("forecasts")["upper_95"] > 0) == [True, False]
     project.predict("--set", "model=naive")
     assert project.table("forecasts").eval("upper_95 > forecast").all()
+
+
+def test_the_saved_config_keeps_a_horizon_that_is_shorter_than_the_delay(project):
+    project.write(dataset={"delay": 3}).predict("--horizon", 1)
+    first = project.table("forecasts")
+    forecast("predict", project.runs[0] / "config.yaml", "--out", project.folder / "runs")
+    assert (len(project.runs), len(first)) == (2, 1) and project.table("forecasts").equals(first)
+
+
+def test_it_goes_on_from_the_last_row_without_keywords_that_have_ended(project):
+    table = park()
+    table[["date", "tickets"]][:100].to_csv(project.folder / "searches.csv", index=False)
+    table[["date", "visitors"]].to_csv(project.folder / "park.csv", index=False)
+    forecast("init", project.folder / "park.csv", project.folder / "searches.csv", "--output", project.config)
+    ended = project.predict("--set", "model=elm", "--set", "intervals=false")
+    assert project.table("forecasts")["date"].iloc[0] == "2023-05-22"
+    assert "without these keywords, which stop too early: tickets" in ended.err
+
+
+def test_an_end_that_hides_rows_is_named(project):
+    ended = project.write(dataset={"end": "2023-04-30"}, intervals=False).predict()
+    assert "`end: 2023-04-30` hides the rows after it, which go on to 2023-05-21" in ended.err
+
+
+def test_every_command_shows_the_warnings_on_the_data(project):
+    table = park()
+    table.loc[139, "visitors"] *= 10
+    project.write(table, intervals=False)
+    init = forecast("init", project.folder / "park.csv", "--output", project.folder / "new.yaml")
+    for ended in (init, forecast("check", project.config), project.run(), project.predict()):
+        assert ended.status == 0 and "warning: The last value of visitors" in ended.err
+    assert "The last value" in RunFolder(project.runs[0]).manifest().warnings[0]

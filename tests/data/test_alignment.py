@@ -171,13 +171,6 @@ def test_a_list_of_columns_gives_a_series_each(write, refusal):
     assert "none of the 1 series can be used" in refusal(path, series=["c"])
 
 
-@pytest.mark.parametrize("running", [True, False])
-def test_a_total_for_the_year_to_date_is_pointed_out(write, running):
-    values = [100 * (at % 12 + 1) if running else 100 * at for at in range(30)]
-    notes = load(DatasetSpec(path=write([["month", "n"], *dated(values, freq="MS")]))).notes
-    assert any("year to date" in note for note in notes) == running
-
-
 def test_hours_that_never_have_a_row_stay_gaps(write, read):
     rows = [row for at, row in enumerate(dated([5] * 120, freq="h")) if 6 <= at % 24 < 23]
     assert read(write([["time", "n"], *rows])).target.between_time("23:00", "05:00").isna().all()

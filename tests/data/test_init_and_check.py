@@ -205,3 +205,58 @@ def test_init_says_where_the_key_that_an_error_names_belongs(forecast, write):
     rows = [[date, park, count + more] for date, count in dated(VISITS) for park in "ab" for more in (0, 1)]
     parks = write([["date", "park", "visitors"], *rows], "parks.csv")
     assert "Give init --aggregate" in forecast("init", parks, "--series", "park", status=2)
+
+
+@pytest.mark.parametrize("heading", ["year", "Fiscal Year", "jahr"])
+def test_init_never_picks_a_column_that_follows_from_the_date(forecast, write, heading):
+    rows = [[date[:4], date, n] for date, n in dated(VISITS[:36], start="2021-01", freq="MS")]
+    forecast("init", write([[heading, "date", "value"], *rows]))
+    (dataset,) = written()[1].datasets
+    assert (dataset.target.name, list(dataset.search)) == ("value", [])
+
+
+def test_a_column_that_is_not_asked_for_never_blocks_init(forecast, write):
+    path = write([["date", "north", "south", "east"], *dated([*VISITS[1:], "?"], VISITS, VISITS)])
+    assert "cannot be read: north" in forecast("init", path, "--target", "south")
+    assert list(written()[1].datasets[0].search) == ["east"]
+
+
+def test_init_sets_cumulative_for_totals_of_the_year_to_date(forecast, write):
+    totals = [sum(VISITS[at - at % 12 : at + 1]) for at in range(36)]
+    forecast("init", write([["date", "n"], *dated(totals, start="2021-01", freq="MS")]))
+    assert list(written()[1].datasets[0].target) == VISITS[:36]
+
+
+def test_init_offers_series_for_numbered_stations_and_count_for_taps(forecast, write):
+    path = write([["date", "station", "n"], *dated([101] * 100, VISITS), *dated([103] * 100, VISITS[::-1])])
+    assert "--series" in forecast("init", path, status=2)
+    forecast("init", path, "--series", "station")
+    assert written()[0].dataset.target == "n"
+    taps = write([["time", "gate"], *dated(["a"] * 480, freq="h")], "taps.csv")
+    assert "Give init --aggregate" in forecast("init", taps, "--output", "taps.yaml", status=2)
+    forecast("init", taps, "--aggregate", "count", "--set", "frequency=daily", "--output", "taps.yaml")
+    assert list(written("taps.yaml")[1].datasets[0].target) == [24] * 20
+
+
+def test_init_finds_both_calendars_of_a_border_and_the_port_that_changed_its_name(forecast, public_data):
+    path = public_data / "hongkong_daily/statistics_on_daily_passenger_traffic.csv"
+    options = ("--where", "Arrival / Departure=Arrival", "--aggregate", "sum", "--series", "Control Point")
+    forecast("init", path, "--target", "Total", *options)
+    assert written()[0].dataset.holidays == ["HK", "CN"]
+    assert "# rename: {Macau Ferry Terminal: Macao Ferry Terminal}" in Path("forecast.yaml").read_text(
+        "utf-8"
+    )
+
+
+@pytest.mark.parametrize("name", ["total", "Region"])
+def test_init_adds_a_total_of_which_the_files_own_is_no_part(forecast, write, name):
+    a, b = VISITS, [200 + at % 5 for at in range(100)]
+    forecast(
+        "init",
+        write([["date", name, "a", "b"], *dated(list(map(sum, zip(a, b, strict=True))), a, b)]),
+        "--series",
+        "all",
+    )
+    config, data = written()
+    assert config.dataset.total and [dataset.series for dataset in data.datasets] == ["a", "b"]
+    assert f"sums of other series: {name}" in forecast("check", *NAIVE)

@@ -268,7 +268,7 @@ def test_a_sum_that_lacks_a_part_is_missing(write, read):
 def test_a_total_that_is_dated_by_its_month_or_quarter_is_no_value(
     write, read, freq, spelling, period, total, aggregate
 ):
-    dates = pd.date_range("2023-12-10", periods=40, freq=freq)
+    dates = pd.date_range("2019-12-10", periods=40, freq=freq)
     rows = [["日期", "游客"]]
     for whole, parts in dates.groupby(dates.to_period(period)).items():
         rows += [*([part.strftime(spelling), 1] for part in parts), [total.format(whole), 999]]

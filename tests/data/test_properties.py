@@ -22,7 +22,7 @@ NAMES = ["游客量", "West Lake", "=cmd()", "<b>x</b>", "a, b", 'say "hi"', "on
 
 @st.composite
 def tables(draw):
-    start = draw(st.dates(pd.Timestamp("1990-01-01").date(), pd.Timestamp("2030-01-01").date()))
+    start = draw(st.dates(pd.Timestamp("1990-01-01").date(), pd.Timestamp("2015-01-01").date()))
     freq = draw(st.sampled_from(["D", "W-MON", "W-SUN", "MS", "ME", "QS", "QE"]))
     dates = pd.date_range(start, periods=draw(st.integers(4, 30)), freq=freq)
     names = draw(st.lists(st.sampled_from(NAMES), min_size=1, max_size=3, unique=True))

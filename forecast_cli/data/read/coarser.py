@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.periods import Frequency, typed_period
+from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
 
 _STEPS = {
@@ -43,7 +44,7 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
     """A place may open only on Saturdays for a season. Totals, or a file that ends so, are something else."""
     if not any(_coarser(values.index, frequency)):
         return
-    values = _used(values, spec)
+    values = _used(values, frequency, spec)
     found = list(_coarser(values.index, frequency))
     for coarser, rows in found:
         own, ratio = values.iloc[rows], coarser.days / frequency.days
@@ -71,14 +72,10 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
             )
 
 
-def _used(values: pd.Series, spec: DatasetSpec) -> pd.Series:
-    def within(first: str | None, last: str | None) -> np.ndarray:
-        after = values.index >= typed_period(first).start_time if first else np.ones(len(values), bool)
-        return after & (values.index <= typed_period(last).end_time) if last else after
-
-    used = within(spec.start, spec.end) & values.notna().to_numpy()
+def _used(values: pd.Series, frequency: Frequency, spec: DatasetSpec) -> pd.Series:
+    used = within(values.index, frequency, spec.start, spec.end) & values.notna().to_numpy()
     for span in spec.exclude:
-        used &= ~within(*span)
+        used &= ~within(values.index, frequency, *span)
     return values[used]
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -15,6 +16,7 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
+from forecast_cli.data.completeness import Doubts
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.coarser import held_once_published, require_one_frequency
@@ -31,6 +33,7 @@ from forecast_cli.data.read.searches import (
     named_columns,
 )
 from forecast_cli.data.read.sheets import read_tables
+from forecast_cli.data.read.sums import target_of
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import targets_in
 from forecast_cli.data.read.trends import on_one_scale, peaks_at_100
@@ -49,6 +52,10 @@ class RawTable:
     series: str | None = None
     """With many series: the one that it belongs to, or None for a table that they share."""
     where: str = ""
+    doubts: Doubts | None = None
+    """The sums of a target that lack a part."""
+    is_log: bool = False
+    """Whether the file has a row for each event, and so none where nothing happened."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +72,14 @@ class Raw:
     has_real_dates: bool = True
 
 
-def read_raw(spec: DatasetSpec, content: bytes | None = None) -> Raw:
-    """`content` stands in for the main file."""
+Edit = Callable[[Table], Table]
+
+
+def read_raw(spec: DatasetSpec, content: bytes | None = None, edit: Edit | None = None) -> Raw:
+    """`content` stands in for the main file. The audit may `edit` the rows of each file."""
     if spec.name == catalog.TOURISM:
         return _tourism(spec)
-    raw = _Reader(with_defaults(spec), content).read()
+    raw = _Reader(with_defaults(spec), content, edit).read()
     simulated = any(is_simulated(values) for table in raw.tables for _name, values in table.frame.items())
     return replace(raw, simulated=simulated, credit=catalog.credit(spec.name))
 
@@ -106,8 +116,9 @@ def _tourism(spec: DatasetSpec) -> Raw:
 
 
 class _Reader:
-    def __init__(self, spec: DatasetSpec, content: bytes | None) -> None:
+    def __init__(self, spec: DatasetSpec, content: bytes | None, edit: Edit | None) -> None:
         self.spec = spec
+        self.edit = edit or (lambda table: table)
         self.in_memory = {} if content is None else {spec.path: content}
         self.raw = Raw([])
         self.lone_dates = bool(spec.start or spec.end)
@@ -140,15 +151,17 @@ class _Reader:
 
         for series, (name, pick) in targets.by_series.items():
             try:
-                frame, frequency = frame_of(table, {name: pick}, self.lone_dates)
-                require_one_frequency(frame[name], frequency, spec, table.where)
+                frame, frequency, doubts, is_log = target_of(table, name, pick, self.lone_dates)
+                if not is_log:
+                    require_one_frequency(frame[name], frequency, spec, table.where)
                 own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
             except InputError as error:
                 if series is None:
                     raise
                 self.raw.rejected[series] = error
                 continue
-            self.raw.tables.extend([RawTable(frame, frequency, "target", False, series, table.where), *own])
+            target = RawTable(frame, frequency, "target", False, series, table.where, doubts, is_log)
+            self.raw.tables.extend([target, *own])
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
         if targets.label is None:
             self.raw.tables.extend(self._beside(table, beside, None, table.records))
@@ -179,7 +192,7 @@ class _Reader:
         return content
 
     def _prepared(self, table: Table) -> Table:
-        return selected(table)
+        return selected(self.edit(table))
 
     def _keyword_frame(self, table: Table, wanted: Wanted) -> tuple[pd.DataFrame, Frequency]:
         frame, frequency = keyword_frame(table, wanted, self.lone_dates)

@@ -1,8 +1,7 @@
 """Which rows of a table count, and the one value that they give for each date."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,12 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import each, folded, nearest_names, shown
-from forecast_cli.data.read.table import Table
+from forecast_cli.data.read.cells import as_text, each, nearest_names, shown
+from forecast_cli.data.read.numbers import is_missing
+from forecast_cli.data.read.parts import code_columns
+from forecast_cli.data.read.table import Column, Table
 from forecast_cli.data.spacing import period_labels
-
-_TOTAL = re.compile(r"[合总總小] *[计計]|汇总|全部|(grand |sub)?total|all")
+from forecast_cli.data.spec import COUNT, FileOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def groups(labels: np.ndarray, records: np.ndarray) -> dict[str, np.ndarray]:
 
 def selected(table: Table) -> Table:
     """The rows that `where` keeps, each once, under headings as the config spells them."""
-    table = table.spelt_as(table.options.column_names())
+    table = _renamed(table.spelt_as(table.options.column_names()))
     for name, wanted in table.options.where.items():
         texts = table.column(name, "where").texts
         present = list(pd.unique(texts))
@@ -58,12 +58,18 @@ def selected(table: Table) -> Table:
                 )
         table = table.keep(np.flatnonzero(pd.Index(texts, dtype=object).isin(wanted or [""])))
 
+    if table.options.aggregate == "count":
+        return _counted(table)
     if not pd.Index(table.dates).has_duplicates:
         return table
     identical = _repeated(table, table.columns)
-    if table.options.aggregate and (_repeated(table, table.holding("labels")) & ~identical).any():
-        # Nothing tells these rows apart, as with single sales, so two equal ones are still two.
-        return table
+    if table.options.aggregate and identical.any():
+        # Once nothing tells the rows apart, as with single sales, two equal ones are still two.
+        alike = _repeated(table, [*table.holding("labels"), *code_columns(table)]) & ~identical
+        if alike.any():
+            identical &= table.dates.astype("datetime64[D]") < table.dates[alike].min().astype(
+                "datetime64[D]"
+            )
     if not identical.any():
         return table
     why = ngettext(
@@ -76,34 +82,60 @@ def selected(table: Table) -> Table:
 
 
 def _repeated(table: Table, names: Collection[str]) -> np.ndarray:
-    key = pd.factorize(table.dates)[0]
-    for name in names:
-        codes, distinct = pd.factorize(table.columns[name].cells)
-        key = pd.factorize(key * len(distinct) + codes)[0]
-    return pd.Index(key).duplicated()
+    return pd.Index(table.keys(names)).duplicated()
 
 
-def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
-    """A dated total among its own parts would be counted twice."""
-    for name in table.holding("labels"):
-        if name not in apart_from:
-            total = each(table.columns[name].cells, lambda cell: bool(_TOTAL.fullmatch(folded(cell))))
-            if total.any():
-                total &= np.isin(table.dates, table.dates[~total])
-            if total.any():
-                why = ngettext(
-                    "{count:,} total row under {name}",
-                    "{count:,} total rows under {name}",
-                    total.sum(),
-                    name=name,
-                )
-                table = table.keep(np.flatnonzero(~total), why)
-    return table
+def _renamed(table: Table) -> Table:
+    """An old name becomes the new one, whether it labels rows or heads a column."""
+    names: dict[str, str] = getattr(table.options, "rename", {})
+    if not names:
+        return table
+    columns, unused = dict(table.columns), set(names) - set(table.columns)
+    series = getattr(table.options, "series", None)
+    for name, column in table.columns.items():
+        if (column.holds == "labels" or name == series) and (found := names.keys() & set(column.texts)):
+            unused -= found
+            cells = each(column.cells, lambda cell: names.get(as_text(cell), as_text(cell)), object)
+            columns[name] = Column(cells, column.position)
+    for old in names.keys() & columns.keys():
+        before = columns.pop(old)
+        after = columns.get(names[old], before)
+        cells = np.where(
+            each(after.cells, lambda cell: is_missing(cell) or cell in ("0", 0)), before.cells, ""
+        )
+        columns[names[old]] = Column(np.where(cells == "", after.cells, cells), after.position)
+    if unused:
+        labels = [text for name in table.holding("labels") for text in pd.unique(table.columns[name].texts)]
+        raise InputError(
+            _(
+                "rename: {where} has no label or column {name!r}. Nearest: {near}.",
+                where=table.where,
+                name=min(unused),
+                near=nearest_names(min(unused), [*table.columns, *labels[:5000]]),
+            )
+        )
+    return replace(table, columns=columns)
 
 
-def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd.DataFrame, Frequency]:
-    """A column for each pick, on the dates that have a value. `lone_dates` allows one far from the rest."""
-    values = {name: table.numbers(pick.column, pick.records) for name, pick in picks.items()}
+def _counted(table: Table) -> Table:
+    """With a column of ones to add up. If the target names a column, the rows that fill it in count."""
+    name = getattr(table.options, "target", None) or COUNT
+    own = table.columns.get(name, Column(np.ones(len(table.dates), object), len(table.columns) + 1))
+    ones = Column((own.cells != "").astype(float).astype(object), own.position)
+    # Taps to the minute are no timetable, and a few a day need not be days apart.
+    step = min(getattr(table.options, "frequency", None) or Frequency.HOURLY, Frequency.HOURLY)
+    dates = step.first_instants(step.numbers(table.dates))
+    return replace(table, dates=dates, columns=table.columns | {name: ones})
+
+
+def dated(
+    table: Table,
+    picks: dict[str, Pick],
+    values: dict[str, np.ndarray],
+    lone_dates: bool,
+    options: FileOptions,
+) -> tuple[pd.DatetimeIndex, Frequency, Callable[[np.ndarray], np.ndarray]]:
+    """The periods that have a value, their frequency, and which of them each record is in, or else -1."""
     valued = np.unique(
         np.concatenate([pick.records[~np.isnan(values[name])] for name, pick in picks.items()])
     )
@@ -111,36 +143,53 @@ def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd
         raise InputError(_("{where}: {names} has no values.", where=table.where, names=listed(picks)))
     all_rows = table.dates[next(iter(picks.values())).records]
     frequency, labels = period_labels(
-        table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows, table.options
+        table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows, options
     )
     dates, first = np.unique(table.dates[valued], return_index=True)
     index, row_of_date = np.unique(labels[first], return_inverse=True)
     limits.enforce_shape(table.where, len(index), len(picks))
+    if frequency == Frequency.WEEKLY and options.week_dated_by == "last_day":
+        index = index - np.timedelta64(6, "D")
 
+    def rows_of(records: np.ndarray) -> np.ndarray:
+        position = np.searchsorted(dates, table.dates[records]).clip(max=len(dates) - 1)
+        return np.where(dates[position] == table.dates[records], row_of_date[position], -1)
+
+    return pd.DatetimeIndex(index).as_unit("us"), frequency, rows_of
+
+
+def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd.DataFrame, Frequency]:
+    """A column for each pick, on the dates that have a value. `lone_dates` allows one far from the rest."""
+    values = {name: table.numbers(pick.column, pick.records) for name, pick in picks.items()}
+    index, frequency, rows_of = dated(table, picks, values, lone_dates, table.options)
     columns = np.full((len(index), len(picks)), np.nan)
     for at, (name, pick) in enumerate(picks.items()):
-        position = np.searchsorted(dates, table.dates[pick.records]).clip(max=len(dates) - 1)
-        used = dates[position] == table.dates[pick.records]
-        rows, column = row_of_date[position[used]], values[name][used]
+        rows = rows_of(pick.records)
+        records, column, rows = pick.records[rows >= 0], values[name][rows >= 0], rows[rows >= 0]
         counts = np.bincount(rows, minlength=len(index))
         if counts.max() <= 1:
             columns[rows, at] = column
-        elif table.options.aggregate is None:
-            raise _repeated_date(table, pick.records[used][rows == np.argmax(counts > 1)], frequency)
-        else:
+        elif (how := table.options.aggregate) is None:
+            raise _repeated_date(table, records[rows == np.argmax(counts > 1)], frequency)
+        elif how == "sum" or (how == "count" and pick.column == COUNT):
             # A sum that lacks a part is not the total.
-            how = {"skipna": False} if table.options.aggregate == "sum" else {}
-            combined = pd.Series(column).groupby(rows).agg(table.options.aggregate, **how)
-            columns[combined.index, at] = combined
-    if frequency == Frequency.WEEKLY and table.options.week_dated_by == "last_day":
-        index = index - np.timedelta64(6, "D")
-    return pd.DataFrame(columns, pd.DatetimeIndex(index).as_unit("us"), list(picks)), frequency
+            columns[:, at] = np.where(counts > 0, np.bincount(rows, column, len(index)), np.nan)
+        elif how in ("mean", "count"):
+            sums, valued = (
+                np.bincount(rows, each, len(index)) for each in (np.nan_to_num(column), ~np.isnan(column))
+            )
+            np.divide(sums, valued, out=columns[:, at], where=valued > 0)
+        else:
+            by_date = pd.Series(column).groupby(rows).agg(how)
+            columns[by_date.index, at] = by_date
+    return pd.DataFrame(columns, index, list(picks)), frequency
 
 
 def _repeated_date(table: Table, records: np.ndarray, frequency: Frequency) -> InputError:
     date = pd.Timestamp(table.dates[records[0]]).strftime(frequency.iso_format)
     other = table.position(records[1])
-    labels = {name: pd.unique(table.columns[name].texts[records]) for name in table.holding("labels")}
+    names = [*table.holding("labels"), *code_columns(table)]
+    labels = {name: pd.unique(table.columns[name].texts[records]) for name in names}
     differing = [
         f"{name} ({listed(map(shown, found), 3)})" for name, found in labels.items() if len(found) > 1
     ]

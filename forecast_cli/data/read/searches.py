@@ -11,7 +11,8 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.read.cells import Cell, each, folded, letter, position_of, spread
-from forecast_cli.data.read.rows import Pick, frame_of, groups, whole, without_totals
+from forecast_cli.data.read.parts import without_totals
+from forecast_cli.data.read.rows import Pick, frame_of, groups, whole
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.spec import SearchSpec
 

@@ -7,7 +7,8 @@ import numpy as np
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.rows import Pick, groups, whole, without_totals
+from forecast_cli.data.read.parts import code_columns, without_totals
+from forecast_cli.data.read.rows import Pick, groups, whole
 from forecast_cli.data.read.searches import Keywords, keywords_in
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.spec import DatasetSpec
@@ -44,14 +45,17 @@ def targets_in(table: Table, spec: DatasetSpec) -> Targets:
     main = series_in(table, spec)
     table = main.table
     offered = {name: pick for name, pick in main.by_name().items() if name not in spec.known}
-    names = _named(spec) or list(offered)
+    codes = [] if _named(spec) or len(offered) < 2 else code_columns(table)
+    names = _named(spec) or [name for name, pick in offered.items() if pick.column not in codes]
     if not names:
-        raise InputError(
+        raise NeedsKeys(
             _(
-                "{where} has no column of numbers. It has: {names}.",
+                "{where} has no column of numbers. It has: {names}. If each row is one visit, set "
+                "`aggregate: count`.",
                 where=table.where,
                 names=listed(table.columns) or _("dates"),
-            )
+            ),
+            keys=["aggregate"],
         )
     if len(names) > 1 and not _named(spec) and (label or spec.series != "all"):
         raise NeedsKeys(

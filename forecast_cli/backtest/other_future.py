@@ -1,0 +1,105 @@
+"""The same files with another future: all that was unpublished at an origin is changed, dropped or added to."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.periods import Frequency
+from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.load import RawTable, align, read_raw
+from forecast_cli.data.read.parts import code_columns, part_columns
+from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.spacing import frequency_of
+from forecast_cli.data.spec import DatasetSpec
+
+_DROPPED = 0.2
+_MOST_ADDED = 0.1
+"""Shares of the unpublished rows and of all dates. More would make it another kind of file."""
+
+
+def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: int, horizon: int) -> Data:
+    """Every series is altered, from the date of `dataset`'s row `origin`. Each keeps the dates it has in `data`."""
+    ends = dataset.frequency.ends(dataset.dates(origin + 1 + max(horizon, spec.delay)))[origin:]
+    rng = np.random.default_rng(origin)
+    # A row may also hold columns that are known in advance or published early.
+    all_unpublished = ends[max(horizon * bool(spec.known), spec.delay)].to_datetime64()
+    raw = read_raw(spec, data.frame, lambda table: _other_rows(table, all_unpublished, rng))
+
+    def altered(table: RawTable) -> RawTable:
+        periods_ahead = horizon if table.role == "known" else spec.delay if table.runs_ahead else 0
+        unpublished = table.frequency.ends(table.frame.index) > ends[periods_ahead]
+        values = table.frame.to_numpy(float, copy=True)
+        future = values[unpublished]
+        # Another level, shape and ranking, even where the values were zero or constant.
+        size = table.frame.abs().mean().fillna(1.0).to_numpy() + 1
+        values[unpublished] = future * rng.uniform(0, 2, future.shape) + size * rng.uniform(
+            0, 3, future.shape
+        )
+        return replace(table, frame=pd.DataFrame(values, table.frame.index, table.frame.columns))
+
+    other = align(replace(raw, tables=list(map(altered, raw.tables))), spec, checked=False)
+    twins = {each.series: each for each in other.datasets}
+    return replace(data, datasets=[_on_dates_of(each, twins.get(each.series)) for each in data.datasets])
+
+
+def _on_dates_of(original: Dataset, twin: Dataset | None) -> Dataset:
+    """So that the plan's rows are the same dates."""
+    if twin is None:
+        return original
+    dates = original.target.index
+    return replace(
+        twin,
+        target=twin.target.reindex(dates),
+        search=twin.search.reindex(original.search.index, columns=original.search.columns),
+        known=twin.known.reindex(original.known.index).ffill(),
+        doubts=twin.doubts if twin.target.index[0] == dates[0] else None,
+    )
+
+
+def _other_rows(table: Table, cut: np.datetime64, rng: np.random.Generator) -> Table:
+    later = np.flatnonzero(table.dates >= cut)
+    frequency = frequency_of(table.dates)
+    if frequency is None or not len(later):
+        return table
+    # The last date stays, lest the plan reach past the data.
+    dropped = (rng.random(len(later)) < _DROPPED) & (table.dates[later] < table.dates.max())
+    kept = np.setdiff1d(table.records, later[dropped])
+    copied, new_dates = _on_unused_dates(table, later, frequency, rng)
+    part = _part_column(table)
+    opened = later[np.unique(table.dates[later], return_index=True)[1]] if part else later[:0]
+
+    records = np.concatenate([kept, copied, opened])
+    other = table.keep(records)
+    other.dates[len(kept) : len(kept) + len(copied)] = new_dates
+    unpublished = np.flatnonzero(other.dates >= cut)
+    for name in set(table.measures) - set(code_columns(table)) - set(table.options.where):
+        cells = other.columns[name].cells
+        filled = unpublished[cells[unpublished] != ""]
+        cells[filled] = cells[np.roll(filled, 1)]
+    if part:
+        other.columns[part].cells[len(records) - len(opened) :] = float(10**9 + len(records))
+    return replace(other, columns={name: Column(c.cells, c.position) for name, c in other.columns.items()})
+
+
+def _on_unused_dates(
+    table: Table, later: np.ndarray, frequency: Frequency, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Records to copy, and dates for them that have no row, such as an evening or a closing day."""
+    first = table.dates[later].min()
+    numbers = frequency.numbers(table.dates, pd.Timestamp(first).weekday())
+    unused = np.setdiff1d(np.arange(numbers[later].min(), numbers.max()), numbers)
+    steps = rng.permutation(unused)[: int(_MOST_ADDED * len(np.unique(numbers)))] - numbers[later].min()
+    moves = [pd.DateOffset(**{f"{frequency.unit}s": int(step) * frequency.multiple}) for step in steps[:200]]
+    dates = np.array([pd.Timestamp(first) + move for move in moves], table.dates.dtype)
+    copied = np.flatnonzero(table.dates == first)
+    return np.tile(copied, len(dates)), np.repeat(dates, len(copied))
+
+
+def _part_column(table: Table) -> str | None:
+    """Where a new gate can open: a column that tells apart the rows that are combined."""
+    options = table.options
+    if not options.aggregate or getattr(options, "target", None) not in table.columns:
+        return None
+    names = part_columns(table, table.records, table.dates)
+    return next((name for name in names if name not in options.column_names()), None)

@@ -1,0 +1,91 @@
+"""Which countries' holidays show in a series."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.stretches import stretches
+from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendar.official import listed_days
+
+_ASIA = ("CN", "HK", "MO", "TW", "JP", "KR", "SG", "MY", "TH", "VN", "ID", "PH", "IN", "TR")
+_ELSEWHERE = ("US", "CA", "MX", "BR", "AU", "NZ", "GB", "DE", "FR", "ES", "IT", "NL", "FI", "PL")
+"""Those that are tried. A near tie goes to the earlier."""
+_DAYS = 3 * 365
+_FEWEST_DAYS = 70
+_PLAIN, _PLAINER = 4.5, 5.5
+"""In standard errors: for a first place, and for a further one, which the days around a holiday may mimic."""
+_MOST_PLACES = 3
+
+
+def places_that_show(
+    target: pd.Series, frequency: Frequency, calendar: Calendar | None = None, favoured: str | None = None
+) -> list[str]:
+    """Those whose holidays stand out where `calendar` explains nothing, the plainest first.
+
+    Places share many holidays, so a `favoured` one is taken if it is nearly as plain as the best.
+    """
+    if not frequency.by_day:
+        return []
+    oddness = _oddness(target.resample("D").sum(min_count=1) if frequency.within_day else target)
+    days = pd.DatetimeIndex(oddness.index)
+    if calendar is not None and len(days):
+        oddness = oddness.mask(_around(_explained(calendar, days)))
+    # Nearly always, this spares loading the holidays of a series that has nothing left to explain.
+    if len(stretches((oddness > max(0.1, 4 * oddness.median())).to_numpy())) < 3:
+        return []
+    years = range(days[0].year, days[-1].year + 1)
+    taken = () if calendar is None else calendar.places
+    holidays = {place: _holidays(place, days, years) for place in (*_ASIA, *_ELSEWHERE) if place not in taken}
+    found: list[str] = []
+    while len(found) < _MOST_PLACES:
+        scores = _scores(oddness, holidays)
+        best = max(scores.values())
+        if best < (_PLAINER if found or taken else _PLAIN):
+            break
+        first = next(place for place, score in scores.items() if score > 0.97 * best)
+        found.append(favoured if favoured and scores.get(favoured, 0) > 0.8 * best else first)
+        oddness = oddness.mask(_around(holidays[found[-1]]))
+    return found
+
+
+def _oddness(target: pd.Series) -> pd.Series:
+    """How far each day is from the same weekday of the weeks around it, as a log ratio."""
+    target = target.iloc[-_DAYS:]
+    level = target[target > 0].median()
+    if target.count() < _FEWEST_DAYS or not level > 0 or target.min() < 0:
+        return target.iloc[:0]
+    logs = np.log(target.to_numpy() + level / 20)
+    weeks = pd.DataFrame(np.pad(logs, (0, -len(logs) % 7), constant_values=np.nan).reshape(-1, 7))
+    usual = weeks.rolling(7, center=True, min_periods=3).median().to_numpy().ravel()
+    return pd.Series(np.abs(logs - usual[: len(logs)]), target.index)
+
+
+def _explained(calendar: Calendar, days: pd.DatetimeIndex) -> np.ndarray:
+    columns = calendar.columns(days, Frequency.DAILY)
+    kinds = ("holiday_break", "closed", "event")
+    return np.any([values > 0 for key, values in columns.items() if key.partition("@")[0] in kinds], axis=0)
+
+
+def _holidays(place: str, days: pd.DatetimeIndex, years: range) -> np.ndarray:
+    listed = list(listed_days(place, years, ("public",)))
+    return np.isin(days.to_numpy().astype("datetime64[D]"), np.array(listed, "datetime64[D]"))
+
+
+def _around(marked: np.ndarray, days: int = 1) -> np.ndarray:
+    """A holiday also explains the days on either side of it."""
+    return np.convolve(marked, np.ones(2 * days + 1), "same") > 0
+
+
+def _scores(oddness: pd.Series, holidays: dict[str, np.ndarray]) -> dict[str, float]:
+    """Ranks make each weekday's surprise exponential with a mean of 1, whatever the series is like."""
+    oddness = oddness.where(pd.DatetimeIndex(oddness.index).day_of_week < 5)
+    surprise = -np.log(oddness.rank(ascending=False) / (oddness.count() + 1)).to_numpy()
+    is_large = (oddness > max(0.1, 3 * oddness.median())).to_numpy()
+    scores = dict.fromkeys(holidays, 0.0)
+    for place, marked in holidays.items():
+        own = surprise[marked & ~np.isnan(surprise)]
+        # One storm may fall on anybody's holiday.
+        if len(stretches(_around(marked & is_large, 7))) >= 3 and is_large[marked].sum() >= 0.25 * len(own):
+            scores[place] = (own.mean() - 1) * np.sqrt(len(own))
+    return scores

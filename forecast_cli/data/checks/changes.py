@@ -1,0 +1,124 @@
+"""What became of the files' rows on their way into a Dataset."""
+
+from dataclasses import dataclass, field
+
+from forecast_cli.core.text import _, listed, ngettext
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.read.raw import Raw
+from forecast_cli.data.spans import within
+from forecast_cli.data.spec import DatasetSpec
+
+
+@dataclass
+class Changes:
+    prefilled: int = 0
+    """The most zeros at the end of any series that were taken for blanks."""
+    ended_keywords: dict[str, None] = field(default_factory=dict)
+    sums: list[str] = field(default_factory=list)
+    """The series that were left out of a total, being sums of the others."""
+
+
+def remarks_on(
+    changes: Changes, raw: Raw, datasets: list[Dataset], spec: DatasetSpec, predicting: bool
+) -> tuple[list[str], list[str]]:
+    """Notes and warnings. Rows that a backtest leaves out are a choice; for a prediction they are a loss."""
+    notes = [*_resampled(raw, datasets[0]), *_plans(raw, datasets[0])]
+    if changes.prefilled:
+        notes.append(
+            ngettext(
+                "The last row is 0 for a time that has not ended, and is read as blank.",
+                "The last {count:,} rows are 0 and run past the present, so they are read as blank.",
+                changes.prefilled,
+            )
+        )
+    if spec.cumulative == "year":
+        notes.append(
+            _(
+                "The file has totals for the year to date. Each value is the step from the one before, so one "
+                "that follows a gap is missing."
+            )
+        )
+    if changes.sums:
+        notes.append(
+            _("Left out of the total's parts, as sums of other series: {names}.", names=listed(changes.sums))
+        )
+    losses = [*_hidden(raw, spec), *_ended(list(changes.ended_keywords), datasets, predicting)]
+    return (notes, losses) if predicting else (notes + losses, [])
+
+
+def _hidden(raw: Raw, spec: DatasetSpec) -> list[str]:
+    if spec.end is None:
+        return []
+    newest = max((table for table in raw.tables if table.role == "target"), key=lambda t: t.frame.index[-1])
+    dates = newest.frame.index
+    if within(dates[-1:], newest.frequency, None, spec.end)[0]:
+        return []
+    return [
+        _(
+            "`end: {end}` hides the rows after it, which go on to {last}. Remove it to forecast from there.",
+            end=spec.end,
+            last=dates[-1].strftime(newest.frequency.iso_format),
+        )
+    ]
+
+
+def _ended(names: list[str], datasets: list[Dataset], predicting: bool) -> list[str]:
+    if not names:
+        return []
+    date = max(dataset.target.index[-1] for dataset in datasets).strftime(datasets[0].frequency.iso_format)
+    if predicting:
+        return [
+            _(
+                "The forecast starts after {date}, without these keywords, which stop too early: {names}. "
+                "Export them again to use them.",
+                date=date,
+                names=listed(names, 5),
+            )
+        ]
+    return [
+        _(
+            "The backtest ends on {date}, since these keywords stop there: {names}. `forecast predict` goes on "
+            "from the target's last row, without them.",
+            date=date,
+            names=listed(names, 5),
+        )
+    ]
+
+
+def _plans(raw: Raw, dataset: Dataset) -> list[str]:
+    """Only the user can tell a plan from searches that are merely published sooner."""
+    if dataset.series is not None or len(dataset.search) == len(dataset):
+        return []
+    (target,) = (table for table in raw.tables if table.role == "target")
+    beside = [t.frame for t in raw.tables if t.role == "search" and t.where == target.where]
+    later = [frame[frame.index > target.frame.index[-1]].dropna(axis=1, how="all") for frame in beside]
+    if not (names := [name for frame in later for name in frame if name not in dataset.ahead]):
+        return []
+    return [
+        _(
+            "Past the target's end, there are values for {names}. Name a column under `known` if it is planned "
+            "in advance, as a promotion is: of a keyword, models see only the past.",
+            names=listed(names, 4),
+        )
+    ]
+
+
+def _resampled(raw: Raw, dataset: Dataset) -> list[str]:
+    frequency, notes = dataset.frequency, []
+    if any(table.role == "target" and table.frequency != frequency for table in raw.tables):
+        notes.append(
+            _("The target is summed by {period}; an incomplete {period} is left out.", period=frequency.noun)
+        )
+    if coarse := [table for table in raw.tables if table.role == "search" and frequency < table.frequency]:
+        notes.append(
+            ngettext(
+                "For {count:,} {frequency} keyword, each {period} takes the newest value that was "
+                "published by then.",
+                "For {count:,} {frequency} keywords, each {period} takes the newest value that was "
+                "published by then.",
+                len({name for table in coarse for name in table.frame}),
+                frequency=coarse[0].frequency,
+                period=frequency.noun,
+            )
+        )
+    return notes

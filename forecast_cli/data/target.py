@@ -1,0 +1,168 @@
+"""One raw target on its final dates: cut to its span, made each period's own, and summed."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _
+from forecast_cli.data.checks import refusals
+from forecast_cli.data.checks.jumps import spans_units
+from forecast_cli.data.completeness import Doubts, never_whole
+from forecast_cli.data.cumulative import own_values
+from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.gaps import span_text
+from forecast_cli.data.read.raw import RawTable
+from forecast_cli.data.resampling import Clock, summed
+from forecast_cli.data.spans import within
+from forecast_cli.data.spec import DatasetSpec
+
+
+@dataclass(frozen=True)
+class Target:
+    values: pd.Series
+    clock: Clock
+    first: int
+    """The number of its first period."""
+    doubts: Doubts | None
+    prefilled: int
+    """The zeros at its end that were taken for blanks."""
+
+
+def frequency_for(table: RawTable, spec: DatasetSpec) -> Frequency:
+    """With `aggregate` alone, minutes become hours."""
+    return spec.frequency or (max(table.frequency, Frequency.HOURLY) if spec.aggregate else table.frequency)
+
+
+def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_dates: bool) -> Target:
+    name, frequency = table.frame.columns[0], frequency_for(table, spec)
+    if frequency < table.frequency:
+        raise InputError(
+            _(
+                "frequency: {name} is {frequency}, and cannot be made {wanted}.",
+                name=name,
+                frequency=table.frequency,
+                wanted=spec.frequency,
+            )
+        )
+    dates, own = table.frame.index, Clock.of(table.frame.index, table.frequency)
+    typed = table.frame.to_numpy()[within(dates, table.frequency, None, spec.end), 0]
+    rows = len(typed)
+    if rows and checked and has_real_dates:
+        rows = refusals.typed_rows(typed, dates[:rows], table.frequency, name, table.where)
+    if not within(dates[:rows], table.frequency, spec.start, None).any():
+        raise _nothing_left(table, frequency)
+    values, doubts = _own_periods(table, rows, own, spec, checked)
+    clock = own if frequency == table.frequency else Clock(frequency)
+    if clock != own or spec.aggregate == "count":
+        values, doubts = _summed(values, doubts, own, clock, table.is_log, spec.aggregate == "count")
+    else:
+        values = values.dropna()
+    if spec.exclude:
+        every = np.arange(*own.numbers(dates[[0, -1]].to_numpy()) + np.array([0, 1]))
+        left_out = own.ending_in(every[_is_excluded(_dates(every, own, dates[0]), own, spec)], clock)
+        values = values.drop(left_out, errors="ignore")
+    if doubts is not None:
+        doubts = doubts.assign(value=values.reindex(doubts.index)).dropna(subset="value")
+        values = values.drop(doubts.index[never_whole(doubts)])
+    if values.empty:
+        raise _nothing_left(table, frequency)
+
+    first, last = values.index[[0, -1]]
+    every = np.arange(first, last + 1)
+    index = _dates(every, clock, dates[0] if clock == own else None)
+    if doubts is not None:
+        doubts = doubts.assign(since=doubts["since"] - first, until=doubts["until"] - first)
+        doubts = doubts.set_axis(doubts.index - first) if len(doubts) else None
+    target = pd.Series(_spread(values, every), index, name=name)
+    return Target(target, clock, first, doubts, len(typed) - rows)
+
+
+def _own_periods(
+    table: RawTable, rows: int, own: Clock, spec: DatasetSpec, checked: bool
+) -> tuple[pd.Series, Doubts | None]:
+    """The first `rows` values by period number, from `start` on."""
+    name, dates, doubts = table.frame.columns[0], table.frame.index[:rows], table.doubts
+    values = pd.Series(table.frame.to_numpy()[:rows, 0], own.numbers(dates.to_numpy()))
+    if doubts is not None:
+        # What `end` hides has not been seen.
+        last = values.index[-1]
+        doubts = doubts.loc[:last]
+        doubts = doubts.assign(
+            **{key: doubts[key].mask(doubts[key] > last, np.inf) for key in ("since", "until")}
+        )
+    if spec.cumulative == "year":
+        is_whole = ~values.index.isin([] if doubts is None else doubts.index)
+        values, doubts = (
+            own_values(values[is_whole], dates[is_whole], own.frequency).reindex(values.index),
+            None,
+        )
+    if spec.start:
+        inside = within(dates, own.frequency, spec.start, None)
+        values, dates = values[inside], dates[inside]
+    if checked and spec.cumulative is None:
+        refusals.require_own_values(values.to_numpy(), dates, own.frequency, name)
+    if spec.exclude:
+        values = values.mask(_is_excluded(dates, own, spec))
+    if checked and spans_units(values.to_numpy()):
+        every = np.arange(values.index[0], values.index[-1] + 1)
+        whole = values if doubts is None else values.drop(doubts.index, errors="ignore")
+        spread = pd.Series(_spread(whole, every), _dates(every, own, dates[0]), name=name)
+        refusals.require_one_unit(spread, own.frequency, spec, table.where)
+    return values, doubts
+
+
+def _summed(
+    values: pd.Series, doubts: Doubts | None, own: Clock, clock: Clock, is_log: bool, is_count: bool
+) -> tuple[pd.Series, Doubts | None]:
+    """A log has no timetable of hours to go by, so it is made into days first."""
+    steps = [own, clock]
+    if is_log and own.frequency < Frequency.DAILY < clock.frequency:
+        steps.insert(1, Clock(Frequency.DAILY))
+    for finer, coarser in pairwise(steps):
+        if is_count and not finer.frequency.within_day:
+            values = _with_zeros(values)
+        if finer != coarser:
+            values, doubts = summed(values, doubts, finer, coarser, is_log and finer.frequency.within_day)
+            values = values.dropna()
+    return (_with_zeros(values) if is_count else values).dropna(), doubts
+
+
+def _with_zeros(counts: pd.Series) -> pd.Series:
+    return (
+        counts.reindex(range(counts.index[0], counts.index[-1] + 1), fill_value=0.0)
+        if len(counts)
+        else counts
+    )
+
+
+def _spread(values: pd.Series, every: np.ndarray) -> np.ndarray:
+    spread = np.full(len(every), np.nan)
+    spread[values.index.to_numpy() - every[0]] = values.to_numpy()
+    return spread
+
+
+def _dates(every: np.ndarray, clock: Clock, like: pd.Timestamp | None) -> pd.DatetimeIndex:
+    """The labels of a run of periods. Month ends stay month ends if `like` is one."""
+    start = pd.Timestamp(clock.starts(every[:1])[0])
+    return pd.date_range(start, periods=len(every), freq=clock.frequency.offset(like or start), unit="us")
+
+
+def _is_excluded(dates: pd.DatetimeIndex, own: Clock, spec: DatasetSpec) -> np.ndarray:
+    return np.any([within(dates, own.frequency, *span) for span in spec.exclude], axis=0)
+
+
+def _nothing_left(table: RawTable, frequency: Frequency) -> InputError:
+    return NeedsKeys(
+        _(
+            "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, "
+            "`exclude` and `frequency`.",
+            name=table.frame.columns[0],
+            span=span_text(table.frame.index, table.frequency),
+            period=frequency.noun,
+        ),
+        keys=["frequency", "start", "end"],
+    )
