@@ -9,6 +9,7 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
 
 OFFSETS = {"hourly": "h", "daily": "D", "weekly": "W-MON", "monthly": "MS", "quarterly": "QS"}
+OFFSETS |= {"yearly": "YS", "5min": "5min"}
 
 
 def dataset_of(target, search=None, known=None, frequency="daily", start="2021-01-04", **more):

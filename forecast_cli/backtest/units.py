@@ -163,6 +163,7 @@ class _Running:
         except Exception as error:
             if (
                 isinstance(error, InputError)
+                and self.fit.entry.role == "main"
                 and self.dataset.series is None
                 and not self.fit.block.calibrates
             ):

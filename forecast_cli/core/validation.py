@@ -29,3 +29,10 @@ def error_at(fitted: Fitted, snapshot: Snapshot, origins: Sequence[int] | np.nda
     actual = following(snapshot.actual, origins, snapshot.horizon)
     errors = np.abs(forecasts - actual)[~np.isnan(actual)]
     return float(errors.mean()) if errors.size and np.isfinite(errors).all() else math.inf
+
+
+def thinned(count: int, most: int) -> np.ndarray:
+    """At most `most` of `count` places, in order. Steps of the golden ratio are even, and in time with no season."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique(count - 1 - (np.arange(most) * (5**0.5 - 1) / 2 % 1 * count).astype(int))

@@ -1,14 +1,14 @@
 """The iteration of VMD, compiled. Importing this imports numba."""
 
 import numpy as np
-from numba import njit
 
+from forecast_cli.core.compiled import jit
 from forecast_cli.core.snapshot import Array
 
 MOST_ROUNDS, TOLERANCE = 500, 1e-7
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+@jit(error_model="numpy", fastmath={"contract", "reassoc"})
 def settled_bands(spectrum: Array, count: int, alpha: float) -> tuple[Array, Array]:
     """Each mode's spectrum and centre frequency, from centres that start evenly spread.
 

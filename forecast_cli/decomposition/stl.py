@@ -30,9 +30,7 @@ class Stl(Decomposition):
     def suited_to(self, snapshot: Snapshot) -> Self:
         season = self.season or snapshot.season
         if season < 2:
-            raise ForecastError(
-                _("stl: yearly data has no season. Set `season`, or use another decomposition")
-            )
+            raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
         if len(snapshot) < 2 * season:
             raise TooFewRows(2 * season, len(snapshot), _("a season takes two cycles to estimate"))
         window = max(self.window, 4 * season)

@@ -11,6 +11,7 @@ from forecast_cli.core.errors import ForecastError, InputError, nearest
 from forecast_cli.core.options import ConfigPath, DateText, OneOrMany
 from forecast_cli.core.periods import typed_period
 from forecast_cli.core.snapshot import Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.keywords.base import Selection, Stage
 from forecast_cli.keywords.demand_table import ParseDates, Relation, read_relations
 from forecast_cli.keywords.pairs import word_of
@@ -42,14 +43,25 @@ class DemandGraph(Stage):
         for seed in self.seeds:
             if seed not in seeds:
                 raise InputError(
-                    f"{self.path.name} has no seed {seed!r}. Nearest: {', '.join(nearest(seed, seeds))}"
+                    _(
+                        "{file} has no seed {seed!r}. Nearest: {nearest}",
+                        file=self.path.name,
+                        seed=seed,
+                        nearest=", ".join(nearest(seed, seeds)),
+                    )
                 )
         weeks = {relation.week for relation in relations}
         for text in self.weeks:
             if not any(_overlaps(week, text) for week in weeks):
                 raise InputError(
-                    f"{self.path.name} has no week that holds {text}. "
-                    f"Its weeks start from {min(weeks):%Y-%m-%d} to {max(weeks):%Y-%m-%d}."
+                    _(
+                        "{file} has no week that holds {date}. "
+                        "Its weeks start from {first:%Y-%m-%d} to {last:%Y-%m-%d}.",
+                        file=self.path.name,
+                        date=text,
+                        first=min(weeks),
+                        last=max(weeks),
+                    )
                 )
         if self.weeks:
             weeks = {week for week in weeks if any(_overlaps(week, text) for text in self.weeks)}
@@ -59,7 +71,7 @@ class DemandGraph(Stage):
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
         if not self._relations:
-            raise ForecastError(f"the demand graph {self.path.name} has not been read")
+            raise ForecastError(_("the demand graph {file} has not been read", file=self.path.name))
         now = snapshot.frequency.ends(snapshot.dates[[snapshot.origin]])[0]
         ended = [relation for relation in self._relations if relation.week + WEEK <= now]
         # Seeds are the user's own choice, made in advance, so they need no week to have ended.

@@ -8,15 +8,33 @@ from typing import NamedTuple
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import N_, _
 
 ParseDates = Callable[[pd.Series, str], pd.DatetimeIndex]
 """Turns cells into dates. Its second argument says where they are, for errors."""
 
 HEADERS = {
-    "seed": ("seed", "种子词", "seed word", "seed keyword", "keyword", "种子关键词", "基准关键词", "关键词"),
-    "related word": ("related", "相关词", "related word", "related keyword", "word", "相关关键词", "拓展词"),
-    "week": ("week", "周", "date", "period", "日期", "时间", "周期", "时间段"),
-    "heat": ("heat", "热度", "pv", "index", "搜索热度", "搜索指数", "指数"),
+    N_("seed"): (
+        "seed",
+        "种子词",
+        "seed word",
+        "seed keyword",
+        "keyword",
+        "种子关键词",
+        "基准关键词",
+        "关键词",
+    ),
+    N_("related word"): (
+        "related",
+        "相关词",
+        "related word",
+        "related keyword",
+        "word",
+        "相关关键词",
+        "拓展词",
+    ),
+    N_("week"): ("week", "周", "date", "period", "日期", "时间", "周期", "时间段"),
+    N_("heat"): ("heat", "热度", "pv", "index", "搜索热度", "搜索指数", "指数"),
 }
 _HEAT = re.compile(r"(\d+(?:\.\d+)?|\d{1,3}(?:[, ]\d{3})+(?:\.\d+)?) ?(万?)")
 _REST_OF_RANGE = r"\s*(?:[~～|至到–—]|\s-\s|(?<=\d{8})-).*"
@@ -35,13 +53,20 @@ def read_relations(records: pd.DataFrame, parse_dates: ParseDates, file: str) ->
     cells = pd.DataFrame({role: _column(records, role, file) for role in HEADERS})
     cells = cells[(cells != "").any(axis=1)]
     if cells.empty:
-        raise InputError(f"{file} has no rows under its header")
+        raise InputError(_("{file} has no rows under its header", file=file))
     for role in HEADERS:
         if len(blank := cells.index[cells[role] == ""]):
-            raise InputError(f"{file}, row {blank[0]}: the {role} is empty. Fill it in, or delete the row.")
+            raise InputError(
+                _(
+                    "{file}, row {row}: the {column} is empty. Fill it in, or delete the row.",
+                    file=file,
+                    row=blank[0],
+                    column=_(role),
+                )
+            )
     first_days = cells["week"].map(lambda text: re.sub(_REST_OF_RANGE, "", text))
     weeks = parse_dates(first_days, file)
-    heats = [_heat(text, f"{file}, row {row}") for row, text in cells["heat"].items()]
+    heats = [_heat(text, file, row) for row, text in cells["heat"].items()]
     return tuple(map(Relation, cells["seed"], cells["related word"], weeks, heats))
 
 
@@ -52,11 +77,27 @@ def _column(records: pd.DataFrame, role: str, file: str) -> pd.Series:
             return records.iloc[:, headers.index(name)].fillna("").astype(str).str.strip()
     english, chinese = HEADERS[role][:2]
     found = ", ".join(map(str, records.columns))
-    raise InputError(f"{file} has no column for the {role}: head it {english} or {chinese}. Found: {found}")
+    raise InputError(
+        _(
+            "{file} has no column for the {column}: head it {english} or {chinese}. Found: {found}",
+            file=file,
+            column=_(role),
+            english=english,
+            chinese=chinese,
+            found=found,
+        )
+    )
 
 
-def _heat(text: str, where: str) -> float:
+def _heat(text: str, file: str, row: object) -> float:
     found = _HEAT.fullmatch(unicodedata.normalize("NFKC", text))
     if not found:
-        raise InputError(f"{where}: the heat {text!r} is not a number such as 1234 or 1.2万")
+        raise InputError(
+            _(
+                "{file}, row {row}: the heat {text!r} is not a number such as 1234 or 1.2万",
+                file=file,
+                row=row,
+                text=text,
+            )
+        )
     return float(re.sub("[, ]", "", found[1])) * (10_000 if found[2] else 1)

@@ -8,6 +8,7 @@ from pydantic import Field
 from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.options import OneOrMany
 from forecast_cli.core.snapshot import Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.keywords.base import Selection, Stage
 from forecast_cli.keywords.pairs import selection, word_of
 
@@ -33,8 +34,13 @@ class Listed(Stage):
             for name in listed:
                 if name not in valid:
                     raise InputError(
-                        f"the `list` stage has {name!r} under `{option}`, but there is no such keyword. "
-                        f"Nearest: {', '.join(nearest(name, valid))}"
+                        _(
+                            "the `list` stage has {name!r} under `{option}`, but there is no such keyword. "
+                            "Nearest: {nearest}",
+                            name=name,
+                            option=option,
+                            nearest=", ".join(nearest(name, valid)),
+                        )
                     )
 
     def _reason_to_drop(self, name: str) -> str:

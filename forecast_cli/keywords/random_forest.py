@@ -8,8 +8,11 @@ from pydantic import Field
 
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.keywords.base import Selection
 from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, selection
+
+ROWS_PER_TREE = 1500
 
 
 class RandomForest(AlignedStage):
@@ -24,11 +27,11 @@ class RandomForest(AlignedStage):
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
         searches, target = self.aligned(snapshot)
         if len(target) < LEAST_PAIRS:
-            raise TooFewRows(LEAST_PAIRS, len(target), "`random_forest` scores on rows that it leaves out")
+            raise TooFewRows(LEAST_PAIRS, len(target), _("`random_forest` scores on rows that it leaves out"))
         # Trees work in single precision, where ranks lose nothing and have no units.
         ranks = np.ascontiguousarray(pd.DataFrame(searches).rank(), dtype=np.float32)
         standard = (target - target.mean()) / (target.std() or 1.0)
-        scores = np.mean([_importance(ranks, standard, rng) for _ in range(self.trees)], axis=0)
+        scores = np.mean([_importance(ranks, standard, rng) for tree in range(self.trees)], axis=0)
         best = set(np.argsort(-scores, kind="stable")[: self.top].tolist())
         kept = [column in best for column in range(len(scores))]
         reasons = ["" if keep else f"not in the top {self.top}" for keep in kept]
@@ -39,6 +42,9 @@ def _importance(inputs: np.ndarray, target: Array, rng: np.random.Generator) -> 
     """Grow one tree on a bootstrap sample; how much does shuffling each column raise its error elsewhere?"""
     from sklearn.tree import DecisionTreeRegressor
 
+    if len(inputs) > ROWS_PER_TREE:
+        own = rng.choice(len(inputs), ROWS_PER_TREE, replace=False)
+        inputs, target = inputs[own], target[own]
     rows, columns = inputs.shape
     drawn = np.bincount(rng.integers(rows, size=rows), minlength=rows)
     rise = np.zeros(columns)
@@ -47,11 +53,14 @@ def _importance(inputs: np.ndarray, target: Array, rng: np.random.Generator) -> 
     # A third of the columns per split and five rows per leaf are the usual choices for regression.
     tree = DecisionTreeRegressor(
         max_features=1 / 3, min_samples_leaf=min(5, 1 + rows // 20), random_state=int(rng.integers(2**31))
-    ).fit(inputs, target, sample_weight=drawn)
+    )
+    # Its check is also what makes it allow for missing values.
+    tree.fit(inputs, target, sample_weight=drawn, check_input=bool(np.isnan(inputs).any()))
     unseen, wanted = inputs[drawn == 0], target[drawn == 0]
 
     def error() -> float:
-        return float(np.mean((tree.predict(unseen, check_input=False) - wanted) ** 2))
+        misses = tree.tree_.predict(unseen)[:, 0] - wanted
+        return float(misses @ misses) / len(misses)
 
     intact = error()
     for column in np.unique(tree.tree_.feature[tree.tree_.feature >= 0]):

@@ -2,11 +2,14 @@
 
 import itertools
 import math
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
+from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.options import Options, as_list
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
@@ -102,13 +105,18 @@ class Model(Options):
         return self.takes_inputs
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        if np.ptp(snapshot.target[snapshot.observed]) == 0:
-            return LastValue()  # A constant has no scale to standardise by, and nothing to learn.
-        return self.learn(snapshot, rng)
+        # A constant has no scale to standardise by, and nothing to learn.
+        return (
+            Constant(snapshot.dates[snapshot.origin]) if is_constant(snapshot) else self.learn(snapshot, rng)
+        )
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Fit to a target that varies. All randomness comes from `rng`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method `learn(snapshot, rng)`")
+
+
+def is_constant(snapshot: Snapshot) -> bool:
+    return bool(np.ptp(snapshot.target[snapshot.observed]) == 0)
 
 
 class LastValue(Fitted):
@@ -117,3 +125,22 @@ class LastValue(Fitted):
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return np.concatenate([[np.nan], np.where(snapshot.usable, snapshot.target, np.nan)[:-1]])
+
+
+@dataclass(frozen=True)
+class Constant(LastValue):
+    """Right only while the series stays constant. After that it would be `naive` under another name."""
+
+    trained_to: pd.Timestamp
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        if is_constant(snapshot):
+            return super().predict(snapshot)
+        raise ForecastError(
+            _(
+                "every value up to {date} is {value:g}, so it had nothing to learn from. "
+                "Start the test later, or set `split.refit: 1`.",
+                date=self.trained_to.strftime(snapshot.frequency.iso_format),
+                value=snapshot.target[snapshot.observed][0],
+            )
+        )

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.core.validation import following
+from forecast_cli.core.validation import following, thinned
 
 Origins = NDArray[np.int_]
 LEAST_SAMPLES = 3
+MOST_VALUES = 4_000_000
+"""In the inputs of one fit. Years of hours, or weeks of minutes, would take gigabytes."""
 
 
 def take(values: Array, origins: Origins, offsets: Origins) -> Array:
@@ -113,8 +115,21 @@ class Lags:
             ]
         )
 
+    def most_samples(self, snapshot: Snapshot) -> int:
+        width = self.inputs(snapshot, np.array([snapshot.origin])).shape[1] + self.steps
+        if width > MOST_VALUES // 100:
+            raise ForecastError(
+                _(
+                    "a sample would hold {width:,} values, and the limit is {limit:,}. "
+                    "Use fewer `lags`, keywords or known columns, or a shorter horizon.",
+                    width=width,
+                    limit=MOST_VALUES // 100,
+                )
+            )
+        return MOST_VALUES // width
+
     def samples(self, snapshot: Snapshot, least: int = LEAST_SAMPLES) -> Samples:
-        origins = np.arange(len(snapshot))
+        origins = thinned(len(snapshot), self.most_samples(snapshot))
         inputs = self.inputs(snapshot, origins, training=True)
         wanted = targets(snapshot, origins, self.steps)
         complete = ~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1)

@@ -9,7 +9,8 @@ from pydantic import PositiveInt
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.models.base import LastValue, Model
+from forecast_cli.core.text import _
+from forecast_cli.models.base import LastValue, Model, is_constant
 
 
 class Naive(Model):
@@ -18,7 +19,7 @@ class Naive(Model):
     takes_inputs = False
     type: Literal["naive"] = "naive"
 
-    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         return LastValue()
 
 
@@ -30,10 +31,12 @@ class SeasonalNaive(Model):
     season: PositiveInt | None = None
     """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
-    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         season = self.season or snapshot.season
         if len(snapshot) < season:
-            raise TooFewRows(season, len(snapshot), "it repeats one whole season")
+            if is_constant(snapshot):
+                return super().fit(snapshot, rng)
+            raise TooFewRows(season, len(snapshot), _("it repeats one whole season"))
         return LastSeason(season)
 
 

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast_cli.core.snapshot import Array
+from forecast_cli.core.snapshot import Array, Snapshot
+
+SHIFT = 0.1
+"""Of a series' usual size, added to the level that divides it, so that a reopening is not an infinite rise."""
 
 
 @dataclass(frozen=True)
@@ -29,3 +32,29 @@ class Scaler:
 
     def unscale(self, values: Array) -> Array:
         return values * self.spread + self.centre
+
+
+@dataclass(frozen=True)
+class Level:
+    """Of a series, over the window of each origin."""
+
+    mean: Array
+    size: Array
+
+    @classmethod
+    def of(cls, windows: Array, usual: Array) -> "Level":
+        seen = np.maximum((~np.isnan(windows)).sum(axis=1, keepdims=True), 1)
+        mean, size = (np.nansum(values, axis=1, keepdims=True) / seen for values in (windows, abs(windows)))
+        return cls(mean, size + SHIFT * usual)
+
+    def relative(self, values: Array) -> Array:
+        return (values - self.mean) / self.size
+
+    def absolute(self, values: Array) -> Array:
+        return values * self.size + self.mean
+
+
+def usual_sizes(snapshot: Snapshot) -> Array:
+    """Of the target, then of each keyword."""
+    sizes = np.array([np.nanmean(np.abs(column)) for column in (snapshot.actual, *snapshot.search.T)])
+    return np.where(sizes > 0, sizes, 1.0)

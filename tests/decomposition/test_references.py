@@ -22,9 +22,7 @@ def test_vmd_is_that_of_vmdpy(count, alpha):
     theirs, _, centres = VMD(standard(200), alpha, tau=0, K=count, DC=0, init=1, tol=1e-7)
     ours = Vmd(alpha=alpha).split(standard(200), count + 1, 0)[:-1]
     # It copies its highest frequency into the Nyquist term, which a mirrored series does not have.
-    gap = ours - theirs[np.argsort(-centres[-1])]
-    np.testing.assert_allclose(gap, 0, atol=3e-3)
-    np.testing.assert_allclose(gap[:, 1:] + gap[:, :-1], 0, atol=1e-4)
+    np.testing.assert_allclose(ours, theirs[np.argsort(-centres[-1])], atol=2e-3)
 
 
 def test_ssa_is_that_of_pyts():

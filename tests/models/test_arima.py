@@ -6,7 +6,7 @@ import pytest
 from pydantic import ValidationError
 from scipy.signal import lfilter
 
-from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.snapshot import Keyword
 from forecast_cli.models import Arima
 from forecast_cli.models.statistical.diagnostics import kpss
@@ -150,7 +150,7 @@ def test_five_rows_are_enough_unless_the_given_orders_need_more():
     ],
 )
 def test_impossible_orders_are_refused(options, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(ForecastError, match=message):
         fit(dataset_of(weekly_pattern()).as_of(139, 1), **options)
 
 

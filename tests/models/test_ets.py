@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.models import Ets
 from tests.samples import dataset_of, weekly_pattern
 
@@ -92,5 +92,5 @@ def test_five_rows_are_enough_unless_the_given_form_cannot_be():
     np.testing.assert_allclose(fit(snapshot).predict(snapshot), 3.8, atol=0.1)
     with pytest.raises(TooFewRows, match="14 needed, 5 given"):
         fit(snapshot, seasonal="additive")
-    with pytest.raises(InputError, match="above zero"):
+    with pytest.raises(ForecastError, match="above zero"):
         fit(snapshot, error="multiplicative")

@@ -44,8 +44,8 @@ def test_grey_takes_zeros_and_negative_values():
     assert forecast_of(Grey(window=8, season=1), np.append(line, np.zeros(8)), 3).tolist() == [0, 0, 0]
 
 
-@pytest.mark.parametrize("name", ["svr", "random_forest", "lightgbm"])
-def test_a_learner_follows_growth_past_all_that_it_has_seen(name):
+@pytest.mark.parametrize("name", ["svr", "random_forest", "lightgbm", "gru"])
+def test_a_rival_follows_growth_past_all_that_it_has_seen(name):
     months = np.arange(120)
     truth = 100 * 1.02**months * (1 + 0.2 * np.sin(2 * np.pi * months / 12))
     dataset = dataset_of(truth * np.random.default_rng(0).normal(1, 0.01, 120), frequency="monthly")

@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
+from forecast_cli.core.validation import thinned
 from forecast_cli.models.elm.bes import Cost, minimise
 from forecast_cli.models.elm.plain import ElmNetwork, ElmOptions
 from forecast_cli.models.neural.training import with_bias
 from forecast_cli.models.window import Network
 
+MOST_INPUTS, MOST_SCORED = 1500, 2000  # Thousands of candidates each read every input of every sample.
 LEAST_RIDGE = 1e-12  # Per row. The normal equations of smooth inputs are singular without it.
 VALUES_AT_ONCE = 200_000  # Candidates are scored in batches that stay in the processor's cache.
 
@@ -58,8 +62,19 @@ class BesElm(ElmOptions):
     """The share of the training rows, from their end, on which candidates are scored."""
 
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
-        held_out = max(1, round(self.validation * len(inputs)))
-        cost = validation_cost(inputs, targets, held_out, self.hidden, self.ridge)
+        if inputs.shape[1] > MOST_INPUTS:
+            raise ForecastError(
+                _(
+                    "bes_elm would search the weights of {count:,} inputs, and the limit is {limit:,}. "
+                    "Known columns count once for each step. Use a shorter horizon, fewer `lags` or keywords, "
+                    "or `calendar: false`.",
+                    count=inputs.shape[1],
+                    limit=MOST_INPUTS,
+                )
+            )
+        scored = thinned(len(inputs), MOST_SCORED)
+        held_out = max(1, round(self.validation * len(scored)))
+        cost = validation_cost(inputs[scored], targets[scored], held_out, self.hidden, self.ridge)
         weights = self.hidden * (inputs.shape[1] + 1)
         found = minimise(cost, weights, self.eagles, self.iterations, rng, self.search)
         network = ElmNetwork.solved(found.position.reshape(self.hidden, -1), inputs, targets, self.ridge)

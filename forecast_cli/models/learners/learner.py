@@ -12,7 +12,7 @@ from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.core.validation import spacing
+from forecast_cli.core.validation import thinned
 from forecast_cli.models.base import Model
 from forecast_cli.models.lags import LEAST_SAMPLES, Origins
 from forecast_cli.models.learners.table import Table
@@ -20,6 +20,7 @@ from forecast_cli.models.scaling import Scaler
 from forecast_cli.models.window import default_lags
 
 MOST_DEFAULT_LAGS = 24
+MOST_IN_SAMPLE = 10_000
 
 
 class Learner(Model):
@@ -42,21 +43,22 @@ class Learner(Model):
         inputs, level = table.inputs(snapshot, origins, steps, training=True)
         wanted = level.relative(snapshot.target[origins + steps, None])
         complete = ~np.isnan(inputs).any(axis=1)
-        if complete.sum() < LEAST_SAMPLES or steps[complete].max() < snapshot.horizon <= self.samples // 10:
+        if complete.sum() < LEAST_SAMPLES or len(snapshot) < own_lags + snapshot.horizon:
             needed = max(len(snapshot) + 1, own_lags + snapshot.horizon + LEAST_SAMPLES - 1)
             raise TooFewRows(needed, len(snapshot), _("fewer `lags` or a shorter horizon need fewer"))
         inputs, wanted = inputs[complete], wanted[complete]
-        scalers = Scaler.standard(inputs), Scaler.standard(wanted)
+        # In standard deviations, a rare holiday would be so far from every sample that no kernel reached it.
+        spread = np.maximum(inputs.std(axis=0), np.ptp(inputs, axis=0) / 4) * (np.ptp(inputs, axis=0) > 0)
+        scalers = Scaler(inputs.mean(axis=0), spread), Scaler.standard(wanted)
         estimator = self.estimator(len(inputs), inputs.shape[1], int(rng.integers(2**31)))
         estimator.fit(scalers[0].scale(inputs), scalers[1].scale(wanted)[:, 0])
         return FittedLearner(table, *scalers, estimator, settings(lags=own_lags, samples=len(inputs)))
 
 
 def _pairs(snapshot: Snapshot, most: int) -> tuple[Origins, Origins]:
-    """Origins and steps whose outcome was observed. Thinning passes over no step and no point of the season."""
+    """Origins and steps whose outcome was observed."""
     seen, horizon = np.flatnonzero(snapshot.observed), snapshot.horizon
-    count = len(seen) * horizon
-    places = np.arange(count - 1, -1, -spacing(count, most, horizon * snapshot.frequency.cycle))[::-1]
+    places = thinned(len(seen) * horizon, most)
     steps = places % horizon + 1
     origins = seen[places // horizon] - steps
     return origins[origins >= 0], steps[origins >= 0]
@@ -83,10 +85,11 @@ class FittedLearner(Fitted):
         return [level.absolute(answer)[:, 0] for (rows, level), answer in zip(asked, answers, strict=True)]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        origins = np.arange(snapshot.origin)
+        origins = thinned(snapshot.origin, MOST_IN_SAMPLE)
         rows, level = self.table.inputs(snapshot, origins, np.ones_like(origins), training=True)
-        fit = level.absolute(self._relative(np.nan_to_num(rows)))[:, 0]
-        return np.append(np.nan, np.where(np.isnan(rows).any(axis=1), np.nan, fit))
+        fit, complete = np.full(len(snapshot), np.nan), ~np.isnan(rows).any(axis=1)
+        fit[origins[complete] + 1] = level.absolute(self._relative(np.nan_to_num(rows)))[complete, 0]
+        return fit
 
     def details(self) -> Details:
         return self.found

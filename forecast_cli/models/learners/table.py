@@ -11,29 +11,7 @@ import numpy as np
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models import lags
 from forecast_cli.models.lags import Origins
-
-SHIFT = 0.1
-"""Of a series' usual size, added to the level that divides it, so that a reopening is not an infinite rise."""
-
-
-@dataclass(frozen=True)
-class Level:
-    """Of a series, at each origin."""
-
-    mean: Array
-    size: Array
-
-    @classmethod
-    def of(cls, windows: Array, usual: float) -> "Level":
-        seen = np.maximum((~np.isnan(windows)).sum(axis=1, keepdims=True), 1)
-        mean, size = (np.nansum(values, axis=1, keepdims=True) / seen for values in (windows, abs(windows)))
-        return cls(mean, size + SHIFT * usual)
-
-    def relative(self, values: Array) -> Array:
-        return (values - self.mean) / self.size
-
-    def absolute(self, values: Array) -> Array:
-        return values * self.size + self.mean
+from forecast_cli.models.scaling import Level, usual_sizes
 
 
 @dataclass(frozen=True)
@@ -52,8 +30,7 @@ class Table:
         seasons = tuple(
             sorted(n for n in lengths if n > 1 and n + snapshot.horizon <= len(snapshot) * 2 // 3)
         )
-        usual = [np.nanmean(np.abs(column)) for column in (snapshot.actual, *snapshot.search.T)]
-        return cls(own_lags, search_lags, span, seasons, np.where(np.array(usual) > 0, usual, 1.0))
+        return cls(own_lags, search_lags, span, seasons, usual_sizes(snapshot))
 
     def inputs(
         self, snapshot: Snapshot, origins: Origins, steps: Origins, training: bool = False

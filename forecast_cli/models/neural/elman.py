@@ -38,7 +38,8 @@ class Elman(Training, LaggedModel):
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         lags = self.layout(snapshot)
-        origins = _chain(snapshot.origin, self.block)
+        longest = lags.most_samples(snapshot) // 4  # Each of many epochs goes through the whole chain.
+        origins = _chain(snapshot.origin, self.block, longest)
         inputs, wanted = lags.inputs(snapshot, origins, training=True), targets(snapshot, origins, lags.steps)
         samples = np.flatnonzero(~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1))
         if len(samples) < LEAST_SAMPLES:
@@ -66,11 +67,11 @@ class Elman(Training, LaggedModel):
         epochs = adaptive_momentum(objective, network.start(rng), self.learning_rate, self.momentum)
         trained = self.supervise(epochs, validate)
         details = merged(trained.details(), settings(hidden=self.hidden, samples=len(samples)))
-        return FittedElman(lags, self.block, *scalers, network, trained.weights, details)
+        return FittedElman(lags, self.block, longest, *scalers, network, trained.weights, details)
 
 
-def _chain(origin: int, block: int) -> Origins:
-    return np.arange(origin % block, origin + 1, block)
+def _chain(origin: int, block: int, longest: int) -> Origins:
+    return np.arange(origin % block, origin + 1, block)[-longest:]
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,7 @@ class ElmanNetwork:
 class FittedElman(Fitted):
     lags: Lags
     block: int
+    longest: int
     inputs: Scaler
     targets: Scaler
     network: ElmanNetwork
@@ -139,14 +141,14 @@ class FittedElman(Fitted):
         )
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        origins = _chain(snapshot.origin, self.block)
+        origins = _chain(snapshot.origin, self.block, self.longest)
         earlier = self.lags.inputs(snapshot, origins[:-1], training=True)
         return self._run(np.vstack([earlier, self.lags.inputs(snapshot, origins[-1:])]))[-1]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         fit = np.full(len(snapshot), np.nan)
         for phase in range(self.block):
-            origins = np.arange(phase, snapshot.origin, self.block)
+            origins = np.arange(phase, snapshot.origin, self.block)[-self.longest :]
             fit[origins + 1] = self._run(self.lags.inputs(snapshot, origins, training=True))[:, 0]
         return fit
 

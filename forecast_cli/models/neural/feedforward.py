@@ -10,6 +10,8 @@ from pydantic import Field
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details, merged, notes, settings
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
+from forecast_cli.core.validation import thinned
 from forecast_cli.models.neural.descent import adam
 from forecast_cli.models.neural.levenberg_marquardt import levenberg_marquardt
 from forecast_cli.models.neural.perceptron import Perceptron
@@ -18,6 +20,8 @@ from forecast_cli.models.window import Network
 
 # A Levenberg-Marquardt step solves this many equations, at a cost that grows with their cube.
 QUICK_EQUATIONS, MOST_EQUATIONS = 1000, 5000
+ROWS_TO_CHOOSE_BY = 1000
+"""On a long series, sizes are compared on this many samples, and only the best goes on to train on all."""
 PATIENCE = {"lm": 6, "adam": 20}
 
 
@@ -34,15 +38,16 @@ class Feedforward(Training):
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
         width, outputs = inputs.shape[1], targets.shape[1]
         root = round((width + outputs) ** 0.5)
-        sizes = [self.hidden] if self.hidden else range(root + 1, root + 11)
+        # Among large networks, one unit more or less tells nothing.
+        sizes = [self.hidden] if self.hidden else range(root + 1, root + 11, 1 if root < 20 else 9)
         networks = [Perceptron(width, size, outputs) for size in sizes]
         cut = self.training_rows(len(inputs), choosing=not self.hidden)
         optimizer, remark = self._optimizer(min(networks[-1].hidden_weights, cut * outputs))
         rule = self.model_copy(update={"patience": self.patience or PATIENCE[optimizer]})
         rows = with_bias(inputs)
 
-        def trained(network: Perceptron) -> Trained:
-            problem = network, network.start(rng), rows[:cut], targets[:cut]
+        def trained(network: Perceptron, start: Array, taught: np.ndarray | slice) -> Trained:
+            problem = network, start, rows[taught], targets[taught]
             epochs = (
                 levenberg_marquardt(*problem)
                 if optimizer == "lm"
@@ -50,9 +55,13 @@ class Feedforward(Training):
             )
             return rule.supervise(epochs, partial(network.error, rows=rows[cut:], targets=targets[cut:]))
 
-        results = [trained(network) for network in networks]
+        is_long = len(networks) > 1 and cut > 2 * ROWS_TO_CHOOSE_BY
+        taught = thinned(cut, ROWS_TO_CHOOSE_BY) if is_long else slice(cut)
+        results = [trained(network, network.start(rng), taught) for network in networks]
         errors = [result.error for result in results]
         best = int(np.argmin(errors))
+        if is_long:
+            results[best] = trained(networks[best], results[best].weights, slice(cut))
         details = merged(results[best].details(), settings(hidden=sizes[best], optimizer=optimizer), remark)
         if not self.hidden:
             details["tuning"] = pd.DataFrame(
@@ -65,12 +74,21 @@ class Feedforward(Training):
         return partial(networks[best].apply, results[best].weights), details
 
     def _optimizer(self, equations: int) -> tuple[str, Details]:
-        cost = f"a Levenberg-Marquardt step would solve {equations:,} equations"
         if self.optimizer == "lm" and equations > MOST_EQUATIONS:
             raise ForecastError(
-                f"{cost}, and the limit is {MOST_EQUATIONS:,}. "
-                "Set `optimizer: adam`, or use fewer keywords, `lags` or `hidden` units."
+                _(
+                    "a Levenberg-Marquardt step would solve {equations:,} equations, and the limit is {limit:,}. "
+                    "Set `optimizer: adam`, or use fewer keywords, `lags` or `hidden` units.",
+                    equations=equations,
+                    limit=MOST_EQUATIONS,
+                )
             )
         if self.optimizer is None and equations > QUICK_EQUATIONS:
-            return "adam", notes(f"Trained with Adam, because {cost}. Set `optimizer` to choose.")
+            return "adam", notes(
+                _(
+                    "Trained with Adam, because a Levenberg-Marquardt step would solve {equations:,} equations. "
+                    "Set `optimizer` to choose.",
+                    equations=equations,
+                )
+            )
         return self.optimizer or "lm", {}

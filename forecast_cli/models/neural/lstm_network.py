@@ -2,18 +2,29 @@
 
 import numpy as np
 import torch
+from torch.optim.adam import adam
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
 from forecast_cli.models.neural.training import Epochs
+
+ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
+PERIODS_PER_EPOCH = 40_000
+"""Samples times lags. On a longer series, each epoch draws its own share of the samples."""
 
 
 def checked_device(name: str) -> torch.device:
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(
-            f"`device: {name}` needs a CUDA GPU and a CUDA build of torch, and torch {torch.__version__} "
-            f"finds {torch.cuda.device_count()} here. Set `device: cpu`."
+            _(
+                "`device: {name}` needs a CUDA GPU and a CUDA build of torch, and torch {version} "
+                "finds {count} here. Set `device: cpu`.",
+                name=name,
+                version=torch.__version__,
+                count=torch.cuda.device_count(),
+            )
         )
     return device
 
@@ -32,7 +43,8 @@ class LstmNetwork(torch.nn.Module):
         self.load(rng.uniform(-1, 1, len(self.weights())) / hidden**0.5)
 
     def forward(self, windows: torch.Tensor, ahead: torch.Tensor) -> torch.Tensor:
-        return self.dense(torch.relu(self.lstm(windows)[0][:, -1])) + ahead @ self.effects
+        outputs = self.dense(torch.relu(self.lstm(windows)[0][:, -1]))
+        return outputs + ahead @ self.effects if len(self.effects) else outputs
 
     def weights(self) -> Array:
         return torch.nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy()
@@ -54,17 +66,21 @@ class LstmNetwork(torch.nn.Module):
     ) -> Epochs:
         torch.set_num_threads(1)
         tensors = [self._tensor(values) for values in (windows, ahead, targets)]
-        optimizer = torch.optim.Adam(self.parameters(), lr=rate, fused=True)
+        # The function behind `torch.optim.Adam`, which takes over a second to import torch's compiler.
+        parameters = [parameter for parameter in self.parameters() if parameter.numel()]
+        means, squares = ([torch.zeros_like(each) for each in parameters] for moment in range(2))
+        steps = [self._tensor(np.zeros(())) for each in parameters]
+        per_epoch = max(PERIODS_PER_EPOCH // windows.shape[1], batch)
         while True:
-            order = torch.as_tensor(rng.permutation(len(targets)), device=self.effects.device)
+            order = torch.as_tensor(rng.permutation(len(targets))[:per_epoch], device=self.effects.device)
             total = 0.0
             for *inputs, wanted in zip(*(tensor[order].split(batch) for tensor in tensors), strict=True):
-                optimizer.zero_grad()
                 loss = torch.nn.functional.mse_loss(self(*inputs), wanted)
-                loss.backward()
-                optimizer.step()
+                gradients = list(torch.autograd.grad(loss, parameters))
+                with torch.no_grad():
+                    adam(parameters, gradients, means, squares, [], steps, fused=True, lr=rate, **ADAM)
                 total += loss.item() * len(wanted)
-            yield self.weights(), {"train": total / len(targets)}
+            yield self.weights(), {"train": total / len(order)}
 
     def _tensor(self, values: Array) -> torch.Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self.effects.device)

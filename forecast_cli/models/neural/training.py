@@ -12,6 +12,7 @@ from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.options import Options
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
 
 Epochs = Iterator[tuple[Array, dict[str, float]]]
 """An optimiser at work: after each epoch, its weights and its state, with the error under `train`."""
@@ -59,7 +60,7 @@ class Training(Options):
             if state["train"] <= self.goal or epoch - kept_epoch >= self.patience:
                 break
         if kept is None:
-            raise ForecastError("training diverged at once; lower `learning_rate`")
+            raise ForecastError(_("training diverged at once; lower `learning_rate`"))
         return Trained(kept, kept_error, log)
 
 

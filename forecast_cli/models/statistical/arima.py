@@ -1,19 +1,21 @@
 """Regression with seasonal ARIMA errors."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
 
-from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.models.base import Model
+from forecast_cli.models.statistical.arima_filter import filtered, most_likely
 from forecast_cli.models.statistical.arima_form import Estimate, Form, least_squares, stepwise
 from forecast_cli.models.statistical.design import Design, first_row
 from forecast_cli.models.statistical.diagnostics import (
-    NEGLIGIBLE,
     STRONG_SEASON,
     differences,
     seasonal_strength,
@@ -24,7 +26,7 @@ SeasonalTerms = Annotated[int, Field(ge=0, le=3)]
 Differences = Annotated[int, Field(ge=0, le=2)]
 
 LEAST_ROWS = 3
-MOST_STATES = 400
+MOST_STATES = 900
 LIKELIHOOD_WORK = 600_000
 """Rows times squared states. Past this, exact likelihood takes many seconds."""
 
@@ -40,20 +42,25 @@ class Arima(Model):
     """[p, d, q]. Default: automatic."""
     seasonal_order: tuple[SeasonalTerms, Differences, SeasonalTerms] | None = None
     """[P, D, Q]. Default: automatic if `order` is, and otherwise none."""
-    season: int | None = Field(None, ge=2, le=168)
+    season: int | None = Field(None, ge=2, le=288)
     """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
     drift: bool | None = None
     """A linear trend, under at most one difference. Default: by AICc if `order` is automatic, else none."""
     search_lags: int = Field(0, ge=0, le=100)
     """Lagged values of each keyword to regress on. With 0, keywords are not used."""
-    window: int = Field(1500, ge=10)
-    """The most observed rows, from the end, to estimate on and to forecast from."""
+    window: int | None = Field(None, ge=10)
+    """The most observed rows, from the end, to read. Default: 1,500, or eight seasons if that is more."""
 
     @field_validator("seasonal_order", mode="before")
     @classmethod
     def _season_is_apart(cls, value: Any) -> Any:
         if isinstance(value, list | tuple) and len(value) == 4:
-            raise ValueError(f"give three numbers, [P, D, Q], and put the fourth under `season: {value[3]}`")
+            raise ValueError(
+                _(
+                    "give three numbers, [P, D, Q], and put the fourth under `season: {season}`",
+                    season=value[3],
+                )
+            )
         return value
 
     @property
@@ -61,7 +68,8 @@ class Arima(Model):
         return self.search_lags > 0
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        rows = slice(first_row(snapshot, self.window), len(snapshot))
+        window = self.window or max(1500, 8 * (self.season or snapshot.season))
+        rows = slice(first_row(snapshot, window), len(snapshot))
         design = Design.of(snapshot, rows, self.search_lags)
         target, regressors = design.target.scale(snapshot.target)[rows], design.regressors(snapshot)[rows]
         inputs = np.where(snapshot.usable[rows, None], np.column_stack([target, regressors]), np.nan)
@@ -73,9 +81,8 @@ class Arima(Model):
         form = estimate.form
         effects = np.insert(estimate.effects, 1, 0.0) if not drift else estimate.effects
         errors = np.where(seen, target - regressors @ effects, np.nan)
-        states = max(form.ar_rows, form.order[2] + form.seasonal[2] * form.season + 1)
-        exact = len(errors) * states**2 <= LIKELIHOOD_WORK and not form.is_nearly_exact(estimate.free)
-        free = _most_likely(form, estimate.free, errors) if exact else estimate.free
+        exact = len(errors) * form.states**2 <= LIKELIHOOD_WORK and not form.is_nearly_exact(estimate.free)
+        free = most_likely(form, estimate.free, errors) if exact else estimate.free
         chosen = settings(
             order=list(form.order),
             seasonal_order=list(form.seasonal),
@@ -84,14 +91,16 @@ class Arima(Model):
             estimate="maximum likelihood" if exact else "conditional least squares",
         )
         details = merged(chosen, design.remarks)
-        return FittedArima(form, free, design, effects, self.window, details)
+        return FittedArima(form, free, design, effects, window, details)
 
     def _first_form(self, snapshot: Snapshot, target: Array, seen: np.ndarray) -> Form:
         """The differences, with the given sizes or else small ones that nearly any series can take."""
         season, rows = self.season or snapshot.season, int(seen.sum())
         actual = np.where(seen, target, np.nan)
         seasonal = self.seasonal_order or (0, 0, 0)
-        if self.order is None and self.seasonal_order is None and rows >= 2 * season:
+        if season == 1 and any(seasonal):
+            raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
+        if self.order is None and self.seasonal_order is None and rows >= 2 * season > 2:
             pairs = int(np.sum(seen[season:] & seen[:-season]))
             strong = pairs >= max(4, season // 2) and seasonal_strength(actual, season) > STRONG_SEASON
             seasonal = (0, int(strong), int(rows >= (3 + strong) * season))
@@ -102,11 +111,22 @@ class Arima(Model):
         form = Form(order, seasonal, season)
 
         if (seasonal[0] and order[0] >= season) or (seasonal[2] and order[2] >= season):
-            raise InputError(f"arima: beside seasonal terms, p and q must be below the season, {season}")
+            raise InputError(
+                _("arima: beside seasonal terms, p and q must be below the season, {season}", season=season)
+            )
         if (reach := form.differenced_rows + max(seasonal[0], seasonal[2]) * season) > MOST_STATES:
-            raise InputError(f"arima: these orders reach back {reach} periods; the limit is {MOST_STATES}")
+            raise ForecastError(
+                _(
+                    "arima: these orders reach back {reach} periods; the limit is {limit}. "
+                    "Lower `seasonal_order`, or use a coarser `dataset.frequency`.",
+                    reach=reach,
+                    limit=MOST_STATES,
+                )
+            )
         if self.drift and order[1] + seasonal[1] > 1:
-            raise InputError("arima: two differences remove any `drift`; set `order` with fewer, or drop it")
+            raise ForecastError(
+                _("arima: two differences remove any `drift`; set `order` with fewer, or drop it")
+            )
         return form
 
     def _estimate(self, form: Form, inputs: Array, seen: np.ndarray) -> tuple[Estimate, bool]:
@@ -120,7 +140,7 @@ class Arima(Model):
 
         if (short := sum(form.sizes) + 2 - int(scored(form).sum())) > 0:
             needed = max(len(inputs) + short, form.differenced_rows + form.ar_rows + sum(form.sizes) + 2)
-            raise TooFewRows(needed, len(inputs), "lower orders need fewer")
+            raise TooFewRows(needed, len(inputs), _("lower orders need fewer"))
 
         tables = {False: np.delete(table, 2, axis=1), True: table}
 
@@ -140,46 +160,19 @@ class Arima(Model):
         # Effects change little with the orders, so the search holds them still.
         errors = tables[drift][:, 0] - tables[drift][:, 1:] @ first[drift].effects
         rows, season = int(complete.sum()), form.season
-        most = min(5, season - 1, rows // 8)
+        most = min(5, season - 1 or 5, rows // 8)
         given = self.seasonal_order is not None
         low = form.sizes[2:] if given else (0, 0)
-        high = low if given else (min(2 if season <= 12 else 1, rows // (4 * season)), form.seasonal[2])
+        high = (
+            low
+            if given or season == 1
+            else (min(2 if season <= 12 else 1, rows // (4 * season)), form.seasonal[2])
+        )
         widest = form.with_sizes(most, most, *high)
         if scored(widest).sum() < LEAST_ROWS:
             return first[drift], drift
         form = stepwise(form, (0, 0, *low), widest.sizes, errors, scored(widest))
         return estimated(form, drift), drift
-
-
-def _state_space(form: Form, errors: Array, **options: bool) -> Any:
-    from statsmodels.tsa.statespace.sarimax import SARIMAX
-
-    return SARIMAX(errors, order=form.order, seasonal_order=form.seasonal_order, **options)
-
-
-def _most_likely(form: Form, start: Array, errors: Array) -> Array:
-    """Refine by statsmodels' exact likelihood, which skips NaN."""
-    from scipy.optimize import minimize
-
-    differenced = form.difference(errors)
-    seen = differenced[~np.isnan(differenced)]
-    if not len(start) or len(seen) <= len(start) + 1 or seen.std() < NEGLIGIBLE:
-        return start
-    stationary = replace(
-        form, order=(form.order[0], 0, form.order[2]), seasonal=(form.seasonal[0], 0, form.seasonal[2])
-    )
-    model = _state_space(stationary, differenced / seen.std(), concentrate_scale=True)
-
-    def cost(free: Array) -> float:
-        try:
-            with np.errstate(all="ignore"):
-                likelihood = model.loglike(np.concatenate(form.parts(free)))
-        except np.linalg.LinAlgError:
-            likelihood = np.nan
-        return -likelihood / len(seen) if np.isfinite(likelihood) and likelihood else 1e6
-
-    limits = {"maxiter": 40, "ftol": 1e-7, "eps": 1e-6}
-    return minimize(cost, start, method="L-BFGS-B", bounds=[(-4, 4)] * len(start), options=limits).x
 
 
 @dataclass(frozen=True)
@@ -191,27 +184,31 @@ class FittedArima(Fitted):
     window: int
     found: Details
 
-    def _filtered(self, snapshot: Snapshot, first: int) -> Array:
-        """From row `first`, the one-step forecasts and then those of the horizon."""
-        from statsmodels.tsa.statespace import kalman_filter
-
+    def _unexplained(self, snapshot: Snapshot) -> tuple[Array, Array]:
+        """From the window's first row: what the regressors leave, and what they give through the horizon."""
+        first = first_row(snapshot, self.window)
         explained = (self.design.regressors(snapshot) @ self.effects)[first:]
-        actual = np.append(snapshot.actual[first:], np.full(snapshot.horizon, np.nan))
-        errors = self.design.target.scale(actual) - explained
-        model = _state_space(self.form, errors, enforce_stationarity=not self.form.is_nearly_exact(self.free))
-        # Forecasts do not depend on the variance of the innovations.
-        model.update(np.concatenate([*self.form.parts(self.free), [1.0]]))
-        # Without the predicted states, the forecast of a missing row would come back as zero.
-        needed = kalman_filter.MEMORY_NO_FORECAST_MEAN | kalman_filter.MEMORY_NO_PREDICTED_MEAN
-        forecasts = model.ssm.filter(conserve_memory=kalman_filter.MEMORY_CONSERVE & ~needed).forecasts[0]
-        return self.design.target.unscale(forecasts + explained)
+        return self.design.target.scale(snapshot.actual[first:]) - explained[: -snapshot.horizon], explained
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        return self._filtered(snapshot, first_row(snapshot, self.window))[-snapshot.horizon :]
+        return self.predict_many([snapshot])[0]
+
+    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        forecasts, run = [], None
+        for snapshot in reversed(snapshots):
+            errors, explained = self._unexplained(snapshot)
+            # A filter only looks back, so one pass serves every snapshot that it begins with.
+            if run is None or not np.array_equal(errors, run.errors[: len(errors)], equal_nan=True):
+                run = filtered(self.form, self.free, errors)
+            ahead = run.after(len(errors), snapshot.horizon)
+            forecasts.append(self.design.target.unscale(ahead + explained[len(errors) :]))
+        return forecasts[::-1]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        first = first_row(snapshot, self.window)
-        fit = np.concatenate([np.full(first, np.nan), self._filtered(snapshot, first)[: -snapshot.horizon]])
+        errors, explained = self._unexplained(snapshot)
+        fit = np.full(len(snapshot), np.nan)
+        fit[-len(errors) :] = filtered(self.form, self.free, errors).one_step + explained[: len(errors)]
+        fit = self.design.target.unscale(fit)
         # A diffuse start says nothing until as many rows have been filtered as it has unknowns.
         start = self.form.differenced_rows + self.form.ar_rows * self.form.is_nearly_exact(self.free)
         fit[np.cumsum(snapshot.observed & ~np.isnan(fit)) <= max(start, 1)] = np.nan

@@ -38,6 +38,11 @@ class Form:
     def seasonal_order(self) -> tuple[int, int, int, int]:
         return (*self.seasonal, self.season if any(self.seasonal) else 0)
 
+    @property
+    def states(self) -> int:
+        """Of its state-space form, without the differences."""
+        return max(self.ar_rows, self.order[2] + self.seasonal[2] * self.season + 1)
+
     def with_sizes(self, p: int, q: int, seasonal_p: int, seasonal_q: int) -> "Form":
         return Form((p, self.order[1], q), (seasonal_p, self.seasonal[1], seasonal_q), self.season)
 
@@ -72,10 +77,15 @@ class Form:
         """One-step errors of each column, taken as zero in the rows that the AR part needs to start."""
         from scipy.signal import lfilter
 
-        ar, ma, seasonal_ar, seasonal_ma = self.parts(free)
-        moving = lfilter(self._polynomial(-ar, -seasonal_ar), [1.0, 0.0], differenced, axis=0)
+        ar, ma = self.polynomials(free)
+        moving = lfilter(ar, [1.0, 0.0], differenced, axis=0)
         moving[: self.ar_rows] = 0
-        return lfilter([1.0, 0.0], self._polynomial(ma, seasonal_ma), moving, axis=0)
+        return lfilter([1.0, 0.0], ma, moving, axis=0)
+
+    def polynomials(self, free: Array) -> tuple[Array, Array]:
+        """The AR and MA polynomials in the lag, each multiplied by its seasonal part."""
+        ar, ma, seasonal_ar, seasonal_ma = self.parts(free)
+        return self._polynomial(-ar, -seasonal_ar), self._polynomial(ma, seasonal_ma)
 
     def _polynomial(self, plain: Array, seasonal: Array) -> Array:
         spread = np.zeros(len(seasonal) * self.season + 1)

@@ -7,11 +7,16 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.text import _
 from forecast_cli.models.base import Model
+from forecast_cli.models.statistical.design import first_row
 from forecast_cli.models.statistical.diagnostics import aicc, seasonal_pattern
+
+MOST_VALUES = 600_000
+"""Rows times season: the states that statsmodels writes each time that it smooths."""
 
 Error = Literal["additive", "multiplicative"]
 Trend = Literal["none", "additive", "damped"]
@@ -32,22 +37,30 @@ class Ets(Model):
     """`none`, `additive` or `damped`. Default: automatic."""
     seasonal: Seasonal | None = None
     """`none`, `additive` or `multiplicative`. Default: automatic."""
-    season: int | None = Field(None, ge=2, le=400)
+    season: int | None = Field(None, ge=2, le=1440)
     """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        season, seen = self.season or snapshot.season, snapshot.target[snapshot.observed]
+        season = self.season or snapshot.season
+        first = first_row(snapshot, max(MOST_VALUES // season, 4 * season))
+        seen = snapshot.target[first:][snapshot.observed[first:]]
+        if np.ptp(seen) == 0:
+            raise ForecastError(_("the last {rows:,} values are all the same", rows=len(seen)))
         if seen.min() <= 0 and "multiplicative" in (self.error, self.seasonal):
-            raise InputError("ets: `multiplicative` needs a target above zero throughout; use `additive`")
+            raise ForecastError(
+                _("ets: `multiplicative` needs a target above zero throughout; use `additive`")
+            )
+        if self.seasonal not in (None, "none") and season == 1:
+            raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
         if self.seasonal not in (None, "none") and len(seen) < 2 * season:
-            raise TooFewRows(2 * season, len(seen), "a season takes two cycles to estimate")
+            raise TooFewRows(2 * season, len(seen), _("a season takes two cycles to estimate"))
         kinds = ["additive", "multiplicative"] if seen.min() > 0 else ["additive"]
         errors = [self.error] if self.error else kinds
         trends = [self.trend] if self.trend else ["none", "damped", "additive"]
-        seasonals = [self.seasonal] if self.seasonal else ["none", *kinds * (len(seen) >= 2 * season)]
+        seasonals = [self.seasonal] if self.seasonal else ["none", *kinds * (len(seen) >= 2 * season > 2)]
         # Additive errors under a multiplicative season are unstable, so they are never chosen unasked.
         forms = [
-            Form(error, trend, seasonal, season, float(seen.std()))
+            Form(error, trend, seasonal, season, float(seen.std()), first)
             for error, trend, seasonal in product(errors, trends, seasonals)
             if (error, seasonal) != ("additive", "multiplicative") or (self.error and self.seasonal)
         ]
@@ -62,6 +75,8 @@ class Form:
     season: int
     unit: float
     """The target is divided by this. It is not centred, because a product needs its zero."""
+    first: int
+    """The row at which the recursions start."""
 
     def series(self, snapshot: Snapshot) -> Array:
         """The recursions need every row. They coast through a long gap on the season before it."""
@@ -70,7 +85,7 @@ class Form:
             unusable |= values <= 0  # A closure after the fit would divide by zero.
         for row in np.flatnonzero(unusable):
             values[row] = values[row - self.season if row >= self.season else row - 1]
-        return values
+        return values[self.first :]
 
     def first_states(self, values: Array) -> dict[str, Any]:
         """A classical decomposition for the season, and a line through the first rows for the rest."""
@@ -116,7 +131,7 @@ def _estimated(form: Form, snapshot: Snapshot) -> "FittedEts":
     """By maximum likelihood over observed rows. The `fit` of statsmodels would count filled ones too."""
     from scipy.optimize import minimize
 
-    values, seen = form.series(snapshot), snapshot.observed
+    values, seen = form.series(snapshot), snapshot.observed[form.first :]
     states = form.first_states(values)
     model = form.model(values, states)
 
@@ -161,7 +176,9 @@ class FittedEts(Fitted):
         return path * form.unit
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        return np.append(np.nan, self._smoothed(snapshot)[0][1:]) * self.form.unit
+        return (
+            np.append(np.full(self.form.first + 1, np.nan), self._smoothed(snapshot)[0][1:]) * self.form.unit
+        )
 
     def details(self) -> Details:
         form, smoothing = self.form, {name: round(value, 4) for name, value in self.smoothing.items()}

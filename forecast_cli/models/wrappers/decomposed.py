@@ -11,6 +11,7 @@ from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.decomposition import Decomposition, regroup, reuse
 from forecast_cli.decomposition.regroup import Group
+from forecast_cli.models.base import LastValue, is_constant
 
 Splitter = Callable[[Array, int], Array]
 """From values and a count to that many rows that sum to the values."""
@@ -37,6 +38,8 @@ class Decomposed:
         return reuse.whole(self.decomposition, values, count, self.seed)
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        if is_constant(snapshot):
+            return self.model.fit(snapshot, rng)
         return replace(self, decomposition=self.decomposition.suited_to(snapshot))._fit(snapshot, rng)
 
     def _fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
@@ -51,7 +54,9 @@ class Decomposed:
             vintages = reuse.stepwise(self.decomposition, snapshot.target, count, self.seed)
         layout = Layout(self, count, groups, vintages)
         pairs = zip(layout.components(snapshot), rng.spawn(len(groups)), strict=True)
-        return FittedDecomposed(layout, [self.model.fit(component, own) for component, own in pairs], found)
+        # A spare mode is zero in training, and may turn up later.
+        fits = [LastValue() if is_constant(part) else self.model.fit(part, own) for part, own in pairs]
+        return FittedDecomposed(layout, fits, found)
 
     def _groups(self, snapshot: Snapshot, parts: Array) -> tuple[list[Group], Details]:
         names = self.decomposition.names(len(parts))

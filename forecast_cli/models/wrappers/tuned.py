@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.distribution import Prediction
-from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
 from forecast_cli.core.validation import error_at, spacing
+from forecast_cli.models.base import is_constant
 
 VALIDATION_SHARE = 0.15
 MAX_ORIGINS = 60
@@ -27,22 +28,27 @@ class Tuned:
         if len(snapshot) < held_out + 3:
             raise TooFewRows(held_out + 3, len(snapshot), _("`tune:` holds rows out for validation"))
         cut = snapshot.origin - held_out
+        if is_constant(snapshot.rewind(cut)):
+            first, candidate = next(iter(self.candidates.items()))
+            return FittedTuned(candidate.fit(snapshot, rng), {first: np.nan})  # Nothing can tell them apart.
         origins = range(cut, len(snapshot) - snapshot.horizon)
         origins = origins[:: spacing(len(origins), MAX_ORIGINS)]
 
-        errors, shortage = {}, None
+        errors, refusal = {}, None
         for label, candidate in self.candidates.items():
             try:
                 # Every candidate starts from the same draws, so that luck decides less.
                 errors[label] = error_at(
                     candidate.fit(snapshot.rewind(cut), copy.deepcopy(rng)), snapshot, origins
                 )
-            except TooFewRows as error:
-                shortage = error
-        if not errors and shortage:
+            except ForecastError as error:
+                refusal = error
+        if not errors and isinstance(refusal, TooFewRows):
             raise TooFewRows(
-                shortage.args[0] + held_out, len(snapshot), _("`tune:` holds rows out for validation")
+                refusal.args[0] + held_out, len(snapshot), _("`tune:` holds rows out for validation")
             )
+        if not errors and refusal:
+            raise refusal
         return FittedTuned(self.candidates[min(errors, key=errors.__getitem__)].fit(snapshot, rng), errors)
 
 
