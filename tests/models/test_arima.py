@@ -145,7 +145,7 @@ def test_five_rows_are_enough_unless_the_given_orders_need_more():
     ("options", "message"),
     [
         ({"order": (7, 0, 0), "seasonal_order": (1, 0, 0)}, "below the season"),
-        ({"seasonal_order": (2, 1, 0), "season": 168}, "the limit is 400"),
+        ({"seasonal_order": (2, 2, 0), "season": 288}, "the limit is 900"),
         ({"order": (0, 2, 0), "drift": True}, "remove any `drift`"),
     ],
 )
