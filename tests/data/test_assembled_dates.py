@@ -133,6 +133,8 @@ def test_a_fiscal_year_with_one_number_asks_which_year_that_is(write, read, refu
     path = write(fiscal_grid(lambda year: f"FY{year + 1}", lambda d: f"{d:%b}", dates))
     assert "`year_named_by`" in refusal(path)
     assert read(path, year_named_by="last_month").target.to_dict() == expected(dates)
+    begun = write([["Visits, FY2011"], ["Month", "n"], *([f"{d:%b}", value(d)] for d in dates[:3])])
+    assert read(begun, year_named_by="last_month").target.to_dict() == expected(dates[:3])
 
 
 def test_a_fiscal_year_whose_months_are_sorted_from_january_is_refused(write, refusal):

@@ -88,8 +88,9 @@ def fiscal_year(
     first = min(firsts, default=1)
     named = list(pd.unique(labels))
     spans = any(map(spans_two_years, named))
-    if spans and not firsts:
-        return int(orders[0][0]), 0
+    if not firsts and (spans or options.year_named_by):  # The year has not reached January yet.
+        first = int(orders[0][0])
+        return first, -(not spans and options.year_named_by == "last_month")
     corner = [folded(cell) for cell in grid.cells[:20, :20].ravel()]
     is_fiscal = any(re.fullmatch(r"fy ?\d*|(fiscal|financial)[ _]?year", text) for text in corner)
     if first == 1 and (spans or is_fiscal):
