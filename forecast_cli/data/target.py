@@ -39,7 +39,8 @@ def frequency_for(table: RawTable, spec: DatasetSpec) -> Frequency:
 
 def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_dates: bool) -> Target:
     name, frequency = table.frame.columns[0], frequency_for(table, spec)
-    if frequency < table.frequency:
+    uneven = frequency.within_day and frequency.multiple % table.frequency.multiple
+    if frequency < table.frequency or uneven:
         raise InputError(
             _(
                 "frequency: {name} is {frequency}, and cannot be made {wanted}.",

@@ -23,6 +23,10 @@ def test_aggregate_makes_hours_unless_the_frequency_is_finer(write, read):
     assert list(read(write(timed("15min", 12)), aggregate="mean", frequency="hourly").target) == [1] * 3
 
 
+def test_minutes_are_not_summed_into_periods_that_they_do_not_fill(write, refusal):
+    assert "is 10min, and cannot be made 15min" in refusal(write(timed("10min", 18)), frequency="15min")
+
+
 def test_irregular_times_need_aggregate(write, read, refusal):
     path = write(timed("7min", 60))
     assert "`aggregate`" in refusal(path)

@@ -54,7 +54,8 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
             [values.iloc[max(rows.start - near, 0) : rows.start], values.iloc[rows.stop :][:near]]
         )
         usual = around.quantile(0.8) if frequency.by_day else around.mean()
-        are_totals = own.iloc[:_FEWEST].median() > ratio**0.45 * usual > 0
+        # A rate of growth has no totals.
+        are_totals = values.min() >= 0 and own.iloc[:_FEWEST].median() > ratio**0.45 * usual > 0
         if are_totals or (frequency.by_day and rows.stop == len(values) and len(found) == 1):
             raise NeedsKeys(
                 _(

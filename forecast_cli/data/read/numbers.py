@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
+
 from forecast_cli.data.read.cells import Cell, folded
 
 _MISSING = {
@@ -85,6 +87,16 @@ def number(cell: Cell, decimal: str = ".") -> float:
     # Scaled in the exponent, so that 1.1万 is exactly 11000.
     value = float(f"{sign}0{digits}.{fraction}e{int(exponent) + _POWERS[unit]}")
     return value if abs(value) < _LARGEST else math.inf
+
+
+def plain_counts(cells: np.ndarray) -> np.ndarray | None:
+    """Most columns have only digits, which numpy reads at once."""
+    try:
+        digits = "".join(cells)
+        counts = cells.astype(float) if digits.isascii() and digits.isdigit() else None
+    except (TypeError, ValueError):  # A workbook's numbers, or an empty cell.
+        return None
+    return counts if counts is not None and counts.max() < 1e15 else None
 
 
 def is_number(cell: Cell) -> bool:

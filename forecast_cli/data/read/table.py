@@ -192,6 +192,8 @@ class Table:
     def numbers(self, name: str, records: np.ndarray, strict: bool = True) -> np.ndarray:
         """NaN where a value is missing, and 0 where it is `closed`. Other text is an error, or else infinite."""
         cells = self.columns[name].cells
+        if name not in self._parsed and (counts := numbers.plain_counts(cells)) is not None:
+            self._parsed[name] = counts
         if name not in self._parsed:
             mark = self._decimal_mark(name)
             parsed = each(cells, lambda cell: numbers.number(cell, mark), float)
