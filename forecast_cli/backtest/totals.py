@@ -36,6 +36,7 @@ def total_of(parts: list[Dataset]) -> Dataset:
     shared = longest.calendar and replace(
         longest.calendar,
         own=tuple(day for day in longest.calendar.own if all(c and day in c.own for c in calendars)),
+        series=(TOTAL,),
     )
     known = longest.known if _share_inputs(parts) else longest.known.iloc[:, :0]
     return replace(longest, target=target, series=TOTAL, calendar=shared, known=known, doubts=None)

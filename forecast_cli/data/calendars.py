@@ -26,9 +26,9 @@ def series_names(data: Data, spec: DatasetSpec) -> list[str]:
 
 
 def names_of(dataset: Dataset, spec: DatasetSpec) -> list[str]:
-    """A lone series goes by its column, or by the label that `where` picks."""
+    """Its label, and any that it had before. A lone series goes by its column, or by what `where` picks."""
     if dataset.series is not None:
-        return [dataset.series]
+        return [dataset.series, *(old for old, new in spec.rename.items() if new == dataset.series)]
     return [str(dataset.target.name), *(labels[0] for labels in spec.where.values() if len(labels) == 1)]
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import forecast_cli as fc
 from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendar.coverage import WHOLE_YEARS
 from tests.calendar.tables import days_with
 from tests.running import park
 from tests.samples import dataset_of
@@ -88,9 +89,10 @@ def test_tables_name_each_day_and_totals_go_by_the_break(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("place", "start", "years"), [("DE", "1990-12-01", "1990"), ("TW", "2100-11-01", "2101")]
+    ("place", "start", "years"), [("DE", "1990-12-01", "1990"), ("TW", "2023-11-01", "2024")]
 )
-def test_a_prediction_warns_of_years_without_holidays(place, start, years):
+def test_a_prediction_warns_of_years_without_holidays(place, start, years, monkeypatch):
+    monkeypatch.setitem(WHOLE_YEARS, "TW", range(1998, 2024))
     config = {"model": "naive", "intervals": False, "dataset": {"target": "visitors", "holidays": place}}
     warnings = fc.predict(config, park(60, start), horizon=6).warnings
     assert sum(f"holidays of {place} for {years}," in line for line in warnings) == 1

@@ -135,6 +135,11 @@ def test_a_row_for_one_series_closes_only_that_one(tmp_path, saved, heading):
     assert closed_days(tmp_path, own, where={"gate": "North"}) == {None: ["03-05", "03-09"]}
 
 
+def test_a_row_may_use_a_series_former_name(tmp_path, saved):
+    own = saved("date,kind,series", "2024-03-05,closed,North", "2024-03-09,closed,")
+    assert closed_days(tmp_path, own, series="gate", rename={"North": "Main"})["Main"] == ["03-05", "03-09"]
+
+
 def test_an_unknown_series_is_refused_with_the_nearest(tmp_path, saved):
     with pytest.raises(InputError, match=r"row 2: .*no series 'Suoth'. The nearest: 'South'"):
         closed_days(tmp_path, saved("date,kind,series", "2024-03-05,closed,Suoth"), series="gate")
