@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from forecast_cli.api.plugins import register
     from forecast_cli.api.predictions import predict
     from forecast_cli.api.result import Result, load
+    from forecast_cli.api.reviews import review
     from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
     from forecast_cli.core.forecaster import Fitted
     from forecast_cli.core.snapshot import Keyword, Snapshot
@@ -36,6 +37,7 @@ __all__ = [
     "predict",
     "register",
     "resume",
+    "review",
     "run",
     "sweep",
 ]
@@ -45,6 +47,7 @@ _HOMES = {
     "api.plugins": ("register",),
     "api.predictions": ("predict",),
     "api.result": ("Result", "load"),
+    "api.reviews": ("review",),
     "core.errors": ("ForecastError", "InputError", "TooFewRows"),
     "core.forecaster": ("Fitted",),
     "core.snapshot": ("Keyword", "Snapshot"),

@@ -16,6 +16,7 @@ from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import manifest_of
 from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.scenario import Scenario
 from forecast_cli.runs.tables import tabulate
 
 
@@ -33,9 +34,9 @@ def prediction_job(config: Config, outlook: Outlook, frame: bytes | None = None)
     return replace(job, config=outlook.as_saved(job.config), warnings=tuple(warnings))
 
 
-def compute(job: Job, workers: Workers) -> Results:
+def compute(job: Job, workers: Workers, scenario: Scenario | None = None) -> Results:
     """The results alone, with nothing written."""
-    return _computed(job, workers, manifest_of(job), None)
+    return _computed(job, workers, manifest_of(job), None, scenario)
 
 
 def save(results: Results, folder: RunFolder) -> None:
@@ -43,21 +44,27 @@ def save(results: Results, folder: RunFolder) -> None:
     _finish(folder, results.manifest, lambda: results)
 
 
-def run_into(folder: RunFolder, job: Job, workers: Workers) -> Results:
+def run_into(folder: RunFolder, job: Job, workers: Workers, scenario: Scenario | None = None) -> Results:
     """Each fit is saved as it finishes, and those that the folder already holds are not made again."""
     manifest = manifest_of(job)
     folder.write_config(resolved(job.config), job.data.frame)
-    return _finish(folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits)))
+    return _finish(
+        folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits), scenario)
+    )
 
 
-def _computed(job: Job, workers: Workers, manifest: Manifest, checkpoints: Checkpoints | None) -> Results:
+def _computed(
+    job: Job, workers: Workers, manifest: Manifest, checkpoints: Checkpoints | None, scenario: Scenario | None
+) -> Results:
     started = time.perf_counter()
     # Each unit cuts its snapshots, fits its model, and forecasts.
     outcomes = execute(job.units(), workers, checkpoints, job.config.name)
     if console.debug:
         for trace in {outcome.trace for outcome in outcomes.values() if outcome.trace}:
             console.err.print(trace)
-    results = tabulate(job, outcomes, manifest)
+    units = scenario.job(job).units() if scenario else []
+    refits = execute(units, workers, label=job.config.name) if units else {}
+    results = tabulate(job, outcomes, manifest, scenario, refits)
     manifest.timings["total"] = round(time.perf_counter() - started, 2)
     return results
 

@@ -1,6 +1,7 @@
 """Forecasts past the end of the data."""
 
 import datetime
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from forecast_cli.core.text import _
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import file_hashes
 from forecast_cli.runs.results import Results
+from forecast_cli.runs.scenario import Scenario
 
 
 def predict(
@@ -31,6 +33,7 @@ def predict(
     until: str | datetime.date | None = None,
     max_age: float | None = None,
     above: float | Mapping[str, float] | None = None,
+    scenario: PathLike | pd.DataFrame | None = None,
     overrides: Sequence[str] = (),
     out: PathLike | None = None,
     output: PathLike | None = None,
@@ -40,7 +43,8 @@ def predict(
 ) -> Result:
     """Fit on all the data, and forecast `horizon` periods past its end or through the date `until`.
 
-    Nothing is written, unless `out` names the place for a run folder or `output` a file to replace.
+    Nothing is written, unless `out` names the place for a run folder or `output` a CSV file or a
+    workbook to replace.
     """
     workers = Workers(jobs, scheduler, progress)
     document, frame = inputs.read(config, data, overrides)
@@ -48,26 +52,47 @@ def predict(
         document.assign("above", Document.of({"above": above}).tree["above"], "--above")
     outlook = Outlook(horizon, None if until is None else str(until).removesuffix(" 00:00:00"), max_age)
     job = pipeline.prediction_job(validated(document), outlook, frame)
+    what_if = None if scenario is None else _scenario(scenario, job)
     if output:
-        _check_output(Path(output), job)
+        _check_output(Path(output), job, what_if)
     if out is None:
-        result = Result(pipeline.compute(job, workers))
+        result = Result(pipeline.compute(job, workers, what_if))
     else:
         folder = RunFolder.create(Path(out), job.config.name)
-        result = Result(pipeline.run_into(folder, job, workers), folder.path)
+        result = Result(pipeline.run_into(folder, job, workers, what_if), folder.path)
     if output and "forecasts" in result.tables:
-        files.write_csv(_schedule_table(result.results), Path(output))
+        files.write_bytes(_output(result.results, Path(output).suffix.lower()), Path(output))
     return result
 
 
-def _check_output(output: Path, job: Job) -> None:
+def _scenario(given: PathLike | pd.DataFrame, job: Job) -> Scenario:
+    if not isinstance(given, pd.DataFrame):
+        return Scenario.read(Path(given), job)
+    with tempfile.TemporaryDirectory() as folder:
+        given.to_csv(path := Path(folder, "scenario.csv"), index=False, encoding="utf-8-sig")
+        return Scenario.read(path, job)
+
+
+def _output(results: Results, suffix: str) -> bytes:
+    if suffix == ".csv":
+        return files.csv_bytes(_schedule_table(results))
+    from forecast_cli.report.workbook import workbook
+
+    return workbook(results)
+
+
+def _check_output(output: Path, job: Job, scenario: Scenario | None) -> None:
     if not output.parent.is_dir():
         raise ForecastError(
             _("cannot write {path}: the folder {folder} does not exist.", path=output, folder=output.parent)
         )
-    if output.suffix.lower() != ".csv" or output.is_dir():
-        raise InputError(_("--output {path}: name a .csv file.", path=output))
-    files.refuse_to_replace(output, file_hashes(job.config, job.data).values(), "--output")
+    if output.suffix.lower() not in (".csv", ".xlsx") or output.is_dir():
+        raise InputError(_("--output {path}: name a .csv or .xlsx file.", path=output))
+    hashes = [
+        *file_hashes(job.config, job.data).values(),
+        *([files.sha256(scenario.content)] if scenario else []),
+    ]
+    files.refuse_to_replace(output, hashes, "--output")
 
 
 def _schedule_table(results: Results) -> pd.DataFrame:
@@ -85,6 +110,9 @@ def _schedule_table(results: Results) -> pd.DataFrame:
             *ranges,
             "mean",
             "chance_above",
+            "scenario",
+            "closed",
+            "event",
             "model",
             "origin",
             "simulated",

@@ -152,10 +152,15 @@ def predict(
     until: Annotated[str | None, Option(metavar="DATE", help="Forecast through this date.")] = None,
     overrides: Set = None,
     out: Out = Path("runs"),
-    output: Annotated[Path | None, Option(metavar="FILE", help="Also replace this CSV, atomically.")] = None,
+    output: Annotated[
+        Path | None, Option(metavar="FILE", help="Also replace this .csv or .xlsx file, atomically.")
+    ] = None,
     max_age: Annotated[int | None, Option(min=0, metavar="DAYS", help="Fail if the data is older.")] = None,
     above: Annotated[
         list[str] | None, Option(metavar="[SERIES=]N", help="Add the chance of passing this limit.")
+    ] = None,
+    scenario: Annotated[
+        Path | None, Option(metavar="FILE", help="Also forecast under this calendar file's rows.")
     ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
@@ -175,6 +180,7 @@ def predict(
         until=until,
         max_age=max_age,
         above=_limits(above or []),
+        scenario=scenario,
         overrides=overrides or (),
         out=out,
         output=output,
@@ -185,6 +191,30 @@ def predict(
     assert result.folder
     show(result.results, result.folder)
     _conclude([(RunFolder(result.folder), not result.failures)], open_report)
+
+
+@app.command()
+def review(
+    runs: Annotated[
+        list[Path], Argument(help="Folders from `forecast predict`, or the folder that holds them.")
+    ],
+    config: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Read the data as this config does, if the files have moved."),
+    ] = None,
+    out: Out = Path("runs"),
+    open_report: Open = False,
+    debug: Debug = False,
+) -> None:
+    """Score issued predictions on the data that has come since."""
+    from forecast_cli.api.reviews import review
+    from forecast_cli.report.terminal import show
+    from forecast_cli.runs.folder import RunFolder
+
+    result = review(runs, config=config, out=out)
+    assert result.folder
+    show(result.results, result.folder)
+    _conclude([(RunFolder(result.folder), True)], open_report)
 
 
 @app.command()

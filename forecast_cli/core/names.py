@@ -13,7 +13,7 @@ TOTAL = "total"
 
 RUN_TABLES = {
     *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),
-    *("comparison", "explain", "totals"),
+    *("comparison", "explain", "totals", "scenario", "recent"),
 }
 """No model may write these."""
 SHARED_TABLES = {

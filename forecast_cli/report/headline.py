@@ -2,13 +2,13 @@
 
 import math
 
-import pandas as pd
-
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _, ngettext
-from forecast_cli.report.labels import from_to, shown_label, weekday_name
-from forecast_cli.report.tables.formats import higher_or_lower, number, percent
-from forecast_cli.report.tables.outlook import amounts
+from forecast_cli.report.answers import prediction, review
+from forecast_cli.report.answers.caveats import last_value_wins, unlike_the_rest
+from forecast_cli.report.answers.misses import miss, weighed_miss
+from forecast_cli.report.labels import from_to, shown_label
+from forecast_cli.report.tables.formats import higher_or_lower, percent
 from forecast_cli.report.tables.scores import p_text
 from forecast_cli.report.view import Difference, View
 
@@ -17,9 +17,19 @@ SIGNIFICANT = 0.05
 
 def answer(view: View) -> list[str]:
     if view.is_prediction:
-        sentences = _prediction(view) if view.models else [_("There is no forecast.")]
+        sentences = prediction.sentences(view)
+    elif view.is_review:
+        sentences = review.sentences(view)
     elif view.ranked:
-        sentences = [_winner(view), _size(view), _luck(view), _main(view), _keywords(view), _gap(view)]
+        # A margin over the other models is no win while the last value does better.
+        beaten = "" if view.ranked[0] == BASELINE else last_value_wins(view)
+        sentences = [
+            beaten or _winner(view),
+            unlike_the_rest(view),
+            *_size(view),
+            "" if beaten else _luck(view),
+        ]
+        sentences += [_main(view), _keywords(view), _gap(view)]
     else:
         sentences = [_("No leak-free model could be scored.")]
     return [sentence for sentence in [*sentences, _failures(view)] if sentence]
@@ -57,36 +67,44 @@ def _winner(view: View) -> str:
     )
 
 
-def _miss(view: View, scores: pd.Series) -> str:
-    """The mean miss, in figures."""
-    share = percent(scores["mape"], ".1")
-    if view.many:
-        mase = f"MASE {scores['mase']:.3f}"
-        return f"{share} ({mase})" if share else mase
-    return f"{number(scores['mae'])} ({share})" if share else number(scores["mae"])
-
-
-def _size(view: View) -> str:
+def _size(view: View) -> list[str]:
     best, horizon = view.ranked[0], view.manifest.horizon
-    furthest = view.frequency.counted(horizon)
+    furthest, rows = view.frequency.counted(horizon), view.table("forecasts", model=best)
     fields = {
-        "target": view.subject(len(view.scored_series)),
         "horizon": from_to("1", furthest) if horizon > 1 else furthest,
-        "span": view.span(view.table("forecasts")["date"]),
+        "span": view.span(rows["date"]),
         "model": best,
-        "miss": _miss(view, view.judged.loc[best]),
     }
+    if view.many:
+        share = weighed_miss(view, best, rows[rows["series"].isin(view.scored_series)])
+        many = {"count": len(view.scored_series), "share": share, "mase": view.judged["mase"][best]}
+        if not view.has_total:
+            return [
+                _(
+                    "Forecasting {count:,} series {horizon} ahead over {span}, {model} missed by {share}, "
+                    "weighing them by size (mean MASE {mase:.3f}).",
+                    **fields | many,
+                )
+            ]
+    fields |= {"target": view.name_of(view.lead), "miss": miss(view, best, view.lead)}
     holidays = view.table("holidays", model=best, days="holiday")
-    if view.by_day and not holidays.empty and (share := percent(holidays["mape"].iloc[0], ".1")):
-        return _(
-            "Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average, "
-            "and by {share} on holidays.",
-            share=share,
-            **fields,
+    if view.by_day and not view.many and len(holidays) and (share := percent(holidays["mape"].iloc[0], ".1")):
+        return [
+            _(
+                "Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average, "
+                "and by {share} on holidays.",
+                share=share,
+                **fields,
+            )
+        ]
+    lines = [
+        _("Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average.", **fields)
+    ]
+    if view.many:
+        lines.append(
+            _("Weighed by size, its {count:,} parts were missed by {share} (mean MASE {mase:.3f}).", **many)
         )
-    return _(
-        "Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average.", **fields
-    )
+    return lines
 
 
 def _p(difference: Difference) -> str:
@@ -182,63 +200,3 @@ def _failures(view: View) -> str:
             len({failure.series for failure in failures}),
         )
     return _("Failed: {models}.", models=", ".join(str(failure.model) for failure in failures))
-
-
-def _prediction(view: View) -> list[str]:
-    rows = view.table("forecasts")
-    fields = {"model": view.main, "target": view.data.target, "span": view.span(rows["date"])}
-    if view.many:
-        sentences = [
-            _("{model} has forecast {count:,} series, {span}.", count=rows["series"].nunique(), **fields)
-        ]
-    elif len(rows) == 1:
-        sentences = [
-            _("{target} is forecast at {value} for {span}.", value=_with_range(view, rows), **fields)
-        ]
-    else:
-        fields |= {
-            "value": amounts(view, pd.Series([rows["forecast"].mean()]))[0],
-            "period": view.frequency.noun,
-        }
-        sentences = [
-            _("{target} is forecast to average {value} per {period}, {span}.", **fields),
-            _peak(view, rows.loc[[rows["forecast"].idxmax()]]),
-        ]
-    if not view.many and not (breaks := view.table("breaks")).empty:
-        sentences.append(_break_total(view, breaks.loc[[breaks["forecast"].idxmax()]]))
-    if view.ranked:
-        miss = _miss(view, view.judged.iloc[0])
-        sentences.append(
-            _("In a backtest on the latest data, {model} missed by {miss} on average.", miss=miss, **fields)
-        )
-    return sentences
-
-
-def _peak(view: View, row: pd.DataFrame) -> str:
-    date = row["date"].iloc[0]
-    fields = {"date": view.date_text(date), "value": _with_range(view, row)}
-    if view.by_day:
-        return _("The peak is {weekday} {date}, at {value}.", weekday=weekday_name(date), **fields)
-    return _("The peak is {date}, at {value}.", **fields)
-
-
-def _break_total(view: View, row: pd.DataFrame) -> str:
-    first = row.iloc[0]
-    fields = {
-        "holiday": first["holiday"],
-        "length": view.frequency.counted(first["periods"]),
-        "start": view.date_text(first["start"]),
-        "value": _with_range(view, row),
-    }
-    if first["whole"]:
-        return _("{holiday} ({length} from {start}) totals {value}.", **fields)
-    return _("{holiday} ({length} of it from {start}) totals {value}.", **fields)
-
-
-def _with_range(view: View, row: pd.DataFrame) -> str:
-    value, lower, upper = amounts(view, row.reindex(columns=["forecast", "lower_80", "upper_80"]).iloc[0])
-    return (
-        _("{value} (80% range: {lower} to {upper})", value=value, lower=lower, upper=upper)
-        if lower
-        else value
-    )

@@ -41,6 +41,23 @@ def shown_label(stored: object) -> str:
     return _(text) if text in _KNOWN else text
 
 
+def effect_label(stored: object) -> str:
+    """Of a piece of explain.csv."""
+    labels = {
+        "level": _("ordinary level"),
+        "weekday": _("weekday"),
+        "time of day": _("time of day"),
+        "season": _("season"),
+        "holiday": _("holiday"),
+        "event": _("event"),
+        "known": _("known columns"),
+        "keywords": _("keywords"),
+        "closed": _("closure"),
+        "capacity": _("capacity"),
+    }
+    return labels.get(str(stored), str(stored))
+
+
 def weekday_name(date: pd.Timestamp, short: bool = False) -> str:
     return shown_label((SHORT_WEEKDAYS if short else WEEKDAYS)[date.weekday()])
 

@@ -13,19 +13,33 @@ from forecast_cli.core.text import _
 from forecast_cli.report.headline import answer
 from forecast_cli.report.marks import Mark, credit_lines
 from forecast_cli.report.remarks import failure_lines, first_lines
-from forecast_cli.report.tables import formats, outlook, scores
+from forecast_cli.report.tables import formats, issued, outlook, scores
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 
 _MOST_ROWS = 150
+_MOST_SERIES = 30
 _MOST_NOTES = 8
 
 
 def show(results: Results, folder: Path) -> None:
     view, manifest = View(results), results.manifest
     if view.is_prediction:
-        shown = [outlook.coming(view, _MOST_ROWS), outlook.breaks(view, _MOST_ROWS)]
+        only = view.lead if view.has_total else None
+        shown = [outlook.coming(view, _MOST_ROWS, only), outlook.by_series(view, _MOST_SERIES)]
+        shown += [
+            outlook.breaks(view, _MOST_ROWS, only),
+            outlook.why(view, 3),
+            outlook.scenario(view, _MOST_SERIES),
+        ]
+    elif view.is_review:
+        shown = [
+            issued.summary(view),
+            issued.by_step(view, 8),
+            issued.worst(view, 5),
+            issued.by_series(view, _MOST_SERIES),
+        ]
     else:
         shown = [scores.ranking(view), scores.look_ahead(view), scores.significance(view)]
         shown += [
@@ -35,14 +49,26 @@ def show(results: Results, folder: Path) -> None:
             scores.by_series(view, 10),
         ]
     print_heading(manifest.name, view.marks(*view.models))
+    _print_assumptions(view.assumptions)
     for table in filter(None, shown):
         print_table(table)
     credit = credit_lines(view.data.credit)
-    print_ending(answer(view), [*first_lines(manifest.notes, _MOST_NOTES), *credit], view.marks(), folder)
+    print_ending(
+        answer(view),
+        [*first_lines(manifest.notes, _MOST_NOTES), *credit],
+        view.marks(),
+        folder,
+        view.assumptions,
+    )
     for warning in manifest.warnings:
         console.warn(warning)
     for line in failure_lines(manifest.failures):
         console.complain(line)
+
+
+def _print_assumptions(lines: Sequence[str]) -> None:
+    for line in lines:
+        console.say(formats.one_line(line), "yellow")
 
 
 def print_heading(name: str, marks: Iterable[Mark]) -> None:
@@ -68,13 +94,20 @@ def print_table(table: Table) -> None:
         console.say(formats.one_line(note), "dim")
 
 
-def print_ending(sentences: Sequence[str], notes: Sequence[str], marks: Iterable[Mark], folder: Path) -> None:
-    """The answer comes last, where it is still on the screen."""
+def print_ending(
+    sentences: Sequence[str],
+    notes: Sequence[str],
+    marks: Iterable[Mark],
+    folder: Path,
+    assumptions: Sequence[str] = (),
+) -> None:
+    """The answer comes last, where it is still on the screen, and so what it assumes is said again."""
     console.say("")
     for note in notes:
         console.say(formats.one_line(note), "dim")
     if notes:
         console.say("")
+    _print_assumptions(assumptions)
     for place, sentence in enumerate(sentences):
         console.say(formats.one_line(sentence), None if place else "bold")
     for mark in marks:

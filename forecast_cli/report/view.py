@@ -1,23 +1,33 @@
 """The questions that tables, sentences and plots all ask of a run's results."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.names import ALL_SERIES, BASELINE
+from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import _, ngettext
+from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.report import colours
 from forecast_cli.report.labels import from_to
 from forecast_cli.report.marks import Mark, marks
+from forecast_cli.report.remarks import first_lines
+from forecast_cli.report.tables import formats
+from forecast_cli.runs.last_year import year_in_periods
 from forecast_cli.runs.results import DataRecord, Manifest, Results
 
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
+MOST_ASSUMPTIONS = 4
+
+
+def expected(rows: pd.DataFrame) -> pd.Series:
+    """What totals and averages are made of. Middle values do not add up: on most days, a rare group's is zero."""
+    return rows["mean"].fillna(rows["forecast"]) if "mean" in rows else rows["forecast"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class Difference:
 class View:
     results: Results
     more_marks: tuple[Mark, ...] = ()
+    _rows_of_series: dict[str, dict] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def manifest(self) -> Manifest:
@@ -53,6 +64,59 @@ class View:
         return self.manifest.kind == "predict"
 
     @property
+    def is_review(self) -> bool:
+        return self.manifest.kind == "review"
+
+    @property
+    def part(self) -> str:
+        """The rows of metrics.csv that it is judged by."""
+        return {"predict": "validation", "review": "issued"}.get(self.manifest.kind, "test")
+
+    @cached_property
+    def has_total(self) -> bool:
+        """Whether it is a network, whose total was forecast."""
+        is_network = self.results.config.get("dataset", {}).get("total", False)
+        return bool(is_network) and not self.table("forecasts", series=TOTAL).empty
+
+    @cached_property
+    def by_size(self) -> list[str]:
+        """The series that were forecast: the total, and then from the largest."""
+        if not self.many or (rows := self.table("forecasts")).empty:
+            return []
+        sizes = (expected(rows) if self.is_prediction else rows["actual"]).abs()
+        names = (
+            sizes.groupby(rows["series"], sort=False).mean().sort_values(ascending=False, kind="stable").index
+        )
+        return sorted(names, key=lambda name: not (self.has_total and name == TOTAL))
+
+    @property
+    def lead(self) -> str | None:
+        """The series that the sentences are about. None where there is only one."""
+        return next(iter(self.by_size), None)
+
+    def in_order(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if "series" not in rows:
+            return rows
+        places = {name: place for place, name in enumerate(self.by_size)}
+        return rows.sort_values("series", key=lambda names: names.map(places), kind="stable")
+
+    def label(self, series: str) -> str:
+        return _("total") if self.has_total and series == TOTAL else series
+
+    def name_of(self, series: str | None) -> str:
+        """As the subject of a sentence."""
+        if self.has_total and series == TOTAL:
+            return _("{target} (total)", target=self.data.target)
+        return series or self.data.target
+
+    @property
+    def assumptions(self) -> list[str]:
+        """What a reader must see before the numbers. Those of small series wait in the manifest."""
+        places = {name: place for place, name in enumerate(self.by_size)}
+        lines = sorted(self.manifest.assumptions, key=lambda line: places.get(line.partition(": ")[0], 0))
+        return first_lines(lines, MOST_ASSUMPTIONS)
+
+    @property
     def frequency(self) -> Frequency:
         return self.data.frequency
 
@@ -68,6 +132,10 @@ class View:
     def table(self, name: str, **where: str | None) -> pd.DataFrame:
         """Empty if the run has none. A condition that is None is left out."""
         table = self.results.tables.get(name, pd.DataFrame())
+        if where.get("series") is not None and "series" in table:
+            if name not in self._rows_of_series:
+                self._rows_of_series[name] = table.groupby("series").indices
+            table = table.iloc[self._rows_of_series[name].get(where.pop("series"), [])]
         for column, value in where.items():
             if value is not None and not table.empty:
                 table = table[table[column] == value]
@@ -80,7 +148,7 @@ class View:
 
     @cached_property
     def judged(self) -> pd.DataFrame:
-        return self.scores("validation" if self.is_prediction else "test")
+        return self.scores(self.part)
 
     @cached_property
     def leaky(self) -> list[str]:
@@ -120,11 +188,12 @@ class View:
     @cached_property
     def scored_series(self) -> list[str]:
         """Those that every model finished, which are the ones that the overall scores cover."""
-        rows = self.table("metrics", part="test")
+        rows = self.table("metrics", part="issued" if self.is_review else "test")
         if not self.many or rows.empty:
             return []
         counts = rows[rows["series"] != ALL_SERIES].groupby("series", sort=False).size()
-        return list(counts.index[counts == rows["model"].nunique()])
+        names = list(counts.index[counts == rows["model"].nunique()])
+        return [name for name in names if not (self.has_total and name == TOTAL)] or names
 
     def difference(self, model: str, against: str) -> Difference:
         rows = self.table("significance", model=model, against=against)
@@ -162,17 +231,115 @@ class View:
         return ngettext("{count:,} series", "{count:,} series", count) if self.many else self.data.target
 
     @cached_property
-    def precision_like(self) -> float:
-        """A value that needs as many decimals as the smallest series does. Counts of people stay whole."""
+    def _scales(self) -> dict[str | None, tuple[int, bool]]:
+        """Each series' decimals, and whether it counts whole things. A large count needs none."""
         rows = self.table("data").dropna(subset="actual")
-        sizes = rows["actual"].abs()
-        typical = sizes.groupby(rows["series"]).median().min() if self.many else sizes.median()
-        return 1000 if (sizes % 1 == 0).all() and typical >= 20 else typical or sizes.mean()
+        names = rows["series"] if self.many else pd.Series("", rows.index)
+        latest = rows["actual"].abs().groupby(names).tail(self.frequency.memory)
+        whole = (rows["actual"] % 1 == 0).groupby(names).all()
+        found = {}
+        for name, size in latest.groupby(names).mean().items():
+            decimals = max(0, 3 - math.floor(math.log10(size))) if size > 0 else 0
+            if whole[name]:
+                decimals = 0 if size >= 20 else min(decimals, 1 if size >= 1 else 2)
+            found[name or None] = min(decimals, 15), bool(whole[name])
+        return found
+
+    def decimals(self, series: str | None) -> int:
+        return self._scales[series][0]
+
+    def is_whole(self, series: str | None) -> bool:
+        return self._scales[series][1]
+
+    def amount(self, value: float, series: str | None) -> str:
+        return formats.count(value, self.decimals(series))
+
+    def amounts(self, values: Iterable[float], series: str | None, signed: bool = False) -> list[str]:
+        return [formats.count(value, self.decimals(series), signed) for value in values]
+
+    def error_text(self, value: float, series: str | None, signed: bool = False) -> str:
+        """An error is smaller than the values, and may need one more decimal to show."""
+        decimals = self.decimals(series)
+        return formats.count(value, decimals + (0 < abs(value) * 10**decimals < 100), signed)
+
+    def totals(self, series: str | None = None) -> pd.DataFrame:
+        """Over a prediction's horizon. A folder of format 1 has none of its own."""
+        if "totals" in self.results.tables:
+            return self.table("totals", series=series)
+        rows = self.table("forecasts", series=series)
+        groups = rows.groupby("series" if self.many else "model", sort=False)
+        return groups.agg(start=("date", "min"), forecast=("forecast", "sum")).reset_index()
+
+    def limit(self, series: str | None) -> float | None:
+        limits = self.totals(series).get("above")
+        return None if limits is None or limits.isna().all() else float(limits.iloc[0])
+
+    @cached_property
+    def peaks(self) -> pd.DataFrame:
+        """Each series' row with the highest forecast."""
+        rows, key = self.table("forecasts"), "series" if self.many else "model"
+        return rows.loc[rows.groupby(key)["forecast"].idxmax()].set_index(key)
+
+    def pieces(self, series: str | None) -> pd.DataFrame:
+        """Of a prediction: a row per date, and a column for each effect that does anything."""
+        if (rows := self.table("explain", series=series)).empty:
+            return rows
+        wide = rows.pivot(index="date", columns="effect", values="change")[rows["effect"].unique()].fillna(0)
+        return wide.loc[:, (wide != 0).any() | (wide.columns == "level")]
+
+    def year_back(self, series: str | None) -> int:
+        dates = self.table("forecasts", series=series)["date"]
+        return year_in_periods(self.frequency, dates.min(), len(dates))
+
+    def last_year(self, series: str | None) -> pd.Series:
+        """By date: the value of a year before, as a prediction's totals compare it."""
+        return self.table("data", series=series).set_index("date")["actual"].shift(self.year_back(series))
+
+    def _named(self, rows: pd.DataFrame) -> list[list[str]]:
+        """The holiday, the closure and the event of each row of data.csv."""
+        names = rows.reindex(columns=["holiday", "closed", "event"]).astype(object).fillna("").to_numpy()
+        return [[holiday, _closure(closed), event] for holiday, closed, event in names]
+
+    def occasions(self, rows: pd.DataFrame) -> list[str]:
+        """What is special about each of these dates, in its own series."""
+        keys = ["series", "date"] if self.many else ["date"]
+        data = self.table("data")
+        days = rows[keys].merge(
+            data[data["date"].between(rows["date"].min(), rows["date"].max())], how="left"
+        )
+        own = [listed(filter(None, names)) for names in self._named(days)]
+        if not (self.has_total and (is_total := (days["series"] == TOTAL).to_numpy()).any()):
+            return own
+        of_all = iter(self.occasions_of_all(pd.DatetimeIndex(days["date"][is_total])))
+        return [next(of_all) if takes_all else text for text, takes_all in zip(own, is_total, strict=True)]
+
+    def occasions_of_all(self, dates: pd.DatetimeIndex) -> list[str]:
+        """Likewise, in any series. One that only some of them have says which."""
+        data = self.table("data")
+        data = data[data["date"].isin(dates)]
+        found: dict[pd.Timestamp, dict[str, list[str]]] = {date: {} for date in dates}
+        series = data["series"] if self.many else [""] * len(data)
+        for date, name, texts in zip(data["date"], series, self._named(data), strict=True):
+            for text in filter(None, texts):
+                found[date].setdefault(text, []).append(name)
+        every = data.groupby("date").size()
+        return [
+            listed(
+                text
+                if len(names) == every[date]
+                else _("{name} ({series})", name=text, series=listed(names, 2))
+                for text, names in found[date].items()
+            )
+            for date in dates
+        ]
 
     def context(self, horizon: int) -> int:
         """The periods of history to draw before a forecast."""
-        season = self.frequency.season
-        return max(2 * horizon, 4 * season if self.by_day else 2 * season) if self.is_prediction else 0
+        frequency = self.frequency
+        if self.is_review:
+            return max(horizon, frequency.season)
+        usual = frequency.season * (4 if frequency.within_day else 8 if self.by_day else 3)
+        return max(2 * horizon, usual, 15) if self.is_prediction else 0
 
     def history(self, series: str | None = None) -> pd.DataFrame:
         """`actual` and `holiday` by date."""
@@ -209,13 +376,16 @@ class View:
             return [None]
         rows = self.table("forecasts")
         names = self.data.series if rows.empty else list(rows["series"].unique())
-        if len(names) <= count or self.is_prediction or len(self.scored_series) < count:
+        if self.is_prediction or self.is_review:
+            return [*(self.by_size or names)[:count]]
+        if len(names) <= count or len(self.scored_series) < count:
             return [*names[:count]]
         errors = self.series_errors[self.ranked[0]].loc[self.scored_series].sort_values()
         places = list(np.linspace(0, len(errors) - 1, count).round().astype(int))
         # Readers judge by the first, so it is a typical one and not the best.
         del places[count // 2]
-        return list(errors.index[list(dict.fromkeys([len(errors) // 2, *places]))])
+        spread = list(errors.index[list(dict.fromkeys([len(errors) // 2, *places]))])
+        return [TOTAL, *spread[:1], *spread[2:]][:count] if self.has_total else spread
 
     @cached_property
     def series_errors(self) -> pd.DataFrame:
@@ -223,3 +393,8 @@ class View:
         rows = self.table("metrics", part="test")
         rows = rows[rows["series"] != ALL_SERIES]
         return rows.pivot(index="series", columns="model", values="mase").reindex(rows["series"].unique())
+
+
+def _closure(name: str) -> str:
+    """A row with no name of its own is called by its kind."""
+    return _("closed") if name == "closed" else name and _("closed: {name}", name=name)

@@ -12,12 +12,13 @@ from forecast_cli.report.page import charts
 from forecast_cli.report.page.html import Block, Bullets, Chart, Code, Image, Page, Section
 from forecast_cli.report.plots import draw_plots
 from forecast_cli.report.remarks import failure_lines, first_lines, shareable, without_folders
-from forecast_cli.report.tables import details, outlook, scores
+from forecast_cli.report.tables import details, issued, outlook, scores
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 
 _MOST_ROWS = 1000
+_MOST_SERIES = 400
 _MOST_NOTES = 40
 _GLOSSARY = N_(
     "MAE is the mean miss, and RMSE weighs large misses more. MAPE and sMAPE are the miss as a share. "
@@ -35,7 +36,13 @@ def _page(view: View, images: dict[str, Image]) -> Page:
     manifest, config = view.manifest, view.results.config
     problems = shareable([*manifest.warnings, *failure_lines(manifest.failures)], config)
     parts: dict[str, list[Block | None]] = {_("Warnings"): [Bullets(problems)] if problems else []}
-    parts |= _prediction(view) if view.is_prediction else _backtest(view, images)
+    parts |= (
+        _prediction(view)
+        if view.is_prediction
+        else _review(view)
+        if view.is_review
+        else _backtest(view, images)
+    )
     parts |= {
         _("Keywords"): [
             details.keywords(view),
@@ -51,13 +58,13 @@ def _page(view: View, images: dict[str, Image]) -> Page:
             *map(images.get, ["training", "training_state"]),
         ],
         _("Data"): [*_data(view), images.get("series")],
-        _("How to rerun"): _rerun(view),
+        _("How to rerun"): [] if view.is_review else _rerun(view),
     }
     sections = [Section(title, list(filter(None, blocks))) for title, blocks in parts.items()]
     subtitle = " ".join(
         [f"forecast {manifest.kind}, {manifest.created[:10]}.", *credit_lines(view.data.credit)]
     )
-    return Page(manifest.name, view.marks(*view.models), answer(view), sections, subtitle)
+    return Page(manifest.name, view.marks(*view.models), answer(view), sections, subtitle, view.assumptions)
 
 
 def _chart(view: View) -> list[Block | None]:
@@ -66,8 +73,8 @@ def _chart(view: View) -> list[Block | None]:
     hints = [_(charts.HOW_TO_USE)]
     if view.many and len(chart.views) < len(view.data.series):
         counts = {"shown": len(chart.views), "count": len(view.data.series)}
-        if view.is_prediction:
-            hints.append(_("The list has {shown} of {count:,} series.", **counts))
+        if view.is_prediction or view.is_review:
+            hints.append(_("The list has the {shown} largest of {count:,} series.", **counts))
         else:
             hints.append(
                 _(
@@ -104,12 +111,28 @@ def _backtest(view: View, images: dict[str, Image]) -> dict[str, list[Block | No
 
 
 def _prediction(view: View) -> dict[str, list[Block | None]]:
-    backtest = scores.unranked(
-        view, "validation", _("Errors in a backtest on the latest data"), [_(_GLOSSARY)]
-    )
     return {
-        _("Forecast"): [*_chart(view), outlook.breaks(view, _MOST_ROWS), outlook.coming(view, _MOST_ROWS)],
-        _("Track record"): [backtest, scores.steps(view, 12), scores.holidays(view)],
+        _("Forecast"): [
+            *_chart(view),
+            outlook.by_series(view, _MOST_SERIES),
+            outlook.scenario(view, _MOST_ROWS),
+        ],
+        _("Holidays"): [outlook.breaks(view, _MOST_ROWS)],
+        _("Period by period"): [outlook.coming(view, _MOST_ROWS)],
+        _("Why"): [charts.pieces_chart(view), outlook.why(view, 100)],
+        _("Track record"): [
+            scores.track_record(view, _MOST_SERIES, [_(_GLOSSARY)]),
+            scores.steps(view, 12),
+            None if view.many else scores.holidays(view),
+        ],
+    }
+
+
+def _review(view: View) -> dict[str, list[Block | None]]:
+    return {
+        _("Forecasts"): _chart(view),
+        _("Scores"): [issued.summary(view), issued.by_series(view, _MOST_SERIES)],
+        _("Where it errs"): [issued.by_step(view, 14), issued.worst(view, 10)],
     }
 
 
@@ -138,10 +161,11 @@ def _data(view: View) -> list[Block | None]:
 def _rerun(view: View) -> list[Block | None]:
     manifest = view.manifest
     config = yaml.safe_dump(without_folders(view.results.config), allow_unicode=True, sort_keys=False)
+    scenario = "".join(f" --scenario source/{name}" for name in view.results.kept)
     versions = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
     return [
         _("In the folder that holds this page:"),
-        Code(f"forecast {manifest.kind} config.yaml"),
+        Code(f"forecast {manifest.kind} config.yaml{scenario}"),
         _("Its settings, with folder names left out:"),
         Code(config),
         _("Made with {versions}.", versions=versions),

@@ -80,6 +80,9 @@ class RunFolder:
         files.write_text(manifest.model_dump_json(indent=2) + "\n", self.path / "manifest.json")
 
     def write_tables(self, results: Results) -> None:
+        for name, content in results.kept.items():
+            (self.path / "source").mkdir(exist_ok=True)
+            files.write_bytes(content, self.path / "source" / name)
         for name, table in results.tables.items():
             files.write_csv(table, self.path / f"{name}.csv")
             kinds = {heading: infer_dtype(column) for heading, column in table.items()}
@@ -130,7 +133,8 @@ class RunFolder:
         except yaml.YAMLError as error:
             raise _damaged(self.config, error) from error
         frame = self.path / FRAME_FILE
-        return Results(manifest, config, tables, frame.read_bytes() if frame.is_file() else None)
+        kept = {path.name: path.read_bytes() for path in self.path.glob("source/scenario*")}
+        return Results(manifest, config, tables, frame.read_bytes() if frame.is_file() else None, kept)
 
     def _table(self, name: str, record: TableRecord) -> pd.DataFrame:
         path = self.path / f"{files.file_name(name)}.csv"

@@ -1,6 +1,6 @@
 """What a run found: a manifest, its config and long tables. Reports are made from this alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
@@ -47,7 +47,7 @@ class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     status: Literal["running", "interrupted", "failed", "complete"] = "running"
     """A run that was killed stays `running`."""
-    kind: Literal["run", "predict", "sweep", "compare", "reproduce"]
+    kind: Literal["run", "predict", "sweep", "compare", "reproduce", "review"]
     name: str
     created: str
     seed: int = 0
@@ -80,3 +80,5 @@ class Results:
     """By file stem; docs/run-folder.md lists them. A table that does not apply is absent."""
     frame: bytes | None = None
     """A DataFrame that stood in for the data file, as the CSV that was read."""
+    kept: dict[str, bytes] = field(default_factory=dict)
+    """Other files under source/, by name: a prediction's scenario."""

@@ -1,15 +1,18 @@
 """The score tables of a run."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from forecast_cli.config.lineup import Entry
 from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
+from forecast_cli.runs.results import ModelRecord
 from forecast_cli.scoring.metrics import over_series, scores
 from forecast_cli.scoring.significance import significance
 
 
 def score_tables(
-    parts: dict[str, pd.DataFrame], entries: list[Entry], overlap: int, has_total: bool
+    parts: dict[str, pd.DataFrame], entries: Sequence[Entry | ModelRecord], overlap: int, has_total: bool
 ) -> dict[str, pd.DataFrame]:
     """`parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged."""
     judged = list(parts.values())[-1]
@@ -40,7 +43,7 @@ def score_tables(
     return tables
 
 
-def _tests(rows: pd.DataFrame, entries: list[Entry], overlap: int) -> pd.DataFrame:
+def _tests(rows: pd.DataFrame, entries: Sequence[Entry | ModelRecord], overlap: int) -> pd.DataFrame:
     many = "series" in rows
     loss = (rows["actual"] - rows["forecast"]).abs() / (rows["scale"] if many else 1)
     losses = loss.groupby([rows["series" if many else "origin"], rows["model"]]).mean().unstack()

@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.collect import collect, long_table
@@ -11,19 +13,50 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
+from forecast_cli.core.files import sha256
+from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.runs.breaks import Row, break_totals, horizon_total
+from forecast_cli.runs.breaks import Row, Totals
 from forecast_cli.runs.explain import explanation
+from forecast_cli.runs.own_rows import unlearnt_events
 from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.scenario import Scenario
 from forecast_cli.runs.score_tables import score_tables
 
 _FORECAST_COLUMNS = ["model", "repeat", "origin", "date", "step", "actual", "forecast"]
-_FORECAST_COLUMNS += ["lower_80", "upper_80", "lower_95", "upper_95", "series", "mean", "chance_above"]
+_FORECAST_COLUMNS += [
+    "lower_80",
+    "upper_80",
+    "lower_95",
+    "upper_95",
+    "series",
+    "mean",
+    "chance_above",
+    "scenario",
+]
+_MARKED = {
+    "forecasts",
+    "metrics",
+    "steps",
+    "holidays",
+    "significance",
+    "breaks",
+    "totals",
+    "explain",
+    "recent",
+}
+"""A table that is copied out of its folder still says what it rests on."""
 
 
-def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Results:
-    """Also completes the manifest's failures, notes and timings."""
+def tabulate(
+    job: Job,
+    outcomes: dict[str, Outcome],
+    manifest: Manifest,
+    scenario: Scenario | None = None,
+    refits: dict[str, Outcome] | None = None,
+) -> Results:
+    """Also completes the manifest's failures, notes and timings. `refits` are the outcomes of the scenario's job."""
     fits = job.fits()
     found = collect(fits, outcomes, joins_repeats=job.kind == "predict")
     manifest.failures += found.failures
@@ -39,7 +72,16 @@ def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Resu
         parts = {"train": training, "test": forecasts}
         if job.kind == "predict":
             parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
-            tables |= _of_a_prediction(models, job)
+            what_if: dict[str | None, Array] = {}
+            if scenario:
+                what_if, warnings = scenario.values(
+                    found.models, models, scenario.by_series(job, refits or {})
+                )
+                manifest.warnings += [*scenario.warnings(), *warnings]
+                forecasts["scenario"] = np.concatenate([what_if[m.fit.dataset.series][0] for m in models])
+            assumed_events = {row.name for row in scenario.rows} if scenario else set()
+            manifest.warnings += unlearnt_events(job, assumed_events)
+            tables |= _of_a_prediction(models, job, what_if)
         split = job.config.split
         tables |= score_tables(
             parts,
@@ -51,7 +93,7 @@ def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Resu
         tables["fitted"] = training[training["repeat"] == 0].filter(
             ["model", "series", "date", "actual", "forecast"]
         )
-        _mark(tables, job)
+        tables = _marked(tables, job)
         manifest.notes += _left_out_of_overall(models, job)
         manifest.notes += _refused_intervals(models)
 
@@ -64,22 +106,33 @@ def tabulate(job: Job, outcomes: dict[str, Outcome], manifest: Manifest) -> Resu
     if "components" in details:
         details["components"], name = _one_decomposition(details["components"], job)
         manifest.notes.append(_("The components are those of {model}, at its last fit.", model=name))
-    return Results(manifest, resolved(job.config), tables | details, job.data.frame)
+    kept = {}
+    if scenario and manifest.data:
+        name = f"scenario{PurePath(scenario.file).suffix.lower()}"
+        kept[name], manifest.data.hashes[f"source/{name}"] = scenario.content, sha256(scenario.content)
+        tables |= {"scenario": scenario.table()} if scenario.rows else {}
+    return Results(manifest, resolved(job.config), tables | details, job.data.frame, kept)
 
 
 def _data_tables(job: Job) -> dict[str, pd.DataFrame]:
     """The series as it was read, so that a run folder can be shown without its sources."""
     frames, searches = [], []
     for dataset, plan in job.plans:
-        rows = len(dataset) + (plan.horizon if job.kind == "predict" else 0)
-        dates = dataset.dates(rows)
-        columns = {"date": dates, "actual": dataset.target.reindex(dates).to_numpy()}
-        if dataset.calendar:
-            columns["holiday"] = dataset.calendar.labels(dates, dataset.frequency)
-        frames.append(pd.DataFrame(columns | ({} if dataset.series is None else {"series": dataset.series})))
+        frames.append(series_table(dataset, len(dataset) + (plan.horizon if job.kind == "predict" else 0)))
         if dataset.series is None and not dataset.search.columns.empty:
             searches.append(_long_searches(dataset))
     return {"data": pd.concat(frames, ignore_index=True)} | ({"searches": searches[0]} if searches else {})
+
+
+def series_table(dataset: Dataset, rows: int) -> pd.DataFrame:
+    """Its first `rows` periods, which may run past the data, with the names of holidays, closures and events."""
+    dates = dataset.dates(rows)
+    columns = {"date": dates, "actual": dataset.target.reindex(dates).to_numpy()}
+    if dataset.calendar:
+        columns["holiday"] = dataset.calendar.labels(dates, dataset.frequency)
+        named = dataset.calendar_columns(rows)
+        columns |= {kind: named[f"{kind}_name"] for kind in ("closed", "event") if f"{kind}_name" in named}
+    return pd.DataFrame(columns | ({} if dataset.series is None else {"series": dataset.series}))
 
 
 def _long_searches(dataset: Dataset) -> pd.DataFrame:
@@ -87,13 +140,16 @@ def _long_searches(dataset: Dataset) -> pd.DataFrame:
     return stacked.rename("searches").reset_index()
 
 
-def _of_a_prediction(models: list[ModelForecasts], job: Job) -> dict[str, pd.DataFrame]:
+def _of_a_prediction(
+    models: list[ModelForecasts], job: Job, what_if: dict[str | None, Array]
+) -> dict[str, pd.DataFrame]:
     breaks, totals = [], []
     for model in models:
-        dataset, paths = model.fit.dataset, model.paths()
+        dataset = model.fit.dataset
+        sums = Totals(model, what_if.get(dataset.series))
         label: Row = {} if dataset.series is None else {"series": dataset.series}
-        breaks += [label | total for total in break_totals(model, paths)]
-        totals.append(label | horizon_total(model, paths, job.limit_of(dataset)))
+        breaks += [label | total for total in sums.of_breaks()]
+        totals.append(label | sums.of_horizon(job.limit_of(dataset)))
     tables = {
         "totals": pd.DataFrame(totals),
         "breaks": pd.DataFrame(breaks),
@@ -102,23 +158,18 @@ def _of_a_prediction(models: list[ModelForecasts], job: Job) -> dict[str, pd.Dat
     return {name: table for name, table in tables.items() if table is not None and len(table)}
 
 
-def _mark(tables: dict[str, pd.DataFrame], job: Job) -> None:
-    """A table that is copied out of its folder still says what it rests on."""
-    leaky = [entry.name for entry in job.entries if entry.look_ahead]
-    for name in {
-        "forecasts",
-        "metrics",
-        "steps",
-        "holidays",
-        "significance",
-        "breaks",
-        "totals",
-        "explain",
-    } & set(tables):
-        if job.config.look_ahead:
+def _marked(tables: dict[str, pd.DataFrame], job: Job) -> dict[str, pd.DataFrame]:
+    if job.config.look_ahead:
+        leaky = [entry.name for entry in job.entries if entry.look_ahead]
+        for name in _MARKED & set(tables):
             tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
-        if job.data.simulated:
-            tables[name] = tables[name].assign(simulated=True)
+    return marked_simulated(tables) if job.data.simulated else tables
+
+
+def marked_simulated(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    return {
+        name: table.assign(simulated=True) if name in _MARKED else table for name, table in tables.items()
+    }
 
 
 def _left_out_of_overall(models: list[ModelForecasts], job: Job) -> list[str]:

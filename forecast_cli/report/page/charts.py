@@ -9,12 +9,13 @@ import pandas as pd
 
 from forecast_cli.core.text import N_, _
 from forecast_cli.report import colours
-from forecast_cli.report.labels import from_to, range_label
+from forecast_cli.report.labels import effect_label, from_to, range_label
 from forecast_cli.report.page.html import Chart
 from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.view import View
 
 MOST_SERIES = 30
+MOST_EXPLAINED = 10
 MOST_HISTORY = 1500
 LINES_AT_FIRST = 3
 POINTS_AT_FIRST = 120
@@ -119,13 +120,22 @@ def _value_range(traces: list[Json], since: str) -> list[float]:
     return [low - padding, high + padding]
 
 
+def _stamps(view: View) -> list[Json]:
+    """A chart that is saved as a picture keeps its marks."""
+    return [_STAMP | {"text": mark.shown_label.upper()} for mark in view.marks()]
+
+
 def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Json]) -> Json:
     """The traces over the actual values. It opens on the last of `dates`, and zooms out to the history."""
     history = view.history(series)
     first, context = history.index.get_loc(dates[0]), view.context(len(dates))
     opening = history.index[max(0, first - context) : first + len(dates)]
-    opening = opening if view.is_prediction else opening[-POINTS_AT_FIRST:]
-    history = history.iloc[max(0, first - max(context, MOST_HISTORY)) :]
+    opening = opening if view.is_prediction or view.is_review else opening[-POINTS_AT_FIRST:]
+    most = MOST_HISTORY if series in (None, view.lead) else MOST_HISTORY // 3
+    # A review's data may run far past the forecasts that it scores.
+    history = history.iloc[max(0, first - max(context, most)) : first + len(dates) + max(context, most)]
+    if view.is_prediction and (before := view.last_year(series)[opening]).notna().any():
+        traces = [line(_("last year"), before, colours.BASELINE, mode="lines", legendrank=1500), *traces]
     names = [f"  {_text(name)}" if name else "" for name in history["holiday"]]
     actual = line(
         _("actual"), history["actual"], colours.INK, text=names, hovertemplate="%{y}%{text}", legendrank=1
@@ -134,8 +144,7 @@ def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Jso
     holidays, shapes = _holidays(view, history, sum(values) / 2)
     pad = (history.index[1] - history.index[0]) / 2
     layout = _LAYOUT | {
-        # A chart that is saved as a picture keeps its marks.
-        "annotations": [_STAMP | {"text": mark.shown_label.upper()} for mark in view.marks()],
+        "annotations": _stamps(view),
         "shapes": shapes,
         "xaxis": {
             "type": "date",
@@ -145,7 +154,7 @@ def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Jso
             "automargin": True,
         },
         "yaxis": {
-            "title": {"text": _text((series or view.data.target)[:60]), "standoff": 8},
+            "title": {"text": _text(view.name_of(series)[:60]), "standoff": 8},
             "range": values,
             "tickformat": ",~r",
             "hoverformat": ",.7~r",
@@ -169,7 +178,7 @@ def forecast_chart(view: View) -> Chart | None:
     for series in view.sample(MOST_SERIES):
         if not (paths := view.paths(series)):
             continue
-        first = next(iter(paths))
+        first = view.main if view.is_review and view.main in paths else next(iter(paths))
         levels = () if first in view.leaky else (95, 80) if view.is_prediction else (80,)
         traces = []
         for level in levels:
@@ -185,5 +194,37 @@ def forecast_chart(view: View) -> Chart | None:
             traces.append(
                 line(model, path["forecast"], view.colour(model), dash, visible=is_shown or "legendonly")
             )
-        views[series or ""] = _over_time(view, series, paths[first].index, traces)
+        if "scenario" in paths[first]:
+            traces.append(line(_("scenario"), paths[first]["scenario"], colours.PALETTE[1], "dash"))
+        if view.is_prediction and (limit := view.limit(series)) is not None:
+            level_line = pd.Series(limit, paths[first].index[[0, -1]])
+            traces.append(line(_("limit"), level_line, colours.MARKED, "dot", mode="lines", hoverinfo="skip"))
+        views[view.label(series or "")] = _over_time(view, series, paths[first].index, traces)
     return Chart(views) if views else None
+
+
+def pieces_chart(view: View) -> Chart | None:
+    """What each effect adds to the ordinary level."""
+    views = {}
+    for series in view.sample(MOST_EXPLAINED) if view.models else ():
+        pieces = view.pieces(series).drop(columns="level", errors="ignore")
+        bars = [
+            {
+                "type": "bar",
+                "name": _text(effect_label(effect)),
+                "x": _dates(pieces.index),
+                "y": _values(values),
+            }
+            | {"marker": {"color": colours.colour(place)}}
+            for place, (effect, values) in enumerate(pieces.items())
+        ]
+        axes = {
+            "xaxis": {"type": "date", "automargin": True},
+            "yaxis": {"tickformat": ",~r", "hoverformat": ",.4~r", "automargin": True},
+        }
+        layout = _LAYOUT | axes | {"barmode": "relative", "showlegend": True, "annotations": _stamps(view)}
+        if bars:
+            views[view.label(series or "")] = {"data": bars, "layout": layout}
+    return (
+        Chart(views, _("What each effect adds to the ordinary level, or takes from it.")) if views else None
+    )

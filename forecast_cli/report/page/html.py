@@ -62,6 +62,8 @@ class Page:
     """In sentences. The first is the headline."""
     sections: Sequence[Section]
     subtitle: str = ""
+    assumptions: Sequence[str] = ()
+    """Said before the answer."""
 
     def write(self, path: Path) -> None:
         import jinja2

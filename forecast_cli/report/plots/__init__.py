@@ -12,6 +12,7 @@ from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 
 _OF_A_PREDICTION = [forecasts.fan]
+"""Few, since it may run every morning. Its page draws the history and the effects by itself."""
 _OF_A_BACKTEST = [
     forecasts.forecasts,
     forecasts.look_ahead,
@@ -24,13 +25,17 @@ _OF_A_BACKTEST = [
     keywords.correlations,
     keywords.searches,
     keywords.terminals,
+    forecasts.series,
+    learnt.effects,
 ]
-_OF_BOTH = [forecasts.series, keywords.scores, keywords.leads, learnt.components, learnt.effects]
+_OF_BOTH = [keywords.scores, keywords.leads, learnt.components]
 
 
 def draw_plots(view: View, folder: Path) -> dict[Path, str]:
     """Each figure that applies, with its title."""
     folder.mkdir(exist_ok=True)
+    if view.is_review:
+        return draw_all(view, folder, [forecasts.forecasts])
     return draw_all(view, folder, [*(_OF_A_PREDICTION if view.is_prediction else _OF_A_BACKTEST), *_OF_BOTH])
 
 

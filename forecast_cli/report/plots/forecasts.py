@@ -6,7 +6,7 @@ from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 
 from forecast_cli.core.text import _
-from forecast_cli.report.colours import INK, MARKED, MUTED
+from forecast_cli.report.colours import BASELINE, INK, MARKED, MUTED
 from forecast_cli.report.labels import range_label, shown_label
 from forecast_cli.report.plots.figure import figure, is_narrow, label
 from forecast_cli.report.plots.gallery import (
@@ -78,6 +78,8 @@ def _title(view: View, shown: int) -> str:
         if view.many:
             return _("{name}: forecast of {shown} of {count:,} series", **fields)
         return _("{name}: forecast of {target}", **fields)
+    if view.is_review:
+        return _("{name}: forecasts as they were issued", **fields)
     if view.many:
         return _("{name}: test forecasts of {shown} of {count:,} series", **fields)
     return _("{name}: test forecasts of {target}", **fields)
@@ -175,8 +177,14 @@ def fan_figure(view: View, sample: list[str | None]) -> Figure:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
             path, history = view.paths(name)[view.main], view.history(name)
             history = history.tail(len(path) + view.context(len(path)))
+            if (before := view.last_year(name)[history.index]).notna().any():
+                trace(axes, before, _("last year"), BASELINE, lw=0.8, marker="")
             trace(axes, history["actual"].iloc[: -len(path)], _("actual"))
             trace(axes, path["forecast"], view.main, colour, lw=1.6)
+            if "scenario" in path:
+                trace(axes, path["scenario"], _("scenario"), "C1", ls="--")
+            if (limit := view.limit(name)) is not None:
+                trace(axes, pd.Series(limit, history.index), _("limit"), MARKED, lw=0.8, ls=":", marker="")
             for level, alpha in {80: 0.28, 95: 0.13}.items():
                 if f"lower_{level}" in path and path[f"lower_{level}"].notna().any():
                     ends = path.index, path[f"lower_{level}"], path[f"upper_{level}"]
@@ -188,7 +196,7 @@ def fan_figure(view: View, sample: list[str | None]) -> Figure:
             if not view.many:
                 _name_breaks(axes, view.table("breaks"))
             shade_holidays(axes, view, history)
-            axes.set_title(label(name or ""))
+            axes.set_title(label(view.label(name or "")))
             over_time(axes, 6 if len(sample) > 1 else 10)
     return canvas
 

@@ -23,12 +23,23 @@ def numbers(values: Iterable[float], decimals: int = 0, like: Iterable[float] | 
         abs(value) for value in (values if like is None else like) if value and math.isfinite(value)
     )
     magnitude = math.floor(math.log10(sizes[len(sizes) // 2])) if sizes else 3
-    style = f",.{max(decimals, 3 - magnitude)}f" if -5 < magnitude < 13 else ".3e"
-    return ["" if math.isnan(value) else format(value, f"z{style}") for value in values]
+    if -5 < magnitude < 13:
+        return [count(value, max(decimals, 3 - magnitude)) for value in values]
+    return ["" if math.isnan(value) else format(value, "z.3e") for value in values]
 
 
 def number(value: float, decimals: int = 0) -> str:
     return numbers([value], decimals)[0]
+
+
+def count(value: float, decimals: int = 0, signed: bool = False) -> str:
+    """Every amount of the target that a person reads is written here. A missing one is empty."""
+    return "" if pd.isna(value) else format(value, f"{'+' if signed else ''}z,.{decimals}f")
+
+
+def chance(fraction: float) -> str:
+    """Paths cannot tell the impossible from the very rare."""
+    return "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else percent(fraction, ".0")
 
 
 def percent(fraction: float, style: str = ".2") -> str:

@@ -9,7 +9,7 @@ from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report.labels import plural_noun, shown_label, weekday_name
 from forecast_cli.report.tables.formats import numbers, percent
-from forecast_cli.report.tables.table import Table
+from forecast_cli.report.tables.table import Table, filled
 from forecast_cli.report.view import MEASURES, View
 
 MOST_SERIES = 400
@@ -77,6 +77,28 @@ def ranking(view: View) -> Table | None:
     return Table(pd.DataFrame(columns), caption, notes)
 
 
+def track_record(view: View, most: int, notes: Sequence[str] = ()) -> Table | None:
+    """A prediction's backtest. Many series have a row each, since their mean would be swayed by the smallest."""
+    if (rows := view.table("metrics", part="validation")).empty:
+        return None
+    if view.many:
+        rows = view.in_order(rows[rows["series"].isin(view.by_size)]).head(most)
+        sizes = [view.error_text(row.mae, row.series) for row in rows.itertuples()]
+        columns = (
+            {_("series"): list(map(view.label, rows["series"]))}
+            | measure_columns(rows, "mae")
+            | {"MAE": sizes}
+        )
+        del columns["RMSE"]
+    else:
+        columns = {_("model"): list(rows["model"])} | measure_columns(rows, "mae")
+    for level in (80, 95):
+        shares = rows.get(f"coverage_{level}", ())
+        columns[_("in the {level}% range", level=level)] = [percent(share, ".0") for share in shares]
+    columns[_("quantile loss")] = numbers(rows.get("quantile_loss", ()), like=rows["mae"])
+    return Table(filled(columns), _("Errors in a backtest on the latest data"), notes)
+
+
 def unranked(view: View, part: str, caption: str, notes: Sequence[str] = ()) -> Table | None:
     scores = view.scores(part)
     if not (models := [name for name in view.honest if name in scores.index]):
@@ -109,7 +131,7 @@ def look_ahead(view: View) -> Table | None:
         "These used the future ({switches}). A negative gap is accuracy that real life would not give.",
         switches=switches,
     )
-    return Table(_filled(columns), _("Look-ahead: not ranked"), [note])
+    return Table(filled(columns), _("Look-ahead: not ranked"), [note])
 
 
 def significance(view: View) -> Table | None:
@@ -121,7 +143,7 @@ def significance(view: View) -> Table | None:
         found = [view.difference(model, against) for model in view.ranked]
         reasons |= {each.reason: None for each in found if each.reason}
         changes = [percent(each.change, "+.1") for each in found]
-        parts.insert(1, _filled({heading: changes, "p": [p_text(each.p_value) for each in found]}))
+        parts.insert(1, filled({heading: changes, "p": [p_text(each.p_value) for each in found]}))
     notes = [_("No p-value where {reason}.", reason=shown_label(reason)) for reason in reasons]
     frame = pd.concat(parts, axis="columns")
     if "p" in frame:
@@ -147,8 +169,12 @@ def coverage(view: View) -> Table | None:
         for level in (80, 95):
             shares = scores[f"coverage_{level}"].reindex(view.ranked)
             columns[_(heading, level=level)] = [percent(share, ".1") for share in shares]
-    frame = _filled(columns)
-    return Table(frame, _("How often the range held the actual value")) if frame.shape[1] > 1 else None
+    notes = []
+    if (losses := view.judged.get("quantile_loss")) is not None and losses.notna().any():
+        columns[_("quantile loss")] = numbers(losses[view.ranked], like=view.judged["mae"])
+        notes.append(_("Quantile loss scores the whole distribution, in the target's unit. Lower is better."))
+    frame = filled(columns)
+    return Table(frame, _("How often the range held the actual value"), notes) if frame.shape[1] > 1 else None
 
 
 def holidays(view: View) -> Table | None:
@@ -165,7 +191,7 @@ def holidays(view: View) -> Table | None:
             )
         counts[days] = scores["n"].fillna(0).max()
     caption = _("Holidays apart ({ordinary:,.0f} ordinary and {holiday:,.0f} holiday points)", **counts)
-    return Table(_filled(columns), caption)
+    return Table(filled(columns), caption)
 
 
 def step_errors(view: View) -> pd.DataFrame:
@@ -217,8 +243,3 @@ def by_series(view: View, most: int = MOST_SERIES) -> Table | None:
         _("MASE by series"),
         notes,
     )
-
-
-def _filled(columns: dict[str, Sequence[str]]) -> pd.DataFrame:
-    """Without the columns that are empty throughout."""
-    return pd.DataFrame({name: list(texts) for name, texts in columns.items() if any(texts)})

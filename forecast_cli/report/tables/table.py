@@ -1,6 +1,6 @@
 """A table with its words, as the terminal, the page and the files all take it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -19,3 +19,8 @@ class Table:
     """Rows and columns, by position."""
     grouped: bool = False
     """Whether its first column names blocks of rows."""
+
+
+def filled(columns: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """Without the columns that are empty throughout."""
+    return pd.DataFrame({name: list(texts) for name, texts in columns.items() if any(texts)})

@@ -1,0 +1,134 @@
+"""Issued predictions, scored on the data that has come since."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_cli.api import inputs
+from forecast_cli.api.inputs import Table
+from forecast_cli.api.result import PathLike, Result
+from forecast_cli.backtest.job import panel_of
+from forecast_cli.config.document import Source
+from forecast_cli.config.dump import resolved
+from forecast_cli.config.load import validated
+from forecast_cli.config.spec import Config
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.load import load
+from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.provenance import file_hashes, now, versions
+from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.review import review_tables
+from forecast_cli.runs.tables import marked_simulated, series_table
+
+Issued = PathLike | Result
+
+
+def review(
+    runs: Issued | Iterable[Issued],
+    data: Table | None = None,
+    *,
+    config: Source | None = None,
+    out: PathLike | None = None,
+) -> Result:
+    """Score predictions on the newest one's files as they are now, or on `data`, or on another `config`'s files.
+
+    `runs` are results, run folders, or folders that hold them. Nothing is written unless `out` is given.
+    """
+    found, notes = _predictions([runs] if isinstance(runs, str | os.PathLike | Result) else runs)
+    newest = list(found.values())[-1]
+    settings, frame = _to_read(newest, config, data)
+    try:
+        current = load(settings.dataset, frame)
+    except InputError as error:
+        if config or data is not None:
+            raise
+        raise InputError(
+            _("{cause}\nIf the files have moved, name a config that finds them with --config.", cause=error)
+        ) from error
+    datasets = panel_of(settings, current) or current.datasets
+    frequency = datasets[0].frequency
+    for name, result in found.items():
+        if result.manifest.data and result.manifest.data.frequency != frequency:
+            raise InputError(_("{run} forecast other periods than the data has. Review it alone.", run=name))
+    tables, models, more = review_tables(
+        {name: result.results for name, result in found.items()},
+        pd.concat([series_table(dataset, len(dataset)) for dataset in datasets], ignore_index=True),
+        frequency,
+    )
+    assert newest.manifest.data
+    record = {"hashes": file_hashes(settings, current), "fingerprint": ""}
+    series = list(tables["forecasts"]["series"].unique()) if "series" in tables["forecasts"] else []
+    manifest = Manifest(
+        kind="review",
+        name=f"{newest.manifest.name}-review",
+        created=now(),
+        simulated=current.simulated or any(result.manifest.simulated for result in found.values()),
+        data=newest.manifest.data.model_copy(update=record | {"series": series}),
+        horizon=int(tables["forecasts"]["step"].max()),
+        models=models,
+        notes=[_("Reviewed: {runs}.", runs=listed(found)), *notes, *more],
+        warnings=list(current.warnings),
+        versions=versions(),
+    )
+    tables = marked_simulated(tables) if manifest.simulated else tables
+    result = Result(Results(manifest, resolved(settings), tables, frame))
+    return result if out is None else replace(result, folder=result.save(out))
+
+
+def _predictions(runs: Iterable[Issued]) -> tuple[dict[str, Result], list[str]]:
+    """By name, from the oldest. Other folders are passed over, so that all of `runs/` can be named."""
+    found, passed = {}, []
+    for place, run in enumerate(runs, 1):
+        if isinstance(run, Result):
+            found[run.folder.name if run.folder else f"{run.manifest.name} {place}"] = run
+            continue
+        for folder in _folders(Path(run)):
+            manifest = folder.manifest()
+            if (manifest.kind, manifest.status) == ("predict", "complete"):
+                name = folder.path.resolve().name
+                found[f"{name} {place}" if name in found else name] = Result(folder.read(), folder.path)
+            else:
+                passed.append(folder.path.name)
+    usable = {n: r for n, r in found.items() if r.manifest.kind == "predict" and "forecasts" in r.tables}
+    passed += [name for name in found if name not in usable]
+    if not usable:
+        raise InputError(
+            _(
+                "there is nothing to review in {runs}. Name folders from `forecast predict`.",
+                runs=listed(passed),
+            )
+        )
+    ordered = sorted(
+        usable.items(), key=lambda pair: (pair[1].forecasts["origin"].max(), pair[1].manifest.created)
+    )
+    return dict(ordered), [
+        _("Left out, as no finished prediction: {runs}.", runs=listed(passed))
+    ] if passed else []
+
+
+def _folders(path: Path) -> list[RunFolder]:
+    """Windows shells hand over runs/* as it was typed."""
+    if not (path / "manifest.json").exists():
+        inside = (
+            path.glob("*/manifest.json") if path.is_dir() else path.parent.glob(f"{path.name}/manifest.json")
+        )
+        if folders := [RunFolder(file.parent) for file in sorted(inside)]:
+            return folders
+    return [RunFolder(path)]
+
+
+def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple[Config, bytes | None]:
+    """Only `dataset` counts, so a prediction by a plug-in needs no plug-in here."""
+    saved = RunFolder(newest.folder).config if newest.folder else newest.config
+    document, frame = inputs.read(config or saved, data)
+    document.tree = {key: value for key, value in document.tree.items() if key in ("name", "dataset")}
+    settings = validated(document)
+    spec = settings.dataset
+    # An `end` would hide the new rows, and files of searches need not have been brought up to date.
+    searches = [] if spec.name else [search for search in spec.search if search.path is None]
+    spec = spec.model_copy(update={"end": None, "search": searches})
+    return settings.model_copy(update={"dataset": spec}), frame or (None if config else newest.results.frame)

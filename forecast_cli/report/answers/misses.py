@@ -1,0 +1,25 @@
+"""The size of an error, in figures."""
+
+import pandas as pd
+
+from forecast_cli.core.names import TOTAL
+from forecast_cli.report.tables.formats import percent
+from forecast_cli.report.view import View
+
+
+def miss(view: View, model: str, series: str | None) -> str:
+    """Of one series, in its own unit and as a share. Empty if it was not scored."""
+    rows = view.table("metrics", series=series, model=model, part=view.part)
+    if rows.empty:
+        return ""
+    size, share = view.error_text(rows["mae"].iloc[0], series), percent(rows["mape"].iloc[0], ".1")
+    return f"{size} ({share})" if share else size
+
+
+def weighed_miss(view: View, model: str, rows: pd.DataFrame | None = None) -> str:
+    """All errors over all actual values, so that a closed or tiny series counts for as little as it is."""
+    rows = (view.table("forecasts", model=model) if rows is None else rows).dropna(subset="actual")
+    if view.has_total:
+        rows = rows[rows["series"] != TOTAL]
+    size = rows["actual"].abs().sum()
+    return percent((rows["actual"] - rows["forecast"]).abs().sum() / size, ".1") if size else ""

@@ -1,0 +1,113 @@
+"""How issued predictions did, in plain words."""
+
+import pandas as pd
+
+from forecast_cli.core.names import BASELINE
+from forecast_cli.core.text import _, listed
+from forecast_cli.report.answers.misses import miss, weighed_miss
+from forecast_cli.report.tables.formats import higher_or_lower, percent
+from forecast_cli.report.view import View
+
+
+def sentences(view: View) -> list[str]:
+    """Of the newest prediction's model, and of the total, the only series, or else the largest."""
+    rows = view.table("forecasts", series=view.lead, model=view.main)
+    if rows.empty:
+        return [
+            _(
+                "{model} has no forecast of {target} to score.",
+                model=view.main,
+                target=view.name_of(view.lead),
+            )
+        ]
+    headline = _(
+        "Over {span}, the forecasts of {target} missed by {miss} per {period} on average.",
+        span=view.span(rows["date"]),
+        target=view.name_of(view.lead),
+        miss=miss(view, view.main, view.lead),
+        period=view.frequency.noun,
+    )
+    return [
+        headline,
+        *_alarms(view),
+        _bias(rows),
+        _baseline(view, rows),
+        _coverage(rows),
+        _worst(view, rows),
+        _parts(view),
+    ]
+
+
+def _alarms(view: View) -> list[str]:
+    recent = view.table("recent")
+    row = view.table("recent", series=view.lead).iloc[0]
+    span, usual = view.span(row[["start", "end"]]), view.error_text(row["expected_mae"], view.lead)
+    facts = []
+    if usual:
+        size = view.error_text(row["mae"], view.lead)
+        facts.append(_("The latest miss is {miss}, against {usual} in the backtest.", miss=size, usual=usual))
+    if row["unusual"]:
+        if row["outside_95"] > 0:
+            share = percent(row["outside_95"], ".0")
+            facts.append(_("{share} of the values fell outside the 95% range.", share=share))
+        verdict = _("Recent errors, {span}, are outside what the backtest led one to expect.", span=span)
+        facts.append(_("Check the data, and look for a change that the calendar lacks."))
+    elif usual or pd.notna(row["outside_95"]):
+        verdict = _("Recent errors, {span}, are within what the backtest led one to expect.", span=span)
+    else:
+        verdict = _("The prediction has no backtest and no ranges to judge its errors by.")
+    lines = [" ".join([verdict, *facts])]
+    if view.many:
+        unusual = set(recent["series"][recent["unusual"]]) - {view.lead}
+        if names := [name for name in view.by_size if name in unusual]:
+            lines.append(_("Recent errors are unexpectedly large for {series}.", series=listed(names, 5)))
+    return lines
+
+
+def _bias(rows: pd.DataFrame) -> str:
+    if not (actual := rows["actual"].sum()) > 0:
+        return ""
+    change = higher_or_lower(rows["forecast"].sum() / actual - 1)
+    return _("Taken together, the forecasts were {change} than what came.", change=change)
+
+
+def _baseline(view: View, rows: pd.DataFrame) -> str:
+    naive = view.table("forecasts", series=view.lead, model=BASELINE)
+    both = rows.merge(naive[["origin", "date", "forecast"]], on=["origin", "date"], suffixes=("", "_naive"))
+    own, theirs = ((both["actual"] - both[column]).abs().mean() for column in ("forecast", "forecast_naive"))
+    if view.main == BASELINE or not theirs > 0:
+        return ""
+    return _(
+        "Their error is {change} than that of seasonal naive, which repeats the value of {season} before.",
+        change=higher_or_lower(own / theirs - 1),
+        season=view.frequency.counted(view.frequency.season),
+    )
+
+
+def _coverage(rows: pd.DataFrame) -> str:
+    if "lower_80" not in rows or (rows := rows.dropna(subset="lower_80")).empty:
+        return ""
+    held = rows["actual"].between(rows["lower_80"], rows["upper_80"])
+    return _(
+        "The 80% range held {held:,} of {count:,} values ({share}).",
+        held=held.sum(),
+        count=len(held),
+        share=percent(held.mean(), ".0"),
+    )
+
+
+def _worst(view: View, rows: pd.DataFrame) -> str:
+    row = rows.loc[(rows["actual"] - rows["forecast"]).abs().idxmax()]
+    return _(
+        "The worst was {date}: {forecast} was forecast, and {actual} came.",
+        date=view.date_text(row["date"]),
+        forecast=view.amount(row["forecast"], view.lead),
+        actual=view.amount(row["actual"], view.lead),
+    )
+
+
+def _parts(view: View) -> str:
+    if not view.many or not (share := weighed_miss(view, view.main)):
+        return ""
+    count = len(view.by_size) - view.has_total
+    return _("Weighed by size, the {count:,} series were missed by {share}.", count=count, share=share)

@@ -1,0 +1,248 @@
+"""What if: a prediction under the rows of one more calendar file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.backtest.forecasts import ModelForecasts
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.units import Outcome
+from forecast_cli.core import bounds
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.names import TOTAL
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.stretches import stretches
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendar.days import OwnDay
+from forecast_cli.data.calendar.own_days import read_own_days
+from forecast_cli.data.calendars import names_of, series_names
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.runs.own_rows import coming_days, covered_shares, has_history, row_text
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One series, and the scenario's rows that fall inside its horizon."""
+
+    dataset: Dataset
+    horizon: int
+    rows: list[OwnDay]
+    in_network: bool
+
+    @cached_property
+    def learnt(self) -> list[OwnDay]:
+        """The rows that the model answers."""
+        return [row for row in self.rows if _basis(row) == "learnt" and has_history(row, self.dataset)]
+
+    def shares(self, row: OwnDay) -> Array:
+        return covered_shares(row, self.dataset, self.horizon)
+
+    def under(self, rows: Iterable[OwnDay]) -> Dataset:
+        """With the days of these rows that are forecast. The past stays as it was."""
+        days = coming_days(self.dataset, self.horizon)
+        coming = [
+            OwnDay(days[first], row.name, row.kind, days[stop - 1])
+            for row in sorted(rows, key=lambda row: row.precedence)
+            for first, stop in stretches(row.covers(days))
+        ]
+        return replace(self.dataset, calendar=(self.dataset.calendar or Calendar(())).with_days(coming))
+
+    def reach(self) -> np.ndarray:
+        """The steps that the learnt rows can affect: their own, a break that they join, and a day on each side."""
+        before, after = (_inputs(each, self.horizon) for each in (self.dataset, self.under(self.learnt)))
+        differs = [after[key] != before.get(key, 0) for key in after]
+        return np.any([*differs, *(self.shares(row) > 0 for row in self.learnt)], axis=0)
+
+    def changed(self, values: Array, ceiling: Array) -> tuple[Array, Array]:
+        """The values under its own changes and closures, and the most that each step can then count."""
+        most = np.maximum(ceiling, values)
+        for row in self.rows:
+            if row.change is not None and not (self.in_network and row.series == TOTAL):
+                values = values * (1 + row.change * self.shares(row))
+        values = np.minimum(values, most)
+        if closures := [row for row in self.rows if row.kind == "closed"]:
+            shut = np.minimum(np.sum([self.shares(row) for row in closures], axis=0), 1)
+            snapshot = self.under(closures).as_of(len(self.dataset) - 1, self.horizon)
+            values = np.where(shut == 1, bounds.bounded(values[0], snapshot), values * (1 - shut))
+            most = np.where(shut == 1, values, most)
+        return values, most
+
+
+@dataclass(frozen=True)
+class Scenario:
+    file: str
+    content: bytes
+    rows: list[OwnDay]
+    parts: dict[str | None, _Part]
+    """By series, without a network's total."""
+
+    @classmethod
+    def read(cls, path: Path, job: Job) -> Self:
+        """An event with nothing to learn from is refused here, before any fit."""
+        spec = job.config.dataset
+        network = [TOTAL] if spec.total else []
+        names = [*series_names(job.data, spec), *network]
+        labelled_by = spec.series if isinstance(spec.series, str) else next(iter(spec.where), None)
+        rows = read_own_days(path, scenario=True, series=names, labelled_by=labelled_by)
+        parts = {}
+        for dataset, plan in job.plans:
+            if not (spec.total and dataset.series == TOTAL):
+                own = [None, *names_of(dataset, spec), *network]
+                days = coming_days(dataset, plan.horizon)
+                inside = [row for row in rows if row.series in own and row.covers(days).any()]
+                parts[dataset.series] = _Part(dataset, plan.horizon, inside, spec.total)
+        scenario = cls(path.name, path.read_bytes(), rows, parts)
+        for row in rows:
+            if (lacking := scenario._without_history(row)) and len(lacking) == len(scenario._under(row)):
+                raise InputError(
+                    _(
+                        "{path}: {row} has no history to learn its effect from. Give it a `change`, such as "
+                        "+30%, or list its past dates under `holidays:`, with the same name.",
+                        path=path,
+                        row=row_text(row),
+                    )
+                )
+        return scenario
+
+    @property
+    def _is_network(self) -> bool:
+        return any(part.in_network for part in self.parts.values())
+
+    def _under(self, row: OwnDay) -> list[_Part]:
+        return [part for part in self.parts.values() if row in part.rows]
+
+    def _without_history(self, row: OwnDay) -> list[_Part]:
+        return [part for part in self._under(row) if _basis(row) == "learnt" and row not in part.learnt]
+
+    def job(self, baseline: Job) -> Job:
+        """The last fit again, under the changed calendar, for each series that has a learnt row."""
+        changed = {series: part.under(part.learnt) for series, part in self.parts.items() if part.learnt}
+        plans = [
+            (changed[dataset.series], replace(plan, blocks=plan.blocks[-1:]))
+            for dataset, plan in baseline.plans
+            if dataset.series in changed
+        ]
+        return replace(
+            baseline, plans=plans, panel=[changed.get(each.series, each) for each in baseline.panel]
+        )
+
+    def by_series(self, baseline: Job, outcomes: dict[str, Outcome]) -> dict[str | None, list[Outcome]]:
+        """The outcomes of its `job`: one for each repeat."""
+        found: dict[str | None, list[Outcome]] = {}
+        for fit in self.job(baseline).fits():
+            found.setdefault(fit.dataset.series, []).append(outcomes[fit.key])
+        return found
+
+    def warnings(self) -> list[str]:
+        lines = []
+        if outside := [row_text(row) for row in self.rows if not self._under(row)]:
+            lines.append(
+                _(
+                    "{file}: these rows are outside the forecast, and change nothing: {rows}.",
+                    file=self.file,
+                    rows=listed(outside),
+                )
+            )
+        for row in self.rows:
+            if lacking := [str(part.dataset.series) for part in self._without_history(row)]:
+                lines.append(
+                    _(
+                        "{row} has no history in {series}, and changes nothing there.",
+                        row=row_text(row),
+                        series=listed(lacking),
+                    )
+                )
+        return lines
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            {
+                "date": row.date,
+                "end": row.end or row.date,
+                "name": row.name,
+                "kind": row.kind,
+                "series": row.series or "",
+                "change": np.nan if row.change is None else row.change,
+                "basis": _basis(row) if self._under(row) else "outside",
+            }
+            for row in self.rows
+        )
+
+    def values(
+        self,
+        alone: list[ModelForecasts],
+        models: list[ModelForecasts],
+        refits: dict[str | None, list[Outcome]],
+    ) -> tuple[dict[str | None, Array], list[str]]:
+        """Each series' forecast and mean under the scenario, and warnings.
+
+        `models` are the baselines, and `alone` the same before a network's total moved them.
+        """
+        baseline = {model.fit.dataset.series: _point_and_mean(model) for model in models}
+        found, most, lines = {}, {}, []
+        ignored: dict[OwnDay, bool] = {}
+        for model in alone:
+            if not (part := self.parts.get(series := model.fit.dataset.series)):
+                continue
+            values = baseline[series]
+            if cause := next((each.failure for each in refits.get(series, []) if each.failure), None):
+                lines.append(_("The scenario's fit failed, so its forecast is empty: {cause}", cause=cause))
+                values = values * np.nan
+            elif part.learnt:
+                again = np.mean([each.forecasts[-1] for each in refits[series]], axis=0)  # type: ignore[index]
+                before, reach = model.forecast[-1], part.reach()
+                moved = np.where(
+                    before > 0, values * (again / np.where(before > 0, before, 1)), values + again - before
+                )
+                values = np.where(reach, moved, values)
+                for row in part.learnt:
+                    is_same = np.allclose(again[part.shares(row) > 0], before[part.shares(row) > 0])
+                    ignored[row] = ignored.get(row, True) and is_same
+            found[series], most[series] = part.changed(values, model.ceilings[-1])
+        for row in self.rows:
+            if row.series == TOTAL and row.change is not None and found and self._is_network:
+                shares = self.parts[next(iter(found))].shares(row)
+                spread = _spread(np.array([*found.values()]), np.array([*most.values()]), row.change * shares)
+                found = dict(zip(found, spread, strict=True))
+        if TOTAL in baseline and self._is_network:
+            found[TOTAL] = baseline[TOTAL] + sum(found[series] - baseline[series] for series in found)
+        if idle := [row_text(row) for row, is_same in ignored.items() if is_same]:
+            lines.append(
+                _(
+                    "{model} forecasts the same with and without {rows}. To assume an effect, give a `change`.",
+                    model=alone[0].fit.entry.name,
+                    rows=listed(idle),
+                )
+            )
+        return found, list(dict.fromkeys(lines))
+
+
+def _basis(row: OwnDay) -> str:
+    return "assumed" if row.change is not None else "closed" if row.kind == "closed" else "learnt"
+
+
+def _inputs(dataset: Dataset, horizon: int) -> dict[str, np.ndarray]:
+    columns = (dataset.calendar or Calendar(())).inputs(dataset.calendar_columns(len(dataset) + horizon))
+    return {key: values[-horizon:] for key, values in columns.items()}
+
+
+def _point_and_mean(model: ModelForecasts) -> Array:
+    return np.array(
+        [model.forecast[-1], np.where(np.isnan(model.mean[-1]), model.forecast[-1], model.mean[-1])]
+    )
+
+
+def _spread(parts: Array, most: Array, change: Array) -> Array:
+    """A change of the sum over the first axis, shared in proportion. What a full part cannot take goes to the rest."""
+    left = parts.sum(axis=0) * change
+    for _round in parts:
+        free = parts * ((parts < most) | (left < 0))
+        moved = np.minimum(parts + left * free / np.maximum(free.sum(axis=0), 1e-300), most)
+        left, parts = left - (moved - parts).sum(axis=0), moved
+    return parts
