@@ -27,7 +27,10 @@ def show(results: Results, folder: Path) -> None:
     view, manifest = View(results), results.manifest
     if view.is_prediction:
         only = view.lead if view.has_total else None
-        shown = [outlook.coming(view, _MOST_ROWS, only), outlook.by_series(view, _MOST_SERIES)]
+        shown = [
+            outlook.coming(view, _MOST_ROWS, only),
+            outlook.by_series(view, _MOST_SERIES, with_peaks=False),
+        ]
         shown += [
             outlook.breaks(view, _MOST_ROWS, only),
             outlook.why(view, 3),

@@ -106,7 +106,7 @@ class View:
     def name_of(self, series: str | None) -> str:
         """As the subject of a sentence."""
         if self.has_total and series == TOTAL:
-            return _("{target} (total)", target=self.data.target)
+            return _("{target} (all series)", target=self.data.target)
         return series or self.data.target
 
     @property

@@ -40,12 +40,12 @@ def opened(browser, project, width=1100):
 
 
 def hover(page, share):
-    area = page.locator(".nsewdrag")
+    area = page.locator(".nsewdrag").first
     area.scroll_into_view_if_needed()
     box = area.bounding_box()
     page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
     page.wait_for_selector(".hoverlayer .legend")
-    return page.locator(".hoverlayer").text_content()
+    return page.locator(".hoverlayer").first.text_content()
 
 
 def test_a_run_opens_with_the_answer_sorts_zooms_and_keeps_names_as_text(browser, leaky):
@@ -79,7 +79,7 @@ def test_a_prediction_fits_a_phone_and_explains_its_model(browser, predicted):
         cells = page.locator("td").all_inner_texts()
         assert {f"{weight:.1%}" for weight in predicted.table("weights")["weight"]} <= set(cells)
         assert cells.count("Saturday") == 1
-        assert HOLIDAY in hover(page, 30.5 / 33)
+        assert HOLIDAY in hover(page, 58.5 / 61)
 
 
 def test_of_many_series_the_reader_picks_one(browser, many):

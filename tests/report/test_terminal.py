@@ -100,7 +100,7 @@ def test_a_prediction_lists_each_day_and_totals_the_break(predicted):
     first = forecasts.iloc[0]
     assert rows[0][2:4] == [f"{first['forecast']:.1f}", f"{first['lower_80']:.1f} to {first['upper_80']:.1f}"]
     (total,) = table_under("Holiday totals", predicted.out)
-    assert total[:4] == [HOLIDAY, "2023-05-24", "2", f"{forecasts['forecast'][2:4].sum():.1f}"]
+    assert total[:4] == [HOLIDAY, "2023-05-24", "2", f"{forecasts['mean'][2:4].sum():.1f}"]
     lower, upper = map(float, total[4].split(" to "))
     assert lower < float(total[3]) < upper
 

@@ -1,4 +1,4 @@
-"""The simulated data of the four studies. `python -m forecast_cli.data.simulate` writes it again.
+"""The simulated data of the four studies and the tutorial. `python -m forecast_cli.data.simulate` writes it again.
 
 The dynamics were chosen once, to be plausible. They are never adjusted to make a paper's result come out.
 """
@@ -9,11 +9,17 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core import files
-from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound
+from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound, network
 from forecast_cli.data.simulated import fingerprint
 
 SEED = 0
-STUDIES = {"hangzhou": hangzhou, "chongqing": chongqing, "inbound": inbound, "hefei": hefei}
+STUDIES = {
+    "hangzhou": hangzhou,
+    "chongqing": chongqing,
+    "inbound": inbound,
+    "hefei": hefei,
+    "network": network,
+}
 
 
 def tables() -> dict[str, pd.DataFrame]:

@@ -6,7 +6,8 @@ from forecast_cli.data.simulate import write
 from forecast_cli.data.simulated import FINGERPRINTS
 
 parser = argparse.ArgumentParser(
-    "python -m forecast_cli.data.simulate", description="Write the simulated data of the four studies."
+    "python -m forecast_cli.data.simulate",
+    description="Write the simulated data that ships with the project.",
 )
 parser.add_argument("folder", nargs="?", type=Path, default=bundled.root() / "data")
 parser.add_argument("--overwrite", action="store_true", help="also replace files that hold other data")

@@ -129,7 +129,7 @@ def _risks(view: View) -> list[str]:
         periods = view.table("forecasts", series=series)
         likeliest = periods.loc[periods["chance_above"].idxmax()]
         line = _(
-            "The chance that {target} passes {limit} in some {period} is {chance}.",
+            "The chance that {target} passes {limit} in at least one {period} is {chance}.",
             target=view.name_of(series),
             limit=view.amount(row["above"], series),
             period=view.frequency.noun,

@@ -90,7 +90,8 @@ def by_series(view: View, most: int) -> Table | None:
         _("seasonal naive's MAE"): naive,
         _("backtest's MAE"): recent["expected_mae"],
     }.items():
-        columns[heading] = [view.error_text(value, name) for name, value in values.items()]
+        if view.main != BASELINE or values is not naive:
+            columns[heading] = [view.error_text(value, name) for name, value in values.items()]
     columns[_("recent errors")] = [_("unexpected") if is_unusual else "" for is_unusual in recent["unusual"]]
     notes = []
     if len(names) < len(view.by_size):

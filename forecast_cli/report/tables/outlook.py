@@ -91,23 +91,23 @@ def coming(view: View, most: int, only: str | None = None) -> Table | None:
     if "scenario" in rows:
         columns[_("scenario")] = _texts(view, rows)(rows["scenario"])
     if "chance_above" in rows:
-        columns[_("chance above the limit")] = list(map(chance, rows["chance_above"]))
+        columns[_("above the limit")] = list(map(chance, rows["chance_above"]))
     target = view.name_of(only) if only else view.data.target
     return Table(filled(columns), _("Forecast of {target} by {model}", target=target, model=view.main), notes)
 
 
-def by_series(view: View, most: int) -> Table | None:
+def by_series(view: View, most: int, with_peaks: bool = True) -> Table | None:
     if not view.many or not view.models:
         return None
     rows, notes = _largest_first(view, view.totals(), most, "totals.csv")
     peaks = view.peaks.loc[rows["series"]].reset_index()
     columns = {_("series"): list(map(view.label, rows["series"]))} | _of_totals(view, rows, (80,))
-    if view.manifest.horizon > 1:
+    if with_peaks and view.manifest.horizon > 1:
         columns[_("peak")] = [view.date_text(row.date) if row.forecast else "" for row in peaks.itertuples()]
         columns[_("at the peak")] = _texts(view, peaks)(peaks["forecast"])
     if "above" in rows:
         columns[_("limit")] = _texts(view, rows)(rows["above"])
-        columns[_("chance that it is passed")] = list(map(chance, rows["chance_above"]))
+        columns[_("ever above it")] = list(map(chance, rows["chance_above"]))
     span = view.span(view.table("forecasts")["date"])
     return Table(filled(columns), _("Totals by series, {span}", span=span), [*notes, _(MEANS)])
 

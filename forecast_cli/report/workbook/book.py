@@ -70,7 +70,7 @@ class Book:
         sheet.repeat_rows(TOP)
         return sheet
 
-    def table(self, sheet: Any, top: int, columns: list[Column]) -> tuple[int, list[float]]:
+    def table(self, sheet: Any, top: int, columns: list[Column]) -> tuple[int, list[int]]:
         """Returns the row after it, and the width that each column needs."""
         widths, rows, lines = [], 0, 1
         for place, column in enumerate(_with_values(columns)):

@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import forecast_cli as fc
+from forecast_cli.report.headline import answer
+from forecast_cli.report.view import View
+from tests.running import forecast, park
+
+
+def review(project, *arguments):
+    return forecast("review", project.folder / "runs", "--out", project.folder / "reviews", *arguments)
+
+
+def newest(project):
+    return fc.load(max((project.folder / "reviews").iterdir(), key=lambda path: path.stat().st_mtime_ns))
+
+
+def test_it_scores_what_was_issued_beside_seasonal_naive_as_it_could_have_been(project):
+    table = park(150)
+    project.write(table[:140], split={"horizon": 14}).predict()
+    ended = review(project)
+    assert (ended.status, (project.folder / "reviews").exists()) == (2, False)
+    assert "no new data yet: the forecast starts on 2023-05-22, and the data ends on 2023-05-21" in ended.err
+
+    issued, known = project.table("forecasts")[:10], table["visitors"][133:140].to_numpy(copy=True)
+    table.loc[139, "visitors"] += 9  # A revision, which neither forecast could have known.
+    assert project.write(table).run().status == 0
+    ended, actual = review(project), table["visitors"][140:].to_numpy()
+    assert ended.status == 0
+    scores = newest(project).metrics.set_index("model")
+    assert set(scores["part"]) == {"issued"}
+    errors = issued["forecast"] - actual
+    held = pd.Series(actual).between(issued["lower_80"], issued["upper_80"])
+    assert list(scores.loc["naive", ["n", "mae", "bias", "coverage_80"]]) == pytest.approx(
+        [10, errors.abs().mean(), errors.mean(), held.mean()]
+    )
+    assert scores.loc["seasonal_naive", "mae"] == pytest.approx(np.abs(np.resize(known, 10) - actual).mean())
+    steps = newest(project).tables["steps"].query("model == 'naive'")
+    assert list(steps["bias"]) == pytest.approx(list(errors))
+    assert f"The worst was {issued['date'][errors.abs().idxmax()]}" in ended.out
+    assert "Left out, as no finished prediction" in ended.out
+
+
+def test_an_end_hides_nothing_a_rerun_counts_once_and_moved_files_can_be_named(project):
+    project.write()
+    for end in ("2023-05-01", "2023-05-08", "2023-05-08"):
+        project.predict("--set", f"dataset.end={end}")
+    assert review(project).status == 0
+    assert list(newest(project).metrics["n"]) == [4, 4]
+
+    (project.folder / "park.csv").rename(project.folder / "moved.csv")
+    assert "--config" in review(project).err
+    project.config.write_text("dataset: {path: moved.csv, target: visitors}")
+    assert review(project, "--config", project.config).status == 0
+    project.config.write_text("dataset: {path: moved.csv, target: weather}")
+    assert "forecast other data" in review(project, "--config", project.config).err
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "within"), (1.5, "outside")])
+@pytest.mark.parametrize("ranges", [True, False])
+def test_it_says_when_recent_errors_are_outside_the_backtests(factor, verdict, ranges):
+    table, config = park(154), {"dataset": {"target": "visitors"}, "model": "seasonal_naive"}
+    issued = fc.predict(config, table[:140], horizon=14)
+    if not ranges:
+        issued.tables["forecasts"] = issued.forecasts.filter(regex="^(?!lower|upper)")
+    table.loc[147:, "visitors"] *= factor
+    assert f"are {verdict} what the backtest" in answer(View(fc.review(issued, table).results))[1]
+
+
+def test_a_network_leads_with_its_total_and_has_a_page(tmp_path):
+    table = park(150)[["date", "visitors", "weather"]]
+    config = {"dataset": {"series": "all", "total": True}, "model": "naive"}
+    result = fc.review(fc.predict(config, table[:140], horizon=7), table, out=tmp_path)
+    total = result.forecasts.query("series == 'total' and model == 'naive'")
+    assert list(total["actual"]) == pytest.approx(list(table.eval("visitors + weather")[140:147]))
+    miss = (total["actual"] - total["forecast"]).abs().mean()
+    assert f"(all series) missed by {miss:.1f}" in (result.folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_prediction_of_format_1_is_reviewed(project):
+    project.write(park(150)).predict("--set", "dataset.end=2023-05-21")
+    folder, rows = project.runs[0], project.table("forecasts")
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    later = ("tables", "assumptions", "plugins", "weights")
+    older = {key: value for key, value in manifest.items() if key not in later} | {"format_version": 1}
+    (folder / "manifest.json").write_text(json.dumps(older))
+    (folder / "totals.csv").unlink()
+    rows.drop(columns="mean").to_csv(folder / "forecasts.csv", index=False)
+    mae = np.abs(rows["forecast"].to_numpy() - park(150)["visitors"][140:142]).mean()
+    assert fc.review(folder).metrics["mae"].iloc[0] == pytest.approx(mae)
+    assert "is forecast to total" in answer(View(fc.load(folder).results))[0]

@@ -1,0 +1,124 @@
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import forecast_cli as fc
+from forecast_cli.core.forecaster import assumptions
+from forecast_cli.report.answers.caveats import last_value_error
+from forecast_cli.report.headline import answer
+from forecast_cli.report.tables import outlook
+from forecast_cli.report.terminal import show
+from forecast_cli.report.view import View
+from tests.running import backtest, park
+from tests.samples import dataset_of, weekly_pattern
+
+
+def predicted(table, dataset=None, model="seasonal_naive", **options):
+    return fc.predict({"dataset": dataset or {"target": "visitors"}, "model": model}, table, **options)
+
+
+def said(result):
+    return " ".join(answer(View(result.results)))
+
+
+def test_an_average_is_a_mean_even_where_most_days_are_zero():
+    groups = 33.0 * (np.random.default_rng(0).random(700) < 0.15)
+    groups[-1] = 0
+    result = predicted(park(700).assign(visitors=groups), model="naive", horizon=14)
+    average = float(re.search(r"average ([\d.]+) per day", said(result))[1])
+    assert result.forecasts["forecast"].max() == 0
+    assert average == pytest.approx(result.forecasts["mean"].mean(), abs=0.06)
+    assert average > 1
+
+
+@pytest.mark.parametrize(("until", "days"), [("2025-10-20", 7), ("2025-10-03", 3)])
+def test_a_break_stands_beside_last_years_per_day(until, days):
+    table = park(630, "2024-01-01")
+    result = predicted(table, {"target": "visitors", "holidays": "CN"}, until=until)
+    (row,) = result.tables["breaks"].itertuples()
+    before = table.set_index("date")["visitors"]["2024-10-01":][:days]
+    assert (row.periods, row.last_year_periods) == (8 if days == 7 else 3, days)
+    assert row.last_year == pytest.approx(before.sum())
+    assert row.change == pytest.approx(row.mean / row.periods / before.mean() - 1)
+    assert ("Per day, that is" in said(result)) == (days == 7)
+
+
+@pytest.mark.parametrize(("horizon", "first"), [(31, "2024-05-01"), (7, "2024-05-02")])
+def test_a_month_meets_last_years_dates_and_a_week_its_weekdays(horizon, first):
+    table = park(486, "2024-01-01")
+    result = predicted(table, horizon=horizon)
+    before = table.set_index("date")["visitors"][first:][:horizon].sum()
+    assert result.tables["totals"]["last_year"].item() == pytest.approx(before)
+    assert f"a year before, when {first} to" in said(result)
+    table.loc[table["date"] == "2024-05-04", "visitors"] = np.nan
+    assert "a year before" not in said(predicted(table, horizon=horizon))
+
+
+def test_assumptions_come_first_and_the_pieces_closures_and_risk_are_shown(own_registry, tmp_path, capsys):
+    @dataclass
+    class Flat(fc.Fitted):
+        def predict(self, snapshot):
+            return np.array([150.0, 170, 140])
+
+        def explanation(self, snapshot):
+            return {"level": np.full(3, 150.0), "weekday": np.array([0.0, 20, -10]), "event": np.zeros(3)}
+
+        def details(self):
+            return assumptions("The gate stays shut.")
+
+    @fc.register
+    class Told(fc.Model):
+        type: str = "told"
+
+        def learn(self, snapshot, rng):
+            return Flat()
+
+    (tmp_path / "days.csv").write_text("date,name,kind\n2023-05-24,Works,closed\n")
+    dataset = {"target": "visitors", "holidays": str(tmp_path / "days.csv")}
+    result = predicted(park(), dataset, "told", horizon=3, above=160, out=tmp_path)
+    show(result.results, Path())
+    for text in (capsys.readouterr().out, (result.folder / "report.html").read_text(encoding="utf-8")):
+        assert text.index("The gate stays shut.") < text.index("170.0")
+        assert "closed: Works" in text
+        assert f"at least one day is {result.tables['totals']['chance_above'].item():.0%}" in text
+    pieces = outlook.why(View(result.results), 2).frame
+    assert pieces.to_numpy().tolist() == [
+        ["2023-05-22", "150.0", "", "150.0"],
+        ["2023-05-23", "150.0", "+20.0", "170.0"],
+    ]
+
+
+def test_a_backtest_leads_with_the_total_and_a_tiny_series_counts_for_little():
+    table = park()[["date", "visitors"]].assign(tiny=np.random.default_rng(0).lognormal(-3, 2, 140))
+    config = {"dataset": {"series": "all", "total": True}, "model": "naive", "intervals": False}
+    result = fc.run(config | {"split": {"test": 28}}, table)
+    view = View(result.results)
+    rows = result.forecasts[result.forecasts["model"] == view.ranked[0]].query("series != 'total'")
+    share = (rows["actual"] - rows["forecast"]).abs().sum() / rows["actual"].sum()
+    assert "(all series)" in answer(view)[1]
+    assert f"its 2 parts were missed by {share:.1%}" in answer(view)[2]
+    assert share < 0.2 < view.judged["mape"].min()
+    only_naive = View(result.results).judged["mase"]["naive"]
+    assert last_value_error(view) == pytest.approx(only_naive)
+
+
+def test_a_test_span_inside_a_collapse_is_called_so_and_wins_nothing():
+    months = np.r_[1000 + 300 * np.sin(np.arange(96) * np.pi / 6), np.linspace(10, 12, 30)]
+    results = backtest(
+        dataset_of(months, frequency="monthly"),
+        model={"type": "seasonal_naive", "season": 3, "name": "mine"},
+        split={"test": 24},
+    )
+    first, second, *rest = answer(View(results))
+    assert first.startswith("No model beats the last value")
+    assert second.startswith("The test span is unlike the rest")
+    assert not any("margin" in sentence for sentence in rest)
+
+
+def test_a_low_season_is_no_collapse():
+    year = np.r_[np.full(304, 10.0), np.ones(60)]
+    results = backtest(dataset_of(weekly_pattern(3 * 364) * np.tile(year, 3)), split={"test": 40})
+    assert not any("unlike" in sentence for sentence in answer(View(results)))

@@ -1,0 +1,71 @@
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import forecast_cli as fc
+from forecast_cli.report.headline import answer
+from forecast_cli.report.view import View
+from forecast_cli.report.workbook.columns import rounded_to_sum
+from tests.running import park
+
+NAMES = ["=SUM(1,2)", "007", "http://example.com"]
+
+
+def written(tmp_path, table, dataset, **options):
+    config = {"dataset": dataset, "model": "seasonal_naive"}
+    result = fc.predict(config, table, output=tmp_path / "plan.xlsx", **options)
+    return result, openpyxl.load_workbook(tmp_path / "plan.xlsx")
+
+
+def table_of(sheet):
+    heading, *rows = sheet.iter_rows(min_row=3, values_only=True)
+    return pd.DataFrame(rows, columns=heading)
+
+
+def test_a_network_has_real_dates_whole_counts_that_add_up_and_names_as_text(tmp_path):
+    table = park(480).set_index("date").mul([30, 7, 1]).round().set_axis(NAMES, axis="columns")
+    dataset = {"series": "all", "total": True, "holidays": "CN"}
+    what_if = pd.DataFrame({"date": ["2024-05-07"], "name": "=Fair", "series": "total", "change": "+33%"})
+    result, book = written(tmp_path, table, dataset, horizon=14, scenario=what_if, above={"total": 6000})
+    for sheet, column in [("Forecast", "forecast"), ("Scenario", "scenario")]:
+        rows = table_of(book[sheet])
+        exact = result.forecasts.pivot(index="date", columns="series", values=column)
+        assert list(rows["date"]) == list(exact.index)
+        assert (rows[NAMES].dtypes == "int64").all()
+        assert list(rows[NAMES].sum(axis="columns")) == list(rows["total"])
+        assert np.abs(rows[[*NAMES, "total"]].to_numpy() - exact[[*NAMES, "total"]].to_numpy()).max() < 1
+    assert book["Forecast"]["A4"].value == datetime(2024, 4, 26)
+    holidays = table_of(book["Holidays"]).dropna(subset="from").set_index("series")
+    assert holidays["total"][NAMES].sum() == holidays["total"]["total"]
+    assert holidays["last year"]["total"] == table["2023-04-29":"2023-05-03"].sum(axis=None)
+
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
+    assert {"=Fair", *answer(View(result.results))} <= {cell.value for cell in cells}
+    (chart,) = book["Summary"]._charts
+    assert len(chart.series) == 5
+
+
+@pytest.mark.parametrize("offset", ["15min", "YS"])
+def test_small_values_keep_their_decimals_at_any_frequency(tmp_path, offset):
+    rows = 400 if offset == "15min" else 20
+    values = pd.Series(
+        park(rows)["visitors"].to_numpy() / 1e4, pd.date_range("2004", periods=rows, freq=offset)
+    )
+    result, book = written(tmp_path, values.rename("share"), {}, horizon=3, out=tmp_path)
+    found = table_of(book["Forecast"])
+    assert list(found["share"]) == pytest.approx(list(result.forecasts["forecast"]), rel=1e-3)
+    assert list(found["date"]) == list(result.forecasts["date"])
+    assert (result.folder / "plots" / "forecast.png").exists()
+
+
+@given(st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=20), st.integers(0, 2))
+def test_rounded_parts_keep_their_sum(parts, decimals):
+    (rounded,) = rounded_to_sum(np.array([parts]), decimals)
+    assert abs(rounded.sum() - sum(parts)) <= 0.5001 * 10**-decimals
+    assert np.abs(rounded - parts).max() <= 10**-decimals
