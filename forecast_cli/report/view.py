@@ -13,11 +13,10 @@ from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed, ngettext
-from forecast_cli.report import colours
+from forecast_cli.report import colours, counts
 from forecast_cli.report.labels import from_to
 from forecast_cli.report.marks import Mark, marks
 from forecast_cli.report.remarks import first_lines
-from forecast_cli.report.tables import formats
 from forecast_cli.runs.last_year import year_in_periods
 from forecast_cli.runs.results import DataRecord, Manifest, Results
 
@@ -191,8 +190,8 @@ class View:
         rows = self.table("metrics", part="issued" if self.is_review else "test")
         if not self.many or rows.empty:
             return []
-        counts = rows[rows["series"] != ALL_SERIES].groupby("series", sort=False).size()
-        names = list(counts.index[counts == rows["model"].nunique()])
+        models = rows[rows["series"] != ALL_SERIES].groupby("series", sort=False).size()
+        names = list(models.index[models == rows["model"].nunique()])
         return [name for name in names if not (self.has_total and name == TOTAL)] or names
 
     def difference(self, model: str, against: str) -> Difference:
@@ -252,15 +251,15 @@ class View:
         return self._scales[series][1]
 
     def amount(self, value: float, series: str | None) -> str:
-        return formats.count(value, self.decimals(series))
+        return counts.count(value, self.decimals(series))
 
     def amounts(self, values: Iterable[float], series: str | None, signed: bool = False) -> list[str]:
-        return [formats.count(value, self.decimals(series), signed) for value in values]
+        return [counts.count(value, self.decimals(series), signed) for value in values]
 
     def error_text(self, value: float, series: str | None, signed: bool = False) -> str:
         """An error is smaller than the values, and may need one more decimal to show."""
         decimals = self.decimals(series)
-        return formats.count(value, decimals + (0 < abs(value) * 10**decimals < 100), signed)
+        return counts.count(value, decimals + (0 < abs(value) * 10**decimals < 100), signed)
 
     def totals(self, series: str | None = None) -> pd.DataFrame:
         """Over a prediction's horizon. A folder of format 1 has none of its own."""

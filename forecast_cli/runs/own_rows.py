@@ -34,7 +34,7 @@ def covered_shares(row: OwnDay, dataset: Dataset, horizon: int) -> Array:
     days = coming_days(dataset, horizon)
     periods = starts.searchsorted(days, side="right") - 1
     shares = np.bincount(periods, row.covers(days)) / np.bincount(periods)
-    return np.ceil(shares) if row.change is not None and row.end is None else shares
+    return np.ceil(shares) if row.change is not None and row.end in (None, row.date) else shares
 
 
 def has_history(row: OwnDay, dataset: Dataset) -> bool:

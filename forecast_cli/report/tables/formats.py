@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecast_cli.core import console
 from forecast_cli.core.text import _
+from forecast_cli.report.counts import count
 from forecast_cli.report.labels import from_to
 
 ABSENT = "-"
@@ -30,11 +31,6 @@ def numbers(values: Iterable[float], decimals: int = 0, like: Iterable[float] | 
 
 def number(value: float, decimals: int = 0) -> str:
     return numbers([value], decimals)[0]
-
-
-def count(value: float, decimals: int = 0, signed: bool = False) -> str:
-    """Every amount of the target that a person reads is written here. A missing one is empty."""
-    return "" if pd.isna(value) else format(value, f"{'+' if signed else ''}z,.{decimals}f")
 
 
 def chance(fraction: float) -> str:
