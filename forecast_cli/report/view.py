@@ -105,7 +105,13 @@ class View:
     def name_of(self, series: str | None) -> str:
         """As the subject of a sentence."""
         if self.has_total and series == TOTAL:
-            return _("{target} (all series)", target=self.data.target)
+            # Series that are columns share no heading.
+            is_named = self.data.target != "value"
+            return (
+                _("{target} (all series)", target=self.data.target)
+                if is_named
+                else _("the sum of all series")
+            )
         return series or self.data.target
 
     @property

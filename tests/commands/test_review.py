@@ -77,7 +77,9 @@ def test_a_network_leads_with_its_total_and_has_a_page(tmp_path):
     total = result.forecasts.query("series == 'total' and model == 'naive'")
     assert list(total["actual"]) == pytest.approx(list(table.eval("visitors + weather")[140:147]))
     miss = (total["actual"] - total["forecast"]).abs().mean()
-    assert f"(all series) missed by {miss:.1f}" in (result.folder / "report.html").read_text(encoding="utf-8")
+    assert f"sum of all series missed by {miss:.1f}" in (result.folder / "report.html").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_a_prediction_of_format_1_is_reviewed(project):

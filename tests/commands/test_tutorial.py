@@ -20,7 +20,11 @@ def test_the_commands_of_the_tutorial_work(tmp_path, monkeypatch):
         ended = forecast(command, *arguments)
         assert ended.status == 0, (line, ended.err)
         said[command] = ended.out
+        if command == "check":
+            config, (edit,) = Path("forecast.yaml"), re.findall(r"```yaml\n(.*?)```", text, flags=re.S)
+            config.write_text(re.sub("  holidays:.*\n", edit, config.read_text("utf-8")), "utf-8")
     assert "Under the scenario" in said["predict"]
+    assert "Lake Festival (Lake)" in said["predict"]
     assert "within what the backtest led one to expect" in said["review"]
     assert Path("plan.xlsx").exists()
     assert all(fc.load(folder).manifest.simulated for folder in Path("runs").iterdir())

@@ -98,7 +98,7 @@ def test_a_backtest_leads_with_the_total_and_a_tiny_series_counts_for_little():
     view = View(result.results)
     rows = result.forecasts[result.forecasts["model"] == view.ranked[0]].query("series != 'total'")
     share = (rows["actual"] - rows["forecast"]).abs().sum() / rows["actual"].sum()
-    assert "(all series)" in answer(view)[1]
+    assert "sum of all series" in answer(view)[1]
     assert f"its 2 parts were missed by {share:.1%}" in answer(view)[2]
     assert share < 0.2 < view.judged["mape"].min()
     only_naive = View(result.results).judged["mase"]["naive"]

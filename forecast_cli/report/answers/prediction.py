@@ -38,12 +38,12 @@ def _how_many(view: View, rows: pd.DataFrame, total: pd.DataFrame) -> list[str]:
     fields = {"target": view.name_of(view.lead), "span": view.span(rows["date"])}
     if len(rows) == 1:
         value = _with_range(view, rows["forecast"].iloc[0], rows.iloc[0])
-        lines = [_("{target} is forecast at {value} for {span}.", value=value, **fields)]
+        lines = [_("For {span}, {target} is forecast at {value}.", value=value, **fields)]
     else:
         amount = expected(total).iloc[0]
         lines = [
             _(
-                "{target} is forecast to total {value} over {span}, and to average {average} per {period}.",
+                "Over {span}, {target} is forecast to total {value}, and to average {average} per {period}.",
                 value=_with_range(view, amount, total.iloc[0]),
                 average=view.amount(amount / len(rows), view.lead),
                 period=view.frequency.noun,
