@@ -42,7 +42,7 @@ def review(
     newest = list(found.values())[-1]
     settings, frame = _to_read(newest, config, data)
     try:
-        current = load(settings.dataset, frame)
+        current = load(settings.dataset, frame, predicting=True)
     except InputError as error:
         if config or data is not None:
             raise
@@ -55,7 +55,7 @@ def review(
         if result.manifest.data and result.manifest.data.frequency != frequency:
             raise InputError(_("{run} forecast other periods than the data has. Review it alone.", run=name))
     tables, models, more = review_tables(
-        {name: result.results for name, result in found.items()},
+        {name: _renamed(result.results, settings.dataset.rename) for name, result in found.items()},
         pd.concat([series_table(dataset, len(dataset)) for dataset in datasets], ignore_index=True),
         frequency,
     )
@@ -108,6 +108,12 @@ def _predictions(runs: Iterable[Issued]) -> tuple[dict[str, Result], list[str]]:
     return dict(ordered), [
         _("Left out, as no finished prediction: {runs}.", runs=listed(passed))
     ] if passed else []
+
+
+def _renamed(results: Results, names: dict[str, str]) -> Results:
+    """A series that has changed its name since is scored under the new one."""
+    tables = {key: table.replace({"series": names}) for key, table in results.tables.items()}
+    return replace(results, tables=tables)
 
 
 def _folders(path: Path) -> list[RunFolder]:

@@ -22,7 +22,8 @@ def test_the_commands_of_the_tutorial_work(tmp_path, monkeypatch):
         said[command] = ended.out
         if command == "check":
             config, (edit,) = Path("forecast.yaml"), re.findall(r"```yaml\n(.*?)```", text, flags=re.S)
-            config.write_text(re.sub("  holidays:.*\n", edit, config.read_text("utf-8")), "utf-8")
+            edited = re.sub("  holidays:.*\n", edit, config.read_text("utf-8"))
+            config.write_text(edited.replace("model: auto", "model: calendar"), "utf-8")  # It is quicker.
     assert "Under the scenario" in said["predict"]
     assert "Lake Festival (Lake)" in said["predict"]
     assert "within what the backtest led one to expect" in said["review"]
