@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from forecast_cli.core.compiled import compiled, jit
 from forecast_cli.core.snapshot import Array
+from forecast_cli.decomposition.lanes import COUNTS, LANES, PLACES, rises_and_ties, write_cubic, write_places
 
 Rows = NDArray[np.intp]
 Link = tuple[float, float]
@@ -29,7 +30,15 @@ def find_extrema(values: Array, rows: Rows) -> int:
     """Write the rows of the extrema, in which maxima and minima alternate, and count them."""
     found, flat = 0, values[1] == values[0]
     rising = values[1] > values[0]
-    for row in range(1, len(values) - 1):  # No branch: on noise, it would be mispredicted at every turn.
+    rest = 1 + (len(values) - 2) // LANES * LANES
+    for row in range(1, rest, LANES):  # No branch: on noise, it would be mispredicted at every turn.
+        rises, ties = rises_and_ties(values, row)
+        turns = (rises ^ (rises << 1 | rising)) & 255
+        write_places(rows, found, PLACES, turns, row)
+        found += COUNTS[uintp(turns)]
+        rising = rises > 127
+        flat |= ties != 0
+    for row in range(rest, len(values) - 1):
         here, after = values[uintp(row)], values[uintp(row + 1)]
         rows[uintp(found)] = row
         found += (after > here) != rising
@@ -140,7 +149,7 @@ def spline_slopes(at: Rows, height: Array, knots: int, work: Array) -> None:
 
 @compiled
 def draw_spline(at: Rows, height: Array, knots: int, work: Array, size: int, curve: Array) -> None:
-    """Write the spline at rows 0 to `size`. `curve` has four spare places after them."""
+    """Write the spline at rows 0 to `size`. `curve` has eight spare places after them."""
     for k in range(knots - 1):
         start, stop = max(at[k], 0), min(at[k + 1] + 1, size)
         if start >= stop:
@@ -149,14 +158,11 @@ def draw_spline(at: Rows, height: Array, knots: int, work: Array, size: int, cur
         bend = slope + work[SLOPE, k + 1] - 2 * chord
         cubic, square = bend * per_row * per_row, (chord - slope - bend) * per_row
         x = float(start - at[k])
-        # Four rows at a time, even past the piece, which the next one overwrites: most pieces of a
-        # fast mode then take the same one pass.
+        # Even past the piece, which the next one overwrites: most pieces of a fast mode then take one pass.
         while start < stop:
-            for ahead in range(4):
-                t = x + ahead
-                curve[uintp(start + ahead)] = level + t * (slope + t * (square + t * cubic))
-            start += 4
-            x += 4
+            write_cubic(curve, start, x, (cubic, square, slope, level))
+            start += LANES
+            x += LANES
 
 
 @summing
@@ -206,7 +212,7 @@ def add_modes(series: Array, totals: Array) -> int:
     size, most = series.shape[1], 0
     if size < 5:
         return 0
-    room = size + 2 * MIRRORED
+    room = size + max(2 * MIRRORED, LANES)
     rows, at = np.empty(size, np.intp), np.empty(room, np.intp)
     height, work = np.empty(room), np.empty((4, room))
     one, other = np.empty(room), np.empty(room)

@@ -54,7 +54,7 @@ def test_an_envelope_is_the_cubic_spline_that_scipy_draws(knots):
     at, height = rng.integers(2, 30, knots).cumsum(), rng.normal(size=knots)
     at -= at[0] + 1
     size = int(at[-1])
-    work, curve = np.empty((4, knots)), np.empty(size + 4)
+    work, curve = np.empty((4, knots)), np.empty(size + 8)
     sift.spline_slopes(at, height, knots, work)
     sift.draw_spline(at, height, knots, work, size, curve)
     expected = CubicSpline(at, height, bc_type="natural" if knots == 3 else "not-a-knot")
