@@ -12,7 +12,9 @@ from numba import types
 from numba.extending import intrinsic
 
 LANES = 8
-PLACES = np.array([sorted(range(LANES), key=lambda lane: not bits >> lane & 1) for bits in range(256)], np.uint8)
+PLACES = np.array(
+    [sorted(range(LANES), key=lambda lane: not bits >> lane & 1) for bits in range(256)], np.uint8
+)
 """For each byte, the places of its set bits first."""
 COUNTS = np.array([bits.bit_count() for bits in range(256)], np.uint8)
 
@@ -26,7 +28,9 @@ def _eight_at(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> 
 
 def _repeated(builder: Any, value: Any) -> Any:
     zeros = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
-    one = builder.insert_element(ir.Constant(ir.VectorType(value.type, LANES), None), value, ir.IntType(32)(0))
+    one = builder.insert_element(
+        ir.Constant(ir.VectorType(value.type, LANES), None), value, ir.IntType(32)(0)
+    )
     return builder.shuffle_vector(one, one, zeros)
 
 
@@ -39,7 +43,9 @@ def rises_and_ties(typing: Any, values: Any, row: Any) -> Any:
             builder.load(_eight_at(context, builder, values, given[0], place), align=1)
             for place in (given[1], builder.add(given[1], given[1].type(1)))
         )
-        bits = [builder.bitcast(builder.fcmp_ordered(test, after, here), ir.IntType(8)) for test in (">", "==")]
+        bits = [
+            builder.bitcast(builder.fcmp_ordered(test, after, here), ir.IntType(8)) for test in (">", "==")
+        ]
         return context.make_tuple(builder, signature.return_type, bits)
 
     return types.UniTuple(types.uint8, 2)(values, types.intp), generate
