@@ -10,7 +10,7 @@ from pydantic import Field
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.decomposition.base import Decomposition
 
-LEAST_EMBEDDING = 12
+LEAST_EMBEDDING, MOST_EMBEDDING = 12, 288
 NEGLIGIBLE = 1e-10
 """Of the largest eigenvalue. A smaller one is rounding error, and its vector is arbitrary."""
 
@@ -22,11 +22,13 @@ class Ssa(Decomposition):
 
     type: Literal["ssa"] = "ssa"
     embedding: int | None = Field(None, ge=2, le=2000)
-    """Lagged values in each row of that matrix; at most half the series. Default: whole seasons, 12 or more."""
+    """Lagged values in each row of that matrix; at most half the series. Default: whole seasons, 12 to 288."""
 
     def suited_to(self, snapshot: Snapshot) -> Self:
         seasons = math.ceil(LEAST_EMBEDDING / snapshot.season)
-        return self.model_copy(update={"embedding": self.embedding or seasons * snapshot.season})
+        return self.model_copy(
+            update={"embedding": self.embedding or min(seasons * snapshot.season, MOST_EMBEDDING)}
+        )
 
     def names(self, count: int) -> list[str]:
         return [*(f"ssa{number}" for number in range(1, count)), "residue"]

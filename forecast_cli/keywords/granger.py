@@ -1,7 +1,8 @@
 """Keywords whose past improves on the target's own."""
 
+import warnings
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -56,26 +57,29 @@ def _complete(*columns: Array) -> tuple[Array, Array]:
     return table[:, 0], np.column_stack([np.ones(len(table)), table[:, 1:]])
 
 
-def _best_lags(target: Array) -> int:
-    """The keyword has no say in this, or its p-value would be the best of many."""
+def _regression(wanted: Array, inputs: Array) -> Any:
     from statsmodels.regression.linear_model import OLS
 
+    with warnings.catch_warnings(action="ignore"):  # Lags may repeat each other. The test goes by their rank.
+        return OLS(wanted, inputs).fit()
+
+
+def _best_lags(target: Array) -> int:
+    """The keyword has no say in this, or its p-value would be the best of many."""
     most = min(MOST_LAGS, len(target) // ROWS_PER_LAG)
     while most > 1 and len(_complete(_lagged(target, most))[0]) < (ROWS_PER_LAG - 2) * most:
         most -= 1  # Each gap takes as many rows as there are lags.
     if most <= 1:
         return 1
     wanted, inputs = _complete(_lagged(target, most))
-    return min(range(1, most + 1), key=lambda lags: OLS(wanted, inputs[:, : lags + 1]).fit().bic)
+    return min(range(1, most + 1), key=lambda lags: _regression(wanted, inputs[:, : lags + 1]).bic)
 
 
 def _f_test(target: Array, search: Array, lags: int) -> tuple[float, float]:
-    from statsmodels.regression.linear_model import OLS
-
     wanted, inputs = _complete(_lagged(target, lags), _lagged(search, lags)[:, 1:])
     if len(wanted) < inputs.shape[1] + LEAST_PAIRS or np.ptp(wanted) == 0:
         return np.nan, np.nan
-    both, alone = OLS(wanted, inputs).fit(), OLS(wanted, inputs[:, : lags + 1]).fit()
+    both, alone = _regression(wanted, inputs), _regression(wanted, inputs[:, : lags + 1])
     if both.df_resid == alone.df_resid or alone.mse_resid < 1e-20:
         return np.nan, np.nan
     statistic, p_value = both.compare_f_test(alone)[:2]

@@ -44,6 +44,10 @@ def test_grey_takes_zeros_and_negative_values():
     assert forecast_of(Grey(window=8, season=1), np.append(line, np.zeros(8)), 3).tolist() == [0, 0, 0]
 
 
+def test_grey_does_not_explode_at_a_reopening():
+    assert np.abs(forecast_of(Grey(season=1), np.append(np.ones(30), [500, 900]), 7)).max() < 2000
+
+
 @pytest.mark.parametrize("name", ["svr", "random_forest", "lightgbm", "gru"])
 def test_a_rival_follows_growth_past_all_that_it_has_seen(name):
     months = np.arange(120)

@@ -15,6 +15,8 @@ from forecast_cli.models.lags import Origins, history
 from forecast_cli.models.statistical.adjustment import Adjustment
 
 LEAST_ROWS = 4
+STEEPEST = 3
+"""The log of the most that a curve may grow over its window. After a reopening, one would explode."""
 VALUES_AT_ONCE = 1_000_000
 
 
@@ -39,18 +41,24 @@ class Grey(Model):
 
 
 def continued(windows: Array, steps: int) -> Array:
-    """The next values of each row. The running total x is taken to follow dx/dt + a x = b."""
+    """The next values of each row."""
     from scipy.special import exprel
 
-    # The method needs positive values, so others are lifted until the lowest equals their range.
+    # The method needs positive values that change gently. Others are lifted until the lowest equals their range.
     lowest = windows.min(axis=1, keepdims=True)
-    lift = np.where(lowest > 0, 0.0, np.ptp(windows, axis=1, keepdims=True) - lowest)
-    values = windows + lift
+    is_fit = (lowest > 0) & (np.abs(_coefficients(windows)[0]) * windows.shape[1] <= STEEPEST)
+    lift = np.where(is_fit, 0.0, np.ptp(windows, axis=1, keepdims=True) - lowest)
+    a, b = _coefficients(windows + lift)
+    first = windows[:, :1] + lift
+    return (b - a * first) * exprel(a) * np.exp(-a * (windows.shape[1] + np.arange(steps))) - lift
+
+
+def _coefficients(values: Array) -> tuple[Array, Array]:
+    """By least squares, such that the running total x of each row follows dx/dt + a x = b."""
     background, later = (values.cumsum(axis=1) - values / 2)[:, 1:], values[:, 1:]
     centred = background - background.mean(axis=1, keepdims=True)
     a = -np.vecdot(centred, later)[:, None] / np.maximum(np.vecdot(centred, centred), 1e-300)[:, None]
-    b = (later + a * background).mean(axis=1, keepdims=True)
-    return (b - a * values[:, :1]) * exprel(a) * np.exp(-a * (windows.shape[1] + np.arange(steps))) - lift
+    return a, (later + a * background).mean(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)

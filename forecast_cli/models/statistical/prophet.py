@@ -52,8 +52,9 @@ class Prophet(Model):
         return self.search_lags > 0
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        # It would say that each fit has begun and ended, and that its plots need plotly.
-        logging.getLogger("cmdstanpy").disabled = logging.getLogger("prophet.plot").disabled = True
+        # It would say that each fit has begun and ended, and which optimiser it fell back on.
+        for name in ("cmdstanpy", "prophet.models", "prophet.plot"):
+            logging.getLogger(name).disabled = True
         import prophet
 
         first = first_row(snapshot, self.window or max(1500, 3 * snapshot.frequency.cycle))
@@ -98,7 +99,7 @@ class FittedProphet(Fitted):
         return np.where(table.isna().any(axis=1), np.nan, self.model.predict(table.fillna(0))["yhat"])
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        if snapshot is self.training or _is_the_same(snapshot, self.training):
+        if _is_the_same(snapshot, self.training):
             return self._curve(slice(len(snapshot), None))
         # Prophet has no state to update, so only a new fit can take in new values.
         return self.options.fit(snapshot, np.random.default_rng(0)).predict(snapshot)

@@ -1,5 +1,6 @@
 """The Theta method (Assimakopoulos and Nikolopoulos 2000), estimated by statsmodels."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,7 +35,8 @@ class Theta(Model):
         adjustment = Adjustment.of(snapshot, self.season or snapshot.season)
         values = adjustment.remove(snapshot.target, np.arange(len(snapshot)))
         standard = (values - values.mean()) / snapshot.target.std()
-        found = ThetaModel(standard[snapshot.observed], deseasonalize=False).fit().params
+        with warnings.catch_warnings(action="ignore"):  # On a noiseless series, any alpha will do.
+            found = ThetaModel(standard[snapshot.observed], deseasonalize=False).fit().params
         slope = np.polyfit(np.flatnonzero(snapshot.observed), values[snapshot.observed], 1)[0]
         return FittedTheta(adjustment, float(found["alpha"]), float(slope) * (1 - 1 / self.theta))
 
