@@ -104,7 +104,7 @@ def prophet(snapshot):
     from prophet import Prophet
 
     logging.getLogger("cmdstanpy").disabled = True
-    table = pd.DataFrame({"ds": snapshot.dates, "y": pd.Series(snapshot.target)})
+    table = pd.DataFrame({"ds": snapshot.dates}).assign(y=pd.Series(snapshot.target))
     return seconds(
         lambda: Prophet(uncertainty_samples=0).fit(table[:-HORIZON][-1500:]).predict(table[-HORIZON:])
     )
