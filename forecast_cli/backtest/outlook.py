@@ -8,7 +8,7 @@ from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import typed_period
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.data.dataset import Dataset
 
 
@@ -49,13 +49,16 @@ class Outlook:
 
     def horizon_of(self, dataset: Dataset, config: Config) -> int:
         if self.max_age is not None and _age(dataset) > self.max_age:
-            raise InputError(
-                _(
-                    "{ending}, and --max-age is {days:g}. Update the files.",
-                    ending=_ending(dataset),
-                    days=self.max_age,
+            template = (
+                N_(
+                    "{ending}, and --max-age is {days:g}. The config has `end: {end}`, which hides any later rows."
+                )
+                if config.dataset.end
+                else N_(
+                    "{ending}, and --max-age is {days:g}. Update the files; `forecast check` names incomplete rows."
                 )
             )
+            raise InputError(_(template, ending=_ending(dataset), days=self.max_age, end=config.dataset.end))
         if self.until:
             return _periods_until(typed_period(self.until).end_time, dataset)
         return int(self.horizon or config.predict_horizon or max(config.split.horizon, config.dataset.delay))

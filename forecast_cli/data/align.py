@@ -14,7 +14,7 @@ from forecast_cli.data import limits
 from forecast_cli.data.calendars import with_calendars
 from forecast_cli.data.checks.changes import Changes, remarks_on
 from forecast_cli.data.dataset import Data, Dataset
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import lacking_runs, require_coverage, span_text
 from forecast_cli.data.read.raw import Raw, RawTable
 from forecast_cli.data.resampling import Clock, averaged
@@ -84,12 +84,13 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
             cause.args = (message,)
             raise cause
         raise InputError(message)
+    work.changes.outside = [name for name, error in rejected.items() if isinstance(error, OutsideSpan)]
     if spec.total and len(datasets) > 1:
         is_sum = _are_sums(datasets)
         work.changes.sums = [str(dataset.series) for dataset in compress(datasets, is_sum)]
         datasets = list(compress(datasets, ~is_sum))
     notes, warnings = remarks_on(work.changes, raw, datasets, spec, predicting)
-    causes = {name: str(error) for name, error in rejected.items()}
+    causes = {name: str(error) for name, error in rejected.items() if not isinstance(error, OutsideSpan)}
     data = Data(datasets, dict(raw.hashes), [*raw.notes, *notes], causes, raw.simulated, raw.credit)
     return with_calendars(replace(data, has_real_dates=raw.has_real_dates, warnings=warnings), spec)
 
@@ -158,8 +159,11 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
             ]
             search, ahead = search.drop(columns=ended), {n: ahead[n] for n in ahead if n not in ended}
             work.changes.ended_keywords |= dict.fromkeys(ended)
-        elif spec.ends_with_keywords and lacking and (stop := min(runs[0][0] for runs in lacking.values())):
-            target = target.iloc[: np.flatnonzero(target.iloc[:stop].notna())[-1] + 1]
+        elif spec.ends_with_keywords and lacking:
+            stop = min(runs[0][0] for runs in lacking.values())
+            if [(0, len(target))] in lacking.values() and table.series is not None:
+                raise OutsideSpan(_("it has no dates in common with the keywords."))
+            target = target.iloc[: np.flatnonzero(target.iloc[: stop or None].notna())[-1] + 1]
             doubts = None if doubts is None else doubts.loc[: len(target) - 1]
             work.changes.ended_keywords |= dict.fromkeys(lacking)
         _require_coverage(target, search, known, others, clock.frequency)

@@ -20,7 +20,7 @@ _MEMORY, _REGULAR = 8, 0.7
 NEGLIGIBLE = 0.01
 """The share of a sum that may be missing."""
 _BUSY = 20
-"""In a log of single events, a part that is usually smaller than this may have no rows by chance."""
+"""A part that is usually smaller than this may have no rows by chance."""
 
 Doubts: TypeAlias = pd.DataFrame
 """By period number: the sum is whole for one who has seen period `since` and not yet `until`. Either may be
@@ -96,12 +96,26 @@ def _usual(by_cycle: list[_Absences], is_log: bool) -> Array:
     return usual * (usual >= _BUSY) if is_log else usual
 
 
-def _is_short(missing: np.ndarray, total: np.ndarray, negligible: float, is_log: bool) -> np.ndarray:
-    """Where parts come and go all the time, as in a file that omits zeros, a loss must stand out from that."""
-    share = pd.Series(missing / np.maximum(missing + np.abs(total), 1e-300))
+def _is_short(awaited: Array, values: Array, within: np.ndarray, is_log: bool) -> np.ndarray:
+    """For each period. `within` has the period of each cell, in order, and `awaited` what an absent one brings.
+
+    Where small parts come and go all the time, a loss must stand out from that.
+    """
+    missing, large = np.bincount(within, awaited), np.bincount(within, awaited * (awaited >= _BUSY))
+    count, total = np.bincount(within, ~np.isnan(values)), np.abs(np.bincount(within, np.nan_to_num(values)))
+    dated, whole = count > 0, np.maximum(missing + total, 1e-300)
+    share, large_share = pd.Series((missing / whole)[dated]), (large / whole)[dated]
     earlier, change = share.shift().expanding(_MEMORY), share.diff().abs().shift().expanding(_MEMORY)
     ordinary = (earlier.median() + 3 * change.quantile(0.75)).fillna(np.inf if is_log else 0)
-    return (share > ordinary.clip(lower=negligible)).to_numpy()
+    stands_out = (share > ordinary.clip(lower=NEGLIGIBLE)) | ((large_share > 5 * NEGLIGIBLE) & (not is_log))
+
+    # Counts that go down to 1 but never to 0, and are often absent, come from an export that omits zeros.
+    smallest = np.fmin.accumulate(values)[np.flatnonzero(np.diff(within, append=-1))][dated]
+    omits_zeros = (smallest == 1) & ((share > 0).shift().astype(float).expanding(_MEMORY).mean() > 0.05)
+    found = np.zeros(len(dated), bool)
+    is_quiet = (total < 5 * count)[dated]
+    found[dated] = np.where(omits_zeros, (large_share > 0.4) & ~is_quiet, stands_out)
+    return found
 
 
 def lacking_parts(
@@ -118,12 +132,13 @@ def lacking_parts(
         return None
     cycles = dict.fromkeys([frequency.cycle if frequency.by_day else 1, 1])
     by_cycle = [_absences(values, absent, cycle) for cycle in cycles]
-    usual = _usual(by_cycle, is_log)[dated] * ~_succeeded(present[dated], begun[dated])
+    usual = _usual(by_cycle, is_log)[dated] * ~_succeeded(values[dated])
     closed_at, back_at = by_cycle[0].closed_at[dated], by_cycle[0].back_at[dated]
     total = np.nansum(values[dated], axis=1)
 
     awaited = usual * (closed_at > dated[:, None])
-    is_short = _is_short(awaited.sum(axis=1), total, NEGLIGIBLE, is_log)
+    within = np.repeat(np.arange(len(dated)), values.shape[1])
+    is_short = _is_short(awaited.ravel(), values[dated].ravel(), within, is_log)
     major = is_short[:, None] & (awaited >= awaited.max(axis=1, keepdims=True) / 10)
     unreported = blank[dated] & np.isfinite(back_at) & (usual > NEGLIGIBLE * np.abs(total)[:, None])
     since = np.where(major, closed_at, dated[:, None]).max(axis=1)
@@ -134,12 +149,13 @@ def lacking_parts(
     return doubts[is_short | np.isfinite(until)]
 
 
-def _succeeded(present: np.ndarray, begun: np.ndarray) -> np.ndarray:
-    """A part that stops just as another starts has changed its name."""
+def _succeeded(values: Array) -> np.ndarray:
+    """A part that stops just as one of its size starts has changed its name."""
+    present, sizes = ~np.isnan(values), np.abs(np.nan_to_num(values))
+    started = (sizes * (np.cumsum(present, axis=0) == 1)).sum(axis=1)
     stops = np.zeros_like(present)
     stops[1:] = present[:-1] & ~present[1:]
-    starts = np.diff(begun.sum(axis=1), prepend=0)
-    stops &= (stops.sum(axis=1) <= starts)[:, None]
+    stops[1:] &= (3 * started[1:] > (sizes[:-1] * stops[1:]).sum(axis=1))[:, None]
     latest = np.maximum.accumulate(np.where(stops | present, np.arange(len(present))[:, None], 0), axis=0)
     return np.take_along_axis(stops, latest, axis=0)
 
@@ -168,9 +184,6 @@ def lacking_time(
     awaited[:opening] = np.pad(later, (0, step))[(rows[:opening] - opening) % step]
     closed_at[:opening] = np.inf
 
-    missing, total = np.bincount(within, awaited), np.bincount(within, np.nan_to_num(values))
-    dated = np.bincount(within, ~absent) > 0
-    is_short = np.zeros(len(starts), bool)
-    is_short[dated] = _is_short(missing[dated], total[dated], NEGLIGIBLE / max(days, 1), is_log)
+    is_short = _is_short(awaited, values, within, is_log) if days <= 1 else np.bincount(within, awaited) > 0
     major = is_short[within] & (awaited >= np.maximum.reduceat(awaited, starts)[within] / 10)
     return np.maximum.reduceat(np.where(major, closed_at + first, -np.inf), starts)

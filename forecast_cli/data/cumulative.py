@@ -13,7 +13,7 @@ _HEADING = re.compile(r"累[计計]|ytd|year.to.date|cumulative", re.IGNORECASE)
 def own_values(totals: pd.Series, dates: pd.DatetimeIndex, frequency: Frequency) -> pd.Series:
     """`totals` is indexed by the period numbers of `dates`. A period that follows a gap has no value."""
     values, follows = totals.to_numpy(), np.diff(totals.index, prepend=totals.index[0]) == 1
-    change = np.diff(values, prepend=np.nan)
+    change = np.diff(values, prepend=np.nan).round(9)  # 319.1 less 213.06 is 106.04.
     restarts, is_new_year = values < -change, np.diff(dates.year, prepend=dates.year[0]) > 0
     # A financial year restarts in another month. In a recovery, one January may pass all of the year before.
     is_by_calendar = dates.month[0] <= 2

@@ -14,3 +14,7 @@ class NeedsKeys(InputError):
         self.keys = keys
         self.search_file: Path | None = None
         """The file at fault, where that is not the main one."""
+
+
+class OutsideSpan(NeedsKeys):
+    """A series has no rows in the span that is used. Among many series, that is no failure."""

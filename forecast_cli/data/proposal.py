@@ -170,7 +170,7 @@ def _choose_holidays(proposal: Proposal) -> str:
         return _("Holidays: {places}.", places=listed(keys["holidays"]) or _("none"))
     is_chinese = _is_chinese(proposal)
     hinted = "CN" if is_chinese or proposal.has_terminals else None
-    if places := places_that_show(joint_flow(datasets), datasets[0].frequency, favoured=hinted):
+    if places := list(places_that_show(joint_flow(datasets), datasets[0].frequency, favoured=hinted)):
         keys["holidays"] = places
         return _(
             "Holidays: {places}, since the data stands out on those days. Neighbours share many holidays, so "

@@ -13,12 +13,14 @@ from forecast_cli.data.checks import refusals
 from forecast_cli.data.checks.jumps import spans_units
 from forecast_cli.data.completeness import Doubts, never_whole
 from forecast_cli.data.cumulative import own_values
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.read.raw import RawTable
 from forecast_cli.data.resampling import Clock, summed
 from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
+
+_SPAN_KEYS = ("frequency", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
     if rows and checked and has_real_dates:
         rows = refusals.typed_rows(typed, dates[:rows], table.frequency, name, table.where)
     if not within(dates[:rows], table.frequency, spec.start, None).any():
-        raise _nothing_left(table, frequency)
+        raise OutsideSpan(_nothing_left(table, frequency), _SPAN_KEYS)
     values, doubts = _own_periods(table, rows, own, spec, checked)
     clock = own if frequency == table.frequency else Clock(frequency)
     if clock != own or spec.aggregate == "count":
-        values, doubts = _summed(values, doubts, own, clock, table.is_log, spec.aggregate == "count")
+        values, doubts = _summed(values, doubts, own, clock, table.makeup.is_log, spec.aggregate == "count")
     else:
         values = values.dropna()
     if spec.exclude:
@@ -70,7 +72,7 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         doubts = doubts.assign(value=values.reindex(doubts.index)).dropna(subset="value")
         values = values.drop(doubts.index[never_whole(doubts)])
     if values.empty:
-        raise _nothing_left(table, frequency)
+        raise NeedsKeys(_nothing_left(table, frequency), _SPAN_KEYS)
 
     first, last = values.index[[0, -1]]
     every = np.arange(first, last + 1)
@@ -86,7 +88,7 @@ def _own_periods(
     table: RawTable, rows: int, own: Clock, spec: DatasetSpec, checked: bool
 ) -> tuple[pd.Series, Doubts | None]:
     """The first `rows` values by period number, from `start` on."""
-    name, dates, doubts = table.frame.columns[0], table.frame.index[:rows], table.doubts
+    name, dates, doubts = table.frame.columns[0], table.frame.index[:rows], table.makeup.doubts
     values = pd.Series(table.frame.to_numpy()[:rows, 0], own.numbers(dates.to_numpy()))
     if doubts is not None:
         # What `end` hides has not been seen.
@@ -108,20 +110,29 @@ def _own_periods(
         refusals.require_own_values(values.to_numpy(), dates, own.frequency, name)
     if spec.exclude:
         values = values.mask(_is_excluded(dates, own, spec))
-    if checked and spans_units(values.to_numpy()):
-        every = np.arange(values.index[0], values.index[-1] + 1)
-        whole = values if doubts is None else values.drop(doubts.index, errors="ignore")
-        spread = pd.Series(_spread(whole, every), _dates(every, own, dates[0]), name=name)
-        refusals.require_one_unit(spread, own.frequency, spec, table.where)
+    if checked:
+        _require_one_unit(values, table, own, spec)
     return values, doubts
+
+
+def _require_one_unit(values: pd.Series, table: RawTable, own: Clock, spec: DatasetSpec) -> None:
+    """One gate in another unit does not show in the sum, so each is looked at."""
+    columns = {table.frame.columns[0]: values}
+    if (parts := table.makeup.parts) is not None and not table.makeup.is_log:
+        columns = dict(parts.reindex(values.dropna().index).items())
+    for name, column in columns.items():
+        if spans_units(column.to_numpy()):
+            every = np.arange(values.index[0], values.index[-1] + 1)
+            spread = pd.Series(_spread(column, every), _dates(every, own, table.frame.index[0]), name=name)
+            refusals.require_one_unit(spread, own.frequency, spec, table.where)
 
 
 def _summed(
     values: pd.Series, doubts: Doubts | None, own: Clock, clock: Clock, is_log: bool, is_count: bool
 ) -> tuple[pd.Series, Doubts | None]:
-    """A log has no timetable of hours to go by, so it is made into days first."""
+    """Hours are made into days first, since a day may do without a quiet hour but a week needs every day."""
     steps = [own, clock]
-    if is_log and own.frequency < Frequency.DAILY < clock.frequency:
+    if own.frequency < Frequency.DAILY < clock.frequency:
         steps.insert(1, Clock(Frequency.DAILY))
     for finer, coarser in pairwise(steps):
         if is_count and not finer.frequency.within_day:
@@ -156,14 +167,11 @@ def _is_excluded(dates: pd.DatetimeIndex, own: Clock, spec: DatasetSpec) -> np.n
     return np.any([within(dates, own.frequency, *span) for span in spec.exclude], axis=0)
 
 
-def _nothing_left(table: RawTable, frequency: Frequency) -> InputError:
-    return NeedsKeys(
-        _(
-            "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, "
-            "`exclude` and `frequency`.",
-            name=table.frame.columns[0],
-            span=span_text(table.frame.index, table.frequency),
-            period=frequency.noun,
-        ),
-        keys=["frequency", "start", "end"],
+def _nothing_left(table: RawTable, frequency: Frequency) -> str:
+    return _(
+        "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, `exclude` and "
+        "`frequency`.",
+        name=table.frame.columns[0],
+        span=span_text(table.frame.index, table.frequency),
+        period=frequency.noun,
     )

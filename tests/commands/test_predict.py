@@ -220,6 +220,7 @@ def test_it_goes_on_from_the_last_row_without_keywords_that_have_ended(project):
 def test_an_end_that_hides_rows_is_named(project):
     ended = project.write(dataset={"end": "2023-04-30"}, intervals=False).predict()
     assert "`end: 2023-04-30` hides the rows after it, which go on to 2023-05-21" in ended.err
+    assert "`end: 2023-04-30`" in project.predict("--max-age", 2).err
 
 
 def test_every_command_shows_the_warnings_on_the_data(project):

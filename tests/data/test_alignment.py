@@ -179,3 +179,16 @@ def test_hours_that_never_have_a_row_stay_gaps(write, read):
 def test_a_search_entry_whose_only_column_became_known_is_told_to_go(write, refusal):
     path = write([["date", "n", "promotion"], *dated([5, 6, 7], [0, 1, 0])])
     assert "Remove this `search` entry" in refusal(path, target="n", known=["promotion"], search=[{}])
+
+
+def test_a_series_with_no_rows_in_the_span_is_left_out_and_is_no_failure(write):
+    spans = {"old": ("2023-01-01", 20), "open": ("2024-01-01", 60), "new": ("2024-02-15", 15)}
+    rows = [row for name, (start, n) in spans.items() for row in dated([name] * n, range(n), start=start)]
+    keys = {"series": "park", "search": [{"path": write([["date", "k"], *dated(range(30))], "k.csv")}]}
+    spec = DatasetSpec(
+        path=write([["date", "park", "n"], *rows]), start="2024", ends_with_keywords=True, **keys
+    )
+    backtest, prediction = load(spec), load(spec, predicting=True)
+    assert ({d.series: len(d) for d in backtest.datasets}, backtest.rejected) == ({"open": 30}, {})
+    assert any("old, new" in note for note in backtest.notes)
+    assert {d.series: d.search.shape for d in prediction.datasets} == {"open": (60, 0), "new": (15, 0)}

@@ -65,6 +65,12 @@ def test_a_change_of_unit_is_refused_with_its_date_and_factor(write, read, refus
     assert list(read(path, confirmed=["2024-04-10", "2024-04-15"]).target) == pytest.approx(typed)
 
 
+def test_one_gate_in_another_unit_is_refused(write, refusal):
+    rows = [*dated(["east"] * 120, BUSY), *dated(["west"] * 120, np.r_[BUSY[:100], BUSY[100:] / 1e4])]
+    message = refusal(write([["date", "gate", "n"], *rows]), aggregate="sum")
+    assert "from 2024-04-10, west is about 10,000 times smaller" in message
+
+
 @pytest.mark.parametrize(
     "after",
     [BUSY[100:] // 50, [3, 1, 2, 0, 4] * 4, BUSY[100:] // 2 ** np.arange(20), BUSY[100:] * 12, [0] * 20],
@@ -133,4 +139,4 @@ def test_the_holidays_in_a_series_tell_its_places(places):
 @pytest.mark.parametrize(("given", "is_told"), [([], True), (["US"], True), (["HK"], True), (["CN"], False)])
 def test_holiday_peaks_that_the_config_lacks_get_a_warning(loaded, given, is_told):
     warnings = loaded(peaks("CN"), "2023-01-01", holidays=given).warnings
-    assert ["Add [CN] to `holidays`" in warning for warning in warnings] == [True] * is_told
+    assert ["holidays of CN, which the config lacks" in warning for warning in warnings] == [True] * is_told

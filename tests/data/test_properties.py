@@ -71,7 +71,8 @@ def test_a_regular_table_reads_back_the_same_from_any_layout(
         path = write(json.dumps([dict(zip(rows[0], row, strict=True)) for row in rows[1:]]), "t.json")
     else:
         path = write(as_csv(rows, kind), encoding=encoding)
-    dataset = read(path, target=table.columns[0], search=[{}] if table.shape[1] > 1 else [])
+    as_typed = {"cumulative": "none", "confirmed": list(map(str, table.index.year.unique()))}
+    dataset = read(path, **as_typed, target=table.columns[0], search=[{}] if table.shape[1] > 1 else [])
     found = pd.concat([dataset.target, dataset.search], axis=1)
     assert found.to_dict() == table.to_dict()
 

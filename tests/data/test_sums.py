@@ -55,6 +55,20 @@ def test_a_long_hole_is_no_new_timetable(write, read):
     assert list(target.fillna(0)) == [31, 0, 0, 30, 31, 30]
 
 
+def test_days_and_gates_that_are_often_missing_never_become_ordinary(write, read):
+    rows = [row for at, row in enumerate(dated([100] * 762)) if at % 61 != 40]
+    assert read(write([["date", "n"], *rows]), frequency="monthly").target.isna().sum() == 12
+    assert len(gaps(read(write(gates(west=range(12, 118, 5))), aggregate="sum"))) == 22
+
+
+def test_quiet_quarters_that_an_export_omits_cost_no_days(write, read):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(np.repeat(rng.choice([1, 40], 60, p=[0.15, 0.85]), 96))
+    rows = zip(pd.date_range("2024-01-01", periods=len(counts), freq="15min"), counts, strict=True)
+    target = read(write([["t", "n"], *(row for row in rows if row[1])]), frequency="daily").target
+    assert target[20:].isna().sum() <= 1
+
+
 def test_a_day_that_stops_at_noon_is_left_out(write, read):
     assert len(read(write([["time", "n"], *hours(30)[:-5]]), frequency="daily")) == 29
 

@@ -1,5 +1,7 @@
 """Which countries' holidays show in a series."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -20,20 +22,22 @@ _MOST_PLACES = 3
 
 def places_that_show(
     target: pd.Series, frequency: Frequency, calendar: Calendar | None = None, favoured: str | None = None
-) -> list[str]:
+) -> Iterator[str]:
     """Those whose holidays stand out where `calendar` explains nothing, the plainest first.
 
     Places share many holidays, so a `favoured` one is taken if it is nearly as plain as the best.
     """
     if not frequency.by_day:
-        return []
-    oddness = _oddness(target.resample("D").sum(min_count=1) if frequency.within_day else target)
+        return
+    daily = target.resample("D").sum(min_count=1) if frequency.within_day else target
+    oddness = _oddness(daily)
     days = pd.DatetimeIndex(oddness.index)
     if calendar is not None and len(days):
-        oddness = oddness.mask(_around(_explained(calendar, days)))
-    # Nearly always, this spares loading the holidays of a series that has nothing left to explain.
+        # Over all the dates, since the models will ask for that calendar anyway.
+        oddness = oddness.mask(_around(_explained(calendar, daily.index))[-len(days) :])
+    # This spares loading the holidays of a series that has nothing left to explain.
     if len(stretches((oddness > max(0.1, 4 * oddness.median())).to_numpy())) < 3:
-        return []
+        return
     years = range(days[0].year, days[-1].year + 1)
     taken = () if calendar is None else calendar.places
     holidays = {place: _holidays(place, days, years) for place in (*_ASIA, *_ELSEWHERE) if place not in taken}
@@ -45,8 +49,8 @@ def places_that_show(
             break
         first = next(place for place, score in scores.items() if score > 0.97 * best)
         found.append(favoured if favoured and scores.get(favoured, 0) > 0.8 * best else first)
-        oddness = oddness.mask(_around(holidays[found[-1]]))
-    return found
+        yield found[-1]
+        oddness = oddness.mask(_around(_explained(Calendar((found[-1],)), days)))
 
 
 def _oddness(target: pd.Series) -> pd.Series:

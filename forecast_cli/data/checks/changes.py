@@ -14,6 +14,8 @@ class Changes:
     prefilled: int = 0
     """The most zeros at the end of any series that were taken for blanks."""
     ended_keywords: dict[str, None] = field(default_factory=dict)
+    outside: list[str] = field(default_factory=list)
+    """The series that have no rows in the span."""
     sums: list[str] = field(default_factory=list)
     """The series that were left out of a total, being sums of the others."""
 
@@ -36,6 +38,13 @@ def remarks_on(
             _(
                 "The file has totals for the year to date. Each value is the step from the one before, so one "
                 "that follows a gap is missing."
+            )
+        )
+    if changes.outside:
+        notes.append(
+            _(
+                "Left out, since they have no rows in the span that is used: {names}.",
+                names=listed(changes.outside),
             )
         )
     if changes.sums:

@@ -45,7 +45,7 @@ def changes_of_unit(values: Array, frequency: Frequency) -> list[tuple[int, int]
         fewest, slack = _UNITS.get(abs(power := round(shift)), (np.inf, 0))
         # Closed borders took some monthly series down a thousandfold, to whole people.
         may_be_whole = abs(power) > 3 or frequency.by_day
-        has_digits = np.mean((small % 1 > 0) | (may_be_whole & (small >= 10))) > 0.5
+        has_digits = np.mean(((small % 1 > 0) & (small > 0.1)) | (may_be_whole & (small >= 10))) > 0.5
         is_same_series = np.mean(np.abs(shifts - power) < 0.6) >= 0.8 and abs(shift - power) < slack
         if len(shifts) >= fewest and has_digits and is_same_series:
             found.append((row, power))

@@ -204,11 +204,10 @@ def _renames(datasets: list[Dataset]) -> str | None:
 
 def _missing_holidays(datasets: list[Dataset]) -> str | None:
     first = datasets[0]
-    if not (places := places_that_show(joint_flow(datasets), first.frequency, first.calendar)):
+    if not (place := next(places_that_show(joint_flow(datasets), first.frequency, first.calendar), None)):
         return None
     return _(
-        "The data stands out on the holidays of {places}, which the config lacks, so forecasts will miss such "
-        "days. Add {codes} to `holidays` under `dataset`.",
-        places=listed(places),
-        codes=in_yaml(places),
+        "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
+        "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
+        place=place,
     )

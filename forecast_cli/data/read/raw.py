@@ -16,7 +16,6 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
-from forecast_cli.data.completeness import Doubts
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.coarser import held_once_published, require_one_frequency
@@ -33,7 +32,7 @@ from forecast_cli.data.read.searches import (
     named_columns,
 )
 from forecast_cli.data.read.sheets import read_tables
-from forecast_cli.data.read.sums import target_of
+from forecast_cli.data.read.sums import Makeup, target_of
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import targets_in
 from forecast_cli.data.read.trends import on_one_scale, peaks_at_100
@@ -52,10 +51,7 @@ class RawTable:
     series: str | None = None
     """With many series: the one that it belongs to, or None for a table that they share."""
     where: str = ""
-    doubts: Doubts | None = None
-    """The sums of a target that lack a part."""
-    is_log: bool = False
-    """Whether the file has a row for each event, and so none where nothing happened."""
+    makeup: Makeup = field(default_factory=Makeup)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,8 +147,8 @@ class _Reader:
 
         for series, (name, pick) in targets.by_series.items():
             try:
-                frame, frequency, doubts, is_log = target_of(table, name, pick, self.lone_dates)
-                if not is_log:
+                frame, frequency, makeup = target_of(table, name, pick, self.lone_dates)
+                if not makeup.is_log:
                     require_one_frequency(frame[name], frequency, spec, table.where)
                 own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
             except InputError as error:
@@ -160,7 +156,7 @@ class _Reader:
                     raise
                 self.raw.rejected[series] = error
                 continue
-            target = RawTable(frame, frequency, "target", False, series, table.where, doubts, is_log)
+            target = RawTable(frame, frequency, "target", False, series, table.where, makeup)
             self.raw.tables.extend([target, *own])
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
         if targets.label is None:

@@ -1,5 +1,7 @@
 """A target that is the sum or the count of its rows, with the periods that lack some of them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -15,13 +17,23 @@ _FINEST_TIMETABLE = Frequency("minute", 5)
 """Times that lie closer than this are those of single events."""
 
 
+@dataclass(frozen=True, eq=False)
+class Makeup:
+    """What a sum was made of."""
+
+    is_log: bool = False
+    """Whether the file has a row for each event, and so none where nothing happened."""
+    parts: pd.DataFrame | None = None
+    """A column for each gate or the like, by period number."""
+    doubts: Doubts | None = None
+
+
 def target_of(
     table: Table, name: str, pick: Pick, lone_dates: bool
-) -> tuple[pd.DataFrame, Frequency, Doubts | None, bool]:
-    """Its values, their frequency, the doubtful ones, and whether the rows are a log of single events."""
+) -> tuple[pd.DataFrame, Frequency, Makeup]:
     options = table.options
     if options.aggregate not in ("sum", "count"):
-        return *frame_of(table, {name: pick}, lone_dates), None, False
+        return *frame_of(table, {name: pick}, lone_dates), Makeup()
     own = frequency_of(table.dates[pick.records])
     if options.aggregate == "sum" and own and own.within_day and not own < _FINEST_TIMETABLE:
         # Quarters are made into hours later, where it is known which of them to expect.
@@ -38,7 +50,7 @@ def target_of(
         parts = combined(parts, table.columns[column].cells[records])
     is_log = options.aggregate == "count" or combined(rows, parts).max() + 1 < 0.9 * len(rows)
     if not names:
-        return frame, frequency, None, is_log
+        return frame, frequency, Makeup(is_log)
 
     numbers = Clock.of(index, frequency).numbers(index.to_numpy())
     cells, shape = (numbers[rows] - numbers[0], parts), (numbers[-1] - numbers[0] + 1, parts.max() + 1)
@@ -51,9 +63,6 @@ def target_of(
         [" ".join(table.columns[column].texts[at] for column in names) for at in firsts], object
     )
     by_part[~valued] = np.nan
-    return (
-        frame,
-        frequency,
-        lacking_parts(by_part, blank & ~valued, labels, numbers[0], frequency, is_log),
-        is_log,
-    )
+    doubts = lacking_parts(by_part, blank & ~valued, labels, numbers[0], frequency, is_log)
+    columns = pd.DataFrame(by_part, range(numbers[0], numbers[-1] + 1), labels)
+    return frame, frequency, Makeup(is_log, columns, doubts)
