@@ -102,14 +102,17 @@ class View:
     def label(self, series: str) -> str:
         return _("total") if self.has_total and series == TOTAL else series
 
+    @property
+    def is_named(self) -> bool:
+        """Series that are columns share no heading."""
+        return not self.many or self.data.target != "value"
+
     def name_of(self, series: str | None) -> str:
         """As the subject of a sentence."""
         if self.has_total and series == TOTAL:
-            # Series that are columns share no heading.
-            is_named = self.data.target != "value"
             return (
                 _("{target} (all series)", target=self.data.target)
-                if is_named
+                if self.is_named
                 else _("the sum of all series")
             )
         return series or self.data.target

@@ -11,18 +11,8 @@ from forecast_cli.runs.results import ModelRecord, Results
 from forecast_cli.runs.score_tables import score_tables
 from forecast_cli.scoring.metrics import mase_scale
 
-_ISSUED = [
-    "model",
-    "repeat",
-    "origin",
-    "date",
-    "step",
-    "forecast",
-    "lower_80",
-    "upper_80",
-    "lower_95",
-    "upper_95",
-]
+_ISSUED = ["model", "repeat", "origin", "date", "step", "forecast"]
+_ISSUED += ["lower_80", "upper_80", "lower_95", "upper_95", "mean"]
 _KEY = ["series", "model", "origin", "date"]
 REVISED_BY = 0.2
 """A past that typically differs by more than this share is another series, and no revision."""

@@ -13,7 +13,7 @@ from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome
 from forecast_cli.core import bounds
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.stretches import stretches
@@ -192,9 +192,8 @@ class Scenario:
                 continue
             values = baseline[series]
             if cause := next((each.failure for each in refits.get(series, []) if each.failure), None):
-                lines.append(_("The scenario's fit failed, so its forecast is empty: {cause}", cause=cause))
-                values = values * np.nan
-            elif part.learnt:
+                raise ForecastError(_("the model failed under the scenario: {cause}", cause=cause))
+            if part.learnt:
                 again = np.mean([each.forecasts[-1] for each in refits[series]], axis=0)  # type: ignore[index]
                 before, reach = model.forecast[-1], part.reach()
                 moved = np.where(

@@ -158,7 +158,7 @@ def _scenario(view: View, total: pd.DataFrame) -> list[str]:
         changes = [f"{row.name} {percent(row.change, '+.0')}" for row in assumed.itertuples()]
         lines.append(
             _(
-                "These changes are your assumption, and no forecast: {changes}.",
+                "These changes are your assumption, not a forecast: {changes}.",
                 changes=listed(dict.fromkeys(changes), 4),
             )
         )

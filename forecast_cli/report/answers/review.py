@@ -6,7 +6,7 @@ from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _, listed
 from forecast_cli.report.answers.misses import miss, weighed_miss
 from forecast_cli.report.tables.formats import higher_or_lower, percent
-from forecast_cli.report.view import View
+from forecast_cli.report.view import View, expected
 
 
 def sentences(view: View) -> list[str]:
@@ -45,7 +45,7 @@ def _alarms(view: View) -> list[str]:
     facts = []
     if usual:
         size = view.error_text(row["mae"], view.lead)
-        facts.append(_("The latest miss is {miss}, against {usual} in the backtest.", miss=size, usual=usual))
+        facts.append(_("They average {miss}, against {usual} in the backtest.", miss=size, usual=usual))
     if row["unusual"]:
         if row["outside_95"] > 0:
             share = percent(row["outside_95"], ".0")
@@ -67,7 +67,7 @@ def _alarms(view: View) -> list[str]:
 def _bias(rows: pd.DataFrame) -> str:
     if not (actual := rows["actual"].sum()) > 0:
         return ""
-    change = higher_or_lower(rows["forecast"].sum() / actual - 1)
+    change = higher_or_lower(expected(rows).sum() / actual - 1)
     return _("Taken together, the forecasts were {change} than what came.", change=change)
 
 

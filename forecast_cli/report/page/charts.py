@@ -188,14 +188,14 @@ def forecast_chart(view: View) -> Chart | None:
                 else _("{model} {level}% range", model=first, level=level)
             )
             traces += _band(paths[first], level, view.colour(first), name)
+        if "scenario" in paths[first]:  # Under the forecast, so that it shows only where it differs.
+            traces.append(line(_("scenario"), paths[first]["scenario"], colours.PALETTE[1], "dash"))
         for place, (model, path) in enumerate(paths.items()):
             is_shown = model not in view.leaky and (place < LINES_AT_FIRST or model == view.main)
             dash = "dot" if model in view.leaky else "solid"
             traces.append(
                 line(model, path["forecast"], view.colour(model), dash, visible=is_shown or "legendonly")
             )
-        if "scenario" in paths[first]:
-            traces.append(line(_("scenario"), paths[first]["scenario"], colours.PALETTE[1], "dash"))
         if view.is_prediction and (limit := view.limit(series)) is not None:
             level_line = pd.Series(limit, paths[first].index[[0, -1]])
             traces.append(line(_("limit"), level_line, colours.MARKED, "dot", mode="lines", hoverinfo="skip"))

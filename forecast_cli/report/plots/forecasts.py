@@ -182,7 +182,7 @@ def fan_figure(view: View, sample: list[str | None]) -> Figure:
             trace(axes, history["actual"].iloc[: -len(path)], _("actual"))
             trace(axes, path["forecast"], view.main, colour, lw=1.6)
             if "scenario" in path:
-                trace(axes, path["scenario"], _("scenario"), "C1", ls="--")
+                trace(axes, path["scenario"], _("scenario"), "C1", ls="--", zorder=1.9)
             if (limit := view.limit(name)) is not None:
                 trace(axes, pd.Series(limit, history.index), _("limit"), MARKED, lw=0.8, ls=":", marker="")
             for level, alpha in {80: 0.28, 95: 0.13}.items():

@@ -92,8 +92,12 @@ def coming(view: View, most: int, only: str | None = None) -> Table | None:
         columns[_("scenario")] = _texts(view, rows)(rows["scenario"])
     if "chance_above" in rows:
         columns[_("above the limit")] = list(map(chance, rows["chance_above"]))
-    target = view.name_of(only) if only else view.data.target
-    return Table(filled(columns), _("Forecast of {target} by {model}", target=target, model=view.main), notes)
+    return Table(filled(columns), caption(view, only), notes)
+
+
+def caption(view: View, only: str | None = None) -> str:
+    target = view.name_of(only) if only or view.is_named else view.subject(len(view.by_size) - view.has_total)
+    return _("Forecast of {target} by {model}", target=target, model=view.main)
 
 
 def by_series(view: View, most: int, with_peaks: bool = True) -> Table | None:
@@ -168,10 +172,10 @@ def why(view: View, most: int) -> Table | None:
     columns[_("forecast")] = view.amounts(forecast[shown], view.lead)
     target = view.name_of(view.lead)
     if len(shown) < len(pieces):
-        caption = _("What makes up the highest forecasts of {target}", target=target)
+        title = _("What makes up the highest forecasts of {target}", target=target)
     else:
-        caption = _("What makes up the forecast of {target}", target=target)
-    return Table(filled(columns), caption)
+        title = _("What makes up the forecast of {target}", target=target)
+    return Table(filled(columns), title)
 
 
 def scenario(view: View, most: int) -> Table | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import xlsxwriter
 
+from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _
 from forecast_cli.report import colours
 from forecast_cli.report.headline import answer
@@ -28,7 +29,7 @@ def workbook(results: Results) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as file:
         book = Book(file, view)
         summary = book.sheet(_("Summary"), view.manifest.name)
-        title = _("Forecast of {target} by {model}", target=view.data.target, model=view.main)
+        title = outlook.caption(view)
         book.table_sheet(_("Forecast"), title, columns.across(view, "forecast"))
         if "scenario" in view.table("forecasts"):
             book.table_sheet(
@@ -73,13 +74,12 @@ def _chart(book: Book, sheet: Any) -> Any:
     # XlsxWriter would take a title such as =A!B1 for a reference.
     title = one_line(view.name_of(view.lead)).replace("!", "！") + marks
     chart.set_title({"name": title, "name_font": {"size": 11}})
-    chart.set_x_axis(
-        {
-            "text_axis": True,
-            "interval_unit": math.ceil(rows / 8),
-            "num_format": columns.dates_column(view, "", ()).style,
-        }
-    )
+    apart, style = math.ceil(rows / 8), columns.dates_column(view, "", ()).style
+    # Excel's axis of dates has no room for hours, and LibreOffice labels every point of any other.
+    ticks = {"date_axis": True, "major_unit": apart, "major_unit_type": "days"}
+    if view.frequency != Frequency.DAILY:
+        ticks = {"text_axis": True, "interval_unit": apart}
+    chart.set_x_axis(ticks | {"num_format": style})
     grid = {"visible": True, "line": {"color": "#e6e8eb"}}
     chart.set_y_axis(
         {"num_format": columns.number_style(columns.decimals_of(view, view.lead)), "major_gridlines": grid}
@@ -112,4 +112,3 @@ def _summary(book: Book, sheet: Any, chart: Any) -> None:
     if rows := outlook.scenario(view, len(view.table("scenario"))):
         book.table_sheet(_("Assumptions"), rows.caption, [Column(*pair) for pair in rows.frame.items()])
     sheet.hide_gridlines(2)
-    sheet.set_portrait()

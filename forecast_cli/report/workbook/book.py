@@ -52,7 +52,6 @@ class Book:
     def sheet(self, name: str, title: str) -> Any:
         sheet = self.file.add_worksheet(name)
         sheet.set_paper(9)  # A4
-        sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         sheet.write_string(0, 0, one_line(title), self.look(bold=True, font_size=14))
         if marks := " ".join(mark.note for mark in self.view.marks()):
@@ -66,6 +65,8 @@ class Book:
             sheet.set_column(place, place, width)
         for row, note in enumerate(notes, below + 1):
             sheet.write_string(row, 0, note, self.look(font_color=colours.MUTED))
+        if sum(widths) > 100:
+            sheet.set_landscape()
         sheet.freeze_panes(TOP + 1, 1)
         sheet.repeat_rows(TOP)
         return sheet
@@ -76,7 +77,11 @@ class Book:
         for place, column in enumerate(_with_values(columns)):
             values = list(column.values)
             styles = [column.style] * len(values) if isinstance(column.style, str) else column.style
-            looks = {style: self.look(num_format=style or "@") for style in set(styles)}
+            side = "right" if styles[0] and not styles[0].startswith("y") else "left"
+            indent = int(side == "left" and place > 0)  # Or it would touch a number on its left.
+            looks = {
+                style: self.look(num_format=style or "@", align=side, indent=indent) for style in set(styles)
+            }
             for row, (value, style) in enumerate(zip(values, styles, strict=True), top + 1):
                 if _is_empty(value):
                     continue
@@ -88,9 +93,9 @@ class Book:
                     sheet.write_number(row, place, value + 0.0, looks[style])
             heading = one_line(column.heading)
             look = {"bold": True, "bg_color": "#e8eef4", "bottom": 1, "text_wrap": True, "valign": "vcenter"}
-            sheet.write_string(top, place, heading, self.look(**look, align="right" if styles[0] else "left"))
+            sheet.write_string(top, place, heading, self.look(**look, align=side, indent=indent))
             self.places.setdefault((sheet.name, heading), place)
-            widths.append(max(_width(values, styles[0]), min(cell_len(heading), 12)) + 2)
+            widths.append(max(_width(values, styles[0]), min(cell_len(heading), 12)) + 3)
             rows, lines = len(values), max(lines, math.ceil(1.15 * cell_len(heading) / widths[-1]))
         sheet.set_row(top, 15 * max(lines, 2))
         return top + 1 + rows, widths
@@ -109,4 +114,6 @@ def _width(values: list[Any], style: str) -> int:
         return min(max(map(cell_len, values)), 40)
     if style.startswith("y"):
         return len(style)
+    if "%" in style:
+        return 7
     return len(f"{np.nanmax(np.abs(values)):,.0f}") + len(style.partition(".")[2]) + 2

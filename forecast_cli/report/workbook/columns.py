@@ -7,14 +7,14 @@ import pandas as pd
 
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, listed
 from forecast_cli.report.labels import effect_label, plural_noun, weekday_name
 from forecast_cli.report.tables import outlook
 from forecast_cli.report.view import View, expected
 from forecast_cli.report.workbook.book import Column
 
 _MOST_ROWS = 1_000_000
-_CHANGE, _CHANCE = "+0.0%;-0.0%;0.0%", "0%"
+_CHANGE, _CHANCE = "+0.0%;-0.0%;0.0%", '[<0.01]"<1%";[>0.99]">99%";0%'
 
 
 def rounded_to_sum(parts: np.ndarray, decimals: int) -> np.ndarray:
@@ -79,7 +79,13 @@ def across(view: View, name: str) -> list[Column]:
     rows = rows.assign(value=amounts(view, rows, "", rows[name], "date").values)
     rows = rows if view.many else rows.assign(series="")
     wide = rows.pivot(index="date", columns="series", values="value")
-    columns = _when(view, wide.index.to_frame(), view.occasions_of_all(wide.index))
+    occasions = view.occasions_of_all(wide.index)
+    if name == "scenario":
+        days = wide.index.normalize()
+        for row in view.table("scenario").itertuples():
+            for place in np.flatnonzero((days >= row.date) & (days <= row.end)):
+                occasions[place] = listed(filter(None, [occasions[place], row.name]))
+    columns = _when(view, wide.index.to_frame(), occasions)
     for series in view.by_size or [""]:
         style = number_style(decimals_of(view, series or None))
         columns.append(Column(view.label(series) or view.data.target, wide[series], style))
