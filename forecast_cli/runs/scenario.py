@@ -1,5 +1,6 @@
 """What if: a prediction under the rows of one more calendar file."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -132,12 +133,19 @@ class Scenario:
             baseline, plans=plans, panel=[changed.get(each.series, each) for each in baseline.panel]
         )
 
-    def by_series(self, baseline: Job, outcomes: dict[str, Outcome]) -> dict[str | None, list[Outcome]]:
-        """The outcomes of its `job`: one for each repeat."""
-        found: dict[str | None, list[Outcome]] = {}
+    def refits(
+        self, baseline: Job, outcomes: dict[str, Outcome], finished: list[ModelForecasts]
+    ) -> dict[str | None, Array]:
+        """By series, from the outcomes of its `job`: the mean forecast of the repeats."""
+        wanted, found = {model.fit.dataset.series for model in finished}, defaultdict(list)
         for fit in self.job(baseline).fits():
-            found.setdefault(fit.dataset.series, []).append(outcomes[fit.key])
-        return found
+            if fit.dataset.series in wanted:
+                if (forecasts := outcomes[fit.key].forecasts) is None:
+                    raise ForecastError(
+                        _("the model failed under the scenario: {cause}", cause=outcomes[fit.key].failure)
+                    )
+                found[fit.dataset.series].append(forecasts[-1])
+        return {series: np.mean(repeats, axis=0) for series, repeats in found.items()}
 
     def warnings(self) -> list[str]:
         lines = []
@@ -175,51 +183,54 @@ class Scenario:
         )
 
     def values(
-        self,
-        alone: list[ModelForecasts],
-        models: list[ModelForecasts],
-        refits: dict[str | None, list[Outcome]],
-    ) -> tuple[dict[str | None, Array], list[str]]:
-        """Each series' forecast and mean under the scenario, and warnings.
+        self, alone: list[ModelForecasts], models: list[ModelForecasts], refits: dict[str | None, Array]
+    ) -> dict[str | None, Array]:
+        """Each series' forecast and mean under the scenario.
 
         `models` are the baselines, and `alone` the same before a network's total moved them.
         """
         baseline = {model.fit.dataset.series: _point_and_mean(model) for model in models}
-        found, most, lines = {}, {}, []
-        ignored: dict[OwnDay, bool] = {}
+        found, most = {}, {}
         for model in alone:
-            if not (part := self.parts.get(series := model.fit.dataset.series)):
-                continue
-            values = baseline[series]
-            if cause := next((each.failure for each in refits.get(series, []) if each.failure), None):
-                raise ForecastError(_("the model failed under the scenario: {cause}", cause=cause))
-            if part.learnt:
-                again = np.mean([each.forecasts[-1] for each in refits[series]], axis=0)  # type: ignore[index]
-                before, reach = model.forecast[-1], part.reach()
-                moved = np.where(
-                    before > 0, values * (again / np.where(before > 0, before, 1)), values + again - before
-                )
-                values = np.where(reach, moved, values)
+            if part := self.parts.get(series := model.fit.dataset.series):
+                values = baseline[series]
+                if series in refits:
+                    values = np.where(
+                        part.reach(), _moved(values, model.forecast[-1], refits[series]), values
+                    )
+                found[series], most[series] = part.changed(values, model.ceilings[-1])
+        if not (self._is_network and found):
+            return baseline | found
+        parts, first = np.array([*found.values()]), self.parts[next(iter(found))]
+        for row in first.rows:
+            if row.series == TOTAL and row.change is not None:
+                parts = _spread(parts, np.array([*most.values()]), row.change * first.shares(row))
+        is_same = (parts == np.array([baseline[series] for series in found])).all(axis=0)
+        total = np.where(is_same, baseline.get(TOTAL, np.nan), parts.sum(axis=0))
+        return dict(zip(found, parts, strict=True)) | {TOTAL: total}
+
+    def ignored(self, alone: list[ModelForecasts], refits: dict[str | None, Array]) -> list[str]:
+        """A warning for the rows that move none of the model's forecasts."""
+        moves: dict[OwnDay, bool] = {}
+        for model in alone:
+            if (series := model.fit.dataset.series) in refits:
+                differs, part = ~np.isclose(refits[series], model.forecast[-1]), self.parts[series]
                 for row in part.learnt:
-                    is_same = np.allclose(again[part.shares(row) > 0], before[part.shares(row) > 0])
-                    ignored[row] = ignored.get(row, True) and is_same
-            found[series], most[series] = part.changed(values, model.ceilings[-1])
-        for row in self.rows:
-            if row.series == TOTAL and row.change is not None and found and self._is_network:
-                shares = self.parts[next(iter(found))].shares(row)
-                spread = _spread(np.array([*found.values()]), np.array([*most.values()]), row.change * shares)
-                found = dict(zip(found, spread, strict=True))
-        if TOTAL in baseline and self._is_network:
-            found[TOTAL] = baseline[TOTAL] + sum(found[series] - baseline[series] for series in found)
-        if idle := [row_text(row) for row, is_same in ignored.items() if is_same]:
-            lines.append(
-                _(
-                    "{model} forecasts the same with and without {rows}. To assume an effect, give a `change`.",
-                    model=alone[0].fit.entry.name,
-                    rows=listed(idle),
-                )
+                    moves[row] = moves.get(row, False) or bool(differs[part.shares(row) > 0].any())
+        if all(moves.values()):
+            return []
+        return [
+            _(
+                "{model} forecasts the same with and without {rows}. To assume an effect, give a `change`.",
+                model=alone[0].fit.entry.name,
+                rows=listed(row_text(row) for row, has_effect in moves.items() if not has_effect),
             )
-        return found, list(dict.fromkeys(lines))
+        ]
+
+
+def _moved(values: Array, before: Array, after: Array) -> Array:
+    """In the proportion in which the model's own forecast moved."""
+    return np.where(before > 0, values * (after / np.where(before > 0, before, 1)), values + after - before)
 
 
 def _basis(row: OwnDay) -> str:

@@ -74,10 +74,9 @@ def tabulate(
             parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
             what_if: dict[str | None, Array] = {}
             if scenario:
-                what_if, warnings = scenario.values(
-                    found.models, models, scenario.by_series(job, refits or {})
-                )
-                manifest.warnings += [*scenario.warnings(), *warnings]
+                again = scenario.refits(job, refits or {}, found.models)
+                what_if = scenario.values(found.models, models, again)
+                manifest.warnings += [*scenario.warnings(), *scenario.ignored(found.models, again)]
                 forecasts["scenario"] = np.concatenate([what_if[m.fit.dataset.series][0] for m in models])
             assumed_events = {row.name for row in scenario.rows} if scenario else set()
             manifest.warnings += unlearnt_events(job, assumed_events)

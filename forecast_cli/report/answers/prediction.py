@@ -81,7 +81,8 @@ def _against_last_year(view: View, rows: pd.DataFrame, total: pd.DataFrame) -> s
     before = view.last_year(view.lead)[first["date"]].sum(skipna=False)
     if len(rows) > back and before > 0:
         return _(
-            "{span} is {change} than the year before, which had {value}.",
+            "{span} is forecast at {amount}: {change} than the year before, which had {value}.",
+            amount=view.amount(expected(first).sum(), view.lead),
             span=view.span(first["date"]),
             change=higher_or_lower(expected(first).sum() / before - 1),
             value=view.amount(before, view.lead),
