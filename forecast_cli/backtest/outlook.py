@@ -7,6 +7,7 @@ import pandas as pd
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.names import TOTAL
 from forecast_cli.core.periods import typed_period
 from forecast_cli.core.text import N_, _
 from forecast_cli.data.dataset import Dataset
@@ -102,7 +103,7 @@ def _ending(dataset: Dataset) -> str:
         dataset.target.index[dataset.last_observed].strftime(dataset.frequency.iso_format),
         _age(dataset),
     )
-    if dataset.series is None:
+    if dataset.series in (None, TOTAL):
         return _("The data ends on {date}, {days} days ago", date=date, days=days)
     return _("Series {series} ends on {date}, {days} days ago", series=dataset.series, date=date, days=days)
 

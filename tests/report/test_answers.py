@@ -57,6 +57,11 @@ def test_a_month_meets_last_years_dates_and_a_week_its_weekdays(horizon, first):
     assert "a year before" not in said(predicted(table, horizon=horizon))
 
 
+def test_a_holiday_that_has_moved_is_named_beside_the_change():
+    result = predicted(park(486, "2024-01-01"), {"target": "visitors", "holidays": "CN"}, until="2025-05")
+    assert "Days of holiday: 6 now, and 5 then." in said(result)  # Dragon Boat began on 2025-05-31.
+
+
 def test_assumptions_come_first_and_the_pieces_closures_and_risk_are_shown(own_registry, tmp_path, capsys):
     @dataclass
     class Flat(fc.Fitted):

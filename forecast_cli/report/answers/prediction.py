@@ -70,13 +70,22 @@ def _peak(view: View, rows: pd.DataFrame) -> str:
 def _against_last_year(view: View, rows: pd.DataFrame, total: pd.DataFrame) -> str:
     row, back = total.iloc[0], view.year_back(view.lead)
     if pd.notna(row.get("change")):
-        dates = view.history(view.lead).index[-len(rows) - back :][: len(rows)]
-        return _(
+        history = view.history(view.lead)
+        then = history.iloc[-len(rows) - back :][: len(rows)]
+        line = _(
             "The total is {change} than a year before, when {span} had {value}.",
             change=higher_or_lower(row["change"]),
-            span=view.span(dates),
+            span=view.span(then.index),
             value=view.amount(row["last_year"], view.lead),
         )
+        # A holiday that has moved into the span, or out of it, may be the whole difference.
+        now, before = (
+            span.index[span["holiday"] != ""].normalize().nunique()
+            for span in (history.tail(len(rows)), then)
+        )
+        if view.by_day and now != before:
+            line += " " + _("Days of holiday: {now} now, and {before} then.", now=now, before=before)
+        return line
     first = rows.head(back)
     before = view.last_year(view.lead)[first["date"]].sum(skipna=False)
     if len(rows) > back and before > 0:
@@ -156,7 +165,7 @@ def _scenario(view: View, total: pd.DataFrame) -> list[str]:
     else:
         lines = [_("The scenario leaves {target} as it is.", **fields)]
     if not (assumed := view.table("scenario", basis="assumed")).empty:
-        changes = [f"{row.name} {percent(row.change, '+.0')}" for row in assumed.itertuples()]
+        changes = [f"{row.name} {100 * row.change:+g}%" for row in assumed.itertuples()]
         lines.append(
             _(
                 "These changes are your assumption, not a forecast: {changes}.",
