@@ -22,6 +22,8 @@ from forecast_cli.data.spec import DatasetSpec, with_defaults
 from forecast_cli.data.target import frequency_for, target_from
 from forecast_cli.data.totals import is_named_total, sums_among
 
+_NO_COLUMNS = pd.Index([], dtype=object)
+
 
 @dataclass
 class _Work:
@@ -111,6 +113,9 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
     found = target_from(table, spec, work.checked, work.has_real_dates)
     target, clock, first, doubts = found.values, found.clock, found.first, found.doubts
     work.changes.prefilled = max(work.changes.prefilled, found.prefilled)
+    if not others:  # With thousands of series, even empty tables take time to join.
+        empty = pd.DataFrame(np.empty((len(target), 0)), target.index, _NO_COLUMNS)
+        return Dataset(clock.frequency, target, empty, empty, series=table.series, doubts=doubts)
     parts = []
     for other in others:
         _require_known_weeks(table, other, spec)
@@ -142,16 +147,15 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
 
     search, runs_ahead = joined("search")
     known = joined("known")[0]
-    if others:
-        # A park and its keyword may share a name.
-        search = search.rename(columns={name: f"{name}@total" for name in (target.name, *known)})
-        if search.columns.has_duplicates:
-            twice = listed(search.columns[search.columns.duplicated()].unique())
-            raise InputError(
-                _("search: several entries give the keyword {twice}. Choose with `columns`.", twice=twice)
-            )
+    # A park and its keyword may share a name.
+    search = search.rename(columns={name: f"{name}@total" for name in (target.name, *known)})
+    if search.columns.has_duplicates:
+        twice = listed(search.columns[search.columns.duplicated()].unique())
+        raise InputError(
+            _("search: several entries give the keyword {twice}. Choose with `columns`.", twice=twice)
+        )
     ahead = {name: spec.delay for name, early in zip(search, runs_ahead, strict=True) if early and spec.delay}
-    if others and work.checked:
+    if work.checked:
         lacking = lacking_runs(target, search, clock.frequency)
         if work.predicting:
             ended = [

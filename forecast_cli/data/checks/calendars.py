@@ -36,7 +36,7 @@ def places_that_show(
         # Over all the dates, since the models will ask for that calendar anyway.
         oddness = oddness.mask(_around(_explained(calendar, daily.index))[-len(days) :])
     # This spares loading the holidays of a series that has nothing left to explain.
-    if len(stretches((oddness > max(0.1, 4 * oddness.median())).to_numpy())) < 3:
+    if len(stretches((oddness > max(0.1, 6 * oddness.median())).to_numpy())) < 3:
         return
     years = range(days[0].year, days[-1].year + 1)
     taken = () if calendar is None else calendar.places
