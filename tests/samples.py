@@ -8,7 +8,14 @@ import pandas as pd
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
 
-OFFSETS = {"hourly": "h", "daily": "D", "weekly": "W-MON", "monthly": "MS", "quarterly": "QS"}
+OFFSETS = {
+    "15min": "15min",
+    "hourly": "h",
+    "daily": "D",
+    "weekly": "W-MON",
+    "monthly": "MS",
+    "quarterly": "QS",
+}
 OFFSETS |= {"yearly": "YS", "5min": "5min"}
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecast_cli.core import closures
+from forecast_cli.core.closures import Closures
 from forecast_cli.core.snapshot import Array, Snapshot
 
 CAP_HITS = 3
@@ -17,14 +17,9 @@ def floor(snapshot: Snapshot) -> float:
 
 def ceiling(snapshot: Snapshot) -> Array:
     """For each step: the capacity or, on a listed closure, the most that one has had."""
-    closed, rows = closures.listed_as_closed(snapshot), len(snapshot)
+    closed, rows = Closures(snapshot).listed, len(snapshot)
     when_closed = np.nanmax(snapshot.actual[closed[:rows]], initial=0.0)
     return np.where(closed[rows:], when_closed, capacity(snapshot.actual))
-
-
-def bounded(demand: Array, snapshot: Snapshot) -> Array:
-    """What would be counted, at each step, of this demand."""
-    return closures.with_closures(np.minimum(demand, capacity(snapshot.actual)), snapshot)
 
 
 def capacity(values: Array) -> float:
@@ -39,3 +34,12 @@ def capacity(values: Array) -> float:
     came_back = np.diff(np.flatnonzero(seen == top)).max(initial=0) > 1
     is_ceiling = top > 0 and came_back and hits >= CAP_HITS * usual_repeats and hits > just_below
     return float(top) if is_ceiling else np.inf
+
+
+def at_capacity(values: Array) -> np.ndarray:
+    """The rows that hit a ceiling, be it today's or one that has since been lifted."""
+    record = np.fmax.accumulate(values)
+    at_record = values == record
+    tops, hits = np.unique(values[at_record], return_counts=True)
+    ceilings = [top for top in tops[hits >= CAP_HITS] if capacity(values[record <= top]) == top]
+    return (at_record & np.isin(values, ceilings)) | (values >= capacity(values))

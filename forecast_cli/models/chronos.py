@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from forecast_cli.core.distribution import LEVELS, SCORES, Prediction
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details, Fitted, merged, notes, settings
 from forecast_cli.core.options import Device, beside_config
@@ -38,11 +39,14 @@ def require_extra() -> None:
 class Chronos(Model):
     """Pretrained Chronos-2, with the calendar as known and the keywords as past covariates."""
 
+    gives_ranges = True
+    reads_panel = True
+
     type: Literal["chronos"] = "chronos"
     model: str = Field(WEIGHTS, min_length=1)
     """A Hugging Face id of the Chronos-2 family, or a local folder that holds one."""
-    history: int = Field(2048, ge=8, le=8192)
-    """The most rows, from the end, that it reads."""
+    history: int | None = Field(None, ge=8, le=8192)
+    """The most rows, from the end, that it reads. Default: 4,096 within the day, else 2,048."""
     device: Device = "cpu"
     """`cpu`, `cuda` or `cuda:1`."""
 
@@ -89,30 +93,64 @@ class FittedChronos(Fitted):
         return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        return [prediction.point for prediction in self.distributions(snapshots)]
+
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        alone = [snapshot for snapshot in snapshots if not _is_joint(snapshot)]
+        found = dict(zip(alone, self._quantiles([[snapshot] for snapshot in alone]), strict=True))
+        quantiles = [
+            found[snapshot][0] if snapshot in found else self._of_panel(snapshot) for snapshot in snapshots
+        ]
+        return [Prediction(each[len(LEVELS) // 2], each) for each in quantiles]
+
+    def _of_panel(self, snapshot: Snapshot) -> Array:
+        assert snapshot.panel is not None
+        by_age = sorted(snapshot.panel.snapshots, key=len, reverse=True)
+        joint = snapshot.panel.once(
+            ("chronos", self.options.model, self.options.history), lambda: self._quantiles([by_age])[0]
+        )
+        return joint[[each.series for each in by_age].index(snapshot.series)]
+
+    def _quantiles(self, groups: list[list[Snapshot]]) -> list[Array]:
+        """(series, level, step) for each group of series that are read together. Its first has the inputs."""
+        if not groups:
+            return []
         import torch
+        from scipy.interpolate import make_interp_spline
+        from scipy.special import ndtri
 
         torch.set_num_threads(1)  # Sums must not depend on `--jobs`.
         pipeline = _pipeline(self.options.model, self.options.device)
-        scalers = [Scaler.standard(snapshot.actual) for snapshot in snapshots]
-        tasks = [_task(*pair, self.options.history) for pair in zip(snapshots, scalers, strict=True)]
-        batch = max(VALUES_AT_ONCE // len(tasks[-1]["target"]), 1)
-        quantiles = pipeline.predict(tasks, snapshots[0].horizon, batch_size=batch, cross_learning=False)
-        median = pipeline.quantiles.index(0.5)
-        return [
-            scaler.unscale(found[0, median].numpy().astype(float))
-            for scaler, found in zip(scalers, quantiles, strict=True)
-        ]
-
-    def in_sample(self, snapshot: Snapshot) -> Array:
-        return np.full(len(snapshot), np.nan)  # It is not fitted to the training rows.
+        history = self.options.history or (4096 if groups[0][0].frequency.within_day else 2048)
+        scalers = [[Scaler.standard(snapshot.actual) for snapshot in group] for group in groups]
+        tasks = [_task(*pair, history) for pair in zip(groups, scalers, strict=True)]
+        batch = max(VALUES_AT_ONCE // tasks[-1]["target"].shape[1], 1)
+        found = pipeline.predict(tasks, groups[0][0].horizon, batch_size=batch, cross_learning=False)
+        quantiles = []
+        for own, group in zip(scalers, found, strict=True):
+            spline = make_interp_spline(
+                ndtri(pipeline.quantiles), np.sort(group.numpy().astype(float), axis=1), 1, axis=1
+            )
+            quantiles.append(
+                np.array([scaler.unscale(each) for scaler, each in zip(own, spline(SCORES), strict=True)])
+            )
+        return quantiles
 
     def details(self) -> Details:
         return merged(settings(model=self.options.model), notes(CAVEAT))
 
 
-def _task(snapshot: Snapshot, scaler: Scaler, history: int) -> dict[str, Any]:
+def _is_joint(snapshot: Snapshot) -> bool:
+    """A panel is read together, unless the series has inputs of its own."""
+    own_inputs = snapshot.keywords or any(
+        not name.startswith(CALENDAR_PREFIX) for name in snapshot.known_names
+    )
+    return snapshot.panel is not None and not own_inputs
+
+
+def _task(group: list[Snapshot], scalers: list[Scaler], history: int) -> dict[str, Any]:
     """Gaps stay NaN, which Chronos masks. Standardising first keeps large counts within float32."""
-    rows = len(snapshot)
+    snapshot, rows = group[0], len(group[0])
     past = slice(max(rows - history, 0), rows)
     wanted = [
         name.partition("@")[0] in CALENDAR_INPUTS or not name.startswith(CALENDAR_PREFIX)
@@ -128,7 +166,12 @@ def _task(snapshot: Snapshot, scaler: Scaler, history: int) -> dict[str, Any]:
         if keyword.ahead:
             coming[f"search {column}"] = values[rows : rows + snapshot.horizon]
     return {
-        "target": scaler.scale(snapshot.actual[past]),
+        "target": np.array(
+            [
+                np.append(np.full(rows - len(each), np.nan), scaler.scale(each.actual))[past]
+                for each, scaler in zip(group, scalers, strict=True)
+            ]
+        ),
         "past_covariates": earlier,
         "future_covariates": coming,
     }

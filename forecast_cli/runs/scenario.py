@@ -13,7 +13,7 @@ import pandas as pd
 from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome
-from forecast_cli.core import bounds
+from forecast_cli.core.closures import Closures
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.snapshot import Array
@@ -70,7 +70,7 @@ class _Part:
         if closures := [row for row in self.rows if row.kind == "closed"]:
             shut = np.minimum(np.sum([self.shares(row) for row in closures], axis=0), 1)
             snapshot = self.under(closures).as_of(len(self.dataset) - 1, self.horizon)
-            values = np.where(shut == 1, bounds.bounded(values[0], snapshot), values * (1 - shut))
+            values = np.where(shut == 1, Closures(snapshot).applied(values[0]), values * (1 - shut))
             most = np.where(shut == 1, values, most)
         return values, most
 

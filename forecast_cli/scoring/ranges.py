@@ -27,6 +27,9 @@ _PRIOR = np.array([0.0, 0.2, 0.4, 0.5])
 # ...and each belief is worth this much information.
 _PRIOR_WEIGHT = np.array([1e-6, 4.0, 4.0, 1.0])
 _STEP_PRIOR_WEIGHT = 30
+# The same, in units of a model's own spread. The last is the rate for the log of that spread itself.
+_OWN_PRIOR = np.array([np.log(0.8), 0, 0, 0, -0.1])
+_OWN_PRIOR_WEIGHT = np.array([3.0, 20.0, 4.0, 20.0, 3.0])
 
 
 @dataclass(frozen=True)
@@ -101,8 +104,7 @@ def _fitted_errors(
     by_step = (np.bincount(steps[known], weights * np.abs(relative), horizon) + prior) / (
         np.bincount(steps[known], weights, horizon) + prior
     )
-    # Forecasts of the same period, and those from the same origin, err together.
-    independent = len(np.unique(history.rows[known])) / np.sqrt(horizon)
+    independent = _independent(history, known)
     trust = independent / (independent + _SHAPE_WEIGHT)
     shape = trust * _quantiles(relative / by_step[steps[known]], weights) + (1 - trust) * USUAL_SHAPE
     # A level far outside the record is no reason for an unbounded width.
@@ -110,16 +112,22 @@ def _fitted_errors(
     return shape[:, None] * np.exp(now @ slopes) * by_step * unit
 
 
-def _log_size_slopes(features: Array, sizes: Array, weights: Array) -> Array:
+def _log_size_slopes(
+    features: Array, sizes: Array, weights: Array, prior: Array = _PRIOR, firmness: Array = _PRIOR_WEIGHT
+) -> Array:
     """A gamma regression with a log link, by Fisher scoring."""
-    slopes = _PRIOR.copy()
-    slopes[0] = np.log(np.average(sizes / np.exp(features @ slopes), weights=weights))
-    information = features.T @ (features * weights[:, None]) + np.diag(_PRIOR_WEIGHT)
+    slopes = prior.copy()
+    slopes[0] += (
+        np.log(np.average(sizes / np.exp(features @ slopes), weights=weights) + 1e-9)
+        * weights.sum()
+        / (weights.sum() + firmness[0])
+    )
+    information = features.T @ (features * weights[:, None]) + np.diag(firmness)
     for _round in range(8):
         # The cap keeps one closure or storm from setting every slope.
         surprise = np.minimum(sizes / np.exp(features @ slopes), 6.0) - 1
         slopes += np.linalg.solve(
-            information, features.T @ (weights * surprise) - _PRIOR_WEIGHT * (slopes - _PRIOR)
+            information, features.T @ (weights * surprise) - firmness * (slopes - prior)
         )
     return slopes
 
@@ -128,3 +136,39 @@ def _quantiles(values: Array, weights: Array) -> Array:
     order = np.argsort(values, kind="stable")
     share = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
     return np.interp(LEVELS, share, values[order])
+
+
+def corrected(history: ErrorHistory, spread: Array, memory: int) -> Array:
+    """(level, step) at the last origin, for a model that says what `spread` it expects. Its errors correct that."""
+    errors, forecast = history.errors_known_at(history.origins[-1]), history.forecast
+    known, horizon = ~np.isnan(errors) & (spread > 0), errors.shape[1]
+    if not known.any():
+        return forecast[-1] + USUAL_SHAPE[:, None] * spread[-1]
+    weights = (
+        0.5 ** ((history.origins[-1] - history.rows[known]) / memory)
+        * _independent(history, known)
+        / known.sum()
+    )
+    typical, usual_spread = np.abs(forecast[known]).mean() or 1.0, np.log(spread[known]).mean()
+    steps = np.broadcast_to(np.log(np.arange(1, horizon + 1)), errors.shape)
+
+    def features(chosen: int | np.ndarray) -> Array:
+        level = np.log(np.abs(forecast[chosen]) / typical + 0.1)
+        own = np.log(np.maximum(spread[chosen], 1e-300)) - usual_spread
+        return np.column_stack(
+            [np.ones(level.size), steps[chosen] - steps[0].mean(), history.holiday[chosen], level, own]
+        )
+
+    past, signed = features(known), errors[known] / spread[known]
+    slopes = _log_size_slopes(past, np.abs(signed), weights, _OWN_PRIOR, _OWN_PRIOR_WEIGHT)
+    trust = weights.sum() / (weights.sum() + 2 * _SHAPE_WEIGHT)
+    # The model's settings were learnt on these rows, so new errors are larger, and most so in the tails.
+    seen = _quantiles(signed / np.exp(past @ slopes), weights) * (1 + 0.03 * SCORES**2)
+    shape = trust * seen + (1 - trust) * USUAL_SHAPE
+    now = np.clip(features(-1), past.min(axis=0) - 1, past.max(axis=0) + 1)
+    return forecast[-1] + shape[:, None] * np.exp(now @ slopes) * spread[-1]
+
+
+def _independent(history: ErrorHistory, known: np.ndarray) -> float:
+    """How many errors these are worth: forecasts of the same period, and those from one origin, err together."""
+    return len(np.unique(history.rows[known])) / known.shape[1] ** 0.5

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from pydantic import ValidationError
 
+import forecast_cli as fc
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.models import chronos
 from forecast_cli.models.auto import Auto
@@ -62,3 +64,14 @@ def test_without_the_extra_the_config_is_refused_and_plain_auto_is_not(monkeypat
     for make in Chronos, lambda: Auto(pretrained=True):
         with pytest.raises(ValidationError, match="`pretrained` extra"):
             make()
+
+
+def test_a_panel_is_read_together_as_the_library_does_and_its_quantiles_are_the_ranges():
+    values = np.array([weekly_pattern(60), 3 * weekly_pattern(60, seed=1)])
+    frame = pd.DataFrame(values.T, pd.date_range("2024-01-01", periods=60), ["a", "b"])
+    rows = fc.predict({"dataset": {"series": "all"}, "model": "chronos"}, frame, horizon=4).forecasts
+    pipeline = library.Chronos2Pipeline.from_pretrained(WEIGHTS)
+    quantiles, _ = pipeline.predict_quantiles([values], 4, quantile_levels=[0.1, 0.5, 0.9])
+    np.testing.assert_allclose(
+        rows[["lower_80", "forecast", "upper_80"]], quantiles[0].reshape(8, 3), rtol=1e-4
+    )

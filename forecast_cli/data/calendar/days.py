@@ -85,9 +85,11 @@ def working_days(
         number["break_length"][first:stop] = stop - first
         after = np.arange(stop, min(stop + NEAR_A_BREAK, len(days)))
         number["days_since_break"][after], number["last_length"][after] = after - stop + 1, stop - first
+    coming = np.full(len(days), "", dtype=object)
     for first, stop in reversed(breaks):
         before = np.arange(max(first - NEAR_A_BREAK, 0), first)
         number["days_to_break"][before], number["next_length"][before] = first - before, stop - first
+        coming[before] = label[first]
     in_break = number["break_length"] > 0
     for key in ("days_to_break", "next_length", "days_since_break", "last_length"):
         number[key][in_break] = 0
@@ -95,6 +97,7 @@ def working_days(
     own_name = np.array([max(each, key=usual.importance) if each else "" for each in names], dtype=object)
     return number | {
         "holiday": label,
+        "next_holiday": coming,
         "holiday_name": own_name,
         "weekend": known.weekend.astype(float),
         "day_off": off.astype(float),

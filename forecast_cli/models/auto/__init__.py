@@ -14,7 +14,8 @@ from forecast_cli.models.chronos import require_extra
 class Auto(Model):
     """A combination of models, weighted by their record inside the training data."""
 
-    is_random = True
+    gives_ranges = True
+    reads_panel = True
 
     type: Literal["auto"] = "auto"
     pretrained: bool = False
@@ -26,7 +27,12 @@ class Auto(Model):
             require_extra()
         return self
 
-    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        from forecast_cli.models.auto.combination import Combination  # scipy is slow to import
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        from forecast_cli.models.auto.combination import Combination  # numba is slow to import
+        from forecast_cli.models.auto.pretrained import WithChronos
+        from forecast_cli.models.calendar.beginning import WhenReady
 
-        return Combination.of(snapshot, self.pretrained, rng)
+        def learn(snapshot: Snapshot) -> Fitted:
+            return WithChronos(Combination.of(snapshot)) if self.pretrained else Combination.of(snapshot)
+
+        return WhenReady.of(learn, snapshot)

@@ -1,93 +1,83 @@
 """Weighing `auto`'s members, and forecasting with them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.bounds import bounded
-from forecast_cli.core.forecaster import Details, Fitted, merged
-from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.core.validation import error_at, spacing
-from forecast_cli.models import lags
-from forecast_cli.models.auto.members import MAIN, Member, fit_members
+from forecast_cli.core.forecaster import Details, merged
+from forecast_cli.core.periods import YEAR
+from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.models.auto.members import Member, fit_members
+from forecast_cli.models.calendar.fitted import FittedCalendar
+from forecast_cli.models.calendar.hours import FittedHours
+from forecast_cli.models.calendar.projection import Projecting, Projection, outcomes, record_origins
 
-LEAST_ROWS = 12
-"""That the members are fitted on to make their record."""
 SHARPNESS = 3
 """A weight is its prior over this power of the member's error, given a long record..."""
 HALF_TRUST = 4
 """...and over half that power when the record holds this many horizons that do not overlap."""
+NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True)
-class Combination(Fitted):
+class Combination(Projecting):
+    """Each member's filter has already forecast from every earlier origin, so weighing them costs no fit."""
+
+    main: FittedCalendar | FittedHours
     members: dict[str, Member]
-    errors: Array
-    """Each member's MAE on rows that it had not been fitted to; NaN without a record."""
-    weights: Array
 
     @classmethod
-    def of(cls, snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> Self:
-        members = fit_members(snapshot, pretrained, rng)
-        record, count = _record(snapshot, pretrained, rng) if len(members) > 1 else ({}, 0)
-        errors = np.array([record.get(name, np.nan) for name in members])
-        weights = np.array([member.prior for member in members.values()], dtype=float)
-        if record and (worst := np.nanmax(errors)) > 0:
-            # A member that was too short of rows to have a record counts as the worst.
-            relative = np.maximum(np.nan_to_num(errors / worst, nan=1.0), 1e-3)
-            weights /= relative ** (SHARPNESS * count / (count + HALF_TRUST))
-        return cls(members, errors, weights / weights.sum())
+    def of(cls, snapshot: Snapshot) -> Self:
+        return cls(*fit_members(snapshot))
 
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        return self.predict_many([snapshot])[0]
-
-    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        each = [np.array(Bounded(member.fit).predict_many(snapshots)) for member in self.members.values()]
-        return list(
-            np.sum([weight * forecasts for weight, forecasts in zip(self.weights, each, strict=True)], axis=0)
+    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
+        projections, weights, _errors = self._weighed(snapshot)
+        # At the earliest origins, only the members with the longest history have a forecast.
+        shares = weights[:, None] * np.array([np.isfinite(each.demand) for each in projections.values()])
+        shares /= np.where(shares.any(axis=0), shares.sum(axis=0), np.nan)
+        demands, spreads = (
+            np.nan_to_num([getattr(each, name) for each in projections.values()])
+            for name in ("demand", "spread")
+        )
+        demand = (shares * demands).sum(axis=0)
+        return Projection(
+            demand,
+            np.sqrt((shares * spreads).sum(axis=0) ** 2 + (shares * (demands - demand) ** 2).sum(axis=0)),
         )
 
+    def _weighed(self, snapshot: Snapshot) -> tuple[dict[str, Projection], Array, Array]:
+        """Of the members that take part: their projections, their weight at each step, and their recent MAE."""
+        priors = {
+            name: member.prior(snapshot) * np.ones(snapshot.horizon) for name, member in self.members.items()
+        }
+        projections = {
+            name: self.members[name].fit.projection(snapshot)
+            for name, prior in priors.items()
+            if prior.max() > NEGLIGIBLE
+        }
+        weights, origins = np.array([priors[name] for name in projections]), record_origins(snapshot)
+        misses = np.abs(outcomes(snapshot, origins) - [each.demand for each in projections.values()])
+        age = (
+            snapshot.origin - origins[:, None] - np.arange(1, snapshot.horizon + 1)
+        ) * snapshot.frequency.days
+        recency = 0.5 ** (np.maximum(age, 0) / YEAR / 1) * np.isfinite(misses).all(axis=0)
+        errors = (np.nan_to_num(misses) * recency).sum(axis=(1, 2)) / (recency.sum() or np.nan)
+        if errors.max() > 0:
+            horizons = recency.sum() / snapshot.horizon**2 * min(origins[1] - origins[0], snapshot.horizon)
+            weights /= np.maximum(errors / errors.max(), 1e-3)[:, None] ** (
+                SHARPNESS * horizons / (horizons + HALF_TRUST)
+            )
+        return projections, weights / weights.sum(axis=0), errors
+
     def in_sample(self, snapshot: Snapshot) -> Array:
-        return self.members[MAIN].fit.in_sample(snapshot)  # Trees would only recite their training rows.
+        return self.main.in_sample(snapshot)
+
+    def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        return self.main.pieces(snapshot)
 
     def details(self) -> Details:
-        table = pd.DataFrame({"member": list(self.members), "error": self.errors, "weight": self.weights})
-        told = [self.members[name].fit.details() for name in (MAIN, "chronos") if name in self.members]
-        return merged({"weights": table}, *told)
-
-
-@dataclass(frozen=True)
-class Bounded(Fitted):
-    """No member may pass the capacity, or open on a closed day."""
-
-    fit: Fitted
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        return self.predict_many([snapshot])[0]
-
-    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        return list(map(bounded, self.fit.predict_many(snapshots), snapshots))
-
-
-def _record(snapshot: Snapshot, pretrained: bool, rng: np.random.Generator) -> tuple[dict[str, float], float]:
-    """A short backtest at the end of the training rows: each member's MAE, and how many horizons that covers."""
-    horizon = snapshot.horizon
-    span = min(
-        max(snapshot.frequency.memory // 2, 2 * snapshot.season, horizon + snapshot.season),
-        len(snapshot) // 3,
-    )
-    apart = spacing(span, 30 if horizon < 3 else 14, snapshot.season)
-    origins = np.arange(snapshot.origin - span, snapshot.origin, apart)
-    actual = lags.targets(snapshot, origins, horizon)
-    scored = ~np.isnan(actual)
-    if not scored.any():
-        return {}, 0
-    before = snapshot.target[: origins[0] + 1][snapshot.observed[: origins[0] + 1]]
-    if len(before) < LEAST_ROWS or np.ptp(before) == 0:
-        return {}, 0
-    members = fit_members(snapshot.rewind(int(origins[0])), pretrained, rng)
-    errors = {name: error_at(Bounded(member.fit), snapshot, origins) for name, member in members.items()}
-    return errors, scored.sum() / max(horizon, horizon**2 / apart)
+        projections, weights, errors = self._weighed(self.main.training)
+        table = pd.DataFrame({"member": list(projections), "error": errors, "weight": weights.mean(axis=1)})
+        return merged({"weights": table}, self.main.details())

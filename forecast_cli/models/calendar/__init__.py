@@ -11,11 +11,17 @@ from forecast_cli.models.calendar.options import CalendarOptions
 
 
 class CalendarModel(CalendarOptions, Model):
-    """Calendar effects, the recent level and the keywords that help, as one Gaussian process."""
+    """Calendar effects, the recent level and the keywords that help, as one state-space model."""
+
+    gives_ranges = True
+    reads_panel = True
 
     type: Literal["calendar"] = "calendar"
 
-    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        from forecast_cli.models.calendar.fitted import FittedCalendar  # scipy is slow to import
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        from forecast_cli.models.calendar.beginning import WhenReady
+        from forecast_cli.models.calendar.fitted import FittedCalendar  # numba is slow to import
+        from forecast_cli.models.calendar.hours import FittedHours
 
-        return FittedCalendar.of(self, snapshot)
+        kind = FittedHours if snapshot.frequency.within_day else FittedCalendar
+        return WhenReady.of(lambda snapshot: kind.of(self, snapshot), snapshot)

@@ -1,4 +1,4 @@
-"""The effects of a daily or hourly series.
+"""The effects of a daily series.
 
 Each prior is a variance, in units of the typical change from one week to the next. The data moves it.
 """
@@ -8,18 +8,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array
-from forecast_cli.models.calendar.covariance import Effect
-from forecast_cli.models.calendar.shapes import (
-    bumps,
-    crossed,
-    cyclic,
-    fading,
-    instant,
-    one_hot,
-    stacked,
-)
+from forecast_cli.models.calendar.effect import Effect
+from forecast_cli.models.calendar.shapes import bumps, crossed, cyclic_bumps, one_hot, stacked, year_phase
 
 Calendar = Mapping[str, np.ndarray]
 
@@ -27,61 +18,64 @@ MONDAY, WEDNESDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 4, 5, 6
 LONG_BREAK = 5
 
 
-def daily(dates: pd.DatetimeIndex, calendar: Calendar, yearly: bool) -> list[Effect]:
-    lags = np.arange(len(dates), dtype=float)
-    weekday = np.asarray(dates.day_of_week)
-    kinds = one_hot(_acts_like(weekday, calendar))
+def daily(
+    dates: pd.DatetimeIndex, calendar: Calendar, names: Calendar, yearly: bool, is_young: bool
+) -> list[Effect]:
+    """`names` are the breaks that have an effect of their own. Until a young series has shown a whole
+    year, its level has to follow the seasons, and so moves faster.
+    """
+    weekday = working_weekday(dates, calendar)
+    kinds = one_hot(acts_like(weekday, calendar), range(7))
     off = stacked(calendar.get("day_off", weekday >= SATURDAY))
     effects = [
-        Effect("noise", 0.1, memory=instant(lags)),
-        Effect("spell", 0.2, memory=fading(lags, 2)),
-        Effect("weeks", 0.2, memory=fading(lags, 12)),
-        Effect("level", 3, memory=fading(lags, 1000)),
-        Effect("drift", 0.3, stacked(lags / YEAR)),
-        Effect("kind of day", 1, kinds, fading(lags, 3000), is_calendar=True),
-        Effect("weekday", 0.05, one_hot(weekday), is_calendar=True),
-        Effect("recent days off", 0.05, off, fading(lags, 20)),
-        Effect("noise on days off", 0.02, off, instant(lags)),
+        Effect("noise", 0.05, span=0),
+        Effect("noise on days off", 0.04, off, 0),
+        Effect("spell", 0.2, span=2),
+        Effect("weeks", 0.2, span=35),
+        Effect("level", 3, span=200 if is_young else 1000),
+        Effect("growth", 2e-6, span=1000, is_slope=True),
+        Effect("recent days off", 0.1, off, 250, "weekday"),
+        Effect("recent kind of day", 0.5, kinds, 200, "weekday"),
+        Effect(
+            "these weekdays",
+            0.01,
+            one_hot(weekday, range(7)) * stacked(calendar.get("holiday_break", 0 * weekday) == 0),
+            30,
+            "weekday",
+        ),
+        Effect("kind of day", 1, kinds, group="weekday", is_slow=True),
+        Effect("weekday", 0.05, one_hot(weekday, range(7)), group="weekday", is_slow=True),
     ]
+    phase = year_phase(dates)
     if yearly:
-        year = cyclic(lags, YEAR, 10) * fading(lags, 2000)
+        seasons = {
+            "year": (0.15, cyclic_bumps(phase, 12)),
+            "year in detail": (0.06, cyclic_bumps(phase, 56)),
+            "days off by year": (0.1, cyclic_bumps(phase, 20) * off),
+            "kind of day by year": (0.035, crossed(kinds, cyclic_bumps(phase, 6))),
+        }
         effects += [
-            Effect("year", 0.15, memory=year),
-            Effect("year in detail", 0.025, memory=cyclic(lags, YEAR, 2.5) * fading(lags, 2000)),
-            Effect("kind of day by year", 0.02, kinds, year),
-            Effect("days off by year", 0.05, off, year),
+            Effect(name, prior, columns, group="season", is_slow=True)
+            for name, (prior, columns) in seasons.items()
         ]
-    return effects + (_holidays(weekday, calendar, lags) if calendar else [])
+    day = np.asarray(dates.day)
+    first_week = one_hot(weekday, range(7)) * stacked(day <= 7)
+    of_month = stacked(cyclic_bumps((day - 1) / np.asarray(dates.days_in_month), 8), first_week)
+    effects.append(Effect("time of month", 0.005, of_month, group="season", is_slow=True))
+    return effects + (_holidays(weekday, phase, calendar, names) if calendar else [])
 
 
-def hourly(dates: pd.DatetimeIndex, calendar: Calendar) -> list[Effect]:
-    lags = np.arange(len(dates), dtype=float)
+def working_weekday(dates: pd.DatetimeIndex, calendar: Calendar) -> np.ndarray:
+    """Counted so that the place's own weekend ends on day 6."""
     weekday = np.asarray(dates.day_of_week)
-    kinds = one_hot(_acts_like(weekday, calendar))
-    off = one_hot(calendar.get("day_off", weekday >= SATURDAY))
-    same_hour = (lags % 24 == 0) * fading(lags, 24 * 365)
-    near_hour = cyclic(lags, 24, 3)
-    effects = [
-        Effect("noise", 0.1, memory=instant(lags)),
-        Effect("spell", 0.2, memory=fading(lags, 4)),
-        Effect("days", 0.1, memory=fading(lags, 48)),
-        Effect("level", 1, memory=fading(lags, 24 * 200)),
-        Effect("hour", 10, memory=same_hour, is_calendar=True),
-        Effect("recent hours", 0.1, memory=near_hour * fading(lags, 24 * 7)),
-        Effect("hour on days off", 2, off, same_hour, is_calendar=True),
-        Effect("kind of day", 0.2, kinds, near_hour, is_calendar=True),
-        Effect("kind of day in detail", 0.05, kinds, same_hour, is_calendar=True),
-    ]
-    if calendar:
-        in_break = stacked(calendar["holiday_break"])
-        effects += [
-            Effect("break", 1, in_break, near_hour, is_calendar=True),
-            Effect("this break", 0.5, in_break, near_hour * fading(lags, 72)),
-        ]
-    return effects
+    if "weekend" not in calendar:
+        return weekday
+    weekend = calendar["weekend"] > 0
+    ends = weekday[:-1][weekend[:-1] & ~weekend[1:]]
+    return (weekday + SUNDAY - ends[-1]) % 7 if len(ends) else weekday
 
 
-def _acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
+def acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
     """The ordinary day that each day is most like, so that a first holiday already has a forecast."""
     if not calendar:
         return weekday
@@ -96,15 +90,16 @@ def _acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
     return np.select([days for days, _ in rules], [kind for _, kind in rules], default=weekday)
 
 
-def _holidays(weekday: np.ndarray, calendar: Calendar, lags: Array) -> list[Effect]:
-    day, length, names = calendar["break_day"], calendar["break_length"], calendar["holiday"]
+def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Calendar) -> list[Effect]:
+    day, length = calendar["break_day"], calendar["break_length"]
     before, after = calendar["days_to_break"], calendar["days_since_break"]
     in_break, makeup, weekend = day > 0, calendar["makeup_workday"] > 0, weekday >= SATURDAY
     # People keep the lunar new year by the moon, wherever that year's official break starts.
-    moon = calendar.get("lunar_offset", np.full(len(day), np.inf))
+    moon = calendar.get("lunar_offset", np.full(len(day), 183.0))
     by_the_break = np.where((moon >= -4) & (moon <= 10), 0.3, 1.0)[:, None]
 
-    position = bumps((day - 0.5) / np.maximum(length, 1), 0, 1, 0.25) * in_break[:, None] * by_the_break
+    progress = (day - 0.5) / np.maximum(length, 1)
+    position = bumps(progress, 0, 1, 0.25) * in_break[:, None] * by_the_break
     ends = stacked(in_break, 0.5 * (day == 1), 0.5 * (in_break & (day == length))) * by_the_break
     shape = stacked(ends, 0.7 * position)
     lengths = bumps(np.log(np.maximum(length, 1)), 0, 2.4, 0.6)
@@ -114,40 +109,70 @@ def _holidays(weekday: np.ndarray, calendar: Calendar, lags: Array) -> list[Effe
         lead_up * stacked(calendar["next_length"] >= LONG_BREAK),
         aftermath * stacked(calendar["last_length"] >= LONG_BREAK),
     )
-    named = one_hot(names, in_break)
-    just_ended = one_hot(names[np.maximum(lags - after, 0).astype(int)], (after > 0) & (after <= lags))
+    named, rows = one_hot(calendar["holiday"], names["holiday"]) * stacked(in_break), np.arange(len(day))
+    just_ended = named[np.maximum(rows - after, 0).astype(int)] * stacked((after > 0) & (after <= rows))
+    to_come = one_hot(calendar["next_holiday"], names["holiday"]) * stacked(before > 0)
 
     lasting = {
         "break": (2.5, shape),
         "break by length": (0.8, crossed(lengths, shape)),
         "holiday itself": (0.8, itself),
-        "make-up day": (1.2, stacked(makeup, one_hot(weekday, makeup) * 0.5)),
+        "make-up day": (1.2, stacked(makeup, one_hot(weekday, (SATURDAY, SUNDAY)) * stacked(makeup) * 0.5)),
         "around a break": (0.5, stacked(lead_up, aftermath)),
         "around a long break": (0.5, around_long),
         "bridge day": (0.5, _bridges(weekday, calendar)),
         "holiday by name": (0.8, named),
-        "holiday by name and day": (0.25, crossed(named, position)),
-        "holiday itself by name": (0.8, named * stacked(calendar["public_holiday"] * ~weekend)),
+        "holiday by name and day": (0.25, crossed(named, bumps(progress, 0, 1, 1 / 3) * by_the_break)),
+        "holiday itself by name": (
+            0.8,
+            one_hot(calendar["holiday_name"], names["holiday_name"]) * stacked(np.where(weekend, 0.4, 1.0)),
+        ),
         "day after by name": (0.3, just_ended * stacked(after == 1)),
-        "after a holiday by name": (0.12, just_ended * stacked(fading(after - 1, 3))),
+        "after a holiday by name": (0.12, just_ended * stacked(_fading(after))),
+        "before a holiday by name": (0.12, to_come * stacked(_fading(before))),
     }
     if "lunar_offset" in calendar:
-        for width, prior in (12, 5.0), (4, 2.0), (1.5, 0.7):
-            lasting[f"lunar new year, {width} days"] = (prior, bumps(moon, -24, 30, width))
+        for width, prior, reach in (12, 5.0, (-24, 30)), (4, 2.0, (-24, 30)), (1.5, 0.7, (-6, 18)):
+            lasting[f"lunar new year, {width} days"] = (prior, bumps(moon, *reach, width))
+        lasting["lunar new year, the days themselves"] = (0.7, one_hot(moon, range(-2, 3)))
+    if "easter_offset" in calendar:
+        lasting["easter"] = (0.3, bumps(calendar["easter_offset"], -12, 12, 4))
     breaks = stacked(in_break)
     near = stacked(np.isin(before, (1, 2)) | np.isin(after, (1, 2)) | makeup)
-    return [
-        *(Effect(name, prior, columns, is_calendar=True) for name, (prior, columns) in lasting.items()),
-        Effect("noise in a break", 0.1, breaks, instant(lags)),
-        Effect("this break", 0.2, breaks, fading(lags, 4)),
-        Effect("noise near a break", 0.05, near, instant(lags)),
+    effects = [
+        *(
+            Effect(name, prior, columns, group="holiday", is_slow=True)
+            for name, (prior, columns) in lasting.items()
+        ),
+        Effect("noise in a break", 0.1, breaks, 0),
+        Effect("this break", 0.2, breaks, 4, "holiday"),
+        Effect("noise near a break", 0.05, near, 0),
     ]
+    if "school_break" in calendar:
+        school = calendar["school_break"] * (calendar["day_off"] == 0)
+        effects += [
+            Effect(
+                "school holidays", 1, stacked(school, calendar["school_break"]), group="holiday", is_slow=True
+            ),
+            Effect(
+                "school holidays by year",
+                0.3,
+                cyclic_bumps(phase, 8) * stacked(school),
+                group="holiday",
+                is_slow=True,
+            ),
+            Effect("these school holidays", 0.8, stacked(school), 10, "holiday"),
+        ]
+    return effects
+
+
+def _fading(distance: Array) -> Array:
+    """`distance` counts days to or from a break, and is 0 far from one."""
+    return np.where(distance > 0, np.exp((1 - distance) / 3), 0.0)
 
 
 def _approach(distance: Array) -> Array:
-    """`distance` counts days to or from a break, and is 0 far from one."""
-    gradual = (distance > 0) * fading(distance - 1, 3)
-    return stacked(distance == 1, 0.6 * (distance == 2), 0.4 * (distance == 3), 0.6 * gradual)
+    return stacked(distance == 1, 0.6 * (distance == 2), 0.4 * (distance == 3), 0.6 * _fading(distance))
 
 
 def _bridges(weekday: np.ndarray, calendar: Calendar) -> Array:

@@ -8,11 +8,11 @@ from forecast_cli.core.options import Options
 
 
 class CalendarOptions(Options):
-    history: int = Field(1100, ge=8, le=4000)
-    """The most rows, from the end, that it reads. Time grows with the cube of this."""
+    history: int = Field(2600, ge=8, le=20_000)
+    """The most rows, from the end, that it reads. Within the day, it counts days."""
     yearly: bool = True
     """Whether a day tends to follow the same time of earlier years. Months and quarters always do."""
     growth: Literal["cautious", "steady", "changing"] = "cautious"
     """For weeks and longer. `steady` keeps the long-run rate, `cautious` part of it, `changing` the recent one."""
     shift: float | None = Field(None, gt=0, le=1000)
-    """Effects multiply the target plus this many of its means. Default: 0.5 for hours and days, else 0.05."""
+    """Effects multiply the target plus this many of its means. Default: 0.3 for hours and days, else 0.05."""

@@ -1,167 +1,225 @@
-"""Learning how large each effect is, and conditioning on the observed rows."""
+"""Effects as a state-space model, and filtering it."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from forecast_cli.core.snapshot import Array
-from forecast_cli.models.calendar.covariance import (
-    Effect,
-    cholesky,
-    covariance,
-    inverse,
-    traces,
-    weights_of,
-    whiten,
-)
+from forecast_cli.models.calendar import kalman
+from forecast_cli.models.calendar.effect import Effect
+from forecast_cli.models.calendar.kalman import GROWTH, JUMP, SLOPE
 
-UNSEEN = 1e8
-"""The noise variance of a row that says nothing."""
-FLOOR = 1e-6
-"""The least noise variance, which keeps the covariance positive definite."""
-OUTLIER = 2.0
-"""Standard deviations from its neighbours past which a row counts for less."""
-ABOVE_CAP = 0.3
-"""Standard deviations by which demand on a full day is taken to pass what was expected."""
-JUMP = 3.0
-"""Standard deviations by which each row after a jump must miss its forecast."""
-PERSISTENCE = 4
-"""A jump fades over this many times its age."""
-MOST_JUMPS = 6
-LEARNING_ROUNDS = 5
-WEIGHING_ROUNDS = 2
+NO_ROWS = np.zeros(0, np.int64)
+
+
+class Rules(NamedTuple):
+    """How the filter meets what a Gaussian model does not expect."""
+
+    outlier: float
+    """Standard deviations past which a row counts for less..."""
+    harshness: float
+    """...by this power of its squared excess."""
+    reaction: float
+    """The share of the volatility that each row renews..."""
+    reversion: float
+    """...the power to which it is then raised, toward 1..."""
+    most: float
+    """...and the largest squared surprise that it feels."""
+    run_memory: float
+    """The rows over which surprises are averaged, to tell a jump from outliers."""
+    run_limit: float
+    """The average past which the level has jumped..."""
+    jump_size: float
+    """...and the share of each error that is then put down to the jump, per unit of excess."""
+    jump_span: float
+    """The rows over which a jump fades."""
+
+
+FOR_DAYS = Rules(2.0, 0.5, 0.03, 0.99, 2.8, 4, 1.8, 0.3, 100)
+FOR_SEASONS = Rules(1.8, 1.0, 0.02, 0.97, 5, 2.5, 2.5, 0.1, 1000)
+FOR_CHANGING_GROWTH = FOR_SEASONS._replace(run_limit=1.8)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What each row is taken to say."""
-
-    observed: Array
-    capped: np.ndarray
     values: Array
-    noise: Array
-    """Beyond what the effects explain: none for an ordinary row, more for an outlier."""
+    """NaN where a row says nothing."""
+    capped: np.ndarray
+    ordinary: np.ndarray
+    """Where a run of surprises would mean a new level, and not a holiday."""
+    disrupted: np.ndarray
+    shake: Array
+    """The variance by which the level is known to have moved."""
 
-    @classmethod
-    def of(cls, observed: Array, capped: np.ndarray) -> Self:
-        return cls(observed, capped, np.nan_to_num(observed), np.where(np.isnan(observed), UNSEEN, FLOOR))
+    def without_disruptions(self) -> "Evidence":
+        """With nothing known of the level after each."""
+        values = np.where(self.disrupted, np.nan, self.values)
+        return replace(self, values=values, shake=self.shake + 10.0 * self.disrupted)
 
-    def reweighed(self, weights: Array, precision: Array) -> Self:
-        """Judge each row against all the others. `precision` is the diagonal of K⁻¹."""
-        expected = self.values - weights / precision
-        variance = np.maximum(1 / precision - self.noise, 1e-9)
-        values = np.nan_to_num(self.observed)
-        values = np.where(self.capped, np.maximum(values, expected + ABOVE_CAP * np.sqrt(variance)), values)
-        excess = np.maximum(((values - expected) / OUTLIER) ** 2 - variance, 0)
-        return replace(self, values=values, noise=np.where(np.isnan(self.observed), UNSEEN, excess + FLOOR))
+    def equals(self, other: "Evidence") -> bool:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return all(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs)
+
+    def __getitem__(self, rows: slice) -> "Evidence":
+        return Evidence(*(values[rows] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
-class Posterior:
-    factor: Array
-    """Cholesky's, through the horizon: row i holds what each surprise up to i adds to that row."""
-    surprises: Array
-    """Through the origin."""
+class State:
+    """What the rows so far say of the next."""
 
-    def head(self, rows: int) -> "Posterior":
-        return Posterior(np.asfortranarray(self.factor[:rows, :rows]), self.surprises[:rows])
-
-    def ahead(self, origin: int, horizon: int) -> Array:
-        """The rows after `origin`, as the rows up to it foretell them."""
-        known = origin + 1
-        return self.factor[known : known + horizon, :known] @ self.surprises[:known]
-
-    def one_step(self) -> Array:
-        rows = len(self.surprises)
-        return np.tril(self.factor[:rows, :rows], -1) @ self.surprises
+    mean: Array
+    covariance: Array
+    mood: Array
 
 
-NOTHING = Posterior(np.zeros((0, 0)), np.zeros(0))
+@dataclass(frozen=True)
+class Filtered:
+    state: State
+    expected: Array
+    """Of each row, from the rows before it."""
+    variance: Array
+    ahead: Array
+    """(origin, step)"""
+    variance_ahead: Array
+    gains: Array
 
 
-def condition(
-    effects: list[Effect],
-    observed: Array,
-    capped: np.ndarray,
-    horizon: int,
-    settled: Posterior,
-    patience: int,
-) -> Posterior:
-    """Only the rows after the `settled` ones are weighed, which spares most of the work.
+@dataclass(frozen=True)
+class Layout:
+    """Effects as arrays, with a column of `loadings` for each state."""
 
-    `patience` outliers in a row, all on one side, are no outliers: the level has jumped.
-    """
-    start, rows = len(settled.surprises), len(observed)
-    below = covariance(effects, rows + horizon, start)
-    link = whiten(settled.factor, below[:, :start].T).T
-    matrix, new = below[:, start:] - link @ link.T, rows - start
-    unexplained = Evidence.of(observed[start:] - link[:new] @ settled.surprises, capped[start:])
-    searched = 0
-    for _ in range(MOST_JUMPS + 1):
-        evidence = _weighed(matrix[:new, :new], unexplained)
-        corner = cholesky(matrix, np.append(evidence.noise, np.full(horizon, FLOOR)))
-        surprises = whiten(corner[:new, :new], evidence.values)
-        jump = _first_jump(evidence, np.diag(corner)[:new], surprises, patience, searched)
-        if jump is None:
-            break
-        row, size = jump
-        # The longer a new level has held, the longer it is expected to.
-        past_origin = np.maximum(np.arange(row, new + horizon) - new + 1, 0)
-        path = size * np.exp(-past_origin / (PERSISTENCE * (new - row)))
-        matrix[row:, row:] += np.outer(path, path)
-        searched = row + 1
+    loadings: Array
+    noises: Array
+    """(row, effect): the share of each effect's variance that is that row's noise."""
+    owner: np.ndarray
+    """The effect of each state; one past the last for those that have none."""
+    fade: Array
+    means: Array
+    free: int
+    """The slow effects' states come after this many."""
 
-    factor = np.zeros((rows + horizon, rows + horizon), order="F")
-    factor[:start, :start], factor[start:, :start], factor[start:, start:] = settled.factor, link, corner
-    return Posterior(factor, np.append(settled.surprises, surprises))
+    @classmethod
+    def of(cls, effects: list[Effect], rows: int, rules: Rules) -> Self:
+        blocks, owner = [np.tile([1.0, 0.0, 1.0], (rows, 1))], [len(effects)] * 3
+        noises, free = np.zeros((rows, len(effects))), 3
+        for at in sorted(range(len(effects)), key=lambda at: effects[at].is_slow):
+            effect = effects[at]
+            columns = np.ones((rows, 1)) if effect.columns is None else effect.columns
+            if effect.is_slope:
+                owner[SLOPE] = at
+            elif effect.span == 0:
+                noises[:, at] = (columns**2).sum(axis=1)
+            else:
+                blocks.append(columns)
+                owner += [at] * columns.shape[1]
+                free += 0 if effect.is_slow else columns.shape[1]
+        spans = np.array([effect.span for effect in effects] + [np.inf])[owner]
+        spans[JUMP] = rules.jump_span
+        return cls(
+            np.hstack(blocks),
+            noises,
+            np.array(owner),
+            np.exp(-1 / spans),
+            np.array([effect.mean for effect in effects] + [0.0])[owner],
+            free,
+        )
+
+    def decay(self, steps: np.ndarray) -> Array:
+        """(step, state): what is left at each step of the state after an origin. For the slope, what it has added."""
+        decay = self.fade ** (steps[:, None] - 1)
+        decay[:, SLOPE] = self._slope_sums(steps.max(initial=1))[steps - 1] * self.fade[SLOPE]
+        return decay
+
+    def _slope_sums(self, count: int) -> Array:
+        return np.append(0.0, np.cumsum(self.fade[SLOPE] ** np.arange(count)))
+
+    def parts(self, state: State, first: int) -> Array:
+        """(effect, step): what each adds to the rows from `first`, which `state` is about. The last is the jumps'."""
+        steps = np.arange(1, len(self.loadings) - first + 1)
+        weights = self.loadings[first:].copy()
+        weights[:, SLOPE] = 1.0
+        parts = np.zeros((self.noises.shape[1] + 1, len(steps)))
+        np.add.at(parts, self.owner, (weights * self.decay(steps) * state.mean).T)
+        return parts
+
+    def start(self, variances: Array) -> State:
+        own = np.append(variances, 0.0)[self.owner]
+        return State(self.means.copy(), np.diag(own), np.array([1.0, 0.0]))
+
+    def run(
+        self,
+        variances: Array,
+        rules: Rules,
+        evidence: Evidence,
+        origins: np.ndarray = NO_ROWS,
+        steps: np.ndarray = NO_ROWS,
+        state: State | None = None,
+        keeps_gains: bool = False,
+    ) -> Filtered:
+        state = State(*(values.copy() for values in vars(state).values())) if state else self.start(variances)
+        own, rows = np.append(variances, 0.0)[self.owner], len(evidence.values)
+        renewal, is_free = own * (1 - self.fade**2), np.arange(len(own)) < self.free
+        added = own * (1 - self.fade ** (2 * steps[:, None] - 2))
+        sums = self.fade[SLOPE] * self._slope_sums(steps.max(initial=1))
+        added[:, GROWTH] = renewal[SLOPE] * np.append(0.0, np.cumsum(sums**2))[steps - 1]
+        is_origin = np.zeros(rows, bool)
+        is_origin[origins] = True
+        gains = np.zeros((rows if keeps_gains else 0, len(own)))
+        one_step, ahead = kalman.filtered(
+            self.loadings,
+            evidence.values,
+            self.noises @ variances,
+            evidence.capped,
+            evidence.ordinary,
+            evidence.disrupted,
+            evidence.shake,
+            self.fade,
+            renewal * ~is_free,
+            renewal * is_free,
+            self.free,
+            np.array(rules[:-1]),
+            *vars(state).values(),
+            is_origin,
+            steps,
+            self.decay(steps),
+            np.array([added * ~is_free, added * is_free]),
+            gains,
+        )
+        return Filtered(state, one_step[0], one_step[1], ahead[0], ahead[1], gains)
 
 
-def _weighed(matrix: Array, evidence: Evidence) -> Evidence:
-    for _ in range(WEIGHING_ROUNDS):
-        factor = cholesky(matrix, evidence.noise)
-        weights = weights_of(factor, whiten(factor, evidence.values))
-        evidence = evidence.reweighed(weights, np.diag(inverse(factor)))
-    return evidence
+@dataclass(frozen=True)
+class Whitener:
+    """One series' filter, for others that follow the same calendar."""
 
+    layout: Layout
+    gains: Array
+    deviations: Array
 
-def _first_jump(
-    evidence: Evidence, deviations: Array, surprises: Array, patience: int, searched: int
-) -> tuple[int, float] | None:
-    """Its row, from `searched` on, and its size."""
-    rows = searched + np.flatnonzero(~np.isnan(evidence.observed[searched:]))
-    if len(rows) < patience:
-        return None
-    errors = (deviations * surprises)[rows]
-    usual = np.sqrt(np.maximum(deviations**2 - evidence.noise, FLOOR))[rows]
-    sides = np.sign(errors) * (np.abs(errors) > JUMP * usual)
-    runs = np.flatnonzero(np.abs(np.convolve(sides, np.ones(patience), "valid")) == patience)
-    return (int(rows[runs[0]]), float(np.median(errors[runs[0] :][:patience]))) if len(runs) else None
+    @classmethod
+    def of(cls, layout: Layout, variances: Array, rules: Rules, evidence: Evidence) -> Self:
+        """Through the horizon, as if those rows turned out as expected."""
+        ahead = len(layout.loadings) - len(evidence.values)
+        coming = layout.run(
+            variances, rules, evidence, np.array([len(evidence.values) - 1]), np.arange(1, ahead + 1)
+        )
+        whole = Evidence(
+            *(np.append(values, np.zeros(ahead, values.dtype)) for values in vars(evidence).values())
+        )
+        whole.values[-ahead:] = coming.ahead[0]
+        found = layout.run(variances, rules, whole, keeps_gains=True)
+        return cls(layout, found.gains, np.sqrt(found.variance))
 
+    def surprises(self, columns: Array) -> Array:
+        """Each row's, given the rows before it, in standard deviations. Zero where there is no value."""
+        return (self._replayed(columns.T, False) / self.deviations).T
 
-def learn(
-    effects: list[Effect], observed: Array, capped: np.ndarray, spread: float
-) -> tuple[list[Effect], Posterior]:
-    """The most probable variances, by Newton steps on the average information.
+    def series(self, surprises: Array) -> Array:
+        return self._replayed((surprises * self.deviations)[None], True)[0]
 
-    The effects come with their priors. `spread` is how far, in logs, the data is expected to move them.
-    """
-    rows, evidence = len(observed), Evidence.of(observed, capped)
-    priors, moved = effects, np.zeros(len(effects))
-    for step in range(LEARNING_ROUNDS):
-        factor = cholesky(covariance(effects, rows), evidence.noise)
-        weights = weights_of(factor, whiten(factor, evidence.values))
-        parts = np.column_stack([effect.applied(weights, rows) for effect in effects])
-        directions, lower = whiten(factor, parts), inverse(factor)
-        surplus = weights @ parts - traces(effects, lower)
-        slope = surplus / 2 - moved / spread**2
-        curvature = directions.T @ directions / 2 + np.diag(1 / spread**2 + np.maximum(-surplus, 0) / 2)
-        moved += np.clip(np.linalg.solve(curvature, slope), -1.5, 1.5)
-        effects = [
-            replace(prior, variance=prior.variance * np.exp(by))
-            for prior, by in zip(priors, moved, strict=True)
-        ]
-        if step:  # Under the bare priors, half the rows could pass for outliers.
-            evidence = evidence.reweighed(weights, np.diag(lower))
-    factor = cholesky(covariance(effects, rows), evidence.noise)
-    return effects, Posterior(factor, whiten(factor, evidence.values))
+    def _replayed(self, rows: Array, are_errors: bool) -> Array:
+        return kalman.replayed(
+            self.layout.loadings, self.gains, self.layout.fade, np.ascontiguousarray(rows), are_errors
+        )

@@ -48,6 +48,12 @@ class Scale:
         logs = values * self.spread + self.centre
         return self.mean * (logs if self.shift is None else np.maximum(np.exp(logs) - self.shift, 0))
 
+    def slope(self, values: Array) -> Array:
+        """What one scaled unit is worth at these unscaled values."""
+        return self.spread * (
+            np.full_like(values, self.mean) if self.shift is None else values + self.shift * self.mean
+        )
+
 
 def seasonal_variance(values: Array, season: int) -> float:
     """The typical variance within one season."""

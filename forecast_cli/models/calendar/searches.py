@@ -12,8 +12,7 @@ import numpy as np
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
-from forecast_cli.models.calendar.covariance import whiten
-from forecast_cli.models.calendar.process import Posterior
+from forecast_cli.models.calendar.process import Whitener
 from forecast_cli.models.scaling import Scaler
 
 TOGETHER = "all keywords together"
@@ -42,13 +41,13 @@ class Searches:
     signals: tuple[Signal, ...]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, first: int, posterior: Posterior, seen: np.ndarray) -> Self | None:
-        """None if no keyword helps."""
-        seen = seen & (np.arange(len(seen)) >= snapshot.season)
-        if not snapshot.keywords or seen.sum() < LEAST_ROWS:
+    def of(cls, snapshot: Snapshot, first: int, whitener: Whitener, own: Array) -> Self | None:
+        """None if no keyword helps. `own` is the target's surprises, with NaN where it has none."""
+        seen = np.flatnonzero(~np.isnan(own) & (np.arange(len(own)) >= snapshot.season))
+        if not snapshot.keywords or len(seen) < LEAST_ROWS:
             return None
         scaler = Scaler.standard(snapshot.search[first:])
-        raw = _surprises(snapshot, first, scaler, posterior)
+        raw = _surprises(snapshot, first, scaler, whitener)
         spread = 1.25 * np.abs(raw[seen]).mean(axis=0)
         surprises = _standard(raw, spread)
         candidates = [
@@ -59,7 +58,7 @@ class Searches:
             mix = np.ones(len(spread)) / (surprises[seen].sum(axis=1).std() or 1.0)
             candidates.append((TOGETHER, mix, _leads(list(snapshot.keywords), snapshot.frequency)))
 
-        left, signals = np.clip(posterior.surprises[seen], -LARGEST_SURPRISE, LARGEST_SURPRISE), []
+        left, signals = np.clip(own[seen], -LARGEST_SURPRISE, LARGEST_SURPRISE), []
         inputs = [_lagged(surprises @ mix, leads)[seen] for _, mix, leads in candidates]
         for _ in range(MOST_SIGNALS):
             trials = [
@@ -76,25 +75,27 @@ class Searches:
             left = left - inputs[best] @ coefficients
         return cls(scaler, spread, tuple(signals)) if signals else None
 
-    def expected(self, snapshot: Snapshot, first: int, posterior: Posterior) -> Array:
-        """The target's surprise at each row through the horizon, from the searches that are published."""
-        surprises = _standard(_surprises(snapshot, first, self.scaler, posterior), self.spread)
-        return np.sum(
+    def expected(self, snapshot: Snapshot, first: int, whitener: Whitener) -> Array:
+        """What the searches that are published add to each step of the target."""
+        surprises = _standard(_surprises(snapshot, first, self.scaler, whitener), self.spread)
+        foretold = np.sum(
             [_lagged(surprises @ signal.mix, signal.leads) @ signal.coefficients for signal in self.signals],
             axis=0,
         )
+        foretold[: -snapshot.horizon] = 0
+        return whitener.series(foretold)[-snapshot.horizon :]
 
 
-def _surprises(snapshot: Snapshot, first: int, scaler: Scaler, posterior: Posterior) -> Array:
+def _surprises(snapshot: Snapshot, first: int, scaler: Scaler, whitener: Whitener) -> Array:
     """Zero, which is what a surprise is expected to be, wherever a keyword is not published."""
-    search = np.full((len(posterior.factor), len(snapshot.keywords)), np.nan)
+    search = np.full((len(whitener.deviations), len(snapshot.keywords)), np.nan)
     published = snapshot.search[first : first + len(search)]
     search[: len(published)] = published
     # Like a log for bursts, and safe for zeros and negative values.
     values = np.arcsinh(scaler.scale(search) / 2)
     missing = np.isnan(values)
     starts = values[missing.argmin(axis=0), np.arange(values.shape[1])]
-    return np.where(missing, 0.0, whiten(posterior.factor, np.nan_to_num(values - starts)))
+    return whitener.surprises(values - starts)
 
 
 def _standard(surprises: Array, spread: Array) -> Array:
@@ -102,7 +103,7 @@ def _standard(surprises: Array, spread: Array) -> Array:
 
 
 def _leads(keywords: list[Keyword], frequency: Frequency) -> tuple[int, ...]:
-    usual = range(1, {Frequency.HOURLY: 6, Frequency.DAILY: 7}.get(frequency, 3) + 1)
+    usual = range(1, (7 if frequency.by_day else 3) + 1)
     chosen = {lead for keyword in keywords for lead in keyword.leads if lead > 0}
     same_period = {0} if all(keyword.ahead for keyword in keywords) else set()
     return tuple(sorted({*usual, *chosen, *same_period}))

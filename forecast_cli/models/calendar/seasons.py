@@ -1,4 +1,4 @@
-"""The effects of a weekly, monthly or quarterly series.
+"""The effects of a weekly, monthly, quarterly or yearly series.
 
 Each prior is a variance, in units of the typical surprise in a change on the year before.
 """
@@ -6,40 +6,67 @@ Each prior is a variance, in units of the typical surprise in a change on the ye
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.core.periods import YEAR, Frequency
-from forecast_cli.models.calendar.covariance import Effect
-from forecast_cli.models.calendar.shapes import cyclic, fading, instant, smooth, stacked
+from forecast_cli.models.calendar.effect import Effect
+from forecast_cli.models.calendar.shapes import cyclic_bumps, one_hot, stacked, year_phase
 
 # Each effect's prior, and its counts of days with what a large change in each would be.
 _COUNTS = {
     "days off": (0.2, {"day_off": 4, "holiday_break": 8, "days": 2}),
     "lunar new year": (1.5, {"lunar_before": 15, "lunar_festival": 7, "lunar_after": 14}),
+    "easter": (1.0, {"easter_before": 7, "easter_after": 8}),
+    "school holidays": (0.5, {"school_break": 14}),
 }
+BREAK_PREFIX = "holiday:"
 
 
 def seasonal(
-    rows: int, frequency: Frequency, calendar: Mapping[str, np.ndarray], growth: str
+    dates: pd.DatetimeIndex, frequency: Frequency, calendar: Mapping[str, np.ndarray], growth: str
 ) -> list[Effect]:
-    lags = np.arange(rows, dtype=float)
-    year = YEAR / 7 if frequency == Frequency.WEEKLY else frequency.season
-    months = lags * 12 / year
-    same_period, near_period = cyclic(lags, year, 0.3), cyclic(months, 12, 2.5)
+    month, is_weekly = YEAR / 12 / frequency.days, frequency == Frequency.WEEKLY
     effects = [
-        Effect("noise", 0.15, memory=instant(lags)),
-        Effect("spell", 0.1, memory=fading(months, 2)),
-        Effect("months", 0.2, memory=fading(months, 10)),
-        Effect("level", 10, memory=fading(months, 1000)),
-        Effect("period", 2, memory=same_period, is_calendar=True),
-        Effect("season", 2, memory=near_period, is_calendar=True),
-        Effect("changing period", 0.3, memory=same_period * fading(months, 100), is_calendar=True),
-        Effect("changing season", 0.3, memory=near_period * fading(months, 100), is_calendar=True),
+        Effect("noise", 0.15, span=0),
+        Effect("spell", 0.1, span=(0.5 if is_weekly else 2) * month),
+        Effect("months", 0.2, span=(4 if is_weekly else 10) * month),
+        Effect("level", 10, span=1000 * month),
     ]
     if growth == "changing":
-        effects.append(Effect("growth", 10, memory=smooth(months, 100)))
+        effects.append(Effect("growth", 0.01 / month**2, span=30 * month, is_slope=True))
     else:
-        effects.append(Effect("growth", 0.3 if growth == "steady" else 0.03, stacked(months) / 12))
-    for name, (prior, sizes) in _COUNTS.items():
-        if columns := [calendar[key] / size for key, size in sizes.items() if key in calendar]:
-            effects.append(Effect(name, prior, stacked(*columns), is_calendar=True))
+        effects.append(
+            Effect("growth", (0.4 if growth == "steady" else 0.03) / (12 * month) ** 2, is_slope=True)
+        )
+    if is_weekly:
+        phase = year_phase(dates + pd.Timedelta(days=3))
+        seasons = {"period": (1, cyclic_bumps(phase, 52)), "season": (2, cyclic_bumps(phase, 12))}
+    else:
+        period = frequency.numbers(dates.to_numpy()) % frequency.season
+        seasons = {"period": (2, one_hot(period, range(frequency.season)))} if frequency.season > 1 else {}
+        if frequency.season > 4:
+            seasons["season"] = (2, cyclic_bumps(period / frequency.season, 5))
+    for name, (prior, columns) in seasons.items():
+        effects.append(Effect(name, prior, columns, group="season", is_slow=True))
+        if not is_weekly or name == "season":
+            effects.append(
+                Effect(
+                    f"changing {name}",
+                    0.6 if name == "season" else 0.3,
+                    columns,
+                    100 * month,
+                    "season",
+                    is_slow=True,
+                )
+            )
+    shorter = 2 if is_weekly else 1  # A day is more of a week than of a month.
+    for name, (variance, sizes) in _COUNTS.items():
+        if counts := [calendar[key] / size * shorter for key, size in sizes.items() if key in calendar]:
+            effects.append(Effect(name, variance, stacked(*counts), group="holiday", is_slow=True))
+    if breaks := [np.minimum(days, 5) / 4 for key, days in calendar.items() if key.startswith(BREAK_PREFIX)]:
+        effects.append(
+            Effect(
+                "holiday by name", 1 if is_weekly else 0.02, stacked(*breaks), group="holiday", is_slow=True
+            )
+        )
     return effects

@@ -1,0 +1,125 @@
+"""Boosted trees that learn where the calendar model errs: rain at the rush hour, or heat on a day off."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
+from forecast_cli.core.validation import spacing
+from forecast_cli.models.calendar.projection import Projecting, Projection, outcomes, record_origins
+
+MOST_SAMPLES = 12_000
+LEAST_DAYS = 120
+TREES = 60
+_SETTINGS = {
+    "objective": "l1",
+    "learning_rate": 0.05,
+    "num_leaves": 12,
+    "feature_fraction": 0.6,
+    "max_bin": 31,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+}
+
+
+def training_origins(snapshot: Snapshot) -> np.ndarray:
+    """Three years of days, or one of hours."""
+    frequency = snapshot.frequency
+    span = min(
+        frequency.periods(380 if frequency.within_day else 1100), snapshot.origin - 4 * frequency.cycle
+    )
+    most = int(np.clip(2 * MOST_SAMPLES // snapshot.horizon, 200, 1000))
+    return np.arange(snapshot.origin, snapshot.origin - max(span, 1), -spacing(span, most, frequency.cycle))[
+        ::-1
+    ]
+
+
+@dataclass(frozen=True)
+class Corrected(Projecting):
+    base: Projecting
+    booster: Any
+    sizer: Any
+    share: float
+    """Of what the trees say, that is believed. Days give them far fewer rows than hours do."""
+
+    @classmethod
+    def of(cls, base: Projecting, snapshot: Snapshot) -> Self | None:
+        origins, frequency = training_origins(snapshot), snapshot.frequency
+        if np.ptp(origins) * frequency.days < (LEAST_DAYS / 4 if frequency.within_day else LEAST_DAYS):
+            return None
+        projection = base.projection(snapshot, origins)
+        errors = ((outcomes(snapshot, origins) - projection.demand) / projection.spread).ravel()
+        chosen = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(errors)))[:MOST_SAMPLES]
+        # A leaf must hold several days, each of which is forecast from several origins.
+        least = 40 if frequency.within_day else 25 * max(round(len(chosen) / np.ptp(origins)), 1)
+        if len(chosen) < 3 * least:
+            return None
+        import lightgbm
+
+        weights = projection.spread.ravel()[chosen]
+        inputs = _features(snapshot, origins, projection)[chosen]
+        samples = lightgbm.Dataset(inputs, errors[chosen], weight=weights / weights.mean())
+        booster = lightgbm.train(_SETTINGS | {"min_data_in_leaf": least}, samples, TREES)
+        sizes = np.abs(errors[chosen])
+        sizes = np.clip(sizes / sizes.mean(), 0.05, 5)
+        sizer = lightgbm.train(
+            _SETTINGS | {"min_data_in_leaf": 2 * least, "objective": "gamma", "learning_rate": 0.1},
+            lightgbm.Dataset(inputs, sizes),
+            30,
+        )
+        return cls(base, booster, sizer, 0.9 if frequency.within_day else 0.45)
+
+    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
+        origins = record_origins(snapshot) if origins is None else origins
+        base = self.base.projection(snapshot, origins)
+        inputs = _features(snapshot, origins, base)
+        told, size = (
+            trees.predict(inputs, num_threads=1).reshape(base.demand.shape)
+            for trees in (self.booster, self.sizer)
+        )
+        # What is always empty, as a night is, stays so.
+        demand = base.demand + self.share * told * base.spread * (base.demand != 0)
+        return replace(
+            base, demand=np.maximum(demand, np.minimum(base.demand, 0)), spread=base.spread * size**0.75
+        )
+
+
+def _features(snapshot: Snapshot, origins: np.ndarray, projection: Projection) -> Array:
+    """(origin and step, feature), none of which has a unit."""
+    frequency, dates, calendar = snapshot.frequency, snapshot.dates, snapshot.calendar
+    steps, season, cycle = np.arange(1, snapshot.horizon + 1), snapshot.season, frequency.cycle
+    rows, actual = origins[:, None] + steps, snapshot.actual
+
+    def earlier(period: int, times: int = 0) -> Array:
+        """How the newest known value at the same point of a period stands to the forecast."""
+        at = rows - period * (-(-steps // period) + times)
+        return (np.where(at >= 0, actual[np.maximum(at, 0)], np.nan) - projection.demand) / projection.spread
+
+    level = pd.Series(np.abs(snapshot.target)).rolling(cycle, min_periods=1).mean().to_numpy()[origins, None]
+    weeks = np.array([earlier(cycle, back) for back in range(4)])
+    columns = [
+        projection.demand / np.where(level > 0, level, np.nan),
+        weeks[0],
+        np.median(np.nan_to_num(weeks), axis=0),
+        np.asarray(dates.day_of_week)[rows],
+        np.broadcast_to(steps * frequency.days // 1, rows.shape),
+        *(calendar[key][rows] for key in ("day_off", "break_length") if key in calendar),
+    ]
+    if frequency.within_day:
+        columns += [np.asarray(dates.hour * 60 + dates.minute)[rows], earlier(season)]
+    else:
+        columns.append(earlier(364))
+    for name, values in zip(snapshot.known_names, snapshot.known.T, strict=True):
+        if not name.startswith(CALENDAR_PREFIX):
+            own = pd.Series(values / (np.abs(values[:cycle]).max() or 1.0))
+            usual = [
+                0,
+                *(own.rolling(span, min_periods=1).mean() for span in (season, 2 * cycle)),
+                own.shift(season),
+            ]
+            columns += [(own - each).to_numpy()[rows] for each in usual]
+    return np.stack(columns, axis=-1).reshape(rows.size, -1).astype(np.float32)

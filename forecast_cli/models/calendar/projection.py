@@ -1,0 +1,107 @@
+"""A model that also gives what it would have forecast at earlier origins, and so knows its own errors."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecast_cli.core.distribution import Prediction, or_zero
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.validation import following, spacing
+from forecast_cli.models.calendar.reading import reading_of
+from forecast_cli.scoring import paths, ranges
+
+MOST_ORIGINS = 150
+LEVEL = "level"
+"""The piece of a forecast that an average ordinary period would have."""
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Demand, before closures and capacity, with a row for each origin. NaN where there is none."""
+
+    demand: Array
+    spread: Array
+    """The standard deviation that the model itself expects."""
+
+
+def record_origins(snapshot: Snapshot) -> np.ndarray:
+    """The last is the snapshot's own. The others stay where they are as the data grows."""
+    frequency = snapshot.frequency
+    span = frequency.periods(182) if frequency.within_day else 2 * frequency.memory
+    apart = spacing(span, MOST_ORIGINS, frequency.cycle)
+    origins = np.arange(0, snapshot.origin, apart)
+    return np.append(origins[origins >= snapshot.origin - span], snapshot.origin)
+
+
+def outcomes(snapshot: Snapshot, origins: np.ndarray) -> Array:
+    """(origin, step): what followed, where that says how a model does today. Else NaN."""
+    reading = reading_of(snapshot)
+    # A collapse that is over says nothing of today's errors.
+    over = reading.disrupted & (np.arange(len(snapshot)) < np.flatnonzero(~reading.disrupted).max(initial=0))
+    values = following(np.where(reading.capped | over, np.nan, reading.values), origins, snapshot.horizon)
+    values[over[origins]] = np.nan
+    return values
+
+
+class Projecting(Fitted):
+    @abstractmethod
+    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
+        """From `origins`, the last of which is the snapshot's; by default, `record_origins`."""
+
+    def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Of demand."""
+        return {}
+
+    def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        return as_counted(self.pieces(snapshot), self.projection(snapshot).demand[-1], snapshot)
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return counted(self.projection(snapshot).demand[-1], snapshot)
+
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        return [
+            finished(distribution(self.projection(snapshot), snapshot), snapshot) for snapshot in snapshots
+        ]
+
+
+def counted(demand: Array, snapshot: Snapshot) -> Array:
+    """What would be counted of this demand, given the capacity and the closures."""
+    reading = reading_of(snapshot)
+    return reading.closures.applied(np.minimum(demand, reading.capacity))
+
+
+def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
+    """Of demand."""
+    origins = record_origins(snapshot)
+    rows = origins[:, None] + np.arange(1, snapshot.horizon + 1)
+    holiday = snapshot.calendar.get("holiday_break", np.zeros(len(snapshot.dates)))[rows] > 0
+    history = ranges.ErrorHistory(
+        origins, projection.demand, outcomes(snapshot, origins), holiday & snapshot.frequency.by_day
+    )
+    quantiles = ranges.corrected(history, projection.spread, snapshot.frequency.memory)
+    carry_over = paths.carry_over((history.actual - history.forecast) / projection.spread)
+    return Prediction(projection.demand[-1], quantiles, carry_over)
+
+
+def finished(demand: Prediction, snapshot: Snapshot) -> Prediction:
+    """Within the capacity and the closures. One with no known end may end at any step."""
+    reading = reading_of(snapshot)
+    assert demand.quantiles is not None
+    quantiles = reading.closures.applied(np.minimum(demand.quantiles, reading.capacity), open_ended=False)
+    if lasted := reading.closures.open_ended:
+        quantiles = or_zero(quantiles, lasted / (lasted + np.arange(snapshot.horizon) + 0.5))
+    return Prediction(counted(demand.point, snapshot), quantiles, demand.carry_over)
+
+
+def as_counted(pieces: dict[str, Array], demand: Array, snapshot: Snapshot) -> dict[str, Array]:
+    """Pieces of one member's forecast, made to add up to what is counted of the combination's `demand`."""
+    told = np.sum(list(pieces.values()), axis=0)
+    factor = np.divide(demand, told, out=np.ones(len(told)), where=(told > 0) & (demand > 0)).clip(0.5, 2)
+    found = {name: values * factor for name, values in pieces.items()}
+    found[LEVEL] = found[LEVEL] + demand - told * factor
+    within = np.minimum(demand, reading_of(snapshot).capacity)
+    limits = {"capacity": within - demand, "closed": counted(demand, snapshot) - within}
+    return found | {name: values for name, values in limits.items() if values.any()}
