@@ -36,7 +36,10 @@ def test_a_run_folder_says_what_it_rests_on(project):
     assert list(found["data"]["hashes"]) == ["park.csv"]
     assert not (run / "fits").exists()
     header, first = (run / "forecasts.csv").read_text(encoding="utf-8").split("\n")[:2]
-    assert header == "\ufeffmodel,repeat,origin,date,step,actual,forecast,lower_80,upper_80,lower_95,upper_95"
+    assert (
+        header
+        == "\ufeffmodel,repeat,origin,date,step,actual,forecast,lower_80,upper_80,lower_95,upper_95,mean"
+    )
     assert first.startswith("elm,0,2023-04-23,2023-04-24,1,")
 
 
