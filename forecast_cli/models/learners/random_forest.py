@@ -6,7 +6,7 @@ from pydantic import Field
 
 from forecast_cli.models.learners.learner import Learner
 
-ROWS_PER_TREE = 2000
+ROWS_PER_TREE = 1000
 
 
 class RandomForest(Learner):
@@ -15,14 +15,14 @@ class RandomForest(Learner):
     is_random = True
 
     quick_options: ClassVar = {"trees": 5}
-    learning_options: ClassVar = {"trees": 30}
+    learning_options: ClassVar = {"trees": 30, "features": 1}
 
     type: Literal["random_forest"] = "random_forest"
     trees: int = Field(100, ge=1, le=10_000)
     """Trees in the forest."""
     leaf: int = Field(2, ge=1, le=10_000)
     """The fewest samples in a leaf."""
-    features: float = Field(0.5, gt=0, le=1)
+    features: float = Field(0.33, gt=0, le=1)
     """The share of the inputs that each split may choose from."""
 
     def estimator(self, rows: int, columns: int, seed: int) -> Any:

@@ -19,7 +19,7 @@ class Svr(Learner):
     """Half the width of the tube, in standard deviations."""
     gamma: float = Field(0.3, gt=0, le=100)
     """The sharpness of the kernel, times the number of inputs."""
-    samples: int = Field(3000, ge=10, le=50_000)
+    samples: int = Field(1500, ge=10, le=50_000)
     """The most pairs of an origin and a step to train on. Time grows with the square of this."""
 
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
