@@ -122,7 +122,9 @@ def _padded(frame: pd.DataFrame, rows: int) -> Array:
 
 def _carried_forward(values: Array) -> Array:
     """Each NaN takes the last value above it."""
-    rows = np.where(np.isnan(values), 0, np.arange(len(values))[:, None])
+    if not (missing := np.isnan(values)).any():
+        return values
+    rows = np.where(missing, 0, np.arange(len(values))[:, None])
     return np.take_along_axis(values, np.maximum.accumulate(rows, axis=0), axis=0)
 
 
