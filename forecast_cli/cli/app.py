@@ -1,5 +1,7 @@
 """The command line. Each command imports its work when it is called, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -333,6 +335,11 @@ def main(arguments: list[str] | None = None) -> None:
     from forecast_cli.core.errors import ForecastError
     from forecast_cli.core.text import _
 
+    if arguments is None:
+        # torch and statsmodels leave a million objects that never die. Sweeping them, in a run and at its
+        # end, took a tenth of the time.
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     console.tolerate_any_code_page()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A stopped job is marked as after Ctrl-C.
     try:

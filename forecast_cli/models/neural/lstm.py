@@ -35,7 +35,7 @@ class Gated(Training, Model):
     """For Adam."""
     batch: int = Field(32, ge=1, le=100_000)
     """Samples per step."""
-    patience: int = Field(30, ge=1, le=100_000)
+    patience: int = Field(20, ge=1, le=100_000)
     """Epochs without a better validation error before stopping."""
     relative: bool = False
     """Take the target and keywords relative to their recent means, so as to follow a trend."""
