@@ -15,7 +15,7 @@ from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.files import sha256
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.breaks import Row, Totals
 from forecast_cli.runs.explain import explanation
@@ -202,9 +202,17 @@ def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
     return lines[:5]
 
 
+def _whose(rows: pd.DataFrame) -> str:
+    """A note on one small series must not read as one on them all."""
+    models = ", ".join(rows["model"].unique())
+    if "series" not in rows:
+        return models
+    return _("{model} on {series}", model=models, series=listed(rows["series"].unique(), 3))
+
+
 def _model_notes(notes: pd.DataFrame) -> list[str]:
     groups = notes.groupby("note", sort=False)
-    lines = [f"{', '.join(group['model'].unique())}: {note}" for note, group in groups]
+    lines = [f"{_whose(group)}: {note}" for note, group in groups]
     return (
         lines
         if len(lines) <= 20

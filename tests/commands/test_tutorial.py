@@ -23,7 +23,7 @@ def test_the_commands_of_the_tutorial_work(tmp_path, monkeypatch):
         if command == "check":
             config, (edit,) = Path("forecast.yaml"), re.findall(r"```yaml\n(.*?)```", text, flags=re.S)
             edited = re.sub("  holidays:.*\n", edit, config.read_text("utf-8"))
-            config.write_text(edited.replace("model: auto", "model: calendar"), "utf-8")  # It is quicker.
+            config.write_text(edited, "utf-8")
     assert "Under the scenario" in said["predict"]
     assert "Lake Festival (Lake)" in said["predict"]
     assert "within what the backtest led one to expect" in said["review"]
