@@ -61,7 +61,7 @@ class Chronos(Model):
         require_extra()
         return self
 
-    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         _pipeline(self.model, self.device)
         return FittedChronos(self)
 

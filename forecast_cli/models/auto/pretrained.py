@@ -8,19 +8,22 @@ import pandas as pd
 
 from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.forecaster import Details, Fitted, merged
-from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
 from forecast_cli.models.auto.combination import Combination
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.projection import as_counted, distribution, finished
 from forecast_cli.models.calendar.reading import reading_of
 from forecast_cli.models.chronos import Chronos, FittedChronos
 
-DAYS_READ = 760
-"""Two years and a little more. Older rows reach Chronos through the calendar's effects."""
+GUIDED, PLAIN = "chronos, given the calendar's effects", "chronos"
+DAYS_READ = 512
+"""Older rows reach Chronos through the calendar's effects."""
 
 
 @dataclass(frozen=True)
 class WithChronos(Fitted):
+    """Its shares are fixed, since a record of its errors would cost many times the forecast."""
+
     ours: Combination
 
     def predict(self, snapshot: Snapshot) -> Forecast:
@@ -32,32 +35,38 @@ class WithChronos(Fitted):
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         return list(map(finished, self._demand(snapshots), snapshots))
 
+    @property
+    def _shares(self) -> dict[str, float]:
+        training = self.ours.main.training
+        if training.frequency.days != 1:
+            return {PLAIN: 0.35 if training.frequency.within_day else 0.12}
+        # Only the plain one sees a panel's other series, and the known columns as they are.
+        has_known = any(not name.startswith(CALENDAR_PREFIX) for name in training.known_names)
+        return {GUIDED: 0.3, PLAIN: 0.12} if training.panel or has_known else {GUIDED: 0.4}
+
     def _demand(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        found, share = [], self._share
-        for snapshot, theirs in zip(snapshots, self._theirs(snapshots), strict=True):
-            ours = distribution(self.ours.projection(snapshot), snapshot)
-            assert ours.quantiles is not None and theirs.quantiles is not None
-            point = ours.point + share * (theirs.point - ours.point)
-            found.append(
-                replace(
-                    ours, point=point, quantiles=ours.quantiles + share * (theirs.quantiles - ours.quantiles)
-                )
-            )
+        theirs = [self._chronos(name, snapshots) for name in self._shares]
+        shares = np.array([1 - sum(self._shares.values()), *self._shares.values()])
+        found = []
+        for snapshot, *others in zip(snapshots, *theirs, strict=True):
+            each = [distribution(self.ours.projection(snapshot), snapshot), *others]
+            point = shares @ np.array([one.point for one in each])
+            quantiles = np.tensordot(shares, np.array([one.quantiles for one in each]), 1)
+            found.append(Prediction(point, quantiles, each[0].carry_over))
         return found
 
-    @property
-    def _share(self) -> float:
-        return 0.35
-
-    def _theirs(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+    def _chronos(self, name: str, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         """Without the keywords, each of which costs as much time as the target."""
-        main = self.ours.main
-        if not isinstance(main, FittedCalendar) or not main.training.frequency.by_day:
-            return FittedChronos(Chronos()).distributions(
-                [snapshot.with_keywords(()) for snapshot in snapshots]
-            )
+        main, plain = self.ours.main, [snapshot.with_keywords(()) for snapshot in snapshots]
+        if name == PLAIN or not isinstance(main, FittedCalendar):
+            if main.training.frequency.within_day:
+                # Each of the calendar's columns costs as much time as the hours themselves.
+                return FittedChronos(Chronos(history=2048)).distributions(
+                    [each.without_calendar() for each in plain]
+                )
+            return FittedChronos(Chronos(history=2 * DAYS_READ)).distributions(plain)
         guided = FittedChronos(Chronos(history=DAYS_READ)).distributions(
-            [_guided(main, snapshot) for snapshot in snapshots]
+            [_guided(main, each) for each in snapshots]
         )
         unscale = main.scale.unscale
         return [Prediction(unscale(each.point), unscale(np.asarray(each.quantiles))) for each in guided]
@@ -70,11 +79,11 @@ class WithChronos(Fitted):
 
     def details(self) -> Details:
         details = self.ours.details()
-        weights = details["weights"].assign(weight=details["weights"]["weight"] * (1 - self._share))
-        chronos = pd.DataFrame({"member": ["chronos"], "error": np.nan, "weight": self._share})
-        return merged(
-            details | {"weights": weights}, {"weights": chronos}, FittedChronos(Chronos()).details()
+        details["weights"]["weight"] *= 1 - sum(self._shares.values())
+        chronos = pd.DataFrame(
+            {"member": list(self._shares), "error": np.nan, "weight": list(self._shares.values())}
         )
+        return merged(details, {"weights": chronos}, FittedChronos(Chronos()).details())
 
 
 def _guided(calendar: FittedCalendar, snapshot: Snapshot) -> Snapshot:
