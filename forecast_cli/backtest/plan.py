@@ -14,7 +14,8 @@ from forecast_cli.data.dataset import Dataset
 
 MIN_TRAINING_ROWS = 3
 CALIBRATION_FITS = 3
-TRACK_RECORD_ORIGINS = 26
+TRACK_RECORD_ORIGINS = (13, 26)
+"""The least and the most. Between them, every other horizon is scored."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,10 @@ class Plan:
         earlier = [origin for block in self.blocks if block.calibrates for origin in block.origins]
         if not earlier or self.origins[-1] < rows - 1:
             return scored
-        apart = spacing(len(earlier), TRACK_RECORD_ORIGINS)
+        apart = spacing(
+            len(earlier),
+            int(np.clip((earlier[-1] - earlier[0]) // (2 * self.horizon), *TRACK_RECORD_ORIGINS)),
+        )
         return [Block(tuple(earlier[::-apart][::-1]), calibrates=True), *scored]
 
 

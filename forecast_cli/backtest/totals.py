@@ -15,10 +15,8 @@ from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.scoring import paths
 
-DIRECT = 1.0
-"""The weight of the total's own forecast, against the sum of the parts'."""
 DIRECT_RANGE = 0.5
-"""The weight of its own quantiles, against those of the parts' joint paths."""
+"""The weight of the total's own quantiles, against those of the parts' joint paths."""
 
 
 def total_of(parts: list[Dataset]) -> Dataset:
@@ -102,7 +100,7 @@ def _settle(
     summed, direct = points.sum(axis=0), total.forecast[position].copy()
     # Parts that are closed or full cannot move.
     shares = np.abs(points) * (points < np.array([part.ceilings[at] for part, at, _scores in parts]))
-    gap = DIRECT * is_informed * (direct - summed)
+    gap = is_informed * (direct - summed)
     moves = shares / np.maximum(shares.sum(axis=0), 1e-300) * np.maximum(gap, -shares.sum(axis=0))
     for (part, at, _scores), move in zip(parts, moves, strict=True):
         _shift(part, at, np.minimum(move, np.maximum(part.ceilings[at] - part.forecast[at], 0)))

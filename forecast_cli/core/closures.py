@@ -74,7 +74,10 @@ class Closures:
         rows = len(self.snapshot)
         if not self.zeros.any():
             return self.unrecorded
-        return (self._by_rule & ~self._opens_anyway | self._off_season)[rows:] | self.unrecorded
+        by_rule = self._by_rule[rows:]
+        if by_rule.any():
+            by_rule = by_rule & ~self._opens_anyway[rows:]
+        return by_rule | self._off_season[rows:] | self.unrecorded
 
     @cached_property
     def _opens_anyway(self) -> Mask:

@@ -20,6 +20,8 @@ RECOVERED = 0.8
 SETTLED, NEW_NORMAL = 0.2, 0.3
 """...or once it keeps within this change of the year before, in logs, at more than that share."""
 LONGEST_YEARS = 4
+LOW_START = 0.15
+"""Of the half year that follows, which all of a low start stays under."""
 
 
 def disrupted(actual: Array, frequency: Frequency) -> np.ndarray:
@@ -31,7 +33,21 @@ def disrupted(actual: Array, frequency: Frequency) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):  # Gaps and zeros give NaN, which passes no test below.
         blocks = np.nanmean(actual[: whole * size].reshape(-1, size), axis=1)
         found = _disrupted(np.append(_year_before(blocks, year), blocks), year)[year:]
+        found[: _low_start(blocks, year)] = True
     return np.repeat(np.append(found, found[-1]), size)[: len(actual)]
+
+
+def _low_start(blocks: Array, year: int) -> int:
+    """The blocks before an opening, or before the end of a collapse that was under way when the series began."""
+    series, month = pd.Series(blocks), max(year // 12, 1)
+    highest = series.rolling(month, min_periods=1).median().cummax().shift().to_numpy()
+    coming = series[::-1].rolling(max(year // 2, 1), min_periods=month).median()[::-1].to_numpy()
+    for stop in np.flatnonzero(highest < LOW_START * coming)[-1:]:
+        # A quiet season is as quiet a year later.
+        a_year_later = np.nanmedian(blocks[year : year + stop])
+        if stop >= year or (stop >= 2 * month and np.nanmedian(blocks[:stop]) < LOW_START * a_year_later):
+            return int(stop) + 2 * month
+    return 0
 
 
 def _year_before(blocks: Array, year: int) -> Array:

@@ -158,6 +158,14 @@ def test_months_follow_easter():
     )
 
 
+def test_years_of_next_to_nothing_at_the_start_are_set_aside_but_a_first_winter_is_not():
+    days = np.arange(1500)
+    park = np.exp(-2 * np.cos(2 * np.pi * days / 365.25)) * np.random.default_rng(0).lognormal(0, 0.1, 1500)
+    assert not disrupted(park, Frequency.DAILY).any()
+    border = np.where(days < 700, 500, 90_000) * np.random.default_rng(0).lognormal(0, 0.1, 1500)
+    assert list(disrupted(border, Frequency.DAILY)[[0, 699, 800]]) == [True, True, False]
+
+
 @pytest.mark.parametrize("name", ["daily", "weekly", "monthly", "quarterly"])
 @pytest.mark.parametrize("year", [0.3, 4.3])
 def test_a_collapse_is_found_at_any_frequency_and_a_deep_season_is_none(name, year):

@@ -28,8 +28,10 @@ def relevance(snapshot: Snapshot) -> float:
     if not disrupted.any():
         return 0.0
     (first, stop), months = stretches(disrupted)[-1], snapshot.frequency.days / YEAR * 12
-    if disrupted[-1] and snapshot.target[-1] < DEPTHS * np.median(
-        snapshot.target[:first][-snapshot.season :]
+    if (
+        disrupted[-1]
+        and first
+        and snapshot.target[-1] < DEPTHS * np.median(snapshot.target[:first][-snapshot.season :])
     ):
         return 30.0  # The others pull toward the old level, which dwarfs this one.
     weight = 3 if (stop - first) * months > 5 else 1

@@ -8,12 +8,14 @@ import numpy as np
 
 from forecast_cli.core.distribution import Prediction, or_zero
 from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.validation import following, spacing
 from forecast_cli.models.calendar.reading import reading_of
 from forecast_cli.scoring import paths, ranges
 
 MOST_ORIGINS = 150
+UNSEEN_SEASON = 0.12
 LEVEL = "level"
 """The piece of a forecast that an average ordinary period would have."""
 
@@ -81,7 +83,10 @@ def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
     history = ranges.ErrorHistory(
         origins, projection.demand, outcomes(snapshot, origins), holiday & snapshot.frequency.by_day
     )
+    # Under a year of rows, the errors so far know nothing of the season to come.
+    is_young = (len(snapshot) - reading_of(snapshot).set_aside.sum()) * snapshot.frequency.days < YEAR
     quantiles = ranges.corrected(history, projection.spread, snapshot.frequency.memory)
+    quantiles += UNSEEN_SEASON * is_young * (quantiles - projection.demand[-1])
     carry_over = paths.carry_over((history.actual - history.forecast) / projection.spread)
     return Prediction(projection.demand[-1], quantiles, carry_over)
 
