@@ -1,6 +1,6 @@
 """The papers' claims over many origins on several public sets, leak-free, with a test of each.
 
-python benchmarks/claims.py                # all four studies, as the table of docs/papers.md
+python benchmarks/claims.py                # all four studies, as the tables of docs/papers.md
 python benchmarks/claims.py hefei inbound
 """
 
@@ -55,7 +55,7 @@ def judged(study, dataset, split, repeats, jobs):
 
 def table(study, tests):
     tests = tests.assign(p_holm=holm(tests["p_value"]), pair=tests["model"] + " against " + tests["against"])
-    tests["text"] = [f"{row.change:+.0%} ({row.p_holm:.2g})" for row in tests.itertuples()]
+    tests["text"] = [f"{row.change:+z.0%} ({row.p_holm:.2g})" for row in tests.itertuples()]
     grid = tests.set_index(["pair", "set"])
     rows, columns = tests["pair"].unique(), tests["set"].unique()
     texts, p_values = (grid[name].unstack().loc[rows, columns] for name in ("text", "p_holm"))
