@@ -27,6 +27,8 @@ class Timeline:
 
     dates: pd.DatetimeIndex
     actual: Array
+    first_seen: Array
+    """`actual` without hindsight, for what goes into a forecast's range."""
     holiday: np.ndarray
     scale: float
 
@@ -38,6 +40,7 @@ class Timeline:
         return cls(
             dataset.dates(rows),
             actual,
+            np.append(dataset.first_seen, np.full(plan.horizon, np.nan)),
             holiday,
             mase_scale(actual[: plan.origins[0] + 1], dataset.frequency.season),
         )
@@ -91,7 +94,7 @@ class ModelForecasts:
 
         forecast, ceilings = joined("forecasts"), joined("ceilings")
         rows = origins[:, None] + np.arange(1, forecast.shape[1] + 1)
-        history = ErrorHistory(origins, forecast, timeline.actual[rows], timeline.holiday[rows] != "")
+        history = ErrorHistory(origins, forecast, timeline.first_seen[rows], timeline.holiday[rows] != "")
         refusal, last = None, blocks[-1][0]
         if all(outcome.quantiles is not None for block in blocks for outcome in block):
             quantiles = np.sort(joined("quantiles"), axis=1)

@@ -26,7 +26,7 @@ def total_of(parts: list[Dataset]) -> Dataset:
             _("total: a series is already called `total`. Leave it out of `series`, or rename it.")
         )
     longest = max(parts, key=len)
-    table = pd.concat([part.target.where(is_open(part), 0.0) for part in parts], axis=1, sort=True)
+    table = pd.concat([part.first_seen.where(is_open(part), 0.0) for part in parts], axis=1, sort=True)
     for column, part in enumerate(parts):
         table.iloc[: len(longest) - len(part), column] = 0.0
     target = table.sum(axis=1, skipna=False).set_axis(longest.target.index).rename(longest.target.name)
@@ -43,7 +43,7 @@ def total_of(parts: list[Dataset]) -> Dataset:
 def is_open(part: Dataset) -> np.ndarray:
     """At each row, judged from the past: a part that has been silent for longer than a short gap has closed."""
     rows = np.arange(len(part))
-    last_seen = np.maximum.accumulate(np.where(part.target.notna(), rows, 0))
+    last_seen = np.maximum.accumulate(np.where(part.first_seen.notna(), rows, 0))
     return rows - last_seen <= part.frequency.short_gap
 
 
@@ -130,7 +130,7 @@ def _errors(total: ModelForecasts, parts: list[ModelForecasts]) -> Array:
     errors = np.full((rows, len(parts)), np.nan)
     for column, part in enumerate(parts):
         if (own := rows - len(total.fit.dataset) + len(part.fit.dataset)) > 0:
-            actual, fitted = pd.Series(part.timeline.actual[:own]), part.in_sample[:own]
+            actual, fitted = pd.Series(part.timeline.first_seen[:own]), part.in_sample[:own]
             errors[-own:, column] = (
                 actual.diff(frequency.cycle) if np.isnan(fitted).all() else actual - fitted
             )

@@ -62,6 +62,16 @@ class Dataset:
             actual[doubts.index] = doubts["value"].where(is_whole)
         return actual
 
+    @property
+    def first_seen(self) -> pd.Series:
+        """Each row of the target as it looked when it was published, which no later row can change."""
+        target, doubts = self.target.copy(), self.doubts
+        if doubts is not None:
+            doubts = doubts.loc[0 : len(self) - 1]
+            is_whole = (doubts["since"] <= doubts.index) & (doubts.index < doubts["until"])
+            target.iloc[doubts.index] = doubts["value"].where(is_whole).to_numpy()
+        return target
+
     def as_of(self, origin: int, horizon: int) -> Snapshot:
         """What could be known when the target's row `origin` was published."""
         reach = origin + 1 + horizon

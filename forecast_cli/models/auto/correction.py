@@ -10,12 +10,13 @@ from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
 from forecast_cli.core.validation import spacing
 from forecast_cli.models.calendar.projection import Projecting, Projection, outcomes, record_origins
 
-MOST_SAMPLES = 12_000
+MOST_HOURS, MOST_DAYS = 12_000, 5000
+"""Training samples. Days repeat themselves, since each is forecast from many origins."""
 LEAST_DAYS = 120
-TREES = 60
+TREES, SIZE_TREES = 40, 15
 _SETTINGS = {
     "objective": "l1",
-    "learning_rate": 0.05,
+    "learning_rate": 0.075,
     "num_leaves": 12,
     "feature_fraction": 0.6,
     "max_bin": 31,
@@ -26,13 +27,17 @@ _SETTINGS = {
 }
 
 
+def _most_samples(snapshot: Snapshot) -> int:
+    return MOST_HOURS if snapshot.frequency.within_day else MOST_DAYS
+
+
 def training_origins(snapshot: Snapshot) -> np.ndarray:
     """Three years of days, or one of hours."""
     frequency = snapshot.frequency
     span = min(
         frequency.periods(380 if frequency.within_day else 1100), snapshot.origin - 4 * frequency.cycle
     )
-    most = int(np.clip(2 * MOST_SAMPLES // snapshot.horizon, 200, 1000))
+    most = int(np.clip(_most_samples(snapshot) * 3 // 2 // snapshot.horizon, 150, 1000))
     return np.arange(snapshot.origin, snapshot.origin - max(span, 1), -spacing(span, most, frequency.cycle))[
         ::-1
     ]
@@ -43,6 +48,7 @@ class Corrected(Projecting):
     base: Projecting
     booster: Any
     sizer: Any
+    """Trees for the size of the error."""
     share: float
     """Of what the trees say, that is believed. Days give them far fewer rows than hours do."""
 
@@ -53,7 +59,9 @@ class Corrected(Projecting):
             return None
         projection = base.projection(snapshot, origins)
         errors = ((outcomes(snapshot, origins) - projection.demand) / projection.spread).ravel()
-        chosen = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(errors)))[:MOST_SAMPLES]
+        chosen = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(errors)))[
+            : _most_samples(snapshot)
+        ]
         # A leaf must hold several days, each of which is forecast from several origins.
         least = 40 if frequency.within_day else 25 * max(round(len(chosen) / np.ptp(origins)), 1)
         if len(chosen) < 3 * least:
@@ -67,9 +75,9 @@ class Corrected(Projecting):
         sizes = np.abs(errors[chosen])
         sizes = np.clip(sizes / sizes.mean(), 0.05, 5)
         sizer = lightgbm.train(
-            _SETTINGS | {"min_data_in_leaf": 2 * least, "objective": "gamma", "learning_rate": 0.1},
+            _SETTINGS | {"min_data_in_leaf": 2 * least, "objective": "gamma", "learning_rate": 0.2},
             lightgbm.Dataset(inputs, sizes),
-            30,
+            SIZE_TREES,
         )
         return cls(base, booster, sizer, 0.9 if frequency.within_day else 0.45)
 

@@ -103,11 +103,16 @@ class FittedCalendar(Projecting):
         return Loan(replace(self.design, known=[], oddness=None), coefficients)
 
     def whole_pass(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Pass:
-        if snapshot is self.training and origins is None:
-            return self.trained
         reading = reading_of(snapshot)
         first = min(self.trained.first, _first_row(reading, self.design.options.history))
         evidence = _evidence(reading, self.scale, snapshot.frequency.by_day)[first:]
+        is_training = evidence.equals(self.trained.evidence) and np.array_equal(
+            snapshot.known, self.training.known
+        )
+        if is_training and (
+            origins is None or np.isin(origins[origins >= first], self.trained.origins).all()
+        ):
+            return self.trained
         return _passed(
             snapshot,
             first,

@@ -14,7 +14,7 @@ from forecast_cli.core.validation import following, spacing
 from forecast_cli.models.calendar.reading import reading_of
 from forecast_cli.scoring import paths, ranges
 
-MOST_ORIGINS = 150
+MOST_ORIGINS, MOST_ERRORS = 150, 2100
 UNSEEN_SEASON = 0.12
 LEVEL = "level"
 """The piece of a forecast that an average ordinary period would have."""
@@ -33,7 +33,12 @@ def record_origins(snapshot: Snapshot) -> np.ndarray:
     """The last is the snapshot's own. The others stay where they are as the data grows."""
     frequency = snapshot.frequency
     span = frequency.periods(182) if frequency.within_day else 2 * frequency.memory
-    apart = spacing(span, MOST_ORIGINS, frequency.cycle)
+    most = (
+        MOST_ORIGINS
+        if frequency.within_day
+        else int(np.clip(MOST_ERRORS // snapshot.horizon, 60, MOST_ORIGINS))
+    )
+    apart = spacing(span, most, frequency.cycle)
     origins = np.arange(0, snapshot.origin, apart)
     return np.append(origins[origins >= snapshot.origin - span], snapshot.origin)
 
