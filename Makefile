@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CONFIG ?= configs/hangzhou_lstm.yaml
 
-.PHONY: install run test lint pins floors
+.PHONY: install run test lint messages pins floors
 
 install: $(VENV)/installed
 
@@ -26,6 +26,13 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Brings the Chinese catalogue up to the source. New messages get an empty msgstr, to fill in.
+messages:
+	mkdir -p build
+	$(BIN)/pybabel --quiet extract --add-location file --project forecast-cli --output build/messages.pot forecast_cli
+	$(BIN)/pybabel --quiet update --input-file build/messages.pot --output-file forecast_cli/core/locale/zh.po \
+	  --locale zh --no-wrap --no-fuzzy-matching --ignore-obsolete
 
 # Proves the lower bounds in pyproject.toml, but for torch's, whose old wheels would bring CUDA along.
 FLOORS ?= build/floors

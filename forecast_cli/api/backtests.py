@@ -13,13 +13,13 @@ from forecast_cli.api.result import PathLike, Result
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.document import Source
-from forecast_cli.config.dump import as_yaml, resolved
+from forecast_cli.config.dump import identity, resolved
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
 from forecast_cli.config.sweep import grid
 from forecast_cli.core import console
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import N_, Language, _, follow, takes_language
 from forecast_cli.data.dataset import Data
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import manifest_of, now, versions
@@ -33,6 +33,7 @@ _CHANGES = {
 }
 
 
+@takes_language
 def run(
     config: Source,
     data: Table | None = None,
@@ -42,6 +43,7 @@ def run(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: bool = False,
+    language: Language | None = None,
 ) -> Result:
     """Backtest a config, on `data` in place of its file if that is given.
 
@@ -53,6 +55,7 @@ def run(
     return backtest.run(out, Workers(jobs, scheduler, progress))[0]
 
 
+@takes_language
 def sweep(
     config: Source,
     data: Table | None = None,
@@ -62,13 +65,20 @@ def sweep(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: bool = False,
+    language: Language | None = None,
 ) -> list[Result]:
     """As `run`, with a result for each combination under the config's `sweep`."""
     return Backtest.of(config, data, overrides).run(out, Workers(jobs, scheduler, progress))
 
 
+@takes_language
 def resume(
-    folder: PathLike, *, jobs: int = 1, scheduler: str | None = None, progress: bool = False
+    folder: PathLike,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+    language: Language | None = None,
 ) -> list[Result]:
     """Finish a run or a sweep that was stopped. A plain run gives a list of one."""
     stopped = RunFolder(Path(folder))
@@ -107,7 +117,7 @@ class Backtest:
         saved = [validated(inputs.read(part.config)[0]) for part in parts]
         sources = [given] if given else [part.config for part in parts]
         wanted = [config for source in sources for config in grid(inputs.read(source, None, overrides)[0])]
-        if list(map(as_yaml, wanted)) != list(map(as_yaml, saved)):
+        if list(map(identity, wanted)) != list(map(identity, saved)):
             raise InputError(_(_CHANGES["config_hash"], path=folder.path))
         jobs = _jobs(saved, None)
         for part, job in zip(parts, jobs, strict=True):
@@ -129,6 +139,7 @@ class Backtest:
         return folder
 
     def run_into(self, folder: RunFolder, workers: Workers) -> list[Result]:
+        follow(self.jobs[0].config.language)
         with _resumable(folder, workers):
             if not self.is_sweep:
                 return [_finished(folder, self.jobs[0], workers)]

@@ -9,7 +9,7 @@ from pandas.api.types import is_integer_dtype
 from forecast_cli.api import plugins
 from forecast_cli.config.document import Document, Source
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, chosen_language, follow
 from forecast_cli.runs.folder import FRAME_FILE
 
 Table: TypeAlias = pd.DataFrame | pd.Series
@@ -20,6 +20,9 @@ def read(
 ) -> tuple[Document, bytes | None]:
     plugins.load_installed()
     document = Document.of(config).overridden(overrides)
+    if language := chosen_language():
+        document.tree["language"] = language
+    follow(document.tree.get("language"))
     if data is None:
         return document, None
     if not isinstance(data, Table):

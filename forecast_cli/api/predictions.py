@@ -18,13 +18,14 @@ from forecast_cli.config.document import Document, Source
 from forecast_cli.config.load import validated
 from forecast_cli.core import files
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.core.text import _
+from forecast_cli.core.text import Language, _, takes_language
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import file_hashes
 from forecast_cli.runs.results import Results
 from forecast_cli.runs.scenario import Scenario
 
 
+@takes_language
 def predict(
     config: Source,
     data: Table | None = None,
@@ -40,6 +41,7 @@ def predict(
     jobs: int = 1,
     scheduler: str | None = None,
     progress: bool = False,
+    language: Language | None = None,
 ) -> Result:
     """Fit on all the data, and forecast `horizon` periods past its end or through the date `until`.
 

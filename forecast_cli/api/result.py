@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ import pandas as pd
 
 from forecast_cli import pipeline
 from forecast_cli.core.errors import Failure, ForecastError
-from forecast_cli.core.text import _
+from forecast_cli.core.text import Language, _, current_language, speaking
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.results import Manifest, Results
 
@@ -64,31 +65,40 @@ class Result:
     def notes(self) -> list[str]:
         return self.manifest.notes
 
-    def plot(self, series: str | None = None) -> "Figure":
+    def plot(self, series: str | None = None, *, language: Language | None = None) -> "Figure":
         """The main plot, of the named series if there are many."""
         from forecast_cli.report.plots import main_figure
 
-        self._table("forecasts")
-        return main_figure(self.results, series)
+        with self._speaking(language):
+            self._table("forecasts")
+            return main_figure(self.results, series)
 
-    def save(self, parent: PathLike = "runs") -> Path:
+    def save(self, parent: PathLike = "runs", *, language: Language | None = None) -> Path:
         """Writes a new run folder inside `parent`, and returns its path."""
-        folder = RunFolder.create(Path(parent), self.manifest.name)
         manifest = copy.deepcopy(self.manifest)
         manifest.format_version = Manifest.model_fields["format_version"].default
-        pipeline.save(replace(self.results, manifest=manifest), folder)
+        with self._speaking(language):
+            folder = RunFolder.create(Path(parent), self.manifest.name)
+            config = self.config | {"language": current_language()}
+            pipeline.save(replace(self.results, manifest=manifest, config=config), folder)
         return folder.path
 
     def paper_tables(self, steps: Sequence[int] = ()) -> dict[str, pd.DataFrame]:
         """The numbers of `forecast tables`, by the stems of its files."""
         return {name: table.exact for name, table in self._paper_tables(steps).items()}
 
-    def save_tables(self, out: PathLike | None = None, steps: Sequence[int] = ()) -> Path:
+    def save_tables(
+        self, out: PathLike | None = None, steps: Sequence[int] = (), *, language: Language | None = None
+    ) -> Path:
         """Writes them as `forecast tables` does, and returns their folder."""
         from forecast_cli.report.paper.write import write_tables
 
         folder = None if out is None else Path(out)
-        return write_tables(self._paper_tables(steps), self.manifest.name, folder, self.folder)
+        with self._speaking(language):
+            return write_tables(self._paper_tables(steps), self.manifest.name, folder, self.folder)
+
+    def _speaking(self, language: Language | None) -> AbstractContextManager[None]:
+        return speaking(language or self.config.get("language"))
 
     def _paper_tables(self, steps: Sequence[int]) -> "dict[str, Table]":
         from forecast_cli.report.paper import paper_tables

@@ -16,7 +16,7 @@ from forecast_cli.config.dump import resolved
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import Language, _, follow, listed, takes_language
 from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import file_hashes, now, versions
@@ -27,12 +27,14 @@ from forecast_cli.runs.tables import marked_simulated, series_table
 Issued = PathLike | Result
 
 
+@takes_language
 def review(
     runs: Issued | Iterable[Issued],
     data: Table | None = None,
     *,
     config: Source | None = None,
     out: PathLike | None = None,
+    language: Language | None = None,
 ) -> Result:
     """Score predictions on the newest one's files as they are now, or on `data`, or on another `config`'s files.
 
@@ -93,6 +95,8 @@ def _predictions(runs: Iterable[Issued]) -> tuple[dict[str, Result], list[str]]:
                 found[f"{name} {place}" if name in found else name] = Result(folder.read(), folder.path)
             else:
                 passed.append(folder.path.name)
+    for result in found.values():
+        follow(result.config.get("language"))
     usable = {n: r for n, r in found.items() if r.manifest.kind == "predict" and "forecasts" in r.tables}
     passed += [name for name in found if name not in usable]
     if not usable:
@@ -131,7 +135,9 @@ def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple
     """Only `dataset` counts, so a prediction by a plug-in needs no plug-in here."""
     saved = RunFolder(newest.folder).config if newest.folder else newest.config
     document, frame = inputs.read(config or saved, data)
-    document.tree = {key: value for key, value in document.tree.items() if key in ("name", "dataset")}
+    document.tree = {
+        key: value for key, value in document.tree.items() if key in ("name", "language", "dataset")
+    }
     settings = validated(document)
     spec = settings.dataset
     # An `end` would hide the new rows, and files of searches need not have been brought up to date.

@@ -100,7 +100,7 @@ class Job:
                     _(
                         "above: there is no series {name!r}. Nearest: {names}.",
                         name=name,
-                        names=", ".join(nearest(name, names)),
+                        names=_(", ").join(nearest(name, names)),
                     )
                 )
         return cls(kind, config, data, entries, plans, panel, rejected, retired)
@@ -143,7 +143,7 @@ class Job:
                 horizon=plan.horizon,
                 rows=plan.origins[0] + 1,
             ),
-            _("Models: {names}.", names=", ".join(entry.name for entry in self.entries)),
+            _("Models: {names}.", names=_(", ").join(entry.name for entry in self.entries)),
             _(
                 "Fits: {count}, of which {calibrating} calibrate the intervals.",
                 count=len(fits),

@@ -130,6 +130,6 @@ def _late_searches(datasets: list[Dataset]) -> list[str]:
     return [
         _(
             "`delay` expects searches past the target's end, but {keywords} stop short. Their last value is used.",
-            keywords=", ".join(late[:5]),
+            keywords=_(", ").join(late[:5]),
         )
     ]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from forecast_cli.backtest.units import Outcome, Unit, run_unit
 from forecast_cli.core import console
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, current_language, speaking
 
 CONNECT_SECONDS = 10
 MAX_JOBS = 256
@@ -40,19 +40,25 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
 
     pool = Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
     try:
-        yield from pool(delayed(_in_worker)(unit) for unit in units)
+        yield from pool(delayed(_in_worker)(unit, current_language()) for unit in units)
     except BrokenExecutor as error:
         raise ForecastError(
             _("a worker process was killed, perhaps for memory. Try fewer --jobs.")
         ) from error
 
 
-def _in_worker(unit: Unit) -> list[Outcome]:
+def _in_worker(unit: Unit, language: str) -> list[Outcome]:
     from joblib.externals.loky import process_executor
 
     # joblib takes a worker that grows by 300 MB for a leak and restarts it. Loading torch is enough.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
-    return run_unit(unit)
+    return _run_in(language, unit)
+
+
+def _run_in(language: str, unit: Unit) -> list[Outcome]:
+    """Another process knows nothing of this one's language, and its errors are read here."""
+    with speaking(language):
+        return run_unit(unit)
 
 
 def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[list[Outcome]]:
@@ -72,7 +78,7 @@ def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[list[Outcome]]:
         if not client.nthreads():
             console.warn(_("the scheduler at {address} has no workers. Waiting for one.", address=address))
         # Each task carries its own data, so workers need no disk and a lost task can run elsewhere.
-        futures = [client.submit(run_unit, unit, pure=False) for unit in units]
+        futures = [client.submit(_run_in, current_language(), unit, pure=False) for unit in units]
         for future in as_completed(futures, loop=client.loop):
             yield future.result()
             future.release()

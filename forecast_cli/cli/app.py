@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from forecast_cli.core.text import LANGUAGES, _, choose, speaking
+
 if TYPE_CHECKING:
     from forecast_cli.config.spec import Config
     from forecast_cli.runs.folder import RunFolder
@@ -30,6 +32,13 @@ def _set_debug(wanted: bool) -> None:
     from forecast_cli.core import console
 
     console.debug = console.debug or wanted
+
+
+def _set_language(language: str | None) -> None:
+    if language in LANGUAGES:
+        choose(str(language))
+    elif language is not None:
+        raise typer.BadParameter("write en or zh.")
 
 
 def _load_plugins(paths: list[Path] | None) -> list[Path] | None:
@@ -70,6 +79,15 @@ Plugins = Annotated[
         help="Run a Python file that registers your own parts.",
     ),
 ]
+Language = Annotated[
+    str | None,
+    Option(
+        metavar="en|zh",
+        callback=_set_language,
+        is_eager=True,
+        help="zh is Chinese. Default: the config's, or en.",
+    ),
+]
 Debug = Annotated[bool, Option("--debug", callback=_set_debug, help="Show tracebacks.")]
 
 
@@ -98,6 +116,7 @@ def init(
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A dataset key, as in encoding=big5.")
     ] = None,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Write a config for your files."""
@@ -112,6 +131,7 @@ def check(
     overrides: Set = None,
     export: Annotated[Path | None, Option(metavar="FILE", help="Write the table as it was read.")] = None,
     plugins: Plugins = None,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Show what was read and what would run."""
@@ -132,6 +152,7 @@ def run(
     resume: Annotated[Path | None, Option(metavar="RUN", help="Continue a run that was stopped.")] = None,
     open_report: Open = False,
     plugins: Plugins = None,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Backtest each config, and write a run folder for it."""
@@ -168,6 +189,7 @@ def predict(
     scheduler: Scheduler = None,
     open_report: Open = False,
     plugins: Plugins = None,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Fit on all the data and forecast past its end, with intervals."""
@@ -206,6 +228,7 @@ def review(
     ] = None,
     out: Out = Path("runs"),
     open_report: Open = False,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Score issued predictions on the data that has come since."""
@@ -227,6 +250,7 @@ def audit(
         int, Option(min=1, max=1000, help="How many origins to test, from the first to the last.")
     ] = 3,
     plugins: Plugins = None,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Prove by experiment that the future does not reach the forecasts."""
@@ -249,6 +273,7 @@ def reproduce(
     ] = False,
     jobs: Jobs = SPARE_CORES,
     open_report: Open = False,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Run the four papers, with and without their look-ahead."""
@@ -268,6 +293,7 @@ def compare(
         list[Path] | None, Option(metavar="FILE", help="Also write the table as .csv, .md or .tex.")
     ] = None,
     open_report: Open = False,
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Put past runs side by side."""
@@ -281,6 +307,7 @@ def tables(
     run: Annotated[Path, Argument(help="A folder from `forecast run`.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: tables, inside the run folder.")] = None,
     steps: Annotated[str, Option(metavar="1,3,6", help="The steps to show. Default: all.")] = "",
+    language: Language = None,
     debug: Debug = False,
 ) -> None:
     """Write a paper's tables from a run, as Markdown, CSV and LaTeX."""
@@ -290,7 +317,7 @@ def tables(
 
 
 @app.command("list")
-def list_parts(plugins: Plugins = None, debug: Debug = False) -> None:
+def list_parts(plugins: Plugins = None, language: Language = None, debug: Debug = False) -> None:
     """Show the models, stages, decompositions, data sets and examples."""
     from forecast_cli.cli.listing import list_parts
 
@@ -309,7 +336,7 @@ def _limits(given: list[str]) -> Any:
     """One number, or a number for each named series. The config checks them."""
     named = {name: limit.replace(",", "") for name, _sign, limit in (text.rpartition("=") for text in given)}
     if "" in named and len(given) > 1:
-        raise typer.BadParameter("give one limit for all, or SERIES=N for each.", param_hint="--above")
+        raise typer.BadParameter(_("give one limit for all, or SERIES=N for each."), param_hint="--above")
     return named.get("", named or None)
 
 
@@ -330,10 +357,10 @@ def _conclude(finished: "list[tuple[RunFolder, bool]]", open_report: bool) -> No
         raise typer.Exit(1)
 
 
+@speaking()
 def main(arguments: list[str] | None = None) -> None:
     from forecast_cli.core import console
     from forecast_cli.core.errors import ForecastError
-    from forecast_cli.core.text import _
 
     if arguments is None:
         # torch and statsmodels leave a million objects that never die. Sweeping them, in a run and at its
@@ -355,7 +382,6 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(error, ForecastError):
             console.complain(str(error))
             sys.exit(error.exit_status)
-        console.complain(
-            _("{cause}\nRun again with --debug to see where.", cause=f"{type(error).__name__}: {error}")
-        )
+        cause = f"{type(error).__name__}: {error}"
+        console.complain(_("{cause}\nRun again with --debug to see where.", cause=cause))
         sys.exit(1)

@@ -33,7 +33,7 @@ def audit(config: Config, origins: int) -> None:
                 )
             )
         elif worst.changed:
-            tables = ", ".join(f"{name}.csv" for name in worst.changed)
+            tables = _(", ").join(f"{name}.csv" for name in worst.changed)
             problems.append(
                 _(
                     "{model} uses the future: its fit for {origin} changed, in {tables}",

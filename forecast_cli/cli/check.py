@@ -87,7 +87,7 @@ def _show_target(dataset: Dataset) -> None:
         _(
             "Span: {span}, {frequency}, {length}.",
             span=span_text(target.index, frequency),
-            frequency=frequency,
+            frequency=frequency.adjective,
             length=frequency.counted(len(target)),
         )
     )
@@ -109,7 +109,9 @@ def _print_table(headings: list[str], rows: list[list[object]]) -> None:
 
 
 def _show_series(datasets: list[Dataset]) -> None:
-    console.say(_("Series: {count:,}, {frequency}.", count=len(datasets), frequency=datasets[0].frequency))
+    console.say(
+        _("Series: {count:,}, {frequency}.", count=len(datasets), frequency=datasets[0].frequency.adjective)
+    )
     _print_table(
         [_("series"), _("span"), _("rows"), _("missing"), _("runs of zeros")],
         [
@@ -136,7 +138,7 @@ def _show_columns(heading: str, frame: pd.DataFrame, dataset: Dataset, note_zero
             longest = max(stop - start for start, stop in zeros)
             remarks.append(_("{longest} zeros in a row", longest=longest))
         span = span_text(values.dropna().index, dataset.frequency)
-        rows.append([name, span, f"{within.notna().mean():.1%}", ", ".join(remarks)])
+        rows.append([name, span, f"{within.notna().mean():.1%}", _(", ").join(remarks)])
     if rows:
         _print_table([heading, _("span"), _("coverage"), ""], rows)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, follow
 from forecast_cli.report.comparison import summarise
 from forecast_cli.report.tables.export import SUFFIXES
 from forecast_cli.runs.folder import RunFolder
@@ -18,10 +19,11 @@ def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> RunFolde
     for path in export:
         _check_export(path)
     found = _labelled({path.resolve(): results for given in runs for path, results in _backtests(given)})
+    follow(next(iter(found.values())).config.get("language") if found else None)
     if len(found) < 2:
-        raise InputError("name at least two different run folders to compare.")
+        raise InputError(_("name at least two different run folders to compare."))
     if not any("metrics" in results.tables for results in found.values()):
-        raise InputError("every model of these runs failed, so there is nothing to compare.")
+        raise InputError(_("every model of these runs failed, so there is nothing to compare."))
     manifest = Manifest(kind="compare", name="comparison", created=now(), versions=versions())
     manifest.simulated = any(results.manifest.simulated for results in found.values())
     manifest.look_ahead = sorted(
@@ -35,13 +37,18 @@ def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> RunFolde
 
 def _check_export(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"--export {path}: name a .csv, .md or .tex file.")
+        raise InputError(_("--export {path}: name a .csv, .md or .tex file.", path=path))
     if path.exists():
         raise InputError(
-            f"--export {path} already exists, and would be lost. Name another file, or delete it."
+            _(
+                "--export {path} already exists, and would be lost. Name another file, or delete it.",
+                path=path,
+            )
         )
     if not path.parent.is_dir():
-        raise InputError(f"--export {path}: the folder {path.parent} does not exist.")
+        raise InputError(
+            _("--export {path}: the folder {folder} does not exist.", path=path, folder=path.parent)
+        )
 
 
 def _backtests(path: Path) -> list[tuple[Path, Results]]:
@@ -49,7 +56,11 @@ def _backtests(path: Path) -> list[tuple[Path, Results]]:
     kind = RunFolder(path).manifest().kind
     if kind not in ("run", "sweep"):
         raise InputError(
-            f"{path} is from `forecast {kind}`. Only folders from `forecast run` can be compared."
+            _(
+                "{path} is from `forecast {kind}`. Only folders from `forecast run` can be compared.",
+                path=path,
+                kind=kind,
+            )
         )
     results = RunFolder(path).read()
     if kind == "sweep":
@@ -57,7 +68,9 @@ def _backtests(path: Path) -> list[tuple[Path, Results]]:
     missing = [name for name in _TABLES if name not in results.tables]
     has_no_scores = results.manifest.failures and missing == ["metrics", "forecasts"]
     if missing and not has_no_scores:
-        raise InputError(f"{path} is not as the run wrote it: {missing[0]}.csv is missing.")
+        raise InputError(
+            _("{path} is not as the run wrote it: {table}.csv is missing.", path=path, table=missing[0])
+        )
     return [(path, results)]
 
 

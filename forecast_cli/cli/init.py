@@ -12,7 +12,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
 from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import _, current_language, follow, listed
 from forecast_cli.data.checks.remarks import in_yaml
 from forecast_cli.data.checks.renames import likely_renames
 from forecast_cli.data.errors import NeedsKeys
@@ -163,7 +163,7 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     if not files:
         raise InputError(_("{file} is Excel's lock file. Name the workbook itself.", file=patterns[0].name))
     try:
-        proposal = propose(list(files), given)
+        proposal = _proposal(list(files), given)
     except NeedsKeys as error:
         raise InputError("\n".join([str(error), *_as_options(error)])) from None
     dataset = proposal.data.datasets[0]
@@ -195,7 +195,7 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
         _(
             "Span: {span}, {frequency}, {length}.",
             span=span,
-            frequency=dataset.frequency,
+            frequency=dataset.frequency.adjective,
             length=frequency.counted(len(dataset)),
         )
     )
@@ -218,6 +218,26 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     for warning in proposal.data.warnings:
         console.warn(warning)
     _say_next(output)
+
+
+def _proposal(files: list[Path], given: dict[str, Any]) -> Proposal:
+    """Worded in Chinese if the files are, by their names or by their headings and series."""
+    named = [*(path.name for path in files), *given.values()]
+    follow(_language_of(named))
+    proposal = propose(files, given)
+    language, datasets = current_language(), proposal.data.datasets
+    follow(
+        _language_of(
+            [*named, proposal.date_column, datasets[0].target.name, *(each.series for each in datasets)]
+        )
+    )
+    return proposal if current_language() == language else propose(files, given)
+
+
+def _language_of(names: list[Any]) -> str:
+    """Japanese and Korean write Han characters too, but seldom without their own scripts."""
+    text = "".join(map(str, names))
+    return "zh" if re.search("[一-鿿]", text) and not re.search("[ぁ-ヺ가-힣]", text) else "en"
 
 
 def _as_options(error: NeedsKeys) -> list[str]:
@@ -287,7 +307,10 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
         "total": _("adds the series `total`; remove it if the series do not add up to anything"),
         "cumulative": _("whether the file holds totals for the year to date"),
     }
-    lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read."), "dataset:"]
+    lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read.")]
+    if current_language() != "en":
+        lines.append(line(f"language: {current_language()}", _("of reports and messages: en or zh")))
+    lines.append("dataset:")
     for key, value in keys.items():
         text = f"  {key}: {flow(value)}"
         lines.append(line(text, comments[key]) if key in comments else text)

@@ -21,15 +21,15 @@ def list_parts() -> None:
     for problem in unloaded():
         console.warn(problem)
     parts: dict[str, Registry] = {
-        "Models": MODELS,
-        "Keyword stages": STAGES,
-        "Decompositions": DECOMPOSITIONS,
+        _("Models"): MODELS,
+        _("Keyword stages"): STAGES,
+        _("Decompositions"): DECOMPOSITIONS,
     }
     sections = {
         title: {type_name(kind): (kind.__doc__ or "").split("\n")[0] for kind in kinds}
         for title, kinds in parts.items()
     }
-    sections["Data sets (dataset: {name: ...})"] = {
+    sections[_("Data sets ({key})", key="dataset: {name: ...}")] = {
         name: _(
             "{description}. Credit: {credit}. Terms: {terms}.",
             description=_(entry.description).removesuffix("."),
@@ -38,7 +38,7 @@ def list_parts() -> None:
         )
         for name, entry in CATALOG.items()
     }
-    sections["Examples (forecast init --example ...)"] = {
+    sections[_("Examples (forecast init --example ...)")] = {
         path.stem: path.read_text(encoding="utf-8").split("\n")[0].lstrip("# ")
         for path in sorted((bundled.root() / "configs").glob("*.yaml"))
     }

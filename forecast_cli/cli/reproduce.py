@@ -68,7 +68,7 @@ def _chosen(names: list[str]) -> list[Study]:
                     "there is no study `{name}`; the nearest is `{nearest}`. Choose from {studies}.",
                     name=name,
                     nearest=known[nearest(key, known)[0]].name,
-                    studies=", ".join(study.name for study in STUDIES),
+                    studies=_(", ").join(study.name for study in STUDIES),
                 )
             )
         wanted.add(study.name)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from forecast_cli.core import console
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, follow
 from forecast_cli.report.paper import paper_tables
 from forecast_cli.report.paper.write import write_tables
 from forecast_cli.report.tables.formats import one_line
@@ -18,6 +18,7 @@ def tables(run: Path, out: Path | None, steps: str) -> None:
     if not all(map(str.isdecimal, wanted)):
         raise InputError(_("--steps {steps}: list whole numbers, as in 1,3,6.", steps=steps))
     results = RunFolder(run).read()
+    follow(results.config.get("language"))
     found = paper_tables(results, list(map(int, wanted)))
     made = {name: table for name, table in found.items() if isinstance(table, Table)}
     folder = write_tables(made, results.manifest.name, out, run)

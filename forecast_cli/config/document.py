@@ -5,6 +5,7 @@ Scalars are never converted here. YAML would read `9:1` as 541, `NO` as false an
 
 import copy
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,7 @@ import yaml
 from pydantic import BaseModel
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import N_, _, follow
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 50_000
@@ -24,6 +25,8 @@ MAX_DEPTH = 20
 Key = tuple[str | int, ...]
 Source = str | os.PathLike[str] | Mapping[str, Any]
 """The path of a config, or its keys."""
+
+_LANGUAGE = re.compile(r"""^language\s*[:：]\s*["']?(\w+)""", re.MULTILINE)
 
 _HINTS = {
     "\t": N_("Indent with spaces, not tabs."),
@@ -44,6 +47,7 @@ class Document:
     def of(cls, source: Source) -> "Document":
         """Paths in a mapping start from the current folder."""
         if isinstance(source, Mapping):
+            follow(source.get("language"))
             return cls(Path("forecast.yaml"), _as_typed(source), {(): _("the config")})
         if not isinstance(source, str | os.PathLike):
             raise InputError(_("a config is a path or a dict, not a {kind}.", kind=type(source).__name__))
@@ -71,6 +75,9 @@ class Document:
         ).best()
         if text is None:
             raise InputError(_("{path} is not a text file. A config is YAML, saved as UTF-8.", path=path))
+        # Before parsing, so that a fault in the YAML itself is told in the config's language.
+        if language := _LANGUAGE.search(str(text)):
+            follow(language[1])
         document = cls(path)
         document.tree = document._parse(
             str(text), lambda line: _("{path}, line {line}", path=path, line=line + 1)
@@ -137,7 +144,9 @@ class Document:
             hints = [_(hint) for sign, hint in _HINTS.items() if sign in near]
             hint = hints[0] if hints else _("Check indents, quotes and brackets.")
             line = marks[0] if "simple key" in (error.context or "") else marks[-1]
-            raise InputError(f"{place_of(line)}: {error.problem}. {hint}") from error
+            raise InputError(
+                _("{place}: {problem}. {hint}", place=place_of(line), problem=error.problem, hint=hint)
+            ) from error
         except (yaml.YAMLError, RecursionError) as error:
             cause = str(error).splitlines()[0]
             raise InputError(

@@ -23,6 +23,11 @@ def as_yaml(config: Config | dict[str, Any]) -> str:
     return yaml.safe_dump(tree, allow_unicode=True, sort_keys=False)
 
 
+def identity(config: Config) -> str:
+    """All that a run's numbers may rest on, and so not its language."""
+    return as_yaml({key: value for key, value in resolved(config).items() if key != "language"})
+
+
 def _stages(stages: list[Any] | None) -> Any:
     return "none" if stages is None else stages or "all"
 

@@ -24,6 +24,13 @@ _EXPECTATIONS = {
     **dict.fromkeys(["bool_parsing", "bool_type"], N_("should be true or false, not {typed}")),
     **dict.fromkeys(["string_type", "path_type"], N_("should be text, not {typed}")),
     **dict.fromkeys(["list_type", "tuple_type"], N_("should be a list, not {typed}")),
+    **dict.fromkeys(
+        ["too_short", "string_too_short"], N_("should have a length of at least {min_length}, not {typed}")
+    ),
+    **dict.fromkeys(
+        ["too_long", "string_too_long"], N_("should have a length of at most {max_length}, not {typed}")
+    ),
+    "string_pattern_mismatch": N_("should match the pattern {pattern}, not {typed}"),
     "dict_type": N_("should be `key: value` entries, not {typed}"),
     "literal_error": N_("should be {expected}, not {typed}"),
     "greater_than": N_("should be greater than {gt}, not {typed}"),
@@ -65,7 +72,7 @@ def default_config() -> Path:
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(_("name a config. This folder has {files}.", files=", ".join(map(str, found))))
+        raise InputError(_("name a config. This folder has {files}.", files=_(", ").join(map(str, found))))
     raise InputError(_("name a config. `forecast init FILE...` writes one."))
 
 
@@ -75,7 +82,12 @@ def _explained(error: ValidationError, document: Document) -> str:
     for problem in error.errors():
         reasons.setdefault(_key(problem, document.tree), {})[_reason(problem)] = None
     lines = [
-        f"{document.place(key)}: {'.'.join(map(str, key)) or 'config'}: {_('; or ').join(texts)}"
+        _(
+            "{place}: {key}: {reason}",
+            place=document.place(key),
+            key=".".join(map(str, key)) or "config",
+            reason=_("; or ").join(texts),
+        )
         for key, texts in reasons.items()
     ]
     return "\n".join(lines[:10])
@@ -108,5 +120,9 @@ def _reason(problem: ErrorDetails) -> str:
         )
     shown = _("an empty value") if typed is None else repr(typed)[:60]
     if kind in _EXPECTATIONS:
-        return _(_EXPECTATIONS[kind], typed=shown, **problem.get("ctx", {}))
-    return f"{problem['msg'].replace('Input should', 'should').split(', unable')[0]}, not {shown}"
+        fields = dict(problem.get("ctx", {}))
+        if "expected" in fields:
+            fields["expected"] = fields["expected"].replace(" or ", _(" or ")).replace(", ", _(", "))
+        return _(_EXPECTATIONS[kind], typed=shown, **fields)
+    expectation = problem["msg"].replace("Input should", "should").split(", unable")[0]
+    return _("{expectation}, not {typed}", expectation=expectation, typed=shown)

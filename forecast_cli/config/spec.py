@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from forecast_cli.config.split import MAX_HORIZON, Split
 from forecast_cli.core.options import OneOrMany, Options
-from forecast_cli.core.text import _
+from forecast_cli.core.text import Language, _
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import MaybeDecomposition, Model, Stages
@@ -22,6 +22,8 @@ Switch = Literal["same_period_search", "whole_series_selection", "whole_series_d
 class Config(Options):
     name: str = Field("forecast", min_length=1, max_length=200)
     """Names the run folder. Default: the file's stem."""
+    language: Language = "en"
+    """Of all that a person reads. Keys and CSV headings stay in English."""
     dataset: DatasetSpec
     keywords: Stages = Field(default_factory=list)
     """Selection stages, in order. Default: keep every keyword."""

@@ -121,6 +121,19 @@ class Frequency:
         }
         return nouns.get(str(self)) or _("{minutes}-minute period", minutes=self.multiple)
 
+    @property
+    def adjective(self) -> str:
+        """As in "daily data", for people."""
+        words = {
+            "hourly": _("hourly"),
+            "daily": _("daily"),
+            "weekly": _("weekly"),
+            "monthly": _("monthly"),
+            "quarterly": _("quarterly"),
+            "yearly": _("yearly"),
+        }
+        return words.get(str(self)) or _("{minutes}min", minutes=self.multiple)
+
     def counted(self, count: int) -> str:
         """As in "3 days"."""
         phrases = {

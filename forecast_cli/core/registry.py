@@ -65,7 +65,7 @@ def _chosen(role: str, given: Any, info: ValidationInfo) -> Any:
             "For a plug-in's type, install its package or give --plugin FILE",
             name=name,
             nearest=nearest(name, kinds)[0],
-            types=", ".join(kinds),
+            types=_(", ").join(kinds),
         )
         raise PydanticCustomError("value_error", "{message}", {"message": ". ".join([message, *unloaded()])})
     return kinds[name].model_validate(options, context=info.context)

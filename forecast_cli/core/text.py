@@ -4,17 +4,105 @@ The template is always a literal, which is how Babel finds it. Fields are users'
 pieces of a sentence.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache, wraps
+from pathlib import Path
+from typing import Literal, ParamSpec, TypeVar, get_args
+
+Language = Literal["en", "zh"]
+LANGUAGES = get_args(Language)
+LOCALE = Path(__file__).with_name("locale")
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+@dataclass
+class _Reader:
+    chosen: str | None
+    """By `--language` or `language=`, which outrank a config."""
+    configured: str = "en"
+
+
+_reader: ContextVar[_Reader | None] = ContextVar("reader", default=None)
+
+
+def current_language() -> str:
+    reader = _reader.get()
+    return reader.chosen or reader.configured if reader else "en"
+
+
+def chosen_language() -> str | None:
+    reader = _reader.get()
+    return reader.chosen if reader else None
+
+
+@contextmanager
+def speaking(language: str | None = None) -> Iterator[None]:
+    """One command or call, with which its language ends. With none given, it joins the one around it."""
+    if language not in (None, *LANGUAGES):
+        raise ValueError(f"language should be 'en' or 'zh', not {language!r}")
+    token = _reader.set(_Reader(language) if language else _reader.get() or _Reader(None))
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+def takes_language(function: Callable[P, R]) -> Callable[P, R]:
+    """Runs a public function in the language that its `language=` names."""
+
+    @wraps(function)
+    def spoken(*args: P.args, **kwargs: P.kwargs) -> R:
+        with speaking(kwargs.get("language")):  # type: ignore[arg-type]
+            return function(*args, **kwargs)
+
+    return spoken
+
+
+def choose(language: str) -> None:
+    """For the rest of this command."""
+    if reader := _reader.get():
+        reader.chosen = language
+
+
+def follow(configured: object) -> None:
+    """Takes up a config's `language` for the rest of this command or call, unless one was chosen."""
+    if reader := _reader.get():
+        reader.configured = str(configured) if configured in LANGUAGES else "en"
+
+
+@cache
+def _catalogue(language: str) -> dict[str, str]:
+    """Read from the .po file itself, so that no compiled copy can go stale. Chinese has one form for any count."""
+    if language == "en":
+        return {}
+    from babel.messages.pofile import read_po
+
+    with (LOCALE / f"{language}.po").open("rb") as file:
+        messages = [message for message in read_po(file) if message.id and not message.fuzzy]
+    return {_first(message.id): _first(message.string or "") for message in messages}
+
+
+def _first(forms: str | tuple[str, ...] | list[str]) -> str:
+    return forms if isinstance(forms, str) else forms[0]
+
+
+def _translated(template: str) -> str | None:
+    return _catalogue(current_language()).get(template)
 
 
 def _(template: str, /, **fields: object) -> str:
     """As in `_("{name} has no values for {span}.", name=name, span=span)`."""
-    return template.format(**fields)
+    return (_translated(template) or template).format(**fields)
 
 
 def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
     """A sentence whose form depends on `{count}`."""
-    return (one if count == 1 else many).format(count=count, **fields)
+    return (_translated(one) or (one if count == 1 else many)).format(count=count, **fields)
 
 
 def N_(template: str) -> str:

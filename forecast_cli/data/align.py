@@ -60,7 +60,7 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
                 raise InputError(
                     _(
                         "it is {frequency}, while most series are {usual}.",
-                        frequency=table.frequency,
+                        frequency=table.frequency.adjective,
                         usual=usual,
                     )
                 )
@@ -198,7 +198,7 @@ def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -
                 "{target_file} dates each week by a {weekday}. To match it with {search_file}, set "
                 "`week_dated_by` to first_day or last_day.",
                 target_file=target.where,
-                weekday=target.frame.index[0].day_name(),
+                weekday=_(target.frame.index[0].day_name()),
                 search_file=other.where,
             ),
             keys=["week_dated_by"],

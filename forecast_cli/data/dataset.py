@@ -103,7 +103,7 @@ class Dataset:
         values = _padded(self.known, len(dates))
         future = np.isnan(values[len(self) :])
         if future.any():
-            names = ", ".join(self.known.columns[future.any(axis=0)])
+            names = _(", ").join(self.known.columns[future.any(axis=0)])
             first, last = dates[len(self) :][future.any(axis=1)][[0, -1]].strftime(self.frequency.iso_format)
             raise InputError(
                 _(

@@ -47,8 +47,8 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
             _(
                 "frequency: {name} is {frequency}, and cannot be made {wanted}.",
                 name=name,
-                frequency=table.frequency,
-                wanted=spec.frequency,
+                frequency=table.frequency.adjective,
+                wanted=spec.frequency.adjective,
             )
         )
     dates, own = table.frame.index, Clock.of(table.frame.index, table.frequency)

@@ -47,7 +47,7 @@ class DemandGraph(Stage):
                         "{file} has no seed {seed!r}. Nearest: {nearest}",
                         file=self.path.name,
                         seed=seed,
-                        nearest=", ".join(nearest(seed, seeds)),
+                        nearest=_(", ").join(nearest(seed, seeds)),
                     )
                 )
         weeks = {relation.week for relation in relations}

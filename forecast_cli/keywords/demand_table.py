@@ -76,7 +76,7 @@ def _column(records: pd.DataFrame, role: str, file: str) -> pd.Series:
         if name in headers:
             return records.iloc[:, headers.index(name)].fillna("").astype(str).str.strip()
     english, chinese = HEADERS[role][:2]
-    found = ", ".join(map(str, records.columns))
+    found = _(", ").join(map(str, records.columns))
     raise InputError(
         _(
             "{file} has no column for the {column}: head it {english} or {chinese}. Found: {found}",

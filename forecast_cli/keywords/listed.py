@@ -39,7 +39,7 @@ class Listed(Stage):
                             "Nearest: {nearest}",
                             name=name,
                             option=option,
-                            nearest=", ".join(nearest(name, valid)),
+                            nearest=_(", ").join(nearest(name, valid)),
                         )
                     )
 

@@ -15,6 +15,7 @@ from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details, Fitted, merged, notes, settings
 from forecast_cli.core.options import Device, beside_config
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
+from forecast_cli.core.text import N_, _
 from forecast_cli.models.base import Model
 from forecast_cli.models.scaling import Scaler
 
@@ -26,13 +27,13 @@ CALENDAR_INPUTS = {
     for name in ("day_off", "holiday_break", "break_eve", "makeup_workday", "closed", "event")
 }
 """Each column costs as much time as the target, and the calendar's others add no accuracy here."""
-CAVEAT = "Chronos was pretrained on public data, which may include this series if it is old and public."
+CAVEAT = N_("Chronos was pretrained on public data, which may include this series if it is old and public.")
 
 
 def require_extra() -> None:
     if find_spec("chronos") is None:
         raise ValueError(
-            'Chronos needs the `pretrained` extra: run pip install ".[pretrained]" in the checkout'
+            _('Chronos needs the `pretrained` extra: run pip install ".[pretrained]" in the checkout')
         )
 
 
@@ -78,8 +79,12 @@ def _pipeline(name: str, device: str) -> Any:
         pipeline = Chronos2Pipeline.from_pretrained(name, trust_remote_code=False, use_safetensors=True)
     except (OSError, ValueError, AssertionError, AttributeError) as error:
         raise ForecastError(
-            f"cannot load {name} as a Chronos-2 model ({str(error).splitlines()[0]}). If Hugging Face is out of "
-            "reach, set HF_ENDPOINT to a mirror, or copy the model's folder here and name it under `model:`."
+            _(
+                "cannot load {name} as a Chronos-2 model ({cause}). If Hugging Face is out of "
+                "reach, set HF_ENDPOINT to a mirror, or copy the model's folder here and name it under `model:`.",
+                name=name,
+                cause=str(error).splitlines()[0],
+            )
         ) from error
     pipeline.model.to(checked_device(device))
     return pipeline
@@ -137,7 +142,7 @@ class FittedChronos(Fitted):
         return quantiles
 
     def details(self) -> Details:
-        return merged(settings(model=self.options.model), notes(CAVEAT))
+        return merged(settings(model=self.options.model), notes(_(CAVEAT)))
 
 
 def _is_joint(snapshot: Snapshot) -> bool:

@@ -199,4 +199,4 @@ def _failures(view: View) -> str:
             "{count:,} series failed, in whole or for some model.",
             len({failure.series for failure in failures}),
         )
-    return _("Failed: {models}.", models=", ".join(str(failure.model) for failure in failures))
+    return _("Failed: {models}.", models=_(", ").join(str(failure.model) for failure in failures))

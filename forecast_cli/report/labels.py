@@ -1,5 +1,7 @@
 """Labels that stay English in a run's tables, and the names of days and months, as a reader sees them."""
 
+import re
+
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
@@ -20,24 +22,38 @@ SHORT_MONTHS = (
 )
 _KNOWN = {
     *WEEKDAYS, *SHORT_WEEKDAYS, *MONTHS, *SHORT_MONTHS,
-    N_("hourly"), N_("daily"), N_("weekly"), N_("monthly"), N_("quarterly"), N_("yearly"),
     # Effects.
     N_("eve of a break"), N_("make-up workday"), N_("Q1"), N_("Q2"), N_("Q3"), N_("Q4"),
     # Reasons.
     N_("the difference in error never varies"), N_("not among the hottest related words"), N_("excluded"),
     N_("not included"), N_("no variation"), N_("too few pairs, or no variation"), N_("an earlier regime"),
     N_("not published in time"), N_("another lead is better"), N_("not significant"),
+    N_("no search series"), N_("it is all zero or empty"), N_("it is constant"),
+    # Members of `auto`.
+    N_("calendar, with trees"), N_("calendar, steady growth"), N_("calendar, changing growth"),
+    N_("calendar, additive"), N_("recovery"), N_("chronos, given the calendar's effects"),
     # Headings of the tables that are shown as they were stored.
     N_("model"), N_("series"), N_("component"), N_("member"), N_("weight"), N_("error"), N_("effect"),
     N_("change"), N_("setting"), N_("settings"), N_("chosen"), N_("train"), N_("validation"), N_("gradient"),
     N_("(all)"),
 }
+_WITH_FIELDS = (
+    N_("related to {seed}"), N_("not above {threshold}"), N_("fewer than {count} pairs"),
+    N_("not in the top {count}"), N_("it duplicates {other}"), N_("{column}, highest against lowest"),
+    N_("the test needs {needed} origins, and has {count}"), N_("the test needs {needed} series, and has {count}"),
+)
 # fmt: on
+_PATTERNS = {template: re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", template) for template in _WITH_FIELDS}
 
 
 def shown_label(stored: object) -> str:
     """One that is not ours, such as the name of a user's holiday, is left as it is."""
+    if isinstance(stored, Frequency):
+        return stored.adjective
     text = str(stored)
+    for template, pattern in _PATTERNS.items():
+        if fields := re.fullmatch(pattern, text):
+            return _(template, **fields.groupdict())
     return _(text) if text in _KNOWN else text
 
 

@@ -22,7 +22,7 @@ def failure_lines(failures: Iterable[Failure]) -> list[str]:
 
 
 def _failure_line(model: str | None, series: list[str], cause: str) -> str:
-    names = ", ".join(series[:3])
+    names = _(", ").join(series[:3])
     if len(series) > 3:
         names = _("{names} and {count:,} more", names=names, count=len(series) - 3)
     if not model:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.plan import unscored_note
-from forecast_cli.config.dump import as_yaml
+from forecast_cli.config.dump import identity
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import Failure
@@ -73,7 +73,7 @@ def file_hashes(config: Config, data: Data) -> dict[str, str]:
 def _config_hash(job: Job) -> str:
     """The main file goes by its content, so that a DataFrame and its saved copy agree."""
     dataset = job.config.dataset.model_copy(update={"path": None})
-    return sha256(as_yaml(job.config.model_copy(update={"dataset": dataset})).encode())
+    return sha256(identity(job.config.model_copy(update={"dataset": dataset})).encode())
 
 
 def _plugins(job: Job) -> dict[str, str]:
@@ -106,7 +106,7 @@ def _notes(job: Job) -> list[str]:
     notes += job.retirements()
     used = {switch for entry in job.entries for switch in entry.look_ahead}
     if idle := [switch for switch in job.config.look_ahead if switch not in used]:
-        notes.append(_("look_ahead: {switches} changes no model of this run.", switches=", ".join(idle)))
+        notes.append(_("look_ahead: {switches} changes no model of this run.", switches=_(", ").join(idle)))
     return notes
 
 

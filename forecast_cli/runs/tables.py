@@ -194,7 +194,7 @@ def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
     lines = [
         _(
             "Intervals are left out for {models} until there are enough errors: {reason}.",
-            models=", ".join(names),
+            models=_(", ").join(names),
             reason=reason,
         )
         for reason, names in refused.items()
@@ -204,7 +204,7 @@ def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
 
 def _whose(rows: pd.DataFrame) -> str:
     """A note on one small series must not read as one on them all."""
-    models = ", ".join(rows["model"].unique())
+    models = _(", ").join(rows["model"].unique())
     if "series" not in rows:
         return models
     return _("{model} on {series}", model=models, series=listed(rows["series"].unique(), 3))

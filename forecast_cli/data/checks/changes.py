@@ -126,7 +126,7 @@ def _resampled(raw: Raw, dataset: Dataset) -> list[str]:
                 "For {count:,} {frequency} keywords, each {period} takes the newest value that was "
                 "published by then.",
                 len({name for table in coarse for name in table.frame}),
-                frequency=coarse[0].frequency,
+                frequency=coarse[0].frequency.adjective,
                 period=frequency.noun,
             )
         )

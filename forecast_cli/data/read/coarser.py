@@ -64,7 +64,7 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
                     "those rows, write 0 there.",
                     where=where,
                     name=values.name,
-                    frequency=frequency,
+                    frequency=frequency.adjective,
                     first=own.index[0].strftime(frequency.iso_format),
                     last=own.index[-1].strftime(frequency.iso_format),
                     period=coarser.noun,
@@ -99,7 +99,7 @@ def held_once_published(
                     "{where} is {frequency}, but from {first:%Y-%m-%d} to {last:%Y-%m-%d} it has one value for "
                     "each {period} of {names}. There, models see the newest one that was published by then.",
                     where=where,
-                    frequency=frequency,
+                    frequency=frequency.adjective,
                     first=dates[rows][0],
                     last=dates[rows][-1],
                     period=coarser.noun,

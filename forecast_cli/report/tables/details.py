@@ -105,6 +105,7 @@ def weights(view: View) -> Table | None:
         return None
     rows = rows.sort_values("weight", ascending=False, kind="stable")
     frame = rows.assign(weight=[percent(weight, ".1") for weight in rows["weight"]])
+    frame = frame.replace({"member": {name: shown_label(name) for name in rows.get("member", ())}})
     return _table(
         frame,
         _("What {model} combines", model=whose),
