@@ -48,7 +48,7 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
                 "frequency: {name} is {frequency}, and cannot be made {wanted}.",
                 name=name,
                 frequency=table.frequency.adjective,
-                wanted=spec.frequency.adjective,
+                wanted=frequency.adjective,
             )
         )
     dates, own = table.frame.index, Clock.of(table.frame.index, table.frequency)
