@@ -163,7 +163,8 @@ def corrected(history: ErrorHistory, spread: Array, memory: int) -> Array:
     slopes = _log_size_slopes(past, np.abs(signed), weights, _OWN_PRIOR, _OWN_PRIOR_WEIGHT)
     trust = weights.sum() / (weights.sum() + 2 * _SHAPE_WEIGHT)
     # The model's settings were learnt on these rows, so new errors are larger, and most so in the tails.
-    seen = _quantiles(signed / np.exp(past @ slopes), weights) * (1 + 0.03 * SCORES**2)
+    seen = _quantiles(signed / np.exp(past @ slopes), weights)
+    seen += 0.03 * SCORES**2 * (seen - np.median(seen))
     shape = trust * seen + (1 - trust) * USUAL_SHAPE
     now = np.clip(features(-1), past.min(axis=0) - 1, past.max(axis=0) + 1)
     return forecast[-1] + shape[:, None] * np.exp(now @ slopes) * spread[-1]

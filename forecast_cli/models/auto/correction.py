@@ -12,7 +12,8 @@ from forecast_cli.models.calendar.projection import Projecting, Projection, outc
 
 MOST_HOURS, MOST_DAYS = 12_000, 5000
 """Training samples. Days repeat themselves, since each is forecast from many origins."""
-LEAST_DAYS = 120
+LEAST_DAYS, LEAST_DAYS_OF_HOURS = 365, 30
+"""With fewer, the trees learn the model's first mistakes, which it no longer makes."""
 TREES, SIZE_TREES = 40, 15
 _SETTINGS = {
     "objective": "l1",
@@ -55,7 +56,7 @@ class Corrected(Projecting):
     @classmethod
     def of(cls, base: Projecting, snapshot: Snapshot) -> Self | None:
         origins, frequency = training_origins(snapshot), snapshot.frequency
-        if np.ptp(origins) * frequency.days < (LEAST_DAYS / 4 if frequency.within_day else LEAST_DAYS):
+        if np.ptp(origins) * frequency.days < (LEAST_DAYS_OF_HOURS if frequency.within_day else LEAST_DAYS):
             return None
         projection = base.projection(snapshot, origins)
         errors = ((outcomes(snapshot, origins) - projection.demand) / projection.spread).ravel()

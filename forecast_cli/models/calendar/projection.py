@@ -16,6 +16,8 @@ from forecast_cli.scoring import paths, ranges
 
 MOST_ORIGINS, MOST_ERRORS = 150, 2100
 UNSEEN_SEASON = 0.12
+WIDEST = 4
+"""Times the series' record or its forecast. A jump from zero would otherwise allow anything."""
 LEVEL = "level"
 """The piece of a forecast that an average ordinary period would have."""
 
@@ -92,6 +94,8 @@ def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
     is_young = (len(snapshot) - reading_of(snapshot).set_aside.sum()) * snapshot.frequency.days < YEAR
     quantiles = ranges.corrected(history, projection.spread, snapshot.frequency.memory)
     quantiles += UNSEEN_SEASON * is_young * (quantiles - projection.demand[-1])
+    reach = WIDEST * np.maximum(np.abs(snapshot.target).max(), np.abs(projection.demand[-1]))
+    quantiles = quantiles.clip(-reach, reach)
     carry_over = paths.carry_over((history.actual - history.forecast) / projection.spread)
     return Prediction(projection.demand[-1], quantiles, carry_over)
 
