@@ -260,7 +260,8 @@ class View:
         return self._scales[series][1]
 
     def amount(self, value: float, series: str | None) -> str:
-        return counts.count(value, self.decimals(series))
+        """For a sentence. `amounts` is for cells."""
+        return counts.in_words(value, self.decimals(series), self.name_of(series))
 
     def amounts(self, values: Iterable[float], series: str | None, signed: bool = False) -> list[str]:
         return [counts.count(value, self.decimals(series), signed) for value in values]

@@ -28,7 +28,9 @@ def sentences(view: View) -> list[str]:
 
 
 def _with_range(view: View, value: float, row: pd.Series) -> str:
-    value_text, lower, upper = view.amounts([value, *row.reindex(["lower_80", "upper_80"])], view.lead)
+    value_text, lower, upper = (
+        view.amount(each, view.lead) for each in [value, *row.reindex(["lower_80", "upper_80"])]
+    )
     if not lower:
         return value_text
     return _("{value} (80% range: {lower} to {upper})", value=value_text, lower=lower, upper=upper)
@@ -141,7 +143,7 @@ def _risks(view: View) -> list[str]:
         line = _(
             "The chance that {target} passes {limit} in at least one {period} is {chance}.",
             target=view.name_of(series),
-            limit=view.amount(row["above"], series),
+            limit=view.amounts([row["above"]], series)[0],
             period=view.frequency.noun,
             chance=chance(row["chance_above"]),
         )

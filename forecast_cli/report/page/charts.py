@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import N_, _, current_language
 from forecast_cli.report import colours
 from forecast_cli.report.labels import effect_label, from_to, range_label
 from forecast_cli.report.page.html import Chart
@@ -150,6 +150,7 @@ def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Jso
             "type": "date",
             "range": [str(opening[0] - pad), str(opening[-1] + pad)],
             "hoverformat": f"%a {view.frequency.iso_format}" if view.by_day else "%Y-%m-%d",
+            "tickformatstops": _date_ticks(),
             "showgrid": False,
             "automargin": True,
         },
@@ -163,6 +164,19 @@ def _over_time(view: View, series: str | None, dates: pd.Index, traces: list[Jso
         },
     }
     return {"data": [*traces, actual, *holidays], "layout": layout}
+
+
+def _date_ticks() -> list[Json]:
+    """Plotly's own put the month's name before the day and the year, as only English does."""
+    if current_language() == "en":
+        return []
+    day = 86_400_000
+    formats = {
+        (None, day - 1): "%H:%M<br>%-m月%-d日",
+        (day, 27 * day): "%-m月%-d日<br>%Y年",
+        ("M1", "M11"): "%Y年%-m月",
+    }
+    return [{"dtickrange": list(steps), "value": value} for steps, value in formats.items()]
 
 
 def of_runs(view: View, series: str | None, lines: dict[str, pd.Series]) -> Json:

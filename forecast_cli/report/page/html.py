@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from forecast_cli.core import files
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, current_language
 from forecast_cli.report.labels import SHORT_MONTHS, SHORT_WEEKDAYS, shown_label
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.page.font import cjk_subset
@@ -85,8 +85,9 @@ class Page:
         has_chart = any(isinstance(block, Chart) for section in sections for block in section.blocks)
         environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
         body = environment.get_template("body.html").render(page=self, sections=sections, words=_words())
+        tag = {"zh": "zh-Hans"}.get(current_language(), "en")
         parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
-        files.write_text(environment.get_template("page.html").render(page=self, **parts), path)
+        files.write_text(environment.get_template("page.html").render(page=self, language=tag, **parts), path)
 
 
 def _words() -> dict[str, Any]:

@@ -31,6 +31,7 @@ from rich.cells import cell_len, set_cell_size
 
 from forecast_cli.core import files
 from forecast_cli.report.colours import INK, MARKED, MUTED, PALETTE
+from forecast_cli.report.counts import myriad
 from forecast_cli.report.marks import Mark, credit_lines
 from forecast_cli.report.plots.font import FAMILY, load_font, use_truetype
 from forecast_cli.report.tables.formats import one_line
@@ -114,8 +115,12 @@ def label(text: object, most: int = 36) -> str:
 
 
 def plain_numbers(axis: Axis) -> None:
-    """Ticks such as 20,000. A log axis needs this, since its own labels are mathtext."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _position: f"{round(value, 15):z,.10g}"))
+    """Ticks such as 20,000, or 2万. A log axis needs this, since its own labels are mathtext."""
+    # The unit is settled here, since a figure may be drawn after the call that set its language.
+    unit, size = myriad(np.abs(axis.get_view_interval()).max() / 2) or ("", 1)
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _position: f"{round(value / size, 15):z,.10g}{unit if value else ''}")
+    )
     axis.set_minor_formatter("")
 
 

@@ -5,7 +5,14 @@ from collections.abc import Callable
 import pandas as pd
 
 from forecast_cli.core.text import N_, _
-from forecast_cli.report.labels import effect_label, from_to, plural_noun, range_label, weekday_name
+from forecast_cli.report.labels import (
+    effect_label,
+    from_to,
+    plural_noun,
+    range_label,
+    weekday_heading,
+    weekday_name,
+)
 from forecast_cli.report.tables.formats import chance, percent
 from forecast_cli.report.tables.table import Table, filled
 from forecast_cli.report.view import View, expected
@@ -26,7 +33,7 @@ _BASES = {
 def _texts(view: View, rows: pd.DataFrame) -> Callable[[pd.Series], list[str]]:
     """Each row has the decimals of its own series."""
     names = list(rows["series"]) if view.many else [None] * len(rows)
-    return lambda values: [view.amount(value, name) for value, name in zip(values, names, strict=True)]
+    return lambda values: [view.amounts([value], name)[0] for value, name in zip(values, names, strict=True)]
 
 
 def _with_ranges(
@@ -58,7 +65,7 @@ def when(view: View, rows: pd.DataFrame) -> Columns:
     """Each row's date, and what is special about it."""
     columns = {_("date"): [view.date_text(date) for date in rows["date"]]}
     if view.by_day:
-        columns[_("day")] = [weekday_name(date, short=True) for date in rows["date"]]
+        columns[weekday_heading()] = [weekday_name(date, short=True) for date in rows["date"]]
     return columns | {_("calendar"): view.occasions(rows)}
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
-from forecast_cli.report.labels import effect_label, plural_noun, weekday_name
+from forecast_cli.report.labels import effect_label, plural_noun, weekday_heading, weekday_name
 from forecast_cli.report.tables import outlook
 from forecast_cli.report.view import View, expected
 from forecast_cli.report.workbook.book import Column
@@ -64,7 +64,7 @@ def _when(view: View, rows: pd.DataFrame, occasions: list[str]) -> list[Column]:
     days = [weekday_name(date, short=True) if view.by_day else "" for date in rows["date"]]
     return [
         dates_column(view, _("date"), rows["date"]),
-        Column(_("day"), days),
+        Column(weekday_heading(), days),
         Column(_("calendar"), occasions),
     ]
 

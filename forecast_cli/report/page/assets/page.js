@@ -17,6 +17,16 @@ function sortBy(heading) {
 
 for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
 
+// Plotly has no number format for 万 and 亿, and makes new ticks at each zoom.
+function inMyriads(plot) {
+  if (/[万亿]/.test(plot.layout.yaxis.title?.text ?? "")) return;
+  const format = new Intl.NumberFormat("zh-Hans", { notation: "compact", maximumFractionDigits: 8 });
+  for (const tick of plot.querySelectorAll(".ytick text")) {
+    const value = Number(tick.textContent.replaceAll(",", "").replace("−", "-"));
+    if (Math.abs(value) >= 1e4) tick.textContent = format.format(value);
+  }
+}
+
 for (const chart of document.querySelectorAll(".chart")) {
   const views = JSON.parse(chart.querySelector("script").textContent);
   const picker = chart.querySelector("select");
@@ -34,4 +44,9 @@ for (const chart of document.querySelectorAll(".chart")) {
   };
   picker.addEventListener("change", draw);
   draw();
+  if (document.documentElement.lang.startsWith("zh")) {
+    const plot = chart.querySelector(".plot");
+    plot.on("plotly_afterplot", () => inMyriads(plot));
+    inMyriads(plot);
+  }
 }
