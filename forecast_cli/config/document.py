@@ -47,7 +47,8 @@ class Document:
     def of(cls, source: Source) -> "Document":
         """Paths in a mapping start from the current folder."""
         if isinstance(source, Mapping):
-            follow(source.get("language"))
+            if "language" in source:
+                follow(source["language"])
             return cls(Path("forecast.yaml"), _as_typed(source), {(): _("the config")})
         if not isinstance(source, str | os.PathLike):
             raise InputError(_("a config is a path or a dict, not a {kind}.", kind=type(source).__name__))
