@@ -76,7 +76,7 @@ def follow(configured: object) -> None:
 
 
 @cache
-def _catalogue(language: str) -> dict[str, str]:
+def _catalogue(language: str) -> dict[tuple[str | None, str], str]:
     """Read from the .po file itself, so that no compiled copy can go stale. Chinese has one form for any count."""
     if language == "en":
         return {}
@@ -84,15 +84,15 @@ def _catalogue(language: str) -> dict[str, str]:
 
     with (LOCALE / f"{language}.po").open("rb") as file:
         messages = [message for message in read_po(file) if message.id and not message.fuzzy]
-    return {_first(message.id): _first(message.string or "") for message in messages}
+    return {(message.context, _first(message.id)): _first(message.string or "") for message in messages}
 
 
 def _first(forms: str | tuple[str, ...] | list[str]) -> str:
     return forms if isinstance(forms, str) else forms[0]
 
 
-def _translated(template: str) -> str | None:
-    return _catalogue(current_language()).get(template)
+def _translated(template: str, context: str | None = None) -> str | None:
+    return _catalogue(current_language()).get((context, template))
 
 
 def _(template: str, /, **fields: object) -> str:
@@ -103,6 +103,11 @@ def _(template: str, /, **fields: object) -> str:
 def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
     """A sentence whose form depends on `{count}`."""
     return (_translated(one) or (one if count == 1 else many)).format(count=count, **fields)
+
+
+def pgettext(context: str, word: str, /) -> str:
+    """For a word that English also uses in another sense."""
+    return _translated(word, context) or word
 
 
 def N_(template: str) -> str:

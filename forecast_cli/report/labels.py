@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import N_, _, current_language
+from forecast_cli.core.text import N_, _
 
 # fmt: off
 WEEKDAYS = (
@@ -76,11 +76,6 @@ def effect_label(stored: object) -> str:
 
 def weekday_name(date: pd.Timestamp, short: bool = False) -> str:
     return shown_label((SHORT_WEEKDAYS if short else WEEKDAYS)[date.weekday()])
-
-
-def weekday_heading() -> str:
-    """English has one word for this and for the period. Chinese has two."""
-    return "day" if current_language() == "en" else _("weekday")
 
 
 def plural_noun(frequency: Frequency) -> str:

@@ -62,7 +62,10 @@ def _page(view: View, images: dict[str, Image]) -> Page:
     }
     sections = [Section(title, list(filter(None, blocks))) for title, blocks in parts.items()]
     subtitle = " ".join(
-        [f"forecast {manifest.kind}, {manifest.created[:10]}.", *credit_lines(view.data.credit)]
+        [
+            _("forecast {command}, {date}.", command=manifest.kind, date=manifest.created[:10]),
+            *credit_lines(view.data.credit),
+        ]
     )
     return Page(manifest.name, view.marks(*view.models), answer(view), sections, subtitle, view.assumptions)
 

@@ -212,7 +212,7 @@ def _whose(rows: pd.DataFrame) -> str:
 
 def _model_notes(notes: pd.DataFrame) -> list[str]:
     groups = notes.groupby("note", sort=False)
-    lines = [f"{_whose(group)}: {note}" for note, group in groups]
+    lines = [_("{whose}: {note}", whose=_whose(group), note=note) for note, group in groups]
     return (
         lines
         if len(lines) <= 20

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from forecast_cli.core.names import TOTAL
+from forecast_cli.core.text import _
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.view import View
 
@@ -13,7 +14,7 @@ def miss(view: View, model: str, series: str | None) -> str:
     if rows.empty:
         return ""
     size, share = view.error_text(rows["mae"].iloc[0], series), percent(rows["mape"].iloc[0], ".1")
-    return f"{size} ({share})" if share else size
+    return _("{value} ({share})", value=size, share=share) if share else size
 
 
 def weighed_miss(view: View, model: str, rows: pd.DataFrame | None = None) -> str:

@@ -73,5 +73,5 @@ def cells(frame: pd.DataFrame) -> pd.DataFrame:
 def numeric(shown: pd.DataFrame) -> list[bool]:
     """Which columns of `cells` hold numbers, and so are aligned right and sorted by value."""
     to = re.escape(from_to("", ""))
-    pattern = re.compile(rf"[<>+-]?\d[\d,.]*(e[+-]\d+)?%?\**(( [±(]|{to}-?\d).*)?|-?")
+    pattern = re.compile(rf"[<>+-]?\d[\d,.]*(e[+-]\d+)?%?\**(( [±(]|（|{to}-?\d).*)?|-?")
     return [all(map(pattern.fullmatch, column)) for _name, column in shown.items()]

@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import N_, _, pgettext
 from forecast_cli.report.labels import (
     effect_label,
     from_to,
     plural_noun,
     range_label,
-    weekday_heading,
     weekday_name,
 )
 from forecast_cli.report.tables.formats import chance, percent
@@ -56,7 +55,7 @@ def _of_totals(view: View, rows: pd.DataFrame, levels: tuple[int, ...]) -> Colum
     )
     return columns | {
         _("last year"): texts(rows["last_year"]),
-        _("change"): [percent(change, "+z.1") for change in rows["change"]],
+        pgettext("on last year", "change"): [percent(change, "+z.1") for change in rows["change"]],
         _("scenario"): texts(rows["scenario_mean"]),
     }
 
@@ -65,7 +64,7 @@ def when(view: View, rows: pd.DataFrame) -> Columns:
     """Each row's date, and what is special about it."""
     columns = {_("date"): [view.date_text(date) for date in rows["date"]]}
     if view.by_day:
-        columns[weekday_heading()] = [weekday_name(date, short=True) for date in rows["date"]]
+        columns[pgettext("of the week", "day")] = [weekday_name(date, short=True) for date in rows["date"]]
     return columns | {_("calendar"): view.occasions(rows)}
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _, listed
-from forecast_cli.report.labels import effect_label, plural_noun, weekday_heading, weekday_name
+from forecast_cli.core.text import _, listed, pgettext
+from forecast_cli.report.labels import effect_label, plural_noun, weekday_name
 from forecast_cli.report.tables import outlook
 from forecast_cli.report.view import View, expected
 from forecast_cli.report.workbook.book import Column
@@ -64,7 +64,7 @@ def _when(view: View, rows: pd.DataFrame, occasions: list[str]) -> list[Column]:
     days = [weekday_name(date, short=True) if view.by_day else "" for date in rows["date"]]
     return [
         dates_column(view, _("date"), rows["date"]),
-        Column(weekday_heading(), days),
+        Column(pgettext("of the week", "day"), days),
         Column(_("calendar"), occasions),
     ]
 
@@ -120,7 +120,7 @@ def totals(view: View, rows: pd.DataFrame) -> list[Column]:
     if "last_year" in rows:
         columns += [
             amounts(view, rows, _("last year"), rows["last_year"]),
-            Column(_("change"), rows["change"], _CHANGE),
+            Column(pgettext("on last year", "change"), rows["change"], _CHANGE),
         ]
     if "scenario_mean" in rows:
         columns.append(amounts(view, rows, _("scenario"), rows["scenario_mean"], "start"))
