@@ -123,7 +123,8 @@ def tuning(view: View) -> Table | None:
 def settings(view: View) -> Table | None:
     if (rows := _of_first_series(view, "settings")).empty:
         return None
-    pairs = rows["setting"] + " " + rows["value"].fillna("").astype(str).map(without_folders)
+    values = rows["value"].fillna("").astype(str).map(without_folders)
+    pairs = rows["setting"].combine(values, lambda key, value: _("{key} {value}", key=key, value=value))
     keys = [rows[key].fillna("") for key in ("model", "series", "component") if key in rows]
     frame = pairs.groupby(keys, sort=False).agg(", ".join).rename("settings").reset_index()
     return _table(frame, _("What each model settled on"), "settings")
