@@ -122,7 +122,7 @@ def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     drawn = np.unique([x for line in axes.lines for x in np.asarray(line.get_xdata(orig=False))])
     # Left to itself, it would put days between three months, and hours between three days.
     few = 1 < len(drawn) <= dates_shown and np.diff(drawn).min() >= 1
-    month, day = _("%b"), _("%b %d")  # A language may write these with numbers.
+    month, day = _("%b"), _("%b %d")  # Keep translations ASCII: strftime on Windows may refuse the rest.
     formats = ["%Y", month, day, "%H:%M", "%H:%M", "%H:%M"]
     zeros = ["", "%Y", day, day, "%H:%M", "%H:%M"]
     offsets = ["", "", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d"]
