@@ -331,3 +331,34 @@ def test_spans_of_months_are_dates_only_where_all_rows_have_them(write, read, re
     assert str(read(write([["when", "n"], *quarters])).frequency) == "quarterly"
     joint = [[f"{d.year}年{'1-' * (d.month == 2)}{d.month}月", 5] for d in MONTHS if d.month > 1]
     assert "'2018年1-2月' is not a date" in refusal(write([["月份", "n"], *joint]))
+
+
+@pytest.mark.parametrize("turn", [list, turned])
+@pytest.mark.parametrize(("blank", "factor"), [(0, 1), (2, 1), (0, 50), (2, 0.7)])
+def test_a_first_or_last_year_that_lacks_its_label_is_not_dropped(write, refusal, turn, blank, factor):
+    grid = [["Year", *(f"{d:%b}" for d in MONTHS[:12])]]
+    for at in range(3):
+        values = [(1000 + 100 * at + month) * (factor if at == blank else 1) for month in range(12)]
+        grid.append(["" if at == blank else 2018 + at, *values])
+    assert "has values but no date" in refusal(write(turn(grid)))
+
+
+@pytest.mark.parametrize("summary", [sum, lambda values: round(sum(values) / 3), lambda values: 4.5])
+@pytest.mark.parametrize("place", [1, 4])
+def test_an_unlabelled_row_of_sums_means_or_percentages_is_ignored(write, read, summary, place):
+    years = [MONTHS[at : at + 12] for at in (0, 12, 24)]
+    grid = [["Year", *(f"{d:%b}" for d in years[0])], *([y[0].year, *map(value, y)] for y in years)]
+    grid.insert(place, ["", *(summary([value(d) for d in month]) for month in zip(*years, strict=True))])
+    assert read(write(grid)).target.to_dict() == expected(MONTHS)
+
+
+def test_nendo_is_a_fiscal_year_in_japanese_and_a_calendar_year_in_chinese(write, read, refusal):
+    def table(name, rows):
+        return write([["年度", "月", name], *rows])
+
+    fiscal = [[d.year - (d.month < 4), d.month, value(d)] for d in FISCAL]
+    assert read(table("入込客数", fiscal)).target.to_dict() == expected(FISCAL)
+    assert "is a fiscal year" in refusal(table("入込客数", sorted(fiscal)))
+    for name, dates in (("入込客数", FISCAL), ("游客人数", MONTHS)):
+        by_calendar = [[d.year, d.month, value(d)] for d in dates]
+        assert read(table(name, by_calendar)).target.to_dict() == expected(dates)

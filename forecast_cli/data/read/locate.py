@@ -206,8 +206,12 @@ def _table_dated_by(grid: Grid, cells: np.ndarray, date: int, across: bool, opti
     used[date] = False
     above = cells[: min(records[0], _TOP)]
     header = header_row(above, date, used)
-    if header is not None and has_values(above[header], date) and as_text(above[header, date])[:1].isdigit():
-        header = None  # A row of data with a mistyped date.
+    if (
+        header is not None
+        and has_values(above[header], date)
+        and re.match(r"\d.", as_text(above[header, date]))
+    ):
+        header = None  # A row of data with a mistyped date. One digit is a numbered column's heading.
     names, header_rows = column_names(above, header, date, used)
     ignored = ignored_rows(grid.where, cells, date, dated, totals, header_rows, across)
 

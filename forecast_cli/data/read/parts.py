@@ -1,6 +1,7 @@
 """The rows of one date as parts of a whole, such as gates: what tells them apart, and which are totals."""
 
 from collections.abc import Collection
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from forecast_cli.data.totals import is_named_total, sums_among
 
 SPARSEST = 10
 """Parts have a row on at least one date in this many. Rarer labels belong to single events, as ticket numbers do."""
+_CODES: WeakKeyDictionary[Table, list[str]] = WeakKeyDictionary()
+"""Each of a table's many series may ask for them."""
 
 
 def combined(key: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -55,8 +58,10 @@ def _are_codes(cells: np.ndarray, date_count: int) -> bool:
 
 def code_columns(table: Table) -> list[str]:
     """Number columns that only label the rows, as station numbers do."""
-    found = part_columns(table, table.records, table.dates, getattr(table.options, "target", None))
-    return [name for name in found if name in table.measures]
+    if table not in _CODES:
+        found = part_columns(table, table.records, table.dates, getattr(table.options, "target", None))
+        _CODES[table] = [name for name in found if name in table.measures]
+    return _CODES[table]
 
 
 def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:

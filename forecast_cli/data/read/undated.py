@@ -9,7 +9,7 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, ngettext
 from forecast_cli.data.read.cells import Cell, each, folded, letter, shown
 from forecast_cli.data.read.dates import not_a_date
-from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.numbers import is_number, number
 from forecast_cli.data.read.spellings import months_named, read_cell
 
 _SUMMARY = re.compile(
@@ -81,7 +81,12 @@ def ignored_rows(
         ):
             # One unlabelled row of numbers below the data is a total.
             unlabelled += [row] if row > last and not label else []
-            if first < row < last or re.search(r"\d", label) or len(unlabelled) > 1:
+            if (
+                first < row < last
+                or re.search(r"\d", label)
+                or len(unlabelled) > 1
+                or (not label and _passes_for_data(cells[row], cells, dated, date))
+            ):
                 wrong = unlabelled[0] if len(unlabelled) > 1 else row
                 raise not_a_date(f"{where}, {line_name(wrong, across)}", cells[wrong, date])
         ignored.append(f"{line_name(row, across)}: {shown(next(cell for cell in cells[row] if cell != ''))}")
@@ -92,6 +97,19 @@ def ignored_rows(
             else ngettext("{count:,} empty row", "{count:,} empty rows", empty)
         )
     return ignored
+
+
+def _passes_for_data(row: np.ndarray, cells: np.ndarray, dated: np.ndarray, date: int) -> bool:
+    """By its values: it is neither the sum nor the mean of the dated rows, nor a row of codes or percentages."""
+    columns = [at for at, cell in enumerate(row) if at != date and is_number(cell)][:24]
+    own, body = each(row[columns], number, float), each(cells[np.ix_(dated, columns)].ravel(), number, float)
+    body = np.ma.masked_invalid(body.reshape(-1, len(columns)))
+    is_summary = np.ma.array(
+        [abs(own - told) <= 0.5 + abs(told) / 1000 for told in (body.sum(0), body.mean(0))]
+    )
+    # A long table may be a part of what was summed. In a short one, a year may dwarf the years of a collapse.
+    fits = ~is_summary.any(0) & ((own <= 2 * body.max(0)) | (len(body) <= 20))
+    return bool(fits.filled(False).mean() > 0.5 and (own >= body.min(0) / 2).filled(False).any())
 
 
 def _reorders(row: list[Cell], headings: list[list[Cell]], date: int) -> bool:

@@ -25,6 +25,7 @@ _IN_TITLE = re.compile(
     r"(?<![\d.])((?:(?:民[國国]|令和|平成) ?(?:\d{1,3}|元)|1[01]\d)年|(?:fy ?)?(?:19|20)\d\d(?:[-/–](?:20)?\d\d)?)"
     r"(?![-/.]\d|(?<=\d)\d|年?比)"
 )
+_JAPANESE = re.compile(r"[ぁ-ヿ]|令和|平成|入込|観光|宿泊|来場|利用者|乗降|乗車")
 
 
 def year_of(cell: Cell) -> int:
@@ -93,6 +94,9 @@ def fiscal_year(
         return first, -(not spans and options.year_named_by == "last_month")
     corner = [folded(cell) for cell in grid.cells[:20, :20].ravel()]
     is_fiscal = any(re.fullmatch(r"fy ?\d*|(fiscal|financial)[ _]?year", text) for text in corner)
+    # 年度 is the calendar year in China. In Japan it is one only if a first year that is cut short shows that.
+    heading = "".join(corner)
+    is_fiscal |= bool(firsts and "年度" in heading and _JAPANESE.search(heading) and orders[0].min() == 1)
     if first == 1 and (spans or is_fiscal):
         raise InputError(
             _(
@@ -106,7 +110,7 @@ def fiscal_year(
         return first, 0
     # Japan names April to March by the year of April. Elsewhere, both ways are usual.
     named_by = options.year_named_by or (
-        "first_month" if first == 4 and re.search("月|年度", "".join(corner)) else None
+        "first_month" if first == 4 and re.search("月|年度", heading) else None
     )
     if named_by is None:
         raise NeedsKeys(
