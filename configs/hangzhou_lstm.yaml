@@ -1,6 +1,7 @@
 # Hangzhou study: keyword selection, then LSTM against BP and ARIMA (simulated data)
 dataset:
   path: ../data/hangzhou/visitors.csv     # simulated; put your own exports in its place
+  holidays: none                          # as in the paper
   search:
     - path: ../data/hangzhou/baidu/*
 keywords:

@@ -1,6 +1,7 @@
 # Hefei study: EMD, then a NAR network per component, for a week of metro rides (simulated data)
 dataset:
   path: ../data/hefei/ridership.csv       # simulated; put your own export in its place
+  holidays: none                          # as in the paper
 decomposition:
   type: emd
   components: 7             # 6 IMFs and a residue

@@ -1,5 +1,5 @@
 # Hefei study on real data: rides on the Shanghai Metro, over the same 272 days
-dataset: {name: shanghai_metro, start: 2018-01-01, end: 2018-09-29}   # downloaded once
+dataset: {name: shanghai_metro, start: 2018-01-01, end: 2018-09-29, holidays: none}   # downloaded once
 decomposition:
   type: emd
   components: 7             # 6 IMFs and a residue

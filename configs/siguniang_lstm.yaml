@@ -1,5 +1,5 @@
 # Hangzhou study on real data: daily visitors to Mount Siguniang, with 8 Baidu keywords
-dataset: {name: siguniang}                 # downloaded once
+dataset: {name: siguniang, holidays: none}   # downloaded once
 keywords:
   - {type: spearman, threshold: 0.77}
   - {type: random_forest, top: 8}

@@ -77,7 +77,7 @@ def init(
             )
         given[key.removeprefix("dataset.")] = value
     if "holidays" in given:
-        given["holidays"] = re.findall(r"[^\s,，\[\]]+", given["holidays"])
+        given["holidays"] = re.findall(r"[^\s,，\[\]]+", re.sub("(?i)^none$", "", given["holidays"]))
         if not all(map(is_place, given["holidays"])):
             raise InputError(
                 _("--set holidays: init takes codes, such as CN, MY-KUL or HK,CN. Add files in the config.")
@@ -326,6 +326,8 @@ def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str
     else:
         lines += [line("  # search: [{path: baidu/*.xlsx}]", _("search-index exports"))]
     holidays = f"  holidays: {flow(places if places[1:] else places[0])}" if places else "  # holidays: CN"
+    if proposal.keys.get("holidays") == []:
+        holidays = "  holidays: none"
     lines += [
         line(holidays, _("a country (CN, US) or region (MY-KUL); often worth more than keywords")),
         line("  # known: [promotion]", _("columns that are known in advance")),

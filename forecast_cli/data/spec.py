@@ -126,7 +126,7 @@ class DatasetSpec(FileOptions):
     known: Annotated[list[str], OneOrMany] = Field([])
     """Columns of the main file that are known in advance."""
     holidays: Annotated[list[HolidaySource], OneOrMany] = Field([])
-    """Countries (CN), regions (MY-KUL) and your own calendar files."""
+    """Countries (CN), regions (MY-KUL) and your own calendar files; or `none`, to say that none is meant."""
     delay: int = Field(0, ge=0, le=1000)
     """Periods by which the target is published later than the search data."""
     frequency: Frequency | None = None
@@ -158,6 +158,11 @@ class DatasetSpec(FileOptions):
                 )
             )
         return name
+
+    @field_validator("holidays", mode="before")
+    @classmethod
+    def _no_holidays(cls, sources: object) -> object:
+        return [] if str(sources).lower() == "none" else sources
 
     @field_validator("exclude", mode="before")
     @classmethod

@@ -136,7 +136,10 @@ def test_the_holidays_in_a_series_tell_its_places(places):
     assert sorted(places_that_show(peaks(*places), Frequency.DAILY)) == list(places)
 
 
-@pytest.mark.parametrize(("given", "is_told"), [([], True), (["US"], True), (["HK"], True), (["CN"], False)])
+@pytest.mark.parametrize(
+    ("given", "is_told"),
+    [(..., True), (["US"], True), (["HK"], True), (["CN"], False), ([], False), ("none", False)],
+)
 def test_holiday_peaks_that_the_config_lacks_get_a_warning(loaded, given, is_told):
-    warnings = loaded(peaks("CN"), "2023-01-01", holidays=given).warnings
+    warnings = loaded(peaks("CN"), "2023-01-01", **({} if given is ... else {"holidays": given})).warnings
     assert ["holidays of CN, which the config lacks" in warning for warning in warnings] == [True] * is_told

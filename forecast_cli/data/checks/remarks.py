@@ -38,7 +38,8 @@ def warnings_on(data: Data, spec: DatasetSpec) -> list[str]:
     for of_each in (map(_incomplete_end, data.datasets), (_slip(dataset, spec) for dataset in data.datasets)):
         found += [warning for warning in of_each if warning][:_MOST_SERIES]
     if data.has_real_dates:
-        found += [_renames(data.datasets), _missing_holidays(data.datasets)]
+        wants_none = "holidays" in spec.model_fields_set and not spec.holidays
+        found += [_renames(data.datasets), None if wants_none else _missing_holidays(data.datasets)]
     return [warning for warning in found if warning]
 
 
