@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from forecast_cli.api.predictions import predict
     from forecast_cli.api.result import Result, load
     from forecast_cli.api.reviews import review
+    from forecast_cli.core.distribution import LEVELS, Prediction
     from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
     from forecast_cli.core.forecaster import Fitted
     from forecast_cli.core.snapshot import Keyword, Snapshot
@@ -21,12 +22,14 @@ if TYPE_CHECKING:
     from forecast_cli.models.regressor import from_sklearn
 
 __all__ = [
+    "LEVELS",
     "Decomposition",
     "Fitted",
     "ForecastError",
     "InputError",
     "Keyword",
     "Model",
+    "Prediction",
     "Result",
     "Selection",
     "Snapshot",
@@ -48,6 +51,7 @@ _HOMES = {
     "api.predictions": ("predict",),
     "api.result": ("Result", "load"),
     "api.reviews": ("review",),
+    "core.distribution": ("LEVELS", "Prediction"),
     "core.errors": ("ForecastError", "InputError", "TooFewRows"),
     "core.forecaster": ("Fitted",),
     "core.snapshot": ("Keyword", "Snapshot"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import pandas as pd
-from pandas.api.types import is_integer_dtype
+from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
 from forecast_cli.api import plugins
 from forecast_cli.config.document import Document, Source
@@ -38,8 +38,9 @@ def read(
 def _as_csv(data: Table) -> bytes:
     """The reader then checks it as it does a file. Floats are written in full, so none changes."""
     frame = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
-    only_counts_rows = frame.index.name is None and is_integer_dtype(frame.index)
-    frame = frame if only_counts_rows else frame.reset_index(allow_duplicates=True)
+    if isinstance(frame.columns, pd.MultiIndex):
+        frame = frame.set_axis(_flat(frame.columns), axis=1)
+    frame = frame if _only_counts_rows(frame) else frame.reset_index(allow_duplicates=True)
     periods = {
         name: column.dt.start_time
         for name, column in frame.items()
@@ -49,3 +50,16 @@ def _as_csv(data: Table) -> bytes:
         frame = frame.copy()
         frame[list(periods)] = pd.DataFrame(periods)
     return frame.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+
+
+def _flat(headings: pd.MultiIndex) -> list[str]:
+    """A level that is the same throughout, as `pivot` leaves one, tells no column from another."""
+    telling = [at for at in range(headings.nlevels) if headings.get_level_values(at).nunique() > 1] or [-1]
+    return [" ".join(str(heading[at]) for at in telling).strip() for heading in headings]
+
+
+def _only_counts_rows(frame: pd.DataFrame) -> bool:
+    if frame.index.name is not None or not is_integer_dtype(frame.index):
+        return False
+    are_years = frame.index.isin(range(1900, 2100)).all() and all(map(is_numeric_dtype, frame.dtypes))
+    return not are_years

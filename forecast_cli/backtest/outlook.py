@@ -1,6 +1,7 @@
 """What a prediction is asked for: how far ahead, and from how fresh a table."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import pandas as pd
 
@@ -42,6 +43,8 @@ class Outlook:
                     horizon=self.horizon,
                 )
             )
+        if not isinstance(self.max_age, Real | None):
+            raise InputError(_("max_age: give a number of days, not {given!r}.", given=self.max_age))
         if self.until:
             try:
                 typed_period(self.until)

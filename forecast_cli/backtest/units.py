@@ -145,6 +145,14 @@ def _panel_at(datasets: tuple[Dataset, ...], back: int, horizon: int) -> Panel |
     return Panel(tuple(snapshots)) if len(snapshots) > 1 else None
 
 
+def _by_step(values: Array, snapshot: Snapshot, name: str) -> Array:
+    """What a plug-in gives is checked here, where it still fails alone."""
+    values = np.asarray(values, float)
+    if values.shape != (snapshot.horizon,) or not np.isfinite(values).all():
+        raise ForecastError(_("its `{name}` needs a finite number for every step", name=name))
+    return values
+
+
 class _Running:
     """A fit that is part of the way through its origins."""
 
@@ -195,12 +203,14 @@ class _Running:
         outcome, predictions = self.outcome, self.predictions
         if self.fit.explains:
             outcome.details = fitted.details()
-            outcome.pieces = fitted.explanation(last) if len(last) == len(self.dataset) else {}
+            pieces = fitted.explanation(last) if len(last) == len(self.dataset) else {}
+            outcome.pieces = {name: _by_step(values, last, name) for name, values in pieces.items()}
         outcome.forecasts = np.array([prediction.point for prediction in predictions], dtype=float)
         outcome.ceilings = np.array(self.ceilings)
         if all(prediction.quantiles is not None for prediction in predictions):
             outcome.quantiles = np.array([prediction.quantiles for prediction in predictions], dtype=float)
-            outcome.carry_over = predictions[-1].carry_over
+            if (carry_over := predictions[-1].carry_over) is not None:
+                outcome.carry_over = _by_step(carry_over, last, "carry_over")
             if (
                 outcome.quantiles.shape[1:] != (len(LEVELS), last.horizon)
                 or not np.isfinite(outcome.quantiles).all()

@@ -16,6 +16,7 @@ import yaml
 from pydantic import BaseModel
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.options import Options, type_name
 from forecast_cli.core.text import N_, _, follow
 
 MAX_BYTES = 256 * 1024
@@ -97,7 +98,7 @@ class Document:
     def overridden(self, assignments: Sequence[str]) -> "Document":
         """A copy with each `--set key=value` applied."""
         changed = copy.deepcopy(self)
-        for assignment in assignments:
+        for assignment in [assignments] if isinstance(assignments, str) else assignments:
             dotted, equals, text = assignment.partition("=")
             place = f"--set {assignment}"
             if not equals or not dotted.strip():
@@ -206,6 +207,8 @@ class Document:
 
 def _as_typed(value: Any) -> Any:
     """Python's values as the text that a file would hold, so that both pass through the same checks."""
+    if isinstance(value, type) and issubclass(value, Options) and "type" in value.model_fields:
+        return type_name(value)
     if isinstance(value, BaseModel):
         value = value.model_dump(exclude_unset=True) | value.model_dump(include={"type"})
     if isinstance(value, Mapping):

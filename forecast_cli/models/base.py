@@ -106,9 +106,13 @@ class Model(Options):
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         # A constant has no scale to standardise by, and nothing to learn.
-        return (
-            Constant(snapshot.dates[snapshot.origin]) if is_constant(snapshot) else self.learn(snapshot, rng)
-        )
+        if is_constant(snapshot):
+            return Constant(snapshot.dates[snapshot.origin])
+        if not isinstance(fitted := self.learn(snapshot, rng), Fitted):
+            raise ForecastError(
+                _("`learn` must return an fc.Fitted, not a {kind}", kind=type(fitted).__name__)
+            )
+        return fitted
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Fit to a target that varies. All randomness comes from `rng`."""

@@ -9,8 +9,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, create_model
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
 from forecast_cli.models.window import Network, WindowModel
 
 
@@ -49,6 +51,10 @@ def from_sklearn(name: str, regressor: Any) -> type[Regressor]:
     """A model class of type `name`. The estimator's plain parameters become its options."""
     from sklearn.base import clone
 
+    if isinstance(regressor, type) or not hasattr(regressor, "get_params"):
+        raise InputError(
+            _('from_sklearn takes a name and an estimator, as in from_sklearn("ridge", Ridge()).')
+        )
     options = {
         key: value
         for key, value in regressor.get_params().items()

@@ -90,6 +90,9 @@ def test_a_sweep_gives_a_result_for_each_value():
         (lambda: fc.run(park()), "a config is a path or a dict"),
         (lambda: fc.run(CONFIG, park(), jobs=0), "jobs"),
         (lambda: fc.predict(CONFIG, park(), horizon=0), "horizon"),
+        (lambda: fc.predict(CONFIG, park(), max_age="3"), "max_age"),
+        (lambda: fc.run(CONFIG, park(), overrides="split.horizon=0"), "split.horizon=0"),
+        (lambda: fc.from_sklearn("mine", dict), "a name and an estimator"),
     ],
 )
 def test_mistakes_raise_our_own_errors(call, told):
@@ -106,5 +109,22 @@ def test_a_prediction_that_failed_says_why():
 def test_importing_the_package_imports_no_library():
     code = "import sys, forecast_cli; assert not {'numpy', 'pandas', 'pydantic'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
-    assert all(getattr(fc, name) for name in fc.__all__)
+    assert all(hasattr(fc, name) for name in fc.__all__)
     assert forecast("--version").status == 0
+
+
+def test_numbered_columns_an_index_of_years_and_a_pivot_are_read_as_they_look():
+    def read(frame, **dataset):
+        return (
+            fc.predict({"dataset": dataset, "model": "naive", "intervals": False}, frame)
+            .tables["data"]
+            .dropna(subset="actual")
+        )
+
+    visitors = park()["visitors"].tolist()
+    assert read(park().set_axis(range(4), axis=1), target=1)["actual"].tolist() == visitors
+    assert read(pd.Series(visitors[:20], range(2000, 2020)))["date"].dt.year.tolist() == list(
+        range(2000, 2020)
+    )
+    wide = park().melt("date", var_name="gate").pivot(index="date", columns="gate")
+    assert read(wide, series="all").query("series == 'visitors'")["actual"].tolist() == visitors

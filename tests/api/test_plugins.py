@@ -18,7 +18,7 @@ from forecast_cli.testing import ModelContract
 from tests.running import Project, examples, forecast, park
 
 pytestmark = pytest.mark.usefixtures("own_registry")
-REGRESSOR, MODEL, OTHER_PARTS, TESTS = examples("plugins.md")
+REGRESSOR, MODEL, RANGES, OTHER_PARTS, TESTS = examples("plugins.md")
 ALL_PARTS = {
     "dataset": {"search": {"columns": "all"}},
     "model": {"type": "ridge", "tune": {"alpha": [0.1, 10]}},
@@ -139,3 +139,37 @@ def test_a_faulty_file_is_named_with_its_cause(plugin, code, told):
     plugin.write_text(code, encoding="utf-8")
     ended = forecast("list", "--plugin", plugin)
     assert (ended.status, told in ended.err) == (2, True), ended.err
+
+
+def manuals_model():
+    names = {"__name__": __name__}
+    exec(RANGES, names)
+    return names["Recent"], names["FittedRecent"]
+
+
+def test_a_model_gives_its_own_ranges_and_pieces(tmp_path):
+    config = {"dataset": {"target": "visitors"}, "model": manuals_model()[0]}
+    result = fc.predict(config, park(), horizon=3)
+    visitors = park()["visitors"]
+    shown = result.forecasts[["lower_95", "lower_80", "forecast", "upper_80", "upper_95"]]
+    np.testing.assert_allclose(shown, [visitors[-28:].quantile([0.025, 0.1, 0.5, 0.9, 0.975])] * 3)
+    pieces = result.tables["explain"].groupby("effect")["change"].first().to_dict()
+    level = visitors.median()
+    assert pieces == pytest.approx({"level": level, "lately": visitors[-28:].median() - level})
+    assert "lately" in (result.save(tmp_path) / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "told"),
+    [
+        ("learn", None, "must return an fc.Fitted"),
+        ("explanation", {"odd": [1, 2]}, "its `odd` needs a finite number"),
+        ("distributions", [fc.Prediction(np.ones(3), np.ones((3, 25)))], "every level and step"),
+        ("distributions", [fc.Prediction(np.ones(3), np.ones((25, 3)), 0.5)], "its `carry_over` needs"),
+    ],
+)
+def test_a_model_that_returns_the_wrong_thing_fails_with_the_cause(method, result, told):
+    model, fitted = manuals_model()
+    setattr(model if method == "learn" else fitted, method, lambda *given: result)
+    config = {"dataset": {"target": "visitors"}, "model": "recent"}
+    assert told in fc.predict(config, park(), horizon=3).failures[0].cause

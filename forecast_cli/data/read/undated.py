@@ -102,7 +102,7 @@ def ignored_rows(
 def _passes_for_data(row: np.ndarray, cells: np.ndarray, dated: np.ndarray, date: int) -> bool:
     """By its values: it is neither the sum nor the mean of the dated rows, nor a row of codes or percentages."""
     columns = [at for at, cell in enumerate(row) if at != date and is_number(cell)][:24]
-    own, body = each(row[columns], number, float), each(cells[np.ix_(dated, columns)].ravel(), number, float)
+    own, body = each(row[columns], number, float), each(cells[:, columns][dated].ravel(), number, float)
     body = np.ma.masked_invalid(body.reshape(-1, len(columns)))
     is_summary = np.ma.array(
         [abs(own - told) <= 0.5 + abs(told) / 1000 for told in (body.sum(0), body.mean(0))]
