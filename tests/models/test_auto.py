@@ -36,7 +36,7 @@ def test_weights_follow_each_members_errors_at_earlier_origins():
     }
     table = replace(fitted, members=members).details()["weights"]
     assert list(table["error"]) == pytest.approx([4, 300], rel=0.25)
-    assert table["weight"][1] < 0.005
+    assert table["weight"][1] < 0.02
     assert replace(fitted, members=members).predict(snapshot) == pytest.approx(
         np.full(2, table["weight"] @ [100, 400])
     )

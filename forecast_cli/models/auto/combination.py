@@ -14,7 +14,7 @@ from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.hours import FittedHours
 from forecast_cli.models.calendar.projection import Projecting, Projection, outcomes, record_origins
 
-SHARPNESS = 3
+SHARPNESS = 2
 """A weight is its prior over this power of the member's error, given a long record..."""
 HALF_TRUST = 4
 """...and over half that power when the record holds this many horizons that do not overlap."""

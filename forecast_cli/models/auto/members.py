@@ -53,5 +53,6 @@ def _of_seasons(snapshot: Snapshot) -> tuple[FittedCalendar, dict[str, Member]]:
         "calendar, additive": Member(fit("changing", 3, 6), lambda snapshot: 0.2 * soon(snapshot)),
     }
     if main.scale.shift is not None:
-        members["recovery"] = Member(recovery.Recovery(main), recovery.relevance)
+        for name, course in recovery.COURSES.items():
+            members[name] = Member(recovery.Recovery(main, course), course.relevance)
     return main, members

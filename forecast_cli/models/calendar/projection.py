@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forecast_cli.core.bounds import floor
 from forecast_cli.core.distribution import Prediction, or_zero
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.periods import YEAR
@@ -104,7 +105,9 @@ def finished(demand: Prediction, snapshot: Snapshot) -> Prediction:
     """Within the capacity and the closures. One with no known end may end at any step."""
     reading = reading_of(snapshot)
     assert demand.quantiles is not None
-    quantiles = reading.closures.applied(np.minimum(demand.quantiles, reading.capacity), open_ended=False)
+    quantiles = reading.closures.applied(
+        demand.quantiles.clip(floor(snapshot), reading.capacity), open_ended=False
+    )
     if lasted := reading.closures.open_ended:
         quantiles = or_zero(quantiles, lasted / (lasted + np.arange(snapshot.horizon) + 0.5))
     return Prediction(counted(demand.point, snapshot), quantiles, demand.carry_over)
