@@ -1,6 +1,7 @@
 """Totals of a prediction, over its holiday breaks and over its whole horizon. Their ranges are those of its paths."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +11,19 @@ import pandas as pd
 from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.core.distribution import RANGES, around, range_of
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.stretches import stretches
 from forecast_cli.runs.last_year import as_counted, break_a_year_before, year_in_periods
 from forecast_cli.scoring.paths import passes, quantiles_of
 
 Row = dict[str, object]
+
+
+def _joined(names: np.ndarray) -> np.ndarray:
+    """Where two places' breaks overlap they are one, under the name that has more days over the years."""
+    days, joined = Counter(names), names.copy()
+    for first, stop in stretches(names != ""):
+        joined[first:stop] = max(names[first:stop], key=days.__getitem__)
+    return joined
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,7 @@ class Totals:
         names = dataset.calendar_columns(rows[-1] + 2).get("holiday")
         if names is None or not dataset.frequency.by_day:
             return []
+        names = _joined(names)
         totals: list[Row] = []
         for name, group in itertools.groupby(range(len(rows)), key=lambda step: names[rows[step]]):
             if not name:

@@ -14,6 +14,7 @@ from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.files import sha256
+from forecast_cli.core.names import TOTAL
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
@@ -207,7 +208,8 @@ def _whose(rows: pd.DataFrame) -> str:
     models = _(", ").join(rows["model"].unique())
     if "series" not in rows:
         return models
-    return _("{model} on {series}", model=models, series=listed(rows["series"].unique(), 3))
+    names = [_("total") if name == TOTAL else name for name in rows["series"].unique()]
+    return _("{model} on {series}", model=models, series=listed(names, 3))
 
 
 def _model_notes(notes: pd.DataFrame) -> list[str]:

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import forecast_cli as fc
 from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast, park
 
@@ -231,3 +232,11 @@ def test_every_command_shows_the_warnings_on_the_data(project):
     for ended in (init, forecast("check", project.config), project.run(), project.predict()):
         assert ended.status == 0 and "warning: The last value of visitors" in ended.err
     assert "The last value" in RunFolder(project.runs[0]).manifest().warnings[0]
+
+
+def test_two_places_share_one_spring_festival():
+    days = pd.date_range("2024-01-01", "2026-01-31")
+    frame = pd.DataFrame({"date": days, "visitors": 1000 + days.day_of_week})
+    config = {"dataset": {"holidays": ["HK", "CN"]}, "model": "naive", "intervals": False}
+    (row,) = fc.predict(config, frame, horizon=28).tables["breaks"].itertuples()
+    assert (str(row.start.date()), row.periods, row.last_year_periods) == ("2026-02-15", 9, 8)

@@ -49,7 +49,7 @@ def test_init_finds_the_target_the_keywords_and_their_shared_span(forecast, writ
     dataset = data.datasets[0]
     assert (dataset.target.name, sorted(dataset.search), len(dataset)) == ("游客量", ["灵隐寺", "西湖"], 70)
     assert (config.dataset.holidays, config.dataset.start, config.split.test) == (["CN"], None, 14)
-    assert "end: 2024-03-10" in said and "游客量 looks like the target" in said
+    assert "end: 2024-03-10" in said and "游客量应为预测对象" in said
     text = Path("work/park.yaml").read_text(encoding="utf-8")
     assert "model: auto" in text and "../数据 [新]/baidu/*.xlsx" in text
 

@@ -22,7 +22,9 @@ def of_one_model(view: View, name: str) -> tuple[pd.DataFrame, str]:
     keys = [key for key in ("model", "series") if key in rows]
     first = rows[keys].iloc[0]
     rows = rows[(rows[keys] == first).all(axis="columns")]
-    whose = _("{model} on {series}", **first.to_dict()) if "series" in keys else first["model"]
+    whose = first["model"]
+    if "series" in keys:
+        whose = _("{model} on {series}", model=whose, series=view.label(first["series"]))
     return rows.drop(columns=keys).dropna(axis="columns", how="all"), whose
 
 
