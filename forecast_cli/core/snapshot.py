@@ -18,6 +18,7 @@ Forecast = Array
 """One value for each step of the horizon."""
 CALENDAR_PREFIX = "calendar:"
 """Starts the name of each known column that comes from `holidays:`."""
+NO_DATES = pd.DatetimeIndex([])
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Keyword:
     """Periods past the origin that are already published."""
     leads: tuple[int, ...] = ()
     """The leads that a stage chose. With none, models take the newest values."""
+
+
+def through(some: pd.DatetimeIndex, dates: pd.DatetimeIndex, origin: int) -> pd.DatetimeIndex:
+    return some[some <= dates[origin]] if len(some) else some
 
 
 def _sealed(values: np.ndarray) -> np.ndarray:
@@ -64,6 +69,8 @@ class Snapshot:
     """Its label, in a run of many series."""
     panel: "Panel | None" = None
     """The run's series at the same date, for a model that sets `reads_panel`."""
+    withheld: pd.DatetimeIndex = field(default_factory=lambda: NO_DATES)
+    """Gaps that are no sign of a closure: they are under `exclude`, or inside a total for the year to date."""
 
     def __post_init__(self) -> None:
         for name in ("target", "observed", "search", "known", "vintages"):
@@ -99,6 +106,7 @@ class Snapshot:
         rows, reach = origin + 1, origin + 1 + self.horizon
         return replace(
             self,
+            withheld=through(self.withheld, self.dates, origin),
             dates=self.dates[:reach],
             target=self.target[:rows],
             observed=self.observed[:rows],

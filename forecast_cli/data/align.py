@@ -115,7 +115,9 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
     work.changes.prefilled = max(work.changes.prefilled, found.prefilled)
     if not others:  # With thousands of series, even empty tables take time to join.
         empty = pd.DataFrame(np.empty((len(target), 0)), target.index, _NO_COLUMNS)
-        return Dataset(clock.frequency, target, empty, empty, series=table.series, doubts=doubts)
+        return Dataset(
+            clock.frequency, target, empty, empty, series=table.series, doubts=doubts, withheld=found.withheld
+        )
     parts = []
     for other in others:
         _require_known_weeks(table, other, spec)
@@ -171,7 +173,16 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
             doubts = None if doubts is None else doubts.loc[: len(target) - 1]
             work.changes.ended_keywords |= dict.fromkeys(lacking)
         _require_coverage(target, search, known, others, clock.frequency)
-    return Dataset(clock.frequency, target, search, known, ahead, series=table.series, doubts=doubts)
+    return Dataset(
+        clock.frequency,
+        target,
+        search,
+        known,
+        ahead,
+        series=table.series,
+        doubts=doubts,
+        withheld=found.withheld,
+    )
 
 
 def _require_coverage(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot, published
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
 from forecast_cli.core.text import _
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.completeness import Doubts
@@ -31,6 +31,8 @@ class Dataset:
     """Its label, when a config has many series."""
     doubts: Doubts | None = None
     """By row: the sums that lack a part, each with its `value`. `target` has them as hindsight judges them."""
+    withheld: pd.DatetimeIndex = field(default_factory=lambda: NO_DATES)
+    """Gaps that are no sign of a closure."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -97,6 +99,7 @@ class Dataset:
             known=np.column_stack([self._known_through(dates), *inputs.values()]),
             calendar=calendar,
             series=self.series,
+            withheld=through(self.withheld, dates, origin),
         )
 
     def _known_through(self, dates: pd.DatetimeIndex) -> Array:

@@ -32,6 +32,8 @@ class Target:
     doubts: Doubts | None
     prefilled: int
     """The zeros at its end that were taken for blanks."""
+    withheld: pd.DatetimeIndex
+    """The gaps that `exclude` or `cumulative` made."""
 
 
 def frequency_for(table: RawTable, spec: DatasetSpec) -> Frequency:
@@ -81,7 +83,15 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         doubts = doubts.assign(since=doubts["since"] - first, until=doubts["until"] - first)
         doubts = doubts.set_axis(doubts.index - first) if len(doubts) else None
     target = pd.Series(_spread(values, every), index, name=name)
-    return Target(target, clock, first, doubts, len(typed) - rows)
+    is_withheld = spec.cumulative == "year" or _is_excluded(index, clock, spec)
+    return Target(
+        target,
+        clock,
+        first,
+        doubts,
+        len(typed) - rows,
+        index[np.isnan(target.to_numpy()) & np.asarray(is_withheld, bool)],
+    )
 
 
 def _own_periods(

@@ -93,7 +93,8 @@ class Totals:
         """`change` is per period, since a break's length differs between years."""
         dataset, total = self.model.fit.dataset, np.nan
         if len(earlier) and earlier[0] >= 0 and earlier[-1] < len(dataset):
-            total = as_counted(dataset.target.to_numpy(float), dataset.frequency)[earlier].sum()
+            counted = as_counted(dataset.target.to_numpy(float), dataset.frequency)
+            total = np.where(dataset.target.index.isin(dataset.withheld), np.nan, counted)[earlier].sum()
         return {
             "last_year": total,
             "last_year_periods": np.nan if np.isnan(total) else len(earlier),

@@ -83,3 +83,17 @@ def test_later_rows_never_change_a_snapshot(tmp_path, aggregate, freq, count, fr
         # It may end at an earlier whole period.
         after = replace(after, target=after.target.reindex(before.target.index))
         assert_same_snapshot(before.as_of(origin, 1), after.as_of(origin, 1))
+
+
+def test_gaps_that_the_config_made_are_told_from_those_with_no_rows(write, read):
+    months = pd.date_range("2021-01-01", "2022-12-01", freq="MS")
+    rows = [["month", "n"], *([f"{d:%Y-%m}", 100 * d.month] for d in months if d.month > 1)]
+
+    def withheld(origin=21, **keys):
+        snapshot = read(write(rows), **keys).as_of(21, 1).rewind(origin)
+        return list(snapshot.withheld.strftime("%Y-%m"))
+
+    assert withheld(cumulative="year") == ["2022-01", "2022-02"]
+    excluded = {"cumulative": "none", "exclude": [("2021-05", "2021-05"), ("2022-05", "2022-05")]}
+    assert withheld(**excluded) == ["2021-05", "2022-05"]
+    assert withheld(origin=10, **excluded) == ["2021-05"]

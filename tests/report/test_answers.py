@@ -127,3 +127,10 @@ def test_a_low_season_is_no_collapse():
     year = np.r_[np.full(304, 10.0), np.ones(60)]
     results = backtest(dataset_of(weekly_pattern(3 * 364) * np.tile(year, 3)), split={"test": 40})
     assert not any("unlike" in sentence for sentence in answer(View(results)))
+
+
+def test_months_that_a_total_for_the_year_to_date_hides_are_not_last_years_zeros():
+    months = pd.date_range("2020-01-01", "2023-12-01", freq="MS")
+    frame = pd.DataFrame({"month": months, "n": 100 * months.month})[months.month > 1]
+    config = {"dataset": {"cumulative": "year"}, "model": "naive", "intervals": False}
+    assert pd.isna(fc.predict(config, frame, horizon=3).tables["totals"]["last_year"].item())

@@ -100,7 +100,7 @@ def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
 
 def _unknown_column(name: str, path: Path) -> InputError:
     spellings = [*_COLUMNS, *chain(*_COLUMNS.values())]
-    if near := get_close_matches(folded(name), spellings, 1):
+    if near := get_close_matches(folded(name), spellings, 1, cutoff=0.8):
         return InputError(
             _(
                 "{path}: a calendar file has no column {name!r}. Did you mean {near!r}?",
