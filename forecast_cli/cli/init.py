@@ -136,6 +136,8 @@ def _copy_example(name: str, output: Path | None) -> None:
             _("there is no example {name!r}. Choose from: {names}.", name=name, names=_(", ").join(examples))
         )
     config, text = output or Path(source.name), source.read_text(encoding="utf-8")
+    if current_language() != "en":
+        text += f"language: {current_language()}\n"
     _refuse_existing(config)
     needed = [
         file

@@ -26,7 +26,7 @@ class TooFewRows(ForecastError):
     def __str__(self) -> str:
         needed, given, advice = self.args
         shortage = _("too few rows: {needed} needed, {given} given", needed=needed, given=given)
-        return f"{shortage}; {advice}" if advice else shortage
+        return _("{shortage}; {advice}", shortage=shortage, advice=advice) if advice else shortage
 
 
 @dataclass(frozen=True, kw_only=True)

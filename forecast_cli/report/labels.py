@@ -31,7 +31,10 @@ _KNOWN = {
     N_("no search series"), N_("it is all zero or empty"), N_("it is constant"),
     # Members of `auto`.
     N_("calendar, with trees"), N_("calendar, steady growth"), N_("calendar, changing growth"),
-    N_("calendar, additive"), N_("recovery"), N_("chronos, given the calendar's effects"),
+    N_("calendar, additive"), N_("calendar"), N_("chronos, given the calendar's effects"),
+    N_("recovery, at its latest pace"), N_("recovery, at its usual pace"), N_("recovery, back to the old level"),
+    # Components.
+    N_("trend"), N_("season"), N_("remainder"), N_("residue"), N_("rest"),
     # Headings of the tables that are shown as they were stored.
     N_("model"), N_("series"), N_("component"), N_("member"), N_("weight"), N_("error"), N_("effect"),
     N_("change"), N_("setting"), N_("settings"), N_("chosen"), N_("train"), N_("validation"), N_("gradient"),

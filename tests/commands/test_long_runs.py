@@ -96,6 +96,11 @@ def test_dask(project, plain, cluster):
     assert tables_of(project.runs[0]) == plain
 
 
+def test_dask_workers_speak_the_language_of_the_command(project, cluster):
+    options = ["--set", "model={type: nar, lags: 300}", "--language", "zh"]
+    assert "数据行数不足" in prepared(project).run("--scheduler", cluster.scheduler_address, *options).err
+
+
 def test_dask_with_a_worker_killed_midway(project, plain, cluster, monkeypatch):
     worker = psutil.Process(cluster.workers[0].pid)
     after_fit(monkeypatch, 3, worker.kill)

@@ -49,7 +49,11 @@ def joined(tables: list[Table]) -> Table:
         columns={name: column(name) for name in names},
         lines=np.concatenate([table.records for table in tables]),
         headings=None,
-        ignored=tuple(f"{table.where}, {line}" for table in tables for line in table.ignored),
+        ignored=tuple(
+            _("{where}, {position}", where=table.where, position=line)
+            for table in tables
+            for line in table.ignored
+        ),
         parts=tuple(tables),
         part_of=np.repeat(np.arange(len(tables)), [len(table.dates) for table in tables]),
     )

@@ -189,7 +189,11 @@ def _no_dates(grid: Grid, options: FileOptions) -> NoTable:
 
 def _table_dated_by(grid: Grid, cells: np.ndarray, date: int, across: bool, options: FileOptions) -> Table:
     """The table whose dates are in column `date`."""
-    dates = read_dates(cells[:, date], lambda at: f"{grid.where}, {line_name(at, across)}", options)
+    dates = read_dates(
+        cells[:, date],
+        lambda at: _("{where}, {position}", where=grid.where, position=line_name(at, across)),
+        options,
+    )
     totals = period_totals(cells[:, date], dates)
     dated = ~np.isnat(dates) & ~totals
     # A date that stands alone above the header is part of the title.

@@ -190,7 +190,7 @@ def _with_years(
     else:
         return None
     if len(lacking := rows[years[rows] == 0]):
-        place = f"{grid.where}, {line_name(lacking[0], turned)}"
+        place = _("{where}, {position}", where=grid.where, position=line_name(lacking[0], turned))
         cell = shown((grid.cells.T if turned else grid.cells)[lacking[0], at])
         raise NeedsKeys(
             _(

@@ -82,7 +82,7 @@ class Table:
     def place(self, record: int, name: str | None = None) -> str:
         """The file, and where in it a record or one of its cells is."""
         position = self.position(record, name)
-        return position if self.parts else f"{self.where}, {position}"
+        return position if self.parts else _("{where}, {position}", where=self.where, position=position)
 
     def position(self, record: int, name: str | None = None) -> str:
         line = int(self.lines[record])

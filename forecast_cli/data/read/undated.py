@@ -88,7 +88,10 @@ def ignored_rows(
                 or (not label and _passes_for_data(cells[row], cells, dated, date))
             ):
                 wrong = unlabelled[0] if len(unlabelled) > 1 else row
-                raise not_a_date(f"{where}, {line_name(wrong, across)}", cells[wrong, date])
+                raise not_a_date(
+                    _("{where}, {position}", where=where, position=line_name(wrong, across)),
+                    cells[wrong, date],
+                )
         ignored.append(f"{line_name(row, across)}: {shown(next(cell for cell in cells[row] if cell != ''))}")
     if empty := len(undated) - len(filled):
         ignored.append(

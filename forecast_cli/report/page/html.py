@@ -101,7 +101,11 @@ def _words() -> dict[str, Any]:
     }
     names = {"shortDays": [SHORT_WEEKDAYS[-1], *SHORT_WEEKDAYS[:-1]], "shortMonths": list(SHORT_MONTHS)}
     dates = {key: list(map(shown_label, labels)) for key, labels in names.items()}
-    return {"picker": _("What the chart shows"), "plotly": {"dictionary": buttons, "format": dates}}
+    return {
+        "full_stop": _("."),
+        "picker": _("What the chart shows"),
+        "plotly": {"dictionary": buttons, "format": dates},
+    }
 
 
 def _plotly() -> str:

@@ -32,7 +32,7 @@ def components(view: View, gallery: Gallery) -> None:
         trace(grid[0], parts.sum(axis="columns"))
         for axes, (_name, values) in zip(grid[1:], parts.items(), strict=True):
             trace(axes, values, colour="C0")
-        for axes, heading in zip(grid, [_("series"), *parts], strict=True):
+        for axes, heading in zip(grid, [_("series"), *map(shown_label, parts)], strict=True):
             axes.set_ylabel(label(heading, 16), rotation=0, ha="right", va="center")
             over_time(axes, 10, 2)
         canvas.align_ylabels()
