@@ -32,7 +32,7 @@ messages:
 	mkdir -p build
 	$(BIN)/pybabel --quiet extract --add-location file --project forecast-cli --output build/messages.pot forecast_cli
 	$(BIN)/pybabel --quiet update --input-file build/messages.pot --output-file forecast_cli/core/locale/zh.po \
-	  --locale zh --no-wrap --no-fuzzy-matching --ignore-obsolete
+	  --locale zh --no-wrap --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
 
 # Proves the lower bounds in pyproject.toml, but for torch's, whose old wheels would bring CUDA along.
 FLOORS ?= build/floors
