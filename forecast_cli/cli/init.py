@@ -1,36 +1,22 @@
 """`forecast init`."""
 
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median_high
 from typing import Any
 
+from forecast_cli.cli.first_config import config_text, first_split
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
 from forecast_cli.core.options import as_list
-from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, current_language, follow, listed
-from forecast_cli.data.checks.remarks import in_yaml
-from forecast_cli.data.checks.renames import likely_renames
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.places import is_place
 from forecast_cli.data.proposal import Proposal, propose
 from forecast_cli.data.read.formats import matching_files
 
-_SPLITS = {
-    Frequency.DAILY: (7, 7, 364, 28),
-    Frequency.WEEKLY: (4, 1, 52, 4),
-    Frequency.MONTHLY: (3, 1, 24, 1),
-    Frequency.QUARTERLY: (2, 1, 8, 1),
-    Frequency.YEARLY: (1, 1, 5, 1),
-}
-"""The horizon, the step, the longest test and the refit."""
-_DAYS_WITHIN_DAY = (1, 1, 28, 7)
-"""The same for hours and minutes, in days."""
 _OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
 _SETTABLE = (
     "date_format",
@@ -169,8 +155,8 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     except NeedsKeys as error:
         raise InputError("\n".join([str(error), *_as_options(error)])) from None
     dataset = proposal.data.datasets[0]
-    split = _split(proposal)
-    _create(output, _config_text(proposal, split, output.resolve().parent).encode("utf-8"))
+    split = first_split(proposal)
+    _create(output, config_text(proposal, split, output.resolve().parent).encode("utf-8"))
 
     frequency, keywords = dataset.frequency, list(dataset.search)
     console.say(
@@ -256,99 +242,3 @@ def _as_options(error: NeedsKeys) -> list[str]:
             _("Run init without this file, then add it to the config with that key: `{entry}`.", entry=entry)
         ]
     return [_("Give init {options}", options=_(" or ").join(options))]
-
-
-def _split(proposal: Proposal) -> dict[str, int]:
-    """The last fifth is the test, up to a year or two, if that leaves a season to train on."""
-    rows = median_high(map(len, proposal.data.datasets))
-    frequency = proposal.data.datasets[0].frequency
-    horizon, step, longest, refit = _SPLITS.get(frequency) or map(frequency.periods, _DAYS_WITHIN_DAY)
-    if rows < 5:
-        raise InputError(
-            " ".join([_("too few rows: 5 needed, {rows} given.", rows=rows), *proposal.reasons[-1:]])
-        )
-    test = min(rows // 5, longest)
-    if rows > frequency.season:
-        test = min(test, rows - frequency.season)
-    else:
-        proposal.reasons.append(
-            _(
-                "seasonal_naive, the baseline of every run, needs {length} before the test, so it will be "
-                "reported as failed.",
-                length=frequency.counted(frequency.season),
-            )
-        )
-    if test < horizon:
-        horizon = step = 1
-    return {"test": test - (test - horizon) % step, "horizon": horizon, "step": step, "refit": refit}
-
-
-def _config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
-    def portable(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: portable(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [portable(item) for item in value]
-        if not isinstance(value, Path):
-            return value
-        # A file that shares no folder with the config will not move with it.
-        nearby = value.parts[:2] == folder.parts[:2] or value.is_relative_to(folder)
-        return Path(os.path.relpath(value, folder) if nearby else value).as_posix()
-
-    def flow(value: Any) -> str:
-        return in_yaml(portable(value))
-
-    def line(text: str, comment: str) -> str:
-        return f"{text:<28}  # {comment}"
-
-    keys, frequency = dict(proposal.keys), proposal.data.datasets[0].frequency
-    searches, places = keys.pop("search", []), keys.pop("holidays", [])
-    comments = {
-        "end": _("later rows are not read; move or remove it as you add data"),
-        "ends_with_keywords": _("the backtest stops where they do; `predict` goes on without them"),
-        "total": _("adds the series `total`; remove it if the series do not add up to anything"),
-        "cumulative": _("whether the file holds totals for the year to date"),
-    }
-    lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read.")]
-    if current_language() != "en":
-        lines.append(line(f"language: {current_language()}", _("of reports and messages: en or zh")))
-    lines.append("dataset:")
-    for key, value in keys.items():
-        text = f"  {key}: {flow(value)}"
-        lines.append(line(text, comments[key]) if key in comments else text)
-    if renames := likely_renames(proposal.data.datasets):
-        lines += [line(f"  # rename: {flow(renames)}", _("if only the name changed"))]
-    if searches:
-        lines += [line("  search:", _("search-index series; models see only their past"))]
-        lines += [f"    - {flow(entry)}" for entry in searches]
-        if proposal.has_terminals:
-            lines += ["    # " + _("For PC and mobile apart, add to an entry: terminals: [pc, mobile]")]
-        if proposal.other_series and "path" in searches[0]:
-            lines += [line("    # - {columns: all}", _("the main file's other columns"))]
-    else:
-        lines += [line("  # search: [{path: baidu/*.xlsx}]", _("search-index exports"))]
-    holidays = f"  holidays: {flow(places if places[1:] else places[0])}" if places else "  # holidays: CN"
-    if proposal.keys.get("holidays") == []:
-        holidays = "  holidays: none"
-    lines += [
-        line(holidays, _("a country (CN, US) or region (MY-KUL); often worth more than keywords")),
-        line("  # known: [promotion]", _("columns that are known in advance")),
-        line("model: auto", _("`forecast list` shows the others")),
-        "split:",
-        line(
-            f"  test: {split['test']}",
-            _("models are scored on the last {length}", length=frequency.counted(split["test"])),
-        ),
-        line(
-            f"  horizon: {split['horizon']}",
-            _("{length} forecast at a time", length=frequency.counted(split["horizon"])),
-        ),
-        line(
-            f"  step: {split['step']}",
-            _("{length} between forecasts", length=frequency.counted(split["step"])),
-        ),
-        line(
-            f"  refit: {split['refit']}", _("{length} between fits", length=frequency.counted(split["refit"]))
-        ),
-    ]
-    return "\n".join(lines) + "\n"

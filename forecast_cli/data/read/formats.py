@@ -1,30 +1,27 @@
 """From a CSV, TSV, Excel or JSON file to grids of cells."""
 
 import csv
-import datetime
 import glob
 import io
 import itertools
-import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Cell, Grid, each, position_of, trimmed
+from forecast_cli.data.read.cells import Grid, each, position_of, trimmed
+from forecast_cli.data.read.json_tables import json_grid
+from forecast_cli.data.read.typed import typed_cells
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -89,7 +86,7 @@ def read_grids(
             _("{file} holds HTML or XML. Open it in Excel and save it as .xlsx or .csv.", file=path.name)
         )
     if path.suffix.lower() in (".json", ".jsonl"):
-        return {"": _json(path.name, text, path.suffix.lower() == ".jsonl")}
+        return {"": json_grid(path.name, text, path.suffix.lower() == ".jsonl")}
     return {"": replace(_delimited(path.name, text), names=(path.stem,))}
 
 
@@ -166,31 +163,6 @@ def _delimited(where: str, text: str) -> Grid:
     return Grid(where, each(frame.to_numpy()[1:, :width], trimmed, object), separator)
 
 
-def _cell(value: Any) -> Cell:
-    if isinstance(value, float):
-        return value if value == value else ""
-    if isinstance(value, str):
-        return trimmed(value)
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int):
-        return float(value)
-    if isinstance(value, datetime.date | datetime.time):
-        return str(value)
-    if isinstance(value, CellError):
-        return value.value
-    return "" if value is None else str(value)
-
-
-def _array(where: str, rows: list[list[Any]]) -> np.ndarray:
-    width = max(map(len, rows), default=0)
-    limits.enforce_shape(where, len(rows), width)
-    cells = np.full((len(rows), width), "", dtype=object)
-    for number, row in enumerate(rows):
-        cells[number, : len(row)] = [_cell(value) for value in row]
-    return cells
-
-
 def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[str, Grid]:
     try:
         if content.startswith(_ZIP):
@@ -214,7 +186,7 @@ def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[st
         for name in names:
             where = _("{file}, sheet {name}", file=file, name=name) if len(sheets) > 1 else file
             page = book.get_sheet_by_name(name, load_merged_cells=True)
-            cells = _array(where, page.to_python(skip_empty_area=False, preserve_errors=True))
+            cells = typed_cells(where, page.to_python(skip_empty_area=False, preserve_errors=True))
             # A label that is merged down several rows belongs to each of them; a number counts once.
             for (top, left), (bottom, _right) in page.merged_cell_ranges or []:
                 if top < len(cells) and left < cells.shape[1] and isinstance(cells[top, left], str):
@@ -257,68 +229,3 @@ def _enforce_unpacked_size(file: str, content: bytes) -> None:
                     tail = chunk[-200:]
             cells += rows * columns
         limits.enforce_shape(file, cells, 1)
-
-
-def _json(where: str, text: str, by_line: bool) -> Grid:
-    if by_line:
-        text = "[" + ",\n".join(line for line in text.splitlines() if line.strip()) + "]"
-    try:
-        document = json.loads(text, parse_int=float)
-        tables = dict(_json_tables(where, document, _("the top")))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            _(
-                "{where}, line {line}: not valid JSON ({cause}).",
-                where=where,
-                line=error.lineno,
-                cause=error.msg,
-            )
-        ) from None
-    except RecursionError:
-        raise InputError(_("{where} is nested too deeply to be a table.", where=where)) from None
-    example = '[{"date": ..., "n": ...}]'
-    if not tables:
-        raise InputError(
-            _("{where} holds no table. Give one list of records: {example}.", where=where, example=example)
-        )
-    if len(tables) > 1:
-        raise InputError(
-            _(
-                "{where} holds several tables, under {names}. Give one list of records: {example}.",
-                where=where,
-                names=listed(tables),
-                example=example,
-            )
-        )
-    return Grid(where, _array(where, *tables.values()))
-
-
-def _json_tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[Any]]]]:
-    def flat(values: Any) -> bool:
-        return not any(isinstance(value, list | dict) for value in values)
-
-    if isinstance(node, list) and node:
-        if all(isinstance(item, dict) for item in node):
-            names = list(dict.fromkeys(name for item in node for name in item))
-            limits.enforce_shape(where, len(node), len(names))
-            yield key, [names, *([item.get(name) for name in names] for item in node)]
-        elif all(isinstance(item, list) for item in node):
-            yield key, node
-    elif isinstance(node, dict) and node:
-        values = list(node.values())
-        if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):
-            rows = [node["columns"], *node["data"]]
-            if isinstance(node.get("index"), list) and all(isinstance(row, list) for row in rows):
-                rows = [[label, *row] for label, row in zip(["", *node["index"]], rows, strict=False)]
-            yield from _json_tables(where, rows, key)
-        elif "schema" in node and "data" in node:
-            yield from _json_tables(where, node["data"], "data")
-        elif all(isinstance(v, list) and flat(v) and len(v) == len(values[0]) for v in values):
-            yield key, [list(node), *map(list, zip(*values, strict=True))]
-        elif all(isinstance(v, dict) and flat(v.values()) for v in values):
-            yield from _json_tables(where, [{"": name, **row} for name, row in node.items()], key)
-        elif flat(values) and all(name[:1].isdigit() for name in node):
-            yield key, [["date", "value"], *map(list, node.items())]
-        else:
-            for name, value in node.items():
-                yield from _json_tables(where, value, name)

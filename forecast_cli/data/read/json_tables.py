@@ -1,0 +1,76 @@
+"""Finding the one table in a JSON file."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _, listed
+from forecast_cli.data import limits
+from forecast_cli.data.read.cells import Grid
+from forecast_cli.data.read.typed import typed_cells
+
+
+def json_grid(where: str, text: str, by_line: bool) -> Grid:
+    if by_line:
+        text = "[" + ",\n".join(line for line in text.splitlines() if line.strip()) + "]"
+    try:
+        document = json.loads(text, parse_int=float)
+        tables = dict(_tables(where, document, _("the top")))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            _(
+                "{where}, line {line}: not valid JSON ({cause}).",
+                where=where,
+                line=error.lineno,
+                cause=error.msg,
+            )
+        ) from None
+    except RecursionError:
+        raise InputError(_("{where} is nested too deeply to be a table.", where=where)) from None
+    example = '[{"date": ..., "n": ...}]'
+    if not tables:
+        raise InputError(
+            _("{where} holds no table. Give one list of records: {example}.", where=where, example=example)
+        )
+    if len(tables) > 1:
+        raise InputError(
+            _(
+                "{where} holds several tables, under {names}. Give one list of records: {example}.",
+                where=where,
+                names=listed(tables),
+                example=example,
+            )
+        )
+    return Grid(where, typed_cells(where, *tables.values()))
+
+
+def _tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[Any]]]]:
+    def flat(values: Any) -> bool:
+        return not any(isinstance(value, list | dict) for value in values)
+
+    if isinstance(node, list) and node:
+        if all(isinstance(item, dict) for item in node):
+            names = list(dict.fromkeys(name for item in node for name in item))
+            limits.enforce_shape(where, len(node), len(names))
+            yield key, [names, *([item.get(name) for name in names] for item in node)]
+        elif all(isinstance(item, list) for item in node):
+            yield key, node
+    elif isinstance(node, dict) and node:
+        values = list(node.values())
+        if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):
+            rows = [node["columns"], *node["data"]]
+            if isinstance(node.get("index"), list) and all(isinstance(row, list) for row in rows):
+                rows = [[label, *row] for label, row in zip(["", *node["index"]], rows, strict=False)]
+            yield from _tables(where, rows, key)
+        elif "schema" in node and "data" in node:
+            yield from _tables(where, node["data"], "data")
+        elif all(isinstance(v, list) and flat(v) and len(v) == len(values[0]) for v in values):
+            yield key, [list(node), *map(list, zip(*values, strict=True))]
+        elif all(isinstance(v, dict) and flat(v.values()) for v in values):
+            yield from _tables(where, [{"": name, **row} for name, row in node.items()], key)
+        elif flat(values) and all(name[:1].isdigit() for name in node):
+            yield key, [["date", "value"], *map(list, node.items())]
+        else:
+            for name, value in node.items():
+                yield from _tables(where, value, name)
