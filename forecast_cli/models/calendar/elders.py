@@ -8,7 +8,6 @@ from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Snapshot
 
 HEAD_START_DAYS = 90
-GROWN_YEARS = 2
 
 
 def elders_of(snapshot: Snapshot) -> Snapshot | None:
@@ -16,7 +15,9 @@ def elders_of(snapshot: Snapshot) -> Snapshot | None:
     if (panel := snapshot.panel) is None or snapshot.target.min() < 0:
         return None
     oldest, days = max(panel.snapshots, key=len), snapshot.frequency.days
-    if len(snapshot) * days > GROWN_YEARS * YEAR or (len(oldest) - len(snapshot)) * days < HEAD_START_DAYS:
+    # A year of its own months says more than other series' do, but holidays need a second look.
+    grown = (2 if snapshot.frequency.by_day else 1) * YEAR
+    if len(snapshot) * days >= grown or (len(oldest) - len(snapshot)) * days < HEAD_START_DAYS:
         return None
 
     def joined() -> Snapshot | None:

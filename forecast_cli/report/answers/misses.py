@@ -9,11 +9,17 @@ from forecast_cli.report.view import View
 
 
 def miss(view: View, model: str, series: str | None) -> str:
-    """Of one series, in its own unit and as a share. Empty if it was not scored."""
+    """Of one series, in its own unit and as a share of its mean. Empty if it was not scored."""
     rows = view.table("metrics", series=series, model=model, part=view.part)
     if rows.empty:
         return ""
-    size, share = view.error_text(rows["mae"].iloc[0], series), percent(rows["mape"].iloc[0], ".1")
+    # Of the mean, since a few nearly empty days would blow up the mean of the shares.
+    actual = view.table("forecasts", series=series, model=model)["actual"].dropna()
+    if actual.empty:  # A prediction is judged on its latest rows.
+        actual = view.table("data", series=series)["actual"].dropna()
+        actual = actual.tail(min(view.frequency.memory, len(actual) * 2 // 5))
+    error, mean = rows["mae"].iloc[0], actual.abs().mean()
+    size, share = view.error_text(error, series), percent(error / mean, ".1") if mean else ""
     return _("{value} ({share})", value=size, share=share) if share else size
 
 
