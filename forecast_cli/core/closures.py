@@ -120,6 +120,7 @@ class Closures:
             return np.zeros(snapshot.horizon, bool)
         # A gap of a year or more is no season, and one in years that have others with rows may be an accident.
         seasonal = missing & (stretch_lengths(missing) < snapshot.frequency.periods(YEAR))
+        seasonal &= ~self._withheld
         earlier = self._years_before(seasonal, 3, before_the_start=True)[:, rows:]
         off_season = np.logical_and.reduce([*earlier, *self._years_before(seasonal, 2)[:, rows:]])
         if not snapshot.frequency.by_day:
@@ -135,10 +136,16 @@ class Closures:
             shut &= ~self._opens_anyway[rows:] & ~(special[rows:] & snapshot.observed[alike][-1:].any())
         return off_season | shut
 
+    @cached_property
+    def _withheld(self) -> Mask:
+        return self.snapshot.dates[: len(self.snapshot)].isin(self.snapshot.withheld)
+
     def _lately_missing(self, cycle: int) -> Mask:
-        missing = ~self.snapshot.observed
-        cycles = missing[len(missing) % cycle :].reshape(-1, cycle)[-100:]
-        cycles = cycles[~cycles.all(axis=1)]
+        missing, withheld = (
+            mask[len(mask) % cycle :].reshape(-1, cycle)[-100:]
+            for mask in (~self.snapshot.observed, self._withheld)
+        )
+        cycles = missing[~missing.all(axis=1) & ~withheld.any(axis=1)]
         running = np.cumprod(cycles[::-1], axis=0).sum(axis=0)
         # Where rows often go missing, a few in a row prove nothing.
         others = cycles[:, running < LEAST_WEEKS]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.core.closures import Closures
 from forecast_cli.data.load import align, read_raw
 from forecast_cli.data.spacing import frequency_of
 from forecast_cli.data.spec import DatasetSpec
@@ -97,3 +98,11 @@ def test_gaps_that_the_config_made_are_told_from_those_with_no_rows(write, read)
     excluded = {"cumulative": "none", "exclude": [("2021-05", "2021-05"), ("2022-05", "2022-05")]}
     assert withheld(**excluded) == ["2021-05", "2022-05"]
     assert withheld(origin=10, **excluded) == ["2021-05"]
+
+
+@pytest.mark.parametrize(("cumulative", "is_shut"), [("year", False), ("none", True)])
+def test_a_january_inside_a_total_for_the_year_to_date_is_no_closure(write, read, cumulative, is_shut):
+    months = pd.date_range("2020-01-01", "2023-12-01", freq="MS")
+    rows = [["month", "n"], *([f"{d:%Y-%m}", 100 * d.month] for d in months if d.month > 1)]
+    dataset = read(write(rows), cumulative=cumulative)
+    assert Closures(dataset.as_of(len(dataset) - 1, 1)).expected.tolist() == [is_shut]
