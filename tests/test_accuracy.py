@@ -5,9 +5,9 @@ import pytest
 import forecast_cli as fc
 
 TASKS = {
-    "shanghai_metro": ("CN", {"test": 182, "horizon": 7}, 32.0),
-    "malaysia_rail": ("MY-KUL", {"test": 182, "horizon": 7}, 7000),
-    "macau": ("CN", {"test": 24, "horizon": 3, "step": 1, "refit": 6}, 87500),
+    "shanghai_metro": ("CN", {"test": 182, "horizon": 7}, 30.0),
+    "malaysia_rail": ("MY-KUL", {"test": 182, "horizon": 7}, 6700),
+    "macau": ("CN", {"test": 24, "horizon": 3, "step": 1, "refit": 6}, 85500),
 }
 
 
