@@ -158,6 +158,16 @@ def test_months_follow_easter():
     )
 
 
+def test_the_range_of_a_month_that_was_never_recorded_allows_for_a_season_of_its_own():
+    months = pd.date_range("2020-01", "2024-03", freq="MS")
+    truth = np.resize([65, 65, 90, 110, 130, 150, 200, 210, 140, 120, 80, 85], len(months))
+    totals = pd.Series(truth, months).groupby(months.year).cumsum()[:-3]
+    table = totals[totals.index.month > 1].to_frame("n")
+    rows = fc.predict({"dataset": {"cumulative": "year"}}, table, horizon=3).forecasts
+    assert (rows["lower_95"][:2] < 60).all()
+    assert rows["upper_95"].iloc[2] - rows["lower_95"].iloc[2] < 15
+
+
 def test_years_of_next_to_nothing_at_the_start_are_set_aside_but_a_first_winter_is_not():
     days = np.arange(1500)
     park = np.exp(-2 * np.cos(2 * np.pi * days / 365.25)) * np.random.default_rng(0).lognormal(0, 0.1, 1500)

@@ -95,10 +95,24 @@ def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
     is_young = (len(snapshot) - reading_of(snapshot).set_aside.sum()) * snapshot.frequency.days < YEAR
     quantiles = ranges.corrected(history, projection.spread, snapshot.frequency.memory)
     quantiles += UNSEEN_SEASON * is_young * (quantiles - projection.demand[-1])
+    if not is_young and not snapshot.frequency.by_day:
+        quantiles = _wider_where_never_seen(quantiles, projection.demand[-1], snapshot)
     reach = WIDEST * np.maximum(np.abs(snapshot.target).max(), np.abs(projection.demand[-1]))
     quantiles = quantiles.clip(-reach, reach)
     carry_over = paths.carry_over((history.actual - history.forecast) / projection.spread)
     return Prediction(projection.demand[-1], quantiles, carry_over)
+
+
+def _wider_where_never_seen(quantiles: Array, point: Array, snapshot: Snapshot) -> Array:
+    """A month that no year has recorded may differ from its neighbours as much as the others do among themselves."""
+    rows, season = len(snapshot), snapshot.season
+    if not 1 < season <= 12:
+        return quantiles
+    seen = np.flatnonzero(snapshot.observed)
+    never_seen = ~np.isin(np.arange(rows, rows + snapshot.horizon) % season, seen % season)
+    doubt, spread = never_seen * snapshot.target[seen[-season:]].std(), quantiles.std(axis=0)
+    wider = np.hypot(1, np.divide(doubt, spread, out=np.zeros(len(point)), where=spread > 0))
+    return quantiles + (wider - 1) * (quantiles - point)
 
 
 def finished(demand: Prediction, snapshot: Snapshot) -> Prediction:
