@@ -10,6 +10,8 @@ ALL_SERIES = "(all)"
 """The `series` of rows that cover every series."""
 TOTAL = "total"
 """The series that `dataset.total` adds."""
+LEVEL = "level"
+"""The piece of a forecast that an average ordinary period would have."""
 
 RUN_TABLES = {
     *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),

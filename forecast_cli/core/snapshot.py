@@ -18,6 +18,8 @@ Forecast = Array
 """One value for each step of the horizon."""
 CALENDAR_PREFIX = "calendar:"
 """Starts the name of each known column that comes from `holidays:`."""
+BREAK_PREFIX = "holiday:"
+"""Starts the name of a column that counts the days of one break in each week or longer period."""
 NO_DATES = pd.DatetimeIndex([])
 
 

@@ -1,5 +1,6 @@
 """Amazon's pretrained Chronos-2, which forecasts without being trained on the series."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -90,15 +91,22 @@ def _pipeline(name: str, device: str) -> Any:
     return pipeline
 
 
-@dataclass(frozen=True)
-class FittedChronos(Fitted):
-    options: Chronos
+class Batched(Fitted):
+    """Its forecasts are the points of its distributions, which it makes for many origins at once."""
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
         return [prediction.point for prediction in self.distributions(snapshots)]
+
+    @abstractmethod
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]: ...
+
+
+@dataclass(frozen=True)
+class FittedChronos(Batched):
+    options: Chronos
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         alone = [snapshot for snapshot in snapshots if not _is_joint(snapshot)]

@@ -18,7 +18,6 @@ from forecast_cli.report.view import View
 from forecast_cli.runs.results import Results
 
 _MOST_ROWS = 1000
-_MOST_SERIES = 400
 _MOST_NOTES = 40
 _GLOSSARY = N_(
     "MAE is the mean miss, and RMSE weighs large misses more. MAPE and sMAPE are the miss as a share. "
@@ -117,14 +116,14 @@ def _prediction(view: View) -> dict[str, list[Block | None]]:
     return {
         _("Forecast"): [
             *_chart(view),
-            outlook.by_series(view, _MOST_SERIES),
+            outlook.by_series(view, scores.MOST_SERIES),
             outlook.scenario(view, _MOST_ROWS),
         ],
         _("Holidays"): [outlook.breaks(view, _MOST_ROWS)],
         _("Period by period"): [outlook.coming(view, _MOST_ROWS)],
         _("Why"): [charts.pieces_chart(view), outlook.why(view, 100)],
         _("Track record"): [
-            scores.track_record(view, _MOST_SERIES, [_(_GLOSSARY)]),
+            scores.track_record(view, scores.MOST_SERIES, [_(_GLOSSARY)]),
             scores.steps(view, 12),
             None if view.many else scores.holidays(view),
         ],
@@ -134,7 +133,7 @@ def _prediction(view: View) -> dict[str, list[Block | None]]:
 def _review(view: View) -> dict[str, list[Block | None]]:
     return {
         _("Forecasts"): _chart(view),
-        _("Scores"): [issued.summary(view), issued.by_series(view, _MOST_SERIES)],
+        _("Scores"): [issued.summary(view), issued.by_series(view, scores.MOST_SERIES)],
         _("Where it errs"): [issued.by_step(view, 14), issued.worst(view, 10)],
     }
 

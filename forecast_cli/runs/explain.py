@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.forecasts import ModelForecasts
-from forecast_cli.core.names import TOTAL
+from forecast_cli.core.names import LEVEL, TOTAL
 from forecast_cli.core.snapshot import Array
-
-LEVEL = "level"
 
 
 def explanation(models: list[ModelForecasts], has_total: bool) -> pd.DataFrame | None:

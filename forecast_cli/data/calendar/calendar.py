@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import BREAK_PREFIX
 from forecast_cli.data.calendar import feasts
 from forecast_cli.data.calendar.coverage import missing_years, unpublished_years
 from forecast_cli.data.calendar.days import OwnDay, working_days
@@ -27,8 +28,6 @@ Columns = dict[str, np.ndarray]
 _LUNAR_WINDOWS = {"lunar_before": (-15, -1), "lunar_festival": (0, 6), "lunar_after": (7, 20)}
 _EASTER_WINDOWS = {"easter_before": (-7, -1), "easter_after": (0, 7)}
 _INPUTS = ("day_off", "holiday_break", "makeup_workday", "closed", "event", "school_break", *_LUNAR_WINDOWS)
-BREAK_PREFIX = "holiday:"
-"""Starts the name of a column that counts the days of one break in each week or longer period."""
 
 
 @dataclass(frozen=True)

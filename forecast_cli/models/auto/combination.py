@@ -62,7 +62,7 @@ class Combination(Projecting):
         age = (
             snapshot.origin - origins[:, None] - np.arange(1, snapshot.horizon + 1)
         ) * snapshot.frequency.days
-        recency = 0.5 ** (np.maximum(age, 0) / YEAR / 1) * np.isfinite(misses).all(axis=0)
+        recency = 0.5 ** (np.maximum(age, 0) / YEAR) * np.isfinite(misses).all(axis=0)
         errors = (np.nan_to_num(misses) * recency).sum(axis=(1, 2)) / (recency.sum() or np.nan)
         if errors.max() > 0:
             horizons = recency.sum() / snapshot.horizon**2 * min(origins[1] - origins[0], snapshot.horizon)

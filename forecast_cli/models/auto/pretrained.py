@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.distribution import Prediction
-from forecast_cli.core.forecaster import Details, Fitted, merged
-from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
+from forecast_cli.core.forecaster import Details, merged
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
 from forecast_cli.models.auto.combination import Combination
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.projection import as_counted, distribution, finished
 from forecast_cli.models.calendar.reading import reading_of
-from forecast_cli.models.chronos import Chronos, FittedChronos
+from forecast_cli.models.chronos import Batched, Chronos, FittedChronos
 
 GUIDED, PLAIN = "chronos, given the calendar's effects", "chronos"
 DAYS_READ = 512
@@ -21,16 +21,10 @@ DAYS_READ = 512
 
 
 @dataclass(frozen=True)
-class WithChronos(Fitted):
+class WithChronos(Batched):
     """Its shares are fixed, since a record of its errors would cost many times the forecast."""
 
     ours: Combination
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        return self.predict_many([snapshot])[0]
-
-    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        return [prediction.point for prediction in self.distributions(snapshots)]
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         return list(map(finished, self._demand(snapshots), snapshots))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.forecaster import Details, assumptions, merged, notes
+from forecast_cli.core.names import LEVEL
 from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.stretches import stretches
@@ -11,7 +12,6 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.models.calendar.effect import Effect
 from forecast_cli.models.calendar.known import KNOWN
 from forecast_cli.models.calendar.process import Filtered, Layout, State
-from forecast_cli.models.calendar.projection import LEVEL
 from forecast_cli.models.calendar.reading import reading_of
 from forecast_cli.models.calendar.scale import Scale
 

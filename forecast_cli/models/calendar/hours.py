@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.forecaster import Details, merged
+from forecast_cli.core.names import LEVEL
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.calendar import explain, similar_days
 from forecast_cli.models.calendar.elders import elders_of
 from forecast_cli.models.calendar.fitted import LEAST_ROWS, FittedCalendar
 from forecast_cli.models.calendar.options import CalendarOptions
-from forecast_cli.models.calendar.projection import LEVEL, Projecting, Projection, record_origins
+from forecast_cli.models.calendar.projection import Projecting, Projection, record_origins
 from forecast_cli.models.calendar.reading import reading_of
 from forecast_cli.models.calendar.whole_days import days_of
 

@@ -9,6 +9,7 @@ import numpy as np
 from forecast_cli.core.bounds import floor
 from forecast_cli.core.distribution import Prediction, or_zero
 from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.names import LEVEL
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.validation import following, spacing
@@ -19,8 +20,6 @@ MOST_ORIGINS, MOST_ERRORS = 150, 2100
 UNSEEN_SEASON = 0.12
 WIDEST = 4
 """Times the series' record or its forecast. A jump from zero would otherwise allow anything."""
-LEVEL = "level"
-"""The piece of a forecast that an average ordinary period would have."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import YEAR, Frequency
+from forecast_cli.core.snapshot import BREAK_PREFIX
 from forecast_cli.models.calendar.effect import Effect
 from forecast_cli.models.calendar.shapes import cyclic_bumps, one_hot, stacked, year_phase
 
@@ -19,7 +20,6 @@ _COUNTS = {
     "easter": (1.0, {"easter_before": 7, "easter_after": 8}),
     "school holidays": (0.5, {"school_break": 14}),
 }
-BREAK_PREFIX = "holiday:"
 
 
 def seasonal(
