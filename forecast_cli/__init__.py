@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from forecast_cli.core.distribution import LEVELS, Prediction
     from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
     from forecast_cli.core.forecaster import Fitted
+    from forecast_cli.core.issued import Issued
     from forecast_cli.core.snapshot import Keyword, Snapshot
     from forecast_cli.decomposition.base import Decomposition
     from forecast_cli.keywords.base import Selection, Stage
@@ -27,6 +28,7 @@ __all__ = [
     "Fitted",
     "ForecastError",
     "InputError",
+    "Issued",
     "Keyword",
     "Model",
     "Prediction",
@@ -54,6 +56,7 @@ _HOMES = {
     "core.distribution": ("LEVELS", "Prediction"),
     "core.errors": ("ForecastError", "InputError", "TooFewRows"),
     "core.forecaster": ("Fitted",),
+    "core.issued": ("Issued",),
     "core.snapshot": ("Keyword", "Snapshot"),
     "decomposition.base": ("Decomposition",),
     "keywords.base": ("Selection", "Stage"),

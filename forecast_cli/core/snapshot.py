@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from forecast_cli.core.issued import Issued
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretch_lengths
 
@@ -73,6 +74,10 @@ class Snapshot:
     """The run's series at the same date, for a model that sets `reads_panel`."""
     withheld: pd.DatetimeIndex = field(default_factory=lambda: NO_DATES)
     """Gaps that are no sign of a closure: they are under `exclude`, or inside a total for the year to date."""
+    bookings: Issued | None = None
+    """What was on hand for each row, at the origin and at every earlier one."""
+    forecasts: Issued | None = None
+    """Others' forecasts, such as the weather, as they had been issued by the origin."""
 
     def __post_init__(self) -> None:
         for name in ("target", "observed", "search", "known", "vintages"):
@@ -117,6 +122,8 @@ class Snapshot:
             calendar={key: days[:reach] for key, days in self.calendar.items()},
             vintages=None if self.vintages is None else self.vintages[:rows],
             panel=self.panel and self.panel.earlier(self.origin - origin),
+            bookings=self.bookings and self.bookings.through(origin, self.horizon),
+            forecasts=self.forecasts and self.forecasts.through(origin, self.horizon),
         )
 
     def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
@@ -137,7 +144,7 @@ class Snapshot:
 
     def with_target(self, target: Array, vintages: Array | None = None) -> "Snapshot":
         """The same world with another series to forecast, such as one component."""
-        return replace(self, target=target, vintages=vintages, panel=None)
+        return replace(self, target=target, vintages=vintages, panel=None, bookings=None)
 
 
 @dataclass(frozen=True, eq=False)

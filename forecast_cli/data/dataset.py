@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.issued import Issued
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
 from forecast_cli.core.text import _
@@ -33,6 +34,9 @@ class Dataset:
     """By row: the sums that lack a part, each with its `value`. `target` has them as hindsight judges them."""
     withheld: pd.DatetimeIndex = field(default_factory=lambda: NO_DATES)
     """Gaps that are no sign of a closure."""
+    bookings: Issued | None = None
+    forecasts: Issued | None = None
+    """Both hold every issue, early or late. `known` is the special case whose values never change."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -100,6 +104,8 @@ class Dataset:
             calendar=calendar,
             series=self.series,
             withheld=through(self.withheld, dates, origin),
+            bookings=self.bookings and self.bookings.through(origin, horizon),
+            forecasts=self.forecasts and self.forecasts.through(origin, horizon),
         )
 
     def _known_through(self, dates: pd.DatetimeIndex) -> Array:
