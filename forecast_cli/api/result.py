@@ -59,11 +59,16 @@ class Result:
 
     @property
     def warnings(self) -> list[str]:
-        return self.manifest.warnings
+        return list(map(str, self.manifest.warnings))
 
     @property
     def notes(self) -> list[str]:
-        return self.manifest.notes
+        return list(map(str, self.manifest.notes))
+
+    @property
+    def notices(self) -> list[dict[str, Any]]:
+        """The `code`, `text` and `fields` of each note, warning and assumption, for programs to match."""
+        return [record for record in self.manifest.notices if "code" in record]
 
     def plot(self, series: str | None = None, *, language: Language | None = None) -> "Figure":
         """The main plot, of the named series if there are many."""

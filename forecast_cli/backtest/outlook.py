@@ -9,8 +9,9 @@ from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.names import TOTAL
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import typed_period
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data.dataset import Dataset
 
 
@@ -116,7 +117,7 @@ def _stale(datasets: list[Dataset], delay: int) -> list[str]:
     oldest = min(datasets, key=lambda dataset: dataset.target.index[-1])
     if pd.Timestamp.now() < oldest.frequency.ends(oldest.dates(len(oldest) + delay + 2))[-1]:
         return []
-    return [_("{ending}. The forecast starts there, not today.", ending=_ending(oldest))]
+    return [notice("stale_data", "{ending}. The forecast starts there, not today.", ending=_ending(oldest))]
 
 
 def _late_searches(datasets: list[Dataset]) -> list[str]:
@@ -131,8 +132,9 @@ def _late_searches(datasets: list[Dataset]) -> list[str]:
     if not late:
         return []
     return [
-        _(
+        notice(
+            "late_searches",
             "`delay` expects searches past the target's end, but {keywords} stop short. Their last value is used.",
-            keywords=_(", ").join(late[:5]),
+            keywords=listed(late, 5),
         )
     ]

@@ -1,5 +1,6 @@
 """The two roles that every model and every wrapper of models plays."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Protocol
@@ -8,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.distribution import Prediction
+from forecast_cli.core.notices import from_record, to_record
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.text import Phrase, worded
 
 Details = dict[str, pd.DataFrame]
 """What a fit can say about itself. Each table becomes `<key>.csv` in the run folder."""
@@ -51,12 +54,29 @@ def settings(**chosen: object) -> Details:
 
 def notes(*texts: str) -> Details:
     """Details that the user should read: they are printed and shown in the report."""
-    return {"notes": pd.DataFrame({"note": list(texts)})} if texts else {}
+    return {"notes": _sentences("note", texts)} if texts else {}
 
 
 def assumptions(*texts: str) -> Details:
     """What a prediction rests on that the user may need to overrule. They are said before the numbers."""
-    return {"assumptions": pd.DataFrame({"assumption": list(texts)})} if texts else {}
+    return {"assumptions": _sentences("assumption", texts)} if texts else {}
+
+
+def _sentences(heading: str, texts: Sequence[str]) -> pd.DataFrame:
+    """A table keeps only a notice's text, so its record goes beside it."""
+    table = pd.DataFrame({heading: list(map(str, texts))})
+    if any(isinstance(text, Phrase) for text in texts):
+        table["notice"] = [json.dumps(to_record(text)) for text in texts]
+    return table
+
+
+def sentences_in(table: pd.DataFrame, heading: str) -> list[str]:
+    """Those that `notes` or `assumptions` was given, in the reader's language."""
+    records = table.get("notice", [None] * len(table))
+    return [
+        worded(from_record(json.loads(record))) if isinstance(record, str) else str(text)
+        for text, record in zip(table[heading], records, strict=True)
+    ]
 
 
 def merged(*parts: Details) -> Details:

@@ -5,16 +5,17 @@ pieces of a sentence.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, wraps
 from pathlib import Path
-from typing import Literal, ParamSpec, TypeVar, get_args
+from typing import Any, Literal, ParamSpec, Self, TypeVar, get_args
 
 Language = Literal["en", "zh"]
 LANGUAGES = get_args(Language)
 LOCALE = Path(__file__).with_name("locale")
+_LIST = "{names}"
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -95,14 +96,62 @@ def _translated(template: str, context: str | None = None) -> str | None:
     return _catalogue(current_language()).get((context, template))
 
 
+@dataclass(frozen=True)
+class Wording:
+    """A template and its fields, which can be put into any language."""
+
+    template: str
+    fields: dict[str, Any]
+    plural: str | None = None
+    """The English template for a `count` other than one."""
+    code: str | None = None
+    """Only a notice has one."""
+
+    def phrase(self) -> "Phrase":
+        if self.template == _LIST:
+            return Phrase(_(", ").join(map(worded, self.fields["names"])), self)
+        english = self.plural if self.plural and self.fields["count"] != 1 else self.template
+        fields = {name: worded(value) for name, value in self.fields.items()}
+        return Phrase((_translated(self.template) or english).format(**fields), self)
+
+
+class Phrase(str):
+    """Text that remembers its wording, so that it can be said again in another language."""
+
+    wording: Wording
+    language: str
+
+    def __new__(cls, text: str, wording: Wording, language: str | None = None) -> Self:
+        phrase = super().__new__(cls, text)
+        phrase.wording, phrase.language = wording, language or current_language()
+        return phrase
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, Wording, str]]:
+        return type(self), (str(self), self.wording, self.language)
+
+
+def worded(text: R) -> R | Phrase:
+    """A phrase in the reader's language. Anything else is left as it is."""
+    if isinstance(text, Phrase) and text.language != current_language():
+        # A run folder may have been edited since.
+        with suppress(LookupError, ValueError, TypeError, AttributeError):
+            return text.wording.phrase()
+    return text
+
+
 def _(template: str, /, **fields: object) -> str:
     """As in `_("{name} has no values for {span}.", name=name, span=span)`."""
-    return (_translated(template) or template).format(**fields)
+    return Wording(template, _kept(fields)).phrase()
 
 
 def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
     """A sentence whose form depends on `{count}`."""
-    return (_translated(one) or (one if count == 1 else many)).format(count=count, **fields)
+    return Wording(one, _kept(fields | {"count": count}), many).phrase()
+
+
+def _kept(fields: dict[str, object]) -> dict[str, object]:
+    """An exception would hold on to its frames, and might not reach another process."""
+    return {name: str(value) if isinstance(value, Exception) else value for name, value in fields.items()}
 
 
 def pgettext(context: str, word: str, /) -> str:
@@ -115,10 +164,10 @@ def N_(template: str) -> str:
     return template
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], most: int | None = 8) -> str:
     """As in "a, b, c and 12 more"."""
     names = list(names)
-    first = _(", ").join(names[:most])
-    return (
-        _("{names} and {count:,} more", names=first, count=len(names) - most) if len(names) > most else first
-    )
+    first = Wording(_LIST, {"names": names[:most]}).phrase()
+    if most is None or len(names) <= most:
+        return first
+    return _("{names} and {count:,} more", names=first, count=len(names) - most)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from forecast_cli.core.errors import Failure
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, worded
 
 MOST_CAUSES = 10
 _FOLDERS = re.compile(r"(?<![\w:/.*…)\]<>])(?:[A-Za-z]:[\\/]|\\\\|/)(?:[^\s\\/]+[\\/])+")
@@ -33,6 +33,7 @@ def _failure_line(model: str | None, series: list[str], cause: str) -> str:
 
 
 def first_lines(lines: list[str], most: int) -> list[str]:
+    lines = list(map(worded, lines))
     if len(lines) <= most + 1:
         return lines
     return [*lines[:most], _("{count:,} more are in manifest.json.", count=len(lines) - most)]
@@ -62,7 +63,7 @@ def _paths(value: Any) -> Iterator[str]:
 def shareable(lines: Iterable[str], config: Any) -> list[str]:
     """Messages without folders. The config's own go first, since only they are known to end past a space."""
     folders = {path.removesuffix(PureWindowsPath(path).name) for path in _paths(config)} - {"/"}
-    lines = list(lines)
+    lines = list(map(worded, lines))
     for folder in sorted(folders, key=len, reverse=True):
         lines = [line.replace(folder, "…/") for line in lines]
     return [_FOLDERS.sub("…/", line) for line in lines]

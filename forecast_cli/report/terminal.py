@@ -9,7 +9,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from forecast_cli.core import console
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, worded
 from forecast_cli.report.headline import answer
 from forecast_cli.report.marks import Mark, credit_lines
 from forecast_cli.report.remarks import failure_lines, first_lines
@@ -63,7 +63,7 @@ def show(results: Results, folder: Path) -> None:
         folder,
         view.assumptions,
     )
-    for warning in manifest.warnings:
+    for warning in map(worded, manifest.warnings):
         console.warn(warning)
     for line in failure_lines(manifest.failures):
         console.complain(line)

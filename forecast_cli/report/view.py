@@ -1,6 +1,7 @@
 """The questions that tables, sentences and plots all ask of a run's results."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -121,7 +122,7 @@ class View:
     def assumptions(self) -> list[str]:
         """What a reader must see before the numbers. Those of small series wait in the manifest."""
         places = {name: place for place, name in enumerate(self.by_size)}
-        lines = sorted(self.manifest.assumptions, key=lambda line: places.get(line.partition(": ")[0], 0))
+        lines = sorted(self.manifest.assumptions, key=lambda line: places.get(re.split(": |：", line)[0], 0))
         return first_lines(lines, MOST_ASSUMPTIONS)
 
     @property

@@ -111,7 +111,7 @@ class RunFolder:
                     )
                 )
             return Manifest.model_validate(record)
-        except (OSError, ValueError, KeyError, TypeError, ValidationError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, ValidationError) as error:
             raise InputError(
                 _("{path} is not a run folder: it has no readable manifest.json.", path=self.path)
             ) from error

@@ -14,8 +14,9 @@ from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.files import sha256
+from forecast_cli.core.notices import notice
 from forecast_cli.core.registry import SOURCES
-from forecast_cli.core.text import _
+from forecast_cli.core.text import listed
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.places import is_place
 from forecast_cli.keywords.demand_graph import DemandGraph
@@ -102,11 +103,17 @@ def _notes(job: Job) -> list[str]:
     if job.kind == "run" and dataset.series is None:
         notes += unscored_note(plan, dataset)
     if job.kind == "predict" and not job.config.intervals:
-        notes.append(_("There is no range, because the config has `intervals: false`."))
+        notes.append(notice("no_range", "There is no range, because the config has `intervals: false`."))
     notes += job.retirements()
     used = {switch for entry in job.entries for switch in entry.look_ahead}
     if idle := [switch for switch in job.config.look_ahead if switch not in used]:
-        notes.append(_("look_ahead: {switches} changes no model of this run.", switches=_(", ").join(idle)))
+        notes.append(
+            notice(
+                "idle_look_ahead",
+                "look_ahead: {switches} changes no model of this run.",
+                switches=listed(idle),
+            )
+        )
     return notes
 
 

@@ -1,15 +1,22 @@
 """What a run found: a manifest, its config and long tables. Reports are made from this alone."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pandas as pd
-from pydantic import BaseModel
+from pydantic import BaseModel, WrapValidator, computed_field, model_validator
 
 from forecast_cli.core.errors import Failure
+from forecast_cli.core.notices import from_record, to_record
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import Phrase
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_SAID = ("notes", "warnings", "assumptions")
+Sentence = Annotated[
+    str, WrapValidator(lambda text, check: text if isinstance(text, Phrase) else check(text))
+]
+"""A notice, which validation would make a plain `str`, or a plain sentence."""
 
 
 class ModelRecord(BaseModel):
@@ -58,9 +65,9 @@ class Manifest(BaseModel):
     horizon: int = 0
     models: list[ModelRecord] = []
     failures: list[Failure] = []
-    notes: list[str] = []
-    warnings: list[str] = []
-    assumptions: list[str] = []
+    notes: list[Sentence] = []
+    warnings: list[Sentence] = []
+    assumptions: list[Sentence] = []
     """What a prediction rests on that its reader may need to overrule, such as a closure that goes on."""
     versions: dict[str, str] = {}
     plugins: dict[str, str] = {}
@@ -70,6 +77,19 @@ class Manifest(BaseModel):
     tables: dict[str, TableRecord] = {}
     timings: dict[str, float] = {}
     """Seconds: `total`, and `fit:<model>` summed over each model's fits."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def notices(self) -> list[dict[str, Any]]:
+        """The code, template and fields behind each note, warning and assumption that has them."""
+        said = [text for kind in _SAID for text in getattr(self, kind)]
+        return [to_record(text) for text in said if isinstance(text, Phrase)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_notices(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        known = {text: text for text in from_record(saved.get("notices", []))}
+        return saved | {kind: [known.get(text, text) for text in saved.get(kind, [])] for kind in _SAID}
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,9 @@ from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.files import sha256
+from forecast_cli.core.forecaster import sentences_in
 from forecast_cli.core.names import TOTAL
+from forecast_cli.core.notices import about, notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
@@ -25,6 +27,7 @@ from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
 from forecast_cli.runs.score_tables import score_tables
 
+MOST_MODEL_NOTES = 20
 _FORECAST_COLUMNS = ["model", "repeat", "origin", "date", "step", "actual", "forecast"]
 _FORECAST_COLUMNS += [
     "lower_80",
@@ -101,11 +104,12 @@ def tabulate(
     if "notes" in details:
         manifest.notes += _model_notes(details.pop("notes"))
     if (assumed := details.pop("assumptions", None)) is not None and job.kind == "predict":
-        labels = assumed["series"] + ": " if "series" in assumed else ""
-        manifest.assumptions += list(labels + assumed["assumption"])
+        manifest.assumptions += _assumptions(assumed)
     if "components" in details:
         details["components"], name = _one_decomposition(details["components"], job)
-        manifest.notes.append(_("The components are those of {model}, at its last fit.", model=name))
+        manifest.notes.append(
+            notice("components_of", "The components are those of {model}, at its last fit.", model=name)
+        )
     kept = {}
     if scenario and manifest.data:
         name = f"scenario{PurePath(scenario.file).suffix.lower()}"
@@ -179,7 +183,8 @@ def _left_out_of_overall(models: list[ModelForecasts], job: Job) -> list[str]:
     if common == len(job.plans):
         return []
     return [
-        _(
+        notice(
+            "overall_scores",
             "Overall scores cover the {common} of {all} series that every model finished.",
             common=common,
             all=len(job.plans),
@@ -193,9 +198,10 @@ def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
         if reason := model.refusal:
             refused.setdefault(reason, {})[model.fit.entry.name] = None
     lines = [
-        _(
+        notice(
+            "no_intervals_yet",
             "Intervals are left out for {models} until there are enough errors: {reason}.",
-            models=_(", ").join(names),
+            models=listed(names, None),
             reason=reason,
         )
         for reason, names in refused.items()
@@ -205,7 +211,7 @@ def _refused_intervals(models: list[ModelForecasts]) -> list[str]:
 
 def _whose(rows: pd.DataFrame) -> str:
     """A note on one small series must not read as one on them all."""
-    models = _(", ").join(rows["model"].unique())
+    models = listed(rows["model"].unique(), None)
     if "series" not in rows:
         return models
     names = [_("total") if name == TOTAL else name for name in rows["series"].unique()]
@@ -213,13 +219,21 @@ def _whose(rows: pd.DataFrame) -> str:
 
 
 def _model_notes(notes: pd.DataFrame) -> list[str]:
-    groups = notes.groupby("note", sort=False)
-    lines = [_("{whose}: {note}", whose=_whose(group), note=note) for note, group in groups]
-    return (
-        lines
-        if len(lines) <= 20
-        else [*lines[:20], _("{count} more notes from models are left out.", count=len(lines) - 20)]
-    )
+    places: dict[str, list[int]] = {}
+    for place, note in enumerate(sentences_in(notes, "note")):
+        places.setdefault(note, []).append(place)
+    groups = [(note, notes.iloc[rows]) for note, rows in list(places.items())[:MOST_MODEL_NOTES]]
+    lines = [about(_whose(rows), note, list(dict.fromkeys(rows.get("series", [])))) for note, rows in groups]
+    if (more := len(places) - len(lines)) > 0:
+        lines.append(notice("more_notes", "{count} more notes from models are left out.", count=more))
+    return lines
+
+
+def _assumptions(assumed: pd.DataFrame) -> list[str]:
+    said = sentences_in(assumed, "assumption")
+    if "series" not in assumed:
+        return said
+    return [about(series, text, [series]) for series, text in zip(assumed["series"], said, strict=True)]
 
 
 def _one_decomposition(table: pd.DataFrame, job: Job) -> tuple[pd.DataFrame, str]:

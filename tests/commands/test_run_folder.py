@@ -1,4 +1,4 @@
-"""`format_1` was written by the first release, from simulated data. Never rewrite it."""
+"""`format_1` and `format_2` were written by the first two releases, from simulated data. Never rewrite them."""
 
 import shutil
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import forecast_cli as fc
 from forecast_cli.core.errors import InputError
 from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast
@@ -55,3 +56,15 @@ def test_a_folder_that_cannot_be_trusted_is_refused(copy, name, old, new, told):
     (copy / name).write_bytes((copy / name).read_bytes().replace(old.encode(), new.encode()))
     with pytest.raises(InputError, match=told):
         RunFolder(copy).read()
+
+
+def test_a_prediction_of_format_2_opens_whole_and_can_be_shown_and_reviewed(tmp_path):
+    folder = RELEASED.with_name("format_2")
+    old = fc.load(folder)
+    assert set(old.tables) == {path.stem for path in folder.glob("*.csv")}
+    assert (old.notes, old.notices) == (["visitors lacks 2 days; gaps are never scored."], [])
+    page = (old.save(tmp_path) / "report.html").read_text(encoding="utf-8")
+    assert all(text in page for text in ("11,972", "12,211", "6,945", old.notes[0]))
+    later = old.tables["data"].assign(visitors=lambda rows: rows["actual"].fillna(1000))[["date", "visitors"]]
+    scores = fc.review(folder, later).metrics.query("model == 'seasonal_naive'")
+    assert scores["mae"].item() == pytest.approx((old.forecasts["forecast"] - 1000).abs().mean())

@@ -1,0 +1,68 @@
+"""Notes, warnings and assumptions: a code and its fields, worded again wherever they are shown.
+
+A notice is a `str`, so it goes wherever a plain sentence does, and a plug-in may give either.
+"""
+
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.text import Phrase, Wording, _
+
+
+def notice(code: str, template: str, /, **fields: object) -> str:
+    """As in `notice("gap", "{name} has no values for {span}.", name=name, span=span)`."""
+    return coded(code, _(template, **fields))
+
+
+def coded(code: str | None, sentence: str) -> str:
+    """A notice from what `_` or `ngettext` gave."""
+    if not isinstance(sentence, Phrase):
+        return sentence
+    return Phrase(sentence, replace(sentence.wording, code=code), sentence.language)
+
+
+def code_of(sentence: str) -> str | None:
+    """None for a plain sentence."""
+    return sentence.wording.code if isinstance(sentence, Phrase) else None
+
+
+def fields_of(sentence: str) -> dict[str, Any]:
+    return sentence.wording.fields if isinstance(sentence, Phrase) else {}
+
+
+def about(whose: str, sentence: str, series: list[str]) -> str:
+    """The same notice, with the model or series that it concerns in front."""
+    return coded(code_of(sentence), _("{whose}: {note}", whose=whose, note=sentence, series=series))
+
+
+def to_record(value: object) -> Any:
+    """A sentence, or one of its fields, as JSON holds it."""
+    if isinstance(value, Phrase):
+        wording = value.wording
+        record = {"code": wording.code, "text": str(value), "language": value.language}
+        record |= {"template": wording.template, "plural": wording.plural}
+        fields = {name: to_record(field) for name, field in wording.fields.items()}
+        return {key: text for key, text in record.items() if text is not None} | {"fields": fields}
+    if isinstance(value, date):
+        return {"date": value.isoformat()}
+    if isinstance(value, list):
+        return list(map(to_record, value))
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if isinstance(value, int | float | None) else str(value)
+
+
+def from_record(record: Any) -> Any:
+    """The inverse of `to_record`."""
+    if isinstance(record, list):
+        return list(map(from_record, record))
+    if not isinstance(record, dict):
+        return record
+    if "date" in record:
+        return pd.Timestamp(record["date"])
+    fields = {name: from_record(field) for name, field in record["fields"].items()}
+    wording = Wording(record["template"], fields, record.get("plural"), record.get("code"))
+    return Phrase(record["text"], wording, record["language"])
