@@ -8,8 +8,7 @@ from typing import Any
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, current_language
-from forecast_cli.data.checks.remarks import in_yaml
-from forecast_cli.data.checks.renames import likely_renames
+from forecast_cli.data.checks.renames import in_yaml, renames_among
 from forecast_cli.data.proposal import Proposal
 
 _SPLITS = {
@@ -73,7 +72,7 @@ def config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
         "end": _("later rows are not read; move or remove it as you add data"),
         "ends_with_keywords": _("the backtest stops where they do; `predict` goes on without them"),
         "total": _("adds the series `total`; remove it if the series do not add up to anything"),
-        "cumulative": _("whether the file holds totals for the year to date"),
+        "cumulative": _("the file holds running totals; `none` takes the figures as they stand"),
     }
     lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read.")]
     if current_language() != "en":
@@ -82,7 +81,7 @@ def config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
     for key, value in keys.items():
         text = f"  {key}: {flow(value)}"
         lines.append(line(text, comments[key]) if key in comments else text)
-    if renames := likely_renames(proposal.data.datasets):
+    if renames := renames_among(proposal.data.datasets):
         lines += [line(f"  # rename: {flow(renames)}", _("if only the name changed"))]
     if searches:
         lines += [line("  search:", _("search-index series; models see only their past"))]

@@ -31,7 +31,9 @@ _SETTABLE = (
     "start",
     "end",
     "cumulative",
+    "missing",
     "confirmed",
+    "rename",
     "holidays",
 )
 _EXAMPLE_DATA = re.compile(r"""\.\./(data/[^\s,\]}"']+)""")
@@ -62,6 +64,11 @@ def init(
                 )
             )
         given[key.removeprefix("dataset.")] = value
+    if "rename" in given:
+        old, _colon, new = given["rename"].strip("{}").rpartition(":")
+        if not old:
+            raise InputError(_("--set rename: write OLD:NEW. Add further names in the config."))
+        given["rename"] = {old.strip(" '"): new.strip(" '")}
     if "holidays" in given:
         given["holidays"] = re.findall(r"[^\s,，\[\]]+", re.sub("(?i)^none$", "", given["holidays"]))
         if not all(map(is_place, given["holidays"])):

@@ -13,6 +13,8 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.calendars import with_calendars
 from forecast_cli.data.checks.changes import Changes, remarks_on
+from forecast_cli.data.checks.remarks import few_of_each
+from forecast_cli.data.checks.renames import other_name_warnings
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import lacking_runs, require_coverage, span_text
@@ -35,6 +37,8 @@ class _Work:
     has_real_dates: bool
     averages: dict[tuple[RawTable, Clock], pd.DataFrame] = field(default_factory=dict)
     changes: Changes = field(default_factory=Changes)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool = True) -> Data:
@@ -92,6 +96,9 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
         work.changes.sums = [str(dataset.series) for dataset in compress(datasets, is_sum)]
         datasets = list(compress(datasets, ~is_sum))
     notes, warnings = remarks_on(work.changes, raw, datasets, spec, predicting)
+    notes, warnings = few_of_each(work.notes) + notes, few_of_each(work.warnings) + warnings
+    if checked and raw.main is not None:
+        warnings += other_name_warnings(raw.main, targets[0].frame.columns[0], targets[0].frequency, spec)
     causes = {name: str(error) for name, error in rejected.items() if not isinstance(error, OutsideSpan)}
     data = Data(datasets, dict(raw.hashes), [*raw.notes, *notes], causes, raw.simulated, raw.credit)
     return with_calendars(replace(data, has_real_dates=raw.has_real_dates, warnings=warnings), spec)
@@ -112,7 +119,8 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
     spec, shared = work.spec, work.averages
     found = target_from(table, spec, work.checked, work.has_real_dates)
     target, clock, first, doubts = found.values, found.clock, found.first, found.doubts
-    work.changes.prefilled = max(work.changes.prefilled, found.prefilled)
+    work.notes += found.notes
+    work.warnings += found.warnings
     if not others:  # With thousands of series, even empty tables take time to join.
         empty = pd.DataFrame(np.empty((len(target), 0)), target.index, _NO_COLUMNS)
         return Dataset(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
@@ -51,13 +52,14 @@ def gap_note(target: pd.Series, frequency: Frequency) -> str | None:
         return None
     missing = frequency.counted(target.isna().sum())
     if holes := [(start, stop) for start, stop in gaps if stop - start > frequency.short_gap]:
-        return _(
+        return notice(
+            "gaps",
             "{name} lacks {missing}; gaps are never scored. No model is trained on the holes: {spans}.",
             name=target.name,
             missing=missing,
             spans=runs_text(target.index, holes, frequency),
         )
-    return _("{name} lacks {missing}; gaps are never scored.", name=target.name, missing=missing)
+    return notice("gaps", "{name} lacks {missing}; gaps are never scored.", name=target.name, missing=missing)
 
 
 def lacking_runs(

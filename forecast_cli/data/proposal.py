@@ -13,9 +13,9 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendars import with_calendars
-from forecast_cli.data.checks.calendars import places_that_show
+from forecast_cli.data.checks.holidays import places_that_show
 from forecast_cli.data.checks.remarks import joint_flow
-from forecast_cli.data.cumulative import looks_cumulative
+from forecast_cli.data.cumulative import kind_of_total
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw, with_remarks
@@ -92,8 +92,9 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
             )
     other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
     raw = read_raw(_spec(keys))
-    if spec.cumulative is None and _is_cumulative(raw):
-        keys["cumulative"] = "year"
+    if spec.cumulative is None and (kind := _kind_of_total(raw)):
+        keys["cumulative"] = kind
+        raw = read_raw(_spec(keys))
     if _is_network(raw, spec):
         keys["total"] = True
     if searches := [path for path in files if path != main]:
@@ -154,13 +155,13 @@ def _is_network(raw: Raw, spec: DatasetSpec) -> bool:
     return len(targets) > 1 and are_counts and len(clocks) == 1 and spec.aggregate in (None, "sum", "count")
 
 
-def _is_cumulative(raw: Raw) -> bool:
+def _kind_of_total(raw: Raw) -> str | None:
     verdicts = [
-        looks_cumulative(t.frame.to_numpy()[:, 0], t.frame.index, t.frequency, t.frame.columns[0])
+        kind_of_total(t.frame.to_numpy()[:, 0], t.frame.index, t.frequency, t.frame.columns[0])
         for t in raw.tables
         if t.role == "target"
     ]
-    return 2 * sum(verdicts) > len(verdicts)
+    return next((kind for kind in ("year", "always") if 2 * verdicts.count(kind) > len(verdicts)), None)
 
 
 def _choose_holidays(proposal: Proposal) -> str:

@@ -139,12 +139,14 @@ class DatasetSpec(FileOptions):
     """Backtest only as far as every keyword goes. `predict` still starts from the target's last row."""
     exclude: list[tuple[DateText, DateText]] = Field([])
     """Spans, each a first and a last date, in which the target is treated as missing."""
-    cumulative: Literal["year", "none"] | None = None
-    """`year` if the file holds totals for the year to date, and `none` if it only looks so."""
+    cumulative: Literal["year", "always", "none"] | None = None
+    """`year` for totals for the year to date, `always` for a meter's readings, and `none` if it only looks so."""
+    missing: Annotated[list[float], OneOrMany] | None = None
+    """Numbers that stand for a missing target, or `none`. By default, codes such as -1 and 9999 are found."""
     rename: dict[str, str] = Field(default_factory=dict)
     """Old names of series, each with its new one. The two become one series."""
     confirmed: Annotated[list[DateText], OneOrMany] = Field([])
-    """Dates on which a jump is real, though it looks like a slip or a change of unit."""
+    """Dates whose values are real and whole, though a check doubts them."""
 
     @field_validator("name")
     @classmethod
@@ -159,10 +161,10 @@ class DatasetSpec(FileOptions):
             )
         return name
 
-    @field_validator("holidays", mode="before")
+    @field_validator("holidays", "missing", mode="before")
     @classmethod
-    def _no_holidays(cls, sources: object) -> object:
-        return [] if str(sources).lower() == "none" else sources
+    def _none(cls, given: object) -> object:
+        return [] if isinstance(given, str) and given.lower() == "none" else given
 
     @field_validator("exclude", mode="before")
     @classmethod

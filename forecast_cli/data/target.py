@@ -9,10 +9,10 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _
-from forecast_cli.data.checks import refusals
-from forecast_cli.data.checks.jumps import spans_units
+from forecast_cli.data.checks.ending import finished_rows
+from forecast_cli.data.checks.series import check_series
 from forecast_cli.data.completeness import Doubts, never_whole
-from forecast_cli.data.cumulative import own_values
+from forecast_cli.data.cumulative import steps_within_year
 from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.read.raw import RawTable
@@ -30,10 +30,10 @@ class Target:
     first: int
     """The number of its first period."""
     doubts: Doubts | None
-    prefilled: int
-    """The zeros at its end that were taken for blanks."""
     withheld: pd.DatetimeIndex
     """The gaps that `exclude` or `cumulative` made."""
+    notes: list[str]
+    warnings: list[str]
 
 
 def frequency_for(table: RawTable, spec: DatasetSpec) -> Frequency:
@@ -54,16 +54,16 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
             )
         )
     dates, own = table.frame.index, Clock.of(table.frame.index, table.frequency)
-    typed = table.frame.to_numpy()[within(dates, table.frequency, None, spec.end), 0]
-    rows = len(typed)
+    rows, notes = int(within(dates, table.frequency, None, spec.end).sum()), list[str]()
     if rows and checked and has_real_dates:
-        rows = refusals.typed_rows(typed, dates[:rows], table.frequency, name, table.where)
+        rows, notes = finished_rows(table, rows, spec)
     if not within(dates[:rows], table.frequency, spec.start, None).any():
         raise OutsideSpan(_nothing_left(table, frequency), _SPAN_KEYS)
-    values, doubts = _own_periods(table, rows, own, spec, checked)
+    values, doubts = _own_periods(table, rows, own, spec)
+    warnings = check_series(values, table, own, spec) if checked else []
     clock = own if frequency == table.frequency else Clock(frequency)
     if clock != own or spec.aggregate == "count":
-        values, doubts = _summed(values, doubts, own, clock, table.makeup.is_log, spec.aggregate == "count")
+        values, doubts = _summed(values, doubts, own, clock, table.parts.is_log, spec.aggregate == "count")
     else:
         values = values.dropna()
     if spec.exclude:
@@ -84,21 +84,15 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         doubts = doubts.set_axis(doubts.index - first) if len(doubts) else None
     target = pd.Series(_spread(values, every), index, name=name)
     is_withheld = spec.cumulative == "year" or _is_excluded(index, clock, spec)
-    return Target(
-        target,
-        clock,
-        first,
-        doubts,
-        len(typed) - rows,
-        index[np.isnan(target.to_numpy()) & np.asarray(is_withheld, bool)],
-    )
+    withheld = index[np.isnan(target.to_numpy()) & np.asarray(is_withheld, bool)]
+    return Target(target, clock, first, doubts, withheld, notes, warnings)
 
 
 def _own_periods(
-    table: RawTable, rows: int, own: Clock, spec: DatasetSpec, checked: bool
+    table: RawTable, rows: int, own: Clock, spec: DatasetSpec
 ) -> tuple[pd.Series, Doubts | None]:
     """The first `rows` values by period number, from `start` on."""
-    name, dates, doubts = table.frame.columns[0], table.frame.index[:rows], table.makeup.doubts
+    dates, doubts = table.frame.index[:rows], table.parts.doubts
     values = pd.Series(table.frame.to_numpy()[:rows, 0], own.numbers(dates.to_numpy()))
     if doubts is not None:
         # What `end` hides has not been seen.
@@ -110,31 +104,15 @@ def _own_periods(
     if spec.cumulative == "year":
         is_whole = ~values.index.isin([] if doubts is None else doubts.index)
         values, doubts = (
-            own_values(values[is_whole], dates[is_whole], own.frequency).reindex(values.index),
+            steps_within_year(values[is_whole], dates[is_whole], own.frequency).reindex(values.index),
             None,
         )
     if spec.start:
         inside = within(dates, own.frequency, spec.start, None)
         values, dates = values[inside], dates[inside]
-    if checked and spec.cumulative is None:
-        refusals.require_own_values(values.to_numpy(), dates, own.frequency, name)
     if spec.exclude:
         values = values.mask(_is_excluded(dates, own, spec))
-    if checked:
-        _require_one_unit(values, table, own, spec)
     return values, doubts
-
-
-def _require_one_unit(values: pd.Series, table: RawTable, own: Clock, spec: DatasetSpec) -> None:
-    """One gate in another unit does not show in the sum, so each is looked at."""
-    columns = {table.frame.columns[0]: values}
-    if (parts := table.makeup.parts) is not None and not table.makeup.is_log:
-        columns = dict(parts.reindex(values.dropna().index).items())
-    for name, column in columns.items():
-        if spans_units(column.to_numpy()):
-            every = np.arange(values.index[0], values.index[-1] + 1)
-            spread = pd.Series(_spread(column, every), _dates(every, own, table.frame.index[0]), name=name)
-            refusals.require_one_unit(spread, own.frequency, spec, table.where)
 
 
 def _summed(

@@ -1,4 +1,4 @@
-"""Checks on the data. Every command that reads it runs them all, and none changes a value that it keeps.
+"""Checks on the data, which every command that reads it runs. `series` has the pass over one target.
 
-`refusals` stop a series that would give a wrong forecast. `remarks` are the notes and warnings on the rest.
+A check may refuse, warn, or leave out the last rows. It changes no value, so it is free to use hindsight.
 """

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from forecast_cli.core.text import _, listed, ngettext
+from forecast_cli.core.notices import coded, notice
+from forecast_cli.core.text import listed, ngettext
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.read.raw import Raw
 from forecast_cli.data.spans import within
@@ -11,8 +12,6 @@ from forecast_cli.data.spec import DatasetSpec
 
 @dataclass
 class Changes:
-    prefilled: int = 0
-    """The most zeros at the end of any series that were taken for blanks."""
     ended_keywords: dict[str, None] = field(default_factory=dict)
     outside: list[str] = field(default_factory=list)
     """The series that have no rows in the span."""
@@ -25,31 +24,45 @@ def remarks_on(
 ) -> tuple[list[str], list[str]]:
     """Notes and warnings. Rows that a backtest leaves out are a choice; for a prediction they are a loss."""
     notes = [*_resampled(raw, datasets[0]), *_plans(raw, datasets[0])]
-    if changes.prefilled:
+    if codes := sorted({code for table in raw.tables for code in table.parts.codes}):
         notes.append(
-            ngettext(
-                "The last row is 0 for a time that has not ended, and is read as blank.",
-                "The last {count:,} rows are 0 and run past the present, so they are read as blank.",
-                changes.prefilled,
+            notice(
+                "codes_for_missing",
+                "Read as missing values: {codes}. If they are real, set `missing: none`.",
+                codes=listed(f"{code:.10g}" for code in codes),
+            )
+        )
+    if spec.cumulative == "always":
+        notes.append(
+            notice(
+                "meter",
+                "The file has a meter's readings. Each value is the step from the one before, so one "
+                "that follows a gap or a reset may be missing.",
             )
         )
     if spec.cumulative == "year":
         notes.append(
-            _(
+            notice(
+                "year_to_date",
                 "The file has totals for the year to date. Each value is the step from the one before, so one "
-                "that follows a gap is missing."
+                "that follows a gap is missing.",
             )
         )
     if changes.outside:
         notes.append(
-            _(
+            notice(
+                "outside_span",
                 "Left out, since they have no rows in the span that is used: {names}.",
                 names=listed(changes.outside),
             )
         )
     if changes.sums:
         notes.append(
-            _("Left out of the total's parts, as sums of other series: {names}.", names=listed(changes.sums))
+            notice(
+                "sums_left_out",
+                "Left out of the total's parts, as sums of other series: {names}.",
+                names=listed(changes.sums),
+            )
         )
     losses = [*_hidden(raw, spec), *_ended(list(changes.ended_keywords), datasets, predicting)]
     return (notes, losses) if predicting else (notes + losses, [])
@@ -63,7 +76,8 @@ def _hidden(raw: Raw, spec: DatasetSpec) -> list[str]:
     if within(dates[-1:], newest.frequency, None, spec.end)[0]:
         return []
     return [
-        _(
+        notice(
+            "hidden_by_end",
             "`end: {end}` hides the rows after it, which go on to {last}. Remove it to forecast from there.",
             end=spec.end,
             last=dates[-1].strftime(newest.frequency.iso_format),
@@ -77,7 +91,8 @@ def _ended(names: list[str], datasets: list[Dataset], predicting: bool) -> list[
     date = max(dataset.target.index[-1] for dataset in datasets).strftime(datasets[0].frequency.iso_format)
     if predicting:
         return [
-            _(
+            notice(
+                "keywords_ended",
                 "The forecast starts after {date}, without these keywords, which stop too early: {names}. "
                 "Export them again to use them.",
                 date=date,
@@ -85,7 +100,8 @@ def _ended(names: list[str], datasets: list[Dataset], predicting: bool) -> list[
             )
         ]
     return [
-        _(
+        notice(
+            "keywords_ended",
             "The backtest ends on {date}, since these keywords stop there: {names}. `forecast predict` goes on "
             "from the target's last row, without them.",
             date=date,
@@ -104,7 +120,8 @@ def _plans(raw: Raw, dataset: Dataset) -> list[str]:
     if not (names := [name for frame in later for name in frame if name not in dataset.ahead]):
         return []
     return [
-        _(
+        notice(
+            "values_past_target",
             "Past the target's end, there are values for {names}. Name a column under `known` if it is planned "
             "in advance, as a promotion is: of a keyword, models see only the past.",
             names=listed(names, 4),
@@ -116,18 +133,25 @@ def _resampled(raw: Raw, dataset: Dataset) -> list[str]:
     frequency, notes = dataset.frequency, []
     if any(table.role == "target" and table.frequency != frequency for table in raw.tables):
         notes.append(
-            _("The target is summed by {period}; an incomplete {period} is left out.", period=frequency.noun)
+            notice(
+                "summed",
+                "The target is summed by {period}; an incomplete {period} is left out.",
+                period=frequency.noun,
+            )
         )
     if coarse := [table for table in raw.tables if table.role == "search" and frequency < table.frequency]:
         notes.append(
-            ngettext(
-                "For {count:,} {frequency} keyword, each {period} takes the newest value that was "
-                "published by then.",
-                "For {count:,} {frequency} keywords, each {period} takes the newest value that was "
-                "published by then.",
-                len({name for table in coarse for name in table.frame}),
-                frequency=coarse[0].frequency.adjective,
-                period=frequency.noun,
+            coded(
+                "keywords_held",
+                ngettext(
+                    "For {count:,} {frequency} keyword, each {period} takes the newest value that was "
+                    "published by then.",
+                    "For {count:,} {frequency} keywords, each {period} takes the newest value that was "
+                    "published by then.",
+                    len({name for table in coarse for name in table.frame}),
+                    frequency=coarse[0].frequency.adjective,
+                    period=frequency.noun,
+                ),
             )
         )
     return notes

@@ -17,6 +17,7 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
 from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.parts import Parts
 from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.coarser import held_once_published, require_one_frequency
 from forecast_cli.data.read.formats import content_of, matching_files
@@ -32,7 +33,7 @@ from forecast_cli.data.read.searches import (
     named_columns,
 )
 from forecast_cli.data.read.sheets import read_tables
-from forecast_cli.data.read.sums import Makeup, target_of
+from forecast_cli.data.read.sums import target_of
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import targets_in
 from forecast_cli.data.read.trends import on_one_scale, peaks_at_100
@@ -51,7 +52,7 @@ class RawTable:
     series: str | None = None
     """With many series: the one that it belongs to, or None for a table that they share."""
     where: str = ""
-    makeup: Makeup = field(default_factory=Makeup)
+    parts: Parts = field(default_factory=Parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,8 @@ class Raw:
     simulated: bool = False
     credit: str = ""
     has_real_dates: bool = True
+    main: Table | None = None
+    """All the rows of the main file, before `where` picks some."""
 
 
 Edit = Callable[[Table], Table]
@@ -124,7 +127,8 @@ class _Reader:
 
     def read(self) -> Raw:
         spec = self.spec
-        targets = targets_in(self._prepared(joined(self._tables(self.paths, spec))), spec)
+        main = joined(self._tables(self.paths, spec))
+        targets = targets_in(self._prepared(main), spec)
         table = targets.main.table
         taken = [pick for _name, pick in targets.by_series.values()]
         for name in spec.known:
@@ -147,8 +151,8 @@ class _Reader:
 
         for series, (name, pick) in targets.by_series.items():
             try:
-                frame, frequency, makeup = target_of(table, name, pick, self.lone_dates)
-                if not makeup.is_log:
+                frame, frequency, parts = target_of(table, name, pick, self.lone_dates)
+                if not parts.is_log:
                     require_one_frequency(frame[name], frequency, spec, table.where)
                 own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
             except InputError as error:
@@ -156,14 +160,14 @@ class _Reader:
                     raise
                 self.raw.rejected[series] = error
                 continue
-            target = RawTable(frame, frequency, "target", False, series, table.where, makeup)
+            target = RawTable(frame, frequency, "target", False, series, table.where, parts)
             self.raw.tables.extend([target, *own])
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
         if targets.label is None:
             self.raw.tables.extend(self._beside(table, beside, None, table.records))
         self.raw.tables.extend(_pieced_together(elsewhere, self.scaled))
         self._keep_ignored(table)
-        return self.raw
+        return replace(self.raw, main=main)
 
     def _files(self, options: FileOptions) -> list[Path]:
         files: list[Path] = []

@@ -1,68 +1,73 @@
-"""A target that is the sum or the count of its rows, with the periods that lack some of them."""
+"""A target from its rows: each part's own values, combined, with the periods that lack some of them."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
-from forecast_cli.data.completeness import Doubts, lacking_parts
+from forecast_cli.core.text import _
+from forecast_cli.data.completeness import lacking_parts
+from forecast_cli.data.parts import Parts, by_period, needs_undoing, undone
 from forecast_cli.data.read.parts import combined, part_columns
-from forecast_cli.data.read.rows import Pick, dated, frame_of
-from forecast_cli.data.read.table import Table
+from forecast_cli.data.read.rows import Pick, dated, frame_of, whole
+from forecast_cli.data.read.table import Column, Table
 from forecast_cli.data.resampling import Clock
 from forecast_cli.data.spacing import frequency_of
+from forecast_cli.data.spec import DatasetSpec
 
 _FINEST_TIMETABLE = Frequency("minute", 5)
 """Times that lie closer than this are those of single events."""
 
 
-@dataclass(frozen=True, eq=False)
-class Makeup:
-    """What a sum was made of."""
-
-    is_log: bool = False
-    """Whether the file has a row for each event, and so none where nothing happened."""
-    parts: pd.DataFrame | None = None
-    """A column for each gate or the like, by period number."""
-    doubts: Doubts | None = None
-
-
-def target_of(
-    table: Table, name: str, pick: Pick, lone_dates: bool
-) -> tuple[pd.DataFrame, Frequency, Makeup]:
-    options = table.options
-    if options.aggregate not in ("sum", "count"):
-        return *frame_of(table, {name: pick}, lone_dates), Makeup()
-    own = frequency_of(table.dates[pick.records])
+def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd.DataFrame, Frequency, Parts]:
+    options, typed = table.options, table.numbers(pick.column, pick.records)
+    assert isinstance(options, DatasetSpec)
+    if not (options.aggregate or needs_undoing(typed, options)):
+        return *frame_of(table, {name: pick}, lone_dates), Parts()
+    is_sum, own = options.aggregate in ("sum", "count"), frequency_of(table.dates[pick.records])
     if options.aggregate == "sum" and own and own.within_day and not own < _FINEST_TIMETABLE:
         # Quarters are made into hours later, where it is known which of them to expect.
         options = options.model_copy(update={"frequency": own})
-    values = table.numbers(pick.column, pick.records)
-    index, frequency, rows_of = dated(table, {name: pick}, {name: values}, lone_dates, options)
-    rows = rows_of(pick.records)
-    records, values, rows = (each[rows >= 0] for each in (pick.records, values, rows))
-    frame = pd.DataFrame({name: np.bincount(rows, np.nan_to_num(values))}, index)
-
-    names = part_columns(table, records, rows, pick.column)
-    parts = np.zeros(len(records), int)
-    for column in names:
-        parts = combined(parts, table.columns[column].cells[records])
-    is_log = options.aggregate == "count" or combined(rows, parts).max() + 1 < 0.9 * len(rows)
-    if not names:
-        return frame, frequency, Makeup(is_log)
+    index, frequency, rows_of = dated(table, {name: pick}, {name: typed}, lone_dates, options)
+    at = rows_of(pick.records)
+    records, typed, at = (each[at >= 0] for each in (pick.records, typed, at))
 
     numbers = Clock.of(index, frequency).numbers(index.to_numpy())
-    cells, shape = (numbers[rows] - numbers[0], parts), (numbers[-1] - numbers[0] + 1, parts.max() + 1)
-    by_part, valued, blank = np.zeros(shape), np.zeros(shape, bool), np.zeros(shape, bool)
-    np.add.at(by_part, cells, np.nan_to_num(values))
-    np.logical_or.at(valued, cells, ~np.isnan(values))
-    blank[cells] = True
-    firsts = records[np.unique(parts, return_index=True)[1]]
-    labels = np.array(
-        [" ".join(table.columns[column].texts[at] for column in names) for at in firsts], object
+    places, parts, names = _parts(table, pick, records, at)
+    rows = pd.DataFrame(
+        {"time": table.dates[records], "period": numbers[at], "place": places, "part": parts, "value": typed}
     )
-    by_part[~valued] = np.nan
-    doubts = lacking_parts(by_part, blank & ~valued, labels, numbers[0], frequency, is_log)
-    columns = pd.DataFrame(by_part, range(numbers[0], numbers[-1] + 1), labels)
-    return frame, frequency, Makeup(is_log, columns, doubts)
+    has_many = options.cumulative != "always" and combined(at, parts).max() + 1 < 0.9 * len(at)
+    is_log = options.aggregate == "count" or (is_sum and has_many)
+    values, codes = undone(rows, frequency, options, is_log)
+    found = Parts(names, rows.assign(value=values), is_log, None, codes)
+    if not is_sum:
+        if not np.array_equal(values, typed, equal_nan=True):
+            cells = np.where(np.isnan(values), "", values.astype(object))
+            table = table.keep(records)
+            table = replace(table, columns=table.columns | {pick.column: Column(cells, 0)})
+            pick = whole(table, pick.column)
+        return *frame_of(table, {name: pick}, lone_dates), found
+
+    frame = pd.DataFrame({name: np.bincount(at, np.nan_to_num(values))}, index)
+    frame = frame[np.bincount(at, ~np.isnan(values)) > 0]
+    if frame.empty:
+        raise InputError(_("{where}: {names} has no values.", where=table.where, names=name))
+    if len(names) > 1:
+        sums, listed = (by_period(numbers[at] - numbers[0], parts, each) for each in (values, at * 0.0))
+        blank = np.isnan(sums) & ~np.isnan(listed)
+        found = replace(found, doubts=lacking_parts(sums, blank, names, numbers[0], frequency, is_log))
+    return frame, frequency, found
+
+
+def _parts(table: Table, pick: Pick, records: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The place and the part of each record, as numbers from 0, and the parts' names."""
+    columns = part_columns(table, records, at, pick.column)
+    places = parts = np.zeros(len(records), int)
+    for column in columns:
+        places, parts = parts, combined(parts, table.columns[column].cells[records])
+    firsts = records[np.unique(parts, return_index=True)[1]]
+    names = [" ".join(table.columns[column].texts[first] for column in columns) for first in firsts]
+    return places, parts, np.array(names, object)

@@ -1,0 +1,35 @@
+"""Numbers that stand for a missing value, such as -1 and 9999."""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.snapshot import Array
+
+NINES = [10**digits - 1 for digits in range(3, 11)]
+USUAL_CODES = [-1, -9, -99, -999.9, *np.negative(NINES), *NINES, 2**16 - 1, 2**31 - 1, 2**32 - 1]
+_FIRST_VALUES = 8
+
+
+def are_codes(values: Array) -> np.ndarray:
+    """Marks the usual codes where they lie outside all that the series has been so far.
+
+    `values` are one part's, in order. Later ones play no part, but for the first few of the series.
+    """
+    is_usual = np.isin(values, USUAL_CODES)
+    ordinary = np.where(is_usual, np.nan, values)
+    seen = np.maximum(
+        np.arange(len(values)), np.flatnonzero(pd.notna(ordinary))[:_FIRST_VALUES].max(initial=0)
+    )
+    lowest, highest = np.fmin.accumulate(ordinary)[seen], np.fmax.accumulate(ordinary)[seen]
+    # A remainder that rounding leaves may well be -1, and a growing count may pass through 999.
+    is_below = np.where(lowest >= 0, highest > 3, values < 3 * lowest - 50)
+    return is_usual & np.where(values < 0, is_below, values > 1.2 * highest + 500)
+
+
+def suspected_code(values: Array) -> float | None:
+    """An extreme that comes again and again, as no count does: the only negative value, or all nines."""
+    lowest, highest = np.nanmin(values), np.nanmax(values)
+    is_lone = lowest < 0 and highest > 3 and not ((values < 0) & (values > lowest)).any()
+    if is_lone and lowest % 1 == 0 and lowest % 10 and (values == lowest).sum() >= 3:
+        return lowest
+    return highest if highest in NINES[1:] and lowest < highest and (values == highest).sum() >= 3 else None
