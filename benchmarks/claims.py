@@ -16,9 +16,9 @@ from forecast_cli.cli.reproduce import STUDIES
 from forecast_cli.core import bundled
 from forecast_cli.core.names import BASELINE
 from forecast_cli.report.paper.differences import LEVEL, differences
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.export import markdown
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import View
 from forecast_cli.scoring.significance import holm
 
 DAILY = [
@@ -50,7 +50,7 @@ def judged(study, dataset, split, repeats, jobs):
     if result.failures:
         raise SystemExit(f"{study.name} on {dataset['name']}: {result.failures[0]}")
     pairs = [pair for claim in study.claims for pair in claim.pairs]
-    return differences(View(result.results), [*pairs, (pairs[0][0], BASELINE)])
+    return differences(Run(result.results), [*pairs, (pairs[0][0], BASELINE)])
 
 
 def table(study, tests):

@@ -78,9 +78,9 @@ def _scenario(given: PathLike | pd.DataFrame, job: Job) -> Scenario:
 def _output(results: Results, suffix: str) -> bytes:
     if suffix == ".csv":
         return files.csv_bytes(_schedule_table(results))
-    from forecast_cli.report.workbook import workbook
+    from forecast_cli.report.write import report_file
 
-    return workbook(results)
+    return report_file(results, suffix)
 
 
 def _check_output(output: Path, job: Job, scenario: Scenario | None) -> None:

@@ -1,26 +1,27 @@
 """The summary of several runs, for `forecast compare` and for a sweep."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from forecast_cli.core import console
 from forecast_cli.core.names import BASELINE
-from forecast_cli.core.text import N_, _, ngettext
-from forecast_cli.report import terminal
+from forecast_cli.core.text import N_, _, ngettext, worded
+from forecast_cli.report import charts, terminal
+from forecast_cli.report.colours import colour
+from forecast_cli.report.document import Block, Chart, Document, Image, Line, sections
 from forecast_cli.report.labels import from_to, shown_label
 from forecast_cli.report.marks import Mark, credit_lines, marks
-from forecast_cli.report.page import charts
-from forecast_cli.report.page.html import Block, Bullets, Chart, Image, Page, Section
+from forecast_cli.report.page.html import write_page
 from forecast_cli.report.plots.figure import in_every_format
 from forecast_cli.report.plots.gallery import vector_formats
 from forecast_cli.report.plots.runs import bars
-from forecast_cli.report.remarks import failure_lines, first_lines, shareable
+from forecast_cli.report.remarks import failure_lines, first_lines
+from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables import export, formats, scores
 from forecast_cli.report.tables.contrast import EVERY_RUN, Contrast
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import MEASURES, View
 from forecast_cli.runs.results import Results
 
 FLATTERS = N_(
@@ -40,56 +41,61 @@ def summarise(
     runs: dict[str, Results], name: str, folder: Path, kind: str, exports: Sequence[Path] = ()
 ) -> None:
     """Write the table, the chart and the page, and print the table."""
-    contrast = Contrast({label: View(results) for label, results in runs.items()})
-    views = contrast.views.values()
-    own_marks = marks(any(view.manifest.simulated for view in views), any(view.leaky for view in views))
-    credits = list(dict.fromkeys(view.data.credit for view in views if view.data.credit))
+    contrast = Contrast({label: Run(results) for label, results in runs.items()})
+    backtests = contrast.backtests.values()
+    own_marks = marks(
+        any(backtest.manifest.simulated for backtest in backtests),
+        any(backtest.leaky for backtest in backtests),
+    )
+    credits = list(dict.fromkeys(backtest.data.credit for backtest in backtests if backtest.data.credit))
     cautions = [_(FLATTERS)] if kind == "sweep" else []
     answer = [*_answer(contrast), *cautions]
     table, settings = _scores(contrast, kind), _settings(contrast)
-    warnings = _remarks(contrast, lambda view: view.manifest.warnings)
-    failures = _remarks(contrast, lambda view: failure_lines(view.manifest.failures))
+    warnings = _remarks(contrast, lambda backtest: backtest.manifest.warnings)
+    failures = _remarks(contrast, lambda backtest: failure_lines(backtest.manifest.failures))
 
-    blocks: list[Block] = []
+    picture = None
     if table:
         notes = [*table.notes, *(mark.note for mark in own_marks), *cautions, *credit_lines(*credits)]
         exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
         for path in [*(folder / f"comparison{suffix}" for suffix in export.SUFFIXES), *exports]:
             export.write_table(Table(table.frame, table.caption, notes, exact), path)
-        blocks = [table, _picture(contrast, folder, own_marks, " ".join(credits))]
-    problems = shareable([*warnings, *failures], [results.config for results in runs.values()])
-    sections = [
-        Section(_("Warnings"), [Bullets(problems)] if problems else []),
-        Section(_("Scores"), blocks),
-        Section(_("Forecasts"), _chart(contrast)),
-        Section(_("Settings"), [settings or _("The runs have the same settings.")]),
-    ]
+        picture = _picture(contrast, folder, own_marks, " ".join(credits))
+        table = replace(table, brief=len(table.frame))
+    if settings and (not table or set(contrast.settings) - set(table.frame)):
+        settings = replace(settings, brief=len(settings.frame))
+    parts: dict[str, Sequence[Block | None]] = {
+        _("Scores"): [table, picture],
+        _("Forecasts"): [_chart(contrast)],
+        _("Settings"): [settings or _("The runs have the same settings.")],
+    }
     if kind == "sweep":
         about = ngettext("A sweep of {count} run.", "A sweep of {count} runs.", len(runs))
     else:
         about = ngettext("A comparison of {count} run.", "A comparison of {count} runs.", len(runs))
-    subtitle = " ".join([about, *credit_lines(*credits)])
-    Page(name, own_marks, answer, sections, subtitle).write(folder / "report.html")
+        warnings, failures = [*warnings, *failures], []  # They are no fault of the comparison's.
+    document = Document(
+        name,
+        own_marks,
+        answer,
+        sections(parts),
+        about,
+        warnings=warnings,
+        failures=failures,
+        credits=credit_lines(*credits),
+        config=[results.config for results in runs.values()],
+    )
+    write_page(document, folder)
+    terminal.print_document(document, folder)
 
-    terminal.print_heading(name, own_marks)
-    if settings and (not table or set(contrast.settings) - set(table.frame)):
-        terminal.print_table(settings)
-    if table:
-        terminal.print_table(table)
-    terminal.print_ending(answer, credit_lines(*credits), own_marks, folder)
-    for line in warnings:
-        console.warn(line)
-    for line in failures:
-        (console.complain if kind == "sweep" else console.warn)(line)
 
-
-def _remarks(contrast: Contrast, lines_of: Callable[[View], list[str]]) -> list[str]:
+def _remarks(contrast: Contrast, lines_of: Callable[[Run], list[str]]) -> list[str]:
     runs: dict[str, list[str]] = {}
-    for run, view in contrast.views.items():
-        for line in lines_of(view):
+    for run, backtest in contrast.backtests.items():
+        for line in map(worded, lines_of(backtest)):
             runs.setdefault(line, []).append(run)
     lines = [
-        f"{', '.join(names)}: {line}" if len(names) < len(contrast.views) else line
+        f"{', '.join(names)}: {line}" if len(names) < len(contrast.backtests) else line
         for line, names in runs.items()
     ]
     return first_lines(lines, _MOST_REMARKS)
@@ -231,21 +237,21 @@ def _picture(contrast: Contrast, folder: Path, own_marks: list[Mark], credit: st
             pairs = [f"{key.split('.')[-1]} {contrast.settings.loc[row['run'], key]}" for key in keys]
             names[-1] += f" ({', '.join(pairs)})"
     path = folder / "plots" / "comparison.png"
-    vector = vector_formats(*contrast.views.values())
+    vector = vector_formats(*contrast.backtests.values())
     return Image(path, in_every_format(lambda: bars(contrast, names, path, own_marks, credit), vector))
 
 
-def _chart(contrast: Contrast) -> list[Block]:
+def _chart(contrast: Contrast) -> Chart | None:
     if contrast.obstacle or (best := contrast.rows.dropna(subset="rank").head(_MOST_LINES)).empty:
-        return []
-    first, views = contrast.view_of(best["run"].iloc[0]), {}
-    for series in first.sample(_MOST_LINES):
-        paths = {run: contrast.view_of(run).paths(series) for run in best["run"].unique()}
-        lines = {
-            _name(row): paths[row["run"]][row["model"]]["forecast"]
-            for _index, row in best.iterrows()
-            if row["model"] in paths[row["run"]]
-        }
-        views[series or ""] = charts.of_runs(first, series, lines)
+        return None
+    first, plots = contrast.run_of(best["run"].iloc[0]), {}
+    for series in charts.sample(first, _MOST_LINES):
+        paths = {run: charts.paths(contrast.run_of(run), series) for run in best["run"].unique()}
+        rows = [row for _index, row in best.iterrows() if row["model"] in paths[row["run"]]]
+        lines = [
+            Line(_name(row), paths[row["run"]][row["model"]]["forecast"], colour(place), hidden=place > 2)
+            for place, row in enumerate(rows)
+        ]
+        plots[series or ""] = charts.over_history(first, series, lines)
     about = ngettext("The lowest error.", "The {count} lowest errors.", len(best))
-    return [Chart(views, f"{about} {_(charts.HOW_TO_USE)}")]
+    return Chart(_("Forecasts"), plots, about)

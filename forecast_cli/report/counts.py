@@ -1,5 +1,8 @@
 """Every amount of the target that a person reads is written here."""
 
+from typing import Any, Self
+
+import numpy as np
 import pandas as pd
 
 from forecast_cli.core.text import current_language
@@ -7,9 +10,36 @@ from forecast_cli.core.text import current_language
 _MYRIADS = {"亿": 1e8, "万": 1e4}
 
 
+class Cell(str):
+    """Text that keeps the value that it shows, so that a workbook has the same figure as the page."""
+
+    value: Any
+    """A number, a date, or the two cells of a range."""
+    style: str
+    """Excel's format for it."""
+
+    def __new__(cls, text: str, value: Any = None, style: str = "") -> Self:
+        cell = super().__new__(cls, text)
+        cell.value, cell.style = value, style
+        return cell
+
+
 def count(value: float, decimals: int = 0, signed: bool = False) -> str:
     """A missing one is empty."""
-    return "" if pd.isna(value) else format(value, f"{'+' if signed and value else ''}z,.{decimals}f")
+    if pd.isna(value):
+        return ""
+    style = f"#,##0.{'0' * decimals}".rstrip(".")
+    text = format(value, f"{'+' if signed and value else ''}z,.{decimals}f")
+    return Cell(text, round(float(value), decimals), f"+{style};-{style};{style}" if signed else style)
+
+
+def rounded_to_sum(parts: np.ndarray, decimals: int) -> np.ndarray:
+    """Each row keeps its rounded sum: the parts that are nearest to the next unit go up, and the rest go down."""
+    scaled = np.round(parts * 10.0**decimals, 6)
+    low = np.floor(scaled)
+    short = np.round(scaled.sum(axis=1)) - low.sum(axis=1)
+    ranks = np.argsort(np.argsort(low - scaled, axis=1, kind="stable"), axis=1)
+    return (low + (ranks < short[:, None])) / 10.0**decimals
 
 
 def myriad(value: float, name: str = "") -> tuple[str, float] | None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_, _
+from forecast_cli.report.counts import Cell
 
 # fmt: off
 WEEKDAYS = (
@@ -92,6 +93,18 @@ def plural_noun(frequency: Frequency) -> str:
         "yearly": _("years"),
     }
     return nouns.get(str(frequency)) or _("{minutes}-minute periods", minutes=frequency.multiple)
+
+
+def date_cell(date: pd.Timestamp, frequency: Frequency) -> str:
+    """The period that starts at this date, or ends at it."""
+    if frequency == Frequency.QUARTERLY:
+        return Cell(_("{year} Q{quarter}", year=date.year, quarter=date.quarter), date, "yyyy-mm")
+    if frequency == Frequency.YEARLY:
+        return Cell(f"{date:%Y}", date, "yyyy")
+    if frequency == Frequency.MONTHLY:
+        return Cell(f"{date:%Y-%m}", date, "yyyy-mm")
+    style = "yyyy-mm-dd hh:mm" if frequency.within_day else "yyyy-mm-dd"
+    return Cell(date.strftime(frequency.iso_format), date, style)
 
 
 def range_label(level: int) -> str:

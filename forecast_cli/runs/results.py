@@ -39,6 +39,10 @@ class DataRecord(BaseModel):
     """Of the target's values, however they were stored."""
     series: list[str] = []
     """Empty for a single series."""
+    subtotals: dict[str, list[str]] = {}
+    """The parts of each of a network's subtotals."""
+    is_rate: bool = False
+    """A rate is averaged over time, where a count is summed."""
     credit: str = ""
 
 

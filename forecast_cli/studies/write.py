@@ -7,8 +7,9 @@ from pathlib import Path
 from forecast_cli.core import files
 from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report import terminal
+from forecast_cli.report.document import Block, Bullets, Code, Document, Image, Section
 from forecast_cli.report.marks import SIMULATED, Mark, credit_lines, marks
-from forecast_cli.report.page import html
+from forecast_cli.report.page.html import write_page
 from forecast_cli.report.remarks import failure_lines, shareable
 from forecast_cli.report.tables import export, latex
 from forecast_cli.report.tables.table import Table
@@ -20,13 +21,11 @@ from forecast_cli.studies.study import PAPER, QUICK, Exhibit, Trial
 
 def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
     quick = any(trial.quick for trial in trials)
-    sections = [
-        html.Section(_("Not run"), [html.Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])
-    ]
+    sections = [Section(_("Not run"), [Bullets(gaps)] if (gaps := _gaps(not_run, manifest)) else [])]
     if trials:
         basis, own = (_("quick run"), [QUICK]) if quick else ("", [])
         claims = _write_table(_marked(claims_table(trials), basis, own), folder)
-        sections.append(html.Section(_("Claims"), [claims]))
+        sections.append(Section(_("Claims"), [claims]))
     sections += [_section(trial, folder / trial.name) for trial in trials]
     if trials:
         _write_document(trials, folder)
@@ -34,9 +33,9 @@ def write_findings(trials: Sequence[Trial], not_run: Sequence[str], manifest: Ma
         "forecast reproduce, {date}. Each table is also saved as Markdown, CSV and LaTeX.",
         date=manifest.created[:10],
     )
-    html.Page(
-        _("The papers, reproduced"), _overall_marks(trials, manifest), summary(trials), sections, subtitle
-    ).write(folder / "report.html")
+    found = [section for section in sections if section.blocks]
+    title = _("The papers, reproduced")
+    write_page(Document(title, _overall_marks(trials, manifest), summary(trials), found, subtitle), folder)
 
 
 def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
@@ -53,7 +52,7 @@ def _gaps(not_run: Sequence[str], manifest: Manifest) -> list[str]:
     return [*not_run, *failure_lines(manifest.failures)]
 
 
-def _section(trial: Trial, folder: Path) -> html.Section:
+def _section(trial: Trial, folder: Path) -> Section:
     manifest = trial.results.manifest
     about = ngettext(
         "{study}, on {source}, with {count} test point.",
@@ -62,19 +61,17 @@ def _section(trial: Trial, folder: Path) -> html.Section:
         study=_(trial.study.title),
         source=trial.source,
     )
-    blocks: list[html.Block] = [" ".join([about, *credit_lines(trial.credit)])]
+    blocks: list[Block] = [" ".join([about, *credit_lines(trial.credit)])]
     for name in ("tables", "plots"):
         (folder / name).mkdir()
     blocks += [_write_table(exhibit, folder / "tables") for exhibit in _exhibits(trial)]
     pictures = draw_figures(trial, folder / "plots")
-    blocks += [html.Image(path, description) for path, description in pictures.items()]
+    blocks += [Image(path, description) for path, description in pictures.items()]
     if manifest.notes:
-        blocks.append(html.Bullets(shareable(manifest.notes, trial.results.config)))
-    blocks += [
-        _("To run it again, in the folder that holds this page:"),
-        html.Code(f"forecast run {trial.name}/config.yaml"),
-    ]
-    return html.Section(_heading(trial), blocks)
+        blocks.append(Bullets(shareable(manifest.notes, trial.results.config)))
+    again = _("To run it again, in the folder that holds this page:")
+    blocks.append(Code(again, f"forecast run {trial.name}/config.yaml"))
+    return Section(_heading(trial), blocks)
 
 
 def _heading(trial: Trial) -> str:
@@ -135,10 +132,11 @@ def _write_table(exhibit: Exhibit, folder: Path) -> Table:
 
 def show(trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path) -> None:
     """Each study's result table, with its claims under it."""
+    tables = []
     for trial in trials:
         result = _exhibits(trial)[0]
         verdicts = [sentence(trial, claim) for claim in trial.study.claims]
-        terminal.print_table(Table(result.shown, result.caption, verdicts))
-    terminal.print_ending(
-        [*summary(trials), *_gaps(not_run, manifest)], [], _overall_marks(trials, manifest), folder
-    )
+        tables.append(Table(result.shown, result.caption, verdicts, brief=len(result.shown)))
+    title, answer = _("The papers, reproduced"), [*summary(trials), *_gaps(not_run, manifest)]
+    document = Document(title, _overall_marks(trials, manifest), answer, [Section(title, tables)])
+    terminal.print_document(document, folder)

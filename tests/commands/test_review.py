@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
-from forecast_cli.report.headline import answer
-from forecast_cli.report.view import View
+from forecast_cli.report.answers import answer
+from forecast_cli.report.run import Run
 from tests.running import forecast, park
 
 
@@ -67,7 +67,7 @@ def test_it_says_when_recent_errors_are_outside_the_backtests(factor, verdict, r
     if not ranges:
         issued.tables["forecasts"] = issued.forecasts.filter(regex="^(?!lower|upper)")
     table.loc[147:, "visitors"] *= factor
-    assert f"are {verdict} what the backtest" in answer(View(fc.review(issued, table).results))[1]
+    assert f"are {verdict} what the backtest" in answer(Run(fc.review(issued, table).results))[1]
 
 
 def test_a_network_leads_with_its_total_and_has_a_page(tmp_path):
@@ -93,4 +93,4 @@ def test_a_prediction_of_format_1_is_reviewed(project):
     rows.drop(columns="mean").to_csv(folder / "forecasts.csv", index=False)
     mae = np.abs(rows["forecast"].to_numpy() - park(150)["visitors"][140:142]).mean()
     assert fc.review(folder).metrics["mae"].iloc[0] == pytest.approx(mae)
-    assert "is forecast to total" in answer(View(fc.load(folder).results))[0]
+    assert "is forecast to total" in answer(Run(fc.load(folder).results))[0]

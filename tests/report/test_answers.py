@@ -8,11 +8,11 @@ import pytest
 
 import forecast_cli as fc
 from forecast_cli.core.forecaster import assumptions
+from forecast_cli.report.answers import answer
 from forecast_cli.report.answers.caveats import last_value_error
-from forecast_cli.report.headline import answer
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables import outlook
 from forecast_cli.report.terminal import show
-from forecast_cli.report.view import View
 from tests.running import backtest, park
 from tests.samples import dataset_of, weekly_pattern
 
@@ -22,7 +22,7 @@ def predicted(table, dataset=None, model="seasonal_naive", **options):
 
 
 def said(result):
-    return " ".join(answer(View(result.results)))
+    return " ".join(answer(Run(result.results)))
 
 
 def test_an_average_is_a_mean_even_where_most_days_are_zero():
@@ -90,7 +90,7 @@ def test_assumptions_come_first_and_the_pieces_closures_and_risk_are_shown(own_r
         assert text.index("The gate stays shut.") < text.index("170.0")
         assert "closed: Works" in text
         assert f"at least one day is {result.tables['totals']['chance_above'].item():.0%}" in text
-    pieces = outlook.why(View(result.results), 2).frame
+    pieces = outlook.why(Run(result.results)).cut(2).frame
     assert pieces.to_numpy().tolist() == [
         ["2023-05-22", "150.0", "", "150.0"],
         ["2023-05-23", "150.0", "+20.0", "170.0"],
@@ -101,14 +101,14 @@ def test_a_backtest_leads_with_the_total_and_a_tiny_series_counts_for_little():
     table = park()[["date", "visitors"]].assign(tiny=np.random.default_rng(0).lognormal(-3, 2, 140))
     config = {"dataset": {"series": "all", "total": True}, "model": "naive", "intervals": False}
     result = fc.run(config | {"split": {"test": 28}}, table)
-    view = View(result.results)
-    rows = result.forecasts[result.forecasts["model"] == view.ranked[0]].query("series != 'total'")
+    run = Run(result.results)
+    rows = result.forecasts[result.forecasts["model"] == run.ranked[0]].query("series != 'total'")
     share = (rows["actual"] - rows["forecast"]).abs().sum() / rows["actual"].sum()
-    assert "sum of all series" in answer(view)[1]
-    assert f"its 2 parts were missed by {share:.1%}" in answer(view)[2]
-    assert share < 0.2 < view.judged["mape"].min()
-    only_naive = View(result.results).judged["mase"]["naive"]
-    assert last_value_error(view) == pytest.approx(only_naive)
+    assert "sum of all series" in answer(run)[1]
+    assert f"its 2 parts were missed by {share:.1%}" in answer(run)[2]
+    assert share < 0.2 < run.judged["mape"].min()
+    only_naive = Run(result.results).judged["mase"]["naive"]
+    assert last_value_error(run) == pytest.approx(only_naive)
 
 
 def test_a_test_span_inside_a_collapse_is_called_so_and_wins_nothing():
@@ -118,7 +118,7 @@ def test_a_test_span_inside_a_collapse_is_called_so_and_wins_nothing():
         model={"type": "seasonal_naive", "season": 3, "name": "mine"},
         split={"test": 24},
     )
-    first, second, *rest = answer(View(results))
+    first, second, *rest = answer(Run(results))
     assert first.startswith("No model beats the last value")
     assert second.startswith("The test span is unlike the rest")
     assert not any("margin" in sentence for sentence in rest)
@@ -127,7 +127,7 @@ def test_a_test_span_inside_a_collapse_is_called_so_and_wins_nothing():
 def test_a_low_season_is_no_collapse():
     year = np.r_[np.full(304, 10.0), np.ones(60)]
     results = backtest(dataset_of(weekly_pattern(3 * 364) * np.tile(year, 3)), split={"test": 40})
-    assert not any("unlike" in sentence for sentence in answer(View(results)))
+    assert not any("unlike" in sentence for sentence in answer(Run(results)))
 
 
 def test_months_that_a_total_for_the_year_to_date_hides_are_not_last_years_zeros():

@@ -3,8 +3,8 @@ import shutil
 import pandas as pd
 import pytest
 
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.contrast import Contrast
-from forecast_cli.report.view import View
 from tests.report.names import MODEL
 from tests.running import backtest, forecast, park
 from tests.samples import dataset_of, weekly_pattern
@@ -15,7 +15,7 @@ def compare(project, *arguments):
 
 
 def contrast(*results):
-    return Contrast({f"run{number}": View(each) for number, each in enumerate(results, 1)})
+    return Contrast({f"run{number}": Run(each) for number, each in enumerate(results, 1)})
 
 
 @pytest.fixture

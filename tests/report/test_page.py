@@ -7,10 +7,10 @@ from contextlib import contextmanager
 import pytest
 from fontTools.ttLib import TTFont
 
-from forecast_cli.report.page import charts
+from forecast_cli.report import charts
 from forecast_cli.report.remarks import shareable, without_folders
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables import scores
-from forecast_cli.report.view import View
 from tests.report.names import HOLIDAY, KEYWORD, MODEL, SERIES, TARGET
 
 
@@ -93,9 +93,9 @@ def test_of_many_series_the_reader_picks_one(browser, many):
 def test_the_page_holds_a_bounded_number_of_series(many):
     views = re.search(r'<script type="application/json">(.*?)</script>', source(many))[1]
     assert len(json.loads(views)) == charts.MOST_SERIES < 40
-    table = scores.by_series(View(many.results), 25)
+    table = scores.by_series(Run(many.results)).cut(25)
     assert len(table.frame) == 25
-    assert "25 hardest of 40" in table.notes[0]
+    assert "first 25 of 40" in table.notes[0]
 
 
 def test_the_page_does_not_name_the_folders_of_its_author(leaky, predicted):

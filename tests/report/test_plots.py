@@ -14,8 +14,8 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.report.colours import line_style
 from forecast_cli.report.plots import draw_plots, errors, forecasts, keywords, learnt, main_figure
 from forecast_cli.report.plots.gallery import Gallery, draw_all, over_time, trace
+from forecast_cli.report.run import Run
 from forecast_cli.report.terminal import show
-from forecast_cli.report.view import View
 from forecast_cli.report.write import write_report
 from tests.report.names import KEYWORD, MODEL
 from tests.running import backtest
@@ -27,7 +27,7 @@ def texts(figure):
 
 
 def drawn(plot, results, folder, figures):
-    view = View(results)
+    view = Run(results)
     plot(view, Gallery(view, folder))
     return figures[-1]
 
@@ -39,7 +39,7 @@ def lines(figure):
 def test_every_plot_is_marked_and_credited_and_only_a_marked_one_shows_look_ahead(
     simulated, tmp_path, figures
 ):
-    names = [path.stem for path in draw_plots(View(simulated), tmp_path)]
+    names = [path.stem for path in draw_plots(Run(simulated), tmp_path)]
     assert {"forecast", "look_ahead", "fit", "scatter", "steps", "keywords", "correlations"} <= set(names)
     for name, figure in zip(names, figures, strict=True):
         text = " ".join(texts(figure))
@@ -152,7 +152,7 @@ def test_the_main_figure_is_the_png_of_the_run_and_leaves_no_trace(predicted, le
         figure = main_figure(run.results)
         assert rcParams.copy() == before
         assert capsys.readouterr() == ("", "")
-        plot(View(run.results), Gallery(View(run.results), tmp_path))
+        plot(Run(run.results), Gallery(Run(run.results), tmp_path))
         pixels = np.asarray(figure.canvas.buffer_rgba())[..., :3]
         assert np.array_equal(pixels, Image.open(tmp_path / "forecast.png"))
 
@@ -196,7 +196,7 @@ def test_a_plot_says_which_steps_and_models_it_draws(dozen, leaky, tmp_path, fig
 
 
 def test_vector_plots_are_one_column_wide_with_their_font_inside(dozen, tmp_path, figures):
-    draw_all(View(dozen), tmp_path, [forecasts.forecasts])
+    draw_all(Run(dozen), tmp_path, [forecasts.forecasts])
     assert {path.name for path in tmp_path.iterdir()} == {"forecast.png", "forecast.svg", "forecast.pdf"}
     svg, pdf = (
         (tmp_path / "forecast.svg").read_text(encoding="utf-8"),

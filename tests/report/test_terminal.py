@@ -7,10 +7,10 @@ import pytest
 from rich.console import Console
 
 from forecast_cli.core import console
-from forecast_cli.report.headline import answer
+from forecast_cli.report.answers import answer
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables import scores
 from forecast_cli.report.terminal import show
-from forecast_cli.report.view import View
 from tests.report.names import HOLIDAY, MODEL, TARGET
 from tests.running import backtest, park
 from tests.samples import dataset_of, weekly_pattern
@@ -144,7 +144,7 @@ def test_many_series_are_ranked_by_mase_and_only_the_hardest_are_listed(many):
     ],
 )
 def test_the_answer_says_who_won_and_whether_it_could_be_luck(values, test, headline, luck):
-    sentences = answer(View(backtest(dataset_of(values), split={"test": test})))
+    sentences = answer(Run(backtest(dataset_of(values), split={"test": test})))
     assert sentences[0].startswith(headline)
     assert luck in sentences[2]
 
@@ -152,5 +152,5 @@ def test_the_answer_says_who_won_and_whether_it_could_be_luck(values, test, head
 def test_the_significance_table_names_the_test_that_was_used(many):
     assert "Paired t-test over the series" in many.out
     assert "Diebold-Mariano" not in many.out
-    one = View(backtest(dataset_of(weekly_pattern()), split={"test": 40}))
+    one = Run(backtest(dataset_of(weekly_pattern()), split={"test": 40}))
     assert scores.significance(one).notes[0].startswith("Diebold-Mariano")

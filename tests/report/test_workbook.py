@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import forecast_cli as fc
-from forecast_cli.report.headline import answer
-from forecast_cli.report.view import View
-from forecast_cli.report.workbook.columns import rounded_to_sum
+from forecast_cli.report.answers import answer
+from forecast_cli.report.counts import rounded_to_sum
+from forecast_cli.report.run import Run
 from tests.running import park
 
 NAMES = ["=SUM(1,2)", "007", "http://example.com"]
@@ -46,9 +46,10 @@ def test_a_network_has_real_dates_whole_counts_that_add_up_and_names_as_text(tmp
 
     cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
-    assert {"=Fair", *answer(View(result.results))} <= {cell.value for cell in cells}
+    assert {"=Fair", *answer(Run(result.results))} <= {cell.value for cell in cells}
     (chart,) = book["Summary"]._charts
-    assert len(chart.series) == 5
+    # The actual values, last year's, a range's ends, the limit and both forecasts.
+    assert len(chart.series) == 7
 
 
 @pytest.mark.parametrize("offset", ["15min", "YS"])

@@ -1,1 +1,25 @@
-"""The sentences that a prediction and a review open with, and what tempers a backtest's."""
+"""The sentences that a report opens with."""
+
+from forecast_cli.core.text import _, ngettext
+from forecast_cli.report.answers import backtest, prediction, review
+from forecast_cli.report.run import Run
+
+_SENTENCES = {"run": backtest.sentences, "predict": prediction.sentences, "review": review.sentences}
+
+
+def answer(run: Run) -> list[str]:
+    """The first sentence is the headline."""
+    return list(filter(None, [*_SENTENCES[run.manifest.kind](run), _failures(run)]))
+
+
+def _failures(run: Run) -> str:
+    failures = run.manifest.failures
+    if not failures:
+        return ""
+    if run.many:
+        return ngettext(
+            "{count:,} series failed, in whole or for some model.",
+            "{count:,} series failed, in whole or for some model.",
+            len({failure.series for failure in failures}),
+        )
+    return _("Failed: {models}.", models=_(", ").join(str(failure.model) for failure in failures))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.text import _
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import percent
-from forecast_cli.report.view import View
 from forecast_cli.runs.last_year import year_in_periods
 
 UNLIKE = 4
@@ -15,26 +15,26 @@ UNLIKE = 4
 YEARS_BACK = 5
 
 
-def last_value_error(view: View) -> float:
+def last_value_error(run: Run) -> float:
     """By the measure that ranks the models: of repeating, from each origin, the last value seen."""
-    best = view.ranked[0]
-    rows, data = view.table("forecasts", model=best), view.table("data")
-    keys = ["series"] if view.many else []
-    seen = (data.groupby("series")["actual"] if view.many else data["actual"]).ffill()
+    best = run.ranked[0]
+    rows, data = run.table("forecasts", model=best), run.table("data")
+    keys = ["series"] if run.many else []
+    seen = (data.groupby("series")["actual"] if run.many else data["actual"]).ffill()
     last = data[keys].assign(origin=data["date"], last=seen)
     rows = rows[rows["repeat"] == 0].merge(last, on=[*keys, "origin"])
     errors = (rows["actual"] - rows["last"]).abs()
-    if not view.many:
+    if not run.many:
         return errors.mean()
-    scores = view.table("metrics", model=best, part="test").set_index("series").loc[view.scored_series]
+    scores = run.table("metrics", model=best, part="test").set_index("series").loc[run.scored_series]
     # A model that made no error leaves no way to its series' scale, and nothing beats it there.
     scaled = errors.groupby(rows["series"]).mean()[scores.index] * scores["mase"] / scores["mae"]
     return scaled.where(scores["mae"] > 0, math.inf).mean()
 
 
-def last_value_wins(view: View) -> str:
-    best = view.ranked[0]
-    error, last = view.judged[view.measure][best], last_value_error(view)
+def last_value_wins(run: Run) -> str:
+    best = run.ranked[0]
+    error, last = run.judged[run.measure][best], last_value_error(run)
     if not last < 0.999 * error:
         return ""
     return _(
@@ -44,13 +44,13 @@ def last_value_wins(view: View) -> str:
     )
 
 
-def unlike_the_rest(view: View) -> str:
+def unlike_the_rest(run: Run) -> str:
     """The test span against the same span in earlier years, so that a low season is not taken for a collapse."""
-    if view.many and not view.has_total:
+    if run.many and not run.has_total:
         return ""
-    actual, dates = view.history(view.lead)["actual"], view.table("forecasts", series=view.lead)["date"]
+    actual, dates = run.history(run.lead)["actual"], run.table("forecasts", series=run.lead)["date"]
     first, stop = actual.index.searchsorted(dates.min()), actual.index.searchsorted(dates.max(), "right")
-    year = year_in_periods(view.frequency, dates.min(), 1)
+    year = year_in_periods(run.frequency, dates.min(), 1)
     backs = year * (math.ceil((stop - first) / year) + np.arange(YEARS_BACK))
     earlier = [actual.iloc[first - back : stop - back] for back in backs if back <= first]
     level = actual.iloc[first:stop].mean()
@@ -60,7 +60,7 @@ def unlike_the_rest(view: View) -> str:
     return _(
         "The test span is unlike the rest: it averages {level} per {period}, against {usual} before. These "
         "scores say little about ordinary times; `dataset.end` or `split.test` chooses another span.",
-        level=view.amount(level, view.lead),
-        usual=view.amount(usual, view.lead),
-        period=view.frequency.noun,
+        level=run.amount(level, run.lead),
+        usual=run.amount(usual, run.lead),
+        period=run.frequency.noun,
     )

@@ -5,46 +5,46 @@ import pandas as pd
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _, listed
 from forecast_cli.report.answers.misses import miss, weighed_miss
+from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.formats import higher_or_lower, percent
-from forecast_cli.report.view import View, expected
 
 
-def sentences(view: View) -> list[str]:
+def sentences(run: Run) -> list[str]:
     """Of the newest prediction's model, and of the total, the only series, or else the largest."""
-    rows = view.table("forecasts", series=view.lead, model=view.main)
+    rows = run.table("forecasts", series=run.lead, model=run.main)
     if rows.empty:
         return [
             _(
                 "{model} has no forecast of {target} to score.",
-                model=view.main,
-                target=view.name_of(view.lead),
+                model=run.main,
+                target=run.name_of(run.lead),
             )
         ]
     headline = _(
         "Over {span}, the forecasts of {target} missed by {miss} per {period} on average.",
-        span=view.span(rows["date"]),
-        target=view.name_of(view.lead),
-        miss=miss(view, view.main, view.lead),
-        period=view.frequency.noun,
+        span=run.span(rows["date"]),
+        target=run.name_of(run.lead),
+        miss=miss(run, run.main, run.lead),
+        period=run.frequency.noun,
     )
     return [
         headline,
-        *_alarms(view),
+        *_alarms(run),
         _bias(rows),
-        _baseline(view, rows),
+        _baseline(run, rows),
         _coverage(rows),
-        _worst(view, rows),
-        _parts(view),
+        _worst(run, rows),
+        _parts(run),
     ]
 
 
-def _alarms(view: View) -> list[str]:
-    recent = view.table("recent")
-    row = view.table("recent", series=view.lead).iloc[0]
-    span, usual = view.span(row[["start", "end"]]), view.error_text(row["expected_mae"], view.lead)
+def _alarms(run: Run) -> list[str]:
+    recent = run.table("recent")
+    row = run.table("recent", series=run.lead).iloc[0]
+    span, usual = run.span(row[["start", "end"]]), run.error_text(row["expected_mae"], run.lead)
     facts = []
     if usual:
-        size = view.error_text(row["mae"], view.lead)
+        size = run.error_text(row["mae"], run.lead)
         facts.append(_("They average {miss}, against {usual} in the backtest.", miss=size, usual=usual))
     if row["unusual"]:
         if row["outside_95"] > 0:
@@ -57,9 +57,9 @@ def _alarms(view: View) -> list[str]:
     else:
         verdict = _("The prediction has no backtest and no ranges to judge its errors by.")
     lines = [" ".join([verdict, *facts])]
-    if view.many:
-        unusual = set(recent["series"][recent["unusual"]]) - {view.lead}
-        if names := [name for name in view.by_size if name in unusual]:
+    if run.many:
+        unusual = set(recent["series"][recent["unusual"]]) - {run.lead}
+        if names := [name for name in run.by_size if name in unusual]:
             lines.append(_("Recent errors are unexpectedly large for {series}.", series=listed(names, 5)))
     return lines
 
@@ -71,16 +71,16 @@ def _bias(rows: pd.DataFrame) -> str:
     return _("Taken together, the forecasts were {change} than what came.", change=change)
 
 
-def _baseline(view: View, rows: pd.DataFrame) -> str:
-    naive = view.table("forecasts", series=view.lead, model=BASELINE)
+def _baseline(run: Run, rows: pd.DataFrame) -> str:
+    naive = run.table("forecasts", series=run.lead, model=BASELINE)
     both = rows.merge(naive[["origin", "date", "forecast"]], on=["origin", "date"], suffixes=("", "_naive"))
     own, theirs = ((both["actual"] - both[column]).abs().mean() for column in ("forecast", "forecast_naive"))
-    if view.main == BASELINE or not theirs > 0:
+    if run.main == BASELINE or not theirs > 0:
         return ""
     return _(
         "Their error is {change} than that of seasonal naive, which repeats the value of {season} before.",
         change=higher_or_lower(own / theirs - 1),
-        season=view.frequency.counted(view.frequency.season),
+        season=run.frequency.counted(run.frequency.season),
     )
 
 
@@ -96,18 +96,18 @@ def _coverage(rows: pd.DataFrame) -> str:
     )
 
 
-def _worst(view: View, rows: pd.DataFrame) -> str:
+def _worst(run: Run, rows: pd.DataFrame) -> str:
     row = rows.loc[(rows["actual"] - rows["forecast"]).abs().idxmax()]
     return _(
         "The worst was {date}: {forecast} was forecast, and {actual} came.",
-        date=view.date_text(row["date"]),
-        forecast=view.amount(row["forecast"], view.lead),
-        actual=view.amount(row["actual"], view.lead),
+        date=run.date_text(row["date"]),
+        forecast=run.amount(row["forecast"], run.lead),
+        actual=run.amount(row["actual"], run.lead),
     )
 
 
-def _parts(view: View) -> str:
-    if not view.many or not (share := weighed_miss(view, view.main)):
+def _parts(run: Run) -> str:
+    if not run.many or not (share := weighed_miss(run, run.main)):
         return ""
-    count = len(view.by_size) - view.has_total
+    count = len(run.parts)
     return _("Weighed by size, the {count:,} series were missed by {share}.", count=count, share=share)

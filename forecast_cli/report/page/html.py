@@ -1,93 +1,54 @@
 """One HTML page that holds all it needs, and opens offline. Every string in it is shown as text."""
 
 import base64
-from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from forecast_cli.core import files
 from forecast_cli.core.text import _, current_language
+from forecast_cli.report.document import Bullets, Chart, Document, sections
 from forecast_cli.report.labels import SHORT_MONTHS, SHORT_WEEKDAYS, shown_label
-from forecast_cli.report.marks import Mark
+from forecast_cli.report.marks import LOOK_AHEAD
 from forecast_cli.report.page.font import cjk_subset
+from forecast_cli.report.page.plotly_json import figure
 from forecast_cli.report.tables import formats
-from forecast_cli.report.tables.table import Table
+
+MOST_ROWS = 1000
 
 
-@dataclass(frozen=True)
-class Image:
-    """A PNG file, which is copied into the page."""
+def page(document: Document) -> str:
+    import jinja2
 
-    path: Path
-    description: str
-
-
-@dataclass(frozen=True)
-class Bullets:
-    lines: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Code:
-    text: str
-
-
-@dataclass(frozen=True)
-class Chart:
-    """Plotly figures by name, with a picker if there are several. Its library adds 5 MB to the page."""
-
-    views: dict[str, dict[str, Any]]
-    note: str = ""
-
-
-Block = str | Table | Image | Bullets | Code | Chart
-"""A `str` is a paragraph."""
-
-
-@dataclass(frozen=True)
-class Section:
-    """One with no blocks is left out."""
-
-    title: str
-    blocks: Sequence[Block]
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    stamps = [mark.shown_label.upper() for mark in document.marks if mark != LOOK_AHEAD]
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "cut": lambda table: table.cut(MOST_ROWS),
+        "cells": formats.cells,
+        "numeric": formats.numeric,
+        "figures": lambda chart: [figure(plot, stamps) for plot in chart.plots.values()],
+        "base64": lambda content: base64.b64encode(content).decode("ascii"),
+    }
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    document = document.to_share()
+    problems = [*document.warnings, *document.failures]
+    shown = [*sections({_("Warnings"): [Bullets(problems) if problems else None]}), *document.sections]
+    body = environment.get_template("body.html").render(page=document, sections=shown, words=_words())
+    has_chart = any(isinstance(block, Chart) for block in document.blocks)
+    parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
+    tag = {"zh": "zh-Hans"}.get(current_language(), "en")
+    return environment.get_template("page.html").render(page=document, language=tag, **parts)
 
 
-@dataclass(frozen=True)
-class Page:
-    title: str
-    marks: Sequence[Mark]
-    answer: Sequence[str]
-    """In sentences. The first is the headline."""
-    sections: Sequence[Section]
-    subtitle: str = ""
-    assumptions: Sequence[str] = ()
-    """Said before the answer."""
-
-    def write(self, path: Path) -> None:
-        import jinja2
-
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__, "assets"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.filters |= {
-            "kind": lambda block: type(block).__name__,
-            "cells": formats.cells,
-            "numeric": formats.numeric,
-            "base64": lambda content: base64.b64encode(content).decode("ascii"),
-        }
-        sections = [section for section in self.sections if section.blocks]
-        has_chart = any(isinstance(block, Chart) for section in sections for block in section.blocks)
-        environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-        body = environment.get_template("body.html").render(page=self, sections=sections, words=_words())
-        tag = {"zh": "zh-Hans"}.get(current_language(), "en")
-        parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
-        files.write_text(environment.get_template("page.html").render(page=self, language=tag, **parts), path)
+def write_page(document: Document, folder: Path) -> None:
+    files.write_text(page(document), folder / "report.html")
 
 
 def _words() -> dict[str, Any]:
@@ -104,6 +65,7 @@ def _words() -> dict[str, Any]:
     return {
         "full_stop": _("."),
         "picker": _("What the chart shows"),
+        "how_to_use": _("Drag to zoom, double-click to zoom out, and click a name to show or hide it."),
         "plotly": {"dictionary": buttons, "format": dates},
     }
 

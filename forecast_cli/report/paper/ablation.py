@@ -10,10 +10,10 @@ from forecast_cli.report.paper.differences import LEVEL, about_test, differences
 from forecast_cli.report.paper.errors import SCORES, with_spread
 from forecast_cli.report.paper.steps import about_origins, about_repeats
 from forecast_cli.report.remarks import without_folders
+from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.contrast import flat
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import MEASURES, View
 
 _REMOVED = {
     "keywords: none": N_("no keywords"),
@@ -23,8 +23,8 @@ _REMOVED = {
 }
 
 
-def ablation(view: View) -> Table | str:
-    models = _settings(view)
+def ablation(run: Run) -> Table | str:
+    models = _settings(run)
     first_of: dict[str, str] = {}
     against = {name: first_of.setdefault(model["type"], name) for name, model in models.items()}
     if not (pairs := [(name, first) for name, first in against.items() if name != first]):
@@ -32,12 +32,12 @@ def ablation(view: View) -> Table | str:
             "There is no ablation: no model was run in two ways. Under `compare`, repeat one with its own `name` "
             "and `keywords: none`, `calendar: false` or another `decomposition`."
         )
-    tests = differences(view, pairs)
+    tests = differences(run, pairs)
     names = [name for first in dict.fromkeys(tests["against"]) for name in models if against[name] == first]
     changes = [_changes(models[against[name]], models[name]) for name in names]
     rows = (
         pd.DataFrame({"against": map(against.get, names), "model": names, "differs": map(", ".join, changes)})
-        .join(view.judged.reindex(columns=SCORES), on="model")
+        .join(run.judged.reindex(columns=SCORES), on="model")
         .join(tests.set_index("model")[["change", "statistic", "p_value", "p_holm", "reason"]], on="model")
     )
 
@@ -47,7 +47,7 @@ def ablation(view: View) -> Table | str:
             _("model"): names,
             _("difference"): [listed(_(_REMOVED[c]) if c in _REMOVED else c for c in own) for own in changes],
         }
-        | {MEASURES[measure]: with_spread(rows, measure) for measure in (view.measure, "mape", "rmse")}
+        | {MEASURES[measure]: with_spread(rows, measure) for measure in (run.measure, "mape", "rmse")}
         | {_("change"): [percent(change, "+z.1") for change in rows["change"]]}
         | {
             heading: pd.Series(p_texts(rows[name])).where(is_variant, "")
@@ -58,22 +58,22 @@ def ablation(view: View) -> Table | str:
         _(
             "The change is in {measure}, from the first model of the same type, which has no difference listed. "
             "Holm's p is corrected for all the tests in this table, and is bold below {level}.",
-            measure=MEASURES[view.measure],
+            measure=MEASURES[run.measure],
             level=LEVEL,
         ),
-        *about_origins(view),
+        *about_origins(run),
         *about_repeats(rows),
-        *about_test(view, tests),
+        *about_test(run, tests),
     ]
-    if (horizon := view.manifest.horizon) > 1:
+    if (horizon := run.manifest.horizon) > 1:
         notes.insert(0, _("Every figure pools steps 1 to {horizon}.", horizon=horizon))
     bold = [(row, frame.shape[1] - 1) for row in rows.index[rows["p_holm"] < LEVEL]]
     return Table(frame, _("Ablation: the same model with a part removed or changed"), notes, rows, bold)
 
 
-def _settings(view: View) -> dict[str, dict[str, Any]]:
+def _settings(run: Run) -> dict[str, dict[str, Any]]:
     """Of each leak-free model that has a score. They are read as stored, since a plug-in may not be loaded."""
-    config = without_folders(view.results.config)
+    config = without_folders(run.results.config)
     models: dict[str, dict[str, Any]] = {}
     for place, own in enumerate([config["model"], *config["compare"]]):
         model = {
@@ -82,10 +82,10 @@ def _settings(view: View) -> dict[str, dict[str, Any]]:
         } | own
         name = default_name(model["type"], _types(model["decomposition"]), model.setdefault("calendar", True))
         models.setdefault(model.pop("name", None) or name, model)
-    for record in view.manifest.models:
+    for record in run.manifest.models:
         if record.role == "no_keywords" and record.twin in models:
             models[record.name] = models[record.twin] | {"keywords": "none"}
-    return {name: model for name, model in models.items() if name in view.ranked}
+    return {name: model for name, model in models.items() if name in run.ranked}
 
 
 def _changes(first: dict[str, Any], variant: dict[str, Any]) -> list[str]:

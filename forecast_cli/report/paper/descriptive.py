@@ -8,9 +8,9 @@ import pandas as pd
 
 from forecast_cli.core.text import N_, _
 from forecast_cli.report.paper.differences import p_texts
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import ABSENT, numbers
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import View
 
 MOST_SERIES = 400
 LEAST_TESTED = 12
@@ -25,16 +25,16 @@ _PARTS = {
 }
 
 
-def descriptive(view: View) -> Table:
-    data = view.table("data")
-    if view.many:
+def descriptive(run: Run) -> Table:
+    data = run.table("data")
+    if run.many:
         series = {(str(name), "all"): rows["actual"] for name, rows in data.groupby("series", sort=False)}
         notes = [_("Each row pools all of a series' values, training and test.")]
     else:
-        target, origin = view.history()["actual"], view.table("forecasts")["origin"].min()
+        target, origin = run.history()["actual"], run.table("forecasts")["origin"].min()
         parts = [target, target[target.index <= origin], target[target.index > origin], target.diff()]
-        series = {(view.data.target, part): values for part, values in zip(_PARTS, parts, strict=True)}
-        if not (searches := view.table("searches")).empty:
+        series = {(run.data.target, part): values for part, values in zip(_PARTS, parts, strict=True)}
+        if not (searches := run.table("searches")).empty:
             series |= {
                 (str(word), "keyword"): rows["searches"]
                 for word, rows in searches.groupby("keyword", sort=False)
@@ -42,7 +42,7 @@ def descriptive(view: View) -> Table:
         notes = [
             _(
                 "A row pools all the dates unless it names a part. Training ends with {date}.",
-                date=view.date_text(origin),
+                date=run.date_text(origin),
             )
         ]
     rows = pd.DataFrame(
@@ -65,7 +65,7 @@ def descriptive(view: View) -> Table:
         notes.append(_("The tests use the latest {count:,} values.", count=MOST_TESTED))
     if len(series) > len(rows):
         notes.append(_("These are the first {shown} of {count:,} rows.", shown=len(rows), count=len(series)))
-    caption = _("Descriptive statistics and tests of stationarity, {span}", span=view.span(data["date"]))
+    caption = _("Descriptive statistics and tests of stationarity, {span}", span=run.span(data["date"]))
     return Table(_shown(rows), caption, notes, rows)
 
 

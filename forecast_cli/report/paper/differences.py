@@ -9,10 +9,10 @@ from forecast_cli.core.text import N_, _
 from forecast_cli.report.labels import from_to
 from forecast_cli.report.paper.errors import ALL_STEPS
 from forecast_cli.report.paper.steps import about_origins
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import ABSENT
 from forecast_cli.report.tables.scores import p_text
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import View
 from forecast_cli.scoring.significance import MIN_POINTS, holm, significance
 
 POWERS = {"absolute": 1, "squared": 2}
@@ -24,36 +24,36 @@ _HEADINGS = {
 
 
 def differences(
-    view: View, pairs: list[tuple[str, str]], step: int | None = None, loss: str = "absolute"
+    run: Run, pairs: list[tuple[str, str]], step: int | None = None, loss: str = "absolute"
 ) -> pd.DataFrame:
     """A test of each pair, at one step or over all of them. Holm's correction is over the pairs."""
-    rows, split = view.table("forecasts"), view.results.config["split"]
+    rows, split = run.table("forecasts"), run.results.config["split"]
     if step:
         rows = rows[rows["step"] == step]
     errors = (rows["actual"] - rows["forecast"]).abs()
-    if view.many:
-        errors /= rows["series"].map(_scales(view))
+    if run.many:
+        errors /= rows["series"].map(_scales(run))
     losses = (
-        (errors ** POWERS[loss]).groupby([rows["series" if view.many else "origin"], rows["model"]]).mean()
+        (errors ** POWERS[loss]).groupby([rows["series" if run.many else "origin"], rows["model"]]).mean()
     )
     # Errors at step h are related while their origins are under h periods apart.
     overlap = math.ceil((step or split["horizon"]) / (split["step"] or split["horizon"]))
-    tests = significance(losses.unstack(), pairs, None if view.many else overlap)
+    tests = significance(losses.unstack(), pairs, None if run.many else overlap)
     return tests.assign(p_holm=holm(tests["p_value"].astype(float)))
 
 
-def _scales(view: View) -> pd.Series:
+def _scales(run: Run) -> pd.Series:
     """What MASE divides by, for each series that the overall scores cover."""
-    rows = view.table("metrics", part="test")
-    return (rows["mae"] / rows["mase"]).groupby(rows["series"]).first().reindex(view.scored_series)
+    rows = run.table("metrics", part="test")
+    return (rows["mae"] / rows["mase"]).groupby(rows["series"]).first().reindex(run.scored_series)
 
 
 def p_texts(p_values: pd.Series) -> list[str]:
     return [p_text(p_value) or ABSENT for p_value in p_values]
 
 
-def about_test(view: View, tests: pd.DataFrame) -> list[str]:
-    if view.many:
+def about_test(run: Run, tests: pd.DataFrame) -> list[str]:
+    if run.many:
         notes = [_("The test is a two-sided paired t-test over the series, with errors scaled as for MASE.")]
         declined = _("A dash: the test needs {least} series, and a difference that varies.", least=MIN_POINTS)
     else:
@@ -67,21 +67,21 @@ def about_test(view: View, tests: pd.DataFrame) -> list[str]:
             "A dash: the test needs {least} origins, three times as many as overlap, and a difference that varies.",
             least=MIN_POINTS,
         )
-    if view.judged.loc[[*tests["model"], *tests["against"]], "repeats"].max() > 1:
+    if run.judged.loc[[*tests["model"], *tests["against"]], "repeats"].max() > 1:
         notes.append(_("A random model's loss is its mean over the repeats."))
     return [*notes, declined] if tests["p_value"].isna().any() else notes
 
 
-def diebold_mariano(view: View, steps: Sequence[int]) -> Table | str:
-    main, horizon = view.main, view.manifest.horizon
-    pairs = [(r.name, main) for r in view.manifest.models if r.name in view.ranked and r.name != main]
-    if main not in view.ranked or not pairs:
+def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
+    main, horizon = run.main, run.manifest.horizon
+    pairs = [(r.name, main) for r in run.manifest.models if r.name in run.ranked and r.name != main]
+    if main not in run.ranked or not pairs:
         return _("There is no Diebold-Mariano table: it needs scores of the main model and of a rival.")
     blocks: dict[str, int | None] = {str(step): step for step in steps}
     blocks |= {ALL_STEPS: None} if horizon > 1 else {}
     tests = pd.concat(
         {
-            (name, loss): differences(view, pairs, step, loss)
+            (name, loss): differences(run, pairs, step, loss)
             for name, step in blocks.items()
             for loss in POWERS
         },
@@ -104,12 +104,12 @@ def diebold_mariano(view: View, steps: Sequence[int]) -> Table | str:
             "Holm's p is corrected for the models tested at that step on that loss, and is bold below {level}.",
             level=LEVEL,
         ),
-        *about_origins(view),
-        *about_test(view, tests),
+        *about_origins(run),
+        *about_test(run, tests),
     ]
     if horizon > 1:
         notes.append(_("The rows for {steps} test each origin's mean loss over those steps.", steps=pooled))
-    if view.many:
+    if run.many:
         caption = _("Paired t-tests against {main}, by step", main=main)
     else:
         caption = _("Diebold-Mariano tests against {main}, by step", main=main)

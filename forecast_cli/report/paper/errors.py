@@ -8,10 +8,10 @@ from forecast_cli.core.text import _
 from forecast_cli.report.labels import from_to
 from forecast_cli.report.paper.steps import about_origins, about_repeats
 from forecast_cli.report.remarks import failure_lines, shareable
+from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.formats import ABSENT
 from forecast_cli.report.tables.scores import measure_texts
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import MEASURES, View
 
 SCORES = ["n", "repeats", *(name for measure in MEASURES for name in (measure, f"{measure}_sd"))]
 ALL_STEPS = "all"
@@ -25,17 +25,17 @@ def with_spread(rows: pd.DataFrame, measure: str) -> list[str]:
     ]
 
 
-def errors(view: View, steps: Sequence[int]) -> Table:
-    horizon = view.manifest.horizon
-    models = [r.name for r in sorted(view.manifest.models, key=lambda r: bool(r.look_ahead))]
-    blocks = {str(step): view.table("steps").query("step == @step").set_index("model") for step in steps}
+def errors(run: Run, steps: Sequence[int]) -> Table:
+    horizon = run.manifest.horizon
+    models = [r.name for r in sorted(run.manifest.models, key=lambda r: bool(r.look_ahead))]
+    blocks = {str(step): run.table("steps").query("step == @step").set_index("model") for step in steps}
     if horizon > 1:
-        blocks[ALL_STEPS] = view.judged
+        blocks[ALL_STEPS] = run.judged
     rows = pd.concat(
         {step: block.filter(models, axis="index").reindex(columns=SCORES) for step, block in blocks.items()},
         names=["step", "model"],
     ).reset_index()
-    rows["look_ahead"] = rows["model"].isin(view.leaky)
+    rows["look_ahead"] = rows["model"].isin(run.leaky)
 
     pooled = from_to("1", str(horizon))
     frame = pd.DataFrame(
@@ -49,16 +49,16 @@ def errors(view: View, steps: Sequence[int]) -> Table:
     notes = [
         _(
             "Step 1 is {period} ahead. The lowest leak-free error is in bold.",
-            period=view.frequency.counted(1),
+            period=run.frequency.counted(1),
         ),
-        *about_origins(view),
+        *about_origins(run),
     ]
     if horizon > 1:
         notes.append(
             _("The rows for {steps} pool all of those steps. Each other row is one step alone.", steps=pooled)
         )
-    if (view.judged["mape_n"] < view.judged["n"]).any():
+    if (run.judged["mape_n"] < run.judged["n"]).any():
         notes.append(_("MAPE leaves out the points whose actual value is zero."))
-    notes += [*about_repeats(rows), *shareable(failure_lines(view.manifest.failures), view.results.config)]
-    caption = _("Test errors by model and step: {subject}", subject=view.subject(len(view.scored_series)))
+    notes += [*about_repeats(rows), *shareable(failure_lines(run.manifest.failures), run.results.config)]
+    caption = _("Test errors by model and step: {subject}", subject=run.subject(len(run.scored_series)))
     return Table(frame, caption, notes, rows, bold, grouped=True)

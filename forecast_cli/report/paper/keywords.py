@@ -8,25 +8,25 @@ from forecast_cli.core.correlation import pearson
 from forecast_cli.core.text import _
 from forecast_cli.keywords.pairs import LEAST_PAIRS, complete_pairs
 from forecast_cli.report.paper.differences import p_texts
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables import details
 from forecast_cli.report.tables.formats import ABSENT, numbers
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import View
 
 LEADS = range(8)
 """Those that are tried for a keyword to which no stage gave a lead."""
 
 
-def keywords(view: View) -> Table | str:
-    if (searches := view.table("searches")).empty:
+def keywords(run: Run) -> Table | str:
+    if (searches := run.table("searches")).empty:
         return _("There is no table of keywords: it needs a run of one series, with `dataset.search`.")
-    stages, whose = details.stages(view)
+    stages, whose = details.stages(run)
     stages = {name: _deciding(rows) for name, rows in stages.items()}
     leads, kept, scores = _selection(stages)
     since = max(
         (rows["regime"].dropna().max() for rows in stages.values() if _has(rows, "regime")), default=None
     )
-    target = view.history()["actual"].loc[since : view.table("forecasts")["origin"].min()]
+    target = run.history()["actual"].loc[since : run.table("forecasts")["origin"].min()]
 
     found = []
     for word, own in searches.groupby("keyword", sort=False):
@@ -59,7 +59,7 @@ def keywords(view: View) -> Table | str:
         _(
             "r is Pearson's correlation of the target with the searches so many periods earlier. It pools {span}, "
             "all before the test.",
-            span=view.span(target.index.to_series()),
+            span=run.span(target.index.to_series()),
         ),
         _(
             "Each p is two-sided, and takes the periods as independent and the lead as given, so it is too small "
@@ -72,7 +72,7 @@ def keywords(view: View) -> Table | str:
         notes.append(_("The stages' scores and choices are those of {model}, at its last fit.", model=whose))
     return Table(
         pd.DataFrame(columns),
-        _("Keywords and their correlation with {target}", target=view.data.target),
+        _("Keywords and their correlation with {target}", target=run.data.target),
         notes,
         rows,
     )

@@ -7,14 +7,14 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, ngettext
-from forecast_cli.report.view import View
+from forecast_cli.report.run import Run
 
 MOST_STEPS = 31
 SAMPLED_STEPS = 12
 
 
-def chosen_steps(view: View, wanted: Sequence[int]) -> list[int]:
-    horizon = view.manifest.horizon
+def chosen_steps(run: Run, wanted: Sequence[int]) -> list[int]:
+    horizon = run.manifest.horizon
     for step in wanted:
         if step not in range(1, horizon + 1):
             raise InputError(
@@ -26,14 +26,14 @@ def chosen_steps(view: View, wanted: Sequence[int]) -> list[int]:
     return [round(step) for step in np.linspace(1, horizon, count)]
 
 
-def about_origins(view: View) -> list[str]:
+def about_origins(run: Run) -> list[str]:
     """What the errors at one step are taken over."""
-    rows = view.table("forecasts")
-    if view.many:
+    rows = run.table("forecasts")
+    if run.many:
         return [
             _(
                 "Each series is scored over its own origins, and the {count:,} series weigh the same.",
-                count=len(view.scored_series),
+                count=len(run.scored_series),
             )
         ]
     return [
@@ -41,7 +41,7 @@ def about_origins(view: View) -> list[str]:
             "The errors are those of {count:,} origin, with forecasts for {span}.",
             "The errors at a step pool {count:,} origins, with forecasts for {span}.",
             rows["origin"].nunique(),
-            span=view.span(rows["date"]),
+            span=run.span(rows["date"]),
         )
     ]
 

@@ -6,9 +6,10 @@ from matplotlib.figure import Figure
 
 from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _
+from forecast_cli.report import charts
 from forecast_cli.report.plots import errors, forecasts, keywords, learnt
 from forecast_cli.report.plots.gallery import draw_all
-from forecast_cli.report.view import View
+from forecast_cli.report.run import Run
 from forecast_cli.runs.results import Results
 
 _OF_A_PREDICTION = [forecasts.fan]
@@ -31,29 +32,31 @@ _OF_A_BACKTEST = [
 _OF_BOTH = [keywords.scores, keywords.leads, learnt.components]
 
 
-def draw_plots(view: View, folder: Path) -> dict[Path, str]:
+def draw_plots(run: Run, folder: Path) -> dict[Path, str]:
     """Each figure that applies, with its title."""
     folder.mkdir(exist_ok=True)
-    if view.is_review:
-        return draw_all(view, folder, [forecasts.forecasts])
-    return draw_all(view, folder, [*(_OF_A_PREDICTION if view.is_prediction else _OF_A_BACKTEST), *_OF_BOTH])
+    if run.is_review:
+        return draw_all(run, folder, [forecasts.forecasts])
+    return draw_all(run, folder, [*(_OF_A_PREDICTION if run.is_prediction else _OF_A_BACKTEST), *_OF_BOTH])
 
 
 def main_figure(results: Results, series: str | None = None) -> Figure:
     """What forecast.png shows: a prediction's fan, or a backtest's forecasts. Of many series, one or a sample."""
-    view = View(results)
-    if not view.honest:
+    run = Run(results)
+    if not run.honest:
         raise InputError(_("There is nothing to plot, since no leak-free model gave a forecast."))
     if series is not None:
-        _check_series(view, series)
-    draw = forecasts.fan_figure if view.is_prediction else forecasts.backtest_figure
-    return draw(view, view.sample(forecasts.MOST_PANELS) if series is None else [series])
+        _check_series(run, series)
+    sample: list[str | None] = charts.sample(run, forecasts.MOST_PANELS) if series is None else [series]
+    if run.is_prediction and (chart := charts.forecast(run, sample)):
+        return forecasts.charted(chart, run)
+    return forecasts.backtest_figure(run, sample)
 
 
-def _check_series(view: View, series: str) -> None:
-    if not view.many:
+def _check_series(run: Run, series: str) -> None:
+    if not run.many:
         raise InputError(_("This run has one series, so leave out `series`."))
-    names = list(view.table("forecasts")["series"].unique())
+    names = list(run.table("forecasts")["series"].unique())
     if series not in names:
         raise InputError(
             _(

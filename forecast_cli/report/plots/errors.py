@@ -3,21 +3,22 @@
 from matplotlib.ticker import MaxNLocator
 
 from forecast_cli.core.text import _
+from forecast_cli.report import charts
 from forecast_cli.report.colours import INK, MUTED
 from forecast_cli.report.labels import plural_noun
 from forecast_cli.report.plots.figure import is_narrow, label, plain_numbers, sideways
 from forecast_cli.report.plots.forecasts import best_models, own_models
 from forecast_cli.report.plots.gallery import Gallery, panels, sparse_markers, steps_pooled
+from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.scores import step_errors
-from forecast_cli.report.view import MEASURES, View
 
 MOST_MODELS = 20
 
 
-def scatter(view: View, gallery: Gallery) -> None:
-    if view.many or not (models := own_models(view)):
+def scatter(run: Run, gallery: Gallery) -> None:
+    if run.many or not (models := own_models(run)):
         return
-    horizon = view.manifest.horizon
+    horizon = run.manifest.horizon
     about = _("Training: step 1. Test: steps 1 to {horizon} together.", horizon=horizon)
     with gallery.figure(
         "scatter",
@@ -26,7 +27,7 @@ def scatter(view: View, gallery: Gallery) -> None:
         about=[about if horizon > 1 else steps_pooled(1)],
     ) as canvas:
         for axes, model in zip(panels(canvas, len(models), 3, narrow=2), models, strict=True):
-            fitted, test = view.table("fitted", model=model), view.table("forecasts", model=model)
+            fitted, test = run.table("fitted", model=model), run.table("forecasts", model=model)
             for rows, name, colour in [
                 (fitted, _("training"), "#b6bec7"),
                 (test[test["repeat"] == 0], _("test"), "C0"),
@@ -53,19 +54,19 @@ def scatter(view: View, gallery: Gallery) -> None:
                 plain_numbers(axis)
 
 
-def steps(view: View, gallery: Gallery) -> None:
-    if (errors := step_errors(view)).empty:
+def steps(run: Run, gallery: Gallery) -> None:
+    if (errors := step_errors(run)).empty:
         return
-    models, left_out = best_models(view, MOST_MODELS)
+    models, left_out = best_models(run, MOST_MODELS)
     title, height = _("Test error by how far ahead it forecasts"), 3.2 if len(models) < 8 else 4.2
     with gallery.figure("steps", title, height, about=[_("Each step alone."), *left_out]) as canvas:
         axes = canvas.subplots()
-        for model in filter(view.ranked.__contains__, models):
-            look = view.style(model) | sparse_markers(axes, len(errors))
+        for model in filter(run.ranked.__contains__, models):
+            look = charts.style(run, model) | sparse_markers(axes, len(errors))
             axes.plot(errors[model], lw=1, ms=4, label=label(model), **look)
         axes.set(
-            xlabel=_("{periods} ahead", periods=plural_noun(view.frequency)),
-            ylabel=MEASURES[view.measure],
+            xlabel=_("{periods} ahead", periods=plural_noun(run.frequency)),
+            ylabel=MEASURES[run.measure],
             ylim=(0, None),
         )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -73,12 +74,12 @@ def steps(view: View, gallery: Gallery) -> None:
         plain_numbers(axes.yaxis)
 
 
-def series_errors(view: View, gallery: Gallery) -> None:
-    if len(view.scored_series) < 5 or not (models := view.ranked[:MOST_MODELS]):
+def series_errors(run: Run, gallery: Gallery) -> None:
+    if len(run.scored_series) < 5 or not (models := run.ranked[:MOST_MODELS]):
         return
-    errors = view.series_errors.loc[view.scored_series]
+    errors = run.series_errors.loc[run.scored_series]
     title = _("Test MASE over {count:,} series", count=len(errors))
-    about = [steps_pooled(view.manifest.horizon)]
+    about = [steps_pooled(run.manifest.horizon)]
     with gallery.figure("series_errors", title, 1.4 + 0.35 * len(models), about=about) as canvas:
         axes = canvas.subplots()
         for place, model in enumerate(models):

@@ -6,8 +6,10 @@ from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 
 from forecast_cli.core.text import _
-from forecast_cli.report.colours import BASELINE, INK, MARKED, MUTED
-from forecast_cli.report.labels import range_label, shown_label
+from forecast_cli.report import charts
+from forecast_cli.report.colours import INK, MARKED, MUTED
+from forecast_cli.report.document import Chart
+from forecast_cli.report.labels import shown_label
 from forecast_cli.report.plots.figure import figure, is_narrow, label
 from forecast_cli.report.plots.gallery import (
     Gallery,
@@ -18,139 +20,122 @@ from forecast_cli.report.plots.gallery import (
     steps_drawn,
     trace,
 )
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import percent
-from forecast_cli.report.view import View
 
 MOST_PANELS = 6
 MOST_LINES = 8
 MOST_NARROW_LINES = 5
 MOST_NAMED_BREAKS = 8
+_DASHES = {"solid": "-", "dash": "--", "dot": ":"}
 
 
-def own_models(view: View) -> list[str]:
+def own_models(run: Run) -> list[str]:
     """The leak-free models that the config names, in its order."""
-    names = [r.name for r in view.manifest.models if r.role in ("main", "rival") and r.name in view.honest]
+    names = [r.name for r in run.manifest.models if r.role in ("main", "rival") and r.name in run.honest]
     return names[:MOST_PANELS]
 
 
-def best_models(view: View, most: int) -> tuple[list[str], list[str]]:
+def best_models(run: Run, most: int) -> tuple[list[str], list[str]]:
     """The best leak-free models, always with the main one. Also a sentence, if that leaves some out."""
-    others = [name for name in view.honest if name != view.main]
-    if len(view.honest) <= most:
-        return view.honest, []
-    models = [name for name in view.honest if name not in others[most - (view.main in view.honest) :]]
+    others = [name for name in run.honest if name != run.main]
+    if len(run.honest) <= most:
+        return run.honest, []
+    models = [name for name in run.honest if name not in others[most - (run.main in run.honest) :]]
     note = _(
-        "{shown} of {count} models: the main one and the best others.", shown=most, count=len(view.honest)
+        "{shown} of {count} models: the main one and the best others.", shown=most, count=len(run.honest)
     )
     return models, [note]
 
 
-def _about_paths(view: View, series: str | None) -> list[str]:
-    about = [steps_drawn(path) for path in list(view.paths(series).values())[:1]]
-    if any(record.repeats > 1 for record in view.manifest.models):
+def _about_paths(run: Run, series: str | None) -> list[str]:
+    about = [steps_drawn(path) for path in list(charts.paths(run, series).values())[:1]]
+    if any(record.repeats > 1 for record in run.manifest.models):
         about.append(_("A random model shows its first repeat."))
     return about
 
 
-def series(view: View, gallery: Gallery) -> None:
-    if view.many:
+def series(run: Run, gallery: Gallery) -> None:
+    if run.many:
         return
-    history = view.history()
-    title = _("{target}, {frequency}", target=view.data.target, frequency=shown_label(view.frequency))
+    history = run.history()
+    title = _("{target}, {frequency}", target=run.data.target, frequency=shown_label(run.frequency))
     with gallery.figure("series", title, 3) as canvas:
         axes = canvas.subplots()
         trace(axes, history["actual"].loc[: history["actual"].last_valid_index()])
-        shade_holidays(axes, view, history)
-        if not view.is_prediction and view.models:
-            start = view.table("forecasts")["date"].min()
+        shade_holidays(axes, charts.holidays(run, history))
+        if not run.is_prediction and run.models:
+            start = run.table("forecasts")["date"].min()
             axes.axvline(start, color=MUTED, ls="--", lw=0.9, label=_("start of the test"))
         over_time(axes)
 
 
-def _title(view: View, shown: int) -> str:
-    fields = {
-        "name": view.manifest.name,
-        "target": view.data.target,
-        "shown": shown,
-        "count": len(view.data.series),
-    }
-    if view.is_prediction:
-        if view.many:
-            return _("{name}: forecast of {shown} of {count:,} series", **fields)
-        return _("{name}: forecast of {target}", **fields)
-    if view.is_review:
-        return _("{name}: forecasts as they were issued", **fields)
-    if view.many:
-        return _("{name}: test forecasts of {shown} of {count:,} series", **fields)
-    return _("{name}: test forecasts of {target}", **fields)
+def forecasts(run: Run, gallery: Gallery) -> None:
+    if run.honest:
+        gallery.add("forecast", backtest_figure(run, charts.sample(run, MOST_PANELS)))
 
 
-def forecasts(view: View, gallery: Gallery) -> None:
-    if view.honest:
-        gallery.add("forecast", backtest_figure(view, view.sample(MOST_PANELS)))
-
-
-def backtest_figure(view: View, sample: list[str | None]) -> Figure:
-    title, height = _title(view, len(sample)), 1.9 + 1.7 * ((len(sample) + 1) // 2)
-    best, left_out = best_models(view, MOST_NARROW_LINES if is_narrow() else MOST_LINES)
-    about = [*_about_paths(view, sample[0]), *left_out]
-    with figure(title, view.marks(), view.data.credit, height, about) as canvas:
+def backtest_figure(run: Run, sample: list[str | None]) -> Figure:
+    title, height = charts.title(run, len(sample)), 1.9 + 1.7 * ((len(sample) + 1) // 2)
+    best, left_out = best_models(run, MOST_NARROW_LINES if is_narrow() else MOST_LINES)
+    about = [*_about_paths(run, sample[0]), *left_out]
+    with figure(title, run.marks(), run.data.credit, height, about) as canvas:
         for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
-            paths = view.paths(name)
+            paths = charts.paths(run, name)
             if not (models := [model for model in best if model in paths]):
                 continue
-            history = view.history(name).loc[paths[models[0]].index]
+            history = run.history(name).loc[paths[models[0]].index]
             trace(axes, history["actual"], _("actual"), zorder=3)
             for place, model in enumerate(models):
                 look: Look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
-                trace(axes, paths[model]["forecast"], model, **view.style(model), **look)
-            shade_holidays(axes, view, history)
+                trace(axes, paths[model]["forecast"], model, **charts.style(run, model), **look)
+            shade_holidays(axes, charts.holidays(run, history))
             axes.set_title(label(name or ""))
             over_time(axes, 6 if len(sample) > 1 else 10)
     return canvas
 
 
-def look_ahead(view: View, gallery: Gallery) -> None:
-    pairs = {leaky: twin for leaky, twin in view.twins.items() if {leaky, twin} <= set(view.judged.index)}
-    name = view.sample(1)[0]
-    paths = view.paths(name) if pairs else {}
+def look_ahead(run: Run, gallery: Gallery) -> None:
+    pairs = {leaky: twin for leaky, twin in run.twins.items() if {leaky, twin} <= set(run.judged.index)}
+    name = charts.sample(run, 1)[0]
+    paths = charts.paths(run, name) if pairs else {}
     pairs = dict([pair for pair in pairs.items() if set(pair) <= set(paths)][:MOST_PANELS])
     if not pairs:
         return
-    title = _("{target}: with and without look-ahead", target=name or view.data.target)
+    title = _("{target}: with and without look-ahead", target=name or run.data.target)
     height = 1.6 + 1.7 * ((len(pairs) + 1) // 2)
-    with gallery.figure("look_ahead", title, height, list(pairs), _about_paths(view, name)) as canvas:
+    with gallery.figure("look_ahead", title, height, list(pairs), _about_paths(run, name)) as canvas:
         for axes, (leaky, twin) in zip(panels(canvas, len(pairs), 2), pairs.items(), strict=True):
             trace(axes, paths[twin]["actual"], _("actual"))
             trace(axes, paths[twin]["forecast"], _("leak-free"), "C0", ls="--")
             trace(axes, paths[leaky]["forecast"], _("look-ahead: used the future"), MARKED, ls=":")
-            gap = percent(view.difference(leaky, twin).change, "+z.1")
+            gap = percent(run.difference(leaky, twin).change, "+z.1")
             model = label(twin, 24)
             axes.set_title(_("{model}: error {gap} with look-ahead", model=model, gap=gap) if gap else model)
             over_time(axes, 6 if len(pairs) > 1 else 10)
 
 
-def fit(view: View, gallery: Gallery) -> None:
-    if view.many or not (models := own_models(view)):
+def fit(run: Run, gallery: Gallery) -> None:
+    if run.many or not (models := own_models(run)):
         return
-    paths, actual = view.paths(), view.history()["actual"]
+    paths, actual = charts.paths(run), run.history()["actual"]
     test = paths[models[0]].index
     training = actual[actual.index < test[0]]
-    title, about = _("Each model on the training and the test data"), _about_paths(view, None)
-    if (horizon := view.manifest.horizon) > 1:
+    title, about = _("Each model on the training and the test data"), _about_paths(run, None)
+    if (horizon := run.manifest.horizon) > 1:
         about.append(_("The test's MAPE pools steps 1 to {horizon}.", horizon=horizon))
     with gallery.figure("fit", title, 1.3 + 1.35 * len(models), about=about) as canvas:
         ratios = [4, 3] if is_narrow() else [2, 1]
         grid = canvas.subplots(len(models), 2, sharex="col", sharey=True, width_ratios=ratios, squeeze=False)
         for (left, right), model in zip(grid, models, strict=True):
-            fitted = view.table("fitted", model=model).set_index("date")["forecast"].reindex(training.index)
+            fitted = run.table("fitted", model=model).set_index("date")["forecast"].reindex(training.index)
             for axes, part, truth, ours in [
                 (left, "train", training, fitted),
                 (right, "test", actual[test], paths[model]["forecast"]),
             ]:
                 trace(axes, truth, _("actual"))
-                trace(axes, ours, model, **view.style(model), lw=0.9)
-                scores = view.scores(part)
+                trace(axes, ours, model, **charts.style(run, model), lw=0.9)
+                scores = run.scores(part)
                 error = percent(scores["mape"].get(model), ".1") if len(scores) else ""
                 axes.set_title(_fit_title(label(model), part, error))
         over_time(left, 6 if is_narrow() else 8, 3)
@@ -165,50 +150,45 @@ def _fit_title(model: str, part: str, error: str) -> str:
     return _("{model}: one-step fit", model=model)
 
 
-def fan(view: View, gallery: Gallery) -> None:
-    if view.models:
-        gallery.add("forecast", fan_figure(view, view.sample(MOST_PANELS)))
-
-
-def fan_figure(view: View, sample: list[str | None]) -> Figure:
-    colour = view.colour(view.main)
-    title, height = _title(view, len(sample)), 2.1 + 1.7 * ((len(sample) + 1) // 2)
-    with figure(title, view.marks(), view.data.credit, height) as canvas:
-        for axes, name in zip(panels(canvas, len(sample), 2), sample, strict=True):
-            path, history = view.paths(name)[view.main], view.history(name)
-            history = history.tail(len(path) + view.context(len(path)))
-            if (before := view.last_year(name)[history.index]).notna().any():
-                trace(axes, before, _("last year"), BASELINE, lw=0.8, marker="")
-            trace(axes, history["actual"].iloc[: -len(path)], _("actual"))
-            trace(axes, path["forecast"], view.main, colour, lw=1.6)
-            if "scenario" in path:
-                trace(axes, path["scenario"], _("scenario"), "C1", ls="--", zorder=1.9)
-            if (limit := view.limit(name)) is not None:
-                trace(axes, pd.Series(limit, history.index), _("limit"), MARKED, lw=0.8, ls=":", marker="")
-            for level, alpha in {80: 0.28, 95: 0.13}.items():
-                if f"lower_{level}" in path and path[f"lower_{level}"].notna().any():
-                    ends = path.index, path[f"lower_{level}"], path[f"upper_{level}"]
-                    look: Look = {"color": colour, "alpha": alpha, "label": range_label(level)}
-                    if len(path) == 1:
-                        axes.vlines(*ends, lw=8, **look)
-                    else:
-                        axes.fill_between(*ends, lw=0, **look)
-            if not view.many:
-                _name_breaks(axes, view.table("breaks"))
-            shade_holidays(axes, view, history)
-            axes.set_title(label(view.label(name or "")))
-            over_time(axes, 6 if len(sample) > 1 else 10)
+def charted(chart: Chart, run: Run) -> Figure:
+    """The first plots of a document's chart."""
+    plots = dict(list(chart.plots.items())[:MOST_PANELS])
+    with figure(chart.title, run.marks(), run.data.credit, 2.1 + 1.7 * ((len(plots) + 1) // 2)) as canvas:
+        for axes, (name, plot) in zip(panels(canvas, len(plots), 2), plots.items(), strict=True):
+            first, last = plot.dates[[0, -1]]
+            for line in plot.lines:
+                look: Look = {"ls": _DASHES[line.style]} | ({} if line.style == "solid" else {"marker": ""})
+                trace(axes, line.values[first:last], line.name, line.colour, **look)
+            for band in plot.bands:
+                ends = band.lower.index, band.lower, band.upper
+                look = {"color": band.colour, "alpha": 0.28 if band.level == 80 else 0.13, "label": band.name}
+                if len(band.lower) == 1:
+                    axes.vlines(*ends, lw=8, **look)
+                else:
+                    axes.fill_between(*ends, lw=0, **look)
+            if plot.holidays is not None:
+                if len(plots) == 1:
+                    _name_breaks(axes, plot.holidays[plot.lines[-1].values.index[0] : last])
+                shade_holidays(axes, plot.holidays[first:last])
+            axes.set_title(label(name))
+            axes.set_ylabel(label(plot.axis) if len(plots) == 1 else "")
+            over_time(axes, 6 if len(plots) > 1 else 10)
     return canvas
 
 
-def _name_breaks(axes: Axes, breaks: pd.DataFrame) -> None:
-    if not 0 < len(breaks) <= MOST_NAMED_BREAKS:
+def fan(run: Run, gallery: Gallery) -> None:
+    if chart := charts.forecast(run, charts.sample(run, MOST_PANELS)):
+        gallery.add("forecast", charted(chart, run))
+
+
+def _name_breaks(axes: Axes, holidays: pd.Series) -> None:
+    if not 0 < len(breaks := charts.holiday_spans(holidays)) <= MOST_NAMED_BREAKS:
         return
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
     axes.set_ylim(bottom, top + 0.06 * min(len(breaks), 3) * (top - bottom))
-    for place, row in enumerate(breaks.itertuples()):
-        middle = date2num([row.start, row.end]).mean()
+    for place, (name, *span) in enumerate(breaks):
+        middle = date2num(span).mean()
         is_late = middle > left + 0.92 * (right - left)
         where = (right if is_late else middle), 0.99 - 0.055 * (place % 3)
         look: Look = {"size": 8, "color": INK, "va": "top", "ha": "right" if is_late else "center"}
-        axes.text(*where, label(row.holiday, 30), transform=axes.get_xaxis_transform(), **look)
+        axes.text(*where, label(name, 30), transform=axes.get_xaxis_transform(), **look)

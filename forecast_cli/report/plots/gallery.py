@@ -16,9 +16,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from forecast_cli.core.text import _
+from forecast_cli.report.charts import holiday_spans
 from forecast_cli.report.colours import HOLIDAY, INK
 from forecast_cli.report.plots.figure import figure, in_every_format, is_narrow, label, plain_numbers, save
-from forecast_cli.report.view import View
+from forecast_cli.report.run import Run
 
 Look = dict[str, Any]
 """Keyword arguments that style what is drawn."""
@@ -28,7 +29,7 @@ _MOST_MARKERS = 8
 
 @dataclass(frozen=True)
 class Gallery:
-    view: View
+    run: Run
     folder: Path
     drawn: dict[Path, str] = field(default_factory=dict)
 
@@ -42,7 +43,7 @@ class Gallery:
         about: Sequence[str] = (),
     ) -> Iterator[Figure]:
         """Name the `models` if any of them may look ahead."""
-        with figure(title, self.view.marks(*models), self.view.data.credit, height, about) as canvas:
+        with figure(title, self.run.marks(*models), self.run.data.credit, height, about) as canvas:
             yield canvas
         self.add(name, canvas)
 
@@ -52,16 +53,16 @@ class Gallery:
         self.drawn[path] = str(canvas.get_label())
 
 
-def draw_all(view: View, folder: Path, plots: Iterable[Callable[[View, Gallery], None]]) -> dict[Path, str]:
+def draw_all(run: Run, folder: Path, plots: Iterable[Callable[[Run, Gallery], None]]) -> dict[Path, str]:
     """The PNG file of each plot that applies, with its title."""
-    gallery = Gallery(view, folder)
+    gallery = Gallery(run, folder)
     for plot in plots:
-        in_every_format(partial(plot, view, gallery), vector_formats(view))
+        in_every_format(partial(plot, run, gallery), vector_formats(run))
     return gallery.drawn
 
 
-def vector_formats(*views: View) -> list[str]:
-    return sorted({kind for view in views for kind in view.results.config.get("figures", ())} - {"png"})
+def vector_formats(*runs: Run) -> list[str]:
+    return sorted({kind for run in runs for kind in run.results.config.get("figures", ())} - {"png"})
 
 
 def steps_pooled(horizon: int) -> str:
@@ -137,8 +138,8 @@ def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     plain_numbers(axes.yaxis)
 
 
-def shade_holidays(axes: Axes, view: View, history: pd.DataFrame) -> None:
-    spans = [dates.date2num(span) for span in view.holiday_spans(history)]
+def shade_holidays(axes: Axes, holidays: pd.Series | None) -> None:
+    spans = [dates.date2num(span) for _name, *span in holiday_spans(holidays)]
     if spans:
         bars = [(start, end - start) for start, end in spans]
         style: Look = {"color": HOLIDAY, "lw": 0, "alpha": 0.7, "zorder": 0}

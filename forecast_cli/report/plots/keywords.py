@@ -10,8 +10,8 @@ from forecast_cli.report.colours import BASELINE, INK, line_style
 from forecast_cli.report.labels import plural_noun
 from forecast_cli.report.plots.figure import is_narrow, label, sideways
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables import details
-from forecast_cli.report.view import View
 
 MOST_BARS = 24
 MOST_KEYWORDS = 8
@@ -24,26 +24,26 @@ _SCORES = {
 }
 
 
-def _searches(view: View) -> pd.DataFrame:
+def _searches(run: Run) -> pd.DataFrame:
     """A column per keyword, by date."""
-    rows = view.table("searches")
+    rows = run.table("searches")
     return rows if rows.empty else rows.pivot(index="date", columns="keyword", values="searches")
 
 
-def _chosen(view: View) -> pd.DataFrame:
+def _chosen(run: Run) -> pd.DataFrame:
     """The searches for the best of the keywords that were kept or, with none kept, that came closest."""
-    searches, stages = _searches(view), list(details.stages(view)[0].values())
+    searches, stages = _searches(run), list(details.stages(run)[0].values())
     if searches.empty:
         return searches
-    names = list(view.table("searches")["keyword"].unique())
+    names = list(run.table("searches")["keyword"].unique())
     if stages:
         rows = details.best_leads(stages[-1])
         names = list(rows.loc[rows["kept"] | ~rows["kept"].any(), "keyword"])
     return searches.filter(names).iloc[:, :MOST_KEYWORDS]
 
 
-def scores(view: View, gallery: Gallery) -> None:
-    stages, whose = details.stages(view)
+def scores(run: Run, gallery: Gallery) -> None:
+    stages, whose = details.stages(run)
     scored = {
         name: details.best_leads(rows).dropna(subset="score")
         for name, rows in stages.items()
@@ -93,8 +93,8 @@ def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
     axes.grid(False)
 
 
-def leads(view: View, gallery: Gallery) -> None:
-    stages, whose = details.stages(view)
+def leads(run: Run, gallery: Gallery) -> None:
+    stages, whose = details.stages(run)
     if (rows := stages.get("lead_correlation")) is None or rows["score"].isna().all():
         return
     names = details.best_leads(rows)["keyword"].head(MOST_KEYWORDS)
@@ -109,17 +109,17 @@ def leads(view: View, gallery: Gallery) -> None:
             _heat_map(axes, cells.reindex(names).iloc[:, : 8 if is_narrow() else 16 // len(regimes)])
             axes.set(
                 title=_("from {date}", date=label(regime)) if regime else "",
-                xlabel=_("{periods} by which the searches lead", periods=plural_noun(view.frequency)),
+                xlabel=_("{periods} by which the searches lead", periods=plural_noun(run.frequency)),
             )
             axes.tick_params(labelleft=place == 0 or is_narrow())
 
 
-def correlations(view: View, gallery: Gallery) -> None:
-    if not view.models or (chosen := _chosen(view)).empty:
+def correlations(run: Run, gallery: Gallery) -> None:
+    if not run.models or (chosen := _chosen(run)).empty:
         return
-    target = view.history()["actual"].rename(view.data.target)
+    target = run.history()["actual"].rename(run.data.target)
     training = pd.concat([target, chosen], axis="columns", sort=True).loc[
-        : view.table("forecasts")["origin"].min()
+        : run.table("forecasts")["origin"].min()
     ]
     cells = training.corr(method="spearman")
     with gallery.figure(
@@ -132,8 +132,8 @@ def correlations(view: View, gallery: Gallery) -> None:
             tick.set(ha="right", rotation_mode="anchor")
 
 
-def searches(view: View, gallery: Gallery) -> None:
-    if (chosen := _chosen(view)).empty:
+def searches(run: Run, gallery: Gallery) -> None:
+    if (chosen := _chosen(run)).empty:
         return
     if is_narrow():
         _searches_apart(chosen, gallery)
@@ -156,8 +156,8 @@ def _searches_apart(chosen: pd.DataFrame, gallery: Gallery) -> None:
             over_time(axes, 9, 2)
 
 
-def terminals(view: View, gallery: Gallery) -> None:
-    searches = _searches(view)
+def terminals(run: Run, gallery: Gallery) -> None:
+    searches = _searches(run)
     words = [name.removesuffix("@pc") for name in searches if name.endswith("@pc")]
     if not (words := [word for word in words if f"{word}@mobile" in searches]):
         return

@@ -9,23 +9,23 @@ from forecast_cli.report.labels import shown_label
 from forecast_cli.report.plots.figure import is_narrow, label, sideways
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
 from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.details import effect_rows
 from forecast_cli.report.tables.formats import percent
-from forecast_cli.report.view import View
 
 MOST_EFFECTS = 30
 
 
-def components(view: View, gallery: Gallery) -> None:
-    if (rows := view.table("components")).empty:
+def components(run: Run, gallery: Gallery) -> None:
+    if (rows := run.table("components")).empty:
         return
     name = rows["series"].iloc[0] if "series" in rows else None
-    parts = view.table("components", series=name).drop(columns="series", errors="ignore").set_index("date")
+    parts = run.table("components", series=name).drop(columns="series", errors="ignore").set_index("date")
     parts = parts.dropna(axis="columns", how="all")
     # They are a look-ahead model's only when no twin of one gave any.
-    twins = {view.twins[r.name] for r in view.manifest.models if "whole_series_decomposition" in r.look_ahead}
-    whose = view.leaky if twins and not twins & set(view.honest) else []
-    title = _("{target} and its components", target=name or view.data.target)
+    twins = {run.twins[r.name] for r in run.manifest.models if "whole_series_decomposition" in r.look_ahead}
+    whose = run.leaky if twins and not twins & set(run.honest) else []
+    title = _("{target} and its components", target=name or run.data.target)
     height = 1.6 + (0.95 if is_narrow() else 0.7) * parts.shape[1]
     with gallery.figure("components", title, height, whose) as canvas:
         grid = panels(canvas, parts.shape[1] + 1, 1, sharex=True)
@@ -38,8 +38,8 @@ def components(view: View, gallery: Gallery) -> None:
         canvas.align_ylabels()
 
 
-def effects(view: View, gallery: Gallery) -> None:
-    rows, whose = effect_rows(view)
+def effects(run: Run, gallery: Gallery) -> None:
+    rows, whose = effect_rows(run)
     if rows.empty:
         return
     largest = rows["change"].abs().rank(method="first", ascending=False) <= MOST_EFFECTS
@@ -61,11 +61,11 @@ def effects(view: View, gallery: Gallery) -> None:
         axes.margins(x=0.2 if is_narrow() else 0.08)
 
 
-def _curves(view: View) -> dict[str, pd.DataFrame]:
+def _curves(run: Run) -> dict[str, pd.DataFrame]:
     """By title. A model of components has a curve for each, and shows its first."""
     curves = {}
-    for model in [] if view.many else own_models(view):
-        if not (rows := view.table("training", model=model).dropna(axis="columns", how="all")).empty:
+    for model in [] if run.many else own_models(run):
+        if not (rows := run.table("training", model=model).dropna(axis="columns", how="all")).empty:
             if "component" in rows:
                 component = rows["component"].iloc[0]
                 model, rows = f"{model}, {component}", rows[rows["component"] == component]
@@ -90,8 +90,8 @@ def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: st
     axes.set(title=title, xlabel=_("epoch"))
 
 
-def training(view: View, gallery: Gallery) -> None:
-    if not (curves := _curves(view)):
+def training(run: Run, gallery: Gallery) -> None:
+    if not (curves := _curves(run)):
         return
     title = _("Training curves: mean squared error on the scaled data")
     with gallery.figure("training", title, 1.1 + 1.8 * ((len(curves) + 2) // 3)) as canvas:
@@ -99,8 +99,8 @@ def training(view: View, gallery: Gallery) -> None:
             _by_epoch(axes, rows, {"train": "C0", "validation": "C1"}, label(name, 28))
 
 
-def training_state(view: View, gallery: Gallery) -> None:
-    curves = [(name, rows) for name, rows in _curves(view).items() if "mu" in rows][: MOST_PANELS // 2]
+def training_state(run: Run, gallery: Gallery) -> None:
+    curves = [(name, rows) for name, rows in _curves(run).items() if "mu" in rows][: MOST_PANELS // 2]
     if not curves:
         return
     with gallery.figure(

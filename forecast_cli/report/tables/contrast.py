@@ -13,7 +13,7 @@ import pandas as pd
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _
 from forecast_cli.report.remarks import without_folders
-from forecast_cli.report.view import MEASURES, View
+from forecast_cli.report.run import MEASURES, Run
 
 EVERY_RUN = "(all)"
 SCORES = ["n", *MEASURES]
@@ -23,16 +23,16 @@ _CHOSEN = re.compile(r"\.(type|keywords|tune)\b")
 
 @dataclass(frozen=True)
 class Contrast:
-    views: dict[str, View]
+    backtests: dict[str, Run]
     """By the runs' labels."""
 
     @property
-    def scored(self) -> dict[str, View]:
-        return {run: view for run, view in self.views.items() if not view.judged.empty}
+    def scored(self) -> dict[str, Run]:
+        return {run: backtest for run, backtest in self.backtests.items() if not backtest.judged.empty}
 
     @property
     def measure(self) -> str:
-        return "mase" if any(view.many for view in self.views.values()) else "mae"
+        return "mase" if any(backtest.many for backtest in self.backtests.values()) else "mae"
 
     @cached_property
     def obstacle(self) -> str:
@@ -76,18 +76,20 @@ class Contrast:
         A model that scores the same in every run, as seasonal naive does, has one row.
         """
         parts = [
-            view.judged.loc[[name for name in view.models if name in view.judged.index]]
+            backtest.judged.loc[[name for name in backtest.models if name in backtest.judged.index]]
             .filter([*SCORES, *(f"{measure}_sd" for measure in MEASURES)])
-            .join(_last_step(view))
+            .join(_last_step(backtest))
             .reset_index()
             .assign(
                 run=run,
-                steps_pooled=view.manifest.horizon,
-                vs_seasonal_naive=lambda rows, view=view: rows[view.measure] / _yardstick(view) - 1,
-                look_ahead=lambda rows, view=view: rows["model"].isin(view.leaky),
-                simulated=view.manifest.simulated,
+                steps_pooled=backtest.manifest.horizon,
+                vs_seasonal_naive=lambda rows, backtest=backtest: (
+                    rows[backtest.measure] / _yardstick(backtest) - 1
+                ),
+                look_ahead=lambda rows, backtest=backtest: rows["model"].isin(backtest.leaky),
+                simulated=backtest.manifest.simulated,
             )
-            for run, view in self.scored.items()
+            for run, backtest in self.scored.items()
         ]
         if not parts:
             return pd.DataFrame()
@@ -104,11 +106,14 @@ class Contrast:
     @cached_property
     def settings(self) -> pd.DataFrame:
         """A row per run, and a column per config key that differs. It is empty where a run lacks the key."""
-        keyed = {run: dict(flat(without_folders(view.results.config))) for run, view in self.views.items()}
-        for run, view in self.views.items():
+        keyed = {
+            run: dict(flat(without_folders(backtest.results.config)))
+            for run, backtest in self.backtests.items()
+        }
+        for run, backtest in self.backtests.items():
             keyed[run].pop("name", None)
             # Files of one name may hold different things.
-            hashes = "".join(sorted(view.data.hashes.values()))
+            hashes = "".join(sorted(backtest.data.hashes.values()))
             keyed[run]["data files"] = f"#{hashlib.sha256(hashes.encode()).hexdigest()[:8]}"
         table = pd.DataFrame(list(keyed.values()), list(keyed))
         differing = table.columns[table.nunique(dropna=False) > 1]
@@ -118,33 +123,36 @@ class Contrast:
         keys = [key for key in differing if key not in implied or table[key].nunique() > 1]
         return table[sorted(keys)].fillna("")
 
-    def view_of(self, run: str) -> View:
-        return next(iter(self.scored.values())) if run == EVERY_RUN else self.views[run]
+    def run_of(self, run: str) -> Run:
+        return next(iter(self.scored.values())) if run == EVERY_RUN else self.backtests[run]
 
 
-def _last_step(view: View) -> pd.DataFrame:
+def _last_step(backtest: Run) -> pd.DataFrame:
     """By model: the errors at the horizon alone, which its other scores pool with the earlier steps."""
-    rows = view.table("steps").reindex(columns=["model", "step", *MEASURES])
-    last = rows[rows["step"] == view.manifest.horizon].set_index("model")
+    rows = backtest.table("steps").reindex(columns=["model", "step", *MEASURES])
+    last = rows[rows["step"] == backtest.manifest.horizon].set_index("model")
     return last[list(MEASURES)].astype(float).add_prefix("last_step_")
 
 
-def _yardstick(view: View) -> float:
-    return view.judged[view.measure].get(BASELINE) or float("nan")
+def _yardstick(backtest: Run) -> float:
+    return backtest.judged[backtest.measure].get(BASELINE) or float("nan")
 
 
-def _test_points(view: View) -> pd.DataFrame:
-    rows = view.table("forecasts").dropna(subset="actual")
-    if view.many:
-        rows = rows[rows["series"].isin(view.scored_series)]
+def _test_points(backtest: Run) -> pd.DataFrame:
+    rows = backtest.table("forecasts").dropna(subset="actual")
+    if backtest.many:
+        rows = rows[rows["series"].isin(backtest.scored_series)]
     points = rows.filter(["series", "origin", "date"]).drop_duplicates().astype(str)
     return points.sort_values(list(points.columns), ignore_index=True)
 
 
-def _about_test(view: View) -> str:
-    fields = {"span": view.span(view.table("forecasts")["date"]), "horizon": view.manifest.horizon}
-    if view.many:
-        return _("{count:,} series, {span} at horizon {horizon}", count=len(view.scored_series), **fields)
+def _about_test(backtest: Run) -> str:
+    fields = {
+        "span": backtest.span(backtest.table("forecasts")["date"]),
+        "horizon": backtest.manifest.horizon,
+    }
+    if backtest.many:
+        return _("{count:,} series, {span} at horizon {horizon}", count=len(backtest.scored_series), **fields)
     return _("{span} at horizon {horizon}", **fields)
 
 

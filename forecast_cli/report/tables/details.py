@@ -5,18 +5,16 @@ import pandas as pd
 from forecast_cli.core.text import _, ngettext
 from forecast_cli.report.labels import shown_label
 from forecast_cli.report.remarks import without_folders
+from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.view import View
-
-MOST_ROWS = 300
 
 
-def of_one_model(view: View, name: str) -> tuple[pd.DataFrame, str]:
+def of_one_model(run: Run, name: str) -> tuple[pd.DataFrame, str]:
     """The rows of the first leak-free model that has any and, of many series, of its first. Also whose they are."""
-    rows = view.table(name)
+    rows = run.table(name)
     if not rows.empty:
-        rows = rows[~rows["model"].isin(view.leaky)]
+        rows = rows[~rows["model"].isin(run.leaky)]
     if rows.empty:
         return rows, ""
     keys = [key for key in ("model", "series") if key in rows]
@@ -24,15 +22,12 @@ def of_one_model(view: View, name: str) -> tuple[pd.DataFrame, str]:
     rows = rows[(rows[keys] == first).all(axis="columns")]
     whose = first["model"]
     if "series" in keys:
-        whose = _("{model} on {series}", model=whose, series=view.label(first["series"]))
+        whose = _("{model} on {series}", model=whose, series=run.label(first["series"]))
     return rows.drop(columns=keys).dropna(axis="columns", how="all"), whose
 
 
 def _table(frame: pd.DataFrame, caption: str, name: str, *notes: str) -> Table:
-    if len(frame) > MOST_ROWS:
-        fields = {"shown": MOST_ROWS, "count": len(frame), "file": f"{name}.csv"}
-        notes = (*notes, _("The first {shown} of {count:,} rows. {file} has them all.", **fields))
-    return Table(frame.head(MOST_ROWS).rename(columns=shown_label), caption, list(notes))
+    return Table(frame.rename(columns=shown_label), caption, notes, file=f"{name}.csv")
 
 
 def best_leads(rows: pd.DataFrame) -> pd.DataFrame:
@@ -42,18 +37,18 @@ def best_leads(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values(["kept", "score"], ascending=False, kind="stable").drop_duplicates("keyword")
 
 
-def stages(view: View) -> tuple[dict[str, pd.DataFrame], str]:
+def stages(run: Run) -> tuple[dict[str, pd.DataFrame], str]:
     """Each selection stage's rows in order, and whose they are."""
-    rows, whose = of_one_model(view, "keywords")
+    rows, whose = of_one_model(run, "keywords")
     if rows.empty:
         return {}, ""
     rows = rows.reindex(columns=list(dict.fromkeys([*rows.columns, "score", "reason"])))
     return {str(stage): part for stage, part in rows.groupby("stage", sort=False)}, whose
 
 
-def keywords(view: View) -> Table | None:
+def keywords(run: Run) -> Table | None:
     """A row per keyword, with its score at each stage that it reached."""
-    found, whose = stages(view)
+    found, whose = stages(run)
     if not found:
         return None
     parts = {stage: best_leads(rows).set_index("keyword") for stage, rows in found.items()}
@@ -66,7 +61,7 @@ def keywords(view: View) -> Table | None:
             frame[stage] = scores.map(("{:z.3f}" if scores.abs().max() < 10 else "{:,.0f}").format)
         if "lead" in part and part["lead"].notna().any():
             frame[_("lead")] = part["lead"].dropna().map("{:.0f}".format)
-    if any(reasons := last["reason"].fillna("")):
+    if any(reasons := last["reason"].astype(object).fillna("")):
         frame[_("why not")] = reasons.map(shown_label)
     caption = ngettext(
         "{model} kept {kept} of {count} keyword",
@@ -78,16 +73,16 @@ def keywords(view: View) -> Table | None:
     return _table(frame, caption, "keywords")
 
 
-def effect_rows(view: View) -> tuple[pd.DataFrame, str]:
+def effect_rows(run: Run) -> tuple[pd.DataFrame, str]:
     """A model that combines others, or has components, lists each effect several times. These are the first."""
-    rows, whose = of_one_model(view, "effects")
+    rows, whose = of_one_model(run, "effects")
     if rows.empty or not rows["effect"].duplicated().any():
         return rows, whose
     return rows.drop_duplicates("effect"), _("the first part of {model}", model=whose)
 
 
-def effects(view: View) -> Table | None:
-    rows, whose = effect_rows(view)
+def effects(run: Run) -> Table | None:
+    rows, whose = effect_rows(run)
     if rows.empty:
         return None
     frame = rows.assign(
@@ -101,8 +96,8 @@ def effects(view: View) -> Table | None:
     )
 
 
-def weights(view: View) -> Table | None:
-    rows, whose = of_one_model(view, "weights")
+def weights(run: Run) -> Table | None:
+    rows, whose = of_one_model(run, "weights")
     if rows.empty:
         return None
     rows = rows.sort_values("weight", ascending=False, kind="stable")
@@ -116,14 +111,14 @@ def weights(view: View) -> Table | None:
     )
 
 
-def tuning(view: View) -> Table | None:
-    if (rows := _of_first_series(view, "tuning")).empty:
+def tuning(run: Run) -> Table | None:
+    if (rows := _of_first_series(run, "tuning")).empty:
         return None
     return _table(rows, _("Candidates under tune"), "tuning")
 
 
-def settings(view: View) -> Table | None:
-    if (rows := _of_first_series(view, "settings")).empty:
+def settings(run: Run) -> Table | None:
+    if (rows := _of_first_series(run, "settings")).empty:
         return None
     values = rows["value"].fillna("").astype(str).map(without_folders)
     pairs = rows["setting"].combine(values, lambda key, value: _("{key} {value}", key=key, value=value))
@@ -132,6 +127,6 @@ def settings(view: View) -> Table | None:
     return _table(frame, _("What each model settled on"), "settings")
 
 
-def _of_first_series(view: View, name: str) -> pd.DataFrame:
-    rows = view.table(name)
+def _of_first_series(run: Run, name: str) -> pd.DataFrame:
+    rows = run.table(name)
     return rows[rows["series"] == rows["series"].iloc[0]] if "series" in rows else rows

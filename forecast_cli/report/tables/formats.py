@@ -8,7 +8,7 @@ import pandas as pd
 
 from forecast_cli.core import console
 from forecast_cli.core.text import _
-from forecast_cli.report.counts import count
+from forecast_cli.report.counts import Cell, count
 from forecast_cli.report.labels import from_to
 
 ABSENT = "-"
@@ -26,7 +26,7 @@ def numbers(values: Iterable[float], decimals: int = 0, like: Iterable[float] | 
     magnitude = math.floor(math.log10(sizes[len(sizes) // 2])) if sizes else 3
     if -5 < magnitude < 13:
         return [count(value, max(decimals, 3 - magnitude)) for value in values]
-    return ["" if math.isnan(value) else format(value, "z.3e") for value in values]
+    return ["" if math.isnan(value) else Cell(format(value, "z.3e"), value, "0.000E+00") for value in values]
 
 
 def number(value: float, decimals: int = 0) -> str:
@@ -35,12 +35,25 @@ def number(value: float, decimals: int = 0) -> str:
 
 def chance(fraction: float) -> str:
     """Paths cannot tell the impossible from the very rare."""
-    return "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else percent(fraction, ".0")
+    if pd.isna(fraction):
+        return ""
+    text = "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else f"{fraction:.0%}"
+    return Cell(text, fraction, '[<0.01]"<1%";[>0.99]">99%";0%')
 
 
 def percent(fraction: float, style: str = ".2") -> str:
     """`style` is a format without its type, such as `+.1`."""
-    return "" if pd.isna(fraction) else format(fraction, f"{style}%")
+    if pd.isna(fraction):
+        return ""
+    excel = f"0.{'0' * int(style[-1])}".rstrip(".") + "%"
+    return Cell(
+        format(fraction, f"{style}%"), fraction, f"+{excel};-{excel};{excel}" if "+" in style else excel
+    )
+
+
+def between(lower: str, upper: str) -> str:
+    """A range of two cells. A workbook gives each end a column."""
+    return Cell(from_to(lower, upper), (lower, upper)) if lower else ""
 
 
 def higher_or_lower(change: float) -> str:
@@ -62,7 +75,11 @@ def cells(frame: pd.DataFrame) -> pd.DataFrame:
             return [_("yes") if cell else _("no") for cell in column]
         if column.dtype.kind == "M":
             column = column.astype(str)
-        return ["" if pd.isna(cell) else one_line(cell) for cell in column]
+        if column.dtype.kind in "iu":
+            return [Cell(str(cell), cell, "0") for cell in column]
+        return [
+            cell if isinstance(cell, Cell) else "" if pd.isna(cell) else one_line(cell) for cell in column
+        ]
 
     shown = pd.DataFrame(
         {place: texts(column) for place, (_name, column) in enumerate(frame.items())}, dtype=object

@@ -77,8 +77,14 @@ def document(sections: Mapping[str, Mapping[str, str]]) -> str:
     words = "".join(
         [_("Table"), *sections, *(text for tables in sections.values() for text in tables.values())]
     )
-    lines = [
-        f"% xelatex {DOCUMENT}",
+    lines = [f"% xelatex {DOCUMENT}", *preamble(words)]
+    for heading, tables in sections.items():
+        lines += [rf"\clearpage\section*{{{escape(heading)}}}", *(rf"\input{{{path}}}" for path in tables)]
+    return "\n".join([*lines, r"\end{document}"]) + "\n"
+
+
+def preamble(words: str) -> list[str]:
+    return [
         r"\documentclass{article}",
         r"\usepackage[a4paper,margin=2cm]{geometry}",
         r"\usepackage{booktabs,graphicx,float}",
@@ -88,9 +94,6 @@ def document(sections: Mapping[str, Mapping[str, str]]) -> str:
         rf"\renewcommand{{\tablename}}{{{escape(_('Table'))}}}",
         r"\begin{document}",
     ]
-    for heading, tables in sections.items():
-        lines += [rf"\clearpage\section*{{{escape(heading)}}}", *(rf"\input{{{path}}}" for path in tables)]
-    return "\n".join([*lines, r"\end{document}"]) + "\n"
 
 
 def _widths(shown: pd.DataFrame, right: list[bool]) -> list[int]:

@@ -1,4 +1,4 @@
-"""A run's score tables, for the terminal and the page. One that does not apply is None."""
+"""A run's score tables, as a document holds them. One that does not apply is None."""
 
 import math
 from collections.abc import Sequence
@@ -7,19 +7,26 @@ import pandas as pd
 
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _, ngettext
+from forecast_cli.report.counts import count
 from forecast_cli.report.labels import plural_noun, shown_label, weekday_name
+from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.formats import numbers, percent
 from forecast_cli.report.tables.table import Table, filled
-from forecast_cli.report.view import MEASURES, View
 
-MOST_SERIES = 400
+MOST_STEPS = 7
+EVERY_ROW = 150
+"""As many rows as the terminal shows of any table."""
+GLOSSARY = N_(
+    "MAE is the mean miss, and RMSE weighs large misses more. MAPE and sMAPE are the miss as a share. "
+    "MASE is MAE over seasonal naive's MAE on the training data. Lower is better for all."
+)
 
 
 def measure_texts(values: pd.Series, measure: str, like: pd.Series | None = None) -> list[str]:
     if measure in ("mape", "smape"):
         return [percent(value) for value in values]
     if measure == "mase":
-        return ["" if math.isnan(value) else f"{value:,.3f}" for value in values]
+        return [count(value, 3) for value in values]
     return numbers(values, like=like)
 
 
@@ -49,12 +56,12 @@ def p_text(p_value: float) -> str:
     return "" if math.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def ranking(view: View) -> Table | None:
-    if not view.ranked:
+def ranking(run: Run) -> Table | None:
+    if not run.ranked:
         return None
-    scores = view.judged.loc[view.ranked]
-    columns = {_("rank"): ranks(scores[view.measure]), _("model"): view.ranked} | measure_columns(
-        scores, view.measure
+    scores = run.judged.loc[run.ranked]
+    columns = {_("rank"): ranks(scores[run.measure]), _("model"): run.ranked} | measure_columns(
+        scores, run.measure
     )
     notes = []
     if (repeats := scores["repeats"].max()) > 1:
@@ -69,23 +76,23 @@ def ranking(view: View) -> Table | None:
                 int(zeros),
             )
         )
-    fields = {"count": len(view.scored_series), "measure": MEASURES[view.measure]}
-    if view.many:
+    fields = {"count": len(run.scored_series), "measure": MEASURES[run.measure]}
+    if run.many:
         caption = _("Test errors, mean of {count:,} series, ranked by {measure}", **fields)
     else:
         caption = _("Test errors, ranked by {measure}", **fields)
-    return Table(pd.DataFrame(columns), caption, notes)
+    return Table(pd.DataFrame(columns, dtype=object), caption, notes, brief=EVERY_ROW)
 
 
-def track_record(view: View, most: int, notes: Sequence[str] = ()) -> Table | None:
+def track_record(run: Run, most: int) -> Table | None:
     """A prediction's backtest. Many series have a row each, since their mean would be swayed by the smallest."""
-    if (rows := view.table("metrics", part="validation")).empty:
+    if (rows := run.table("metrics", part="validation")).empty:
         return None
-    if view.many:
-        rows = view.in_order(rows[rows["series"].isin(view.by_size)]).head(most)
-        sizes = [view.error_text(row.mae, row.series) for row in rows.itertuples()]
+    if run.many:
+        rows = run.in_order(rows[rows["series"].isin(run.by_size)]).head(most)
+        sizes = [run.error_text(row.mae, row.series) for row in rows.itertuples()]
         columns = (
-            {_("series"): list(map(view.label, rows["series"]))}
+            {_("series"): list(map(run.label, rows["series"]))}
             | measure_columns(rows, "mae")
             | {"MAE": sizes}
         )
@@ -96,33 +103,38 @@ def track_record(view: View, most: int, notes: Sequence[str] = ()) -> Table | No
         shares = rows.get(f"coverage_{level}", ())
         columns[_("in the {level}% range", level=level)] = [percent(share, ".0") for share in shares]
     columns[_("quantile loss")] = numbers(rows.get("quantile_loss", ()), like=rows["mae"])
-    return Table(filled(columns), _("Errors in a backtest on the latest data"), notes)
-
-
-def unranked(view: View, part: str, caption: str, notes: Sequence[str] = ()) -> Table | None:
-    scores = view.scores(part)
-    if not (models := [name for name in view.honest if name in scores.index]):
-        return None
     return Table(
-        pd.DataFrame({_("model"): models} | measure_columns(scores.loc[models], view.measure)), caption, notes
+        filled(columns),
+        _("Errors in a backtest on the latest data"),
+        file="metrics.csv",
+        rows=len(run.by_size),
     )
 
 
-def look_ahead(view: View) -> Table | None:
+def unranked(run: Run, part: str, caption: str, notes: Sequence[str] = ()) -> Table | None:
+    scores = run.scores(part)
+    if not (models := [name for name in run.honest if name in scores.index]):
+        return None
+    return Table(
+        filled({_("model"): models} | measure_columns(scores.loc[models], run.measure)), caption, notes
+    )
+
+
+def look_ahead(run: Run) -> Table | None:
     records = [
-        record for record in view.manifest.models if record.look_ahead and record.name in view.judged.index
+        record for record in run.manifest.models if record.look_ahead and record.name in run.judged.index
     ]
     if not records:
         return None
-    scores = view.judged.loc[[record.name for record in records]]
-    twins = view.judged[view.measure].reindex([view.twins[record.name] for record in records])
-    gaps = [view.difference(record.name, view.twins[record.name]) for record in records]
-    name = MEASURES[view.measure]
+    scores = run.judged.loc[[record.name for record in records]]
+    twins = run.judged[run.measure].reindex([run.twins[record.name] for record in records])
+    gaps = [run.difference(record.name, run.twins[record.name]) for record in records]
+    name = MEASURES[run.measure]
     columns = {
         _("model"): scores.index,
         "MAPE": measure_texts(scores["mape"], "mape"),
-        name: measure_texts(scores[view.measure], view.measure, view.judged["mae"]),
-        _("leak-free {measure}", measure=name): measure_texts(twins, view.measure, view.judged["mae"]),
+        name: measure_texts(scores[run.measure], run.measure, run.judged["mae"]),
+        _("leak-free {measure}", measure=name): measure_texts(twins, run.measure, run.judged["mae"]),
         _("gap"): [percent(gap.change, "+.1") for gap in gaps],
         "p": [p_text(gap.p_value) for gap in gaps],
     }
@@ -131,115 +143,113 @@ def look_ahead(view: View) -> Table | None:
         "These used the future ({switches}). A negative gap is accuracy that real life would not give.",
         switches=switches,
     )
-    return Table(filled(columns), _("Look-ahead: not ranked"), [note])
+    return Table(filled(columns), _("Look-ahead: not ranked"), [note], brief=EVERY_ROW)
 
 
-def significance(view: View) -> Table | None:
-    if len(view.ranked) < 2:
+def significance(run: Run) -> Table | None:
+    if len(run.ranked) < 2:
         return None
-    parts = [pd.DataFrame({_("model"): view.ranked})]
+    parts = [pd.DataFrame({_("model"): run.ranked})]
     reasons: dict[str, None] = {}
-    for against, heading in ({view.ranked[0]: _("vs best")} | {BASELINE: _("vs seasonal naive")}).items():
-        found = [view.difference(model, against) for model in view.ranked]
+    for against, heading in ({run.ranked[0]: _("vs best")} | {BASELINE: _("vs seasonal naive")}).items():
+        found = [run.difference(model, against) for model in run.ranked]
         reasons |= {each.reason: None for each in found if each.reason}
         changes = [percent(each.change, "+.1") for each in found]
         parts.insert(1, filled({heading: changes, "p": [p_text(each.p_value) for each in found]}))
     notes = [_("No p-value where {reason}.", reason=shown_label(reason)) for reason in reasons]
     frame = pd.concat(parts, axis="columns")
     if "p" in frame:
-        notes.insert(0, _about_test(view))
-    return Table(frame, _("Is the difference in {measure} real?", measure=MEASURES[view.measure]), notes)
+        notes.insert(0, _about_test(run))
+    return Table(
+        frame,
+        _("Is the difference in {measure} real?", measure=MEASURES[run.measure]),
+        notes,
+        brief=EVERY_ROW,
+    )
 
 
-def _about_test(view: View) -> str:
-    if view.many:
+def _about_test(run: Run) -> str:
+    if run.many:
         return _("Paired t-test over the series: with p below 0.05, a difference is unlikely to be luck.")
     return _("Diebold-Mariano test: with p below 0.05, a difference is unlikely to be luck.")
 
 
-def coverage(view: View) -> Table | None:
-    if "coverage_80" not in view.judged or not view.ranked:
+def coverage(run: Run) -> Table | None:
+    if "coverage_80" not in run.judged or not run.ranked:
         return None
-    columns: dict[str, Sequence[str]] = {_("model"): view.ranked}
-    holidays = view.table("holidays", days="holiday")
-    parts = {N_("{level}% range"): view.judged}
+    columns: dict[str, Sequence[str]] = {_("model"): run.ranked}
+    holidays = run.table("holidays", days="holiday")
+    parts = {N_("{level}% range"): run.judged}
     if not holidays.empty:
         parts[N_("{level}% range, holidays")] = holidays.set_index("model")
     for heading, scores in parts.items():
         for level in (80, 95):
-            shares = scores[f"coverage_{level}"].reindex(view.ranked)
+            shares = scores[f"coverage_{level}"].reindex(run.ranked)
             columns[_(heading, level=level)] = [percent(share, ".1") for share in shares]
     notes = []
-    if (losses := view.judged.get("quantile_loss")) is not None and losses.notna().any():
-        columns[_("quantile loss")] = numbers(losses[view.ranked], like=view.judged["mae"])
+    if (losses := run.judged.get("quantile_loss")) is not None and losses.notna().any():
+        columns[_("quantile loss")] = numbers(losses[run.ranked], like=run.judged["mae"])
         notes.append(_("Quantile loss scores the whole distribution, in the target's unit. Lower is better."))
     frame = filled(columns)
-    return Table(frame, _("How often the range held the actual value"), notes) if frame.shape[1] > 1 else None
+    caption = _("How often the range held the actual value")
+    return Table(frame, caption, notes, brief=EVERY_ROW) if frame.shape[1] > 1 else None
 
 
-def holidays(view: View) -> Table | None:
-    rows = view.table("holidays")
-    if rows.empty or not view.ranked:
+def holidays(run: Run) -> Table | None:
+    rows = run.table("holidays")
+    if rows.empty or not run.ranked:
         return None
-    columns: dict[str, Sequence[str]] = {_("model"): view.ranked}
+    columns: dict[str, Sequence[str]] = {_("model"): run.ranked}
     counts = {}
     for days, heading in {"ordinary": N_("ordinary {measure}"), "holiday": N_("holiday {measure}")}.items():
-        scores = rows[rows["days"] == days].set_index("model").reindex(view.ranked)
-        for measure in (view.measure, "mape"):
+        scores = rows[rows["days"] == days].set_index("model").reindex(run.ranked)
+        for measure in (run.measure, "mape"):
             columns[_(heading, measure=MEASURES[measure])] = measure_texts(
                 scores[measure], measure, rows["mae"]
             )
         counts[days] = scores["n"].fillna(0).max()
     caption = _("Holidays apart ({ordinary:,.0f} ordinary and {holiday:,.0f} holiday points)", **counts)
-    return Table(filled(columns), caption)
+    return Table(filled(columns), caption, brief=0 if run.is_prediction else EVERY_ROW)
 
 
-def step_errors(view: View) -> pd.DataFrame:
+def step_errors(run: Run) -> pd.DataFrame:
     """A row per step and a column per model. Empty when there is only one step."""
-    rows = view.table("steps")
-    if rows.empty or rows["step"].nunique() < 2 or not view.ranked:
+    rows = run.table("steps")
+    if rows.empty or rows["step"].nunique() < 2 or not run.ranked:
         return pd.DataFrame()
-    return rows.astype({"step": int}).pivot(index="step", columns="model", values=view.measure)
+    return rows.astype({"step": int}).pivot(index="step", columns="model", values=run.measure)
 
 
-def steps(view: View, most: int) -> Table | None:
-    """Of more than `most` steps, an even spread from the first to the last."""
-    errors = step_errors(view)
+def steps(run: Run) -> Table | None:
+    """Of many steps, an even spread from the first to the last."""
+    errors, most = step_errors(run), MOST_STEPS
     if errors.empty:
         return None
     places = sorted({round(place * (len(errors) - 1) / (most - 1)) for place in range(most)})
-    errors = errors[view.ranked].iloc[places]
-    columns = {str(step): measure_texts(row, view.measure, errors.stack()) for step, row in errors.iterrows()}
+    errors = errors[run.ranked].iloc[places]
+    columns = {str(step): measure_texts(row, run.measure, errors.stack()) for step, row in errors.iterrows()}
     caption = _(
-        "{measure} by {periods} ahead", measure=MEASURES[view.measure], periods=plural_noun(view.frequency)
+        "{measure} by {periods} ahead", measure=MEASURES[run.measure], periods=plural_noun(run.frequency)
     )
-    origins, notes = view.table("forecasts")["origin"], []
-    if view.frequency.days == 1 and origins.dt.day_of_week.nunique() == 1 and not view.is_prediction:
+    origins, notes = run.table("forecasts")["origin"], []
+    if run.frequency.days == 1 and origins.dt.day_of_week.nunique() == 1 and not run.is_prediction:
         weekday = weekday_name(origins.iloc[0])
         notes.append(
             _("Every forecast starts after a {weekday}, so each step is also one weekday.", weekday=weekday)
         )
-    return Table(pd.DataFrame({_("model"): view.ranked} | columns), caption, notes)
-
-
-def by_series(view: View, most: int = MOST_SERIES) -> Table | None:
-    if not view.many or not (models := [name for name in view.honest if name in view.series_errors]):
-        return None
-    errors = view.series_errors[models].sort_values(models[0], ascending=False, na_position="first")
-    notes = []
-    if len(errors) > most:
-        notes.append(
-            _(
-                "The {shown} hardest of {count:,} series for {model}. metrics.csv has them all.",
-                shown=most,
-                count=len(errors),
-                model=models[0],
-            )
-        )
-    errors = errors.head(most)
-    texts = pd.DataFrame({model: measure_texts(errors[model], "mase") for model in models})
     return Table(
-        pd.concat([pd.DataFrame({_("series"): errors.index}), texts], axis="columns"),
-        _("MASE by series"),
+        filled({_("model"): run.ranked} | columns),
+        caption,
         notes,
+        brief=0 if run.is_prediction else EVERY_ROW,
     )
+
+
+def by_series(run: Run) -> Table | None:
+    """From the hardest for the best model."""
+    if not run.many or not (models := [name for name in run.honest if name in run.series_errors]):
+        return None
+    errors = run.series_errors[models].sort_values(models[0], ascending=False, na_position="first")
+    texts = filled({model: measure_texts(errors[model], "mase") for model in models})
+    frame = pd.concat([pd.DataFrame({_("series"): errors.index}), texts], axis="columns")
+    return Table(frame, _("MASE by series, from the hardest"), brief=10, file="metrics.csv")

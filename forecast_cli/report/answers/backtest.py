@@ -1,61 +1,49 @@
-"""The answer in plain words. The first sentence is the headline."""
+"""A backtest in plain words: which model won, by how much, and whether that could be luck."""
 
 import math
 
 from forecast_cli.core.names import BASELINE
-from forecast_cli.core.text import _, ngettext
-from forecast_cli.report.answers import prediction, review
+from forecast_cli.core.text import _
 from forecast_cli.report.answers.caveats import last_value_wins, unlike_the_rest
 from forecast_cli.report.answers.misses import miss, weighed_miss
 from forecast_cli.report.labels import from_to, shown_label
+from forecast_cli.report.run import Difference, Run
 from forecast_cli.report.tables.formats import higher_or_lower, percent
 from forecast_cli.report.tables.scores import p_text
-from forecast_cli.report.view import Difference, View
 
 SIGNIFICANT = 0.05
 
 
-def answer(view: View) -> list[str]:
-    if view.is_prediction:
-        sentences = prediction.sentences(view)
-    elif view.is_review:
-        sentences = review.sentences(view)
-    elif view.ranked:
-        # A margin over the other models is no win while the last value does better.
-        beaten = "" if view.ranked[0] == BASELINE else last_value_wins(view)
-        sentences = [
-            beaten or _winner(view),
-            unlike_the_rest(view),
-            *_size(view),
-            "" if beaten else _luck(view),
-        ]
-        sentences += [_main(view), _keywords(view), _gap(view)]
-    else:
-        sentences = [_("No leak-free model could be scored.")]
-    return [sentence for sentence in [*sentences, _failures(view)] if sentence]
+def sentences(run: Run) -> list[str]:
+    if not run.ranked:
+        return [_("No leak-free model could be scored.")]
+    # A margin over the other models is no win while the last value does better.
+    beaten = "" if run.ranked[0] == BASELINE else last_value_wins(run)
+    verdict = [beaten or _winner(run), unlike_the_rest(run), *_size(run), "" if beaten else _luck(run)]
+    return [*verdict, _main(run), _keywords(run), _gap(run)]
 
 
-def _winner(view: View) -> str:
-    best, errors = view.ranked[0], view.judged[view.measure]
-    fields: dict[str, object] = {"model": best, "count": len(view.ranked)}
-    if len(view.ranked) == 1:
+def _winner(run: Run) -> str:
+    best, errors = run.ranked[0], run.judged[run.measure]
+    fields: dict[str, object] = {"model": best, "count": len(run.ranked)}
+    if len(run.ranked) == 1:
         return _("Only {model} was scored, so there is nothing to compare it with.", model=best)
     if math.isnan(errors[best]):
         return _("The models cannot be ranked: the series never vary in training, so MASE is undefined.")
-    if BASELINE not in view.ranked:
-        if view.leaky:
+    if BASELINE not in run.ranked:
+        if run.leaky:
             return _("{model} is the most accurate of the {count} leak-free models.", **fields)
         return _("{model} is the most accurate of the {count} models.", **fields)
     if errors[BASELINE] <= errors[best]:
-        season = view.frequency.counted(view.frequency.season)
-        if view.leaky:
+        season = run.frequency.counted(run.frequency.season)
+        if run.leaky:
             return _(
                 "No leak-free model beats seasonal naive, which repeats the value of {season} before.",
                 season=season,
             )
         return _("No model beats seasonal naive, which repeats the value of {season} before.", season=season)
     fields["share"] = percent(1 - errors[best] / errors[BASELINE], ".1")
-    if view.leaky:
+    if run.leaky:
         return _(
             "{model} is the most accurate of the {count} leak-free models: "
             "its error is {share} lower than seasonal naive's.",
@@ -67,18 +55,18 @@ def _winner(view: View) -> str:
     )
 
 
-def _size(view: View) -> list[str]:
-    best, horizon = view.ranked[0], view.manifest.horizon
-    furthest, rows = view.frequency.counted(horizon), view.table("forecasts", model=best)
+def _size(run: Run) -> list[str]:
+    best, horizon = run.ranked[0], run.manifest.horizon
+    furthest, rows = run.frequency.counted(horizon), run.table("forecasts", model=best)
     fields = {
         "horizon": from_to("1", furthest) if horizon > 1 else furthest,
-        "span": view.span(rows["date"]),
+        "span": run.span(rows["date"]),
         "model": best,
     }
-    if view.many:
-        share = weighed_miss(view, best, rows[rows["series"].isin(view.scored_series)])
-        many = {"count": len(view.scored_series), "share": share, "mase": view.judged["mase"][best]}
-        if not view.has_total:
+    if run.many:
+        share = weighed_miss(run, best, rows[rows["series"].isin(run.scored_series)])
+        many = {"count": len(run.scored_series), "share": share, "mase": run.judged["mase"][best]}
+        if not run.has_total:
             return [
                 _(
                     "Forecasting {count:,} series {horizon} ahead over {span}, {model} missed by {share}, "
@@ -86,9 +74,14 @@ def _size(view: View) -> list[str]:
                     **fields | many,
                 )
             ]
-    fields |= {"target": view.name_of(view.lead), "miss": miss(view, best, view.lead)}
-    holidays = view.table("holidays", model=best, days="holiday")
-    if view.by_day and not view.many and len(holidays) and (share := percent(holidays["mape"].iloc[0], ".1")):
+    fields |= {"target": run.name_of(run.lead), "miss": miss(run, best, run.lead)}
+    holidays = run.table("holidays", model=best, days="holiday")
+    if (
+        run.frequency.by_day
+        and not run.many
+        and len(holidays)
+        and (share := percent(holidays["mape"].iloc[0], ".1"))
+    ):
         return [
             _(
                 "Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average, "
@@ -100,7 +93,7 @@ def _size(view: View) -> list[str]:
     lines = [
         _("Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average.", **fields)
     ]
-    if view.many:
+    if run.many:
         lines.append(
             _("Weighed by size, its {count:,} parts were missed by {share} (mean MASE {mase:.3f}).", **many)
         )
@@ -112,9 +105,9 @@ def _p(difference: Difference) -> str:
     return f"p < {p[1:]}" if p.startswith("<") else f"p = {p}"
 
 
-def _luck(view: View) -> str:
-    best = view.ranked[0]
-    found = {rival: view.difference(rival, best) for rival in [BASELINE, *view.ranked[1:2]] if rival != best}
+def _luck(run: Run) -> str:
+    best = run.ranked[0]
+    found = {rival: run.difference(rival, best) for rival in [BASELINE, *run.ranked[1:2]] if rival != best}
     found = {rival: behind for rival, behind in found.items() if behind.change > 0}
     if found and all(behind.reason for behind in found.values()):
         reason = shown_label(next(iter(found.values())).reason)
@@ -142,24 +135,24 @@ def _over_next(rival: str, behind: Difference) -> str:
     return _("Its margin of {share} over the next, {rival}, could be luck ({p}).", **fields)
 
 
-def _main(view: View) -> str:
-    behind = view.difference(view.main, view.ranked[0])
-    if view.main in view.ranked[:2] or not behind.change > 0:
+def _main(run: Run) -> str:
+    behind = run.difference(run.main, run.ranked[0])
+    if run.main in run.ranked[:2] or not behind.change > 0:
         return ""
     share = percent(behind.change, ".1")
     return _(
-        "The main model, {model}, has an error {share} higher than the best.", model=view.main, share=share
+        "The main model, {model}, has an error {share} higher than the best.", model=run.main, share=share
     )
 
 
-def _keywords(view: View) -> str:
-    without = next((record.name for record in view.manifest.models if record.role == "no_keywords"), "")
-    gain = view.difference(view.main, without)
+def _keywords(run: Run) -> str:
+    without = next((record.name for record in run.manifest.models if record.role == "no_keywords"), "")
+    gain = run.difference(run.main, without)
     if math.isnan(gain.change):
         return ""
     if gain.change == 0:
-        return _("The keywords make no difference to {model}.", model=view.main)
-    fields = {"model": view.main, "change": higher_or_lower(gain.change), "p": _p(gain)}
+        return _("The keywords make no difference to {model}.", model=run.main)
+    fields = {"model": run.main, "change": higher_or_lower(gain.change), "p": _p(gain)}
     if math.isnan(gain.p_value):
         return _(
             "With keywords, {model}'s error is {change} than without, which cannot be told from luck.",
@@ -172,9 +165,9 @@ def _keywords(view: View) -> str:
     return _("With keywords, {model}'s error is {change} than without, which could be luck ({p}).", **fields)
 
 
-def _gap(view: View) -> str:
-    for leaky, twin in view.twins.items():
-        change = view.difference(leaky, twin).change
+def _gap(run: Run) -> str:
+    for leaky, twin in run.twins.items():
+        change = run.difference(leaky, twin).change
         if change == 0:
             return _(
                 "Look-ahead leaves {model} as it is. That result used the future, and is not ranked.",
@@ -187,16 +180,3 @@ def _gap(view: View) -> str:
                 change=higher_or_lower(change),
             )
     return ""
-
-
-def _failures(view: View) -> str:
-    failures = view.manifest.failures
-    if not failures:
-        return ""
-    if view.many:
-        return ngettext(
-            "{count:,} series failed, in whole or for some model.",
-            "{count:,} series failed, in whole or for some model.",
-            len({failure.series for failure in failures}),
-        )
-    return _("Failed: {models}.", models=_(", ").join(str(failure.model) for failure in failures))

@@ -1,0 +1,146 @@
+"""A run as one document. A new table or chart is listed here once, and every writer then has it."""
+
+from collections.abc import Mapping, Sequence
+
+import yaml
+
+from forecast_cli.core.notices import fields_of
+from forecast_cli.core.text import _, worded
+from forecast_cli.report import charts
+from forecast_cli.report.answers import answer
+from forecast_cli.report.document import Block, Bullets, Code, Document, Image, sections
+from forecast_cli.report.labels import shown_label
+from forecast_cli.report.marks import credit_lines
+from forecast_cli.report.remarks import failure_lines, first_lines, without_folders
+from forecast_cli.report.run import Run
+from forecast_cli.report.tables import details, issued, outlook, scores
+from forecast_cli.runs.results import Results
+
+Parts = dict[str, Sequence[Block | None]]
+Images = Mapping[str, Image]
+MOST_ASSUMPTIONS = 4
+MOST_NOTES = 40
+BRIEF_NOTES = 8
+
+
+def document_of(results: Results, most: int, images: Images | None = None) -> Document:
+    """No table need have more than `most` rows. `images` are the run folder's plots, by the stems of their files."""
+    run, manifest, images = Run(results), results.manifest, images or {}
+    own = {"run": _backtest, "predict": _prediction, "review": _review}[manifest.kind]
+    places = {name: place for place, name in enumerate(run.by_size)}
+    # Those of small series wait in the manifest.
+    assumptions = sorted(
+        manifest.assumptions, key=lambda line: places.get(fields_of(line).get("whose", ""), 0)
+    )
+    return Document(
+        manifest.name,
+        run.marks(*run.models),
+        answer(run),
+        sections(own(run, most, images) | _background(run, images)),
+        _("forecast {command}, {date}.", command=manifest.kind, date=manifest.created[:10]),
+        first_lines(assumptions, MOST_ASSUMPTIONS),
+        list(map(worded, manifest.warnings)),
+        failure_lines(manifest.failures),
+        credit_lines(run.data.credit),
+        results.config,
+    )
+
+
+def _forecasts(run: Run) -> Block | None:
+    return charts.forecast(run, charts.sample(run, charts.MOST_SERIES))
+
+
+def _backtest(run: Run, most: int, images: Images) -> Parts:
+    fit = _("One step ahead, on rows that the model has seen. A good fit here proves nothing.")
+    ranking = scores.ranking(run)
+    return {
+        _("Scores"): [
+            ranking,
+            ranking and _(scores.GLOSSARY),
+            scores.look_ahead(run),
+            images.get("look_ahead"),
+        ],
+        _("Forecasts"): [_forecasts(run)],
+        _("How sure it is"): [scores.significance(run), scores.coverage(run)],
+        _("Where it errs"): [images.get("steps"), scores.steps(run), scores.holidays(run)],
+        _("Series"): [images.get("series_errors"), scores.by_series(run)],
+        _("Fit"): [
+            scores.unranked(run, "train", _("Training errors"), [fit]),
+            *map(images.get, ["fit", "scatter"]),
+        ],
+    }
+
+
+def _prediction(run: Run, most: int, images: Images) -> Parts:
+    record = scores.track_record(run, most)
+    return {
+        _("Forecast"): [
+            _forecasts(run),
+            outlook.by_series(run),
+            outlook.across(run, "forecast", _("Forecast"), most),
+            outlook.across(run, "scenario", _("Scenario"), most),
+            outlook.scenario(run),
+        ],
+        _("Holidays"): [outlook.breaks(run)],
+        _("Period by period"): [outlook.periods(run, most)],
+        _("Why"): [charts.pieces(run), outlook.why(run)],
+        _("Track record"): [
+            record,
+            record and _(scores.GLOSSARY),
+            scores.steps(run),
+            None if run.many else scores.holidays(run),
+        ],
+    }
+
+
+def _review(run: Run, most: int, images: Images) -> Parts:
+    return {
+        _("Forecasts"): [_forecasts(run)],
+        _("Scores"): [issued.summary(run), issued.by_series(run, most)],
+        _("Where it errs"): [issued.by_step(run, 14), issued.worst(run, 10)],
+    }
+
+
+def _background(run: Run, images: Images) -> Parts:
+    notes = first_lines(run.manifest.notes, MOST_NOTES)
+    return {
+        _("Keywords"): [
+            details.keywords(run),
+            *map(images.get, ["keywords", "leads", "correlations", "searches", "terminals"]),
+        ],
+        _("Components"): [images.get("components")],
+        _("Inside the models"): [
+            details.weights(run),
+            images.get("effects"),
+            details.effects(run),
+            details.settings(run),
+            details.tuning(run),
+            *map(images.get, ["training", "training_state"]),
+        ],
+        _("Data"): [_about_data(run), Bullets(notes, BRIEF_NOTES) if notes else None, images.get("series")],
+        _("How to rerun"): [] if run.is_review else _rerun(run),
+    }
+
+
+def _about_data(run: Run) -> str:
+    dates = run.table("data").dropna(subset="actual")["date"]
+    fields = {"frequency": shown_label(run.frequency), "count": len(dates), "span": run.span(dates)}
+    if run.many:
+        return _(
+            "{series:,} {frequency} series: {count:,} values, {span}.", series=len(run.data.series), **fields
+        )
+    return _("{target}, {frequency}: {count:,} values, {span}.", target=run.data.target, **fields)
+
+
+def _rerun(run: Run) -> list[Code]:
+    manifest = run.manifest
+    config = yaml.safe_dump(without_folders(run.results.config), allow_unicode=True, sort_keys=False)
+    scenario = "".join(
+        f" --scenario source/{name}" for name in run.results.kept if name.startswith("scenario.")
+    )
+    versions = "\n".join(f"{name} {version}" for name, version in manifest.versions.items())
+    return [
+        Code(_("In the folder that holds this page:"), f"forecast {manifest.kind} config.yaml{scenario}"),
+        Code(_("Its settings, with folder names left out:"), config),
+        Code(_("Made with:"), versions),
+    ]

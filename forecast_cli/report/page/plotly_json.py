@@ -1,0 +1,159 @@
+"""A document's plot as Plotly's JSON."""
+
+import html
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from forecast_cli.core.text import _, current_language
+from forecast_cli.report import colours
+from forecast_cli.report.charts import holiday_spans
+from forecast_cli.report.document import Band, Line, Plot
+from forecast_cli.report.labels import from_to
+from forecast_cli.report.tables.formats import one_line
+
+Json = dict[str, Any]
+
+_LAYOUT: Json = {
+    "font": {"family": 'system-ui, "Embedded CJK", sans-serif', "color": colours.INK, "size": 12},
+    "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+    "barmode": "relative",
+    "showlegend": True,
+    "hovermode": "x unified",
+    "hoverlabel": {"namelength": 40},
+    "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
+}
+_SHADE: Json = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
+_SHADE |= {"fillcolor": colours.HOLIDAY, "opacity": 0.6}
+_STAMP: Json = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "yanchor": "bottom", "showarrow": False}
+_STAMP |= {"font": {"color": colours.MARKED}}
+
+
+def _text(text: object) -> str:
+    """Plotly reads tags in its labels."""
+    return html.escape(one_line(text), quote=False)
+
+
+def _values(values: Iterable[float]) -> list[float | None]:
+    return [float(f"{value:.9g}") if math.isfinite(value) else None for value in values]
+
+
+def _dates(dates: pd.Index) -> list[str]:
+    return list(dates.astype(str))
+
+
+def _trace(line: Line) -> Json:
+    values = line.values
+    trace = {"name": _text(line.name), "x": _dates(values.index), "y": _values(values)}
+    if line.style == "bars":
+        return trace | {"type": "bar", "marker": {"color": line.colour}}
+    # A point between two gaps has no line to show it.
+    has_dots = (len(values) <= 45 and line.style == "solid") or values.isna().mean() > 0.4 or len(values) == 1
+    return trace | {
+        "mode": "lines+markers" if has_dots else "lines",
+        "line": {"color": line.colour, "width": 1.6, "dash": line.style},
+        "marker": {"size": 5},
+        "visible": "legendonly" if line.hidden else True,
+    }
+
+
+def _band(band: Band) -> list[Json]:
+    name, lower, upper, level = band.name, band.lower, band.upper, band.level
+    fill = band.colour + ("33" if level == 80 else "1a")
+    common = {"legendgroup": _text(name), "mode": "lines", "line": {"width": 0, "color": fill}}
+    # One outline for each unbroken stretch, since a fill would bridge the gaps.
+    x: list[str | None] = []
+    y: list[float | None] = []
+    for _key, part in lower.dropna().groupby(lower.isna().cumsum()):
+        x += [*_dates(part.index), *_dates(part.index[::-1]), None]
+        y += [*_values(part), *_values(upper[part.index][::-1]), None]
+    outline: Json = {
+        "name": _text(name),
+        "x": x,
+        "y": y,
+        "fill": "toself",
+        "fillcolor": fill,
+        "hoverinfo": "skip",
+        "legendrank": 2000,
+    }
+    if not (lower.notna() & lower.shift().notna()).any():
+        outline["line"] = {"width": 12, "color": fill}  # The range of a lone point has no area.
+    ends = {
+        "customdata": _values(upper),
+        "showlegend": False,
+        "hovertemplate": from_to("%{y}", "%{customdata:,.7~r}"),
+    }
+    return [common | outline, _trace(Line(name, lower, band.colour)) | common | ends]
+
+
+def _holidays(holidays: pd.Series | None, height: float) -> tuple[list[Json], list[Json]]:
+    """Traces for the legend and the hover, and the shading."""
+    if holidays is None or not (spans := holiday_spans(holidays)):
+        return [], []
+    key: Json = {"x": [None], "y": [None], "name": _("holiday"), "mode": "markers", "legendrank": 3000}
+    key["marker"] = {"symbol": "square", "size": 12, "color": colours.HOLIDAY}
+    names = holidays[holidays != ""]
+    unseen = _trace(Line(_("holiday"), pd.Series(height, names.index), colours.HOLIDAY))
+    unseen |= {"mode": "markers", "opacity": 0, "showlegend": False}
+    unseen |= {"text": list(map(_text, names)), "hovertemplate": "%{text}"}
+    return [key, unseen], [_SHADE | {"x0": str(start), "x1": str(end)} for _name, start, end in spans]
+
+
+def _value_range(traces: list[Json], since: str) -> list[float]:
+    """Plotly's own would also cover the history, which is out of sight at first."""
+    values = [
+        y
+        for trace in traces
+        if trace.get("visible", True) is True
+        for x, y in zip(trace["x"], trace["y"], strict=True)
+        if y is not None and x >= since
+    ]
+    low, high = min(values, default=0), max(values, default=0)
+    padding = 0.05 * (high - low) or 1
+    return [low - padding, high + padding]
+
+
+def figure(plot: Plot, stamps: list[str]) -> Json:
+    """It has the `stamps` in its corner, so that a chart that is saved as a picture keeps its marks."""
+    traces = [*(trace for band in plot.bands for trace in _band(band)), *map(_trace, plot.lines)]
+    values = _value_range(traces, _dates(plot.dates)[0])
+    holidays, shapes = _holidays(plot.holidays, sum(values) / 2)
+    step = plot.dates[1] - plot.dates[0] if len(plot.dates) > 1 else pd.Timedelta(days=1)
+    has_bars = any(line.style == "bars" for line in plot.lines)
+    hover = "%a %Y-%m-%d %H:%M" if step.days < 1 else "%a %Y-%m-%d" if step.days == 1 else "%Y-%m-%d"
+    layout = _LAYOUT | {
+        "annotations": [_STAMP | {"text": "  ·  ".join(stamps)}],
+        "shapes": shapes,
+        "xaxis": {
+            "type": "date",
+            "range": [str(plot.dates[0] - step / 2), str(plot.dates[-1] + step / 2)],
+            "hoverformat": hover,
+            "tickformatstops": _date_ticks(),
+            "showgrid": False,
+            "automargin": True,
+        },
+        "yaxis": {
+            "title": {"text": _text(plot.axis[:60]), "standoff": 8},
+            "range": None if has_bars else values,
+            "tickformat": ",~r",
+            "hoverformat": ",.7~r",
+            "zeroline": False,
+            "automargin": True,
+        },
+    }
+    return {"data": [*traces, *holidays], "layout": layout}
+
+
+def _date_ticks() -> list[Json]:
+    """Plotly's own put the month's name before the day and the year, as only English does."""
+    if current_language() == "en":
+        return []
+    day = 86_400_000
+    formats = {
+        (None, day - 1): "%H:%M<br>%-m月%-d日",
+        (day, 27 * day): "%-m月%-d日<br>%Y年",
+        ("M1", "M11"): "%Y年%-m月",
+    }
+    return [{"dtickrange": list(steps), "value": value} for steps, value in formats.items()]
