@@ -5,7 +5,7 @@ python benchmarks/bes_search.py
 
 import numpy as np
 
-from forecast_cli.models.elm.bes import minimise
+from forecast_cli.models.optimisers.bes import minimise
 
 DIMENSIONS, EAGLES, ITERATIONS, SEEDS = 30, 30, 100, 20
 

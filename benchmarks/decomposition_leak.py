@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from forecast_cli.backtest.look_ahead import CutFromWhole
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.decomposition import Eemd, Emd
@@ -16,7 +15,7 @@ from forecast_cli.models.naive import Naive
 from forecast_cli.models.wrappers.decomposed import Decomposed
 
 WALKS, ROWS, SCORED = 30, 260, 40
-MODEL = Elm(lags=4)
+MODEL = Elm(lags=4, relative=False)
 
 
 def relative_errors(kind, seed):
@@ -31,7 +30,7 @@ def relative_errors(kind, seed):
         return np.linalg.norm(np.ravel(forecasts) - walk[-SCORED:])
 
     ordinary, stepwise = kind(sampling="ordinary"), kind(sampling="stepwise")
-    leaking = Decomposed(ordinary, MODEL, 0, CutFromWhole(ordinary, walk, 0))
+    leaking = Decomposed(ordinary, MODEL, 0, whole=walk)
     hybrids = (leaking, Decomposed(ordinary, MODEL, 0), Decomposed(stepwise, MODEL, 0))
     return np.array([error(hybrid) for hybrid in hybrids]) / error(Naive())
 

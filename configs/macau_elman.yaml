@@ -4,10 +4,11 @@ model:
   type: elman
   lags: 9                   # three rows of three months predict the next row
   block: 3
+  relative: false           # the values themselves, as published
   early_stopping: false     # six samples leave none to validate on
   tune: {hidden: [7, 11, 14, 18]}
 compare:
-  - {type: bp, lags: 9}
+  - {type: bp, lags: 9, relative: false}
   - arima
 split: {test: 3, horizon: 3}
 repeats: 10

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from forecast_cli.core.snapshot import Keyword, Snapshot
     from forecast_cli.decomposition.base import Decomposition
     from forecast_cli.keywords.base import Selection, Stage
+    from forecast_cli.models.adapters import from_sklearn, from_torch
     from forecast_cli.models.base import Model
-    from forecast_cli.models.regressor import from_sklearn
+    from forecast_cli.models.optimisers import Optimiser
 
 __all__ = [
     "LEVELS",
@@ -31,6 +32,7 @@ __all__ = [
     "Issued",
     "Keyword",
     "Model",
+    "Optimiser",
     "Prediction",
     "Result",
     "Selection",
@@ -38,6 +40,7 @@ __all__ = [
     "Stage",
     "TooFewRows",
     "from_sklearn",
+    "from_torch",
     "load",
     "predict",
     "register",
@@ -61,7 +64,8 @@ _HOMES = {
     "decomposition.base": ("Decomposition",),
     "keywords.base": ("Selection", "Stage"),
     "models.base": ("Model",),
-    "models.regressor": ("from_sklearn",),
+    "models.adapters": ("from_sklearn", "from_torch"),
+    "models.optimisers": ("Optimiser",),
 }
 
 

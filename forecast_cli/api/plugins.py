@@ -23,13 +23,16 @@ Kind = TypeVar("Kind", bound=type[Options])
 
 
 def register(kind: Kind) -> Kind:
-    """Makes a Model, Stage or Decomposition class available to configs, under its `type`. Also a decorator."""
+    """Makes a Model, Stage, Decomposition or Optimiser available to configs, under its `type`. Also a decorator."""
     registry = next(
         (r for r in REGISTRIES.values() if isinstance(kind, type) and issubclass(kind, r.base)), None
     )
     if registry is None:
         raise InputError(
-            _("register takes a subclass of Model, Stage or Decomposition, not {given!r}.", given=kind)
+            _(
+                "register takes a subclass of Model, Stage, Decomposition or Optimiser, not {given!r}.",
+                given=kind,
+            )
         )
     name = type_name(kind)
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w-]*", name):

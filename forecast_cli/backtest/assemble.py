@@ -1,14 +1,46 @@
-"""An entry of the lineup as one Forecaster: `Selected(Decomposed(Tuned(model)))`."""
+"""An entry of the lineup as one Forecaster: `Selected(Decomposed(Tuned(model)))`, and so for the models inside."""
+
+from dataclasses import dataclass
 
 from forecast_cli.config.lineup import Entry
 from forecast_cli.core.forecaster import Forecaster
+from forecast_cli.decomposition import Decomposition
+from forecast_cli.models.base import Model
+from forecast_cli.models.wrappers.combined import Combine
 from forecast_cli.models.wrappers.decomposed import Decomposed
 from forecast_cli.models.wrappers.selected import InStages, Selected
 from forecast_cli.models.wrappers.tuned import Tuned
 
 
 def assemble(entry: Entry, seed: int) -> Selected:
-    model: Forecaster = Tuned(entry.model.candidates()) if entry.model.tune else entry.model
-    if entry.decomposition is not None:
-        model = Decomposed(entry.decomposition, model, seed)
-    return Selected(InStages(entry.stages), model, entry.model.calendar)
+    return Assembler(seed).entry(entry)
+
+
+@dataclass(frozen=True)
+class Assembler:
+    seed: int
+
+    def entry(self, entry: Entry) -> Selected:
+        return Selected(
+            InStages(entry.stages), self._split(entry.model, entry.decomposition), entry.model.calendar
+        )
+
+    def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
+        own = {key: self._inner(each) for key, each in decomposition.models.items()}
+        return Decomposed(decomposition, model, self.seed, own)
+
+    def _split(self, model: Model, decomposition: Decomposition | None) -> Forecaster:
+        whole = Tuned(model, self._plain) if model.tune else self._plain(model)
+        return whole if decomposition is None else self.decomposed(decomposition, whole)
+
+    def _plain(self, model: Model) -> Forecaster:
+        return model.combined(self._inner) if isinstance(model, Combine) else model
+
+    def _inner(self, model: Model) -> Forecaster:
+        """A member or a component's model. It chooses among the keywords that the model around it has kept."""
+        whole = self._split(model, model.decomposition)
+        if model.keywords == [] and model.calendar:
+            return whole
+        return Selected(
+            InStages(None if model.keywords is None else tuple(model.keywords)), whole, model.calendar
+        )

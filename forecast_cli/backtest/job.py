@@ -93,6 +93,8 @@ class Job:
             raise InputError(
                 _("no series can be used. The first is {series}: {cause}", series=series, cause=cause)
             )
+        for entry in entries:
+            entry.check_components(max(plan.origins[0] for dataset, plan in plans) + 1)
         names = [str(dataset.series) for dataset in panel or data.datasets if dataset.series]
         for name in config.above if isinstance(config.above, dict) else ():
             if name not in names:

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forecast_cli.backtest.assemble import assemble
+from forecast_cli.backtest.assemble import Assembler
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.config.lineup import Entry
-from forecast_cli.core.forecaster import Fitted, Forecaster
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.forecaster import Forecaster
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.core.validation import error_at
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.decomposition import Decomposition, reuse
+from forecast_cli.decomposition import Decomposition
 from forecast_cli.models.wrappers.decomposed import Decomposed
-from forecast_cli.models.wrappers.selected import Choice, Chooser
-from forecast_cli.models.wrappers.tuned import FittedTuned
+from forecast_cli.models.wrappers.selected import Choice, Chooser, Selected
+from forecast_cli.models.wrappers.tuned import Tuned
 
 
 def leaking(entry: Entry, dataset: Dataset, plan: Plan, seed: int) -> tuple[Forecaster, Dataset]:
@@ -26,26 +26,32 @@ def leaking(entry: Entry, dataset: Dataset, plan: Plan, seed: int) -> tuple[Fore
     whole = dataset.as_of(len(dataset) - 1, 0)
     # The whole series has no future, but stages choose their leads for the run's horizon.
     whole = replace(whole, horizon=plan.horizon)
+    assembler = LeakyAssembler(seed, entry.look_ahead, whole)
     if "tune_on_test" not in entry.look_ahead:
-        return _with_leaks(whole, entry, seed), dataset
-    candidates = {
-        label: _with_leaks(whole, replace(entry, model=model), seed)
-        for label, model in entry.model.candidates().items()
-    }
-    return TunedOnTest(candidates, whole, tuple(plan.origins)), dataset
+        return assembler.entry(entry), dataset
+
+    def test_error(candidate: Forecaster, snapshot: Snapshot, rng: np.random.Generator) -> float:
+        return error_at(candidate.fit(snapshot, copy.deepcopy(rng)), whole, plan.origins)
+
+    return Tuned(entry.model, lambda model: assembler.entry(replace(entry, model=model)), test_error), dataset
 
 
-def _with_leaks(whole: Snapshot, entry: Entry, seed: int) -> Forecaster:
-    forecaster = assemble(entry, seed)
-    if "whole_series_selection" in entry.look_ahead:
-        forecaster = replace(forecaster, chooser=ChosenOnWhole(forecaster.chooser, whole))
-    if "whole_series_decomposition" in entry.look_ahead:
-        hybrid = forecaster.model
-        assert isinstance(hybrid, Decomposed)
-        at_once = hybrid.decomposition.suited_to(whole).model_copy(update={"sampling": "ordinary"})
-        hybrid = replace(hybrid, decomposition=at_once, splitter=CutFromWhole(at_once, whole.target, seed))
-        forecaster = replace(forecaster, model=hybrid)
-    return forecaster
+@dataclass(frozen=True)
+class LeakyAssembler(Assembler):
+    switches: tuple[str, ...]
+    whole: Snapshot
+
+    def entry(self, entry: Entry) -> Selected:
+        honest = super().entry(entry)
+        if "whole_series_selection" not in self.switches:
+            return honest
+        return replace(honest, chooser=ChosenOnWhole(honest.chooser, self.whole))
+
+    def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
+        if "whole_series_decomposition" not in self.switches:
+            return super().decomposed(decomposition, model)
+        at_once = decomposition.suited_to(self.whole).model_copy(update={"sampling": "ordinary"})
+        return replace(super().decomposed(at_once, model), whole=self.whole.target)
 
 
 @dataclass(frozen=True)
@@ -55,25 +61,3 @@ class ChosenOnWhole:
 
     def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
         return self.chooser.choose(self.whole, rng)
-
-
-@dataclass(frozen=True)
-class CutFromWhole:
-    decomposition: Decomposition
-    whole: Array
-    seed: int
-
-    def __call__(self, values: Array, count: int) -> Array:
-        return reuse.whole(self.decomposition, self.whole, count, self.seed)[:, : len(values)]
-
-
-@dataclass(frozen=True)
-class TunedOnTest:
-    candidates: dict[str, Forecaster]
-    whole: Snapshot
-    test_origins: tuple[int, ...]
-
-    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        fits = {label: model.fit(snapshot, copy.deepcopy(rng)) for label, model in self.candidates.items()}
-        errors = {label: error_at(fitted, self.whole, self.test_origins) for label, fitted in fits.items()}
-        return FittedTuned(fits[min(errors, key=errors.__getitem__)], errors)

@@ -14,6 +14,7 @@ from forecast_cli.data.catalog import CATALOG
 from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.keywords import STAGES
 from forecast_cli.models import MODELS
+from forecast_cli.models.optimisers import OPTIMISERS
 
 
 def list_parts() -> None:
@@ -24,6 +25,7 @@ def list_parts() -> None:
         _("Models"): MODELS,
         _("Keyword stages"): STAGES,
         _("Decompositions"): DECOMPOSITIONS,
+        _("Optimisers"): OPTIMISERS,
     }
     sections = {
         title: {type_name(kind): (kind.__doc__ or "").split("\n")[0] for kind in kinds}

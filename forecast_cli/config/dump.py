@@ -35,5 +35,5 @@ def _stages(stages: list[Any] | None) -> Any:
 def _model(model: Model) -> dict[str, Any]:
     tree = model.model_dump(mode="json")
     tree["keywords"] = _stages(tree["keywords"])
-    unset = {"name", "tune", "keywords", "decomposition"} - model.model_fields_set
+    unset = {"name", "tune", "optimiser", "keywords", "decomposition"} - model.model_fields_set
     return {key: value for key, value in tree.items() if key not in unset}

@@ -6,10 +6,11 @@ from typing import Literal
 from forecast_cli.config.spec import Config, Switch
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.names import BASELINE
+from forecast_cli.core.options import Options
 from forecast_cli.core.text import _
 from forecast_cli.decomposition import Decomposition
 from forecast_cli.keywords.base import Stage
-from forecast_cli.models.base import Model
+from forecast_cli.models.base import Model, refuse_nested_decomposition
 from forecast_cli.models.naive import SeasonalNaive
 
 Role = Literal["main", "rival", "baseline", "no_keywords"]
@@ -32,6 +33,26 @@ class Entry:
     def gives_ranges(self) -> bool:
         return self.model.gives_ranges and self.decomposition is None
 
+    @property
+    def parts(self) -> list[Options]:
+        """Every model, decomposition, stage and optimiser in it, however deep."""
+        own = (self.model, *self.model.inner_models(), self.decomposition, *(self.stages or ()))
+        return [part for each in own if each for part in each.parts()]
+
+    @property
+    def is_random(self) -> bool:
+        """Decomposition noise is shared between repeats, so only models and their searches can differ."""
+        return any(part.is_random or part.is_searched for part in self.parts if isinstance(part, Model))
+
+    def check_components(self, rows: int) -> None:
+        """Refuses a key that names a component which a series of that length cannot have."""
+        inner = [each.decomposition for each in self.model.inner_models()]
+        for method in filter(None, [self.decomposition, *inner]):
+            try:
+                method.check_keys(method.count(rows))
+            except ValueError as error:
+                raise InputError(f"{self.name}: {error}") from None
+
 
 def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     main = _entry(config, config.model, "main", has_keywords)
@@ -52,34 +73,25 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     return entries
 
 
-def default_name(model: str, decomposition: str | None, calendar: bool) -> str:
-    name = f"{decomposition}-{model}" if decomposition else model
-    return name if calendar else f"{name}-no-calendar"
-
-
 def _entry(config: Config, model: Model, role: Role, has_keywords: bool) -> Entry:
     stages = model.keywords if "keywords" in model.model_fields_set else config.keywords
     inherits = role == "main" and "decomposition" not in model.model_fields_set
     decomposition = config.decomposition if inherits else model.decomposition
-    variants = [*model.candidates().values()] or [model]
-    takes_keywords = has_keywords and any(variant.uses_keywords for variant in variants)
-    return Entry(
-        name=model.name
-        or default_name(model.type, decomposition.type if decomposition else None, model.calendar),
-        role=role,
-        model=model,
-        stages=tuple(stages) if stages is not None and takes_keywords else None,
-        decomposition=decomposition,
-        # Decomposition noise is shared between repeats, so only the model itself can differ.
-        repeats=config.repeats if model.is_random else 1,
-    )
+    try:
+        refuse_nested_decomposition(*model.inner_models() if decomposition else ())
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    takes_keywords = has_keywords and model.model_copy(update={"decomposition": decomposition}).wants_keywords
+    own_stages = tuple(stages) if stages is not None and takes_keywords else None
+    entry = Entry(model.name_with(decomposition), role, model, own_stages, decomposition, repeats=1)
+    return replace(entry, repeats=config.repeats) if entry.is_random else entry
 
 
 def _with_leaks(entry: Entry, switches: list[Switch]) -> list[Entry]:
     applies = {
         "same_period_search": entry.stages is not None,
         "whole_series_selection": bool(entry.stages),
-        "whole_series_decomposition": entry.decomposition is not None,
+        "whole_series_decomposition": any(isinstance(part, Decomposition) for part in entry.parts),
         "tune_on_test": bool(entry.model.tune),
     }
     leaks = tuple(switch for switch in dict.fromkeys(switches) if applies[switch])

@@ -23,10 +23,11 @@ SHARED_TABLES = {
     "assumptions": {"assumption"},
     "settings": {"setting", "value"},
     "tuning": {"setting", "error", "chosen"},
+    "convergence": {"evaluation", "error", "best"},
     "training": {"epoch"},
     "keywords": {"stage", "keyword", "score", "kept"},
     "components": {"date"},
-    "regrouping": {"component", "correlation", "group"},
+    "regrouping": {"component", "group"},
     "effects": {"effect", "change"},
     "weights": {"member", "weight"},
 }

@@ -3,6 +3,7 @@
 The config loader hands over every scalar as the text that was typed, and these types convert it.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -39,6 +40,14 @@ class Options(BaseModel):
                 message = _("unknown key; the nearest is `{key}`", key=nearest(str(key), cls.model_fields)[0])
                 raise PydanticCustomError("unknown_key", "{message}", {"key": key, "message": message})
         return given
+
+    def parts(self) -> Iterator["Options"]:
+        """Itself, and every part among its options, however deep."""
+        yield self
+        for _key, value in self:
+            for each in value.values() if isinstance(value, dict) else as_list(value):
+                if isinstance(each, Options):
+                    yield from each.parts()
 
 
 def beside_config(path: Path, info: ValidationInfo) -> Path:

@@ -29,12 +29,16 @@ class Registry(Generic[Part]):
         self.kinds |= {type_name(kind): kind for kind in kinds}
 
     def annotation(self) -> Any:
-        """For a field that holds one part. The choices are looked up when a config is read."""
-        return Annotated[
-            SerializeAsAny[self.base],  # type: ignore[misc, name-defined]
-            BeforeValidator(partial(_chosen, self.role)),
-            WithJsonSchema({CHOICE: self.role}),
-        ]
+        return one_of(self.role, self.base)
+
+
+def one_of(role: str, base: Any = Options) -> Any:
+    """For a field that holds one part. The choices are looked up when a config is read."""
+    return Annotated[
+        SerializeAsAny[base],  # type: ignore[misc]
+        BeforeValidator(partial(_chosen, role)),
+        WithJsonSchema({CHOICE: role}),
+    ]
 
 
 REGISTRIES: dict[str, Registry] = {}

@@ -1,9 +1,7 @@
 """Splitting a series into components that sum to it."""
 
-from typing import TYPE_CHECKING
-
 from forecast_cli.core.registry import Registry
-from forecast_cli.decomposition.base import Decomposition
+from forecast_cli.decomposition.base import AnyDecomposition, Decomposition
 from forecast_cli.decomposition.ceemdan import Ceemdan
 from forecast_cli.decomposition.emd import Eemd, Emd
 from forecast_cli.decomposition.ssa import Ssa
@@ -12,11 +10,6 @@ from forecast_cli.decomposition.vmd import Vmd
 
 DECOMPOSITIONS = Registry[Decomposition]("decomposition", Decomposition)
 DECOMPOSITIONS.add(Emd, Eemd, Ceemdan, Vmd, Stl, Ssa)
-
-if TYPE_CHECKING:
-    AnyDecomposition = Decomposition
-else:
-    AnyDecomposition = DECOMPOSITIONS.annotation()
 
 __all__ = [
     "DECOMPOSITIONS",

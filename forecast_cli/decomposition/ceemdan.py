@@ -18,7 +18,7 @@ class Ceemdan(Sifted):
     type: Literal["ceemdan"] = "ceemdan"
     trials: int = Field(100, ge=2, le=2000)
     """Noisy copies at each stage."""
-    noise: float = Field(0.005, gt=0, le=2)
+    noise: float = Field(0.2, gt=0, le=2)
     """The size of the noise, in standard deviations of what is left: PyEMD's `epsilon`."""
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:

@@ -1,17 +1,21 @@
 """Which components get a model of their own, and which are summed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field, model_validator
 
+from forecast_cli.core.correlation import pearson
 from forecast_cli.core.options import Options
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
 
-
-class Regroup(Options):
-    keep: int = Field(4, ge=1, le=20)
-    """How many components stay apart: those with the largest absolute correlation with the series."""
+RESIDUE, REST = "residue", "rest"
+PATTERN, TOLERANCE = 2, 0.2  # Sample entropy's usual m, and its r in standard deviations.
+ENTROPY_ROWS = 2000  # The newest. Every pair of them is compared.
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,33 @@ class Group:
         return sum((parts[row] for row in self.rows[1:]), parts[self.rows[0]])
 
 
+class Regroup(Options):
+    by: Literal["correlation", "entropy"] = "correlation"
+    """What decides the groups: correlation with the series, or sample entropy."""
+    keep: int | None = Field(None, ge=1, le=20)
+    """By correlation: how many of the strongest components stay apart. Default: 4."""
+    groups: int | None = Field(None, ge=2, le=20)
+    """By entropy: how many groups of similar components there are. Default: 3."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_its_own_count(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        own, other, usual = ("groups", "keep", 3) if given.get("by") == "entropy" else ("keep", "groups", 4)
+        if given.get(other) is not None and given.get("by") in (None, "correlation", "entropy"):
+            raise ValueError(_("`groups` goes with `by: entropy`, and `keep` with `by: correlation`"))
+        return given | {own: usual if given.get(own) is None else given[own]}
+
+    def scores(self, components: Sequence[Array], series: Array) -> list[float]:
+        if self.by == "entropy":
+            return [sample_entropy(values[-ENTROPY_ROWS:]) for values in components]
+        return [float(np.nan_to_num(pearson(values, series))) for values in components]
+
+    def merged(self, apart: list[Group], scores: list[float]) -> list[Group]:
+        return _alike(apart, scores, self.groups) if self.groups else _strongest(apart, scores, self.keep)
+
+
 def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
     """The modes and the residue. A mode that is empty now and turns up later counts as residue."""
     last = len(parts) - 1
@@ -32,10 +63,36 @@ def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
     return [*apart, Group(names[-1], tuple(range(modes, last + 1)))]
 
 
-def regrouped(groups: list[Group], correlations: list[float], keep: int) -> list[Group]:
-    """The `keep` strongest groups, in their order, and then the others as one."""
-    weak = sorted(np.argsort(-np.abs(correlations), kind="stable")[keep:])
+def sample_entropy(values: Array) -> float:
+    """Minus the log of the chance that two stretches which are alike stay so for one more period."""
+    from scipy.spatial.distance import pdist
+
+    if len(values) < PATTERN + 2:
+        return 0.0
+    longer, near = sliding_window_view(values, PATTERN + 1), TOLERANCE * values.std()
+    alike, still = ((pdist(each, "chebyshev") <= near).sum() for each in (longer[:, :-1], longer))
+    # With no match it has no finite value, and takes the largest that so many rows could give.
+    return float(np.log(alike / still if still else len(longer) * (len(longer) - 1) / 2))
+
+
+def _joined(name: str, apart: list[Group], places: Sequence[int] | np.ndarray) -> Group:
+    return Group(name, tuple(row for place in sorted(places) for row in apart[place].rows))
+
+
+def _strongest(apart: list[Group], correlations: list[float], keep: int | None) -> list[Group]:
+    """The `keep` strongest, in their order, and then the others as one."""
+    weak = np.argsort(-np.abs(correlations), kind="stable")[keep:]
     if len(weak) < 2:
-        return groups
-    rest = Group("rest", tuple(row for place in weak for row in groups[place].rows))
-    return [*(group for place, group in enumerate(groups) if place not in weak), rest]
+        return apart
+    return [*(group for place, group in enumerate(apart) if place not in weak), _joined(REST, apart, weak)]
+
+
+def _alike(apart: list[Group], entropies: list[float], count: int) -> list[Group]:
+    """Ward's clusters, the most irregular first. The one with the residue comes last, and takes its name."""
+    from scipy.cluster.hierarchy import cut_tree, ward
+
+    values = np.array(entropies)
+    labels = cut_tree(ward(values[:, None]), count)[:, 0] if len(apart) > count else np.arange(len(apart))
+    order = sorted(set(labels), key=lambda label: (label == labels[-1], -values[labels == label].mean()))
+    names = [*(f"group{number}" for number in range(1, len(order))), apart[-1].name]
+    return [_joined(name, apart, np.flatnonzero(labels == at)) for name, at in zip(names, order, strict=True)]

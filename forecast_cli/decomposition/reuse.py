@@ -1,6 +1,7 @@
 """Decompositions that are kept for other origins, repeats and models, keyed by all that they depend on."""
 
 import hashlib
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,14 +22,15 @@ def _digest(values: Array) -> bytes:
     return hashlib.blake2b(values.tobytes(), digest_size=16).digest()
 
 
-def _method(decomposition: Decomposition) -> str:
-    return decomposition.model_dump_json(exclude={"components", "regroup", "sampling", "window"})
+def identity(decomposition: Decomposition) -> str:
+    """Its type and its own options. The shared ones say what is done with a split, and do not change it."""
+    return decomposition.model_dump_json(exclude=set(Decomposition.model_fields) - {"type"})
 
 
 def whole(decomposition: Decomposition, values: Array, count: int, seed: int) -> Array:
     """`decomposition.split`, read-only."""
     memo = _small if count * len(values) <= SMALL else _large
-    key = (_method(decomposition), count, seed, _digest(values))
+    key = (identity(decomposition), count, seed, _digest(values))
     parts = memo.get(key, lambda: decomposition.split(values, count, seed))
     parts.flags.writeable = False
     return parts
@@ -43,26 +45,13 @@ class Vintages:
     """(component, period, TAIL), newest last; NaN before the start of the series."""
 
 
-def stepwise(
-    decomposition: Decomposition, values: Array, count: int, seed: int, earlier: Vintages | None = None
-) -> Vintages:
-    """A decomposition for every period, but for those whose whole past `earlier` has already met."""
-    tails = np.empty((count, len(values), TAIL))
-    shared = 0
-    if earlier is not None:
-        both = min(len(values), len(earlier.values))
-        shared = int(np.flatnonzero(values[:both] != earlier.values[:both]).min(initial=both))
-        tails[:, :shared] = earlier.tails[:, :shared]
-    method = _method(decomposition)
+def tail(key: Hashable, span: Array, split: Callable[[Array], Array]) -> Array:
+    """The end of each component of one span. `key` stands for the `split`."""
 
-    def tail_of(span: Array) -> Array:
-        def compute() -> Array:
-            tail = np.full((count, TAIL), np.nan)
-            tail[:, -len(span) :] = decomposition.split(span, count, seed)[:, -TAIL:]
-            return tail
+    def compute() -> Array:
+        parts = split(span)
+        ends = np.full((len(parts), TAIL), np.nan)
+        ends[:, -len(span) :] = parts[:, -TAIL:]
+        return ends
 
-        return _tails.get((method, count, seed, _digest(span)), compute)
-
-    for end in range(shared + 1, len(values) + 1):
-        tails[:, end - 1] = tail_of(values[max(0, end - decomposition.window) : end])
-    return Vintages(values, tails)
+    return _tails.get((key, _digest(span)), compute)

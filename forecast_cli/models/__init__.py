@@ -20,6 +20,7 @@ from forecast_cli.models.statistical.ets import Ets
 from forecast_cli.models.statistical.grey import Grey
 from forecast_cli.models.statistical.prophet import Prophet
 from forecast_cli.models.statistical.theta import Theta
+from forecast_cli.models.wrappers.combined import Combine
 
 MODELS = Registry[Model]("model", Model)
 MODELS.add(
@@ -40,6 +41,7 @@ MODELS.add(
     Nar,
     Elm,
     BesElm,
+    Combine,
     CalendarModel,
     Chronos,
     Auto,

@@ -3,25 +3,52 @@
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.options import Options, as_list
+from forecast_cli.core.registry import one_of
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.decomposition import AnyDecomposition
+from forecast_cli.decomposition import AnyDecomposition, Decomposition
 from forecast_cli.keywords import AnyStage
+from forecast_cli.models.optimisers import OPTIMISERS
+from forecast_cli.models.tuning import Candidates, Range
 
 MAX_CANDIDATES = 200
+
+if TYPE_CHECKING:
+    AnyModel = Any
+    AnyOptimiser = Any
+else:
+    AnyModel, AnyOptimiser = one_of("model"), OPTIMISERS.annotation()
 
 
 def _or_none(value: Any) -> Any:
     return None if value == "none" else value
+
+
+def _as_the_first(decomposition: Decomposition | None) -> Decomposition | None:
+    if decomposition and decomposition.component is not None:
+        raise ValueError(_("`component` belongs inside `again`. The number of components is `components`"))
+    if decomposition:
+        refuse_nested_decomposition(*decomposition.models.values())
+    return decomposition
+
+
+def refuse_nested_decomposition(*models: "Model") -> None:
+    """For the models that forecast components."""
+    if any(isinstance(part, Decomposition) for model in models for part in model.parts()):
+        raise ValueError(_("a model under a decomposition cannot have one of its own. Use `again`"))
+
+
+def label_of(choice: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in choice.items())
 
 
 def _stages(value: Any) -> Any:
@@ -30,7 +57,9 @@ def _stages(value: Any) -> Any:
 
 Stages = Annotated[list[AnyStage] | None, BeforeValidator(_stages)]
 """Stages in order. An empty list keeps every keyword, and None keeps none."""
-MaybeDecomposition = Annotated[AnyDecomposition | None, BeforeValidator(_or_none)]
+MaybeDecomposition = Annotated[
+    AnyDecomposition | None, BeforeValidator(_or_none), AfterValidator(_as_the_first)
+]
 
 
 class Model(Options):
@@ -52,8 +81,10 @@ class Model(Options):
     type: str
     name: str | None = Field(None, min_length=1, max_length=80)
     """Unique in a run. Default: the type, after the decomposition if there is one."""
-    tune: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default_factory=dict)
-    """Options and their candidate values, chosen on validation rows."""
+    tune: dict[str, Candidates] = Field(default_factory=dict)
+    """Options, each with a list of candidates or a range such as `{from: 8, to: 64}`. Validation rows choose."""
+    optimiser: AnyOptimiser | None = None
+    """What searches `tune`. Default: every combination of lists, or `random` if there is a range."""
     keywords: Stages = Field(default_factory=list)
     """This model's own stages, `all` or `none`. Default: those of the config."""
     decomposition: MaybeDecomposition = None
@@ -74,31 +105,89 @@ class Model(Options):
                         own=", ".join(own) or _("none"),
                     )
                 )
-        if (size := math.prod(map(len, self.tune.values()))) > MAX_CANDIDATES:
+        if self.optimiser and not self.tune:
+            raise ValueError(_("`optimiser` searches the options under `tune`, and there are none"))
+        if not self.is_searched and (size := math.prod(map(len, self._values().values()))) > MAX_CANDIDATES:
             raise ValueError(
                 _("tune: {size} combinations, and the limit is {limit}", size=size, limit=MAX_CANDIDATES)
             )
         try:
-            self.candidates()
+            self.variants()
+            for key, values in self.tune.items():
+                if isinstance(values, Range):
+                    self._is_whole(key)
         except ValidationError as error:
             problem = error.errors()[0]
             raise ValueError(
                 _("tune: {value!r} will not do: {cause}", value=problem["input"], cause=problem["msg"])
             ) from None
+        if self.decomposition:
+            refuse_nested_decomposition(*self.inner_models())
         return self
 
-    def candidates(self) -> dict[str, Self]:
-        """This model with each combination under `tune`, by a label such as `hidden=7`."""
-        if not self.tune:
-            return {}
+    def _values(self) -> dict[str, list[Any]]:
+        """Of each option under `tune`. A range is given by its ends."""
+        return {key: own.ends if isinstance(own, Range) else own for key, own in self.tune.items()}
+
+    def _is_whole(self, key: str) -> bool:
+        """Whether an option with a range takes whole numbers alone."""
+        ends = [getattr(self.with_options({key: end}), key) for end in self._values()[key]]
+        if any(type(end) not in (int, float) for end in ends):
+            raise ValueError(_("tune: `{key}` is not a number, so give it a list", key=key))
+        # An option from another library has no type but that of its default.
+        return not any(isinstance(value, float) for value in (*ends, type(self).model_fields[key].default))
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether an optimiser picks the candidates. Otherwise every combination is tried."""
+        return self.optimiser is not None or any(isinstance(own, Range) for own in self.tune.values())
+
+    def grid(self) -> list[dict[str, Any]]:
+        """Every combination under `tune`."""
+        combinations = itertools.product(*self._values().values()) if self.tune else ()
+        return [dict(zip(self.tune, values, strict=True)) for values in combinations]
+
+    def choice_at(self, position: Array) -> dict[str, Any]:
+        """The options that a point of an optimiser's box [-1, 1] stands for."""
+        choice = {}
+        for (key, own), share in zip(self.tune.items(), (position + 1) / 2, strict=True):
+            if isinstance(own, Range):
+                choice[key] = own.at(float(share), self._is_whole(key))
+            else:
+                choice[key] = own[min(int(share * len(own)), len(own) - 1)]
+        return choice
+
+    def with_options(self, choice: dict[str, Any]) -> Self:
+        """The bare model with these options, and the first value of any other under `tune`."""
         fixed = {key: getattr(self, key) for key in self.model_fields_set - set(Model.model_fields)}
-        choices = [
-            dict(zip(self.tune, values, strict=True)) for values in itertools.product(*self.tune.values())
+        return self.model_validate(
+            fixed | {key: values[0] for key, values in self._values().items()} | choice
+        )
+
+    def variants(self) -> list[Self]:
+        """Forms that between them take every value, and both ends of every range, under `tune`."""
+        alone = [{key: value} for key, values in self._values().items() for value in values]
+        return [self.with_options(choice) for choice in (alone if self.is_searched else self.grid())] or [
+            self
         ]
-        return {
-            ", ".join(f"{key}={value}" for key, value in choice.items()): self.model_validate(fixed | choice)
-            for choice in choices
-        }
+
+    def inner_models(self) -> list["Model"]:
+        """Those that it holds as options, as `combine` does."""
+        own = [variant.model_copy(update={"decomposition": None}) for variant in self.variants()]
+        return [part for each in own for part in each.parts() if isinstance(part, Model) and part is not each]
+
+    def name_with(self, decomposition: Decomposition | None) -> str:
+        return self.name or default_name(
+            self.type, decomposition.type if decomposition else None, self.calendar
+        )
+
+    @property
+    def wants_keywords(self) -> bool:
+        """Whether it, in any form that `tune` may give it, or a model of one of its components uses keywords."""
+        components = self.decomposition.models.values() if self.decomposition else ()
+        return any(each.uses_keywords for each in self.variants()) or any(
+            each.wants_keywords for each in components
+        )
 
     @property
     def uses_keywords(self) -> bool:
@@ -117,6 +206,11 @@ class Model(Options):
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Fit to a target that varies. All randomness comes from `rng`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method `learn(snapshot, rng)`")
+
+
+def default_name(model: str, decomposition: str | None, calendar: bool) -> str:
+    name = f"{decomposition}-{model}" if decomposition else model
+    return name if calendar else f"{name}-no-calendar"
 
 
 def is_constant(snapshot: Snapshot) -> bool:

@@ -73,7 +73,7 @@ def _pipeline(name: str, device: str) -> Any:
     import transformers
     from chronos import Chronos2Pipeline
 
-    from forecast_cli.models.neural.lstm_network import checked_device
+    from forecast_cli.models.neural.torch_network import checked_device
 
     transformers.logging.disable_progress_bar()
     try:

@@ -12,6 +12,7 @@ from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
 from forecast_cli.core.text import _
 from forecast_cli.core.validation import following, thinned
+from forecast_cli.models.scaling import Level
 
 Origins = NDArray[np.int_]
 LEAST_SAMPLES = 3
@@ -46,24 +47,6 @@ def search_offsets(keyword: Keyword, lags: int, steps: int) -> Origins:
     return np.array(sorted(offset for offset in wanted if offset <= keyword.ahead), dtype=int)
 
 
-def searches(snapshot: Snapshot, origins: Origins, lags: int, steps: int) -> Array:
-    """Each keyword at its published leads or, if it has no leads, its newest `lags` values."""
-    columns = [
-        take(snapshot.search[:, column], origins, search_offsets(keyword, lags, steps))
-        for column, keyword in enumerate(snapshot.keywords)
-    ]
-    return np.hstack([np.empty((len(origins), 0)), *columns])
-
-
-def search_windows(snapshot: Snapshot, origins: Origins, lags: int) -> Array:
-    """(origin, lag, keyword): the newest `lags` published values, for models that read a sequence."""
-    windows = np.empty((len(origins), lags, len(snapshot.keywords)))
-    for column, keyword in enumerate(snapshot.keywords):
-        offsets = np.arange(keyword.ahead + 1 - lags, keyword.ahead + 1)
-        windows[:, :, column] = take(snapshot.search[:, column], origins, offsets)
-    return windows
-
-
 def search_regressors(snapshot: Snapshot, lags: int) -> Array:
     """A row per period through the horizon: each keyword at leads that are published for every step.
 
@@ -90,6 +73,30 @@ def targets(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
 
 
 @dataclass(frozen=True)
+class Levels:
+    """The recent means that values are taken relative to, so that a growing series stays in the trained range."""
+
+    span: int = 0
+    """The periods that a level is the mean of. With none, every value stays as it is."""
+    usual: tuple[float, ...] = ()
+    """The mean size of the target, then of each keyword."""
+
+    def of_values(self, windows: Array, column: int = 0) -> Level:
+        if not self.span:
+            return Level(np.zeros((len(windows), 1)), np.ones((len(windows), 1)))
+        return Level.of(windows[:, -self.span :], self.usual[column])
+
+    def of_target(self, snapshot: Snapshot, origins: Origins) -> Level:
+        return self.of_values(history(snapshot, origins, self.span))
+
+    def searches(self, snapshot: Snapshot, origins: Origins, column: int, offsets: Origins) -> Array:
+        """One keyword at those periods from each origin, relative to its newest published values."""
+        values, newest = snapshot.search[:, column], snapshot.keywords[column].ahead
+        level = self.of_values(take(values, origins, np.arange(1 - self.span, 1) + newest), column + 1)
+        return level.relative(take(values, origins, offsets))
+
+
+@dataclass(frozen=True)
 class Samples:
     """Complete training rows, in order of time."""
 
@@ -105,15 +112,25 @@ class Lags:
     history: int
     search: int
     steps: int
+    levels: Levels = Levels()
 
     def inputs(self, snapshot: Snapshot, origins: Origins, training: bool = False) -> Array:
+        """Each keyword is read at its published leads or, if it has no leads, at its newest values."""
+        searches = [
+            self.levels.searches(snapshot, origins, column, search_offsets(keyword, self.search, self.steps))
+            for column, keyword in enumerate(snapshot.keywords)
+        ]
         return np.hstack(
-            [
-                history(snapshot, origins, self.history, training),
-                searches(snapshot, origins, self.search, self.steps),
-                known(snapshot, origins, self.steps),
-            ]
+            [self._own(snapshot, origins, training), *searches, known(snapshot, origins, self.steps)]
         )
+
+    def _own(self, snapshot: Snapshot, origins: Origins, training: bool) -> Array:
+        return self.levels.of_target(snapshot, origins).relative(
+            history(snapshot, origins, self.history, training)
+        )
+
+    def targets(self, snapshot: Snapshot, origins: Origins) -> Array:
+        return self.levels.of_target(snapshot, origins).relative(targets(snapshot, origins, self.steps))
 
     def most_samples(self, snapshot: Snapshot) -> int:
         width = self.inputs(snapshot, np.array([snapshot.origin])).shape[1] + self.steps
@@ -126,12 +143,12 @@ class Lags:
                     limit=MOST_VALUES // 100,
                 )
             )
-        return MOST_VALUES // width
+        return MOST_VALUES // max(width, self.levels.span)
 
     def samples(self, snapshot: Snapshot, least: int = LEAST_SAMPLES) -> Samples:
         origins = thinned(len(snapshot), self.most_samples(snapshot))
         inputs = self.inputs(snapshot, origins, training=True)
-        wanted = targets(snapshot, origins, self.steps)
+        wanted = self.targets(snapshot, origins)
         complete = ~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1)
         if (found := int(complete.sum())) < least:
             needed = max(len(snapshot) + least - found, self.history + self.steps + least - 1)
@@ -144,18 +161,19 @@ class Sequences(Lags):
     """For a model that reads its window in order. `search` is the window's length, whatever the leads."""
 
     def inputs(self, snapshot: Snapshot, origins: Origins, training: bool = False) -> Array:
+        offsets = np.arange(1 - self.search, 1)
         features = [
-            search_windows(snapshot, origins, self.search),
-            # A period comes with the known columns of the next, which is the one it has to explain.
-            take(snapshot.known, origins, np.arange(2 - self.search, 2)),
+            self.levels.searches(snapshot, origins, column, offsets + keyword.ahead)
+            for column, keyword in enumerate(snapshot.keywords)
         ]
+        # A period comes with the known columns of the next, which is the one it has to explain.
+        features.append(take(snapshot.known, origins, offsets + 1))
         if self.history:
-            features.append(history(snapshot, origins, self.search, training)[:, :, None])
-        windows = np.concatenate(features, axis=2).reshape(len(origins), -1)
+            features.append(self._own(snapshot, origins, training))
+        windows = np.dstack(features).reshape(len(origins), -1)
         return np.hstack([windows, known(snapshot, origins, self.steps)])
 
-    def split(self, snapshot: Snapshot, rows: Array) -> tuple[Array, Array]:
-        """Flat rows as windows (origin, lag, feature) and known columns (origin, step, column)."""
-        columns = snapshot.known.shape[1]
+    def split(self, rows: Array, columns: int) -> tuple[Array, Array]:
+        """Flat rows as windows (origin, lag, feature) and their known `columns` (origin, step, column)."""
         windows, ahead = np.hsplit(rows, [rows.shape[1] - self.steps * columns])
         return windows.reshape(len(rows), self.search, -1), ahead.reshape(len(rows), self.steps, columns)

@@ -11,8 +11,8 @@ from forecast_cli.core.forecaster import Details, Fitted
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
-from forecast_cli.models.lags import Lags
-from forecast_cli.models.scaling import Scaler
+from forecast_cli.models.lags import Lags, Levels, Origins
+from forecast_cli.models.scaling import Scaler, usual_sizes
 
 Network = Callable[[Array], Array]
 
@@ -24,9 +24,19 @@ def default_lags(snapshot: Snapshot) -> int:
     return max(1, min(usual, (len(snapshot) - snapshot.horizon) // 2))
 
 
-class LaggedModel(Model):
+class RelativeModel(Model):
     is_random = True
 
+    relative: bool = True
+    """Take the target and keywords relative to their recent means, so as to follow a trend."""
+
+    def levels(self, snapshot: Snapshot, lags: int) -> Levels:
+        if not self.relative:
+            return Levels()
+        return Levels(max(lags, default_lags(snapshot)), tuple(usual_sizes(snapshot)))
+
+
+class LaggedModel(RelativeModel):
     lags: int | None = Field(None, ge=1, le=1000)
     """Past periods of the target. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
     search_lags: int = Field(1, ge=1, le=1000)
@@ -36,7 +46,7 @@ class LaggedModel(Model):
 
     def layout(self, snapshot: Snapshot) -> Lags:
         own_past = self.lags or default_lags(snapshot) if self.history or not snapshot.keywords else 0
-        return Lags(own_past, self.search_lags, snapshot.horizon)
+        return Lags(own_past, self.search_lags, snapshot.horizon, self.levels(snapshot, own_past))
 
 
 class WindowModel(LaggedModel):
@@ -63,13 +73,16 @@ class FittedWindow(Fitted):
     def _apply(self, rows: Array) -> Array:
         return self.targets.unscale(self.network(self.inputs.scale(rows)))
 
+    def _from(self, snapshot: Snapshot, origins: Origins) -> Array:
+        level = self.lags.levels.of_target(snapshot, origins)
+        return level.absolute(self._apply(self.lags.inputs(snapshot, origins)))
+
     def predict(self, snapshot: Snapshot) -> Forecast:
-        return self._apply(self.lags.inputs(snapshot, np.array([snapshot.origin])))[0]
+        return self._from(snapshot, np.array([snapshot.origin]))[0]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        samples = self.lags.samples(snapshot)
-        fit = np.full(len(snapshot), np.nan)
-        fit[samples.origins + 1] = self._apply(samples.inputs)[:, 0]
+        origins, fit = self.lags.samples(snapshot).origins, np.full(len(snapshot), np.nan)
+        fit[origins + 1] = self._from(snapshot, origins)[:, 0]
         return fit
 
     def details(self) -> Details:

@@ -15,11 +15,13 @@ from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.files import sha256
 from forecast_cli.core.notices import notice
+from forecast_cli.core.options import type_name
 from forecast_cli.core.registry import SOURCES
 from forecast_cli.core.text import listed
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.places import is_place
 from forecast_cli.keywords.demand_graph import DemandGraph
+from forecast_cli.models.base import Model
 from forecast_cli.models.weights import revisions
 from forecast_cli.runs.results import DataRecord, Manifest, ModelRecord
 
@@ -54,7 +56,7 @@ def manifest_of(job: Job) -> Manifest:
         warnings=[*job.data.warnings, *_unpublished_holidays(job), *job.warnings],
         versions=versions(),
         plugins=_plugins(job),
-        weights=revisions(entry.model for entry in job.entries),
+        weights=revisions(part for entry in job.entries for part in entry.parts if isinstance(part, Model)),
     )
 
 
@@ -78,10 +80,8 @@ def _config_hash(job: Job) -> str:
 
 
 def _plugins(job: Job) -> dict[str, str]:
-    parts = [
-        part for entry in job.entries for part in (entry.model, entry.decomposition, *(entry.stages or ()))
-    ]
-    return {part.type: SOURCES[type(part)] for part in parts if part is not None and type(part) in SOURCES}
+    kinds = [type(part) for entry in job.entries for part in entry.parts]
+    return {type_name(kind): SOURCES[kind] for kind in kinds if kind in SOURCES}
 
 
 def _data_record(job: Job) -> DataRecord:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from forecast_cli.backtest.job import Job
 from forecast_cli.core.text import N_, _
+from forecast_cli.models.base import label_of
 from forecast_cli.report.tables import formats
 from forecast_cli.report.tables.formats import ABSENT
 from forecast_cli.studies import printed
@@ -17,11 +18,12 @@ MONTHS_IN_A_ROW = 3
 
 def _each_size(job: Job, tree: Tree) -> Tree | None:
     """Every candidate as a model of its own, so that its test error is a mean over the repeats."""
+    tuned = job.config.model
     models = [
         tree["model"]
-        | model.model_dump(mode="json", include=set(job.config.model.tune))
-        | {"name": label, "tune": {}}
-        for label, model in job.config.model.candidates().items()
+        | tuned.with_options(choice).model_dump(mode="json", include=set(choice))
+        | {"name": label_of(choice), "tune": {}, "optimiser": None}
+        for choice in tuned.grid()
     ]
     return {"model": models[0], "compare": models[1:]} if models else None
 

@@ -18,10 +18,14 @@ from forecast_cli.testing import ModelContract
 from tests.running import Project, examples, forecast, park
 
 pytestmark = pytest.mark.usefixtures("own_registry")
-REGRESSOR, MODEL, RANGES, OTHER_PARTS, TESTS = examples("plugins.md")
+REGRESSOR, NETWORK, OPTIMISER, MODEL, RANGES, OTHER_PARTS, TESTS = examples("plugins.md")
 ALL_PARTS = {
     "dataset": {"search": {"columns": "all"}},
-    "model": {"type": "ridge", "tune": {"alpha": [0.1, 10]}},
+    "model": {
+        "type": "ridge",
+        "tune": {"alpha": {"from": 1, "to": 10}},
+        "optimiser": {"type": "annealing", "evaluations": 2},
+    },
     "compare": ["seasonal_mean"],
     "keywords": ["busiest"],
     "decomposition": "detail",
@@ -32,7 +36,7 @@ ALL_PARTS = {
 @pytest.fixture
 def plugin(tmp_path):
     path = tmp_path / "my_model.py"
-    path.write_text("\n".join([REGRESSOR, MODEL, OTHER_PARTS]), encoding="utf-8")
+    path.write_text("\n".join([REGRESSOR, OPTIMISER, MODEL, OTHER_PARTS]), encoding="utf-8")
     return path
 
 
@@ -45,7 +49,7 @@ def test_a_file_adds_its_parts_to_every_command(plugin, tmp_path):
     first = rows.query("model == 'seasonal_mean'")["forecast"].iloc[0]
     assert first == pytest.approx(park()["visitors"][[84, 91, 98, 105]].mean())
     sources = json.loads((project.runs[-1] / "manifest.json").read_bytes())["plugins"]
-    assert set(sources) == {"ridge", "seasonal_mean", "busiest", "detail"}
+    assert set(sources) == {"ridge", "seasonal_mean", "busiest", "detail", "annealing"}
     assert all(source.startswith("my_model.py, SHA-256") for source in sources.values())
     assert project.predict("--plugin", plugin).status == 0
     for command in ("list", "schema"):

@@ -7,6 +7,7 @@ import pytest
 from forecast_cli.core.forecaster import notes, settings
 from forecast_cli.core.memo import Memo
 from forecast_cli.decomposition import Ceemdan, Eemd, Emd, reuse
+from forecast_cli.decomposition.composition import Composition
 from forecast_cli.models.base import LastValue
 from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import Naive, SeasonalNaive
@@ -86,8 +87,9 @@ def test_each_stepwise_row_is_the_end_of_the_decomposition_that_ends_there():
 def test_vintages_of_another_past_are_not_reused():
     values = weekly_pattern(60)
     revised = values + (np.arange(60) == 30)
-    reused = reuse.stepwise(Emd(), revised, 4, 0, earlier=reuse.stepwise(Emd(), values, 4, 0))
-    np.testing.assert_array_equal(reused.tails, reuse.stepwise(Emd(), revised, 4, 0).tails)
+    method = Composition(Emd(), 4, 0)
+    reused = method.stepwise(revised, earlier=method.stepwise(values))
+    np.testing.assert_array_equal(reused.tails, method.stepwise(revised).tails)
 
 
 @each_sampling
@@ -122,13 +124,14 @@ def test_empty_modes_get_no_model_unless_the_count_is_given():
     assert list(fixed["components"]) == ["date", *(f"imf{mode}" for mode in range(1, 7)), "residue"]
 
 
-def test_regrouping_keeps_the_strongest_by_absolute_correlation_and_sums_the_rest():
+def test_regrouping_keeps_the_strongest_by_absolute_correlation_and_sums_the_rest(monkeypatch):
     tones = np.array(
         [size * np.sin(np.arange(300) / slow) for size, slow in [(1, 1), (5, 3), (0.5, 9), (3, 20)]]
     )
     parts = np.array([tones[0], -tones[1], tones[2], 2 * tones[1] + tones[3]])
     method = Emd(components=4, regroup={"keep": 2}, sampling="ordinary")
-    details = fit(method, Naive(), whole(parts.sum(axis=0)), splitter=lambda values, count: parts).details()
+    monkeypatch.setattr(Emd, "split", lambda *given: parts)
+    details = fit(method, Naive(), whole(parts.sum(axis=0))).details()
     assert list(details["components"]) == ["date", "imf2", "residue", "rest"]
     np.testing.assert_allclose(details["components"]["rest"], tones[0] + tones[2])
     assert list(details["regrouping"]["group"]) == ["rest", "imf2", "rest", "residue"]
@@ -147,9 +150,9 @@ def test_details_hold_the_components_and_each_models_tables(sampling):
     assert details["notes"].to_dict("list") == {"note": ["The same for every component."]}
 
 
-def test_a_splitter_cannot_be_ignored_silently():
+def test_a_leak_cannot_be_ignored_silently():
     with pytest.raises(ValueError, match="ordinary"):
-        Decomposed(Emd(sampling="stepwise"), Naive(), 0, splitter=lambda values, count: values)
+        Decomposed(Emd(sampling="stepwise"), Naive(), 0, whole=np.arange(9.0))
 
 
 @each_sampling
@@ -165,22 +168,18 @@ def test_short_and_broken_series_get_forecasts_of_the_right_size(sampling, metho
     values = weekly_pattern(rows)
     values[hole] = np.nan
     snapshot = whole(values, frequency=frequency)
-    fitted = fit(method.model_copy(update={"sampling": sampling}), Elm(), snapshot)
+    fitted = fit(method.model_copy(update={"sampling": sampling}), Elm(relative=False), snapshot)
     assert np.abs(fitted.predict(snapshot) - weekly_pattern(rows + 3, noise=0)[rows:]).max() < 20
     assert np.isnan(fitted.in_sample(snapshot)[hole]).all()
 
 
 def test_on_random_walks_only_decomposing_the_whole_series_beats_the_naive_forecast():
-    model, ratios = Elm(lags=4, ridge=1e-4), []
+    model, ratios = Elm(lags=4, ridge=1e-4, relative=False), []
     for seed in range(9):
         walk = np.random.default_rng(seed).normal(size=260).cumsum()
         dataset = dataset_of(walk)
         snapshots = [dataset.as_of(origin, 1) for origin in range(219, 259)]
-
-        def cut_from_whole(values, count, walk=walk):
-            return Emd().split(walk, count, 0)[:, : len(values)]
-
-        leaking = fit(Emd(sampling="ordinary"), model, snapshots[0], splitter=cut_from_whole)
+        leaking = fit(Emd(sampling="ordinary"), model, snapshots[0], whole=walk)
         honest = (fit(method, model, snapshots[0]) for method in (Emd(), Eemd(trials=10)))
         fits = (leaking, *honest, LastValue())
         errors = [np.linalg.norm(np.ravel(each.predict_many(snapshots)) - walk[220:]) for each in fits]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from forecast_cli.models.elm import bes
+from forecast_cli.models.optimisers import bes
 
 EAGLES = np.random.default_rng(0).uniform(-1, 1, (4, 3))
 BEST, MEAN = EAGLES[2], EAGLES.mean(axis=0)

@@ -101,14 +101,16 @@ def test_nar_feeds_its_own_forecasts_back_and_ignores_keywords():
 @pytest.mark.parametrize("gain", [3, -3])
 def test_an_unstable_nar_stays_near_the_values_that_it_has_seen(gain):
     snapshot = dataset_of(10 + np.sin(np.arange(130) / 2)).as_of(119, 10)
-    unstable = replace(fit(Nar(hidden=2, epochs=1), snapshot), network=lambda rows: gain * rows[:, -1:])
+    unstable = replace(
+        fit(Nar(hidden=2, epochs=1, relative=False), snapshot), network=lambda rows: gain * rows[:, -1:]
+    )
     assert 1 < np.abs(unstable.predict(snapshot) - 10).max() < 1.5
 
 
 def test_nar_carries_a_trend_past_its_training_values():
     line = 100.0 + np.arange(260)
     dataset = dataset_of(line)
-    fitted = fit(Nar(hidden=2, epochs=1), dataset.as_of(99, 30))
+    fitted = fit(Nar(hidden=2, epochs=1, relative=False), dataset.as_of(99, 30))
     rising = replace(
         fitted, network=lambda rows: fitted.targets.scale(fitted.inputs.unscale(rows)[:, -1:] + 1)
     )
@@ -119,7 +121,7 @@ def test_nar_carries_a_trend_past_its_training_values():
 def test_nar_starts_from_the_newest_vintage_of_a_revised_component():
     wave = 10 + np.sin(np.arange(60) / 2)
     snapshot = dataset_of(wave).as_of(59, 2)
-    fitted = fit(Nar(hidden=3, epochs=5), snapshot)
+    fitted = fit(Nar(hidden=3, epochs=5, relative=False), snapshot)
     revised = replace(snapshot, target=np.zeros(60), vintages=np.tile(wave[-4:], (60, 1)))
     np.testing.assert_array_equal(fitted.predict(revised), fitted.predict(snapshot))
 

@@ -11,9 +11,10 @@ from forecast_cli.core.forecaster import Details
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
 from forecast_cli.core.validation import thinned
-from forecast_cli.models.elm.bes import Cost, minimise
 from forecast_cli.models.elm.plain import ElmNetwork, ElmOptions
 from forecast_cli.models.neural.training import with_bias
+from forecast_cli.models.optimisers.base import Cost
+from forecast_cli.models.optimisers.bes import minimise
 from forecast_cli.models.window import Network
 
 MOST_INPUTS, MOST_SCORED = 1500, 2000  # Thousands of candidates each read every input of every sample.

@@ -11,7 +11,7 @@ from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, merged, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.models.lags import LEAST_SAMPLES, Lags, Origins, targets
+from forecast_cli.models.lags import LEAST_SAMPLES, Lags, Origins
 from forecast_cli.models.neural.descent import adaptive_momentum
 from forecast_cli.models.neural.training import Training, mean_square, nguyen_widrow, with_bias
 from forecast_cli.models.scaling import Scaler
@@ -40,7 +40,7 @@ class Elman(Training, LaggedModel):
         lags = self.layout(snapshot)
         longest = lags.most_samples(snapshot) // 4  # Each of many epochs goes through the whole chain.
         origins = _chain(snapshot.origin, self.block, longest)
-        inputs, wanted = lags.inputs(snapshot, origins, training=True), targets(snapshot, origins, lags.steps)
+        inputs, wanted = lags.inputs(snapshot, origins, training=True), lags.targets(snapshot, origins)
         samples = np.flatnonzero(~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1))
         if len(samples) < LEAST_SAMPLES:
             blocks = -(-lags.steps // self.block) + LEAST_SAMPLES - 1
@@ -135,21 +135,23 @@ class FittedElman(Fitted):
     weights: Array
     found: Details
 
-    def _run(self, inputs: Array) -> Array:
-        return self.targets.unscale(
-            self.network.forward(self.weights, with_bias(self.inputs.scale(inputs)))[1]
-        )
+    def _run(self, snapshot: Snapshot, origins: Origins, inputs: Array) -> Array:
+        outputs = self.network.forward(self.weights, with_bias(self.inputs.scale(inputs)))[1]
+        return self.lags.levels.of_target(snapshot, origins).absolute(self.targets.unscale(outputs))
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         origins = _chain(snapshot.origin, self.block, self.longest)
         earlier = self.lags.inputs(snapshot, origins[:-1], training=True)
-        return self._run(np.vstack([earlier, self.lags.inputs(snapshot, origins[-1:])]))[-1]
+        return self._run(snapshot, origins, np.vstack([earlier, self.lags.inputs(snapshot, origins[-1:])]))[
+            -1
+        ]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         fit = np.full(len(snapshot), np.nan)
         for phase in range(self.block):
             origins = np.arange(phase, snapshot.origin, self.block)[-self.longest :]
-            fit[origins + 1] = self._run(self.lags.inputs(snapshot, origins, training=True))[:, 0]
+            inputs = self.lags.inputs(snapshot, origins, training=True)
+            fit[origins + 1] = self._run(snapshot, origins, inputs)[:, 0]
         return fit
 
     def details(self) -> Details:

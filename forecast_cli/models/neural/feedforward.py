@@ -9,6 +9,7 @@ from pydantic import Field
 
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details, merged, notes, settings
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
 from forecast_cli.core.validation import thinned
@@ -85,7 +86,8 @@ class Feedforward(Training):
             )
         if self.optimizer is None and equations > QUICK_EQUATIONS:
             return "adam", notes(
-                _(
+                notice(
+                    "trained_with_adam",
                     "Trained with Adam, because a Levenberg-Marquardt step would solve {equations:,} equations. "
                     "Set `optimizer` to choose.",
                     equations=equations,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,13 @@ from forecast_cli.core.options import Options
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
 
-Epochs = Iterator[tuple[Array, dict[str, float]]]
+Epochs = Iterator[tuple[Any, dict[str, float]]]
 """An optimiser at work: after each epoch, its weights and its state, with the error under `train`."""
 
 
 @dataclass(frozen=True)
 class Trained:
-    weights: Array
+    weights: Any
     error: float
     """Of these weights, on the validation rows. NaN if there were none."""
     log: list[dict[str, float]]
@@ -47,7 +48,7 @@ class Training(Options):
             return samples
         return samples - max(1, round(samples * self.validation))
 
-    def supervise(self, epochs: Epochs, validate: Callable[[Array], float]) -> Trained:
+    def supervise(self, epochs: Epochs, validate: Callable[[Any], float]) -> Trained:
         log: list[dict[str, float]] = []
         kept, kept_error, kept_epoch = None, np.inf, 0
         for epoch, (weights, state) in enumerate(islice(epochs, self.epochs), start=1):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from forecast_cli.core.forecaster import Details, notes
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array, Snapshot
-from forecast_cli.core.text import _
 from forecast_cli.models.lags import search_regressors
 from forecast_cli.models.scaling import Scaler
 
@@ -32,7 +32,8 @@ class Design:
         columns, observed = _columns(snapshot, search_lags)[rows], snapshot.observed[rows]
         varying = np.flatnonzero([len(np.unique(c[observed & ~np.isnan(c)])) > 1 for c in columns.T])
         kept = varying[: observed.sum() // ROWS_PER_REGRESSOR]
-        crowded = _(
+        crowded = notice(
+            "too_many_regressors",
             "There are rows for only the first {kept} of {count} regressors.",
             kept=len(kept),
             count=len(varying),

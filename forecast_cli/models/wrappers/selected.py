@@ -9,8 +9,8 @@ import pandas as pd
 
 from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster, merged, notes
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array, Forecast, Keyword, Snapshot
-from forecast_cli.core.text import _
 from forecast_cli.keywords.base import Stage
 
 
@@ -69,13 +69,24 @@ def _screened(snapshot: Snapshot) -> tuple[pd.DataFrame, list[str]]:
         name = keyword.name
         if not values.any():
             reasons.append("it is all zero or empty")
-            remarks.append(_("Keyword {name} is dropped: it is all zero or empty.", name=name))
+            remarks.append(
+                notice("empty_keyword", "Keyword {name} is dropped: it is all zero or empty.", name=name)
+            )
         elif np.ptp(values) == 0:
             reasons.append("it is constant")
-            remarks.append(_("Keyword {name} is dropped: it is constant.", name=name))
+            remarks.append(
+                notice("constant_keyword", "Keyword {name} is dropped: it is constant.", name=name)
+            )
         elif original != name:
             reasons.append(f"it duplicates {original}")
-            remarks.append(_("Keyword {name} is dropped: it duplicates {other}.", name=name, other=original))
+            remarks.append(
+                notice(
+                    "duplicate_keyword",
+                    "Keyword {name} is dropped: it duplicates {other}.",
+                    name=name,
+                    other=original,
+                )
+            )
         else:
             reasons.append("")
     names = [keyword.name for keyword in snapshot.keywords]
@@ -86,9 +97,14 @@ def _screened(snapshot: Snapshot) -> tuple[pd.DataFrame, list[str]]:
 
 def _nothing_passed(stage: Stage, contenders: pd.DataFrame | None) -> str:
     if contenders is None or contenders.empty:
-        return _("No keyword passes {stage}, so the model runs on its own history.", stage=stage.type)
+        return notice(
+            "no_keyword_passes",
+            "No keyword passes {stage}, so the model runs on its own history.",
+            stage=stage.type,
+        )
     best = contenders.iloc[int(contenders["score"].argmax())]
-    return _(
+    return notice(
+        "no_keyword_passes",
         "No keyword passes {stage}, so the model runs on its own history. The best is {name}, at {score:.3f}.",
         stage=stage.type,
         name=best["keyword"],

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from forecast_cli.config.lineup import default_name
 from forecast_cli.core.text import N_, _, listed
+from forecast_cli.models.base import default_name
 from forecast_cli.report.paper.differences import LEVEL, about_test, differences, p_texts
 from forecast_cli.report.paper.errors import SCORES, with_spread
 from forecast_cli.report.paper.steps import about_origins, about_repeats

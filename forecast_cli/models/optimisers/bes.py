@@ -6,13 +6,13 @@ Both minimise over the box [-1, 1], score a whole population in one call, and sp
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from forecast_cli.core.snapshot import Array
+from forecast_cli.models.optimisers.base import Cost, Swarm
 
-Cost = Callable[[Array], Array]
-"""From a row per candidate to a cost per candidate."""
 Move = Callable[[Array, Array, np.random.Generator], Array]
 """From the population and its best member to a new candidate for each member."""
 
@@ -73,3 +73,12 @@ def minimise(
             positions[better], costs[better] = moved[better], moved_costs[better]
         lowest.append(costs.min())
     return Found(positions[costs.argmin()], np.array(lowest))
+
+
+class Bes(Swarm):
+    """Bald Eagle Search (Alsattar, Zaidan and Zaidan 2020)."""
+
+    type: Literal["bes"] = "bes"
+
+    def search(self, cost: Cost, dimensions: int, rng: np.random.Generator) -> None:
+        minimise(cost, dimensions, self.size, self.evaluations, rng)  # The budget ends it long before.

@@ -1,0 +1,71 @@
+"""What an optimiser is, the budget that holds each to the same number of tries, and random search."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.options import Options
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
+
+Cost = Callable[[Array], Array]
+"""From a row per candidate to a cost per candidate."""
+
+
+class _BudgetSpent(BaseException):
+    """Ends a search. It is no Exception, which a library's loop might catch."""
+
+
+class Optimiser(Options):
+    type: str
+    evaluations: int = Field(30, ge=1, le=10_000)
+    """The budget: how many candidates are scored."""
+
+    @abstractmethod
+    def search(self, cost: Cost, dimensions: int, rng: np.random.Generator) -> None:
+        """Look for the lowest cost in the box [-1, 1]. The search is stopped once the budget is spent."""
+
+    def spend(self, error_of: Callable[[Array], float], dimensions: int, rng: np.random.Generator) -> None:
+        """Runs the search, so that `error_of` meets at most `evaluations` positions, all inside the box."""
+        spent = 0
+
+        def charged(position: Array) -> float:
+            nonlocal spent
+            if spent == self.evaluations:
+                raise _BudgetSpent
+            if position.shape != (dimensions,) or np.isnan(position).any():
+                raise ForecastError(
+                    _("the optimiser must give `cost` positions of {count} numbers", count=dimensions)
+                )
+            spent += 1
+            return error_of(position.clip(-1, 1))
+
+        with suppress(_BudgetSpent):
+            self.search(
+                lambda at: np.apply_along_axis(charged, -1, np.asarray(at, float))[()], dimensions, rng
+            )
+        if not spent:
+            raise ForecastError(_("the optimiser never called `cost`"))
+
+
+class RandomSearch(Optimiser):
+    """Candidates drawn evenly from the ranges: the control that any other optimiser should beat."""
+
+    type: Literal["random"] = "random"
+
+    def search(self, cost: Cost, dimensions: int, rng: np.random.Generator) -> None:
+        cost(rng.uniform(-1, 1, (self.evaluations, dimensions)))
+
+
+class Swarm(Optimiser):
+    population: int | None = Field(None, ge=2, le=1000)
+    """Default: the square root of `evaluations`, so that the swarm has as many moves as members."""
+
+    @property
+    def size(self) -> int:
+        return self.population or max(2, round(self.evaluations**0.5))

@@ -1,0 +1,114 @@
+"""A forecast that is the mean, the median or a weighted mean of several models' forecasts."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from forecast_cli.core import bounds
+from forecast_cli.core.errors import ForecastError
+from forecast_cli.core.forecaster import Details, Fitted, Forecaster
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.models.base import AnyModel, Model
+from forecast_cli.models.wrappers.labels import labelled
+from forecast_cli.models.wrappers.tuned import validation_error
+
+By = Literal["mean", "median", "validation"]
+MEMBERS_TABLES = ("notes", "assumptions", "settings", "tuning", "convergence", "training")
+"""The others, such as one member's effects, would be taken for those of the whole."""
+
+
+class Combine(Model):
+    """The mean or the median of any models, or their mean weighted by validation error."""
+
+    quick_options: ClassVar = {"models": [{"type": "arima", "order": [0, 0, 0], "search_lags": 1}, "svr"]}
+    learning_options: ClassVar = {"by": "validation"}
+
+    type: Literal["combine"] = "combine"
+    models: list[AnyModel] = Field(min_length=2, max_length=50)
+    """Its members, each with any options, keywords and decomposition of its own."""
+    by: By = "mean"
+    """`mean`, `median`, or `validation`: weights that fall with the square of each member's validation error."""
+
+    @property
+    def uses_keywords(self) -> bool:
+        return any(member.wants_keywords for member in self.models)
+
+    @property
+    def reads_panel(self) -> bool:  # type: ignore[override]
+        return any(member.reads_panel for member in self.models)
+
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        return self.combined(lambda member: member).fit(snapshot, rng)
+
+    def combined(self, build: Callable[[Model], Forecaster]) -> "Combined":
+        """`build` puts a member together with its parts. Members that would share a name are numbered."""
+        names = [member.name_with(member.decomposition) for member in self.models]
+        labels = [
+            f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, start=1)
+        ]
+        return Combined(dict(zip(labels, map(build, self.models), strict=True)), self.by)
+
+
+@dataclass(frozen=True)
+class Combined:
+    members: Mapping[str, Forecaster]
+    by: By
+
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        fits, errors = {}, np.full(len(self.members), np.nan)
+        for place, (name, own) in enumerate(zip(self.members, rng.spawn(len(errors)), strict=True)):
+            with _blaming(name):
+                if self.by == "validation":
+                    errors[place] = validation_error(self.members[name], snapshot, own)
+                fits[name] = self.members[name].fit(snapshot, own)
+        return FittedCombined(fits, None if self.by == "median" else _weights(errors), errors)
+
+
+@contextmanager
+def _blaming(member: str) -> Iterator[None]:
+    try:
+        yield
+    except ForecastError as error:
+        raise ForecastError(f"{member}: {error}") from error
+
+
+def _weights(errors: Array) -> Array:
+    """Equal where no error tells the members apart."""
+    if not np.isfinite(lowest := errors.min()):
+        return np.full(len(errors), 1 / len(errors))
+    shares = (lowest / errors) ** 2 if lowest else errors == 0
+    return shares / shares.sum()
+
+
+@dataclass(frozen=True)
+class FittedCombined(Fitted):
+    fits: dict[str, Fitted]
+    weights: Array | None
+    """None takes the median."""
+    errors: Array
+
+    def _pooled(self, forecasts: Sequence[Array], snapshot: Snapshot) -> Array:
+        each = np.maximum(forecasts, bounds.floor(snapshot))  # As each would be given on its own.
+        return np.median(each, axis=0) if self.weights is None else self.weights @ each
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.predict_many([snapshot])[0]
+
+    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        each = zip(*(fit.predict_many(snapshots) for fit in self.fits.values()), strict=True)
+        return list(map(self._pooled, each, snapshots))
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return self._pooled([fit.in_sample(snapshot) for fit in self.fits.values()], snapshot)
+
+    def details(self) -> Details:
+        tables = {key: table for key, table in labelled(self.fits).items() if key in MEMBERS_TABLES}
+        if self.weights is not None:
+            columns = {"member": list(self.fits), "weight": self.weights, "error": self.errors}
+            tables["weights"] = pd.DataFrame(columns).dropna(axis="columns", how="all")
+        return tables
