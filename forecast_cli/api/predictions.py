@@ -25,6 +25,14 @@ from forecast_cli.runs.results import Results
 from forecast_cli.runs.scenario import Scenario
 
 
+class OutputError(ForecastError):
+    """`output` could not be written. The prediction itself is whole."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result
+
+
 @takes_language
 def predict(
     config: Source,
@@ -63,7 +71,10 @@ def predict(
         folder = RunFolder.create(Path(out), job.config.name)
         result = Result(pipeline.run_into(folder, job, workers, what_if), folder.path)
     if output and "forecasts" in result.tables:
-        files.write_bytes(_output(result.results, Path(output).suffix.lower()), Path(output))
+        try:
+            files.write_bytes(_output(result.results, Path(output).suffix.lower()), Path(output))
+        except ForecastError as error:
+            raise OutputError(str(error), result) from error
     return result
 
 

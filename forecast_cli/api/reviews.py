@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import pandas as pd
 
@@ -16,6 +17,8 @@ from forecast_cli.config.dump import resolved
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.notices import notice
+from forecast_cli.core.options import as_list
 from forecast_cli.core.text import Language, _, follow, listed, takes_language
 from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder
@@ -56,10 +59,13 @@ def review(
     for name, result in found.items():
         if result.manifest.data and result.manifest.data.frequency != frequency:
             raise InputError(_("{run} forecast other periods than the data has. Review it alone.", run=name))
+    paths = [] if frame else as_list(settings.dataset.path)
+    source = listed(map(str, paths), 3) if paths else settings.dataset.name or "DataFrame"
     tables, models, more = review_tables(
         {name: _renamed(result.results, settings.dataset.rename) for name, result in found.items()},
         pd.concat([series_table(dataset, len(dataset)) for dataset in datasets], ignore_index=True),
         frequency,
+        source,
     )
     assert newest.manifest.data
     record = {"hashes": file_hashes(settings, current), "fingerprint": ""}
@@ -72,7 +78,11 @@ def review(
         data=newest.manifest.data.model_copy(update=record | {"series": series}),
         horizon=int(tables["forecasts"]["step"].max()),
         models=models,
-        notes=[_("Reviewed: {runs}.", runs=listed(found)), *notes, *more],
+        notes=[
+            notice("reviewed", "Reviewed: {runs}, on {source}.", runs=listed(found), source=source),
+            *notes,
+            *more,
+        ],
         warnings=list(current.warnings),
         versions=versions(),
     )
@@ -110,7 +120,7 @@ def _predictions(runs: Iterable[Issued]) -> tuple[dict[str, Result], list[str]]:
         usable.items(), key=lambda pair: (pair[1].forecasts["origin"].max(), pair[1].manifest.created)
     )
     return dict(ordered), [
-        _("Left out, as no finished prediction: {runs}.", runs=listed(passed))
+        notice("not_reviewed", "Left out, as no finished prediction: {runs}.", runs=listed(passed))
     ] if passed else []
 
 
@@ -131,6 +141,22 @@ def _folders(path: Path) -> list[RunFolder]:
     return [RunFolder(path)]
 
 
+def _beside(value: Any, written: str, folder: Path) -> Any:
+    """A part of a saved config, with each path moved as its run folder was, if that finds a file or a folder."""
+    if isinstance(value, dict):
+        return {key: _beside(each, written, folder) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_beside(each, written, folder) for each in value]
+    # Windows paths take either slash, so a project may come from any system.
+    old, new, path = PureWindowsPath(written), folder.resolve(), PureWindowsPath(str(value))
+    while old.name and old.name == new.name:
+        old, new = old.parent, new.parent
+    if not (path.anchor and path.is_relative_to(old)):
+        return value
+    moved = new.joinpath(*path.relative_to(old).parts)
+    return str(moved) if moved.exists() or any(moved.parent.glob(moved.name)) else value
+
+
 def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple[Config, bytes | None]:
     """Only `dataset` counts, so a prediction by a plug-in needs no plug-in here."""
     saved = RunFolder(newest.folder).config if newest.folder else newest.config
@@ -138,6 +164,8 @@ def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple
     document.tree = {
         key: value for key, value in document.tree.items() if key in ("name", "language", "dataset")
     }
+    if not config and newest.folder and newest.manifest.folder:
+        document.tree["dataset"] = _beside(document.tree["dataset"], newest.manifest.folder, newest.folder)
     settings = validated(document)
     spec = settings.dataset
     # An `end` would hide the new rows, and files of searches need not have been brought up to date.

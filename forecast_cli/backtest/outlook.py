@@ -104,7 +104,7 @@ def _age(dataset: Dataset) -> int:
 
 def _ending(dataset: Dataset) -> str:
     date, days = (
-        dataset.target.index[dataset.last_observed].strftime(dataset.frequency.iso_format),
+        dataset.frequency.written(dataset.target.index[dataset.last_observed]),
         _age(dataset),
     )
     if dataset.series in (None, TOTAL):

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +15,7 @@ from typer import Argument, Option
 from forecast_cli.core.text import LANGUAGES, _, choose, speaking
 
 if TYPE_CHECKING:
+    from forecast_cli.api.result import Result
     from forecast_cli.config.spec import Config
     from forecast_cli.runs.folder import RunFolder
 
@@ -193,28 +195,29 @@ def predict(
     debug: Debug = False,
 ) -> None:
     """Fit on all the data and forecast past its end, with intervals."""
-    from forecast_cli.api.predictions import predict
+    from forecast_cli.api.predictions import OutputError, predict
     from forecast_cli.config.load import default_config
-    from forecast_cli.report.terminal import show
-    from forecast_cli.runs.folder import RunFolder
 
-    result = predict(
-        config or default_config(),
-        horizon=horizon,
-        until=until,
-        max_age=max_age,
-        above=_limits(above or []),
-        scenario=scenario,
-        overrides=overrides or (),
-        out=out,
-        output=output,
-        jobs=jobs,
-        scheduler=scheduler,
-        progress=True,
-    )
-    assert result.folder
-    show(result.results, result.folder)
-    _conclude([(RunFolder(result.folder), not result.failures)], open_report)
+    try:
+        result = predict(
+            config or default_config(),
+            horizon=horizon,
+            until=until,
+            max_age=max_age,
+            above=_limits(above or []),
+            scenario=scenario,
+            overrides=overrides or (),
+            out=out,
+            output=output,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=True,
+        )
+    except OutputError as error:
+        with suppress(typer.Exit):
+            _show(error.result, open_report)
+        raise
+    _show(result, open_report)
 
 
 @app.command()
@@ -233,13 +236,8 @@ def review(
 ) -> None:
     """Score issued predictions on the data that has come since."""
     from forecast_cli.api.reviews import review
-    from forecast_cli.report.terminal import show
-    from forecast_cli.runs.folder import RunFolder
 
-    result = review(runs, config=config, out=out)
-    assert result.folder
-    show(result.results, result.folder)
-    _conclude([(RunFolder(result.folder), True)], open_report)
+    _show(review(runs, config=config, out=out), open_report)
 
 
 @app.command()
@@ -334,7 +332,7 @@ def schema(plugins: Plugins = None, debug: Debug = False) -> None:
 
 def _limits(given: list[str]) -> Any:
     """One number, or a number for each named series. The config checks them."""
-    named = {name: limit.replace(",", "") for name, _sign, limit in (text.rpartition("=") for text in given)}
+    named = {name: limit for name, _sign, limit in (text.rpartition("=") for text in given)}
     if "" in named and len(given) > 1:
         raise typer.BadParameter(_("give one limit for all, or SERIES=N for each."), param_hint="--above")
     return named.get("", named or None)
@@ -345,6 +343,15 @@ def _config(path: Path | None, overrides: list[str] | None) -> "Config":
     from forecast_cli.config.load import default_config, validated
 
     return validated(inputs.read(path or default_config(), None, overrides or ())[0])
+
+
+def _show(result: "Result", open_report: bool) -> None:
+    from forecast_cli.report.terminal import show
+    from forecast_cli.runs.folder import RunFolder
+
+    assert result.folder
+    show(result.results, result.folder)
+    _conclude([(RunFolder(result.folder), not result.failures)], open_report)
 
 
 def _conclude(finished: "list[tuple[RunFolder, bool]]", open_report: bool) -> None:

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from forecast_cli.config.split import MAX_HORIZON, Split
 from forecast_cli.core.options import OneOrMany, Options
 from forecast_cli.core.text import Language, _
+from forecast_cli.data.calendar.changes import read_amount
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import MaybeDecomposition, Model, Stages
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 else:
     AnyModel = MODELS.annotation()
 
+Amount = Annotated[float, BeforeValidator(read_amount, json_schema_input_type=float | str)]
 Switch = Literal["same_period_search", "whole_series_selection", "whole_series_decomposition", "tune_on_test"]
 
 
@@ -41,7 +43,7 @@ class Config(Options):
     seed: int = Field(0, ge=0, lt=2**63)
     intervals: bool = True
     """80% and 95% intervals. They cost a short backtest inside the training data."""
-    above: float | dict[str, float] | None = None
+    above: Amount | dict[str, Amount] | None = None
     """A limit, or one for each series by name. Forecasts then give the chance of passing it."""
     keyword_gain: bool = True
     """Also run the main model without its keywords, to show what they gain."""

@@ -58,7 +58,7 @@ def write_bytes(content: bytes, path: Path) -> None:
 def _move(draft: Path, path: Path) -> None:
     try:
         draft.replace(path)
-    except PermissionError as error:  # Windows, while another program has the file open.
+    except OSError as error:  # Windows and network drives, while another program has the file open.
         spare = path.with_stem(f"{path.stem}-{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:4]}")
         draft.rename(spare)
         raise ForecastError(

@@ -155,6 +155,14 @@ class Frequency:
     def iso_format(self) -> str:
         return "%Y-%m-%d %H:%M" if self.within_day else "%Y-%m-%d"
 
+    def written(self, date: pd.Timestamp) -> str:
+        """The period that holds this date, for people."""
+        if self == Frequency.MONTHLY:
+            return _("{year}-{month:02}", year=date.year, month=date.month)
+        if self == Frequency.QUARTERLY:
+            return _("{year} Q{quarter}", year=date.year, quarter=date.quarter)
+        return date.strftime("%Y" if self == Frequency.YEARLY else self.iso_format)
+
     def numbers(self, instants: np.ndarray, weekday: int = 0) -> np.ndarray:
         """Consecutive integers for the periods that hold these instants. Weeks begin on `weekday`."""
         units = instants.astype(f"datetime64[{_NUMPY_UNIT[self.unit]}]").astype(np.int64)

@@ -97,14 +97,10 @@ def plural_noun(frequency: Frequency) -> str:
 
 def date_cell(date: pd.Timestamp, frequency: Frequency) -> str:
     """The period that starts at this date, or ends at it."""
-    if frequency == Frequency.QUARTERLY:
-        return Cell(_("{year} Q{quarter}", year=date.year, quarter=date.quarter), date, "yyyy-mm")
-    if frequency == Frequency.YEARLY:
-        return Cell(f"{date:%Y}", date, "yyyy")
-    if frequency == Frequency.MONTHLY:
-        return Cell(f"{date:%Y-%m}", date, "yyyy-mm")
-    style = "yyyy-mm-dd hh:mm" if frequency.within_day else "yyyy-mm-dd"
-    return Cell(date.strftime(frequency.iso_format), date, style)
+    styles = {"minute": "yyyy-mm-dd hh:mm", "day": "yyyy-mm-dd", "month": "yyyy-mm"}
+    return Cell(
+        frequency.written(date), date, "yyyy" if frequency == Frequency.YEARLY else styles[frequency.unit]
+    )
 
 
 def range_label(level: int) -> str:

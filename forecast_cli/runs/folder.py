@@ -62,7 +62,7 @@ class RunFolder:
     def writing(self, manifest: Manifest) -> Iterator[None]:
         """The manifest says `complete` only once everything in the block is on disk."""
         try:
-            manifest.status = "running"
+            manifest.status, manifest.folder = "running", str(self.path.resolve())
             self._write_manifest(manifest)
             yield
             manifest.status = "complete"

@@ -61,6 +61,8 @@ class Manifest(BaseModel):
     kind: Literal["run", "predict", "sweep", "compare", "reproduce", "review"]
     name: str
     created: str
+    folder: str = ""
+    """Where it was written, so that a copy of the project can find its own files."""
     seed: int = 0
     simulated: bool = False
     look_ahead: list[str] = []

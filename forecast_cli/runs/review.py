@@ -5,6 +5,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
 from forecast_cli.runs.results import ModelRecord, Results
@@ -20,9 +21,9 @@ TIMES_EXPECTED = 2
 
 
 def review_tables(
-    predictions: dict[str, Results], data: pd.DataFrame, frequency: Frequency
+    predictions: dict[str, Results], data: pd.DataFrame, frequency: Frequency, source: str
 ) -> tuple[dict[str, pd.DataFrame], list[ModelRecord], list[str]]:
-    """The tables, the models and notes. `predictions` go from the oldest, and `data` is as data.csv is now."""
+    """The tables, the models and notes. `predictions` go from the oldest, and `data` is what `source` holds now."""
     many, data = "series" in data, _labelled(data)
     for name, results in predictions.items():
         _require_same_past(name, _labelled(results.tables["data"]), data)
@@ -31,10 +32,15 @@ def review_tables(
     notes = []
     if (issued[issued["is_issued"]].duplicated(_KEY)).any():
         notes.append(
-            _("Where a model forecast the same date twice from one origin, the later run is scored.")
+            notice(
+                "forecast_twice",
+                "Where a model forecast the same date twice from one origin, the later run is scored.",
+            )
         )
     if lost := sorted(set(rows["series"]) - set(data["series"])):
-        notes.append(_("The data no longer has these series: {names}.", names=listed(lost)))
+        notes.append(
+            notice("series_lost", "The data no longer has these series: {names}.", names=listed(lost))
+        )
     rows = rows.merge(data.filter(["series", "date", "actual", "holiday"]), on=["series", "date"])
     rows = rows.assign(holiday=rows["holiday"].fillna("") if "holiday" in rows else "").dropna(
         subset="actual"
@@ -42,10 +48,11 @@ def review_tables(
     if rows.empty:
         raise InputError(
             _(
-                "there is no new data yet: the forecast starts on {first}, and the data ends on {last}. "
+                "there is no new data yet: the forecast starts on {first}, and {source} ends on {last}. "
                 "Review it once later rows are in the file, or name the config of a newer file with --config.",
-                first=issued["date"].min().strftime(frequency.iso_format),
-                last=data.dropna(subset="actual")["date"].max().strftime(frequency.iso_format),
+                first=frequency.written(issued["date"].min()),
+                source=source,
+                last=frequency.written(data.dropna(subset="actual")["date"].max()),
             )
         )
 

@@ -152,7 +152,7 @@ def test_an_unknown_series_is_refused_with_the_nearest(tmp_path, saved):
         ("+30%", 0.3),
         ("30％", 0.3),
         ("-0.2", -0.2),
-        ("0.3", 0.3),
+        ("+0.3", 0.3),
         ("−20 %", -0.2),
         ("+150%", 1.5),
         ("减少15%", -0.15),
@@ -168,7 +168,7 @@ def test_a_scenario_reads_a_change_as_a_fraction(saved, typed, change):
     [
         *(
             (f"event,{number}", "could be a percentage, a factor")
-            for number in ("30", "+30", "1.3", "1", "-20")
+            for number in ("30", "+30", "1.3", "0.9", "0.3", "1", "-20")
         ),
         ("event,-120%", "cannot fall by more than 100%"),
         ("event,double", r"write it as \+30%"),
@@ -184,6 +184,7 @@ def test_excels_percent_cells_are_read_as_they_are_shown(tmp_path):
     book, path = Workbook(), tmp_path / "plan.xlsx"
     for row in (["Plans"], [], ["date", "change"], ["2024-03-05", 0.3], ["2024-03-06", 1.5]):
         book.active.append(row)
+    book.active["B4"].number_format = "0%"
     book.save(path)
     with pytest.raises(InputError, match=r"row 5: change is '1\.5'"):
         read_own_days(path, scenario=True)

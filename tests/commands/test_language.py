@@ -51,7 +51,8 @@ def page_text(folder):
 
 def test_the_catalogue_has_every_message_of_the_source_and_no_other():
     def fields(text):
-        return {parts[1:] for parts in Formatter().parse(text) if parts[1]}
+        # A translation need not pad a month with a zero.
+        return {parts[1:] for parts in Formatter().parse(text.replace(":02}", "}")) if parts[1]}
 
     def first(forms):
         return forms if isinstance(forms, str) else forms[0]
@@ -162,3 +163,9 @@ def test_amounts_and_stored_labels():
             "My fair",
         ]
     assert (in_words(123_456, 0, ""), shown_label("not above 0.5")) == ("123,456", "not above 0.5")
+
+
+def test_the_end_of_monthly_data_is_a_month():
+    months = pd.Series(np.arange(30) + 100, pd.date_range(end="2024-09", periods=30, freq="MS"), name="n")
+    (warning,) = fc.predict({"model": "naive", "intervals": False}, months, language="zh").warnings
+    assert "数据截至2024年9月" in warning

@@ -240,3 +240,33 @@ def test_two_places_share_one_spring_festival():
     config = {"dataset": {"holidays": ["HK", "CN"]}, "model": "naive", "intervals": False}
     (row,) = fc.predict(config, frame, horizon=28).tables["breaks"].itertuples()
     assert (str(row.start.date()), row.periods, row.last_year_periods) == ("2026-02-15", 9, 8)
+
+
+@pytest.mark.parametrize(
+    ("typed", "limit"), [("25万", 250_000), ("1,500", 1500), ("1.5", 1.5), ("1,5", None)]
+)
+def test_a_limit_is_read_as_a_cell_is(project, typed, limit):
+    ended = project.write().predict("--above", typed)
+    if limit is None:
+        assert (ended.status, "'1,5' is not a number" in ended.err) == (2, True)
+    else:
+        assert project.table("totals")["above"].item() == limit
+
+
+@pytest.mark.parametrize("code", [errno.EACCES, errno.EBUSY])
+def test_a_workbook_that_is_open_costs_neither_the_answer_nor_the_new_workbook(project, monkeypatch, code):
+    plan, move = project.folder / "plan.xlsx", Path.replace
+    plan.write_text("old")
+
+    def locked(draft, target):
+        if target == plan:
+            raise OSError(code, "in use")
+        return move(draft, target)
+
+    monkeypatch.setattr(Path, "replace", locked)
+    ended = project.write().predict("--output", plan)
+    (spare,) = project.folder.glob("plan-*.xlsx")
+    assert (ended.status, plan.read_text(), spare.read_bytes()[:2]) == (1, "old", b"PK")
+    assert "is forecast to total" in ended.out
+    assert str(project.runs[0]) in ended.out
+    assert str(spare) in ended.err

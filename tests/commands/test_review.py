@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ import pytest
 import forecast_cli as fc
 from forecast_cli.report.answers import answer
 from forecast_cli.report.run import Run
-from tests.running import forecast, park
+from tests.running import Project, forecast, park
 
 
 def review(project, *arguments):
@@ -23,7 +24,7 @@ def test_it_scores_what_was_issued_beside_seasonal_naive_as_it_could_have_been(p
     project.write(table[:140], split={"horizon": 14}).predict()
     ended = review(project)
     assert (ended.status, (project.folder / "reviews").exists()) == (2, False)
-    assert "no new data yet: the forecast starts on 2023-05-22, and the data ends on 2023-05-21" in ended.err
+    assert f"starts on 2023-05-22, and {project.folder / 'park.csv'} ends on 2023-05-21" in ended.err
 
     issued, known = project.table("forecasts")[:10], table["visitors"][133:140].to_numpy(copy=True)
     table.loc[139, "visitors"] += 9  # A revision, which neither forecast could have known.
@@ -94,3 +95,24 @@ def test_a_prediction_of_format_1_is_reviewed(project):
     mae = np.abs(rows["forecast"].to_numpy() - park(150)["visitors"][140:142]).mean()
     assert fc.review(folder).metrics["mae"].iloc[0] == pytest.approx(mae)
     assert "is forecast to total" in answer(Run(fc.load(folder).results))[0]
+
+
+def test_a_copy_of_a_project_is_reviewed_on_its_own_file(project, tmp_path_factory):
+    project.write().predict()
+    copy = Project(shutil.copytree(project.folder, tmp_path_factory.mktemp("elsewhere") / "copy"))
+    ended = review(copy.write(park(150)))
+    assert ended.status == 0, ended.err
+    assert str(copy.folder / "park.csv") in ended.out
+    assert review(project).status == 2
+
+
+def test_each_percentage_is_named():
+    table = park(154)
+    table.loc[150, "visitors"] = 10
+    issued = fc.predict(
+        {"dataset": {"target": "visitors"}, "model": "seasonal_naive"}, table[:140], horizon=14
+    )
+    result = fc.review(issued, table)
+    share = result.metrics["mae"].item() / table["visitors"][140:].mean()
+    assert result.metrics["mape"].item() > 5 * share
+    assert f"({share:.1%} of the mean)" in answer(Run(result.results))[0]

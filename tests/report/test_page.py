@@ -12,6 +12,7 @@ from forecast_cli.report.remarks import shareable, without_folders
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables import scores
 from tests.report.names import HOLIDAY, KEYWORD, MODEL, SERIES, TARGET
+from tests.running import Project, park
 
 
 def source(project):
@@ -121,3 +122,19 @@ def test_the_page_carries_its_own_chinese_characters(leaky, many):
     font = TTFont(io.BytesIO(b64decode(re.search(r'Uint8Array.from\(atob\("([^"]+)', source(leaky))[1])))
     assert set(map(ord, "游客西湖节")) <= set(font.getBestCmap())
     assert "FontFace" not in source(many).partition("<body>")[0]
+
+
+def test_every_column_of_a_network_can_be_read_on_a_laptop(browser, tmp_path):
+    names = ["International Airport Terminal 2 North", "Central Railway Station", "Old Harbour"]
+    table = park(480).set_index("date").mul(30_000).round().set_axis(names, axis="columns")
+    project = Project(tmp_path).write(
+        table.reset_index(), {"target": None, "series": "all", "total": True, "holidays": "CN"}
+    )
+    (tmp_path / "what.csv").write_text("date,change\n2024-05-02,+30%\n")
+    project.predict("--horizon", 14, "--above", 5_000_000, "--scenario", tmp_path / "what.csv")
+    with opened(browser, project, 1366) as page:
+        hidden = page.eval_on_selector_all(
+            ".scroll", "all => all.map(box => box.scrollWidth - box.clientWidth)"
+        )
+    assert len(hidden) > 4
+    assert max(hidden) == 0

@@ -1,23 +1,48 @@
-"""A scenario's `change`: by how much the user expects a day to differ."""
+"""What a user assumes or aims at: a scenario's `change` or `value`, a limit or a goal."""
 
+import math
 import re
 from pathlib import Path
 
 from forecast_cli.core.text import _
 from forecast_cli.data.read.cells import folded
+from forecast_cli.data.read.numbers import number
 
 _SIGNS = {"": 1, "+": 1, "增加": 1, "增长": 1, "-": -1, "−": -1, "–": -1, "减少": -1, "下降": -1}
 _CHANGE = re.compile(rf"({'|'.join(map(re.escape, _SIGNS))})\s*(\d*\.?\d+)\s*(%?)")
 
 
-def read_change(text: str, path: Path, row: int) -> float:
+def read_amount(typed: object) -> float:
+    """A number as a cell may hold it, such as 12,000 or 25万."""
+    if not math.isfinite(amount := number(str(typed))):
+        raise ValueError(
+            _("{text!r} is not a number. Write it as 12000, 12,000, 1.5 or 25万", text=str(typed))
+        )
+    return amount
+
+
+def read_assumption(cells: dict, path: Path, row: int) -> tuple[float | None, float | None]:
+    """A row's change and value."""
+    if not cells["value"]:
+        return _read_change(cells["change"], path, row) if cells["change"] else None, None
+    if cells["change"] or cells["repeats"]:
+        raise ValueError(_("a row with a `value` cannot have a `change`, and cannot repeat."))
+    if cells["value"].startswith(tuple(filter(None, _SIGNS))):
+        raise ValueError(
+            _("value is {text!r}. Write the whole figure that you expect, with no sign.", text=cells["value"])
+        )
+    return None, read_amount(cells["value"])
+
+
+def _read_change(text: str, path: Path, row: int) -> float:
     """As a fraction. The file and row are for a number that Excel shows as a percentage."""
     found = _CHANGE.fullmatch(folded(text))
     if not found:
         raise ValueError(_("change is {text!r}; write it as +30% or -20%.", text=text))
     sign, digits, percent = found.groups()
     change = _SIGNS[sign] * float(digits) / (100 if percent else 1)
-    if not percent and not -1 <= change < 1 and not _shown_as_percent(change, path, row):
+    # A sign tells a fraction from a factor: 0.9 may be 90% more, or 10% less.
+    if not (percent or (sign and -1 <= change < 1)) and not _shown_as_percent(change, path, row):
         raise ValueError(
             _(
                 "change is {text!r}, which could be a percentage, a factor or a number of people. "
@@ -32,11 +57,11 @@ def read_change(text: str, path: Path, row: int) -> float:
     return change
 
 
-def _shown_as_percent(number: float, path: Path, row: int) -> bool:
+def _shown_as_percent(share: float, path: Path, row: int) -> bool:
     """Excel stores a typed +150% as 1.5, and only the cell's format tells it from a typed 1.5."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         return False
     from openpyxl import load_workbook
 
     sheets = load_workbook(path, data_only=True).worksheets
-    return any(cell.value == number and "%" in cell.number_format for sheet in sheets for cell in sheet[row])
+    return any(cell.value == share and "%" in cell.number_format for sheet in sheets for cell in sheet[row])

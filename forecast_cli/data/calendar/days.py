@@ -33,6 +33,8 @@ class OwnDay:
     """No earlier origin knows of it."""
     change: float | None = None
     """In a scenario: the user's assumption, as a fraction."""
+    value: float | None = None
+    """Likewise, as the total of its days."""
 
     def covers(self, dates: pd.DatetimeIndex) -> np.ndarray:
         """Which of these sorted days, or times of day, it falls on."""

@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import typed_period
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.calendar.changes import read_change
+from forecast_cli.data.calendar.changes import read_assumption
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.read.cells import folded, nearest_names
 from forecast_cli.data.read.records import parse_dates, read_records
@@ -25,6 +25,7 @@ _COLUMNS = {
     "repeats": ("重复",),
     "announced": ("公布", "公布日期"),
     "change": ("变化", "增减"),
+    "value": ("数值", "计划值", "人数"),
     "note": ("notes", "备注"),
 }
 _KINDS = {
@@ -77,7 +78,7 @@ def _meant(text: str, words: Mapping[str, tuple[str, ...]]) -> str | None:
 def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
     typed = read_records(path).fillna("")
     meant = {name: _meant(name, _COLUMNS) or ("series" if name == labelled_by else None) for name in typed}
-    needed = {"date"} if scenario and "change" in meant.values() else {"date", "kind"}
+    needed = {"date"} if scenario and {"change", "value"} & set(meant.values()) else {"date", "kind"}
     if missing := needed - set(meant.values()):
         raise InputError(
             _(
@@ -130,31 +131,31 @@ def _last_day(text: str, first: pd.Timestamp) -> pd.Timestamp:
 
 
 def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
-    date, end, change = cells["date"], cells["end"], None
+    date, end = cells["date"], cells["end"]
     if date is None:
         raise ValueError(_("the date is empty."))
     if end < date:
         raise ValueError(
             _("it ends on {end:%Y-%m-%d}, before it starts on {date:%Y-%m-%d}.", end=end, date=date)
         )
-    if cells["change"]:
-        if not scenario:
-            raise ValueError(
-                _(
-                    "a change is an assumption, and belongs in a file for `predict --scenario`. "
-                    "Under `holidays:`, an event's effect is learnt from its past dates."
-                )
+    is_assumed = bool(cells["change"] or cells["value"])
+    if is_assumed and not scenario:
+        raise ValueError(
+            _(
+                "a change is an assumption, and belongs in a file for `predict --scenario`. "
+                "Under `holidays:`, an event's effect is learnt from its past dates."
             )
-        change = read_change(cells["change"], path, row)
-    kind = "event" if change is not None and not cells["kind"] else _choice(cells, "kind", _KINDS)
-    if kind == "closed" and change is not None:
+        )
+    change, value = read_assumption(cells, path, row)
+    kind = "event" if is_assumed and not cells["kind"] else _choice(cells, "kind", _KINDS)
+    if kind == "closed" and is_assumed:
         raise ValueError(_("a closed day cannot have a change. Empty the change, or make it an event."))
     repeats = _choice(cells, "repeats", _REPEATS) if cells["repeats"] else None
     if repeats == "lunar" and date.year not in _LUNAR_YEARS:
         raise ValueError(_("lunar dates are known from 1901 to 2098."))
     # 寒假 and 暑假 are names as well as kinds.
     name = cells["name"] or (cells["kind"] if kind == "school" else kind)
-    return OwnDay(date, name, kind, end, repeats, cells["series"] or None, cells["announced"], change)
+    return OwnDay(date, name, kind, end, repeats, cells["series"] or None, cells["announced"], change, value)
 
 
 def _choice(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> str:

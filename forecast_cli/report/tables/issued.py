@@ -37,10 +37,13 @@ def summary(run: Run) -> Table:
     note = _(
         "Bias is the forecast less the actual value. Seasonal naive had only the data of the day of issue."
     )
+    mape = _(
+        "MAPE averages each period's miss as a share of its own value, so one nearly empty period can swell it."
+    )
     return Table(
         filled(columns),
         _("Issued forecasts of {target}", target=run.name_of(run.lead)),
-        [note],
+        [note, mape],
         brief=len(rows),
     )
 
