@@ -168,6 +168,45 @@ def test_subtotals_are_told_too(write, read):
     assert list(read(path, aggregate="sum").target) == list(NOISE[:5, :30].sum(axis=0))
 
 
+@pytest.mark.parametrize("label", ["Park", "Whole site total"])
+@pytest.mark.parametrize("lacking", [range(5), range(18), range(2, 7)])
+def test_a_total_is_told_though_a_part_lacks_its_first_rows(write, read, label, lacking):
+    a, b, c = NOISE[:3]
+    rows = table(a=a, b=["" if at in lacking else n for at, n in enumerate(b)], c=c, **{label: a + b + c})
+    target = read(write([row for row in rows if row[2] != ""]), aggregate="sum").target
+    assert list(target[18:]) == list((a + b + c)[18:30])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_subtotals_are_told_in_any_order(write, read, seed):
+    a, b, c, d, e, f = NOISE
+    columns = [a, b, c, d, e, f, a + c, b + d + e, a + b + c + d + e + f]
+    order = np.random.default_rng(seed).permutation(len(columns))
+    path = write(table(**{f"gate {at}": columns[at] for at in order}))
+    assert list(read(path, aggregate="sum").target) == list(NOISE[:, :30].sum(axis=0))
+    wide = write(
+        [["date", *(f"gate {at}" for at in order)], *dated(*(columns[at] for at in order))], "wide.csv"
+    )
+    parts = load(DatasetSpec(path=wide, series="all", total=True)).datasets
+    assert sorted(part.series for part in parts) == [f"gate {at}" for at in range(6)]
+
+
+@pytest.mark.parametrize(
+    ("label", "share", "is_total"),
+    [
+        ("TotalEnergies gate", 0.93, False),
+        ("Totalizator gate", 1.07, False),
+        ("Total Fitness gate", 0.93, False),
+        ("Total with other gates", 1.07, True),
+    ],
+)
+def test_a_name_makes_a_total_only_of_what_is_no_less_than_its_parts(write, read, label, share, is_total):
+    a, b = NOISE[:2]
+    near = ((a + b) * (share + (NOISE[2] - 700) / 4000)).round()
+    target = read(write(table(a=a, b=b, **{label: near})), aggregate="sum").target
+    assert list(target) == list((a + b + near * (not is_total))[:30])
+
+
 def test_a_total_is_found_within_each_direction(write, read):
     rows = [
         [date, gate, way, n]
