@@ -1,54 +1,15 @@
-"""The config that `forecast init` writes: its split, and its commented text."""
+"""The config that `forecast init` writes, with its comments."""
 
 import os
 from pathlib import Path
-from statistics import median_high
 from typing import Any
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, current_language
 from forecast_cli.data.checks.renames import in_yaml, renames_among
 from forecast_cli.data.proposal import Proposal
 
-_SPLITS = {
-    Frequency.DAILY: (7, 7, 364, 28),
-    Frequency.WEEKLY: (4, 1, 52, 4),
-    Frequency.MONTHLY: (3, 1, 24, 1),
-    Frequency.QUARTERLY: (2, 1, 8, 1),
-    Frequency.YEARLY: (1, 1, 5, 1),
-}
-"""The horizon, the step, the longest test and the refit."""
-_DAYS_WITHIN_DAY = (1, 1, 28, 7)
-"""The same for hours and minutes, in days."""
 
-
-def first_split(proposal: Proposal) -> dict[str, int]:
-    """The last fifth is the test, up to a year or two, if that leaves a season to train on."""
-    rows = median_high(map(len, proposal.data.datasets))
-    frequency = proposal.data.datasets[0].frequency
-    horizon, step, longest, refit = _SPLITS.get(frequency) or map(frequency.periods, _DAYS_WITHIN_DAY)
-    if rows < 5:
-        raise InputError(
-            " ".join([_("too few rows: 5 needed, {rows} given.", rows=rows), *proposal.reasons[-1:]])
-        )
-    test = min(rows // 5, longest)
-    if rows > frequency.season:
-        test = min(test, rows - frequency.season)
-    else:
-        proposal.reasons.append(
-            _(
-                "seasonal_naive, the baseline of every run, needs {length} before the test, so it will be "
-                "reported as failed.",
-                length=frequency.counted(frequency.season),
-            )
-        )
-    if test < horizon:
-        horizon = step = 1
-    return {"test": test - (test - horizon) % step, "horizon": horizon, "step": step, "refit": refit}
-
-
-def config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
+def config_text(proposal: Proposal, folder: Path) -> str:
     def portable(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: portable(item) for key, item in value.items()}
@@ -67,6 +28,7 @@ def config_text(proposal: Proposal, split: dict[str, int], folder: Path) -> str:
         return f"{text:<28}  # {comment}"
 
     keys, frequency = dict(proposal.keys), proposal.data.datasets[0].frequency
+    split = proposal.split
     searches, places = keys.pop("search", []), keys.pop("holidays", [])
     comments = {
         "end": _("later rows are not read; move or remove it as you add data"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from forecast_cli.cli.first_config import config_text, first_split
+from forecast_cli.cli.first_config import config_text
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
@@ -162,8 +162,8 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     except NeedsKeys as error:
         raise InputError("\n".join([str(error), *_as_options(error)])) from None
     dataset = proposal.data.datasets[0]
-    split = first_split(proposal)
-    _create(output, config_text(proposal, split, output.resolve().parent).encode("utf-8"))
+    split = proposal.split
+    _create(output, config_text(proposal, output.resolve().parent).encode("utf-8"))
 
     frequency, keywords = dataset.frequency, list(dataset.search)
     console.say(

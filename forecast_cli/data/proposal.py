@@ -19,6 +19,7 @@ from forecast_cli.data.cumulative import kind_of_total
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw, with_remarks
+from forecast_cli.data.proposed_split import proposed_split
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.continuing import continuing
 from forecast_cli.data.read.formats import matching_files
@@ -45,6 +46,7 @@ _IS_DERIVED = re.compile(r"同比|环比|累计|增[速长幅]|占比|收入|消
 class Proposal:
     keys: dict[str, Any]
     data: Data
+    split: dict[str, int]
     date_column: str
     other_series: list[str]
     """In the main file, apart from the target."""
@@ -110,7 +112,8 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
         del keys["total"]
         data = align(read_raw(_spec(keys)), _spec(keys))
     has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
-    proposal = Proposal(keys, data, table.date_column, other_series, has_terminals and bool(searches))
+    split = proposed_split(data.datasets, reasons)
+    proposal = Proposal(keys, data, split, table.date_column, other_series, has_terminals and bool(searches))
     holidays = _choose_holidays(proposal)
     if "holidays" not in given:
         data = with_calendars(data, _spec(keys))
@@ -171,12 +174,24 @@ def _choose_holidays(proposal: Proposal) -> str:
         return _("Holidays: {places}.", places=listed(keys["holidays"]) or _("none"))
     is_chinese = _is_chinese(proposal)
     hinted = "CN" if is_chinese or proposal.has_terminals else None
-    if places := list(places_that_show(joint_flow(datasets), datasets[0].frequency, favoured=hinted)):
-        keys["holidays"] = places
-        return _(
+    # A calendar that was picked for fitting the test span would flatter the scores.
+    flow = joint_flow([dataset.target.iloc[: -proposal.split["test"]] for dataset in datasets])
+    matches = list(places_that_show(flow, datasets[0].frequency, favoured=hinted))
+    if matches and matches[0].is_distinct:
+        keys["holidays"] = [match.place for match in matches]
+        chosen = _(
             "Holidays: {places}, since the data stands out on those days. Neighbours share many holidays, so "
             "correct it if it is not your own country or region.",
-            places=listed(places),
+            places=listed(keys["holidays"]),
+        )
+        rivals = [rival for rival in matches[0].rivals if rival not in keys["holidays"]]
+        close = _("It was a close call with {places}.", places=listed(rivals, 4))
+        return f"{chosen} {close}" if rivals else chosen
+    if matches and hinted is None:
+        return _(
+            "Holidays: none, since it is a close call between {places}. Name your own country or region under "
+            "`holidays` in the config.",
+            places=listed([matches[0].place, *matches[0].rivals], 5),
         )
     if hinted is None:
         return _(

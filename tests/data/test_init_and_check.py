@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import holidays
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -260,3 +262,32 @@ def test_init_adds_a_total_of_which_the_files_own_is_no_part(forecast, write, na
     config, data = written()
     assert config.dataset.total and [dataset.series for dataset in data.datasets] == ["a", "b"]
     assert f"sums of other series: {name}" in forecast("check", *NAIVE)
+
+
+def with_peaks(write, days):
+    dates = pd.date_range("2019", "2023-12-31")
+    values = np.random.default_rng(0).normal(1000, 40, len(dates))
+    values *= np.where(dates.isin(pd.DatetimeIndex(list(days))), 3, 1)
+    return write([["date", "n"], *dated(values.round(), start="2019")])
+
+
+@pytest.mark.parametrize(("years", "places"), [([2023], []), ([2021, 2022], ["US"])])
+def test_init_chooses_the_place_on_the_rows_before_the_test(forecast, write, years, places):
+    forecast("init", with_peaks(write, [day for day in holidays.US(years=years) if day.month > 1]))
+    config, _data = written()
+    assert (config.split.test, config.dataset.holidays) == (364, places)
+
+
+def test_init_names_the_rivals_where_only_shared_holidays_stand_out(forecast, write):
+    shared = holidays.DE(years=range(2019, 2024)).keys() & holidays.PL(years=range(2019, 2024)).keys()
+    (said,) = [
+        line for line in forecast("init", with_peaks(write, shared)).splitlines() if "close call" in line
+    ]
+    assert "DE" in said and written()[0].dataset.holidays == []
+
+
+@pytest.mark.parametrize("where", [("--where", "Control Point=Lo Wu"), ("--aggregate", "sum")])
+def test_init_takes_no_strangers_calendar_for_a_border(forecast, public_data, where):
+    path = public_data / "hongkong_daily/statistics_on_daily_passenger_traffic.csv"
+    forecast("init", path, "--target", "Other Visitors", "--where", "Arrival / Departure=Arrival", *where)
+    assert set(written()[0].dataset.holidays) <= {"HK", "CN"}

@@ -1,6 +1,7 @@
 """Which countries' holidays show in a series."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -17,12 +18,23 @@ _DAYS = 3 * 365
 _FEWEST_DAYS = 70
 _PLAIN, _PLAINER = 4.5, 5.5
 """In standard errors: for a first place, and for a further one, which the days around a holiday may mimic."""
+_DISTINCT = 3.5
+"""The same, for the holidays that a place does not share with a rival."""
 _MOST_PLACES = 3
+
+
+@dataclass(frozen=True)
+class Match:
+    place: str
+    rivals: list[str]
+    """The places whose holidays explain nearly as much, the likeliest first."""
+    is_distinct: bool
+    """False if the data cannot tell it from them."""
 
 
 def places_that_show(
     target: pd.Series, frequency: Frequency, calendar: Calendar | None = None, favoured: str | None = None
-) -> Iterator[str]:
+) -> Iterator[Match]:
     """Those whose holidays stand out where `calendar` explains nothing, the plainest first.
 
     Places share many holidays, so a `favoured` one is taken if it is nearly as plain as the best.
@@ -30,30 +42,44 @@ def places_that_show(
     if not frequency.by_day:
         return
     daily = target.resample("D").sum(min_count=1) if frequency.within_day else target
-    oddness = _oddness(daily)
-    days = pd.DatetimeIndex(oddness.index)
+    deviations = _deviations(daily)
+    days = pd.DatetimeIndex(deviations.index)
     if calendar is not None and len(days):
         # Over all the dates, since the models will ask for that calendar anyway.
-        oddness = oddness.mask(_around(_explained(calendar, daily.index))[-len(days) :])
+        deviations = deviations.mask(_around(_explained(calendar, daily.index))[-len(days) :])
     # This spares loading the holidays of a series that has nothing left to explain.
-    if len(stretches((oddness > max(0.1, 6 * oddness.median())).to_numpy())) < 3:
+    if len(stretches((deviations > max(0.1, 6 * deviations.median())).to_numpy())) < 3:
         return
+    deviations = deviations.where(days.day_of_week < 5)
     years = range(days[0].year, days[-1].year + 1)
     taken = () if calendar is None else calendar.places
     holidays = {place: _holidays(place, days, years) for place in (*_ASIA, *_ELSEWHERE) if place not in taken}
     found: list[str] = []
     while len(found) < _MOST_PLACES:
-        scores = _scores(oddness, holidays)
+        scores = _scores(deviations, holidays)
         best = max(scores.values())
         if best < (_PLAINER if found or taken else _PLAIN):
             break
         first = next(place for place, score in scores.items() if score > 0.97 * best)
-        found.append(favoured if favoured and scores.get(favoured, 0) > 0.8 * best else first)
-        yield found[-1]
-        oddness = oddness.mask(_around(_explained(Calendar((found[-1],)), days)))
+        apart = {
+            rival: _score(_surprise(deviations.mask(_around(holidays[rival])))[holidays[first]])
+            for rival in sorted(scores, key=scores.__getitem__, reverse=True)
+            if rival != first and scores[rival] > 2
+        }
+        rivals = [rival for rival, score in apart.items() if score < _PLAIN]
+        if favoured and (favoured in (first, *rivals) or scores.get(favoured, 0) > 0.8 * best):
+            match = Match(favoured, [], True)
+        else:
+            match = Match(first, rivals, min(apart.values(), default=best) >= _DISTINCT)
+        if match.is_distinct or not (found or taken):
+            yield match
+        if not match.is_distinct:
+            break
+        found.append(match.place)
+        deviations = deviations.mask(_around(_explained(Calendar((match.place,)), days)))
 
 
-def _oddness(target: pd.Series) -> pd.Series:
+def _deviations(target: pd.Series) -> pd.Series:
     """How far each day is from the same weekday of the weeks around it, as a log ratio."""
     target = target.iloc[-_DAYS:]
     level = target[target > 0].median()
@@ -81,15 +107,24 @@ def _around(marked: np.ndarray, days: int = 1) -> np.ndarray:
     return np.convolve(marked, np.ones(2 * days + 1), "same") > 0
 
 
-def _scores(oddness: pd.Series, holidays: dict[str, np.ndarray]) -> dict[str, float]:
+def _surprise(deviations: pd.Series) -> np.ndarray:
     """Ranks make each weekday's surprise exponential with a mean of 1, whatever the series is like."""
-    oddness = oddness.where(pd.DatetimeIndex(oddness.index).day_of_week < 5)
-    surprise = -np.log(oddness.rank(ascending=False) / (oddness.count() + 1)).to_numpy()
-    is_large = (oddness > max(0.1, 3 * oddness.median())).to_numpy()
+    return -np.log(deviations.rank(ascending=False) / (deviations.count() + 1)).to_numpy()
+
+
+def _score(surprise: np.ndarray) -> float:
+    """By how many standard errors these days stand out."""
+    own = surprise[~np.isnan(surprise)]
+    return float((own - 1).sum() / np.sqrt(max(len(own), 1)))
+
+
+def _scores(deviations: pd.Series, holidays: dict[str, np.ndarray]) -> dict[str, float]:
+    surprise = _surprise(deviations)
+    is_large = (deviations > max(0.1, 3 * deviations.median())).to_numpy()
     scores = dict.fromkeys(holidays, 0.0)
     for place, marked in holidays.items():
-        own = surprise[marked & ~np.isnan(surprise)]
+        is_often = is_large[marked].sum() >= 0.25 * deviations[marked].count()
         # One storm may fall on anybody's holiday.
-        if len(stretches(_around(marked & is_large, 7))) >= 3 and is_large[marked].sum() >= 0.25 * len(own):
-            scores[place] = (own.mean() - 1) * np.sqrt(len(own))
+        if is_often and len(stretches(_around(marked & is_large, 7))) >= 3:
+            scores[place] = _score(surprise[marked])
     return scores

@@ -55,13 +55,12 @@ def zero_runs(values: pd.Series) -> list[tuple[int, int]]:
     ]
 
 
-def joint_flow(datasets: list[Dataset]) -> pd.Series:
+def joint_flow(targets: list[pd.Series]) -> pd.Series:
     """The sum of the largest series, which shows what they have in common."""
-    if len(datasets) == 1:
-        return datasets[0].target
-    largest = sorted(datasets, key=lambda dataset: np.nansum(dataset.target.to_numpy()))[-20:]
-    table = pd.concat([dataset.target for dataset in largest], axis=1, sort=True)
-    return table.sum(axis=1, min_count=1).asfreq(largest[0].target.index.freq)
+    if len(targets) == 1:
+        return targets[0]
+    largest = sorted(targets, key=lambda target: np.nansum(target.to_numpy()))[-20:]
+    return pd.concat(largest, axis=1, sort=True).sum(axis=1, min_count=1).asfreq(largest[-1].index.freq)
 
 
 def _name(dataset: Dataset) -> str:
@@ -182,12 +181,12 @@ def _renames(datasets: list[Dataset]) -> str | None:
 
 
 def _missing_holidays(datasets: list[Dataset]) -> str | None:
-    first = datasets[0]
-    if not (place := next(places_that_show(joint_flow(datasets), first.frequency, first.calendar), None)):
+    first, flow = datasets[0], joint_flow([dataset.target for dataset in datasets])
+    if not (match := next(places_that_show(flow, first.frequency, first.calendar), None)):
         return None
     return notice(
         "unlisted_holidays",
         "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
         "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
-        place=place,
+        place=match.place if match.is_distinct else _(" or ").join([match.place, *match.rivals[:3]]),
     )
