@@ -20,6 +20,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import Language, _, follow, listed, takes_language
+from forecast_cli.data.hierarchy import Hierarchy
 from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import file_hashes, now, versions
@@ -55,6 +56,7 @@ def review(
             _("{cause}\nIf the files have moved, name a config that finds them with --config.", cause=error)
         ) from error
     datasets = panel_of(settings, current) or current.datasets
+    datasets = [*Hierarchy(datasets).sums, *datasets] if settings.dataset.total else datasets
     frequency = datasets[0].frequency
     for name, result in found.items():
         if result.manifest.data and result.manifest.data.frequency != frequency:

@@ -8,15 +8,13 @@ import pandas as pd
 
 from forecast_cli.backtest.collect import collect
 from forecast_cli.backtest.job import Job, panel_of
-from forecast_cli.backtest.other_future import with_other_future
-from forecast_cli.backtest.plan import Plan
+from forecast_cli.backtest.other_future import with_other_future, with_other_parts
 from forecast_cli.backtest.totals import reconciled
-from forecast_cli.backtest.units import fits_of, run_unit
+from forecast_cli.backtest.units import run_unit
 from forecast_cli.config.spec import Config
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.memo import Memo
 from forecast_cli.core.snapshot import Array
-from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.load import load
 
 MAX_SERIES = 3
@@ -41,30 +39,52 @@ class Reading:
     details: Details
 
 
+Readings = dict[tuple[str, str | None], dict[pd.Timestamp, Reading] | str]
+"""By model and series: what it gives at each origin, or why it failed."""
+
+
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
-    job = Job.backtest(config.model_copy(update={"repeats": 1}), load(config.dataset))
-    return job, _findings(job, origins)
+    job = Job.backtest(config.model_copy(update={"repeats": 1, "above": None}), load(config.dataset))
+    # A network is audited whole, since its sums rest on every part.
+    jobs = [job] if job.hierarchy else [replace(job, plans=[each]) for each in _spread(job.plans, MAX_SERIES)]
+    return job, (finding for each in jobs for finding in _findings(each, origins))
 
 
-def _findings(job: Job, origins: int) -> Iterator[Finding]:
-    for dataset, plan in _spread(job.plans, MAX_SERIES):
-        chosen = _spread(plan.origins, origins)
-        before = _readings(job, dataset, plan, chosen)
-        for origin in chosen:
-            altered = with_other_future(job.config.dataset, job.data, dataset, origin, plan.horizon)
-            panel = panel_of(job.config, altered)
-            twin = next(other for other in panel or altered.datasets if other.series == dataset.series)
-            after = _readings(replace(job, panel=panel), twin, plan, [origin])
+def _findings(job: Job, count: int) -> Iterator[Finding]:
+    first, plan = job.plans[0]
+    origins = _spread(plan.origins, count)
+    before = _readings(job, first.target.index[origins])
+    for origin in origins:
+        date, other = first.target.index[origin], _in_other_future(job, origin)
+        after = _readings(other, pd.DatetimeIndex([date]))
+        twins = {each.series: each for each, _plan in other.plans}
+        for dataset in (each for each, _plan in job.plans if each.series in twins):
             # A past that has moved is a leak, whether or not this forecast happens to rest on it.
-            is_same = np.array_equal(dataset.actual_at(origin), twin.actual_at(origin), equal_nan=True)
+            row = origin + len(dataset) - len(first)
+            twin = twins[dataset.series]
+            is_same = np.array_equal(dataset.actual_at(row), twin.actual_at(row), equal_nan=True)
             for entry in job.entries:
-                date = dataset.target.index[origin]
                 found = Finding(entry.name, dataset.series, date, changed=() if is_same else ("data",))
-                old, new = before[entry.name], after[entry.name]
+                old, new = (each.get((entry.name, dataset.series), {}) for each in (before, after))
                 if isinstance(old, str) or isinstance(new, str):
                     yield replace(found, failure=old if isinstance(old, str) else str(new))
-                else:
-                    yield _compared(found, old[origin], new[origin])
+                elif date in old and date in new:
+                    yield _compared(found, old[date], new[date])
+
+
+def _in_other_future(job: Job, origin: int) -> Job:
+    """From that origin of its first series. A network is planned again, since other parts open and end."""
+    dataset, plan = job.plans[0]
+    altered = with_other_future(job.config.dataset, job.data, dataset, origin, plan.horizon)
+    if job.hierarchy:
+        return Job.backtest(
+            job.config, with_other_parts(altered, dataset.target.index[origin], ends_one=True)
+        )
+    if job.panel:
+        altered = with_other_parts(altered, dataset.target.index[origin], ends_one=False)
+    panel = panel_of(job.config, altered)
+    twin = next(other for other in panel or altered.datasets if other.series == dataset.series)
+    return replace(job, panel=panel, plans=[(twin, plan)])
 
 
 def _spread(items: list, count: int) -> list:
@@ -74,44 +94,36 @@ def _spread(items: list, count: int) -> list:
     ]
 
 
-def _readings(
-    job: Job, dataset: Dataset, plan: Plan, origins: list[int]
-) -> dict[str, dict[int, Reading] | str]:
-    """For each model, what it gives at each origin, or why it failed."""
+def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
     Memo.forget_all()
-
-    planned = [(dataset, plan)]
-    if job.config.dataset.total:  # Each forecast of a network rests on all the others.
-        plans = {other.series: own for other, own in job.plans}
-        planned = [(other, plans[other.series]) for other in job.panel if other.series in plans]
     fits = []
-    for other, own in planned:
-        audited = {origin + len(other) - len(dataset) for origin in origins}
-        for fit in fits_of(other, own, job.entries, job.config.seed):
-            is_audited = not fit.block.calibrates and not audited.isdisjoint(fit.block.origins)
-            # Ranges may rest on every earlier forecast. The first scored fit also gives the training fit.
-            is_earlier = (
-                fit.block.origins[0] <= max(audited) and own.has_ranges and not fit.entry.gives_ranges
-            )
-            if is_audited or is_earlier or own.origins[0] in fit.block.origins:
-                fits.append(replace(fit, explains=is_audited))
+    for fit in job.fits():
+        own = fit.dataset.target.index[list(fit.block.origins)]
+        is_audited = not fit.block.calibrates and own.isin(dates).any()
+        # Ranges may rest on every earlier forecast. The first scored fit also gives the training fit.
+        is_earlier = own[0] <= dates[-1] and fit.plan.has_ranges and not fit.entry.gives_ranges
+        if is_audited or is_earlier or fit.plan.origins[0] in fit.block.origins:
+            fits.append(replace(fit, explains=bool(is_audited)))
     outcomes = {outcome.key: outcome for unit in job.units(fits) for outcome in run_unit(unit)}
     details = {
-        (fit.entry.name, origin): outcomes[fit.key].details
+        (fit.entry.name, fit.dataset.series, origin): outcomes[fit.key].details
         for fit in fits
-        if fit.dataset.series == dataset.series
+        if not fit.block.calibrates
         for origin in fit.block.origins
     }
-    found = collect(fits, outcomes)
-    results: dict[str, dict[int, Reading] | str] = {}
-    for model in reconciled(found.models) if job.config.dataset.total else found.models:
-        if model.fit.dataset.series == dataset.series:
-            name, places = model.fit.entry.name, np.searchsorted(model.origins, origins)
-            results[name] = {
-                origin: Reading(np.vstack([model.forecast[at], model.quantiles[at]]), details[name, origin])
-                for origin, at in zip(origins, places, strict=True)
-            }
-    return {str(failure.model): failure.cause for failure in found.failures} | results
+    found = reconciled(job, collect(fits, outcomes))
+    readings: Readings = {(str(each.model), each.series): each.cause for each in found.failures}
+    for model in found.models:
+        key, own = (model.fit.entry.name, model.fit.dataset.series), model.timeline.dates[model.origins]
+        readings[key] = {
+            own[at]: Reading(
+                np.vstack([model.forecast[at], model.quantiles[at]]),
+                details.get((*key, model.origins[at]), {}),
+            )
+            for at in np.flatnonzero(own.isin(dates))
+            if at >= model.first_scored
+        }
+    return readings
 
 
 def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:

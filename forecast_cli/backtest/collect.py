@@ -19,6 +19,7 @@ class Collected:
     """For each model, series and repeat that finished."""
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def collect(fits: list[Fit], outcomes: dict[str, Outcome], joins_repeats: bool = False) -> Collected:

@@ -11,6 +11,7 @@ import pandas as pd
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.units import Fit, Outcome
 from forecast_cli.core.distribution import LEVELS, RANGES, SCORES, around, mean_of, range_of
+from forecast_cli.core.names import LEVEL
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
@@ -30,6 +31,7 @@ class Timeline:
     first_seen: Array
     """`actual` without hindsight, for what goes into a forecast's range."""
     holiday: np.ndarray
+    """As it turned out, so it is only for scoring."""
     scale: float
 
     @classmethod
@@ -94,7 +96,8 @@ class ModelForecasts:
 
         forecast, ceilings = joined("forecasts"), joined("ceilings")
         rows = origins[:, None] + np.arange(1, forecast.shape[1] + 1)
-        history = ErrorHistory(origins, forecast, timeline.first_seen[rows], timeline.holiday[rows] != "")
+        holidays = fit.dataset.holidays_after(origins, forecast.shape[1])
+        history = ErrorHistory(origins, forecast, timeline.first_seen[rows], holidays)
         refusal, last = None, blocks[-1][0]
         if all(outcome.quantiles is not None for block in blocks for outcome in block):
             quantiles = np.sort(joined("quantiles"), axis=1)
@@ -131,6 +134,16 @@ class ModelForecasts:
     @property
     def rows(self) -> np.ndarray:
         return self.origins[:, None] + np.arange(1, self.forecast.shape[1] + 1)
+
+    def explained(self) -> dict[str, Array]:
+        """The pieces of the last forecast, scaled to add up to it: they are those of its first repeat alone."""
+        forecast, told = (
+            self.forecast[-1],
+            np.sum([np.zeros_like(self.forecast[-1]), *self.pieces.values()], 0),
+        )
+        factor = np.divide(forecast, told, out=np.ones(len(told)), where=(told > 0) & (forecast >= 0))
+        pieces = {name: values * factor for name, values in self.pieces.items()}
+        return pieces | {LEVEL: pieces.get(LEVEL, 0) + forecast - told * factor}
 
     def paths(self) -> Array | None:
         """(path, step) from the last origin."""

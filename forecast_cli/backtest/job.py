@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
-from forecast_cli.backtest import panels, totals
-from forecast_cli.backtest.plan import Plan, backtest_plan, future_plan, unscored_note
+from forecast_cli.backtest import panels
+from forecast_cli.backtest.plan import Block, Plan, TooShort, backtest_plan, future_plan, unscored_note
 from forecast_cli.backtest.units import Fit, Unit, fits_of, units_of
 from forecast_cli.config.lineup import Entry, lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.notices import notice
 from forecast_cli.core.text import _
 from forecast_cli.data.calendars import as_issued
 from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.hierarchy import Hierarchy
 from forecast_cli.data.read.records import parse_dates, read_records
 from forecast_cli.keywords.base import Stage
 from forecast_cli.keywords.demand_graph import DemandGraph
@@ -25,19 +28,21 @@ class Job:
     data: Data
     entries: list[Entry]
     plans: list[tuple[Dataset, Plan]]
+    """A network's sums come first."""
     panel: list[Dataset]
     """Every series, retired ones too, if they share their dates."""
     rejected: dict[str, str]
     """With many series: those that cannot be read or planned, and why."""
-    retired: list[Dataset]
-    """The series of a panel that ended before anything that is forecast."""
+    left_out: list[Dataset]
+    """The series that ended before anything that is forecast, and the parts that opened after the last origin."""
+    hierarchy: Hierarchy | None = None
     warnings: tuple[str, ...] = ()
 
     @classmethod
     def backtest(cls, config: Config, data: Data) -> Self:
         def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
             try:
-                return backtest_plan(dataset, config.split, config.intervals, longest)
+                return backtest_plan(dataset, config.split, config.intervals, longest, config.dataset.total)
             except InputError:
                 if panels.has_retired(dataset):
                     return None
@@ -75,27 +80,29 @@ class Job:
         entries = [_with_tables(entry) for entry in entries if kind == "run" or entry.role == "main"]
         panel = panel_of(config, data)
         longest = max(panel, key=len, default=None)
-        plans, rejected, retired = [], dict(data.rejected), []
+        plans, rejected, unplanned = {}, dict(data.rejected), {}
         for dataset in panel or data.datasets:
             try:
                 plan = plan_of(dataset, longest)
             except InputError as error:
                 if dataset.series is None:
                     raise
-                rejected[dataset.series] = str(error)
+                unplanned[dataset] = error
                 continue
-            if plan:
-                plans.append((dataset, plan))
-            else:
-                retired.append(dataset)
-        if not plans:
+            plans[dataset] = plan
+        hierarchy = Hierarchy(panel) if config.dataset.total else None
+        if hierarchy and any(plans.values()):
+            new = [part for part, error in unplanned.items() if isinstance(error, TooShort)]
+            plans = _with_sums(hierarchy, plans, new)
+        rejected |= {str(each.series): str(error) for each, error in unplanned.items() if each not in plans}
+        if not any(plans.values()):
             series, cause = next(iter(rejected.items()))
             raise InputError(
                 _("no series can be used. The first is {series}: {cause}", series=series, cause=cause)
             )
         for entry in entries:
-            entry.check_components(max(plan.origins[0] for dataset, plan in plans) + 1)
-        names = [str(dataset.series) for dataset in panel or data.datasets if dataset.series]
+            entry.check_components(max(plan.origins[0] for plan in plans.values() if plan) + 1)
+        names = [str(dataset.series) for dataset in (*plans, *unplanned) if dataset.series]
         for name in config.above if isinstance(config.above, dict) else ():
             if name not in names:
                 raise InputError(
@@ -105,11 +112,25 @@ class Job:
                         names=_(", ").join(nearest(name, names)),
                     )
                 )
-        return cls(kind, config, data, entries, plans, panel, rejected, retired)
+        planned = [(dataset, plan) for dataset, plan in plans.items() if plan]
+        left_out = [dataset for dataset, plan in plans.items() if not plan]
+        return cls(kind, config, data, entries, planned, panel, rejected, left_out, hierarchy)
+
+    @cached_property
+    def sums(self) -> dict[str, list[str]]:
+        """The parts of a network's total and of each subtotal, by name."""
+        if self.hierarchy is None:
+            return {}
+        names = [str(part.series) for part in self.hierarchy.parts]
+        return {name: [names[at] for at in places] for name, places in self.hierarchy.members.items()}
 
     def fits(self) -> list[Fit]:
-        seed = self.config.seed
-        return [fit for dataset, plan in self.plans for fit in fits_of(dataset, plan, self.entries, seed)]
+        return [
+            fit
+            for dataset, plan in self.plans
+            if plan.is_fitted
+            for fit in fits_of(dataset, plan, self.entries, self.config.seed)
+        ]
 
     def units(self, fits: list[Fit] | None = None) -> list[Unit]:
         return units_of(self.fits() if fits is None else fits, panels.groups(self.panel))
@@ -118,15 +139,28 @@ class Job:
         above = self.config.above
         return above.get(str(dataset.series)) if isinstance(above, dict) else above
 
-    def retirements(self) -> list[str]:
-        return [
-            _(
-                "{series} ended on {date}, and is left out.",
-                series=dataset.series,
-                date=dataset.target.index[dataset.last_observed].strftime(dataset.frequency.iso_format),
+    def notes_on_left_out(self) -> list[str]:
+        notes = []
+        for dataset in self.left_out:
+            first, last = dataset.target.index[[0, dataset.last_observed]].strftime(
+                dataset.frequency.iso_format
             )
-            for dataset in self.retired
-        ]
+            notes.append(
+                notice(
+                    "series_ended",
+                    "{series} ended on {date}, and is left out.",
+                    series=dataset.series,
+                    date=last,
+                )
+                if panels.has_retired(dataset)
+                else notice(
+                    "series_too_new",
+                    "{series} began on {date}, after the last origin.",
+                    series=dataset.series,
+                    date=first,
+                )
+            )
+        return notes
 
     def description(self) -> list[str]:
         """What it would do."""
@@ -152,12 +186,12 @@ class Job:
                 calibrating=sum(fit.block.calibrates for fit in fits),
             ),
             *unscored_note(plan, dataset),
-            *self.retirements(),
+            *self.notes_on_left_out(),
         ]
 
 
 def panel_of(config: Config, data: Data) -> list[Dataset]:
-    """The series on their shared dates, after their total if the config asks for it. Empty if they share none."""
+    """The series on their shared dates. Empty if they share none."""
     panel = panels.on_shared_dates(data, config.dataset.total) or []
     if not config.dataset.total:
         return panel
@@ -168,7 +202,24 @@ def panel_of(config: Config, data: Data) -> list[Dataset]:
         )
     if not panel:
         raise InputError(_("total: it needs two or more `series` that share their dates."))
-    return [totals.total_of(panel), *panel]
+    return panel
+
+
+def _with_sums(
+    hierarchy: Hierarchy, plans: dict[Dataset, Plan | None], new: list[Dataset]
+) -> dict[Dataset, Plan | None]:
+    """Adds the sums, and the parts that are too `new` for a model. Each has the network's origins from its start."""
+    fitted = {part: plan for part, plan in plans.items() if plan}
+    origins = {origin + hierarchy.late_by(part) for part, plan in fitted.items() for origin in plan.origins}
+    usual = next(iter(fitted.values()))
+
+    def unfitted(dataset: Dataset) -> Plan | None:
+        own = tuple(sorted(origin - hierarchy.late_by(dataset) for origin in origins))
+        own = tuple(origin for origin in own if origin >= 0)
+        return replace(usual, blocks=(Block(own),), is_fitted=False) if own else None
+
+    sums = {total: plan for total in hierarchy.sums_of([*fitted, *new]) if (plan := unfitted(total))}
+    return sums | plans | {part: unfitted(part) for part in new}
 
 
 def _with_tables(entry: Entry) -> Entry:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
+from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.load import RawTable, align, read_raw
 from forecast_cli.data.read.parts import code_columns, part_columns
@@ -16,6 +17,7 @@ from forecast_cli.data.spec import DatasetSpec
 _DROPPED = 0.2
 _MOST_ADDED = 0.1
 """Shares of the unpublished rows and of all dates. More would make it another kind of file."""
+_NEW_PART = "(opened later)"
 
 
 def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: int, horizon: int) -> Data:
@@ -40,7 +42,40 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
 
     other = align(replace(raw, tables=list(map(altered, raw.tables))), spec, checked=False)
     twins = {each.series: each for each in other.datasets}
-    return replace(data, datasets=[_on_dates_of(each, twins.get(each.series)) for each in data.datasets])
+    datasets = [_on_dates_of(each, twins.get(each.series)) for each in data.datasets]
+    # Only one series is closed, as a single gate would be.
+    closed = dataset.series if dataset.series in twins else max(datasets, key=len).series
+    today = ends[0].normalize()
+    return replace(
+        data, datasets=[_with_other_notices(each, today, each.series == closed) for each in datasets]
+    )
+
+
+def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:
+    """The series that open after that date never do, and another opens at once. One of the rest may end."""
+    newest = max(data.datasets, key=lambda each: each.target.index[-1])
+    values = newest.target.ffill()[newest.target.index > origin]
+    search, known = (table.loc[values.index[0] :] for table in (newest.search, newest.known))
+    new = Dataset(newest.frequency, values, search, known, newest.ahead, newest.calendar, _NEW_PART)
+    *kept, last = (each for each in data.datasets if each.target.index[0] <= origin)
+    if ends_one:
+        target = last.target.loc[:origin]
+        last = replace(
+            last, target=target, doubts=None if last.doubts is None else last.doubts.loc[: len(target) - 1]
+        )
+    return replace(data, datasets=[*kept, last, replace(new, labels=newest.labels)])
+
+
+def _with_other_notices(dataset: Dataset, today: pd.Timestamp, is_closed: bool) -> Dataset:
+    """What is announced from today on never is. Instead there is an event, a day off, and perhaps a closure."""
+    if dataset.calendar is None:
+        return dataset
+    heard = tuple(day for day in dataset.calendar.own if day.announced is None or day.announced < today)
+    kinds = ("event", "holiday", "closed") if is_closed else ("event", "holiday")
+    late = [
+        OwnDay(today, f"late {kind}", kind, today + pd.Timedelta(days=2), announced=today) for kind in kinds
+    ]
+    return replace(dataset, calendar=replace(dataset.calendar, own=heard).with_days(late))
 
 
 def _on_dates_of(original: Dataset, twin: Dataset | None) -> Dataset:

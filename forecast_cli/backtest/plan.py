@@ -18,6 +18,10 @@ TRACK_RECORD_ORIGINS = (13, 26)
 """The least and the most. Between them, every other horizon is scored."""
 
 
+class TooShort(InputError):
+    """The series has too few rows to be fitted at any origin."""
+
+
 @dataclass(frozen=True)
 class Block:
     """One fit, made at the first origin, and the origins that it serves."""
@@ -32,6 +36,8 @@ class Plan:
     horizon: int
     blocks: tuple[Block, ...]
     has_ranges: bool = False
+    is_fitted: bool = True
+    """False for a network's sums, and for a part that is too new for any model."""
 
     @property
     def origins(self) -> list[int]:
@@ -50,8 +56,13 @@ class Plan:
         return [Block(tuple(earlier[::-apart][::-1]), calibrates=True), *scored]
 
 
-def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None) -> Plan:
-    """In a panel, the dates are planned on its `longest` series, and a younger one joins when it can."""
+def backtest_plan(
+    dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None, is_part: bool = False
+) -> Plan:
+    """In a panel, the dates are planned on its `longest` series, and a younger one joins when it can.
+
+    A part of a network is forecast while it seems open, even if it turns out to have nothing more to score.
+    """
     clock = longest or dataset
     step, late_by = split.step or split.horizon, len(clock) - len(dataset)
     shared = range(len(clock) - _test_rows(clock, split) - 1, len(clock) - split.horizon, step)
@@ -63,7 +74,7 @@ def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Data
         if (own := tuple(origin - late_by for origin in block.origins if origin - late_by + 1 >= least))
     ]
     if not blocks:
-        raise InputError(
+        raise TooShort(
             _(
                 "too few rows: {needed} needed, {given} given.",
                 needed=least + split.horizon,
@@ -71,7 +82,8 @@ def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Data
             )
         )
     origins = Plan(split.horizon, tuple(blocks)).origins
-    if np.isnan(following(dataset.target.to_numpy(float), origins, split.horizon)).all():
+    is_needed = is_part and dataset.last_observed >= origins[0] - dataset.frequency.short_gap
+    if not is_needed and np.isnan(following(dataset.target.to_numpy(float), origins, split.horizon)).all():
         raise InputError(_("split.test holds no observed value to score. {span}", span=_span(dataset)))
     calibration = _calibration(dataset, origins[0], split.horizon, step, split.refit) if intervals else []
     return Plan(split.horizon, (*calibration, *blocks), intervals)
@@ -81,7 +93,7 @@ def future_plan(dataset: Dataset, horizon: int, intervals: bool) -> Plan:
     """One forecast from the last row."""
     last = len(dataset) - 1
     if len(dataset) < MIN_TRAINING_ROWS:
-        raise InputError(
+        raise TooShort(
             _("too few rows: {needed} needed, {given} given.", needed=MIN_TRAINING_ROWS, given=len(dataset))
         )
     calibration = _calibration(dataset, last, horizon, horizon, refit=1) if intervals else []

@@ -1,137 +1,192 @@
-"""The total of a network, and forecasts of its parts that add up to it."""
+"""A network's forecasts: each model's parts, with their total and subtotals at every origin."""
 
-from collections import defaultdict
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from forecast_cli.backtest.forecasts import ModelForecasts
-from forecast_cli.core.distribution import around, at_scores, mean_of
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.names import TOTAL
+from forecast_cli.backtest.collect import Collected
+from forecast_cli.backtest.forecasts import ModelForecasts, Timeline
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.plan import Block, Plan
+from forecast_cli.core.distribution import LEVELS, mean_of
+from forecast_cli.core.errors import Failure
+from forecast_cli.core.names import LEVEL
+from forecast_cli.core.notices import notice
+from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.scoring import paths
+from forecast_cli.data.hierarchy import Hierarchy
+from forecast_cli.scoring.reconcile import correlation_of, last_season, reconcile, usual_range
 
-DIRECT_RANGE = 0.5
-"""The weight of the total's own quantiles, against those of the parts' joint paths."""
+Fitted = dict[int, ModelForecasts]
+"""One model's forecasts, by the place of the part."""
 
 
-def total_of(parts: list[Dataset]) -> Dataset:
-    """Of series that end together. It has a gap where an open part has one."""
-    if any(part.series == TOTAL for part in parts):
-        raise InputError(
-            _("total: a series is already called `total`. Leave it out of `series`, or rename it.")
-        )
-    longest = max(parts, key=len)
-    table = pd.concat([part.first_seen.where(is_open(part), 0.0) for part in parts], axis=1, sort=True)
-    for column, part in enumerate(parts):
-        table.iloc[: len(longest) - len(part), column] = 0.0
-    target = table.sum(axis=1, skipna=False).set_axis(longest.target.index).rename(longest.target.name)
-    calendars = [part.calendar for part in parts]
-    shared = longest.calendar and replace(
-        longest.calendar,
-        own=tuple(day for day in longest.calendar.own if all(c and day in c.own for c in calendars)),
-        series=(TOTAL,),
+@dataclass(frozen=True)
+class _Grid:
+    """Arrays of (origin, series, ...), with the parts and then the sums. Origins are rows of the oldest part."""
+
+    origins: np.ndarray
+    is_scored: np.ndarray
+    """By origin. The rest are a prediction's track record."""
+    is_fitted: np.ndarray
+    forecast: Array
+    quantiles: Array
+    ceilings: Array
+
+
+def reconciled(job: Job, found: Collected) -> Collected:
+    """With the forecasts of the job's sums, if it has any, before those of their parts."""
+    if (hierarchy := job.hierarchy) is None:
+        return found
+    places = {part.series: place for place, part in enumerate(hierarchy.parts)}
+    runs: dict[tuple[str, int], Fitted] = defaultdict(dict)
+    for model in found.models:
+        runs[model.fit.entry.name, model.fit.repeat][places[model.fit.dataset.series]] = model
+    models, failures, stood_in = [], list(found.failures), set()
+    for (name, _repeat), fitted in runs.items():
+        failed = {*job.rejected, *(each.series for each in found.failures if each.model == name)}
+        for total, lacking in _lacking(hierarchy, failed).items():
+            failures.append(Failure(model=name, series=total, cause=_("it would lack {part}", part=lacking)))
+            failed.add(total)
+        grid = _grid_of(job, hierarchy, fitted)
+        models += [
+            each for each in _models(job, hierarchy, fitted, grid) if each.fit.dataset.series not in failed
+        ]
+        stood_in |= {*np.nonzero((hierarchy.is_open[grid.origins] & ~grid.is_fitted)[grid.is_scored])[1]}
+    note = notice(
+        "part_without_model",
+        "A part that is too new for a model counts as its last season, or else its last value: {names}.",
+        names=listed(str(hierarchy.parts[place].series) for place in sorted(stood_in)),
     )
-    known = longest.known if _share_inputs(parts) else longest.known.iloc[:, :0]
-    return replace(longest, target=target, series=TOTAL, calendar=shared, known=known, doubts=None)
+    notes = [note] if stood_in and len(failures) == len(found.failures) else []
+    return replace(found, models=models, failures=list(dict.fromkeys(failures)), notes=notes)
 
 
-def is_open(part: Dataset) -> np.ndarray:
-    """At each row, judged from the past: a part that has been silent for longer than a short gap has closed."""
-    rows = np.arange(len(part))
-    last_seen = np.maximum.accumulate(np.where(part.first_seen.notna(), rows, 0))
-    return rows - last_seen <= part.frequency.short_gap
+def _lacking(hierarchy: Hierarchy, failed: set[str | None]) -> dict[str, str | None]:
+    """The sums that fail with one of their parts. A part that is younger than the sum has a stand-in instead."""
+    return {
+        str(total.series): part.series
+        for total, places in zip(hierarchy.sums, hierarchy.members.values(), strict=True)
+        for part in (hierarchy.parts[place] for place in reversed(places))
+        if part.series in failed and len(part) == len(total)
+    }
 
 
-def _share_inputs(parts: list[Dataset]) -> bool:
-    longest = max(parts, key=len).known
-    return all(part.known.equals(longest.reindex(part.known.index)) for part in parts)
+def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
+    """A prediction's track record is made at the earlier origins that at least half of the parts share."""
+    plan, parts = next(iter(fitted.values())).fit.plan, len(hierarchy.parts)
+    own = {place: model.origins + hierarchy.late_by(model.fit.dataset) for place, model in fitted.items()}
+    first = {place: 0 if job.kind == "predict" else model.first_scored for place, model in fitted.items()}
+    counts = Counter(origin for place in fitted for origin in own[place][first[place] :].tolist())
+    scored = job.plans[0][1].origins  # Those of the total.
+    origins = np.union1d([at for at, count in counts.items() if 2 * count >= len(own)], scored).astype(int)
+
+    shape = (len(origins), parts + len(hierarchy.sums), plan.horizon)
+    quantiles = np.full((*shape[:2], len(LEVELS), plan.horizon), 0.0 if plan.has_ranges else np.nan)
+    is_fitted = np.zeros((len(origins), parts), bool)
+    grid = _Grid(origins, origins >= scored[0], is_fitted, np.zeros(shape), quantiles, np.zeros(shape))
+    for place, model in fitted.items():
+        is_used = np.isin(own[place], origins) & hierarchy.is_open[own[place], place]
+        is_used[: first[place]] = False
+        cells = np.searchsorted(origins, own[place][is_used]), place
+        grid.is_fitted[cells] = True
+        grid.forecast[cells], grid.quantiles[cells] = model.forecast[is_used], model.quantiles[is_used]
+        grid.ceilings[cells] = model.ceilings[is_used]
+    for at, origin in enumerate(origins):
+        if len(opened := np.flatnonzero(hierarchy.is_open[origin])):
+            # Nothing from after the origin passes this line: no later row, and no part that had not opened.
+            history, matrix = hierarchy.values[: origin + 1, opened], hierarchy.matrix[:, opened]
+            _add_up(grid, at, opened, history, matrix, hierarchy.parts[0].frequency)
+    return grid
 
 
-def reconciled(models: list[ModelForecasts]) -> list[ModelForecasts]:
-    """A model that failed on the total has nothing to add up to, and stays as it is."""
-    networks: dict[tuple[str, int], list[int]] = defaultdict(list)
-    for place, model in enumerate(models):
-        networks[model.fit.entry.name, model.fit.repeat].append(place)
-    found = list(models)
-    for places in networks.values():
-        places.sort(key=lambda place: models[place].fit.dataset.series != TOTAL)
-        total, *parts = (models[place] for place in places)
-        if parts and total.fit.dataset.series == TOTAL:
-            for place, model in zip(places, _adding_up(total, parts), strict=True):
-                found[place] = model
-    return found
-
-
-def _adding_up(total: ModelForecasts, parts: list[ModelForecasts]) -> list[ModelForecasts]:
-    total, *parts = (
-        replace(each, forecast=each.forecast.copy(), quantiles=each.quantiles.copy(), mean=each.mean.copy())
-        for each in (total, *parts)
-    )
-    datasets = [part.fit.dataset for part in parts]
-    # The total alone cannot know of one part's closure, event or price.
-    is_informed = _share_inputs(datasets) and all(
-        each.calendar == total.fit.dataset.calendar for each in datasets
-    )
-    scores = paths.scores(paths.together(_errors(total, parts)), total.fit.seed)
-    opened = list(map(is_open, datasets))
-    for position in range(total.first_scored, len(total.origins)):
-        present = []
-        for column, part in enumerate(parts):
-            origin = total.origins[position] - len(total.fit.dataset) + len(part.fit.dataset)
-            for at in np.flatnonzero(part.origins == origin).tolist():
-                if not opened[column][origin]:
-                    part.forecast[at] = part.quantiles[at] = part.mean[at] = 0.0
-                present.append((part, at, scores[:, column]))
-        if present:
-            _settle(total, position, present, is_informed)
-    return [total, *parts]
-
-
-def _settle(
-    total: ModelForecasts, position: int, parts: list[tuple[ModelForecasts, int, Array]], is_informed: bool
+def _add_up(
+    grid: _Grid, at: int, opened: np.ndarray, history: Array, matrix: np.ndarray, frequency: Frequency
 ) -> None:
-    """Moves the forecasts from one origin until they agree."""
-    points = np.array([part.forecast[at] for part, at, _scores in parts])
-    summed, direct = points.sum(axis=0), total.forecast[position].copy()
-    # Parts that are closed or full cannot move.
-    shares = np.abs(points) * (points < np.array([part.ceilings[at] for part, at, _scores in parts]))
-    gap = is_informed * (direct - summed)
-    moves = shares / np.maximum(shares.sum(axis=0), 1e-300) * np.maximum(gap, -shares.sum(axis=0))
-    for (part, at, _scores), move in zip(parts, moves, strict=True):
-        _shift(part, at, np.minimum(move, np.maximum(part.ceilings[at] - part.forecast[at], 0)))
-    _shift(total, position, np.sum([part.forecast[at] for part, at, _scores in parts], axis=0) - direct)
-    if any(np.isnan(part.mean[at]).any() for part, at, _scores in parts):
-        return
-    steps = np.ones(len(direct))
-    drawn = [at_scores(part.quantiles[at], np.outer(own, steps)) for part, at, own in parts]
-    joint = paths.quantiles_of(np.sum(drawn, axis=0))
-    own = total.quantiles[position]
-    blend = joint if np.isnan(own).any() else joint + DIRECT_RANGE * (summed != 0) * (own - joint)
-    total.quantiles[position] = around(blend, total.forecast[position])
-    total.mean[position] = np.sum([part.mean[at] for part, at, _scores in parts], axis=0)
+    """Fills in one origin's sums, and its open parts that have no forecast. The rest stay at zero."""
+    points, quantiles, ceilings = grid.forecast[at], grid.quantiles[at], grid.ceilings[at]
+    new = opened[~grid.is_fitted[at, opened]]
+    quantiles[new], ceilings[new] = np.nan, np.inf
+    ranges = quantiles[opened]
+    has_range = ~np.isnan(ranges[:, 0, 0])
+    for column in np.flatnonzero(~has_range):
+        place = opened[column]
+        if place in new:
+            points[place] = last_season(history[:, column], frequency, points.shape[1])
+        ranges[column] = usual_range(history[:, column], frequency, points[place])
+    sums, matrix = len(points) - len(matrix) + np.flatnonzero(matrix.any(axis=1)), matrix[matrix.any(axis=1)]
+    points[sums], quantiles[sums] = reconcile(
+        matrix, points[opened], ranges, correlation_of(history, frequency)
+    )
+    quantiles[sums[~(matrix @ has_range)]] = np.nan
+    ceilings[sums] = [ceilings[opened[members]].sum(axis=0) for members in matrix]
 
 
-def _shift(model: ModelForecasts, at: int, move: Array) -> None:
-    floor = model.timeline.floor(model.origins[[at]])
-    top = np.maximum(model.ceilings[at], model.quantiles[at, -1])
-    model.forecast[at] += move
-    model.quantiles[at] = around(np.clip(model.quantiles[at] + move, floor, top), model.forecast[at])
-    model.mean[at] = mean_of(model.quantiles[at])
+def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list[ModelForecasts]:
+    template, planned = next(iter(fitted.values())), {dataset.series for dataset, _plan in job.plans}
+    scored, horizon = grid.is_scored, template.fit.plan.horizon
 
+    def of_grid(
+        dataset: Dataset, column: int, is_kept: np.ndarray, own: list[ModelForecasts]
+    ) -> ModelForecasts:
+        origins = grid.origins - hierarchy.late_by(dataset)
+        is_kept = is_kept & (origins >= 0)
+        plan = Plan(
+            horizon, (Block(tuple(origins[is_kept & scored].tolist())),), template.fit.plan.has_ranges
+        )
+        quantiles = grid.quantiles[is_kept, column]
+        weights = [
+            np.nan_to_num(np.ptp(each.quantiles[-1], axis=0).mean()) + 1e-9 for each in own or [template]
+        ]
+        return ModelForecasts(
+            replace(template.fit, dataset=dataset, plan=plan),
+            Timeline.of(dataset, plan),
+            origins[is_kept],
+            grid.forecast[is_kept, column],
+            grid.ceilings[is_kept, column],
+            quantiles,
+            mean_of(quantiles),
+            np.average([each.carry_over for each in own or [template]], axis=0, weights=weights),
+            in_sample[hierarchy.late_by(dataset) :, column],
+            _pieces(own, grid.forecast[-1, column]) if template.pieces else {},
+            None,
+        )
 
-def _errors(total: ModelForecasts, parts: list[ModelForecasts]) -> Array:
-    """(row, part) before the first origin: the fit's errors or, where it has none, the changes over a cycle."""
-    frequency, rows = total.fit.dataset.frequency, total.fit.plan.origins[0] + 1
-    errors = np.full((rows, len(parts)), np.nan)
-    for column, part in enumerate(parts):
-        if (own := rows - len(total.fit.dataset) + len(part.fit.dataset)) > 0:
-            actual, fitted = pd.Series(part.timeline.first_seen[:own]), part.in_sample[:own]
-            errors[-own:, column] = (
-                actual.diff(frequency.cycle) if np.isnan(fitted).all() else actual - fitted
+    in_sample = np.full((grid.origins[scored][0] + 1, len(hierarchy.parts)), np.nan)
+    for place, each in fitted.items():
+        rows = in_sample[hierarchy.late_by(each.fit.dataset) :, place]
+        rows[:] = each.in_sample[: len(rows)]
+    in_sample = np.hstack([in_sample, hierarchy.summed(in_sample)])
+
+    models = []
+    for row, (total, places) in enumerate(zip(hierarchy.sums, hierarchy.members.values(), strict=True)):
+        if total.series in planned:
+            own, is_kept = (
+                [fitted[at] for at in places if at in fitted],
+                grid.is_fitted[:, places].any(axis=1),
             )
-    return errors[-2 * frequency.memory :]
+            models.append(of_grid(total, len(hierarchy.parts) + row, scored | is_kept, own))
+    for place, part in enumerate(hierarchy.parts):
+        begun, model = scored & (grid.origins >= hierarchy.late_by(part)), fitted.get(place)
+        if model and grid.is_fitted[begun, place].all():
+            models.append(model)
+        elif model:
+            kept = {"timeline": model.timeline, "in_sample": model.in_sample, "refusal": model.refusal}
+            models.append(replace(of_grid(part, place, scored, [model]), **kept))  # type: ignore[arg-type]
+        elif part.series in planned:
+            models.append(of_grid(part, place, scored, []))
+    return models
+
+
+def _pieces(parts: list[ModelForecasts], forecast: Array) -> dict[str, Array]:
+    """The sums of the parts' pieces. What none of them explains is level."""
+    pieces: dict[str, Array] = defaultdict(lambda: np.zeros(len(forecast)))
+    for part in parts:
+        for name, values in part.explained().items():
+            pieces[name] += values
+    unexplained = forecast - sum(pieces.values())
+    pieces[LEVEL] += unexplained
+    return dict(pieces)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from forecast_cli.backtest.assemble import assemble
@@ -20,7 +21,7 @@ from forecast_cli.core import bounds
 from forecast_cli.core.distribution import LEVELS, Prediction
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.forecaster import Details, Fitted, Forecaster
-from forecast_cli.core.snapshot import Array, Panel, Snapshot
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Panel, Snapshot
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 
@@ -153,6 +154,20 @@ def _by_step(values: Array, snapshot: Snapshot, name: str) -> Array:
     return values
 
 
+def _unheard_inputs(dataset: Dataset, origin: int) -> set[str]:
+    """The calendar's inputs that only later notices bring. Even a column of zeros changes a model's random start."""
+    if dataset.calendar is None or not any(day.announced for day in dataset.calendar.own):
+        return set()
+    known_then = dataset.calendar.as_of(dataset.target.index[origin], dataset.frequency)
+    heard_through = known_then.heard_through or pd.Timestamp.max
+    heard = tuple(day for day in known_then.own if not day.announced or day.announced <= heard_through)
+    with_all, with_heard = (
+        each.inputs(each.columns(dataset.target.index[:1], dataset.frequency))
+        for each in (known_then, replace(known_then, own=heard))
+    )
+    return {CALENDAR_PREFIX + name for name in with_all.keys() - with_heard.keys()}
+
+
 class _Running:
     """A fit that is part of the way through its origins."""
 
@@ -161,6 +176,7 @@ class _Running:
         self.fitted: Fitted | None = None
         self.predictions: list[Prediction] = []
         self.ceilings: list[Array] = []
+        self.unheard = _unheard_inputs(fit.dataset, fit.block.origins[0])
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -230,4 +246,8 @@ class _Running:
 
     def _snapshot(self, back: int, panel: Panel | None) -> Snapshot:
         snapshot = self.dataset.as_of(len(self.dataset) - 1 - back, self.fit.plan.horizon)
+        if self.unheard:
+            kept = [at for at, name in enumerate(snapshot.known_names) if name not in self.unheard]
+            names = tuple(snapshot.known_names[at] for at in kept)
+            snapshot = replace(snapshot, known_names=names, known=snapshot.known[:, kept])
         return replace(snapshot, panel=panel) if panel else snapshot

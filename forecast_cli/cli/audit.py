@@ -47,7 +47,9 @@ def audit(config: Config, origins: int) -> None:
             problems.append(_("{model} could not be audited: {cause}", model=entry.name, cause=failure))
         else:
             result = _("passed")
-        table.add_row(console.plain(entry.name), str(len(own)), f"{worst.moved:.4g}", result)
+        table.add_row(
+            console.plain(entry.name), str(len({each.origin for each in own})), f"{worst.moved:.4g}", result
+        )
     console.out.print(table)
     if job.data.simulated:
         console.say(_("The data is simulated."))

@@ -18,6 +18,7 @@ from forecast_cli.data.checks.renames import other_name_warnings
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import lacking_runs, require_coverage, span_text
+from forecast_cli.data.rates import require_no_sum_of_rates
 from forecast_cli.data.read.raw import Raw, RawTable
 from forecast_cli.data.resampling import Clock, averaged
 from forecast_cli.data.spec import DatasetSpec, with_defaults
@@ -74,7 +75,7 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
                 raise
             rejected[table.series] = error
             continue
-        datasets.append(dataset)
+        datasets.append(replace(dataset, labels=table.labels, is_rate=table.is_rate))
         cells += dataset.target.size + dataset.search.size + dataset.known.size
         amount = _("{count:,} values", count=cells)
         limits.enforce(table.where, cells, 5 * limits.CELLS, amount, _("Use fewer series or keywords."))
@@ -91,6 +92,10 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
             raise cause
         raise InputError(message)
     work.changes.outside = [name for name, error in rejected.items() if isinstance(error, OutsideSpan)]
+    if checked:
+        require_no_sum_of_rates(
+            spec, [each.series or str(each.target.name) for each in datasets if each.is_rate]
+        )
     if spec.total and len(datasets) > 1:
         is_sum = _are_sums(datasets)
         work.changes.sums = [str(dataset.series) for dataset in compress(datasets, is_sum)]
@@ -112,7 +117,9 @@ def _are_sums(datasets: list[Dataset]) -> np.ndarray:
     values = np.zeros((max(own[-1] for own in numbers) - first + 1, len(names)))
     for at, dataset in enumerate(datasets):
         values[numbers[at] - first, at] = dataset.target.to_numpy()
-    return sums_among(values, names) | np.array(list(map(is_named_total, names)))
+    is_named = [any(map(is_named_total, [each.series, *each.labels.values()])) for each in datasets]
+    values[:, [bool(each.labels) and named for each, named in zip(datasets, is_named, strict=True)]] = 0
+    return sums_among(values, names) | np.array(is_named)
 
 
 def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:

@@ -26,9 +26,11 @@ def series_names(data: Data, spec: DatasetSpec) -> list[str]:
 
 
 def names_of(dataset: Dataset, spec: DatasetSpec) -> list[str]:
-    """Its label, and any that it had before. A lone series goes by its column, or by what `where` picks."""
+    """Its name and labels, and any that it had before. A lone series goes by its column, or by what `where` picks."""
     if dataset.series is not None:
-        return [dataset.series, *(old for old, new in spec.rename.items() if new == dataset.series)]
+        names = [dataset.series, *dataset.labels.values()]
+        names += [f"{column}: {label}" for column, label in dataset.labels.items()]
+        return [*names, *(old for old, new in spec.rename.items() if new in names)]
     return [str(dataset.target.name), *(labels[0] for labels in spec.where.values() if len(labels) == 1)]
 
 

@@ -37,6 +37,10 @@ class Dataset:
     bookings: Issued | None = None
     forecasts: Issued | None = None
     """Both hold every issue, early or late. `known` is the special case whose values never change."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """By column, where `series` names several columns of labels."""
+    is_rate: bool = False
+    """A rate is averaged where a count is summed."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -58,6 +62,19 @@ class Dataset:
         if self.calendar is None:
             return {}
         return self.calendar.columns(self.dates(rows), self.frequency)
+
+    def calendar_at(self, origin: int) -> Calendar | None:
+        """As it was known then."""
+        return self.calendar and self.calendar.as_of(self.target.index[origin], self.frequency)
+
+    def holidays_after(self, origins: np.ndarray, horizon: int) -> np.ndarray:
+        """(origin, step): whether the period was known, at that origin, to be a holiday."""
+        rows, calendar = origins[:, None] + np.arange(1, horizon + 1), self.calendar_at(origins[0])
+        if calendar is None:
+            return np.zeros(rows.shape, bool)
+        if calendar != self.calendar_at(origins[-1]):
+            return np.vstack([self.holidays_after(half, horizon) for half in np.array_split(origins, 2)])
+        return calendar.columns(self.dates(rows.max() + 1), self.frequency)["holiday"][rows] != ""
 
     def actual_at(self, origin: int) -> Array:
         """The target through `origin`, as it looked then: a gate that had just stopped might yet have come back."""
@@ -88,7 +105,7 @@ class Dataset:
         search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))
         search = _carried_forward(published(search, keywords, origin))
 
-        known_then = self.calendar and self.calendar.as_of(dates[origin], self.frequency)
+        known_then = self.calendar_at(origin)
         calendar = known_then.columns(dates, self.frequency) if known_then else {}
         inputs = known_then.inputs(calendar) if known_then else {}
         return Snapshot(

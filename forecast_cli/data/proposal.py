@@ -28,7 +28,7 @@ from forecast_cli.data.read.rows import Pick, selected
 from forecast_cli.data.read.searches import keywords_in
 from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.read.targets import series_in
+from forecast_cli.data.read.targets import label_columns, series_in
 from forecast_cli.data.resampling import Clock
 from forecast_cli.data.spec import DatasetSpec, FileOptions, with_defaults
 
@@ -74,7 +74,7 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     names = [] if spec.aggregate == "count" else names or list(picks)
 
     reasons = []
-    if names and spec.target is None and (spec.series is None or spec.series in list(table.columns)):
+    if names and spec.target is None and (spec.series is None or label_columns(table, spec)):
         target = min(names, key=_unlikeliness)
         keys = {"path": main, "target": target} | given
         if len(names) > 1:

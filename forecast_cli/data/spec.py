@@ -118,9 +118,11 @@ class DatasetSpec(FileOptions):
     target: str | None = None
     """The column to forecast. Needed only when several columns hold numbers."""
     series: str | Annotated[list[str], Field(min_length=1)] | None = None
-    """For many series: the column that labels them, a list of target columns, or `all` number columns."""
+    """For many series: the column or columns that label them, a list of target columns, or `all` number columns."""
     total: bool = False
-    """With `series`: adds the series `total`, which the forecasts of the others sum to."""
+    """With `series`: adds the series `total`, and a subtotal for each label that groups several series."""
+    rate: bool | None = None
+    """Whether the target is a rate, which is averaged and never summed. By default its heading tells."""
     search: Annotated[list[SearchSpec], OneOrMany] = Field([])
     """Search-index series. Only their past is ever visible."""
     known: Annotated[list[str], OneOrMany] = Field([])
@@ -177,8 +179,6 @@ class DatasetSpec(FileOptions):
     def _consistent(self) -> Self:
         if (self.path is None) == (self.name is None):
             raise ValueError(_("give either `path` (your file) or `name` (a public set)"))
-        if isinstance(self.series, list) and self.target is not None:
-            raise ValueError(_("a list under `series` names the targets; remove `target`"))
         for first, last in [(self.start, self.end), *self.exclude]:
             if first and last and typed_period(first).start_time > typed_period(last).end_time:
                 raise ValueError(

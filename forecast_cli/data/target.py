@@ -16,7 +16,7 @@ from forecast_cli.data.cumulative import steps_within_year
 from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.read.raw import RawTable
-from forecast_cli.data.resampling import Clock, summed
+from forecast_cli.data.resampling import Clock, averaged, summed
 from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
 
@@ -62,7 +62,10 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
     values, doubts = _own_periods(table, rows, own, spec)
     warnings = check_series(values, table, own, spec) if checked else []
     clock = own if frequency == table.frequency else Clock(frequency)
-    if clock != own or spec.aggregate == "count":
+    if clock != own and table.is_rate:
+        dated = values.set_axis(own.starts(values.index.to_numpy())).dropna().to_frame()
+        values, doubts = averaged(dated, own.frequency, clock).iloc[:, 0].dropna(), None
+    elif clock != own or spec.aggregate == "count":
         values, doubts = _summed(values, doubts, own, clock, table.parts.is_log, spec.aggregate == "count")
     else:
         values = values.dropna()

@@ -27,6 +27,11 @@ def is_named_total(name: object) -> bool:
     return bool(_NAMED.fullmatch(_folded(name)))
 
 
+def is_worded_total(name: object) -> bool:
+    """As `Line 1 total` is. `TotalEnergies gate` is too, so the values must settle it."""
+    return is_named_total(name) or bool(_WORDED.search(_folded(name)))
+
+
 def sums_among(values: Array, names: Sequence[str]) -> np.ndarray:
     """Marks each column that is the sum of all the others, or of some of them."""
     values = np.nan_to_num(values)

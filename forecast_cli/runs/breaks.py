@@ -74,29 +74,33 @@ class Totals:
         start, end = self.model.timeline.dates[self.model.rows[-1, steps[[0, -1]]]]
         return {"start": pd.Timestamp(start), "end": pd.Timestamp(end), "periods": len(steps)}
 
+    def _over_time(self, values: Array) -> Array:
+        """The sum along the last axis or, for a rate, the mean."""
+        return values.mean(axis=-1) if self.model.fit.dataset.is_rate else values.sum(axis=-1)
+
     def _sums(self, steps: np.ndarray, earlier: np.ndarray) -> Row:
-        expected = self.model.forecast[-1, steps].sum()
-        row: Row = {"forecast": expected}
+        expected = self.model.forecast[-1, steps]
+        row: Row = {"forecast": self._over_time(expected)}
         if self._paths is not None:
-            expected = self.model.mean[-1, steps].sum()
-            sums = self._paths[:, steps].sum(axis=1, keepdims=True)
-            quantiles = around(quantiles_of(sums), np.array([expected]))
+            expected = self.model.mean[-1, steps]
+            sums = self._over_time(self._paths[:, None, steps])
+            quantiles = around(quantiles_of(sums), self._over_time(expected[None]))
             for percent in RANGES:
                 lower, upper = range_of(quantiles, percent)
                 row |= {f"lower_{percent}": lower.item(), f"upper_{percent}": upper.item()}
-            row["mean"] = expected
+            row["mean"] = self._over_time(expected)
         if self.scenario is not None:
-            row["scenario"], row["scenario_mean"] = self.scenario[:, steps].sum(axis=1)
-        return row | self._against(expected / len(steps), earlier)
+            row["scenario"], row["scenario_mean"] = self._over_time(self.scenario[:, steps])
+        return row | self._against(expected.mean(), earlier)
 
     def _against(self, average: float, earlier: np.ndarray) -> Row:
         """`change` is per period, since a break's length differs between years."""
-        dataset, total = self.model.fit.dataset, np.nan
+        dataset, before = self.model.fit.dataset, np.array([np.nan])
         if len(earlier) and earlier[0] >= 0 and earlier[-1] < len(dataset):
             counted = as_counted(dataset.target.to_numpy(float), dataset.frequency)
-            total = np.where(dataset.target.index.isin(dataset.withheld), np.nan, counted)[earlier].sum()
+            before = np.where(dataset.target.index.isin(dataset.withheld), np.nan, counted)[earlier]
         return {
-            "last_year": total,
-            "last_year_periods": np.nan if np.isnan(total) else len(earlier),
-            "change": average * len(earlier) / total - 1 if total > 0 else np.nan,
+            "last_year": self._over_time(before),
+            "last_year_periods": np.nan if np.isnan(before).any() else len(earlier),
+            "change": average / before.mean() - 1 if before.sum() > 0 else np.nan,
         }

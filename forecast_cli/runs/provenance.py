@@ -14,6 +14,7 @@ from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.files import sha256
+from forecast_cli.core.names import TOTAL
 from forecast_cli.core.notices import notice
 from forecast_cli.core.options import type_name
 from forecast_cli.core.registry import SOURCES
@@ -93,6 +94,8 @@ def _data_record(job: Job) -> DataRecord:
         hashes=file_hashes(job.config, job.data),
         fingerprint=sha256("".join(dataset.fingerprint for dataset in datasets).encode()),
         series=[dataset.series for dataset in datasets if dataset.series is not None],
+        subtotals={name: parts for name, parts in job.sums.items() if name != TOTAL},
+        rates=[dataset.series or str(dataset.target.name) for dataset in datasets if dataset.is_rate],
         credit=job.data.credit,
     )
 
@@ -104,7 +107,7 @@ def _notes(job: Job) -> list[str]:
         notes += unscored_note(plan, dataset)
     if job.kind == "predict" and not job.config.intervals:
         notes.append(notice("no_range", "There is no range, because the config has `intervals: false`."))
-    notes += job.retirements()
+    notes += job.notes_on_left_out()
     used = {switch for entry in job.entries for switch in entry.look_ahead}
     if idle := [switch for switch in job.config.look_ahead if switch not in used]:
         notes.append(

@@ -41,9 +41,14 @@ class DataRecord(BaseModel):
     """Empty for a single series."""
     subtotals: dict[str, list[str]] = {}
     """The parts of each of a network's subtotals."""
-    is_rate: bool = False
-    """A rate is averaged over time, where a count is summed."""
+    rates: list[str] = []
+    """The series, or the lone target, that are averaged over time where a count is summed."""
     credit: str = ""
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether every series is."""
+        return len(self.rates) == max(len(self.series), 1)
 
 
 class TableRecord(BaseModel):

@@ -64,7 +64,9 @@ def review_tables(
         for name in dict.fromkeys(r.name for r in known)
         if name in scored
     ]
-    tables = _scores(rows if many else rows.drop(columns="series"), models)
+    records = [results.manifest.data for results in predictions.values() if results.manifest.data]
+    sums = {TOTAL, *(name for record in records for name in record.subtotals)}
+    tables = _scores(rows if many else rows.drop(columns="series"), models, sums)
     tables |= {
         "forecasts": rows.filter([*_ISSUED[:5], "actual", *_ISSUED[5:], "series"]),
         "recent": _recent(rows[rows["is_issued"]], frequency),
@@ -116,13 +118,13 @@ def _issued(results: Results, frequency: Frequency) -> pd.DataFrame:
     )
 
 
-def _scores(rows: pd.DataFrame, models: list[ModelRecord]) -> dict[str, pd.DataFrame]:
+def _scores(rows: pd.DataFrame, models: list[ModelRecord], sums: set[str]) -> dict[str, pd.DataFrame]:
     """As a backtest's, with `bias`: the mean of forecast less actual."""
-    has_total = "series" in rows and rows["series"].nunique() > 1 and (rows["series"] == TOTAL).any()
-    tables = score_tables({"issued": rows}, models, 1, has_total)
+    tables = score_tables({"issued": rows}, models, 1, sums)
     tables.pop("significance", None)  # Its test needs evenly spaced origins.
     rows = rows.assign(bias=rows["forecast"] - rows["actual"])
-    parts = rows[rows["series"] != TOTAL] if has_total else rows
+    is_part = ~rows["series"].isin(sums) if "series" in rows else np.zeros(0, bool)
+    parts = rows[is_part] if is_part.any() else rows
     each = pd.concat([rows, parts.assign(series=ALL_SERIES)]) if "series" in rows else rows
     by = ["series", "model"] if "series" in rows else ["model"]
     for name, source, keys in [("metrics", each, by), ("steps", parts, ["model", "step"])]:

@@ -81,7 +81,8 @@ class Scenario:
     content: bytes
     rows: list[OwnDay]
     parts: dict[str | None, _Part]
-    """By series, without a network's total."""
+    """By series, without a network's sums."""
+    sums: dict[str, list[str]]
 
     @classmethod
     def read(cls, path: Path, job: Job) -> Self:
@@ -93,12 +94,12 @@ class Scenario:
         rows = read_own_days(path, scenario=True, series=names, labelled_by=labelled_by)
         parts = {}
         for dataset, plan in job.plans:
-            if not (spec.total and dataset.series == TOTAL):
+            if dataset.series not in job.sums:
                 own = [None, *names_of(dataset, spec), *network]
                 days = coming_days(dataset, plan.horizon)
                 inside = [row for row in rows if row.series in own and row.covers(days).any()]
                 parts[dataset.series] = _Part(dataset, plan.horizon, inside, spec.total)
-        scenario = cls(path.name, path.read_bytes(), rows, parts)
+        scenario = cls(path.name, path.read_bytes(), rows, parts, job.sums)
         for row in rows:
             if (lacking := scenario._without_history(row)) and len(lacking) == len(scenario._under(row)):
                 raise InputError(
@@ -110,10 +111,6 @@ class Scenario:
                     )
                 )
         return scenario
-
-    @property
-    def _is_network(self) -> bool:
-        return any(part.in_network for part in self.parts.values())
 
     def _under(self, row: OwnDay) -> list[_Part]:
         return [part for part in self.parts.values() if row in part.rows]
@@ -183,15 +180,12 @@ class Scenario:
         )
 
     def values(
-        self, alone: list[ModelForecasts], models: list[ModelForecasts], refits: dict[str | None, Array]
+        self, models: list[ModelForecasts], refits: dict[str | None, Array]
     ) -> dict[str | None, Array]:
-        """Each series' forecast and mean under the scenario.
-
-        `models` are the baselines, and `alone` the same before a network's total moved them.
-        """
+        """Each series' forecast and mean under the scenario."""
         baseline = {model.fit.dataset.series: _point_and_mean(model) for model in models}
         found, most = {}, {}
-        for model in alone:
+        for model in models:
             if part := self.parts.get(series := model.fit.dataset.series):
                 values = baseline[series]
                 if series in refits:
@@ -199,20 +193,22 @@ class Scenario:
                         part.reach(), _moved(values, model.forecast[-1], refits[series]), values
                     )
                 found[series], most[series] = part.changed(values, model.ceilings[-1])
-        if not (self._is_network and found):
+        if not (self.sums and found):
             return baseline | found
         parts, first = np.array([*found.values()]), self.parts[next(iter(found))]
         for row in first.rows:
             if row.series == TOTAL and row.change is not None:
                 parts = _spread(parts, np.array([*most.values()]), row.change * first.shares(row))
-        is_same = (parts == np.array([baseline[series] for series in found])).all(axis=0)
-        total = np.where(is_same, baseline.get(TOTAL, np.nan), parts.sum(axis=0))
-        return dict(zip(found, parts, strict=True)) | {TOTAL: total}
+        found = dict(zip(found, parts, strict=True))
+        for name in self.sums.keys() & baseline.keys():
+            moves = (found[part] - baseline[part] for part in self.sums[name] if part in found)
+            found[name] = baseline[name] + sum(moves)
+        return found
 
-    def ignored(self, alone: list[ModelForecasts], refits: dict[str | None, Array]) -> list[str]:
+    def ignored(self, models: list[ModelForecasts], refits: dict[str | None, Array]) -> list[str]:
         """A warning for the rows that move none of the model's forecasts."""
         moves: dict[OwnDay, bool] = {}
-        for model in alone:
+        for model in models:
             if (series := model.fit.dataset.series) in refits:
                 differs, part = ~np.isclose(refits[series], model.forecast[-1]), self.parts[series]
                 for row in part.learnt:
@@ -222,7 +218,7 @@ class Scenario:
         return [
             _(
                 "{model} forecasts the same with and without {rows}. To assume an effect, give a `change`.",
-                model=alone[0].fit.entry.name,
+                model=models[0].fit.entry.name,
                 rows=listed(row_text(row) for row, has_effect in moves.items() if not has_effect),
             )
         ]

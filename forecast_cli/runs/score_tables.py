@@ -1,18 +1,21 @@
 """The score tables of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from forecast_cli.config.lineup import Entry
-from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
+from forecast_cli.core.names import ALL_SERIES, BASELINE
 from forecast_cli.runs.results import ModelRecord
 from forecast_cli.scoring.metrics import over_series, scores
 from forecast_cli.scoring.significance import significance
 
 
 def score_tables(
-    parts: dict[str, pd.DataFrame], entries: Sequence[Entry | ModelRecord], overlap: int, has_total: bool
+    parts: dict[str, pd.DataFrame],
+    entries: Sequence[Entry | ModelRecord],
+    overlap: int,
+    sums: Collection[str],
 ) -> dict[str, pd.DataFrame]:
     """`parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged."""
     judged = list(parts.values())[-1]
@@ -25,8 +28,8 @@ def score_tables(
         # Overall scores cover the series that every model finished, or they could not be ranked.
         models = judged.groupby("series")["model"].nunique()
         common = models.index[models == judged["model"].nunique()]
-        if has_total and len(common) > 1:
-            common = common.drop(TOTAL, errors="ignore")  # It would count every part twice.
+        if not common.isin(sums).all():
+            common = common[~common.isin(sums)]  # A network's sums would count their parts twice.
         judged = judged[judged["series"].isin(common)]
         overall = over_series(metrics[metrics["series"].isin(common)], ["model", "part"])
         metrics = pd.concat([overall.assign(series=ALL_SERIES), metrics], ignore_index=True)

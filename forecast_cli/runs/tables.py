@@ -15,7 +15,6 @@ from forecast_cli.backtest.units import Outcome
 from forecast_cli.config.dump import resolved
 from forecast_cli.core.files import sha256
 from forecast_cli.core.forecaster import sentences_in
-from forecast_cli.core.names import TOTAL
 from forecast_cli.core.notices import about, notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, listed
@@ -62,15 +61,15 @@ def tabulate(
 ) -> Results:
     """Also completes the manifest's failures, notes and timings. `refits` are the outcomes of the scenario's job."""
     fits = job.fits()
-    found = collect(fits, outcomes, joins_repeats=job.kind == "predict")
+    found = reconciled(job, collect(fits, outcomes, joins_repeats=job.kind == "predict"))
     manifest.failures += found.failures
+    manifest.notes += found.notes
     for fit in fits:
         key = f"fit:{fit.entry.name}"
         manifest.timings[key] = round(manifest.timings.get(key, 0) + outcomes[fit.key].seconds, 4)
 
     tables = _data_tables(job)
-    models = reconciled(found.models) if job.config.dataset.total else found.models
-    if models:
+    if models := found.models:
         forecasts = long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
         training = long_table(models, ModelForecasts.training_rows)
         parts = {"train": training, "test": forecasts}
@@ -78,9 +77,9 @@ def tabulate(
             parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
             what_if: dict[str | None, Array] = {}
             if scenario:
-                again = scenario.refits(job, refits or {}, found.models)
-                what_if = scenario.values(found.models, models, again)
-                manifest.warnings += [*scenario.warnings(), *scenario.ignored(found.models, again)]
+                again = scenario.refits(job, refits or {}, models)
+                what_if = scenario.values(models, again)
+                manifest.warnings += [*scenario.warnings(), *scenario.ignored(models, again)]
                 forecasts["scenario"] = np.concatenate([what_if[m.fit.dataset.series][0] for m in models])
             assumed_events = {row.name for row in scenario.rows} if scenario else set()
             manifest.warnings += unlearnt_events(job, assumed_events)
@@ -90,7 +89,7 @@ def tabulate(
             parts,
             job.entries,
             math.ceil(split.horizon / (split.step or split.horizon)),
-            job.config.dataset.total,
+            job.sums,
         )
         tables["forecasts"] = forecasts.filter(_FORECAST_COLUMNS)
         tables["fitted"] = training[training["repeat"] == 0].filter(
@@ -157,7 +156,7 @@ def _of_a_prediction(
     tables = {
         "totals": pd.DataFrame(totals),
         "breaks": pd.DataFrame(breaks),
-        "explain": explanation(models, job.config.dataset.total),
+        "explain": explanation(models),
     }
     return {name: table for name, table in tables.items() if table is not None and len(table)}
 
@@ -214,8 +213,7 @@ def _whose(rows: pd.DataFrame) -> str:
     models = listed(rows["model"].unique(), None)
     if "series" not in rows:
         return models
-    names = [_("total") if name == TOTAL else name for name in rows["series"].unique()]
-    return _("{model} on {series}", model=models, series=listed(names, 3))
+    return _("{model} on {series}", model=models, series=listed(rows["series"].unique(), 3))
 
 
 def _model_notes(notes: pd.DataFrame) -> list[str]:

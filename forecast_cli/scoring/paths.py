@@ -1,4 +1,4 @@
-"""Sample paths. Each step keeps its own quantiles, and errors carry over between steps and between series."""
+"""Sample paths. Each step keeps its own quantiles, and errors carry over between steps."""
 
 import numpy as np
 import pandas as pd
@@ -23,14 +23,6 @@ def carry_over(errors: Array) -> Array:
     weight = _PRIOR_PAIRS * (horizon - lags) / 2
     found = (sums + weight * 0.6 / np.sqrt(np.maximum(lags, 1))) / (counts + weight)
     return np.where(lags == 0, 1.0, np.clip(found, -1, 1))
-
-
-def together(errors: Array) -> Array:
-    """The correlation between series, from (row, series) errors with NaN where there is none."""
-    scores = _ranked(errors)
-    seen, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
-    found = (scores.T @ scores + _PRIOR_PAIRS * 0.5) / (seen.T @ seen + _PRIOR_PAIRS)
-    return np.where(np.eye(len(found)) > 0, 1.0, np.clip(found, -1, 1))
 
 
 def _ranked(errors: Array) -> Array:

@@ -18,12 +18,6 @@ def test_a_total_has_the_spread_that_the_errors_correlation_gives(persistence):
     np.testing.assert_allclose(paths.quantiles_of(drawn)[1:-1], STANDARD[1:-1], atol=0.02)
 
 
-def test_the_correlation_between_series_is_found_despite_gaps_and_units():
-    errors = np.random.default_rng(0).multivariate_normal([0, 0], [[1, -0.5], [-0.5, 1]], 3000) * [1, 1e6]
-    errors[:1000, 0] = np.nan
-    assert paths.together(errors)[0, 1] == pytest.approx(-0.5, abs=0.06)
-
-
 def test_the_mean_of_a_skewed_distribution():
     assert mean_of(np.exp(STANDARD))[0] == pytest.approx(np.exp(0.5), rel=0.02)
 

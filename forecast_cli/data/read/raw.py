@@ -18,6 +18,7 @@ from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.parts import Parts
+from forecast_cli.data.rates import says_rate
 from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.coarser import held_once_published, require_one_frequency
 from forecast_cli.data.read.formats import content_of, matching_files
@@ -53,6 +54,8 @@ class RawTable:
     """With many series: the one that it belongs to, or None for a table that they share."""
     where: str = ""
     parts: Parts = field(default_factory=Parts)
+    labels: dict[str, str] = field(default_factory=dict)
+    is_rate: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,8 +138,8 @@ class _Reader:
             table.column(name, "known")
             if any(pick.column == name for pick in taken):
                 raise InputError(_("known: {name} is the target, which is not known in advance.", name=name))
-        if targets.label is not None:
-            taken = [whole(table, taken[0].column), whole(table, targets.label)]
+        if targets.label_columns:
+            taken = [whole(table, name) for name in (taken[0].column, *targets.label_columns)]
         taken += [whole(table, name) for name in spec.known]
 
         beside: list[tuple[Wanted, bool]] = []
@@ -154,16 +157,21 @@ class _Reader:
                 frame, frequency, parts = target_of(table, name, pick, self.lone_dates)
                 if not parts.is_log:
                     require_one_frequency(frame[name], frequency, spec, table.where)
-                own = [] if targets.label is None else self._beside(table, beside, series, pick.records)
+                own = self._beside(table, beside, series, pick.records) if targets.label_columns else []
             except InputError as error:
                 if series is None:
                     raise
                 self.raw.rejected[series] = error
                 continue
             target = RawTable(frame, frequency, "target", False, series, table.where, parts)
-            self.raw.tables.extend([target, *own])
+            labels, cells = (
+                targets.labels.get(str(series), {}),
+                table.columns[pick.column].cells[pick.records],
+            )
+            is_rate = says_rate(spec, [name, *labels.values(), series or ""], cells, frame[name], frequency)
+            self.raw.tables.extend([replace(target, labels=labels, is_rate=is_rate), *own])
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
-        if targets.label is None:
+        if not targets.label_columns:
             self.raw.tables.extend(self._beside(table, beside, None, table.records))
         self.raw.tables.extend(_pieced_together(elsewhere, self.scaled))
         self._keep_ignored(table)

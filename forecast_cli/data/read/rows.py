@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
@@ -91,9 +92,10 @@ def _renamed(table: Table) -> Table:
     if not names:
         return table
     columns, unused = dict(table.columns), set(names) - set(table.columns)
-    series = getattr(table.options, "series", None)
+    series = as_list(getattr(table.options, "series", None) or [])
     for name, column in table.columns.items():
-        if (column.holds == "labels" or name == series) and (found := names.keys() & set(column.texts)):
+        is_code = name in series and (len(series) == 1 or getattr(table.options, "target", None))
+        if (column.holds == "labels" or is_code) and (found := names.keys() & set(column.texts)):
             unused -= found
             cells = each(column.cells, lambda cell: names.get(as_text(cell), as_text(cell)), object)
             columns[name] = Column(cells, column.position)
@@ -142,9 +144,13 @@ def dated(
     if not len(valued):
         raise InputError(_("{where}: {names} has no values.", where=table.where, names=listed(picks)))
     all_rows = table.dates[next(iter(picks.values())).records]
+    # On the day that a gate opens, the other series tell how long its period is.
+    is_new = getattr(options, "total", False) and not np.ptp(table.dates[valued])
+    judged = table.records if is_new else valued
     frequency, labels = period_labels(
-        table.dates[valued], lambda at: table.place(valued[at]), lone_dates, all_rows, options
+        table.dates[judged], lambda at: table.place(judged[at]), lone_dates, all_rows, options
     )
+    labels = labels[valued] if is_new else labels
     dates, first = np.unique(table.dates[valued], return_index=True)
     index, row_of_date = np.unique(labels[first], return_inverse=True)
     limits.enforce_shape(table.where, len(index), len(picks))

@@ -1,0 +1,111 @@
+"""Which series add up to which: a network's total and subtotals, as a summing matrix."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.names import TOTAL
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
+from forecast_cli.data.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """Series that end on one date, and their sums. Rows are those of the oldest part."""
+
+    parts: list[Dataset]
+
+    @cached_property
+    def members(self) -> dict[str, list[int]]:
+        """The parts of the total, and of each label that groups several, by the sum's name."""
+        taken = [str(part.series) for part in self.parts]
+        if TOTAL in taken:
+            raise InputError(
+                _("total: a series is already called `total`. Leave it out of `series`, or rename it.")
+            )
+        labelled = defaultdict(list)
+        for place, part in enumerate(self.parts):
+            for column, label in part.labels.items():
+                labelled[column, label].append(place)
+        groups = {key: places for key, places in labelled.items() if len(places) > 1}
+        uses = Counter([TOTAL, *taken, *(label for _column, label in groups)])
+        return {TOTAL: list(range(len(self.parts)))} | {
+            label if uses[label] == 1 else f"{column}: {label}": places
+            for (column, label), places in groups.items()
+        }
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """The summing matrix, (sum, part)."""
+        matrix = np.zeros((len(self.members), len(self.parts)), bool)
+        for row, places in zip(matrix, self.members.values(), strict=True):
+            row[places] = True
+        return matrix
+
+    @cached_property
+    def rows(self) -> int:
+        return max(map(len, self.parts))
+
+    def late_by(self, dataset: Dataset) -> int:
+        """The row at which a part or a sum begins."""
+        return self.rows - len(dataset)
+
+    @cached_property
+    def values(self) -> Array:
+        """(row, part), as each was first published."""
+        return np.column_stack(
+            [np.append(np.full(self.late_by(part), np.nan), part.first_seen) for part in self.parts]
+        )
+
+    @cached_property
+    def is_open(self) -> np.ndarray:
+        """(row, part), judged from the past: from its first value until it is silent for longer than a short gap."""
+        is_seen = ~np.isnan(self.values)
+        for place, part in enumerate(self.parts):
+            is_seen[self.late_by(part) :, place] |= part.target.index.isin(part.withheld)
+        rows = np.arange(self.rows)[:, None]
+        last_seen = np.maximum.accumulate(np.where(is_seen, rows, -np.inf))
+        return rows - last_seen <= self.parts[0].frequency.short_gap
+
+    def summed(self, table: Array) -> Array:
+        """(row, sum) from (row, part). A sum has a gap where an open part has one, and where none is open."""
+        is_open = self.is_open[: len(table)].T
+        counted = np.where(is_open, table.T, 0.0)
+        # One part after another, so that a part that is not open changes not even the rounding.
+        sums = [
+            np.where(is_open[own].any(axis=0), sum(counted[own]), np.nan) for own in self.members.values()
+        ]
+        return np.column_stack(sums)
+
+    @cached_property
+    def sums(self) -> list[Dataset]:
+        """The total and the subtotals, to be scored and shown. No model is fitted to them."""
+        found = []
+        for (name, places), values in zip(self.members.items(), self.summed(self.values).T, strict=True):
+            parts = [self.parts[place] for place in places]
+            oldest = max(parts, key=len)
+            target = pd.Series(values[-len(oldest) :], oldest.target.index, name=oldest.target.name)
+            calendar = oldest.calendar
+            if calendar:
+                shared = set(calendar.own).intersection(
+                    *(part.calendar.own for part in parts if part.calendar)
+                )
+                own = tuple(day for day in calendar.own if day in shared)
+                calendar = replace(calendar, own=own, series=(name,))
+            none = pd.DataFrame(index=target.index)
+            found.append(
+                Dataset(oldest.frequency, target, none, none, {}, calendar, name, withheld=oldest.withheld)
+            )
+        return found
+
+    def sums_of(self, parts: list[Dataset]) -> list[Dataset]:
+        """The sums that hold any of these parts."""
+        wanted = set(parts)
+        is_held = self.matrix @ np.array([part in wanted for part in self.parts])
+        return list(compress(self.sums, is_held))
