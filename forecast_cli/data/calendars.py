@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendar.own_days import require_whole_periods
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.spec import DatasetSpec
 
@@ -12,6 +13,7 @@ def with_calendars(data: Data, spec: DatasetSpec) -> Data:
     calendar = Calendar.from_sources(spec.holidays, series_names(data, spec), labelled_by)
     if calendar is None:
         return data
+    require_whole_periods(calendar.own, data.datasets[0].frequency)
     datasets = [replace(each, calendar=calendar.for_series(*names_of(each, spec))) for each in data.datasets]
     first = min(each.target.index[0].year for each in datasets)
     last = max(each.target.index[-1].year for each in datasets)

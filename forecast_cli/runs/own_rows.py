@@ -30,7 +30,7 @@ def covered_shares(row: OwnDay, dataset: Dataset, horizon: int) -> Array:
     """Of each coming period. A change with one date is for the whole week, month or year that holds it."""
     starts = dataset.frequency.starts(dataset.dates(len(dataset) + horizon)[-horizon:])
     if dataset.frequency.by_day:
-        return row.covers(starts).astype(float)
+        return row.holds_at(starts).astype(float)
     days = coming_days(dataset, horizon)
     periods = starts.searchsorted(days, side="right") - 1
     shares = np.bincount(periods, row.covers(days)) / np.bincount(periods)

@@ -21,7 +21,7 @@ from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.calendar.days import OwnDay
-from forecast_cli.data.calendar.own_days import read_own_days
+from forecast_cli.data.calendar.own_days import read_own_days, require_whole_periods
 from forecast_cli.data.calendars import names_of, series_names
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.own_rows import coming_days, covered_shares, has_history, row_text
@@ -92,6 +92,7 @@ class Scenario:
         names = [*series_names(job.data, spec), *network]
         labelled_by = spec.series if isinstance(spec.series, str) else next(iter(spec.where), None)
         rows = read_own_days(path, scenario=True, series=names, labelled_by=labelled_by)
+        require_whole_periods(rows, job.data.datasets[0].frequency)
         parts = {}
         for dataset, plan in job.plans:
             if dataset.series not in job.sums:

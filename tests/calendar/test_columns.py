@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from forecast_cli.data.calendar import china
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.spec import DatasetSpec
 from tests.calendar.tables import columns, days_with
@@ -228,10 +229,27 @@ def test_taiwan_has_no_more_make_up_workdays_to_wait_for():
 
 
 def test_a_year_with_no_published_schedule_is_reported_until_the_user_supplies_it(tmp_path):
-    years = columns(["CN"], "2024-01-01", "2060-12-31")
-    last = years.index[years["makeup_workday"] > 0][-1].year
+    last = max(filter(china.is_published, range(2024, 2060)))
     published, coming = (pd.DatetimeIndex([f"{year}-10-01"]) for year in (last, last + 1))
     assert Calendar(("CN",)).unpublished(published) == Calendar(("US",)).unpublished(coming) == []
     assert f"The {last + 1} holiday schedule for CN" in Calendar(("CN",)).unpublished(coming)[0]
     (tmp_path / "own.csv").write_text(f"date,name,kind\n{last + 1}-10-09,,workday\n")
     assert Calendar.from_sources(["CN", str(tmp_path / "own.csv")]).unpublished(coming) == []
+    supplied = columns(["CN", tmp_path / "own.csv"], f"{last + 1}-01-01", f"{last + 1}-09-30")
+    assert not supplied["makeup_workday"].any()
+
+
+@pytest.mark.parametrize("year", [2025, 2026, 2027])
+def test_chinas_standing_rule_gives_the_published_schedules(year):
+    days = columns(["CN"], f"{year}-01-01", f"{year}-12-31")
+    off, workdays = china.by_standing_rule(year)
+    assert sorted(workdays) == list(days.index[days["makeup_workday"] > 0].date)
+    assert sorted(off) == list(days.index[days["holiday_break"] > 0].date)
+
+
+def test_an_unpublished_year_has_the_breaks_of_the_standing_rule():
+    days = columns(["CN"], "2028-01-01", "2059-12-31")
+    assert list(days.loc[["2028-01-26", "2028-05-01", "2028-10-01"], "break_length"]) == [8, 5, 8]
+    lengths = days.groupby([days.index.year, "holiday"])["break_length"].max().unstack()
+    assert [set(lengths[name]) for name in ("春节", "劳动节", "国庆节")] == [{8, 9}, {5}, {7, 8}]
+    assert "are assumed" in Calendar(("CN",)).unpublished(days.index[-1:])[0]

@@ -199,3 +199,41 @@ def test_a_calendar_takes_only_its_own_series_rows_from_a_scenario(saved):
     )
     north, south = (Calendar(("CN",)).for_series(name).with_days(days) for name in ("North", "South"))
     assert ([day.date.day for day in south.own], len(north.own)) == ([6], 2)
+
+
+@pytest.mark.parametrize(
+    ("span", "hours"),
+    [
+        ("2024-03-29 14:00,2024-03-29 16:00", [14, 15]),
+        ("2024/3/29 14:00,16:00", [14, 15]),
+        ("2024-03-29 14:00,15:59", [14, 15]),
+        ("2024-03-29 22:00,24:00", [22, 23]),
+        ("2024-03-29 22:00,2024-03-30 01:00", [22, 23, 0]),
+        ("2024-03-29 22:00,2024-03-29", [22, 23]),
+        ("2024-03-29 00:00,2024-03-29 23:59", list(range(24))),
+        ("2024-03-29 00:00:00,2024-03-29 00:00:00", list(range(24))),
+    ],
+)
+def test_a_closure_may_take_some_hours(saved, span, hours):
+    table = columns([saved("date,end,kind", f"{span},closed")], "2024-03-28", "2024-04-01", "hourly")
+    assert list(table.index[table["closed"] > 0].hour) == hours
+
+
+@pytest.mark.parametrize(
+    ("row", "frequency", "cause"),
+    [
+        ("2024-03-29 14:00,16:00,closed", "daily", "the data is daily"),
+        ("2024-03-29 14:30,16:00,closed", "hourly", "the data is hourly"),
+        ("2024-03-29 14:00,,closed", "hourly", "under `end`"),
+        ("2024-03-29 14:00,02:00,closed", "hourly", "not after it starts"),
+        ("2024-03-29 14:00,18:00,holiday", "hourly", "Remove the times"),
+    ],
+)
+def test_hours_that_cannot_be_kept_are_refused(saved, tmp_path, row, frequency, cause):
+    pd.Series(5, pd.date_range("2024-03-01", periods=240, freq="h"), name="n").to_csv(tmp_path / "n.csv")
+    with pytest.raises(InputError, match=cause):
+        load(
+            DatasetSpec(
+                path=tmp_path / "n.csv", frequency=frequency, holidays=[str(saved("date,end,kind", row))]
+            )
+        )

@@ -106,3 +106,19 @@ def test_in_months_one_date_stands_for_its_month_and_a_span_for_its_days():
         {"dataset": {"target": "visitors"}, "model": "naive"}, months, horizon=4, scenario=rows
     )
     assert list(found.forecasts.eval("scenario / forecast")) == pytest.approx([1.2, 1, 1, 1.1])
+
+
+def test_a_closure_and_a_change_keep_to_their_hours(tmp_path):
+    times = pd.date_range("2024-03-01", "2024-03-28 23:00", freq="h")
+    usual = 500 + 20 * times.hour.to_numpy()
+    table = pd.DataFrame({"time": times, "visitors": np.random.default_rng(0).poisson(usual)})
+    table.loc[table["time"].between("2024-03-22 00:00", "2024-03-22 09:00"), "visitors"] = 0
+    (tmp_path / "own.csv").write_text(
+        "date,end,kind\n2024-03-22 00:00,10:00,closed\n2024-03-29 14:00,16:00,closed\n"
+    )
+    dataset = {"target": "visitors", "holidays": str(tmp_path / "own.csv")}
+    text = "date,end,change\n2024-03-29 18:00,2024-03-29 21:00,+50%\n"
+    rows = predicted(tmp_path, text, table, dataset, "calendar", horizon=24).forecasts
+    expected = np.where(np.isin(range(24), [14, 15]), 0, usual[:24])
+    assert list(rows["forecast"]) == pytest.approx(expected, rel=0.1)
+    assert list(rows["scenario"]) == pytest.approx(rows["forecast"] * np.repeat([1, 1.5, 1], [18, 3, 3]))

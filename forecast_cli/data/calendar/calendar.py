@@ -102,6 +102,8 @@ class Calendar:
         starts = rows(frequency.starts(dates))
         if frequency.by_day:
             columns = {key: values[starts] for key, values in days.items()}
+            if any(entry.hours and entry.kind == "closed" for entry in self.own):
+                columns |= self._closures(frequency.starts(dates))
             for values in columns.values():
                 values.flags.writeable = False  # A snapshot then need not copy them again.
             return columns
@@ -114,6 +116,13 @@ class Calendar:
         first = named[np.searchsorted(named, starts)]
         labels = np.where(first < stops, days["holiday"][first], "")
         return counts | {"days": (stops - starts).astype(float), "holiday": labels}
+
+    def _closures(self, times: pd.DatetimeIndex) -> Columns:
+        names = np.full(len(times), "", dtype=object)
+        for entry in self.own:
+            if entry.kind == "closed" and not self._is_unheard(entry.announced):
+                names[entry.holds_at(times)] = entry.name
+        return {"closed_name": names, "closed": (names != "").astype(float)}
 
     def inputs(self, columns: Columns) -> Columns:
         """The columns that a general model can use as they are."""

@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.notices import notice
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.calendar.days import OwnDay
+from forecast_cli.data.calendar.days import OwnDay, assumed_years, unsupplied
 from forecast_cli.data.calendar.names import USUAL_YEARS
 from forecast_cli.data.calendar.official import about, has_school_vacations, schedule, school_vacations
 
@@ -21,7 +22,7 @@ _GAVE_UP_SWAPS = {"TW"}
 def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iterator[str]:
     country = about(place)
     whole = WHOLE_YEARS.get(country.country, range(country.start_year, country.end_year + 1))
-    if lacking := _unsupplied([year for year in years if year not in whole], own, "holiday"):
+    if lacking := unsupplied([year for year in years if year not in whole], own, "holiday"):
         yield _(
             "The installed `holidays` package lacks the holidays of {place} for {years}, so those count as "
             "ordinary days. Upgrade that package, or list them in your own calendar file under `holidays:`.",
@@ -33,7 +34,7 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
         # A list that starts or stops within a year has nothing in one of its halves.
         halves = {(day.year, day.month > 6) for day in days if 1 < day.month < 12}
         partial = [year for year in years if not {(year, False), (year, True)} <= halves]
-        if lacking := _unsupplied(partial, own, "school"):
+        if lacking := unsupplied(partial, own, "school"):
             yield _(
                 "The installed `holidays` package lacks school vacations of {place} for {years}, so those count "
                 "as term time. List them in your own calendar file under `holidays:`, with the kind `school`.",
@@ -43,8 +44,18 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
 
 
 def unpublished_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iterator[str]:
-    last = _last_schedule(place)
-    for year in _unsupplied([year for year in years if last and year > last], own, "workday"):
+    last, assumed = _last_schedule(place), assumed_years(place, own, years)
+    if assumed:
+        yield notice(
+            "assumed_schedule",
+            "The {years} holiday schedule for {place} is not published in the installed `holidays` package, so "
+            "its breaks and make-up workdays are assumed, by the State Council's standing rule. Once it is out, "
+            "upgrade that package, or add your own calendar file to `holidays:`.",
+            years=_spans(assumed),
+            place=place,
+        )
+        return
+    for year in unsupplied([year for year in years if last and year > last], own, "workday"):
         yield _(
             "The {year} holiday schedule for {place} is not published in the installed "
             "`holidays` package, so its breaks are incomplete and its make-up workdays "
@@ -62,13 +73,6 @@ def _last_schedule(place: str) -> int | None:
     years = sorted(set(known.days[known.weekend & ~known.off].year))
     habitual = len(years) >= 4 and years[-1] - years[-4] < 6 and years[-1] >= USUAL_YEARS[-2]
     return years[-1] if habitual and about(place).country not in _GAVE_UP_SWAPS else None
-
-
-def _unsupplied(years: list[int], own: tuple[OwnDay, ...], kind: str) -> list[int]:
-    """Less the years for which the user has listed such days."""
-    supplied = {day.date.year for day in own if day.kind == kind}
-    first = min((day.date.year for day in own if day.kind == kind and day.repeats), default=np.inf)
-    return [year for year in years if year not in supplied and year < first]
 
 
 def _spans(years: list[int]) -> str:

@@ -1,5 +1,6 @@
 """One place's working calendar, day by day."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -7,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.stretches import stretches
+from forecast_cli.data.calendar import china
 from forecast_cli.data.calendar.names import day_names, habits
 from forecast_cli.data.calendar.notices import Notice
-from forecast_cli.data.calendar.official import schedule
+from forecast_cli.data.calendar.official import about, schedule
 from forecast_cli.data.calendar.repeats import occurrences
 
 NEAR_A_BREAK = 14
 """Distances to a break are counted up to this many days."""
+WHOLE_DAY = pd.Timedelta(0), pd.Timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,26 @@ class OwnDay:
     """In a scenario: the user's assumption, as a fraction."""
     value: float | None = None
     """Likewise, as the total of its days."""
+    hours: tuple[pd.Timedelta, pd.Timedelta] | None = None
+    """When it starts on its first day and stops on its last, unless it takes whole days."""
 
     def covers(self, dates: pd.DatetimeIndex) -> np.ndarray:
-        """Which of these sorted days, or times of day, it falls on."""
+        """Which of these sorted days, or times of day, it falls on for any part of the day."""
+        return self._between(dates, *WHOLE_DAY)
+
+    def holds_at(self, times: pd.DatetimeIndex) -> np.ndarray:
+        """Which of these sorted instants lie within it."""
+        return self._between(times, *(self.hours or WHOLE_DAY))
+
+    def _between(self, dates: pd.DatetimeIndex, since: pd.Timedelta, until: pd.Timedelta) -> np.ndarray:
         first = self.date.date()
         starts = np.array(
             occurrences(first, self.repeats, dates[-1].year) if self.repeats else [first], "M8[D]"
         )
-        length = ((self.end or self.date) - self.date).days + 1
+        until += (self.end or self.date) - self.date
+        spans = np.column_stack([starts + since.to_numpy(), starts + until.to_numpy()])
         covered = np.zeros(len(dates), bool)
-        for start, stop in np.searchsorted(dates.to_numpy(), np.column_stack([starts, starts + length])):
+        for start, stop in np.searchsorted(dates.to_numpy(), spans):
             covered[start:stop] = True
         return covered
 
@@ -52,6 +65,23 @@ class OwnDay:
     def precedence(self) -> tuple[bool, bool, pd.Timestamp]:
         """One series' row overrules a general one, a single date a rule, and a later notice an earlier."""
         return self.series is not None, self.repeats is None, self.announced or pd.Timestamp.min
+
+
+def unsupplied(years: Iterable[int], own: tuple[OwnDay, ...], kind: str) -> list[int]:
+    """Less the years for which the user has listed such days."""
+    supplied = {day.date.year for day in own if day.kind == kind}
+    first = min((day.date.year for day in own if day.kind == kind and day.repeats), default=np.inf)
+    return [year for year in years if year not in supplied and year < first]
+
+
+def assumed_years(place: str | None, own: tuple[OwnDay, ...], years: Iterable[int]) -> list[int]:
+    """Those in which China's standing rule takes the place of a schedule."""
+    if place is None or about(place).country != "CN":
+        return []
+    known = range(china.FIRST_YEAR, about(place).end_year + 1)
+    return [
+        year for year in unsupplied(years, own, "workday") if year in known and not china.is_published(year)
+    ]
 
 
 @lru_cache(maxsize=32)
@@ -68,6 +98,13 @@ def working_days(
         for day in (*notice.were_workdays, *notice.were_weekend):
             if day in days:
                 off[days.get_loc(day)], named[days.get_loc(day)] = day in notice.were_weekend, []
+    for year in assumed_years(place, own, years):
+        breaks_off, workdays = china.by_standing_rule(year)
+        row_of = {day: (day - days[0].date()).days for day in (*breaks_off, *workdays)}
+        for day, holiday in breaks_off.items():
+            if row_of[day] >= 0 and not off[row_of[day]]:
+                off[row_of[day]], named[row_of[day]] = True, named[row_of[holiday]][:1]
+        off[[row_of[day] for day in workdays if row_of[day] >= 0]] = False
     for entry in own:
         for row in np.flatnonzero(entry.covers(days)).tolist():
             off[row] = entry.kind == "holiday"

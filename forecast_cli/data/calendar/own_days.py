@@ -1,6 +1,7 @@
 """The user's own calendar: a table of holidays, workdays, closures, events and school vacations."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
@@ -8,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.periods import typed_period
+from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.changes import read_assumption
-from forecast_cli.data.calendar.days import OwnDay
+from forecast_cli.data.calendar.days import WHOLE_DAY, OwnDay
 from forecast_cli.data.read.cells import folded, nearest_names
 from forecast_cli.data.read.records import parse_dates, read_records
 
@@ -42,6 +43,7 @@ _REPEATS = {
     "lunar": ("农历",),
 }
 _DATES = ("date", "end", "announced")
+_TIME_ALONE = r"^(\d{1,2}):(\d\d)(?::00)?$"
 _LUNAR_YEARS = range(1901, 2099)
 
 
@@ -50,19 +52,25 @@ def read_own_days(
 ) -> list[OwnDay]:
     """A row may name any of `series`, if those are given, also under the data's own heading `labelled_by`."""
     table = _table(path, scenario, labelled_by)
+    times = table["end"].map(folded).str.extract(_TIME_ALONE).dropna().astype(int)
     # Together, so that one column can settle whether the day or the month comes first in another.
     cells = table[list(_DATES)].unstack()
-    cells = cells[cells != ""]
-    dates = dict(zip(cells.index, parse_dates(cells.droplevel(0), str(path)).normalize(), strict=True))
+    cells = cells[(cells != "") & ~cells.index.isin([("end", row) for row in times.index])]
+    dates = dict(zip(cells.index, parse_dates(cells.droplevel(0), str(path)), strict=True))
 
     days: list[OwnDay] = []
     working: dict[object, str] = {}
     for row, typed in table.to_dict("index").items():
-        read = {key: dates.get((key, row)) for key in _DATES}
+        exact = {key: dates.get((key, row)) for key in _DATES}
+        if row in times.index and exact["date"]:
+            hours, minutes = times.loc[row]
+            exact["end"] = exact["date"].normalize() + pd.Timedelta(hours=hours, minutes=minutes)
+        read = {key: instant and instant.normalize() for key, instant in exact.items()}
         for key, source in (("end", "end" if typed["end"] else "date"), ("announced", "announced")):
             read[key] = read[source] and _last_day(typed[source], read[source])
         try:
             day = _day(typed | read, path, row, scenario)
+            day = _with_hours(day, exact["date"], exact["end"], ":" in folded(typed["end"]))
             _check_series(day, series)
             _check_working(day, working)
         except ValueError as error:
@@ -156,6 +164,46 @@ def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
     # 寒假 and 暑假 are names as well as kinds.
     name = cells["name"] or (cells["kind"] if kind == "school" else kind)
     return OwnDay(date, name, kind, end, repeats, cells["series"] or None, cells["announced"], change, value)
+
+
+def _with_hours(day: OwnDay, start: pd.Timestamp, stop: pd.Timestamp | None, has_end_time: bool) -> OwnDay:
+    """A closure or an assumption may take part of a day. An event's effect is learnt for its whole days."""
+    assert day.end is not None
+    since, until, last = start - day.date, WHOLE_DAY[1], day.end
+    if stop is not None and (stop > stop.normalize() or (since and has_end_time)):
+        stop = stop.ceil("h") if stop.minute == 59 else stop
+        if stop <= start:
+            raise ValueError(_("it ends at {end:%H:%M}, and not after it starts.", end=stop))
+        last = (stop - pd.Timedelta(seconds=1)).normalize()
+        until = stop - last
+    is_learnt_event = day.kind == "event" and day.change is None and day.value is None
+    if (since, until) == WHOLE_DAY or is_learnt_event:
+        return replace(day, end=last)
+    if day.kind not in ("closed", "event"):
+        raise ValueError(_("only a closure or a change can take part of a day. Remove the times."))
+    if stop is None:
+        raise ValueError(
+            _("it starts at {date:%H:%M}, so give the time at which it stops under `end`.", date=start)
+        )
+    return replace(day, end=last, hours=(since, until))
+
+
+def require_whole_periods(rows: Iterable[OwnDay], frequency: Frequency) -> None:
+    """The data cannot tell how much of a period's flow falls in a part of it."""
+    for row in rows:
+        times = pd.DatetimeIndex([row.date + time for time in row.hours or ()])
+        if row.hours and not (frequency.within_day and times.equals(times.floor(frequency.offset(row.date)))):
+            raise InputError(
+                _(
+                    "{name} on {date:%Y-%m-%d} runs from {start:%H:%M} to {end:%H:%M}, but the data is {frequency}. "
+                    "Give times at which its periods start, or dates alone for whole days.",
+                    name=row.name,
+                    date=row.date,
+                    start=times[0],
+                    end=times[1],
+                    frequency=frequency.adjective,
+                )
+            )
 
 
 def _choice(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
