@@ -32,6 +32,9 @@ def check(config: Config, export: Path | None) -> None:
         write_csv(_as_table(data.datasets, config), export)
 
     console.say(_("Files: {names}.", names=listed(data.hashes, 20)))
+    _say_some(
+        [_("Layout of {where}: {layout}", where=w, layout=layout) for w, layout in raw.layouts.items()], 20
+    )
     for where, ignored in raw.ignored.items():
         console.say(_("Ignored in {where}:", where=where))
         _say_some([f"  {line}" for line in ignored], 20)

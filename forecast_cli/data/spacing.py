@@ -47,6 +47,13 @@ def _minutes(distinct: np.ndarray) -> Frequency | None:
     return None
 
 
+def _hours_apart(dates: np.ndarray) -> float:
+    """The step of rows that evenly divide a day, or its opening hours, into periods of over an hour; else 0."""
+    steps = np.diff(np.unique(dates)) / np.timedelta64(1, "h")
+    step = float(np.quantile(steps, 0.5, method="lower"))
+    return step if 1 < step <= 12 and np.mean(steps == step) > 0.6 and np.mean(steps < step) < 0.05 else 0
+
+
 def _combined_by(distinct: np.ndarray, asked: Frequency | None) -> Frequency:
     """`aggregate` makes hours of times of day, unless `frequency` asks for less and the rows have it."""
     on_the_hour = (distinct == distinct.astype("datetime64[h]")).all()
@@ -105,6 +112,16 @@ def period_labels(
             ),
             ["date_format"],
             step=step,
+        )
+    if getattr(options, "frequency", frequency) is None and (hours := _hours_apart(all_rows)):
+        raise fault(
+            distinct[0],
+            N_(
+                "{place}: the rows are {hours:g} hours apart, and a series goes by hours or by days. Set "
+                "`frequency: daily` to add them up, or `frequency: hourly` if nobody comes in between."
+            ),
+            ["frequency"],
+            hours=hours,
         )
     if frequency.within_day and options.aggregate:
         frequency = _combined_by(distinct, getattr(options, "frequency", None))

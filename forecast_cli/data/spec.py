@@ -12,6 +12,7 @@ from forecast_cli.core.options import ConfigPath, DateText, OneOrMany, Options, 
 from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.catalog import CATALOG
+from forecast_cli.data.layout_spec import LayoutSpec
 from forecast_cli.data.places import HolidaySource
 
 Terminal = Literal["total", "pc", "mobile"]
@@ -28,6 +29,8 @@ class FileOptions(Options):
     """The date column. Needed only when several columns hold dates."""
     sheet: str | Annotated[list[str], Field(min_length=1)] | None = None
     """The sheet of a workbook, if several hold a table. `all`, or a list, joins those that continue one another."""
+    layout: Annotated[list[LayoutSpec], OneOrMany] = Field([])
+    """Points at the numbers and their headings, in the form that `check` prints. A list gives several blocks."""
     encoding: str | None = None
     """Of a text file that is not UTF-8, UTF-16 or GBK, such as big5 or cp1252."""
     date_format: str | None = None

@@ -59,12 +59,12 @@ def test_values_without_a_date_are_never_dropped_silently(write, refusal, blank)
     assert f"row {blank[0] + 2}: the row has values but no date" in refusal(write([["date", "n"], *rows]))
 
 
-def test_a_repeated_header_is_ignored_unless_its_columns_differ(write, read, refusal):
+def test_a_repeated_header_names_the_columns_below_it(write, read):
     first, second = dated([1, 2], [8, 8]), dated([3, 4], [9, 9], start="2024-01-03")
     same = write([["date", "a", "b"], *first, ["date", "a", "b"], *second])
     assert list(read(same, target="a").target) == [1, 2, 3, 4]
     swapped = write([["date", "a", "b"], *first, ["date", "b", "a"], *second])
-    assert "row 4: a second header" in refusal(swapped, target="a")
+    assert list(read(swapped, target="a").target) == [1, 2, 9, 9]
 
 
 def test_metadata_under_the_header_is_not_the_header(write, read):

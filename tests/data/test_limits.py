@@ -50,7 +50,7 @@ def test_too_many_periods_are_refused(write, refusal):
         ("t.xlsx", b"PK\x03\x04 cut short", "cannot be read as a workbook"),
         ("t.xls", b"\xd0\xcf\x11\xe0 cut short", "cannot be read as a workbook"),
         ("t.json", b"[" * 100_000, "nested too deeply"),
-        ("t.json", b'{"a": [{"n": 1}], "b": [{"n": 1}]}', "several tables, under a, b"),
+        ("t.json", b'{"a": [{"n": 1}], "b": [{"n": 1}]}', "t.json, a: found no column of dates"),
         ("t.csv", bytes(range(256)), "t.csv"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import nearest
+from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _, listed
 
 Cell = str | float
+UNSAVED = "=…"
+"""Stands for a formula whose value was never worked out."""
 
 
 @dataclass(frozen=True)
@@ -77,5 +79,7 @@ def nearest_names(name: str, names: Iterable[str]) -> str:
     return listed(shown(near, 100) for near in nearest(name, names, 5)) or _("none")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def unsaved_formula(place: str) -> InputError:
+    return InputError(
+        _("{place}: the formulas have no saved values. Open the file in Excel, and save it.", place=place)
+    )

@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Cell, shown, without_point
+from forecast_cli.data.read.cells import UNSAVED, Cell, shown, unsaved_formula, without_point
 from forecast_cli.data.read.excel_damage import refuse_months_made_days, undrifted, unswapped, with_octobers
 from forecast_cli.data.read.spellings import (
     ISO,
@@ -23,7 +23,7 @@ from forecast_cli.data.read.spellings import (
     read_cell,
 )
 from forecast_cli.data.read.utc import in_local_time
-from forecast_cli.data.read.words import ERAS, era_of, plain
+from forecast_cli.data.read.words import ERAS, era_of, is_japanese, plain
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 
@@ -31,10 +31,13 @@ _SHORT_YEAR = re.compile(r"(\d\d?)(?= ?年 ?\S|[-/.]\d\d?[-/.]\d\d?(?!\d))")
 _WEEKS = re.compile(r"(iso|year|yr|yyyy)?[-_ /]?(week|wk|ww)|年?[周週]次?")
 
 
-def read_dates(cells: np.ndarray, place: Callable[[int], str], options: FileOptions | None) -> np.ndarray:
+def read_dates(
+    cells: np.ndarray, place: Callable[[int], str], options: FileOptions | None, headings: str = ""
+) -> np.ndarray:
     """A date for each cell, NaT where there is none.
 
     `place` says where a cell is, for errors. `options` is None where the user has no keys to set.
+    The language of the sheet's `headings` tells whether short years may be those of an era.
     """
     codes, distinct = pd.factorize(cells)
     keys = options or FileOptions()
@@ -48,7 +51,7 @@ def read_dates(cells: np.ndarray, place: Callable[[int], str], options: FileOpti
         dates = _as_array([read_as(cell, keys.date_format) for cell in distinct])
         return (in_local_time(texts, dates, keys.timezone, first_place) if keys.timezone else dates)[codes]
 
-    texts = _with_whole_years(_with_weeks(_without_stray_spans(texts)), keys.era, first_place)
+    texts = _with_whole_years(_with_weeks(_without_stray_spans(texts)), keys.era, headings, first_place)
     in_doubt = [at for at, text in enumerate(texts) if has_any_order(text)]
     if dates is None:
         dates = _in_one_order(texts, in_doubt, first_place, has_keys=options is not None)
@@ -146,7 +149,9 @@ def _with_weeks(texts: list[str]) -> list[str]:
     return texts
 
 
-def _with_whole_years(texts: list[str], era: str | None, place: Callable[[int], str]) -> list[str]:
+def _with_whole_years(
+    texts: list[str], era: str | None, headings: str, place: Callable[[int], str]
+) -> list[str]:
     """99年 is 2010 beside 100年, and 31年 is 2019 below 平成30年."""
     compact = [at for at, text in enumerate(texts) if len(text) == 5 and text.isdigit()]
     # As Excel's numbers for days, 11001 to 11012 would lie in 1930.
@@ -157,15 +162,12 @@ def _with_whole_years(texts: list[str], era: str | None, place: Callable[[int], 
         return texts
     eras = pd.Series([era_of(text) for text in texts], dtype=object).ffill().bfill()
     if era is None and eras.isna().all():
-        # These are no years of this century, and Taiwan and Japan write them.
-        if all(
-            int(found[1]) >= 69 or (len(found[1]) == 1 and "年" in found.string) for found in short.values()
-        ):
+        if _may_be_of_an_era(list(short.values()), headings):
             at = next(iter(short))
             raise NeedsKeys(
                 _(
                     "{place}: the year in {cell} may be that of an era. Set `era` to roc (民國), reiwa or "
-                    "heisei. For the 1900s, write the years in full or set `date_format`.",
+                    "heisei. Otherwise write the years in full, or set `date_format`.",
                     place=place(at),
                     cell=shown(texts[at]),
                 ),
@@ -176,6 +178,17 @@ def _with_whole_years(texts: list[str], era: str | None, place: Callable[[int], 
         f"{ERAS[era or eras[at]] + int(short[at][1])}{text[short[at].end() :]}" if at in short else text
         for at, text in enumerate(texts)
     ]
+
+
+def _may_be_of_an_era(years: list[re.Match[str]], headings: str) -> bool:
+    """Taiwan and Japan write years that are none of this century. Japan's also pass for early or future ones."""
+    if all(int(year[1]) >= 69 or (len(year[1]) == 1 and "年" in year.string) for year in years):
+        return True
+    last, this_year = max(int(year[1]) for year in years), datetime.now().year
+    is_unlikely = last <= this_year - ERAS["reiwa"] + 1 or 2000 + last > this_year
+    if is_japanese(headings):
+        return is_unlikely or "年" in years[0].string
+    return is_unlikely and "年月" in headings
 
 
 def _refuse_days_without_years(texts: list[str], place: Callable[[int], str]) -> None:
@@ -191,6 +204,8 @@ def _refuse_days_without_years(texts: list[str], place: Callable[[int], str]) ->
 
 
 def not_a_date(place: str, cell: Cell, has_format: bool = True) -> InputError:
+    if cell == UNSAVED:
+        return unsaved_formula(place)
     if cell == "":
         return InputError(
             _("{place}: the row has values but no date. Fill it in, or delete the row.", place=place)

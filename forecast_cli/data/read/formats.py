@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from charset_normalizer import from_bytes
@@ -16,15 +17,20 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Grid, each, position_of, trimmed
-from forecast_cli.data.read.json_tables import json_grid
+from forecast_cli.data.read.cells import UNSAVED, Grid, each, position_of, trimmed
+from forecast_cli.data.read.json_tables import json_grids
 from forecast_cli.data.read.typed import typed_cells
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNSAVED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>(?:[^<]*</f>)?(?:<v ?/>|<v></v>)?</c>')
+_KOREAN = "날짜|일자|일시|년월|연월|년도|연도|기준|구분|합계|인원|방문|관람|관광|승차|승객|입장|입국|객수|자수".encode(
+    "cp949"
+).decode("gbk")
+"""Words that Korean tables have. Unlike other encodings, theirs looks like common Chinese characters."""
 
 
 def matching_files(path: Path) -> list[Path]:
@@ -68,12 +74,13 @@ def read_grids(
     encoding: str | None = None,
     content: bytes | None = None,
 ) -> dict[str, Grid]:
-    """By sheet name: the named sheets, or else all that are visible. Other formats have one grid."""
+    """By sheet name: the named sheets, or else all that are visible. The lists of a JSON file count as sheets."""
     content = content_of(path) if content is None else content
     if content.startswith((_ZIP, _OLD_EXCEL)):
         sheets = _sheets(path.name, content, sheet)
         return {name: replace(grid, names=(name, path.stem)) for name, grid in sheets.items()}
-    if sheet not in (None, "all"):
+    is_json = path.suffix.lower() in (".json", ".jsonl")
+    if sheet not in (None, "all") and not is_json:
         raise NeedsKeys(_("{file} is not a workbook; remove `sheet`.", file=path.name), keys=["sheet"])
     # Counted in the bytes, since the text would take several times their memory.
     limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
@@ -85,8 +92,9 @@ def read_grids(
         raise InputError(
             _("{file} holds HTML or XML. Open it in Excel and save it as .xlsx or .csv.", file=path.name)
         )
-    if path.suffix.lower() in (".json", ".jsonl"):
-        return {"": json_grid(path.name, text, path.suffix.lower() == ".jsonl")}
+    if is_json:
+        grids = json_grids(path.name, text, path.suffix.lower() == ".jsonl")
+        return {key: grids[key] for key in _named(path.name, list(grids), sheet) or grids}
     return {"": replace(_delimited(path.name, text), names=(path.stem,))}
 
 
@@ -104,17 +112,27 @@ def _decoded(where: str, content: bytes, encoding: str | None) -> str:
                 ),
                 keys=["encoding"],
             ) from None
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10).best()
-    if match is None:
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10)
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    if match is None or (match.encoding == "gb18030" and not match.bom and not _is_chinese(str(match))):
         raise NeedsKeys(
             _(
-                "{where} is not UTF-8, UTF-16 or GBK text. Set `encoding` (such as big5 or cp1252), or "
-                "save the file as UTF-8 CSV or .xlsx.",
+                "{where} is not UTF-8 or UTF-16, and does not read as Chinese in GBK. Save it as UTF-8 CSV or .xlsx, "
+                "or set `encoding`: cp1252 (western Europe), big5, cp932 (Japan), cp949 (Korea) or gbk.",
                 where=where,
             ),
             keys=["encoding"],
         )
     return str(match)
+
+
+def _is_chinese(text: str) -> bool:
+    """Most other encodings are valid GBK too, but come out as rare characters, or as `_KOREAN` does."""
+    letters = "".join(re.findall(r"[^\W\x00-\x7f]|[\ue000-\uf8ff]", text[:100_000]))
+    common = [letter for letter in letters if b"\xb0" < letter.encode("gb2312", "ignore") < b"\xd8"]
+    return 2 * len(common) > len(letters) - (not letters) and not re.search(
+        f"[\ue000-\uf8ff]|{_KOREAN}", letters
+    )
 
 
 def _separator(text: str) -> str:
@@ -163,30 +181,30 @@ def _delimited(where: str, text: str) -> Grid:
     return Grid(where, each(frame.to_numpy()[1:, :width], trimmed, object), separator)
 
 
+def _named(file: str, names: list[str], sheet: str | list[str] | None) -> list[str]:
+    """The sheets that `sheet` picks; none for `all`."""
+    by_name = {name.strip(): name for name in reversed(names)}
+    wanted = [] if sheet == "all" and sheet not in by_name else [name.strip() for name in as_list(sheet)]
+    for name in wanted:
+        if name not in by_name:
+            template = N_("{file} has no sheet {sheet!r}. It has: {names}.")
+            raise InputError(_(template, file=file, sheet=name, names=listed(names, 50)))
+    return [by_name[name] for name in wanted]
+
+
 def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[str, Grid]:
     try:
-        if content.startswith(_ZIP):
-            _enforce_unpacked_size(file, content)
+        lacks_values = content.startswith(_ZIP) and _surveyed(file, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        by_name = {s.name.strip(): s.name for s in reversed(sheets)}
-        wanted = [] if sheet == "all" and sheet not in by_name else as_list(sheet)
-        names = [by_name.get(name.strip(), "") for name in wanted]
+        names = _named(file, [s.name for s in sheets], sheet)
         names = names or [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
-        if "" in names:
-            raise InputError(
-                _(
-                    "{file} has no sheet {sheet!r}. It has: {names}.",
-                    file=file,
-                    sheet=wanted[names.index("")],
-                    names=listed(book.sheet_names, 50),
-                )
-            )
         grids = {}
         for name in names:
             where = _("{file}, sheet {name}", file=file, name=name) if len(sheets) > 1 else file
             page = book.get_sheet_by_name(name, load_merged_cells=True)
-            cells = typed_cells(where, page.to_python(skip_empty_area=False, preserve_errors=True))
+            rows = page.to_python(skip_empty_area=False, preserve_errors=True)
+            cells = typed_cells(where, _with_formulas_marked(rows, content, name) if lacks_values else rows)
             # A label that is merged down several rows belongs to each of them; a number counts once.
             for (top, left), (bottom, _right) in page.merged_cell_ranges or []:
                 if top < len(cells) and left < cells.shape[1] and isinstance(cells[top, left], str):
@@ -204,7 +222,24 @@ def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[st
     return grids
 
 
-def _enforce_unpacked_size(file: str, content: bytes) -> None:
+def _with_formulas_marked(rows: list[list[Any]], content: bytes, sheet: str) -> list[list[Any]]:
+    """A program that writes a formula leaves it to Excel to work out its value."""
+    import openpyxl  # Slow to import, and seldom needed here.
+
+    page = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet]
+    page.reset_dimensions()
+    return [
+        [
+            UNSAVED if value == "" and getattr(cell, "data_type", "") == "f" else value
+            for value, cell in itertools.zip_longest(values, cells, fillvalue="")
+        ]
+        for values, cells in itertools.zip_longest(rows, page.rows, fillvalue=())
+    ]
+
+
+def _surveyed(file: str, content: bytes) -> bool:
+    """Enforces the limits on a workbook's size, and returns whether it has formulas with no saved value."""
+    lacks_values = False
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         size = sum(member.file_size for member in archive.infolist())
         amount = _("{count:,} bytes unpacked", count=size)
@@ -226,6 +261,8 @@ def _enforce_unpacked_size(file: str, content: bytes) -> None:
                         columns, *(position_of(c.decode()) + 1 for c in {c for c, _row in found}), 0
                     )
                     limits.enforce_shape(file, rows, columns)
+                    lacks_values |= b"<f" in chunk and bool(_UNSAVED_FORMULA.search(tail + chunk))
                     tail = chunk[-200:]
             cells += rows * columns
         limits.enforce_shape(file, cells, 1)
+    return lacks_values

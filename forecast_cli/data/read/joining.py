@@ -31,7 +31,8 @@ def joined(tables: list[Table]) -> Table:
         return tables[0]
     tables = _alike(tables)
     _require_one_series(tables)
-    where = _("{first} to {last}", first=tables[0].where, last=tables[-1].where)
+    first, last = tables[0].where, tables[-1].where
+    where = first if first == last else _("{first} to {last}", first=first, last=last)
     names = list(dict.fromkeys(name for table in tables for name in table.columns))
     limits.enforce_shape(where, sum(len(table.dates) for table in tables), len(names))
 
@@ -48,7 +49,8 @@ def joined(tables: list[Table]) -> Table:
         dates=np.concatenate([table.dates for table in tables]),
         columns={name: column(name) for name in names},
         lines=np.concatenate([table.records for table in tables]),
-        headings=None,
+        offsets=None,
+        layouts=tuple(layout for table in tables for layout in table.layouts),
         ignored=tuple(
             _("{where}, {position}", where=table.where, position=line)
             for table in tables

@@ -1,22 +1,23 @@
-"""Finding the one table in a JSON file."""
+"""Finding the tables in a JSON file."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import _
 from forecast_cli.data import limits
 from forecast_cli.data.read.cells import Grid
 from forecast_cli.data.read.typed import typed_cells
 
 
-def json_grid(where: str, text: str, by_line: bool) -> Grid:
+def json_grids(where: str, text: str, by_line: bool) -> dict[str, Grid]:
+    """By the keys that lead to each, as in `result.days`."""
     if by_line:
         text = "[" + ",\n".join(line for line in text.splitlines() if line.strip()) + "]"
     try:
         document = json.loads(text, parse_int=float)
-        tables = dict(_tables(where, document, _("the top")))
+        tables = dict(_tables(where, document, ""))
     except json.JSONDecodeError as error:
         raise InputError(
             _(
@@ -33,16 +34,9 @@ def json_grid(where: str, text: str, by_line: bool) -> Grid:
         raise InputError(
             _("{where} holds no table. Give one list of records: {example}.", where=where, example=example)
         )
-    if len(tables) > 1:
-        raise InputError(
-            _(
-                "{where} holds several tables, under {names}. Give one list of records: {example}.",
-                where=where,
-                names=listed(tables),
-                example=example,
-            )
-        )
-    return Grid(where, typed_cells(where, *tables.values()))
+    limits.enforce_shape(where, sum(len(rows) * max(map(len, rows)) for rows in tables.values()), 1)
+    places = {key: _("{where}, {position}", where=where, position=key) for key in tables if len(tables) > 1}
+    return {key: Grid(places.get(key, where), typed_cells(where, rows)) for key, rows in tables.items()}
 
 
 def _tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[Any]]]]:
@@ -64,7 +58,7 @@ def _tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[An
                 rows = [[label, *row] for label, row in zip(["", *node["index"]], rows, strict=False)]
             yield from _tables(where, rows, key)
         elif "schema" in node and "data" in node:
-            yield from _tables(where, node["data"], "data")
+            yield from _tables(where, node["data"], key)
         elif all(isinstance(v, list) and flat(v) and len(v) == len(values[0]) for v in values):
             yield key, [list(node), *map(list, zip(*values, strict=True))]
         elif all(isinstance(v, dict) and flat(v.values()) for v in values):
@@ -73,4 +67,4 @@ def _tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[An
             yield key, [["date", "value"], *map(list, node.items())]
         else:
             for name, value in node.items():
-                yield from _tables(where, value, name)
+                yield from _tables(where, value, f"{key}.{name}" if key else name)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from forecast_cli.data.read.cells import Cell, folded
+from forecast_cli.data.read.cells import UNSAVED, Cell, folded
 
 _MISSING = {
     "",
@@ -100,7 +100,7 @@ def plain_counts(cells: np.ndarray) -> np.ndarray | None:
 
 
 def is_number(cell: Cell) -> bool:
-    return math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
+    return cell == UNSAVED or math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
 
 
 def decimal_mark(cells: Iterable[Cell]) -> str | None:
@@ -116,9 +116,9 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
 
 def two_ways(cells: Iterable[Cell], separator: str | None) -> Cell | None:
     """In a column that proves no decimal mark: a cell such as 1.234 whose usual reading is in doubt."""
-    cells = list(cells)
     doubtful = [c for c in cells if isinstance(c, str) and abs(number(c) - number(c, ",")) > 0]
-    # Decimals are padded in every cell or in none, so 12.340 beside 950 suggests thousands.
-    padded = any(re.fullmatch(r"\d+\.\d\d0", cell) for cell in doubtful)
-    whole = any(not isinstance(cell, str) or (cell.isdigit() and number(cell) > 0) for cell in cells)
-    return doubtful[0] if doubtful and (separator == ";" or (padded and whole)) else None
+    if separator != ";":  # Which makes room for decimal commas. Elsewhere 1,234 is no fraction.
+        doubtful = [cell for cell in doubtful if "." in cell]
+        # Fractions seldom all have three digits, or end in 0.
+        doubtful *= len(doubtful) > 2 or any(cell.endswith("0") for cell in doubtful)
+    return doubtful[0] if doubtful else None

@@ -65,6 +65,8 @@ class Raw:
     files: list[Path] = field(default_factory=list)
     ignored: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By file: the titles, totals, notes and repeats that are not data."""
+    layouts: dict[str, str] = field(default_factory=dict)
+    """By file and sheet, as a config writes them."""
     notes: list[str] = field(default_factory=list)
     rejected: dict[str, InputError] = field(default_factory=dict)
     simulated: bool = False
@@ -211,6 +213,7 @@ class _Reader:
         return frame, frequency
 
     def _keep_ignored(self, table: Table) -> None:
+        self.raw.layouts.update(table.layouts)
         if table.ignored:
             self.raw.ignored[table.where] = table.ignored
         if names := mostly_text(table):

@@ -7,10 +7,10 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.read.cells import as_text, each
+from forecast_cli.data.read.cells import as_text, each, letter
 from forecast_cli.data.read.dates import not_a_date, read_dates
 from forecast_cli.data.read.formats import read_grids
-from forecast_cli.data.read.headers import column_names
+from forecast_cli.data.read.layout.headers import distinct_names, joined_names
 from forecast_cli.data.spacing import EARLIEST, LATEST
 
 
@@ -29,7 +29,10 @@ def read_records(path: Path, encoding: str | None = None) -> pd.DataFrame:
     header = int(np.argmax(widths >= 0.75 * widths.max()))
     rows = [row for row in np.flatnonzero(widths) if row > header]
     used = (cells[header:] != "").any(axis=0)
-    names = column_names(cells[header : header + 1], 0, -1, used)[0]
+    names = [
+        name or f"column {letter(at)}" for at, name in enumerate(joined_names(cells[header : header + 1]))
+    ]
+    names = distinct_names(names, range(len(names)))
     return pd.DataFrame(cells[rows], np.array(rows, int) + 1, names, dtype=object).loc[:, used]
 
 

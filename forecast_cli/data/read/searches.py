@@ -172,7 +172,7 @@ def mostly_text(table: Table) -> list[str]:
 def _in_range(table: Table, columns: Iterable[str]) -> set[str]:
     first, last = sorted(map(position_of, str(columns).split(":")))
     end = max((column.position for column in table.columns.values()), default=0)
-    if table.across or table.headings is not None:
+    if table.across or table.offsets is not None:
         raise InputError(
             _("columns: the keywords of {where} are in rows, so list them by name.", where=table.where)
         )

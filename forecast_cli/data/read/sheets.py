@@ -1,23 +1,31 @@
 """From files and their sheets to one table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import Grid, each
+from forecast_cli.data.read.cells import Grid, each, letter, shown
+from forecast_cli.data.read.clock_changes import with_each_hour_once
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.joining import continue_one_another, joined
-from forecast_cli.data.read.locate import NoTable, count_of_dates, table_in
+from forecast_cli.data.read.layout.apply import applied
+from forecast_cli.data.read.layout.detect import detected, given
+from forecast_cli.data.read.layout.form import Layout
+from forecast_cli.data.read.layout.lines import Sheet
+from forecast_cli.data.read.layout.roles import guesses
+from forecast_cli.data.read.layout.undated import NoTable
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.table import Table
+from forecast_cli.data.read.trends import without_partial
 from forecast_cli.data.spec import FileOptions
 
 
@@ -66,6 +74,72 @@ def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions
     return tables
 
 
+def table_in(grid: Grid, options: FileOptions) -> Table:
+    sheet = Sheet(grid, options)
+    layouts = [given(sheet, spec) for spec in as_list(options.layout)] or detected(sheet)
+    blocks = [applied(sheet, layout, len(layouts) > 1) for layout in layouts]
+    if not all(before.columns.keys() & after.measures for (before, _a), (after, _b) in pairwise(blocks)):
+        blocks = [applied(sheet, layout, True, as_long=True) for layout in layouts]
+    if not (tables := [table for table, _rows in blocks if len(table.dates)]):
+        raise NoTable(
+            _(
+                "{where} has dates, but no values. If it has some, point at them with `layout`.",
+                where=grid.where,
+            ),
+            keys=["layout"],
+        )
+    table = joined(tables)
+    if grid.separator == ",":
+        _refuse_split_numbers(table, layouts[0])
+    used = {h.row for layout in layouts for h in layout.headings}.union(*(rows for _table, rows in blocks))
+    written = str(layouts[0]) if len(layouts) == 1 else f"[{', '.join(map(str, layouts))}]"
+    ignored = (*_unused(sheet, layouts, used), *table.ignored)
+    return with_each_hour_once(
+        without_partial(replace(table, ignored=ignored, layouts=((grid.where, written),)))
+    )
+
+
+def _unused(sheet: Sheet, layouts: list[Layout], rows: set[int | None]) -> Iterator[str]:
+    """The rows and columns that are no part of the table, each with its first cell."""
+    columns = {at for layout in layouts for at in (*layout.columns, *(h.column for h in layout.headings))}
+    unused = [row for row in range(len(sheet.cells)) if row not in rows]
+    empty = 0
+    for row in unused:
+        cells = sheet.cells[row][sheet.cells[row] != ""]
+        empty += not len(cells)
+        yield from (f"{sheet.row_name(row)}: {shown(cell)}" for cell in cells[:1])
+    for at in (at for at in range(sheet.cells.shape[1]) if at not in columns):
+        cells = np.delete(sheet.cells[:, at], unused)
+        yield from (f"{sheet.turned.row_name(at)}: {shown(cell)}" for cell in cells[cells != ""][:1])
+    if empty:
+        yield ngettext("{count:,} empty row", "{count:,} empty rows", empty)
+
+
+def _refuse_split_numbers(table: Table, layout: Layout) -> None:
+    """Without quotes, 1,234 falls into two cells and pushes the row past its header."""
+    at = layout.columns[-1]
+    last = table.columns.get(f"column {letter(at)}")
+    if (
+        last
+        and at > 1
+        and last.holds == "numbers"
+        and any(h.runs_across and not h.is_date for h in layout.headings)
+    ):
+        raise InputError(
+            _(
+                "{place} has more cells than the header. Put numbers that contain a comma in quotes "
+                '("1,234"), or give the last column a name.',
+                place=table.place(int(np.argmax(last.cells != ""))),
+            )
+        )
+
+
+def _count_of_dates(grid: Grid, options: FileOptions) -> int:
+    """The distinct whole dates in a sample of the column or row that has most."""
+    found = guesses(Sheet(grid, options), bare=False) if grid.cells.size else []
+    return max((own.entries for own in found if own.heading.role == "date"), default=0)
+
+
 def _shape(where: str) -> str:
     return re.sub(r"\d+", "0", where)
 
@@ -85,7 +159,7 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
             pass
         except InputError as error:
             # A fault in a table must be reported, but a contents page with a few dates is no table.
-            if count_of_dates(grid, options) not in (1, 2):
+            if _count_of_dates(grid, options) not in (1, 2):
                 found[name] = error
     tables = [table for table in found.values() if isinstance(table, Table)]
     if len(tables) == len(found) > 1 and continue_one_another(tables):
@@ -99,7 +173,7 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
             keys=["sheet"],
         )
     # Beside the one sheet that has whole dates, a shorter table by months or years is its summary.
-    whole = [name for name in found if len(found) == 1 or count_of_dates(sheets[name], options) > 2]
+    whole = [name for name in found if len(found) == 1 or _count_of_dates(sheets[name], options) > 2]
     if len(whole) == 1:
         main = found[whole[0]]
         if isinstance(main, InputError):
@@ -108,6 +182,9 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
             for name in found.keys() - whole:
                 main = _ignoring(main, sheets[name])
             return main
+    if not found:
+        largest = max(sheets.values(), key=lambda grid: grid.cells.size)
+        return table_in(largest, options)  # To say why, unless it is only short.
     raise NeedsKeys(
         _(
             "{file} has several sheets. Set `sheet` to one of: {names}.",

@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from forecast_cli.data.read.cells import Cell, as_text, folded, without_point
-from forecast_cli.data.read.words import MONTH_NUMBERS, plain, western
+from forecast_cli.data.read.words import ERAS, MONTH_NUMBERS, plain, western
 
 _WEEKDAY = re.compile(
     r"\(?(?:(?:星期|周|週)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?)\)?,?"
@@ -18,6 +18,11 @@ _TIME = re.compile(
 )
 _YEAR, _SHORT_YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH, _NAME, _GAP = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,11}|[ก-๎.]{3,10}?)\.?", r"(?:[-/., ]| de )*"
+_QUARTER, _ORDINAL = r"(?P<quarter>[1-4一二三四]|iv|i{1,3})", r"(?:st|nd|rd|th|er|e|o)?[. ]*"
+# Any letter but those for half-years, months, weeks and days.
+_QUARTER_WORD = (
+    r"(?:[^\W\d_hsmwduvi一-힣]|qtr|kv|кв|trim|(?:[qk][uvw]art|кварт|trimest|çeyr|triwul)[^\W\d]*)[. ]*"
+)
 _SPELLINGS = [
     re.compile(pattern)
     for pattern in (
@@ -29,9 +34,12 @@ _SPELLINGS = [
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
         rf"{_YEAR}m{_MONTH}",
         rf"(?:tháng )?{_MONTH}[-/]{_YEAR}",
-        rf"{_YEAR}年?{_GAP}(?:q|quarter |qtr ?)(?P<quarter>[1-4一二三四])",
-        rf"q(?P<quarter>[1-4]){_GAP}{_YEAR}",
-        rf"{_YEAR}[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|분기|q)",
+        rf"{_MONTH}\.(?P<year>(?:19|20)\d\d?)",
+        rf"{_YEAR}年?{_GAP}{_QUARTER_WORD}0?{_QUARTER}",
+        rf"{_QUARTER_WORD}{_QUARTER}{_GAP}{_YEAR}",
+        rf"{_QUARTER}{_ORDINAL}{_QUARTER_WORD}{_GAP}{_SHORT_YEAR}",
+        rf"{_YEAR}{_GAP}{_QUARTER}{_ORDINAL}{_QUARTER_WORD}",
+        rf"{_YEAR}[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|분기)",
         rf"{_YEAR}[-/_ ]?(?:w|wk|week|kw) ?(?P<week>\d\d?)",
         rf"(?:w|wk|week|kw) ?(?P<week>\d\d?)[-/, ]+{_YEAR}",
         rf"{_YEAR}年 ?第?(?P<week>\d\d?)[周週주]",
@@ -48,15 +56,18 @@ YEAR_AND_NUMBER = re.compile(r"((?:19|20)\d\d)[-/_ ]?([0-5]?\d)")
 ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?:[ Tt](?:[01]\d|2[0-3]):\d\d(?::\d\d)?)?", re.ASCII)
 _MONTHS_ZH = re.compile(r"(?P<year>\d{4}) ?年 ?(?P<first>\d\d?)月? ?[-~–—至] ?(?P<last>\d\d?)月份?")
 _MONTHS_EN = re.compile(r"(?P<first>[a-z]{3,9}) ?(?:[-–]|to) ?(?P<last>[a-z]{3,9}),? (?P<year>\d{4})")
+_ROC_MONTH = re.compile(r"(9\d|1[01]\d)[-.](0[1-9]|1[0-2]|(?<=\.)1)")
+_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
 _BARE_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
 def _from_parts(parts: dict[str, str]) -> datetime:
     def value(key: str, default: int = 1) -> int:
         text = parts.get(key) or str(default)
-        return MONTH_NUMBERS.get(text) or int(text)
+        return MONTH_NUMBERS.get(text) or _ROMAN.get(text) or int(text)
 
-    year = western(value("year"))
+    # A workbook keeps 10.2020 as the number 10.202.
+    year = western(value("year") * (10 if len(parts["year"]) == 3 else 1))
     if len(parts["year"]) <= 2:
         year += 2000 if year < 69 else 1900
     if parts.get("week"):
@@ -74,6 +85,8 @@ def _day(text: str, order: tuple[int, int, int]) -> datetime:
             return datetime(1899, 12, 30) + timedelta(minutes=round(float(text) * 1440))
         if re.fullmatch(r"1\d{9}(\d{3})?", text):
             return datetime(1970, 1, 1) + timedelta(seconds=int(text[:10]))
+    if found := _ROC_MONTH.fullmatch(text):
+        return datetime(ERAS["roc"] + int(found[1]), int(found[2].ljust(2, "0")), 1)
     if len(text) > 5 and (found := YEAR_AND_NUMBER.fullmatch(text)) and int(found[2]) > 12:
         return datetime.fromisocalendar(int(found[1]), int(found[2]), 1)
     for spelling in _SPELLINGS:
@@ -102,7 +115,7 @@ def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime |
         half = timed[2] or timed[6]
         hour = int(timed[3]) % 12 + 12 * (half in ("pm", "下午")) if half else int(timed[3])
         clock = timedelta(hours=hour, minutes=int(timed[4] or 0), seconds=int(timed[5] or 0))
-        return _day(timed[1].strip(), order) + clock if hour <= 24 else None
+        return _day(timed[1].strip(), order) + clock if hour <= 29 else None
     except (ValueError, OverflowError):
         return None
 
@@ -147,11 +160,11 @@ def is_bare_number(cell: Cell) -> bool:
     return not isinstance(cell, str) or bool(_BARE_NUMBER.fullmatch(folded(cell)))
 
 
-def months_named(cell: Cell) -> int:
-    """3 for a date that is spelt as a quarter, 1 for a month, and 0 for anything finer."""
-    text = plain(folded(cell))
+def unit_spelt(text: str) -> str:
+    """`quarter`, `month`, `week` or `day`, for a folded date."""
+    text = plain(text)
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
-    parts = found.groupdict() if found else {}
-    month = parts.get("month") or ""
-    is_month = month in MONTH_NUMBERS or (month.isdecimal() and int(month) <= 12)
-    return 3 if parts.get("quarter") else int(is_month and not parts.get("day"))
+    parts = {part: value for part, value in found.groupdict().items() if value} if found else {}
+    if parts.get("month", "").isdecimal() and int(parts["month"]) > 12:
+        return "week"
+    return next((unit for unit in ("day", "week", "quarter", "month") if unit in parts), "day")

@@ -13,7 +13,18 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import N_, _
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read import numbers
-from forecast_cli.data.read.cells import Cell, as_text, each, folded, letter, nearest_names, shown, spread
+from forecast_cli.data.read.cells import (
+    UNSAVED,
+    Cell,
+    as_text,
+    each,
+    folded,
+    letter,
+    nearest_names,
+    shown,
+    spread,
+    unsaved_formula,
+)
 from forecast_cli.data.read.spellings import is_bare_number, is_date
 from forecast_cli.data.spec import FileOptions
 
@@ -64,12 +75,14 @@ class Table:
     lines: np.ndarray
     """For each date, from 0: its row in the file or, where dates run across, its column."""
     across: bool = False
-    headings: np.ndarray | None = None
-    """Where one row of the file held many dates: the heading above each."""
+    offsets: np.ndarray | None = None
+    """Where one line of the file held many records: how far along it each lies from the first."""
     separator: str | None = None
     ignored: tuple[str, ...] = ()
     """What was in the file and is not in the table."""
     sheet: str = ""
+    layouts: tuple[tuple[str, str], ...] = ()
+    """Each sheet that it came from, with its layout as a config writes it."""
     parts: tuple["Table", ...] = ()
     """The tables that were joined into this one. `lines` are then their records."""
     part_of: np.ndarray | None = None
@@ -89,18 +102,20 @@ class Table:
         if self.part_of is not None:
             part = self.parts[self.part_of[record]]
             return part.place(line, name if name in part.columns else None)
+        if name is not None and self.offsets is not None and self.columns[name].holds != "labels":
+            other = self.columns[name].position + int(self.offsets[record])
+            row, column = (other, line) if self.across else (line, other)
+            return _("row {row}, column {heading}", row=row + 1, heading=letter(column))
         if self.across and name:
-            return _(
-                "row {row} ({name}), column {column}",
-                row=self.columns[name].position + 1,
-                name=name,
-                column=letter(line),
-            )
+            row = self.columns[name].position + 1
+            return _("row {row} ({name}), column {column}", row=row, name=name, column=letter(line))
         if self.across:
             return _("column {column}", column=letter(line))
-        if heading := name if self.headings is None else self.headings[record]:
-            return _("row {row}, column {heading}", row=line + 1, heading=heading)
-        return _("row {row}", row=line + 1)
+        return (
+            _("row {row}, column {heading}", row=line + 1, heading=name)
+            if name
+            else _("row {row}", row=line + 1)
+        )
 
     def keep(self, records: np.ndarray, why: str | None = None) -> "Table":
         return replace(
@@ -108,7 +123,7 @@ class Table:
             dates=self.dates[records],
             columns={name: Column(c.cells[records], c.position) for name, c in self.columns.items()},
             lines=self.lines[records],
-            headings=None if self.headings is None else self.headings[records],
+            offsets=None if self.offsets is None else self.offsets[records],
             part_of=None if self.part_of is None else self.part_of[records],
             ignored=(*self.ignored, why) if why else self.ignored,
         )
@@ -143,28 +158,8 @@ class Table:
         return self.columns[name]
 
     def no_column(self, name: str, key: str, names: list[str]) -> InputError:
-        near = nearest_names(name, names)
-        if self.separator:
-            return NeedsKeys(
-                _(
-                    "{key}: {where} has no column {name!r}. Nearest: {near}. If these look garbled, set "
-                    "`encoding` (such as big5 or cp1252).",
-                    key=key,
-                    where=self.where,
-                    name=name,
-                    near=near,
-                ),
-                keys=["encoding"],
-            )
-        return InputError(
-            _(
-                "{key}: {where} has no column {name!r}. Nearest: {near}.",
-                key=key,
-                where=self.where,
-                name=name,
-                near=near,
-            )
-        )
+        template = N_("{key}: {where} has no column {name!r}. Nearest: {near}.")
+        return InputError(_(template, key=key, where=self.where, name=name, near=nearest_names(name, names)))
 
     def holding(self, kind: str) -> list[str]:
         return [name for name, column in self.columns.items() if column.holds == kind]
@@ -241,6 +236,8 @@ class Table:
 
 
 def _unreadable_number(place: str, cell: Cell, others: int) -> InputError:
+    if cell == UNSAVED:
+        return unsaved_formula(place)
     if numbers.is_number(cell):
         template = (
             N_(

@@ -40,10 +40,28 @@ _ERA_YEAR = re.compile(
     r"|(?P<letter>[rhs])(?P<short>\d\d?|元)(?=年|[./]\d)"
     r"|(?P<roc>1[0-4]\d)(?= ?年|/\d|[-.]\d\d?[-.]\d|m\d\d$|(?:0\d|1[0-2])[0-3]\d$)"
 )
+_JAPANESE = re.compile(r"[ぁ-ヺ]|令和|平成|日付|曜日|入込|観光|宿泊|来場|利用者|乗降|乗車")
 _MARK = re.compile(
     r"(?: ?\[[^\]]{1,12}\]| ?[*†‡※]{1,3}\d?| [prebf]\)?|(?<=\d)[pr]\)?|"
     r" ?\((?:[a-z]|\d\d?|rev\w*|pro\w*|prel\w*|est\w*|[速確确][報报]値?|暫定値?|推計値?|初步|修[订訂]|注\d?)\)){1,2}$"
 )
+_SUMMARY = re.compile(
+    r".*(合 *计|总 *计|小 *计|累计|[合總小年累]計|汇总|总和|全年|半年|平均|均值|同比|环比|"
+    r"前年|伸び?率|構成比|増減|增[减減长長]|합계|총계|소계|증감).*|[計计계%]|年間|h[12]|"
+    r".*\b(total|subtotal|sum|average|avg|mean|annual|ytd|yoy|change|gesamt|insgesamt|summe|totale|toplam)\b.*"
+)
+
+
+def is_summary(text: str) -> bool:
+    """Whether a folded heading is that of a total, an average or a change."""
+    return bool(_SUMMARY.fullmatch(text))
+
+
+def is_japanese(text: str) -> bool:
+    """By its kana, by words of its statistics, or by characters that neither kind of Chinese has together."""
+    han = "".join(re.findall("[一-鿿]", text))
+    fits = [name for name in ("cp932", "gb2312", "big5") if len(han.encode(name, "ignore")) == 2 * len(han)]
+    return bool(_JAPANESE.search(text)) or fits == ["cp932"]
 
 
 def era_of(text: str) -> str | None:

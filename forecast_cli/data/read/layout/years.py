@@ -1,7 +1,7 @@
 """Years that stand apart from their months: as labels, in titles, and as fiscal years."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,22 +10,17 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, without_point
-from forecast_cli.data.read.words import ERAS, era_of, plain, western
+from forecast_cli.data.read.words import ERAS, era_of, is_japanese, plain, western
 from forecast_cli.data.spec import FileOptions
 
-YEAR_HEADING = (
-    r"年[份度次別]?|년도?|연도|(fiscal|financial|calendar|iso)?[ _]?year|yr|fy|ja[ah]r|année|año|ann?o|år|rok|tahun|"
-    r"năm|ปี|год"
-)
 _LABEL = re.compile(
     r"(?:fy ?)?(?P<year>(?:19|2[056])\d\d|(?<=fy)\d\d|(?:1[3-9]|[23]\d)(?=/))"
     r"(?: ?[-/–~] ?(?P<next>\d{4}|\d\d))? ?(?:年度?)?"
 )
-_IN_TITLE = re.compile(
+YEAR_IN_TEXT = re.compile(
     r"(?<![\d.])((?:(?:民[國国]|令和|平成) ?(?:\d{1,3}|元)|1[01]\d)年|(?:fy ?)?(?:19|20)\d\d(?:[-/–](?:20)?\d\d)?)"
     r"(?![-/.]\d|(?<=\d)\d|年?比)"
 )
-_JAPANESE = re.compile(r"[ぁ-ヿ]|令和|平成|入込|観光|宿泊|来場|利用者|乗降|乗車")
 
 
 def year_of(cell: Cell) -> int:
@@ -37,9 +32,8 @@ def year_of(cell: Cell) -> int:
     return year if year < 2100 and (not found["next"] or int(found["next"]) % 100 == (year + 1) % 100) else 0
 
 
-def years_in(cells: np.ndarray, era: str | None) -> np.ndarray:
+def years_in(cells: np.ndarray, era: str | None, headed: bool = False) -> np.ndarray:
     """For a row or column of labels. 98年 has the era of the labels before it; under `Year`, so have 98 and R3."""
-    headed = any(re.fullmatch(YEAR_HEADING, folded(cell)) for cell in cells[:60])
     texts = {cell: without_point(cell) for cell in pd.unique(cells)}
     if headed:
         texts = {
@@ -59,18 +53,19 @@ def spans_two_years(cell: Cell) -> bool:
     return bool(year_of(cell) and re.search(r"\d ?[-/–~] ?\d", folded(cell)))
 
 
-def year_in_titles(titles: Iterable[Cell], names: Sequence[str]) -> str | None:
-    """The one year that the titles and the sheet's name give, or else the file's name, which is the last."""
-    for texts in ([*titles, *names[:-1]], names[-1:]):
-        found = [year for text in texts for year in _IN_TITLE.findall(folded(text)[:200])]
-        if years := {year_of(year): year for year in sorted(found, key=len)}:
-            return next(iter(years.values())) if len(years) == 1 and 0 not in years else None
-    return None
+def counted_on(stated: np.ndarray, months: np.ndarray) -> np.ndarray:
+    """Each row has the year that was last written, until the months begin again."""
+    years, year, before = np.zeros(len(stated), int), 0, 0
+    for row in np.flatnonzero(months):
+        step = int(months[row] - before)
+        year = stated[row] or (year and year + (step < -6) - (step > 8))
+        years[row], before = year, months[row]
+    return years
 
 
-def first_month(months: Sequence[int] | np.ndarray) -> int:
+def _first_month(months: np.ndarray) -> int:
     """April for April to March, in that order or the reverse; else January."""
-    order = pd.unique(np.asarray(months))
+    order = pd.unique(months)
     if len(order) > 2 and np.median(np.diff(order)) < 0:
         order = order[::-1]
     steps = np.diff(order)
@@ -78,25 +73,22 @@ def first_month(months: Sequence[int] | np.ndarray) -> int:
     return int(order[0]) if wraps else 1
 
 
-def fiscal_year(
-    grid: Grid, orders: list[np.ndarray], labels: np.ndarray, options: FileOptions
-) -> tuple[int, int]:
-    """The month in which the years begin, and what to add to a label to have the year of that month.
-
-    `orders` has each year's months in the order of the file, and `labels` has the years.
-    """
-    firsts = [first_month(order) for order in orders if order.min() <= 3 and order.max() >= 10]
-    first = min(firsts, default=1)
-    named = list(pd.unique(labels))
-    spans = any(map(spans_two_years, named))
-    if not firsts and (spans or options.year_named_by):  # The year has not reached January yet.
-        first = int(orders[0][0])
-        return first, -(not spans and options.year_named_by == "last_month")
+def calendar_years(
+    grid: Grid, years: np.ndarray, months: np.ndarray, named: Sequence[Cell], options: FileOptions
+) -> np.ndarray:
+    """In a fiscal year, January lies in the next. Months are in the order of the file, and `named` as written."""
+    orders = [months[years == year] for year in np.unique(years)]
+    firsts = [_first_month(order) for order in orders if order.min() <= 3 and order.max() >= 10]
+    first, spans = min(firsts, default=1), any(map(spans_two_years, named))
+    if orders and not firsts and (spans or options.year_named_by):  # The year has not reached January yet.
+        return years + (months < orders[0][0]) - (not spans and options.year_named_by == "last_month")
+    if not named:
+        return years + (months < first)
     corner = [folded(cell) for cell in grid.cells[:20, :20].ravel()]
     is_fiscal = any(re.fullmatch(r"fy ?\d*|(fiscal|financial)[ _]?year", text) for text in corner)
     # 年度 is the calendar year in China. In Japan it is one only if a first year that is cut short shows that.
     heading = "".join(corner)
-    is_fiscal |= bool(firsts and "年度" in heading and _JAPANESE.search(heading) and orders[0].min() == 1)
+    is_fiscal |= bool(firsts and "年度" in heading and is_japanese(heading) and orders[0].min() == 1)
     if first == 1 and (spans or is_fiscal):
         raise InputError(
             _(
@@ -107,7 +99,7 @@ def fiscal_year(
             )
         )
     if first == 1 or spans:
-        return first, 0
+        return years + (months < first)
     # Japan names April to March by the year of April. Elsewhere, both ways are usual.
     named_by = options.year_named_by or (
         "first_month" if first == 4 and re.search("月|年度", heading) else None
@@ -123,4 +115,4 @@ def fiscal_year(
             ),
             keys=["year_named_by"],
         )
-    return first, -(named_by == "last_month")
+    return years + (months < first) - (named_by == "last_month")

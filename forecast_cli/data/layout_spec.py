@@ -1,0 +1,42 @@
+"""The `layout` key, which points at the numbers of a sheet."""
+
+import re
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from forecast_cli.core.options import Options
+from forecast_cli.core.text import _
+
+NAMES = ("title", "sheet", "file")
+"""The headings that have no address."""
+_ADDRESS = r"[A-Z]{0,3}(?:[1-9][0-9]{0,7})?"
+Role = Annotated[str, Field(min_length=1)]
+
+
+class LayoutSpec(Options):
+    """One block of numbers, and what its headings hold."""
+
+    cells: str
+    """As in C2:G25. To follow a file as it grows, leave out the last row (C2:G), column (C2:25) or both (C2:)."""
+    headings: Annotated[dict[str, Role | Annotated[list[Role], Field(min_length=1)]], Field(min_length=1)]
+    """By column letter, row number, cell, `sheet` or `file`: a part of the date, or else the name of a label."""
+
+    @field_validator("cells")
+    @classmethod
+    def _is_range(cls, cells: str) -> str:
+        if not re.fullmatch(
+            f"{_ADDRESS}:{_ADDRESS}", exact := cells.upper().replace("$", "").replace(" ", "")
+        ):
+            raise ValueError(_('{cells!r} is not a range; write it like "C2:G25"', cells=cells))
+        return exact
+
+    @field_validator("headings")
+    @classmethod
+    def _by_address(cls, headings: dict[str, Role | list[Role]]) -> dict[str, Role | list[Role]]:
+        for key in headings:
+            if not key or not (key in NAMES or re.fullmatch(_ADDRESS, key.upper())):
+                raise ValueError(
+                    _("{key!r} is no column letter, row number or cell, nor sheet or file", key=key)
+                )
+        return {key if key in NAMES else key.upper(): role for key, role in headings.items()}
