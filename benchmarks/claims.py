@@ -15,11 +15,11 @@ import forecast_cli as fc
 from forecast_cli.cli.reproduce import STUDIES
 from forecast_cli.core import bundled
 from forecast_cli.core.names import BASELINE
-from forecast_cli.report.paper.differences import LEVEL, differences
+from forecast_cli.report.paper.differences import differences
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.export import markdown
 from forecast_cli.report.tables.table import Table
-from forecast_cli.scoring.significance import holm
+from forecast_cli.scoring.significance import LEVEL, holm
 
 DAILY = [
     ({"name": "siguniang"}, {"test": 182}),

@@ -10,11 +10,12 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.outlook import Outlook
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.dump import resolved
+from forecast_cli.config.lineup import LAST_VALUE
 from forecast_cli.config.spec import Config
 from forecast_cli.core import console
 from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder
-from forecast_cli.runs.provenance import manifest_of
+from forecast_cli.runs.provenance import manifest_of, plugin_files
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
 from forecast_cli.runs.tables import tabulate
@@ -48,6 +49,7 @@ def run_into(folder: RunFolder, job: Job, workers: Workers, scenario: Scenario |
     """Each fit is saved as it finishes, and those that the folder already holds are not made again."""
     manifest = manifest_of(job)
     folder.write_config(resolved(job.config), job.data.frame)
+    folder.keep(plugin_files(job))
     return _finish(
         folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits), scenario)
     )
@@ -65,8 +67,22 @@ def _computed(
     units = scenario.job(job).units() if scenario else []
     refits = execute(units, workers, label=job.config.name) if units else {}
     results = tabulate(job, outcomes, manifest, scenario, refits)
+    if job.kind == "run" and _lacks_its_winner(results):
+        outcomes |= execute(replace(job, entries=[LAST_VALUE]).units(), workers, label=job.config.name)
+        job = replace(job, entries=[*job.entries, LAST_VALUE])
+        vars(manifest).update(manifest_of(job))  # The run folder holds this very object.
+        results = tabulate(job, outcomes, manifest)
     manifest.timings["total"] = round(time.perf_counter() - started, 2)
     return results
+
+
+def _lacks_its_winner(results: Results) -> bool:
+    from forecast_cli.report.answers.caveats import last_value_gain
+    from forecast_cli.report.run import Run
+
+    run = Run(results)
+    is_absent = all(record.name != LAST_VALUE.name for record in run.manifest.models)
+    return is_absent and bool(run.ranked) and last_value_gain(run) > 0
 
 
 def _finish(folder: RunFolder, manifest: Manifest, results_of: Callable[[], Results]) -> Results:

@@ -15,7 +15,7 @@ import forecast_cli.models  # noqa: F401  Our own parts take their names first.
 from forecast_cli.core import files
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import Options, type_name
-from forecast_cli.core.registry import REGISTRIES, SOURCES, UNLOADED
+from forecast_cli.core.registry import FILES, REGISTRIES, SOURCES, UNLOADED
 from forecast_cli.core.text import _
 
 ENTRY_POINTS = "forecast_cli.plugins"
@@ -72,7 +72,7 @@ def load_file(path: Path) -> None:
     if spec is None or spec.loader is None or not path.is_file():
         raise InputError(_("--plugin {path}: name a Python file.", path=path))
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    before = len(SOURCES)
+    before = set(SOURCES)
     try:
         spec.loader.exec_module(module)
     except Exception as error:
@@ -83,10 +83,11 @@ def load_file(path: Path) -> None:
         ]
         place = _("{path}, line {line}", path=path, line=lines[-1]) if lines else path
         raise InputError(f"--plugin {place}: {type(error).__name__}: {error}") from error
-    if len(SOURCES) == before:
+    if not (added := SOURCES.keys() - before):
         raise InputError(
             _("--plugin {path} registers nothing. End it with fc.register(YourClass).", path=path)
         )
+    FILES.update(dict.fromkeys(added, (path.name, path.read_bytes())))
     # Workers then get the code with the work, and need not have the file.
     cloudpickle.register_pickle_by_value(module)
 

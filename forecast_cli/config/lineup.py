@@ -11,7 +11,7 @@ from forecast_cli.core.text import _
 from forecast_cli.decomposition import Decomposition
 from forecast_cli.keywords.base import Stage
 from forecast_cli.models.base import Model, refuse_nested_decomposition
-from forecast_cli.models.naive import SeasonalNaive
+from forecast_cli.models.naive import Naive, SeasonalNaive
 
 Role = Literal["main", "rival", "baseline", "no_keywords"]
 
@@ -52,6 +52,10 @@ class Entry:
                 method.check_keys(method.count(rows))
             except ValueError as error:
                 raise InputError(f"{self.name}: {error}") from None
+
+
+LAST_VALUE = Entry("naive", "baseline", Naive(), stages=None, decomposition=None, repeats=1)
+"""It joins a backtest whose models it beats."""
 
 
 def lineup(config: Config, has_keywords: bool) -> list[Entry]:

@@ -44,6 +44,8 @@ def one_of(role: str, base: Any = Options) -> Any:
 REGISTRIES: dict[str, Registry] = {}
 SOURCES: dict[type, str] = {}
 """Where each plug-in came from. Our own parts are not here."""
+FILES: dict[type, tuple[str, bytes]] = {}
+"""The name and content of each plug-in that came from `--plugin`."""
 UNLOADED: dict[str, str] = {}
 """The installed plug-ins that failed to load, and why."""
 

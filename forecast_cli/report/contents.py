@@ -135,12 +135,14 @@ def _about_data(run: Run) -> str:
 def _rerun(run: Run) -> list[Code]:
     manifest = run.manifest
     config = yaml.safe_dump(without_folders(run.results.config), allow_unicode=True, sort_keys=False)
-    scenario = "".join(
-        f" --scenario source/{name}" for name in run.results.kept if name.startswith("scenario.")
+    sources = "".join(
+        f" --{'plugin' if name.endswith('.py') else 'scenario'} "
+        + (f'"source/{name}"' if " " in name else f"source/{name}")
+        for name in run.results.kept
     )
     versions = "\n".join(f"{name} {version}" for name, version in manifest.versions.items())
     return [
-        Code(_("In the folder that holds this page:"), f"forecast {manifest.kind} config.yaml{scenario}"),
+        Code(_("In the folder that holds this page:"), f"forecast {manifest.kind} config.yaml{sources}"),
         Code(_("Its settings, with folder names left out:"), config),
         Code(_("Made with:"), versions),
     ]

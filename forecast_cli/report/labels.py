@@ -45,6 +45,7 @@ _WITH_FIELDS = (
     N_("related to {seed}"), N_("not above {threshold}"), N_("fewer than {count} pairs"),
     N_("not in the top {count}"), N_("it duplicates {other}"), N_("{column}, highest against lowest"),
     N_("the test needs {needed} origins, and has {count}"), N_("the test needs {needed} series, and has {count}"),
+    N_("a random model needs `repeats: {needed}`, and has {count}"),
 )
 # fmt: on
 _PATTERNS = {template: re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", template) for template in _WITH_FIELDS}

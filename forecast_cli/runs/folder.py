@@ -79,10 +79,13 @@ class RunFolder:
     def _write_manifest(self, manifest: Manifest) -> None:
         files.write_text(manifest.model_dump_json(indent=2) + "\n", self.path / "manifest.json")
 
-    def write_tables(self, results: Results) -> None:
-        for name, content in results.kept.items():
+    def keep(self, sources: dict[str, bytes]) -> None:
+        for name, content in sources.items():
             (self.path / "source").mkdir(exist_ok=True)
             files.write_bytes(content, self.path / "source" / name)
+
+    def write_tables(self, results: Results) -> None:
+        self.keep(results.kept)
         for name, table in results.tables.items():
             files.write_csv(table, self.path / f"{name}.csv")
             kinds = {heading: infer_dtype(column) for heading, column in table.items()}
@@ -133,7 +136,8 @@ class RunFolder:
         except yaml.YAMLError as error:
             raise _damaged(self.config, error) from error
         frame = self.path / FRAME_FILE
-        kept = {path.name: path.read_bytes() for path in self.path.glob("source/scenario*")}
+        sources = sorted({*self.path.glob("source/scenario*"), *self.path.glob("source/*.py")})
+        kept = {path.name: path.read_bytes() for path in sources}
         return Results(manifest, config, tables, frame.read_bytes() if frame.is_file() else None, kept)
 
     def _table(self, name: str, record: TableRecord) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from forecast_cli.core.files import sha256
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.notices import notice
 from forecast_cli.core.options import type_name
-from forecast_cli.core.registry import SOURCES
+from forecast_cli.core.registry import FILES, SOURCES
 from forecast_cli.core.text import listed
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.places import is_place
@@ -47,6 +47,7 @@ def manifest_of(job: Job) -> Manifest:
                 type=entry.model.type,
                 role=entry.role,
                 repeats=entry.repeats,
+                is_random=entry.is_random,
                 look_ahead=list(entry.look_ahead),
                 twin=entry.twin,
             )
@@ -83,6 +84,15 @@ def _config_hash(job: Job) -> str:
 def _plugins(job: Job) -> dict[str, str]:
     kinds = [type(part) for entry in job.entries for part in entry.parts]
     return {type_name(kind): SOURCES[kind] for kind in kinds if kind in SOURCES}
+
+
+def plugin_files(job: Job) -> dict[str, bytes]:
+    """The `--plugin` files that it uses, by their names under source/."""
+    kinds = [type(part) for entry in job.entries for part in entry.parts]
+    found: dict[str, bytes] = {}
+    for name, content in dict.fromkeys(FILES[kind] for kind in kinds if kind in FILES):
+        found[f"{len(found) + 1}_{name}" if name in found else name] = content
+    return found
 
 
 def _data_record(job: Job) -> DataRecord:

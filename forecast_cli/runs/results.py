@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 import pandas as pd
-from pydantic import BaseModel, WrapValidator, computed_field, model_validator
+from pydantic import BaseModel, Field, WrapValidator, computed_field, model_validator
 
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.notices import from_record, to_record
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import Phrase
+from forecast_cli.models import MODELS
 
 FORMAT_VERSION = 3
 _SAID = ("notes", "warnings", "assumptions")
@@ -19,12 +20,19 @@ Sentence = Annotated[
 """A notice, which validation would make a plain `str`, or a plain sentence."""
 
 
+def _was_random(record: dict[str, Any]) -> bool:
+    """Formats 1 and 2 did not say."""
+    return record["repeats"] > 1 or getattr(MODELS.kinds.get(record["type"]), "is_random", False)
+
+
 class ModelRecord(BaseModel):
     name: str
     type: str
     role: str
     """`main`, `rival`, `baseline` or `no_keywords`."""
     repeats: int = 1
+    is_random: bool = Field(default_factory=_was_random)
+    """Whether its seed matters."""
     look_ahead: list[str] = []
     twin: str | None = None
     """For a look-ahead model, its leak-free twin; for `no_keywords`, the model that has them."""
@@ -112,4 +120,4 @@ class Results:
     frame: bytes | None = None
     """A DataFrame that stood in for the data file, as the CSV that was read."""
     kept: dict[str, bytes] = field(default_factory=dict)
-    """Other files under source/, by name: a prediction's scenario."""
+    """Other files under source/, by name: a prediction's scenario, and plug-ins."""

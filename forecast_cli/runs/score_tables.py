@@ -8,7 +8,7 @@ from forecast_cli.config.lineup import Entry
 from forecast_cli.core.names import ALL_SERIES, BASELINE
 from forecast_cli.runs.results import ModelRecord
 from forecast_cli.scoring.metrics import over_series, scores
-from forecast_cli.scoring.significance import significance
+from forecast_cli.scoring.significance import Losses
 
 
 def score_tables(
@@ -37,25 +37,26 @@ def score_tables(
     tables = {"metrics": metrics.sort_values("model", key=lambda names: names.map(order), kind="stable")}
 
     if judged["actual"].notna().any():
-        tables["steps"] = scores(judged, ["model", "step"])
+        spans = judged.groupby("step")["date"].agg(first_date="min", last_date="max")
+        tables["steps"] = scores(judged, ["model", "step"]).join(spans, on="step")
         if (judged["holiday"] != "").any():
             days = judged["holiday"].eq("").map({True: "ordinary", False: "holiday"})
             tables["holidays"] = scores(judged.assign(days=days), ["model", "days"])
-        if len(tests := _tests(judged, entries, overlap)):
+        pooled = (overall if many else metrics).drop_duplicates("model", keep="last").set_index("model")
+        if len(tests := _tests(judged, pooled["mase" if many else "mae"], entries, overlap)):
             tables["significance"] = tests
     return tables
 
 
-def _tests(rows: pd.DataFrame, entries: Sequence[Entry | ModelRecord], overlap: int) -> pd.DataFrame:
-    many = "series" in rows
-    loss = (rows["actual"] - rows["forecast"]).abs() / (rows["scale"] if many else 1)
-    losses = loss.groupby([rows["series" if many else "origin"], rows["model"]]).mean().unstack()
-    honest = [entry.name for entry in entries if not entry.look_ahead and entry.name in losses]
+def _tests(
+    rows: pd.DataFrame, errors: pd.Series, entries: Sequence[Entry | ModelRecord], overlap: int
+) -> pd.DataFrame:
+    losses = Losses.of(rows, overlap, [entry.name for entry in entries if entry.is_random])
+    honest = [entry.name for entry in entries if not entry.look_ahead and entry.name in losses.of_model]
     pairs = [(name, BASELINE) for name in honest]
     if honest:
-        overall = losses.mean() if many else loss.groupby(rows["model"]).mean()
-        best = min(honest, key=overall.get)
+        best = min(honest, key=errors.get)
         pairs += [(name, best) for name in honest]
     pairs += [(entry.name, entry.twin) for entry in entries if entry.twin and entry.look_ahead]
     pairs += [(entry.twin, entry.name) for entry in entries if entry.twin and not entry.look_ahead]
-    return significance(losses, pairs, None if many else overlap)
+    return losses.tests(pairs)

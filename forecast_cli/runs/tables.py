@@ -22,6 +22,7 @@ from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.breaks import Row, Totals
 from forecast_cli.runs.explain import explanation
 from forecast_cli.runs.own_rows import unlearnt_events
+from forecast_cli.runs.provenance import plugin_files
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
 from forecast_cli.runs.score_tables import score_tables
@@ -109,7 +110,7 @@ def tabulate(
         manifest.notes.append(
             notice("components_of", "The components are those of {model}, at its last fit.", model=name)
         )
-    kept = {}
+    kept = plugin_files(job)
     if scenario and manifest.data:
         name = f"scenario{PurePath(scenario.file).suffix.lower()}"
         kept[name], manifest.data.hashes[f"source/{name}"] = scenario.content, sha256(scenario.content)

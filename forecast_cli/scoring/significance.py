@@ -1,27 +1,87 @@
-"""Whether one model's lower error is more than luck: the Diebold-Mariano test, and Holm's correction."""
+"""Whether one model's lower error is more than luck, in the test span and in the seed."""
 
+import itertools
 import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.snapshot import Array
+
+LEVEL = 0.05
 MIN_POINTS = 10
-COLUMNS = ["model", "against", "n", "change", "statistic", "p_value", "reason"]
+MIN_REPEATS = 3
 
 
-def significance(losses: pd.DataFrame, pairs: list[tuple[str, str]], overlap: int | None) -> pd.DataFrame:
-    """`losses` has a column per model, and a row per origin or, with no `overlap`, per series.
+class Verdict(NamedTuple):
+    statistic: float = math.nan
+    """Diebold and Mariano's with Harvey's correction or, over series, the paired t."""
+    p_value: float = math.nan
+    """It holds its level with few origins, and with errors that persist."""
+    reason: str = ""
+    """Why there is no test."""
+    p_textbook: float = math.nan
+    """That of the statistic, as other software gives it."""
 
-    `overlap` is how many origins in a row forecast the same period. `change` is negative when
-    `model` has the lower error.
-    """
-    rows = []
-    for model, against in dict.fromkeys(pairs):
-        if model != against and {model, against} <= set(losses.columns):
-            ours, theirs = losses[[model, against]].dropna().to_numpy().T
-            change = ours.mean() / theirs.mean() - 1 if theirs.any() else np.nan
-            rows.append((model, against, len(ours), change, *_test(ours, theirs, overlap)))
-    return pd.DataFrame(rows, columns=COLUMNS)
+
+@dataclass(frozen=True)
+class Losses:
+    table: pd.DataFrame
+    """A column for each model and repeat, and a row per origin or, with no `overlap`, per series."""
+    overlap: int | None
+    """How many origins in a row forecast the same period."""
+    random: Collection[str] = ()
+    """The models whose seed matters."""
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, overlap: int, random: Collection[str], power: int = 1) -> Self:
+        """From forecast rows. Those of many series also have `scale`."""
+        many = "series" in rows
+        loss = ((rows["actual"] - rows["forecast"]).abs() / (rows["scale"] if many else 1)) ** power
+        means = loss.groupby(
+            [rows[key] for key in ("series" if many else "origin", "model", "repeat")]
+        ).mean()
+        return cls(means.unstack(["model", "repeat"]), None if many else overlap, random)
+
+    @cached_property
+    def of_model(self) -> dict[str, Array]:
+        """(repeat, origin or series)."""
+        return {model: self.table[model].to_numpy().T for model in self.table.columns.unique(0)}
+
+    def tests(self, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+        """`change` is negative when `model` has the lower loss."""
+        rows = []
+        for model, against in dict.fromkeys(pairs):
+            if model != against and {model, against} <= self.of_model.keys():
+                ours, theirs = self.of_model[model], self.of_model[against]
+                shared = ~np.isnan(ours.sum(axis=0) + theirs.sum(axis=0))
+                ours, theirs = ours[:, shared], theirs[:, shared]
+                seeded = [own for name, own in ((model, ours), (against, theirs)) if name in self.random]
+                change = ours.mean() / theirs.mean() - 1 if theirs.any() else np.nan
+                verdict = _test(ours.mean(axis=0), theirs.mean(axis=0), seeded, self.overlap)
+                rows.append((model, against, shared.sum(), change, *verdict))
+        return pd.DataFrame(rows, columns=["model", "against", "n", "change", *Verdict._fields])
+
+    def confidence_set(self, models: Sequence[str]) -> pd.DataFrame:
+        """Hansen, Lunde and Nason's elimination: while some pair differs, the worse of the clearest pair leaves.
+
+        Bonferroni's bound takes the place of their bootstrap, which cannot allow for the seed. A model that
+        could not be tested against any other has no p-value, and is kept.
+        """
+        tests = self.tests(list(itertools.combinations(models, 2)))
+        made = tests.dropna(subset="p_value").sort_values("p_value", kind="stable")
+        p_values, highest = dict.fromkeys([*made["model"], *made["against"]], 1.0), 0.0
+        while len(made):
+            clearest = made.iloc[0]
+            worse = clearest["against"] if clearest["change"] < 0 else clearest["model"]
+            p_values[worse] = highest = max(highest, min(1.0, clearest["p_value"] * len(made)))
+            made = made[(made["model"] != worse) & (made["against"] != worse)]
+        found = pd.DataFrame({"model": models, "p_value": [p_values.get(name, np.nan) for name in models]})
+        return found.assign(kept=~(found["p_value"] < LEVEL))
 
 
 def holm(p_values: pd.Series) -> pd.Series:
@@ -33,28 +93,49 @@ def holm(p_values: pd.Series) -> pd.Series:
     return pd.Series(corrected, made.index, dtype=float).reindex(p_values.index)
 
 
-def _test(ours: np.ndarray, theirs: np.ndarray, overlap: int | None) -> tuple[float, float, str]:
-    needed = max(MIN_POINTS, 3 * (overlap or 1))
-    if len(ours) < needed:
-        return (
-            math.nan,
-            math.nan,
-            f"the test needs {needed} {'origins' if overlap else 'series'}, and has {len(ours)}",
-        )
-    if np.ptp(ours - theirs) <= 1e-12 * theirs.mean():
-        return math.nan, math.nan, "the difference in error never varies"
-    from scipy import stats
+def _test(ours: Array, theirs: Array, seeded: list[Array], overlap: int | None) -> Verdict:
+    """`seeded` has the losses of each of the two that is random, repeat by repeat."""
+    gains, needed = ours - theirs, max(MIN_POINTS, 3 * (overlap or 1))
+    if len(gains) < needed:
+        unit = "origins" if overlap else "series"
+        return Verdict(reason=f"the test needs {needed} {unit}, and has {len(gains)}")
+    if (repeats := min(map(len, seeded), default=MIN_REPEATS)) < MIN_REPEATS:
+        return Verdict(reason=f"a random model needs `repeats: {MIN_REPEATS}`, and has {repeats}")
+    if np.ptp(gains) <= 1e-12 * theirs.mean():
+        return Verdict(reason="the difference in error never varies")
 
-    if overlap is None:
-        paired = stats.ttest_rel(ours, theirs)
-        return float(paired.statistic), float(paired.pvalue), ""
-    from statsmodels.tsa.stattools import diebold_mariano_test
+    # Divided by one repeat fewer than there are, since a few seeds seldom include a bad one.
+    of_seeds = [(own.mean(axis=1).var(ddof=1) / (len(own) - 1), len(own) - 1) for own in seeded]
+    harvey = _harvey_variance(gains, overlap or 1), len(gains) - 1
+    statistic, p_textbook = _student(gains.mean(), harvey, *of_seeds) if harvey[0] > 0 else (math.nan,) * 2
+    of_span = _cosine_variance(gains, overlap) if overlap else harvey
+    return Verdict(statistic, _student(gains.mean(), of_span, *of_seeds)[1], "", p_textbook)
 
-    count = len(ours)
-    # Bartlett's weights discount the longer lags, so they must reach well past the overlap.
-    lags = max(2 * (overlap - 1), math.ceil(count ** (1 / 3)))
-    statistic = diebold_mariano_test(
-        np.zeros(count), ours, theirs, lags=lags, criterion="mae", harvey_adj=True, horizon=overlap
-    ).statistic
-    # A variance from many lags is noisy. With n - 1 degrees of freedom, a 5% test rejects far more ties.
-    return float(statistic), float(2 * stats.t.sf(abs(statistic), 1.5 * count / (lags + 1))), ""
+
+def _student(mean: float, *sources: tuple[float, int]) -> tuple[float, float]:
+    """The t statistic and its p-value, from the variance and the degrees of freedom of each source of luck."""
+    from scipy.special import stdtr
+
+    variances, degrees = np.array(sources).T
+    statistic = mean / math.sqrt(variances.sum())
+    return statistic, 2 * stdtr(1 / np.average(1 / degrees, weights=variances), -abs(statistic))
+
+
+def _harvey_variance(gains: Array, overlap: int) -> float:
+    """Of the mean, from the autocovariances inside the overlap. It can come out negative."""
+    count, centred = len(gains), gains - gains.mean()
+    products = centred @ centred + 2 * sum(centred[lag:] @ centred[:-lag] for lag in range(1, overlap))
+    return products / (count * (count + 1 - 2 * overlap) + overlap * (overlap - 1))
+
+
+def _cosine_variance(gains: Array, overlap: int) -> tuple[float, int]:
+    """Of the mean, and its degrees of freedom: each of the slowest cosine waves varies as the mean itself does.
+
+    They are few enough to be slower than the overlap, and than a bias that lasts for some origins.
+    """
+    from scipy.fft import dct
+
+    count = len(gains)
+    waves = int(min(0.8 * count ** (2 / 3), count / (1.5 * overlap)))
+    power = np.mean(dct(gains, norm="ortho")[1 : waves + 1] ** 2)
+    return max(power, 1e-24 * np.mean(gains**2)) / count, waves  # A pure cycle leaves those waves empty.

@@ -115,7 +115,7 @@ class Trial:
     def models(self) -> list[str]:
         """The leak-free ones, the main model first."""
         records = self.results.manifest.models
-        return [record.name for record in records if not record.look_ahead and record.name != BASELINE]
+        return [record.name for record in records if not record.look_ahead and record.role != "baseline"]
 
     def protocols(self, model: str) -> dict[str, str]:
         """The model's name under each protocol. They are the same if no switch reaches it."""

@@ -61,7 +61,10 @@ def test_a_run_resumes_only_with_the_same_plugin(plugin, tmp_path):
     project.run("--plugin", plugin)
     manifest = project.runs[0] / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"status": "interrupted"}))
-    assert forecast("run", "--resume", project.runs[0], "--plugin", plugin).status == 0
+    kept = project.runs[0] / "source" / plugin.name
+    assert kept.read_bytes() == plugin.read_bytes()
+    assert f"--plugin source/{plugin.name}" in (project.runs[0] / "report.html").read_text(encoding="utf-8")
+    assert forecast("run", "--resume", project.runs[0], "--plugin", kept).status == 0
     plugin.write_text(MODEL.replace("mean(axis", "max(axis"), encoding="utf-8")
     assert "a plug-in has changed" in forecast("run", "--resume", project.runs[0], "--plugin", plugin).err
 

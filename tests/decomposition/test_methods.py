@@ -120,3 +120,7 @@ def test_a_config_names_a_decomposition_or_gives_its_options():
 def test_defining_a_hybrid_imports_no_engine():
     code = "import sys, forecast_cli.models.wrappers.decomposed; sys.exit(bool({'numba', 'PyEMD'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_ceemdan_adds_as_much_noise_as_eemd_by_default():
+    assert Ceemdan().noise == Eemd().noise == 0.2

@@ -1,4 +1,3 @@
-import math
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -6,10 +5,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from dieboldmariano import dm_test
 from scipy import stats
 
 import forecast_cli as fc
+from forecast_cli.report.answers import answer
 from forecast_cli.report.paper import paper_tables
+from forecast_cli.report.run import Run
+from forecast_cli.report.tables import scores
 from tests.report.names import MODEL
 from tests.running import backtest, forecast, park
 from tests.samples import dataset_of, weekly_pattern
@@ -28,7 +31,7 @@ def results():
         compare=["naive", {"type": "elm", "lags": 7, "name": "small", "hidden": 2}],
         keyword_gain=True,
         look_ahead=["whole_series_selection"],
-        repeats=2,
+        repeats=3,
         split={"test": 40, "horizon": 3, "step": 1},
     )
 
@@ -58,27 +61,50 @@ def test_the_best_of_each_step_is_bold_and_never_a_model_that_looks_ahead(result
     assert any(note.startswith("Look-ahead") for note in table.notes)
 
 
-@pytest.mark.parametrize(("step", "loss", "power"), [(1, "absolute", 1), (3, "squared", 2)])
-def test_diebold_mariano_and_holm_agree_with_their_formulas(results, tables, step, loss, power):
+@pytest.mark.parametrize(("step", "loss", "power"), [(1, "absolute", 1), (2, "squared", 2)])
+def test_diebold_mariano_agrees_with_an_independent_implementation(step, loss, power):
+    results = backtest(dataset_of(weekly_pattern(noise=9)), split={"test": 60, "horizon": 3, "step": 1})
     rows = results.tables["forecasts"].query("step == @step")
-    losses = (
-        ((rows["actual"] - rows["forecast"]).abs() ** power).groupby([rows["model"], rows["origin"]]).mean()
+    theirs, main = (rows[rows["model"] == name] for name in ("seasonal_naive", "naive"))
+    expected = dm_test(
+        *map(list, (main["actual"], theirs["forecast"], main["forecast"])),
+        loss=lambda actual, forecast: abs(actual - forecast) ** power,
+        h=step,
     )
-    found = tables["diebold_mariano"].exact.query(f"step == '{step}' and loss == @loss").set_index("model")
-    assert set(found.index) == {"naive", "small", "elm-no-keywords", "seasonal_naive"}
-    for model, row in found.iterrows():
-        gain = (losses[model] - losses["elm"]).to_numpy()
-        n, centred = len(gain), gain - gain.mean()
-        lags = max(2 * (step - 1), math.ceil(n ** (1 / 3)))
-        weights = np.maximum(0, 1 - np.abs(np.subtract.outer(range(n), range(n))) / (lags + 1))
-        harvey = (n + 1 - 2 * step + step * (step - 1) / n) / n
-        statistic = gain.sum() * (harvey / (centred @ weights @ centred)) ** 0.5
-        assert row["statistic"] == pytest.approx(statistic)
-        assert row["p_value"] == pytest.approx(2 * stats.t.sf(abs(statistic), 1.5 * n / (lags + 1)))
-    found = found.sort_values("p_value")
+    row = paper_tables(results)["diebold_mariano"].exact.query(f"step == '{step}' and loss == @loss").iloc[0]
+    assert (row["statistic"], row["p_textbook"]) == pytest.approx(expected)
+
+
+def test_holms_correction_is_over_the_leak_free_rivals_at_one_step_on_one_loss(tables):
+    found = tables["diebold_mariano"].exact.query("step == '1' and loss == 'absolute'").sort_values("p_value")
+    assert set(found["model"]) == {"naive", "small", "elm-no-keywords", "seasonal_naive"}
     assert list(found["p_holm"]) == pytest.approx(
         list((found["p_value"] * [4, 3, 2, 1]).cummax().clip(upper=1))
     )
+
+
+def test_whatever_sets_steps_side_by_side_says_that_their_dates_differ(results, tables):
+    for table in tables["errors"], tables["diebold_mariano"], scores.steps(Run(results)):
+        assert any("different dates" in note for note in table.notes)
+    for rows in results.tables["steps"], tables["errors"].exact.query("step != 'all'"):
+        assert list(rows.query("model == 'naive'")["first_date"]) == list(
+            results.tables["data"]["date"][100:103]
+        )
+
+
+def test_naive_joins_a_run_that_it_wins_as_if_it_had_been_asked_for():
+    walk = dataset_of(1000 + np.random.default_rng(0).normal(0, 10, 300).cumsum())
+    settings = {"model": "svr", "split": {"test": 60}}
+    joined, asked = backtest(walk, **settings), backtest(walk, **settings, compare=["naive"])
+    for name in "metrics", "forecasts":
+        pd.testing.assert_frame_equal(
+            *(each.tables[name].query("model == 'naive'").reset_index(drop=True) for each in (joined, asked))
+        )
+    errors = paper_tables(joined)["errors"]
+    assert {errors.frame["model"][row] for row, column in errors.bold} == {"naive"}
+    assert answer(Run(joined))[0].startswith("No model beats the last value")
+    lost = backtest(dataset_of(weekly_pattern()), model="theta")
+    assert "naive" not in set(lost.tables["metrics"]["model"])
 
 
 def test_adf_and_kpss_agree_with_their_formulas(tables):

@@ -1,46 +1,99 @@
-import math
-
 import numpy as np
 import pandas as pd
 import pytest
+from dieboldmariano import dm_test
 from scipy import stats
 
-from forecast_cli.scoring.significance import significance
+import forecast_cli as fc
+from benchmarks.significance import CASES, simulated
+from forecast_cli.runs.results import ModelRecord
+from forecast_cli.scoring.significance import Losses
 from tests.running import backtest, park
-from tests.samples import dataset_of
+from tests.samples import dataset_of, weekly_pattern
 
 
-def compared(ours, theirs, overlap):
-    return significance(pd.DataFrame({"a": ours, "b": theirs}), [("a", "b")], overlap).iloc[0]
+def losses_of(overlap=1, random=(), **models):
+    columns = {(name, at): row for name, own in models.items() for at, row in enumerate(np.atleast_2d(own))}
+    return Losses(pd.DataFrame(columns), overlap, random)
+
+
+def compared(ours, theirs, overlap, random=()):
+    return losses_of(overlap, random, a=ours, b=theirs).tests([("a", "b")]).iloc[0]
 
 
 @pytest.mark.parametrize("overlap", [1, 6])
-def test_the_statistic_is_diebold_marianos_with_harveys_correction(overlap):
+def test_the_textbook_test_agrees_with_an_independent_implementation(overlap):
     ours, theirs = np.random.default_rng(0).exponential([[1.0], [1.5]], (2, 40))
-    gain, n = ours - theirs, 40
-    centred, lags = gain - gain.mean(), max(2 * (overlap - 1), math.ceil(n ** (1 / 3)))
-    variance = centred @ centred + 2 * sum(
-        (1 - lag / (lags + 1)) * centred[lag:] @ centred[:-lag] for lag in range(1, lags + 1)
-    )
-    expected = gain.sum() / variance**0.5 * ((n + 1 - 2 * overlap + overlap * (overlap - 1) / n) / n) ** 0.5
+    expected = dm_test([0.0] * 40, list(ours), list(theirs), loss=lambda _, error: error, h=overlap)
     row = compared(ours, theirs, overlap)
-    assert row["statistic"] == pytest.approx(expected)
-    assert row["p_value"] == pytest.approx(2 * stats.t.sf(abs(expected), 1.5 * n / (lags + 1)))
+    assert (row["statistic"], row["p_textbook"]) == pytest.approx(expected)
     assert row["change"] == pytest.approx(ours.mean() / theirs.mean() - 1)
+
+
+def test_the_p_value_is_a_t_test_on_the_slowest_cosines():
+    ours, theirs = np.random.default_rng(0).exponential([[1.0], [1.5]], (2, 40))
+    waves = np.cos(np.pi * np.outer(range(1, 10), np.arange(40) + 0.5) / 40) * 2**0.5
+    statistic = (ours - theirs).sum() / np.mean((waves @ (ours - theirs)) ** 2) ** 0.5
+    assert compared(ours, theirs, 1)["p_value"] == pytest.approx(2 * stats.t.sf(abs(statistic), 9))
 
 
 def test_across_series_it_is_a_paired_t_test():
     ours, theirs = np.random.default_rng(0).exponential([[1.0], [1.5]], (2, 30))
-    statistic = (ours - theirs).mean() / (ours - theirs).std(ddof=1) * 30**0.5
-    assert compared(ours, theirs, None)["p_value"] == pytest.approx(2 * stats.t.sf(abs(statistic), 29))
+    assert compared(ours, theirs, None)["p_value"] == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
 
 
-@pytest.mark.parametrize(("origins", "overlap"), [(12, 1), (22, 3), (52, 7)])
-def test_equally_good_models_are_seldom_told_apart(origins, overlap):
-    # Origins that forecast the same periods share their errors.
-    errors = np.abs(np.random.default_rng(0).normal(size=(300, 2, origins + overlap - 1)))
-    losses = np.lib.stride_tricks.sliding_window_view(errors, overlap, axis=2).mean(axis=3)
-    assert np.mean([compared(*pair, overlap)["p_value"] < 0.05 for pair in losses]) < 0.11
+@pytest.mark.parametrize(
+    "case", ["52 origins, 7 overlap", "120 origins, errors that persist", "120 origins, 3 repeats"]
+)
+def test_equally_good_models_are_seldom_told_apart(case):
+    rng = np.random.default_rng(0)
+    pairs = [(str(model), str(model + 1)) for model in range(0, 20, 2)]
+    tests = pd.concat(simulated(rng, **CASES[case], models=20).tests(pairs) for _ in range(50))
+    assert tests["p_value"].notna().all() and (tests["p_value"] < 0.05).mean() <= 0.08
+
+
+def test_a_lucky_seed_is_no_difference_but_a_better_model_is():
+    rng = np.random.default_rng(0)
+    lucky, unlucky = (
+        rng.exponential(size=(2, 3, 2000)) + np.array([[0, 0.3, 0.5], [0.2, 0.4, 0.7]])[..., None]
+    )
+    assert compared(lucky, unlucky, 1)["p_value"] < 0.001
+    assert (compared(lucky, unlucky, 1, "ab")[["p_value", "p_textbook"]] > 0.3).all()
+    assert compared(lucky, unlucky + 1, 1, "ab")["p_value"] < 0.05
+
+
+def test_copies_of_a_random_model_that_ran_once_are_not_tested_and_the_run_says_what_that_needs():
+    copies = [{"type": "elm", "name": name} for name in "abc"]
+    results = backtest(dataset_of(weekly_pattern()), model=copies[0], compare=copies[1:], split={"test": 40})
+    tables = fc.Result(results).paper_tables()
+    for tests in results.tables["significance"], tables["diebold_mariano"], tables["ablation"][1:]:
+        assert tests["p_value"].isna().all() and tests["reason"].str.contains("`repeats: 3`").all()
+    assert tables["confidence_set"]["kept"].all()
+
+
+def test_a_folder_of_an_earlier_format_knows_its_random_models_by_their_type():
+    assert [ModelRecord(name="a", type=kind, role="main").is_random for kind in ("lstm", "ets")] == [
+        True,
+        False,
+    ]
+
+
+def test_the_confidence_set_keeps_the_best_and_its_equals_and_drops_the_rest_from_the_worst():
+    noise = np.random.default_rng(1).exponential(size=(5, 300))
+    losses = losses_of(
+        random=["once"], a=noise[0], b=noise[1], poor=noise[2] + 0.5, bad=noise[3] + 3, once=noise[4] + 9
+    )
+    found = losses.confidence_set(["bad", "a", "poor", "b", "once"]).set_index("model")
+    assert found["kept"].to_dict() == {"bad": False, "a": True, "poor": False, "b": True, "once": True}
+    p_values = found["p_value"]
+    assert p_values["bad"] < p_values["poor"] and np.isnan(p_values["once"])
+    assert p_values["a" if noise[0].mean() < noise[1].mean() else "b"] == 1
+
+
+def test_the_confidence_set_seldom_drops_one_of_equal_models():
+    rng = np.random.default_rng(0)
+    sets = [simulated(rng, 60, models=4).confidence_set(list("0123")) for _ in range(200)]
+    assert np.mean([not each["kept"].all() for each in sets]) <= 0.08
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import percent
@@ -15,9 +16,20 @@ UNLIKE = 4
 YEARS_BACK = 5
 
 
+def last_value_gain(run: Run) -> float:
+    """The share of the error that repeating the last value would save, over the best model that was asked for."""
+    error, last = run.judged[run.measure][_best_asked_for(run)], last_value_error(run)
+    return 1 - last / error if last < 0.999 * error else 0
+
+
+def _best_asked_for(run: Run) -> str:
+    added = [r.name for r in run.manifest.models if r.role == "baseline" and r.name != BASELINE]
+    return min(run.ranked, key=added.__contains__)
+
+
 def last_value_error(run: Run) -> float:
     """By the measure that ranks the models: of repeating, from each origin, the last value seen."""
-    best = run.ranked[0]
+    best = _best_asked_for(run)
     rows, data = run.table("forecasts", model=best), run.table("data")
     keys = ["series"] if run.many else []
     seen = (data.groupby("series")["actual"] if run.many else data["actual"]).ffill()
@@ -33,14 +45,12 @@ def last_value_error(run: Run) -> float:
 
 
 def last_value_wins(run: Run) -> str:
-    best = run.ranked[0]
-    error, last = run.judged[run.measure][best], last_value_error(run)
-    if not last < 0.999 * error:
+    if not (gain := last_value_gain(run)):
         return ""
     return _(
         "No model beats the last value: repeating it has an error {share} lower than that of the best, {model}.",
-        share=percent(1 - last / error, ".1"),
-        model=best,
+        share=percent(gain, ".1"),
+        model=_best_asked_for(run),
     )
 
 

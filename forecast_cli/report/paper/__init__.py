@@ -8,7 +8,7 @@ from forecast_cli.core.text import _
 from forecast_cli.report.marks import credit_lines
 from forecast_cli.report.paper.ablation import ablation
 from forecast_cli.report.paper.descriptive import descriptive
-from forecast_cli.report.paper.differences import diebold_mariano
+from forecast_cli.report.paper.differences import confidence_set, diebold_mariano
 from forecast_cli.report.paper.errors import errors
 from forecast_cli.report.paper.keywords import keywords
 from forecast_cli.report.paper.steps import chosen_steps
@@ -26,6 +26,7 @@ def paper_tables(results: Results, steps: Sequence[int] = ()) -> dict[str, Table
         "keywords": keywords(run),
         "errors": errors(run, shown),
         "diebold_mariano": diebold_mariano(run, shown),
+        "confidence_set": confidence_set(run),
         "ablation": ablation(run),
     }
     return {name: _marked(table, run) if isinstance(table, Table) else table for name, table in found.items()}

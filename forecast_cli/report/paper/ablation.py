@@ -6,7 +6,7 @@ import pandas as pd
 
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.models.base import default_name
-from forecast_cli.report.paper.differences import LEVEL, about_test, differences, p_texts
+from forecast_cli.report.paper.differences import about_test, differences, p_texts
 from forecast_cli.report.paper.errors import SCORES, with_spread
 from forecast_cli.report.paper.steps import about_origins, about_repeats
 from forecast_cli.report.remarks import without_folders
@@ -14,6 +14,7 @@ from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.contrast import flat
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.tables.table import Table
+from forecast_cli.scoring.significance import LEVEL
 
 _REMOVED = {
     "keywords: none": N_("no keywords"),

@@ -6,39 +6,35 @@ from collections.abc import Sequence
 import pandas as pd
 
 from forecast_cli.core.text import N_, _
-from forecast_cli.report.labels import from_to
+from forecast_cli.report.labels import from_to, shown_label
 from forecast_cli.report.paper.errors import ALL_STEPS
 from forecast_cli.report.paper.steps import about_origins
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.formats import ABSENT
-from forecast_cli.report.tables.scores import p_text
+from forecast_cli.report.tables.scores import about_dates, measure_texts, p_text
 from forecast_cli.report.tables.table import Table
-from forecast_cli.scoring.significance import MIN_POINTS, holm, significance
+from forecast_cli.scoring.significance import LEVEL, Losses, holm
 
 POWERS = {"absolute": 1, "squared": 2}
-LEVEL = 0.05
-_HEADINGS = {
-    "absolute": (N_("absolute: statistic"), N_("absolute: p"), N_("absolute: Holm's p")),
-    "squared": (N_("squared: statistic"), N_("squared: p"), N_("squared: Holm's p")),
-}
+_LOSSES = {"absolute": N_("absolute"), "squared": N_("squared")}
+
+
+def _losses(run: Run, step: int | None = None, loss: str = "absolute") -> Losses:
+    rows, split = run.table("forecasts"), run.results.config["split"]
+    if step:
+        rows = rows[rows["step"] == step]
+    if run.many:
+        rows = rows.assign(scale=rows["series"].map(_scales(run)))
+    # Errors at step h are related while their origins are under h periods apart.
+    overlap = math.ceil((step or split["horizon"]) / (split["step"] or split["horizon"]))
+    return Losses.of(rows, overlap, [r.name for r in run.manifest.models if r.is_random], POWERS[loss])
 
 
 def differences(
     run: Run, pairs: list[tuple[str, str]], step: int | None = None, loss: str = "absolute"
 ) -> pd.DataFrame:
     """A test of each pair, at one step or over all of them. Holm's correction is over the pairs."""
-    rows, split = run.table("forecasts"), run.results.config["split"]
-    if step:
-        rows = rows[rows["step"] == step]
-    errors = (rows["actual"] - rows["forecast"]).abs()
-    if run.many:
-        errors /= rows["series"].map(_scales(run))
-    losses = (
-        (errors ** POWERS[loss]).groupby([rows["series" if run.many else "origin"], rows["model"]]).mean()
-    )
-    # Errors at step h are related while their origins are under h periods apart.
-    overlap = math.ceil((step or split["horizon"]) / (split["step"] or split["horizon"]))
-    tests = significance(losses.unstack(), pairs, None if run.many else overlap)
+    tests = _losses(run, step, loss).tests(pairs)
     return tests.assign(p_holm=holm(tests["p_value"].astype(float)))
 
 
@@ -55,21 +51,19 @@ def p_texts(p_values: pd.Series) -> list[str]:
 def about_test(run: Run, tests: pd.DataFrame) -> list[str]:
     if run.many:
         notes = [_("The test is a two-sided paired t-test over the series, with errors scaled as for MASE.")]
-        declined = _("A dash: the test needs {least} series, and a difference that varies.", least=MIN_POINTS)
     else:
         notes = [
             _(
-                "The test is Diebold and Mariano's, two-sided, with Harvey's correction and a Newey-West variance. "
-                "For n origins and L lags, its t distribution has 1.5 n / (L + 1) degrees of freedom."
+                "p is from a two-sided Diebold-Mariano test with a cosine estimate of the long-run variance, "
+                "which holds its level with few origins and with errors that persist."
             )
         ]
-        declined = _(
-            "A dash: the test needs {least} origins, three times as many as overlap, and a difference that varies.",
-            least=MIN_POINTS,
-        )
     if run.judged.loc[[*tests["model"], *tests["against"]], "repeats"].max() > 1:
-        notes.append(_("A random model's loss is its mean over the repeats."))
-    return [*notes, declined] if tests["p_value"].isna().any() else notes
+        notes.append(
+            _("A random model's loss is its mean over the repeats, whose spread adds to the variance.")
+        )
+    reasons = filter(None, tests["reason"].unique())
+    return [*notes, *(_("No p-value where {reason}.", reason=shown_label(reason)) for reason in reasons)]
 
 
 def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
@@ -88,15 +82,17 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
         names=["step", "loss"],
     ).reset_index(["step", "loss"])
 
-    pooled, parts = from_to("1", str(horizon)), dict(list(tests.groupby("loss")))
-    first = parts["absolute"]
-    columns = {_("step"): list(first["step"].replace(ALL_STEPS, pooled)), _("model"): list(first["model"])}
-    bold = []
-    for loss, (statistic, plain, corrected) in _HEADINGS.items():
-        rows = parts[loss]
-        columns[_(statistic)] = [ABSENT if pd.isna(value) else f"{value:z.2f}" for value in rows["statistic"]]
-        columns |= {_(plain): p_texts(rows["p_value"]), _(corrected): p_texts(rows["p_holm"])}
-        bold += [(row, len(columns) - 1) for row, p_value in enumerate(rows["p_holm"]) if p_value < LEVEL]
+    pooled = from_to("1", str(horizon))
+    columns = {
+        _("step"): list(tests["step"].replace(ALL_STEPS, pooled)),
+        _("loss"): [_(_LOSSES[loss]) for loss in tests["loss"]],
+        _("model"): list(tests["model"]),
+        _("statistic"): [ABSENT if pd.isna(value) else f"{value:z.2f}" for value in tests["statistic"]],
+        **({} if run.many else {_("textbook p"): p_texts(tests["p_textbook"])}),
+        "p": p_texts(tests["p_value"]),
+        _("Holm's p"): p_texts(tests["p_holm"]),
+    }
+    bold = [(row, len(columns) - 1) for row, p_value in enumerate(tests["p_holm"]) if p_value < LEVEL]
 
     notes = [
         _("A positive statistic means that {main} has the lower loss, absolute or squared.", main=main),
@@ -104,6 +100,7 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
             "Holm's p is corrected for the models tested at that step on that loss, and is bold below {level}.",
             level=LEVEL,
         ),
+        *about_dates(run),
         *about_origins(run),
         *about_test(run, tests),
     ]
@@ -113,4 +110,39 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
         caption = _("Paired t-tests against {main}, by step", main=main)
     else:
         caption = _("Diebold-Mariano tests against {main}, by step", main=main)
+        notes.append(
+            _(
+                "The statistic and the textbook p are Diebold and Mariano's, with Harvey's correction. That p is "
+                "too small where errors overlap or persist, so nothing is marked by it."
+            )
+        )
     return Table(pd.DataFrame(columns), caption, notes, tests, bold, grouped=True)
+
+
+def confidence_set(run: Run) -> Table | str:
+    if len(run.ranked) < 2:
+        return _("There is no model confidence set: it needs scores of two leak-free models.")
+    losses, measure = _losses(run), MEASURES[run.measure]
+    rows = losses.confidence_set(run.ranked)
+    frame = pd.DataFrame(
+        {
+            _("model"): run.ranked,
+            measure: measure_texts(run.judged.loc[run.ranked, run.measure], run.measure),
+            "p": p_texts(rows["p_value"]),
+            _("in the set"): [
+                _("not tested") if pd.isna(row.p_value) else _("yes") if row.kept else _("no")
+                for row in rows.itertuples()
+            ],
+        }
+    )
+    notes = [
+        _(
+            "The set holds the models that cannot be told from the best by {measure}, over all steps. While some "
+            "pair differs after Bonferroni's correction, the worse of the clearest pair leaves it.",
+            measure=measure,
+        ),
+        *about_origins(run),
+        *about_test(run, losses.tests([(name, run.ranked[0]) for name in run.ranked])),
+    ]
+    bold = [(row, 0) for row in rows.index[rows["p_value"] >= LEVEL]]
+    return Table(frame, _("The {level:.0%} model confidence set", level=1 - LEVEL), notes, rows, bold)

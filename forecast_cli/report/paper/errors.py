@@ -10,7 +10,7 @@ from forecast_cli.report.paper.steps import about_origins, about_repeats
 from forecast_cli.report.remarks import failure_lines, shareable
 from forecast_cli.report.run import MEASURES, Run
 from forecast_cli.report.tables.formats import ABSENT
-from forecast_cli.report.tables.scores import measure_texts
+from forecast_cli.report.tables.scores import about_dates, measure_texts
 from forecast_cli.report.tables.table import Table
 
 SCORES = ["n", "repeats", *(name for measure in MEASURES for name in (measure, f"{measure}_sd"))]
@@ -32,7 +32,10 @@ def errors(run: Run, steps: Sequence[int]) -> Table:
     if horizon > 1:
         blocks[ALL_STEPS] = run.judged
     rows = pd.concat(
-        {step: block.filter(models, axis="index").reindex(columns=SCORES) for step, block in blocks.items()},
+        {
+            step: block.filter(models, axis="index").reindex(columns=[*SCORES, "first_date", "last_date"])
+            for step, block in blocks.items()
+        },
         names=["step", "model"],
     ).reset_index()
     rows["look_ahead"] = rows["model"].isin(run.leaky)
@@ -52,6 +55,7 @@ def errors(run: Run, steps: Sequence[int]) -> Table:
             period=run.frequency.counted(1),
         ),
         *about_origins(run),
+        *about_dates(run),
     ]
     if horizon > 1:
         notes.append(

@@ -10,7 +10,7 @@ from forecast_cli.report.plots.figure import is_narrow, label, plain_numbers, si
 from forecast_cli.report.plots.forecasts import best_models, own_models
 from forecast_cli.report.plots.gallery import Gallery, panels, sparse_markers, steps_pooled
 from forecast_cli.report.run import MEASURES, Run
-from forecast_cli.report.tables.scores import step_errors
+from forecast_cli.report.tables.scores import about_dates, step_errors
 
 MOST_MODELS = 20
 
@@ -59,7 +59,7 @@ def steps(run: Run, gallery: Gallery) -> None:
         return
     models, left_out = best_models(run, MOST_MODELS)
     title, height = _("Test error by how far ahead it forecasts"), 3.2 if len(models) < 8 else 4.2
-    with gallery.figure("steps", title, height, about=[_("Each step alone."), *left_out]) as canvas:
+    with gallery.figure("steps", title, height, about=[*about_dates(run), *left_out]) as canvas:
         axes = canvas.subplots()
         for model in filter(run.ranked.__contains__, models):
             look = charts.style(run, model) | sparse_markers(axes, len(errors))

@@ -220,6 +220,24 @@ def step_errors(run: Run) -> pd.DataFrame:
     return rows.astype({"step": int}).pivot(index="step", columns="model", values=run.measure)
 
 
+def about_dates(run: Run) -> list[str]:
+    """For whatever sets steps side by side. One unusual date can make a step look worse than the next."""
+    if run.manifest.horizon == 1:
+        return []
+    notes = [
+        _(
+            "Each step is scored on different dates, so compare models within a step, not one step with another."
+        )
+    ]
+    origins = run.table("forecasts")["origin"]
+    if run.frequency.days == 1 and origins.dt.day_of_week.nunique() == 1 and not run.is_prediction:
+        weekday = weekday_name(origins.iloc[0])
+        notes.append(
+            _("Every forecast starts after a {weekday}, so each step is also one weekday.", weekday=weekday)
+        )
+    return notes
+
+
 def steps(run: Run) -> Table | None:
     """Of many steps, an even spread from the first to the last."""
     errors, most = step_errors(run), MOST_STEPS
@@ -231,16 +249,10 @@ def steps(run: Run) -> Table | None:
     caption = _(
         "{measure} by {periods} ahead", measure=MEASURES[run.measure], periods=plural_noun(run.frequency)
     )
-    origins, notes = run.table("forecasts")["origin"], []
-    if run.frequency.days == 1 and origins.dt.day_of_week.nunique() == 1 and not run.is_prediction:
-        weekday = weekday_name(origins.iloc[0])
-        notes.append(
-            _("Every forecast starts after a {weekday}, so each step is also one weekday.", weekday=weekday)
-        )
     return Table(
         filled({_("model"): run.ranked} | columns),
         caption,
-        notes,
+        about_dates(run),
         brief=0 if run.is_prediction else EVERY_ROW,
     )
 
