@@ -75,7 +75,7 @@ def load_file(path: Path) -> None:
     before = set(SOURCES)
     try:
         spec.loader.exec_module(module)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [
             frame.lineno
             for frame in traceback.extract_tb(error.__traceback__)
@@ -103,7 +103,7 @@ def load_installed() -> None:
                 register(found)
             elif callable(found):
                 found()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             # One broken package must not stop the runs that do not use it.
             UNLOADED[entry.name] = f"{type(error).__name__}: {error}"
             continue

@@ -184,7 +184,7 @@ class _Running:
         started = time.perf_counter()
         try:
             yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:  # A plug-in may call sys.exit().
             if (
                 isinstance(error, InputError)
                 and self.fit.entry.role == "main"

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, as_completed
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from forecast_cli.backtest.units import Outcome, Unit, run_unit
 from forecast_cli.core import console
@@ -11,7 +13,11 @@ from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.text import _, current_language, speaking
 
 CONNECT_SECONDS = 10
+IDLE_SECONDS = 300
 MAX_JOBS = 256
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 
 
 @dataclass(frozen=True)
@@ -35,16 +41,27 @@ class Workers:
         return _on_pool(units, self.jobs)
 
 
-def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
-    from joblib import Parallel, delayed
+@lru_cache(maxsize=1)
+def _pool(jobs: int) -> Any:
+    """Not joblib.Parallel, which fails where the path of the temporary folder is not ASCII."""
+    from joblib.externals.loky import ProcessPoolExecutor
 
-    pool = Parallel(jobs, return_as="generator_unordered", max_nbytes=None)
+    return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env=_ONE_THREAD)
+
+
+def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
+    pool = _pool(jobs)
     try:
-        yield from pool(delayed(_in_worker)(unit, current_language()) for unit in units)
-    except BrokenExecutor as error:
-        raise ForecastError(
-            _("a worker process was killed, perhaps for memory. Try fewer --jobs.")
-        ) from error
+        for future in as_completed(pool.submit(_in_worker, unit, current_language()) for unit in units):
+            yield future.result()
+    except BaseException as error:
+        _pool.cache_clear()
+        pool.shutdown(kill_workers=True)
+        if isinstance(error, BrokenExecutor):
+            raise ForecastError(
+                _("a worker process was killed, perhaps for memory. Try fewer --jobs.")
+            ) from error
+        raise
 
 
 def _in_worker(unit: Unit, language: str) -> list[Outcome]:
@@ -63,13 +80,13 @@ def _run_in(language: str, unit: Unit) -> list[Outcome]:
 
 def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[list[Outcome]]:
     try:
-        from distributed import Client, as_completed
+        import distributed
     except ImportError as error:
         raise InputError(
             _('--scheduler needs the `dask` extra: pip install ".[dask]" in the checkout.')
         ) from error
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ForecastError(
             _("cannot reach the Dask scheduler at {address}: {cause}", address=address, cause=error)
@@ -79,6 +96,6 @@ def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[list[Outcome]]:
             console.warn(_("the scheduler at {address} has no workers. Waiting for one.", address=address))
         # Each task carries its own data, so workers need no disk and a lost task can run elsewhere.
         futures = [client.submit(_run_in, current_language(), unit, pure=False) for unit in units]
-        for future in as_completed(futures, loop=client.loop):
+        for future in distributed.as_completed(futures, loop=client.loop):
             yield future.result()
             future.release()

@@ -1,5 +1,6 @@
 """Writing files whole or not at all, in a form that Excel opens safely."""
 
+import errno
 import hashlib
 import re
 import uuid
@@ -13,9 +14,22 @@ from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.text import _
 
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
+_WINDOWS_LONGEST_PATH = 259
+_DRAFT_LENGTH = 18
 
 
-def cannot_write(path: Path, error: OSError) -> ForecastError:
+def cannot_write(path: Path, error: OSError, further: int = _DRAFT_LENGTH) -> ForecastError:
+    """`further` is the length of what was to be written under `path`, or beside it."""
+    # Windows reports a path that is too long as one that does not exist, or as invalid.
+    is_long = len(str(path.absolute())) + further >= _WINDOWS_LONGEST_PATH
+    if is_long and error.errno in (errno.ENOENT, errno.EINVAL, errno.ENAMETOOLONG):
+        return ForecastError(
+            _(
+                "cannot write {path}: the path is too long, and Windows allows 260 characters. Choose a shorter "
+                "folder or name, as with --out C:\\runs.",
+                path=path,
+            )
+        )
     return ForecastError(
         _(
             "cannot write {path}: {cause}. "

@@ -22,6 +22,8 @@ from forecast_cli.core.text import _
 from forecast_cli.runs.results import FORMAT_VERSION, Manifest, Results, TableRecord
 
 FRAME_FILE = "source/DataFrame.csv"
+_LONGEST_INSIDE = 40
+"""Characters in the path of a run's file, from its folder."""
 _FORMAT_1 = TableRecord(
     text=[
         *("model", "series", "keyword", "holiday", "against", "setting", "value", "note", "reason", "stage"),
@@ -47,7 +49,15 @@ class RunFolder:
                     path.mkdir()
                     break
         except OSError as error:
-            raise files.cannot_write(parent, error) from error
+            raise files.cannot_write(parent, error, len(stem) + _LONGEST_INSIDE) from error
+        # A path that is too long is found now, and not after the fits.
+        longest = path / ("x" * _LONGEST_INSIDE)
+        try:
+            longest.touch()
+            longest.unlink()
+        except OSError as error:
+            path.rmdir()
+            raise files.cannot_write(path, error, _LONGEST_INSIDE) from error
         return cls(path)
 
     @property

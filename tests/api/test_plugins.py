@@ -133,6 +133,7 @@ def test_a_model_cannot_overwrite_a_table_of_the_run(tmp_path):
 @pytest.mark.parametrize(
     ("code", "told"),
     [
+        ("import sys\nsys.exit()", "line 2: SystemExit"),
         ("x = 1", "registers nothing"),
         ("\n1 / 0", "line 2: ZeroDivisionError"),
         (MODEL.replace('"seasonal_mean"', '"arima"'), "the type `arima` is taken"),
@@ -140,7 +141,7 @@ def test_a_model_cannot_overwrite_a_table_of_the_run(tmp_path):
         (OTHER_PARTS.replace("def select", "def choose"), "needs a method `select`"),
         ("import forecast_cli as fc\nfc.register(3)", "takes a subclass"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_faulty_file_is_named_with_its_cause(plugin, code, told):
     plugin.write_text(code, encoding="utf-8")
@@ -180,3 +181,12 @@ def test_a_model_that_returns_the_wrong_thing_fails_with_the_cause(method, resul
     setattr(model if method == "learn" else fitted, method, lambda *given: result)
     config = {"dataset": {"target": "visitors"}, "model": "recent"}
     assert told in fc.predict(config, park(), horizon=3).failures[0].cause
+
+
+@pytest.mark.parametrize("command", ["run", "predict"])
+def test_a_model_that_exits_fails_by_name(tmp_path, monkeypatch, command):
+    monkeypatch.setattr("forecast_cli.report.write.write_report", lambda results, folder: None)
+    manuals_model()[0].learn = lambda *given: sys.exit()
+    ended = getattr(Project(tmp_path).write(model="recent"), command)()
+    assert ended.status == 1
+    assert "recent" in ended.err and "SystemExit" in ended.err

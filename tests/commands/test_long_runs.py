@@ -10,6 +10,7 @@ import time
 import psutil
 import pytest
 
+from forecast_cli.backtest import workers
 from forecast_cli.backtest.checkpoints import Checkpoints
 from forecast_cli.runs.folder import RunFolder
 from tests.running import Project, forecast, park
@@ -59,16 +60,17 @@ def press_ctrl_c():
     raise KeyboardInterrupt
 
 
-def test_two_jobs(project, plain):
+def test_two_jobs_under_a_temporary_folder_whose_name_is_not_ascii(project, plain, monkeypatch):
+    (project.folder / "临时é").mkdir()
+    for name in ("JOBLIB_TEMP_FOLDER", "TMPDIR", "TEMP"):
+        monkeypatch.setenv(name, str(project.folder / "临时é"))
     assert prepared(project).run("--jobs", 2).status == 0
     assert tables_of(project.runs[0]) == plain
 
 
 def test_a_killed_local_worker_leaves_a_run_that_resumes(project, plain, monkeypatch):
     def kill_workers():
-        from joblib.externals.loky import reusable_executor
-
-        for worker in list(reusable_executor._executor._processes):
+        for worker in list(workers._pool(2)._processes):
             psutil.Process(worker).kill()
 
     after_fit(monkeypatch, 2, kill_workers)

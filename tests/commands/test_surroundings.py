@@ -80,3 +80,21 @@ def test_resuming_is_refused_after_the_weights_change(project, monkeypatch):
     assert "changed" not in forecast("run", "--resume", project.runs[0]).err
     weights.write_bytes(b"second")
     assert "weights have changed" in forecast("run", "--resume", project.runs[0]).err
+
+
+@pytest.mark.parametrize("length", [215, 245])
+def test_a_path_that_windows_finds_too_long_is_refused_before_any_fit(project, monkeypatch, length):
+    def limited(call):
+        def as_on_windows(path, *arguments, **options):
+            if len(str(path)) >= 260:
+                raise FileNotFoundError(2, "The system cannot find the path specified")
+            return call(path, *arguments, **options)
+
+        return as_on_windows
+
+    for name in ("mkdir", "touch", "open"):
+        monkeypatch.setattr(Path, name, limited(getattr(Path, name)))
+    out = project.folder / ("深" * 20) / ("x" * (length - 22 - len(str(project.folder))))
+    ended = forecast("run", project.write().config, "--out", out)
+    assert (ended.status, list(out.iterdir())) == (1, [])
+    assert "too long" in " ".join(ended.err.split())

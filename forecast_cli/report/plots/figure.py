@@ -7,7 +7,6 @@ save(canvas, path)
 """
 
 import io
-import tempfile
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,7 +32,7 @@ from forecast_cli.core import files
 from forecast_cli.report.colours import INK, MARKED, MUTED, PALETTE
 from forecast_cli.report.counts import myriad
 from forecast_cli.report.marks import Mark, credit_lines
-from forecast_cli.report.plots.font import FAMILY, load_font, use_truetype
+from forecast_cli.report.plots.font import FAMILY, in_truetype, load_font
 from forecast_cli.report.tables.formats import one_line
 
 WIDTH = 8.0
@@ -182,9 +181,7 @@ def save(canvas: Figure, path: Path) -> None:
 
 
 def _save_vector(canvas: Figure, path: Path) -> None:
-    # On Windows, matplotlib's cache keeps the font from being deleted.
-    with _styled(), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        use_truetype(canvas, Path(folder, "font.ttf"))
+    with _styled(), in_truetype(canvas):
         for kind in _VECTOR.get():
             content = io.BytesIO()
             canvas.savefig(content, format=kind)

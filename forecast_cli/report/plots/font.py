@@ -1,6 +1,10 @@
 """The font of the figures, and the form of it that a PDF can hold."""
 
+import gc
 import io
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,8 +24,9 @@ def load_font() -> None:
     font_manager.fontManager.addfont(str(noto_cjk_sans_otc.FONT_PATH))
 
 
-def use_truetype(canvas: Figure, path: Path) -> None:
-    """Sets the figure's text in a TrueType copy of its characters, which is written to `path`.
+@contextmanager
+def in_truetype(canvas: Figure) -> Iterator[None]:
+    """Sets the figure's text in a TrueType copy of its characters.
 
     The font has PostScript outlines. matplotlib embeds those as Type 3, which journals refuse, or labels them
     TrueType, which is an invalid PDF.
@@ -32,9 +37,17 @@ def use_truetype(canvas: Figure, path: Path) -> None:
     ]
     # matplotlib measures a line by "lp".
     characters = {ord(c) for text in texts for c in text.get_text() + "lp" if c != "\n"}
-    path.write_bytes(_truetype({code: names[code] for code in sorted(characters)}))
-    for text in texts:
-        text.get_fontproperties().set_file(path)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "font.ttf")
+        path.write_bytes(_truetype({code: names[code] for code in sorted(characters)}))
+        for text in texts:
+            text.get_fontproperties().set_file(path)
+        try:
+            yield
+        finally:
+            # Windows deletes no open file, and matplotlib's cache and renderers hold this one open.
+            font_manager._get_font.cache_clear()  # type: ignore[attr-defined]
+            gc.collect()
 
 
 @cache
