@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from forecast_cli.api.backtests import resume, run, sweep
+    from forecast_cli.api.impacts import impact
     from forecast_cli.api.plugins import register
     from forecast_cli.api.predictions import predict
     from forecast_cli.api.result import Result, load
@@ -41,6 +42,7 @@ __all__ = [
     "TooFewRows",
     "from_sklearn",
     "from_torch",
+    "impact",
     "load",
     "predict",
     "register",
@@ -52,6 +54,7 @@ __all__ = [
 
 _HOMES = {
     "api.backtests": ("resume", "run", "sweep"),
+    "api.impacts": ("impact",),
     "api.plugins": ("register",),
     "api.predictions": ("predict",),
     "api.result": ("Result", "load"),

@@ -18,6 +18,7 @@ from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import manifest_of, plugin_files
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
+from forecast_cli.runs.since import Earlier
 from forecast_cli.runs.tables import tabulate
 
 
@@ -35,9 +36,11 @@ def prediction_job(config: Config, outlook: Outlook, frame: bytes | None = None)
     return replace(job, config=outlook.as_saved(job.config), warnings=tuple(warnings))
 
 
-def compute(job: Job, workers: Workers, scenario: Scenario | None = None) -> Results:
+def compute(
+    job: Job, workers: Workers, scenario: Scenario | None = None, since: Earlier | None = None
+) -> Results:
     """The results alone, with nothing written."""
-    return _computed(job, workers, manifest_of(job), None, scenario)
+    return _computed(job, workers, manifest_of(job), None, scenario, since)
 
 
 def save(results: Results, folder: RunFolder) -> None:
@@ -45,18 +48,29 @@ def save(results: Results, folder: RunFolder) -> None:
     _finish(folder, results.manifest, lambda: results)
 
 
-def run_into(folder: RunFolder, job: Job, workers: Workers, scenario: Scenario | None = None) -> Results:
+def run_into(
+    folder: RunFolder,
+    job: Job,
+    workers: Workers,
+    scenario: Scenario | None = None,
+    since: Earlier | None = None,
+) -> Results:
     """Each fit is saved as it finishes, and those that the folder already holds are not made again."""
     manifest = manifest_of(job)
     folder.write_config(resolved(job.config), job.data.frame)
     folder.keep(plugin_files(job))
     return _finish(
-        folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits), scenario)
+        folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits), scenario, since)
     )
 
 
 def _computed(
-    job: Job, workers: Workers, manifest: Manifest, checkpoints: Checkpoints | None, scenario: Scenario | None
+    job: Job,
+    workers: Workers,
+    manifest: Manifest,
+    checkpoints: Checkpoints | None,
+    scenario: Scenario | None,
+    since: Earlier | None,
 ) -> Results:
     started = time.perf_counter()
     # Each unit cuts its snapshots, fits its model, and forecasts.
@@ -73,7 +87,7 @@ def _computed(
         vars(manifest).update(manifest_of(job))  # The run folder holds this very object.
         results = tabulate(job, outcomes, manifest)
     manifest.timings["total"] = round(time.perf_counter() - started, 2)
-    return results
+    return since.compared(results) if since and "forecasts" in results.tables else results
 
 
 def _lacks_its_winner(results: Results) -> bool:

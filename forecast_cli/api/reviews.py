@@ -44,7 +44,7 @@ def review(
 
     `runs` are results, run folders, or folders that hold them. Nothing is written unless `out` is given.
     """
-    found, notes = _predictions([runs] if isinstance(runs, str | os.PathLike | Result) else runs)
+    found, notes = predictions_in([runs] if isinstance(runs, str | os.PathLike | Result) else runs)
     newest = list(found.values())[-1]
     settings, frame = _to_read(newest, config, data)
     try:
@@ -93,7 +93,9 @@ def review(
     return result if out is None else replace(result, folder=result.save(out))
 
 
-def _predictions(runs: Iterable[Issued]) -> tuple[dict[str, Result], list[str]]:
+def predictions_in(
+    runs: Iterable[Issued], follows_language: bool = True
+) -> tuple[dict[str, Result], list[str]]:
     """By name, from the oldest. Other folders are passed over, so that all of `runs/` can be named."""
     found, passed = {}, []
     for place, run in enumerate(runs, 1):
@@ -107,14 +109,14 @@ def _predictions(runs: Iterable[Issued]) -> tuple[dict[str, Result], list[str]]:
                 found[f"{name} {place}" if name in found else name] = Result(folder.read(), folder.path)
             else:
                 passed.append(folder.path.name)
-    for result in found.values():
+    for result in found.values() if follows_language else ():
         follow(result.config.get("language"))
     usable = {n: r for n, r in found.items() if r.manifest.kind == "predict" and "forecasts" in r.tables}
     passed += [name for name in found if name not in usable]
     if not usable:
         raise InputError(
             _(
-                "there is nothing to review in {runs}. Name folders from `forecast predict`.",
+                "there is no finished prediction in {runs}. Name folders from `forecast predict`.",
                 runs=listed(passed),
             )
         )
@@ -164,7 +166,7 @@ def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple
     saved = RunFolder(newest.folder).config if newest.folder else newest.config
     document, frame = inputs.read(config or saved, data)
     document.tree = {
-        key: value for key, value in document.tree.items() if key in ("name", "language", "dataset")
+        key: value for key, value in document.tree.items() if key in ("name", "title", "language", "dataset")
     }
     if not config and newest.folder and newest.manifest.folder:
         document.tree["dataset"] = _beside(document.tree["dataset"], newest.manifest.folder, newest.folder)

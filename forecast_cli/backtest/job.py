@@ -23,7 +23,7 @@ from forecast_cli.keywords.demand_graph import DemandGraph
 
 @dataclass(frozen=True)
 class Job:
-    kind: Literal["run", "predict"]
+    kind: Literal["run", "predict", "impact"]
     config: Config
     data: Data
     entries: list[Entry]
@@ -48,7 +48,7 @@ class Job:
                     return None
                 raise
 
-        return cls._planned("run", config, data, plan_of)
+        return cls.planned("run", config, data, plan_of)
 
     @classmethod
     def future(cls, config: Config, data: Data, horizon_of: Callable[[Dataset], int]) -> Self:
@@ -63,15 +63,15 @@ class Job:
             return future_plan(dataset, horizon, config.intervals)
 
         issued = replace(data, datasets=[as_issued(dataset) for dataset in data.datasets])
-        job = cls._planned("predict", config, issued, plan_of)
+        job = cls.planned("predict", config, issued, plan_of)
         # The saved config then gives the same forecasts without `--horizon` or `--until`.
         split = config.split.model_copy(update={"horizon": max(plan.horizon for dataset, plan in job.plans)})
         return replace(job, config=config.model_copy(update={"split": split}))
 
     @classmethod
-    def _planned(
+    def planned(
         cls,
-        kind: Literal["run", "predict"],
+        kind: Literal["run", "predict", "impact"],
         config: Config,
         data: Data,
         plan_of: Callable[[Dataset, Dataset | None], Plan | None],
@@ -103,11 +103,14 @@ class Job:
         for entry in entries:
             entry.check_components(max(plan.origins[0] for plan in plans.values() if plan) + 1)
         names = [str(dataset.series) for dataset in (*plans, *unplanned) if dataset.series]
-        for name in config.above if isinstance(config.above, dict) else ():
+        named = dict.fromkeys(config.above if isinstance(config.above, dict) else (), "above")
+        named |= {name: "goals" for name, goals in config.goals.items() if isinstance(goals, dict)}
+        for name, key in named.items():
             if name not in names:
                 raise InputError(
                     _(
-                        "above: there is no series {name!r}. Nearest: {names}.",
+                        "{key}: there is no series {name!r}. Nearest: {names}.",
+                        key=key,
                         name=name,
                         names=_(", ").join(nearest(name, names)),
                     )

@@ -5,6 +5,7 @@ from numbers import Real
 
 import pandas as pd
 
+from forecast_cli.backtest import spans
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.errors import InputError
@@ -64,9 +65,22 @@ class Outlook:
                 )
             )
             raise InputError(_(template, ending=_ending(dataset), days=self.max_age, end=config.dataset.end))
+        horizon = int(
+            self.horizon or config.predict_horizon or max(config.split.horizon, config.dataset.delay)
+        )
         if self.until:
-            return _periods_until(typed_period(self.until).end_time, dataset)
-        return int(self.horizon or config.predict_horizon or max(config.split.horizon, config.dataset.delay))
+            horizon = _periods_until(typed_period(self.until).end_time, dataset)
+        # A period needs a forecast to its end. The config's usual horizon is no reason to begin another.
+        asked = spans.touched(dataset, config, horizon if self.horizon or self.until else 1)
+        return max(
+            [
+                horizon,
+                *(
+                    spans.periods_through(span, dataset)
+                    for span in [*asked, *spans.of_goals(dataset, config)]
+                ),
+            ]
+        )
 
     def as_saved(self, config: Config) -> Config:
         """`split.horizon` is the one that was forecast, and a rerun must not stretch it to the delay."""

@@ -184,6 +184,19 @@ def predict(
     above: Annotated[
         list[str] | None, Option(metavar="[SERIES=]N", help="Add the chance of passing this limit.")
     ] = None,
+    by: Annotated[
+        str | None,
+        Option(
+            metavar="PERIOD", help="Add totals by week, month, quarter, year or holiday: so far, and to come."
+        ),
+    ] = None,
+    goal: Annotated[
+        list[str] | None,
+        Option(metavar="[SERIES=]PERIOD=N", help="Add the chance of reaching this total, as in 2027=1200万."),
+    ] = None,
+    since: Annotated[
+        Path | None, Option(metavar="RUN", help="Add what changed since this earlier prediction.")
+    ] = None,
     scenario: Annotated[
         Path | None, Option(metavar="FILE", help="Also forecast under this calendar file's rows.")
     ] = None,
@@ -205,6 +218,9 @@ def predict(
             until=until,
             max_age=max_age,
             above=_limits(above or []),
+            by=by,  # type: ignore[arg-type]
+            goals=_goals(goal or []),
+            since=since,
             scenario=scenario,
             overrides=overrides or (),
             out=out,
@@ -238,6 +254,43 @@ def review(
     from forecast_cli.api.reviews import review
 
     _show(review(runs, config=config, out=out), open_report)
+
+
+@app.command()
+def impact(
+    start: Annotated[str, Option("--from", metavar="DATE", help="The event's first date.")],
+    config: ConfigFile = None,
+    end: Annotated[
+        str | None, Option("--to", metavar="DATE", help="Its last date. Default: the first.")
+    ] = None,
+    control: Annotated[
+        list[str] | None, Option(metavar="SERIES", help="A series or column that the event did not affect.")
+    ] = None,
+    overrides: Set = None,
+    out: Out = Path("runs"),
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    open_report: Open = False,
+    plugins: Plugins = None,
+    language: Language = None,
+    debug: Debug = False,
+) -> None:
+    """Measure an event: what came, against what was expected before it began."""
+    from forecast_cli.api.impacts import impact
+    from forecast_cli.config.load import default_config
+
+    result = impact(
+        config or default_config(),
+        start=start,
+        end=end,
+        controls=control or (),
+        overrides=overrides or (),
+        out=out,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=True,
+    )
+    _show(result, open_report)
 
 
 @app.command()
@@ -336,6 +389,17 @@ def _limits(given: list[str]) -> Any:
     if "" in named and len(given) > 1:
         raise typer.BadParameter(_("give one limit for all, or SERIES=N for each."), param_hint="--above")
     return named.get("", named or None)
+
+
+def _goals(given: list[str]) -> dict[str, Any] | None:
+    """As the config has them, which checks them."""
+    goals: dict[str, Any] = {}
+    for text in given:
+        if "=" not in text:
+            raise typer.BadParameter(_("write PERIOD=N, as in 2027=1200万."), param_hint="--goal")
+        *series, period, amount = text.rsplit("=", 2)
+        (goals.setdefault(series[0], {}) if series else goals)[period] = amount
+    return goals or None
 
 
 def _config(path: Path | None, overrides: list[str] | None) -> "Config":

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from forecast_cli.config.split import MAX_HORIZON, Split
 from forecast_cli.core.options import OneOrMany, Options
+from forecast_cli.core.spans import By
 from forecast_cli.core.text import Language, _
 from forecast_cli.data.calendar.changes import read_amount
 from forecast_cli.data.spec import DatasetSpec
@@ -24,6 +25,8 @@ Switch = Literal["same_period_search", "whole_series_selection", "whole_series_d
 class Config(Options):
     name: str = Field("forecast", min_length=1, max_length=200)
     """Names the run folder. Default: the file's stem."""
+    title: str | None = Field(None, max_length=200)
+    """What reports call the run. Default: its name."""
     language: Language = "en"
     """Of all that a person reads. Keys and CSV headings stay in English."""
     dataset: DatasetSpec
@@ -45,6 +48,10 @@ class Config(Options):
     """80% and 95% intervals. They cost a short backtest inside the training data."""
     above: Amount | dict[str, Amount] | None = None
     """A limit, or one for each series by name. Forecasts then give the chance of passing it."""
+    by: By | None = None
+    """`predict` also gives each such period's total: what has been counted, plus what is to come."""
+    goals: dict[str, Amount | dict[str, Amount]] = Field(default_factory=dict, max_length=2000)
+    """Totals to reach, by period or holiday, as in {2027: 1200万}. One series' goals go under its name."""
     keyword_gain: bool = True
     """Also run the main model without its keywords, to show what they gain."""
     figures: Annotated[list[Literal["png", "svg", "pdf"]], OneOrMany] = Field(default_factory=list)
@@ -58,4 +65,6 @@ class Config(Options):
     def _chances_have_ranges(self) -> Self:
         if self.above is not None and not self.intervals:
             raise ValueError(_("`above` needs the forecast's distribution. Remove `intervals: false`"))
+        if self.goals and not self.intervals:
+            raise ValueError(_("`goals` need the forecast's distribution. Remove `intervals: false`"))
         return self

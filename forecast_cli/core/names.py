@@ -8,6 +8,8 @@ BASELINE = "seasonal_naive"
 """The model that every backtest includes."""
 ALL_SERIES = "(all)"
 """The `series` of rows that cover every series."""
+SCENARIO = "scenario"
+"""What a review calls a prediction's scenario, which it scores as one more model."""
 TOTAL = "total"
 """The series that `dataset.total` adds."""
 LEVEL = "level"
@@ -15,7 +17,8 @@ LEVEL = "level"
 
 RUN_TABLES = {
     *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),
-    *("comparison", "explain", "totals", "scenario", "recent"),
+    *("comparison", "explain", "totals", "scenario", "recent", "periods", "abnormal", "abnormal_days"),
+    *("changes", "change_totals", "new_figures", "impact", "placebos"),
 }
 """No model may write these."""
 SHARED_TABLES = {

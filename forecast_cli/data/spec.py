@@ -120,6 +120,8 @@ class DatasetSpec(FileOptions):
     """A catalogued public set, in place of `path`. Other keys override its own."""
     target: str | None = None
     """The column to forecast. Needed only when several columns hold numbers."""
+    unit: str | None = Field(None, max_length=40)
+    """What reports call its numbers, such as visitors or 人次."""
     series: str | Annotated[list[str], Field(min_length=1)] | None = None
     """For many series: the column or columns that label them, a list of target columns, or `all` number columns."""
     total: bool = False

@@ -11,7 +11,7 @@ from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _
 from forecast_cli.report import colours, coming
 from forecast_cli.report.document import Band, Chart, Line, Plot
-from forecast_cli.report.labels import effect_label, range_label
+from forecast_cli.report.labels import effect_label, model_label, range_label
 from forecast_cli.report.run import Run
 
 MOST_SERIES = 30
@@ -87,7 +87,7 @@ def over_history(run: Run, series: str | None, lines: Sequence[Line], bands: Seq
     under = [Line(_("actual"), history["actual"].loc[: history["actual"].last_valid_index()], colours.INK)]
     if run.is_prediction and (before := coming.last_year(run, series)[opening]).notna().any():
         under.insert(0, Line(_("last year"), before, colours.BASELINE, "dot"))
-    return Plot(run.name_of(series), opening, [*under, *lines], bands, holidays(run, history))
+    return Plot(run.in_unit(run.name_of(series)), opening, [*under, *lines], bands, holidays(run, history))
 
 
 def bands(path: pd.DataFrame, colour: str, names: dict[int, str], prefix: str = "") -> list[Band]:
@@ -117,17 +117,26 @@ def forecast(run: Run, chosen: list[str | None]) -> Chart | None:
             lines.append(Line(_("limit"), pd.Series(limit.iloc[0], path.index), colours.MARKED, "dot"))
         if "scenario" in path:  # Under the forecast, so that it shows only where it differs.
             lines.append(Line(_("scenario"), path["scenario"], colours.PALETTE[1], "dash"))
+            if len(moved := path[path["scenario"] != path["forecast"]]):
+                ranges += bands(
+                    moved.reindex(path.index),
+                    colours.PALETTE[1],
+                    {80: _("scenario's 80% range")},
+                    "scenario_",
+                )
         for place, (model, own) in enumerate(found.items()):
             is_leaky = model in run.leaky
             hidden = is_leaky or (place >= LINES_AT_FIRST and model != run.main)
             colour = style(run, model)["color"]
-            lines.append(Line(model, own["forecast"], colour, "dot" if is_leaky else "solid", hidden))
+            lines.append(
+                Line(model_label(model), own["forecast"], colour, "dot" if is_leaky else "solid", hidden)
+            )
         plots[run.label(series or "")] = over_history(run, series, lines, ranges)
     return Chart(title(run, len(plots)), plots, " ".join(_hints(run, len(plots)))) if plots else None
 
 
 def title(run: Run, shown: int) -> str:
-    fields = {"name": run.manifest.name, "target": run.data.target, "shown": shown}
+    fields = {"name": run.title, "target": run.data.target, "shown": shown}
     fields["count"] = len(run.data.series)
     if run.is_prediction:
         if run.many:
@@ -167,6 +176,6 @@ def pieces(run: Run) -> Chart | None:
             for place, (effect, values) in enumerate(found.items())
         ]
         if bars:
-            plots[run.label(series or "")] = Plot(run.name_of(series), found.index, bars)
+            plots[run.label(series or "")] = Plot(run.in_unit(run.name_of(series)), found.index, bars)
     about = _("What each effect adds to the ordinary level, or takes from it.")
     return Chart(_("Why"), plots, about) if plots else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import pandas as pd
 import yaml
 
 from forecast_cli.core.notices import fields_of
@@ -11,6 +12,7 @@ from forecast_cli.report.answers import answer
 from forecast_cli.report.document import Block, Bullets, Code, Document, Image, sections
 from forecast_cli.report.labels import shown_label
 from forecast_cli.report.marks import credit_lines
+from forecast_cli.report.questions import abnormal, changes, impact, network, periods
 from forecast_cli.report.remarks import failure_lines, first_lines, without_folders
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables import details, issued, outlook, scores
@@ -26,14 +28,14 @@ BRIEF_NOTES = 8
 def document_of(results: Results, most: int, images: Images | None = None) -> Document:
     """No table need have more than `most` rows. `images` are the run folder's plots, by the stems of their files."""
     run, manifest, images = Run(results), results.manifest, images or {}
-    own = {"run": _backtest, "predict": _prediction, "review": _review}[manifest.kind]
+    own = {"run": _backtest, "predict": _prediction, "review": _review, "impact": _impact}[manifest.kind]
     places = {name: place for place, name in enumerate(run.by_size)}
     # Those of small series wait in the manifest.
     assumptions = sorted(
         manifest.assumptions, key=lambda line: places.get(fields_of(line).get("whose", ""), 0)
     )
     return Document(
-        manifest.name,
+        run.title,
         run.marks(*run.models),
         answer(run),
         sections(own(run, most, images) | _background(run, images)),
@@ -61,8 +63,10 @@ def _backtest(run: Run, most: int, images: Images) -> Parts:
             images.get("look_ahead"),
         ],
         _("Forecasts"): [_forecasts(run)],
+        _("Network"): network.blocks(run),
         _("How sure it is"): [scores.significance(run), scores.coverage(run)],
         _("Where it errs"): [images.get("steps"), scores.steps(run), scores.holidays(run)],
+        _("Abnormal days"): abnormal.blocks(run, most),
         _("Series"): [images.get("series_errors"), scores.by_series(run)],
         _("Fit"): [
             scores.unranked(run, "train", _("Training errors"), [fit]),
@@ -74,6 +78,8 @@ def _backtest(run: Run, most: int, images: Images) -> Parts:
 def _prediction(run: Run, most: int, images: Images) -> Parts:
     record = scores.track_record(run, most)
     return {
+        _("Periods and goals"): periods.blocks(run, most),
+        _("What changed"): changes.blocks(run, most),
         _("Forecast"): [
             _forecasts(run),
             outlook.by_series(run),
@@ -81,6 +87,7 @@ def _prediction(run: Run, most: int, images: Images) -> Parts:
             outlook.across(run, "scenario", _("Scenario"), most),
             outlook.scenario(run),
         ],
+        _("Network"): network.blocks(run),
         _("Holidays"): [outlook.breaks(run)],
         _("Period by period"): [outlook.periods(run, most)],
         _("Why"): [charts.pieces(run), outlook.why(run)],
@@ -98,7 +105,14 @@ def _review(run: Run, most: int, images: Images) -> Parts:
         _("Forecasts"): [_forecasts(run)],
         _("Scores"): [issued.summary(run), issued.by_series(run, most)],
         _("Where it errs"): [issued.by_step(run, 14), issued.worst(run, 10)],
+        _("Holidays"): [issued.breaks(run, most)],
+        _("Abnormal days"): abnormal.blocks(run, most),
+        _("Network"): network.blocks(run),
     }
+
+
+def _impact(run: Run, most: int, images: Images) -> Parts:
+    return {_("Effect"): impact.blocks(run, most), _("How sure it is"): [impact.placebos(run)]}
 
 
 def _background(run: Run, images: Images) -> Parts:
@@ -135,14 +149,22 @@ def _about_data(run: Run) -> str:
 def _rerun(run: Run) -> list[Code]:
     manifest = run.manifest
     config = yaml.safe_dump(without_folders(run.results.config), allow_unicode=True, sort_keys=False)
-    sources = "".join(
-        f" --{'plugin' if name.endswith('.py') else 'scenario'} "
+    options = [
+        f"--{'plugin' if name.endswith('.py') else 'scenario'} "
         + (f'"source/{name}"' if " " in name else f"source/{name}")
         for name in run.results.kept
-    )
+    ]
+    if len(span := run.table("impact")):
+        first, last = span["start"][0], run.frequency.ends(pd.DatetimeIndex(span["end"]))[0]
+        last = last if run.frequency.within_day else last - pd.Timedelta(days=1)
+        options += [f'--from "{first:{run.frequency.iso_format}}" --to "{last:{run.frequency.iso_format}}"']
+        options += [f'--control "{name}"' for name in manifest.controls]
     versions = "\n".join(f"{name} {version}" for name, version in manifest.versions.items())
     return [
-        Code(_("In the folder that holds this page:"), f"forecast {manifest.kind} config.yaml{sources}"),
+        Code(
+            _("In the folder that holds this page:"),
+            " ".join(["forecast", manifest.kind, "config.yaml", *options]),
+        ),
         Code(_("Its settings, with folder names left out:"), config),
         Code(_("Made with:"), versions),
     ]

@@ -54,6 +54,14 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class HeatMap:
+    title: str
+    plots: dict[str, pd.DataFrame]
+    """Percentages, by what they show. The page has a picker, and the workbook has them all."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Image:
     """A PNG file, which only the page shows."""
 
@@ -76,7 +84,7 @@ class Bullets:
     """How many of them the terminal shows."""
 
 
-Block = str | Table | Chart | Image | Code | Bullets
+Block = str | Table | Chart | HeatMap | Image | Code | Bullets
 """A `str` is a paragraph."""
 
 

@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from forecast_cli.core.names import SCENARIO
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_, _
 from forecast_cli.report.counts import Cell
@@ -60,6 +61,10 @@ def shown_label(stored: object) -> str:
         if fields := re.fullmatch(pattern, text):
             return _(template, **fields.groupdict())
     return _(text) if text in _KNOWN else text
+
+
+def model_label(name: str) -> str:
+    return _("scenario") if name == SCENARIO else name
 
 
 def effect_label(stored: object) -> str:

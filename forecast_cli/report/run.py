@@ -9,7 +9,8 @@ import pandas as pd
 
 from forecast_cli.core.names import ALL_SERIES, TOTAL
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _, ngettext
+from forecast_cli.core.text import _, current_language, ngettext
+from forecast_cli.data.calendar.chinese import in_simplified
 from forecast_cli.report import counts
 from forecast_cli.report.labels import date_cell, from_to
 from forecast_cli.report.marks import Mark, marks
@@ -18,9 +19,15 @@ from forecast_cli.runs.results import DataRecord, Manifest, Results
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 
 
-def expected(rows: pd.DataFrame) -> pd.Series:
+def expected(rows: pd.DataFrame, column: str = "forecast") -> pd.Series:
     """What totals and averages are made of. Middle values do not add up: on most days, a rare group's is zero."""
-    return rows["mean"].fillna(rows["forecast"]) if "mean" in rows else rows["forecast"]
+    prefix = "" if column == "forecast" else f"{column}_"
+    if f"{prefix}mean" not in rows:
+        return rows[column]
+    # The total of one period is that period's forecast, so that a report has one figure for it.
+    return (
+        rows[f"{prefix}mean"].where(rows.get("periods", pd.Series(0, rows.index)) != 1).fillna(rows[column])
+    )
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,21 @@ class Run:
     def data(self) -> DataRecord:
         assert self.manifest.data, "a sweep or a comparison has no data of its own"
         return self.manifest.data
+
+    @property
+    def title(self) -> str:
+        return self.results.config.get("title") or self.manifest.name
+
+    @property
+    def unit(self) -> str:
+        return self.results.config.get("dataset", {}).get("unit") or ""
+
+    def in_unit(self, text: str) -> str:
+        """A caption, or the name of an axis."""
+        return _("{text} (in {unit})", text=text, unit=self.unit) if self.unit else text
+
+    def is_rate(self, series: str | None) -> bool:
+        return (series or self.data.target) in self.data.rates
 
     @property
     def many(self) -> bool:
@@ -80,6 +102,11 @@ class Run:
     def parts(self) -> list[str]:
         return [name for name in self.by_size if name not in self.sums]
 
+    @property
+    def is_large(self) -> bool:
+        """Whether it has too many series to take in from their own tables."""
+        return len(self.parts) >= 8 and bool(self.honest)
+
     @cached_property
     def by_size(self) -> list[str]:
         """The series that were forecast: the total, any subtotals, and then from the largest."""
@@ -89,7 +116,8 @@ class Run:
         names = (
             sizes.groupby(rows["series"], sort=False).mean().sort_values(ascending=False, kind="stable").index
         )
-        return sorted(names, key=lambda name: (name not in self.sums, name not in self.sums[:1]))
+        sums = set(self.sums)
+        return sorted(names, key=lambda name: (name not in sums, name not in self.sums[:1]))
 
     @property
     def lead(self) -> str | None:
@@ -129,9 +157,20 @@ class Run:
         """What ranks the models. Series of different sizes need one with no unit."""
         return "mase" if self.many else "mae"
 
+    @cached_property
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        """With the holidays' names in the reader's script."""
+        tables = dict(self.results.tables)
+        if current_language() == "zh" and (sources := self.results.config.get("dataset", {}).get("holidays")):
+            for name, table in tables.items():
+                for column in table.columns.intersection(["holiday", "period"]):
+                    shown = {text: in_simplified(text, sources) for text in table[column].dropna().unique()}
+                    tables[name] = table.assign(**{column: table[column].map(shown)})
+        return tables
+
     def table(self, name: str, **where: str | None) -> pd.DataFrame:
         """Empty if the run has none. A condition that is None is left out."""
-        table = self.results.tables.get(name, pd.DataFrame())
+        table = self._tables.get(name, pd.DataFrame())
         if where.get("series") is not None and "series" in table:
             if name not in self._rows_of_series:
                 self._rows_of_series[name] = table.groupby("series").indices
@@ -243,9 +282,31 @@ class Run:
     def _network_decimals(self) -> int:
         return 0 if self._scales[TOTAL] == (0, True) else max(map(self.decimals, self.by_size))
 
-    def amount(self, value: float, series: str | None) -> str:
+    def _figure(self, value: float, series: str | None, signed: bool = False) -> str:
+        return counts.in_words(value, self.decimals(series), self.name_of(series) + self.unit, signed)
+
+    def with_unit(self, figure: str) -> str:
+        if not (figure and self.unit[:1].isalnum()):
+            return figure and figure + self.unit
+        return _("{value} {unit}", value=figure, unit=self.unit)
+
+    def amount(self, value: float, series: str | None, signed: bool = False) -> str:
         """For a sentence. `amounts` is for cells."""
-        return counts.in_words(value, self.decimals(series), self.name_of(series))
+        return self.with_unit(self._figure(value, series, signed))
+
+    def with_range(self, value: float, row: pd.Series, prefix: str = "") -> str:
+        """An amount of the leading series, with the row's 80% range if it has one."""
+        lower, upper = (
+            self._figure(row.get(f"{prefix}{end}_80", math.nan), self.lead) for end in ("lower", "upper")
+        )
+        if not lower:
+            return self.amount(value, self.lead)
+        return _(
+            "{value} (80% range: {lower} to {upper})",
+            value=self.amount(value, self.lead),
+            lower=lower,
+            upper=upper,
+        )
 
     def amounts(self, values: Iterable[float], series: str | None, signed: bool = False) -> list[str]:
         return [counts.count(value, self.cell_decimals(series), signed) for value in values]

@@ -15,8 +15,8 @@ from rich.cells import cell_len
 
 from forecast_cli.core.text import _
 from forecast_cli.report import colours
-from forecast_cli.report.counts import Cell
-from forecast_cli.report.document import Block, Bullets, Chart, Document, Line
+from forecast_cli.report.counts import Cell, count
+from forecast_cli.report.document import Block, Bullets, Chart, Document, HeatMap, Line
 from forecast_cli.report.tables.formats import cells, one_line
 from forecast_cli.report.tables.table import Table
 
@@ -36,7 +36,9 @@ def workbook(document: Document) -> bytes:
     for section in document.sections:
         shared = _("Summary") if section is document.sections[0] else section.title
         for block in section.blocks:
-            if isinstance(block, Table | Bullets):
+            if isinstance(block, HeatMap):
+                sheets[block.title] = [block]
+            elif isinstance(block, Table | Bullets):
                 sheets.setdefault(getattr(block, "sheet", "") or shared, []).append(block)
     with xlsxwriter.Workbook(content, {"in_memory": True}) as file:
         book = _Book(file, document)
@@ -96,6 +98,9 @@ class _Sheet:
         self.row += 1
 
     def add(self, block: Block) -> None:
+        if isinstance(block, HeatMap):
+            self.heat_map(block)
+            return
         self.title(getattr(block, "caption", self.cells.name))
         if isinstance(block, Table):
             if self.row == TOP and len(block.frame) > 20:
@@ -108,6 +113,15 @@ class _Sheet:
         elif isinstance(block, Bullets):
             for line in block.lines:
                 self.paragraph(line)
+
+    def heat_map(self, block: HeatMap) -> None:
+        for name, grid in block.plots.items():
+            self.title(name)
+            top, shares = self.row + 1, {label: list(map(count, column)) for label, column in grid.items()}
+            self.grid([(_("series"), list(map(one_line, grid.index))), *shares.items()])
+            scale = {"type": "2_color_scale", "min_color": "#ffffff", "max_color": colours.PALETTE[5]}
+            self.cells.conditional_format(top, 1, self.row - 1, grid.shape[1], scale)
+        self.cells.freeze_panes(TOP + 1, 1)
 
     def grid(self, columns: list[tuple[str, Sequence[str]]]) -> None:
         for place, (heading, column) in enumerate(columns):

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from forecast_cli.core import files
 from forecast_cli.report import latex
 from forecast_cli.report.contents import document_of
 from forecast_cli.report.document import Image
 from forecast_cli.report.page import html
+from forecast_cli.report.questions import abnormal
 from forecast_cli.report.run import Run
 from forecast_cli.runs.results import Results
 
@@ -16,7 +18,11 @@ _SHEET_ROWS = 1_000_000
 def write_report(results: Results, folder: Path) -> None:
     from forecast_cli.report.plots import draw_plots  # matplotlib is slow to import
 
-    drawn = draw_plots(Run(results), folder / "plots")
+    run = Run(results)
+    if len(run.table("abnormal")):
+        # No table of the run, so the folder still opens after its reader has edited this.
+        files.write_csv(abnormal.calendar(run), folder / abnormal.FILE)
+    drawn = draw_plots(run, folder / "plots")
     images = {path.stem: Image(path, title) for path, title in drawn.items()}
     html.write_page(document_of(results, html.MOST_ROWS, images), folder)
 

@@ -1,11 +1,9 @@
 """What a forecast is compared with: the same periods, and the same holiday, a year before."""
 
-import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import YEAR, Frequency
-from forecast_cli.core.snapshot import Array
-from forecast_cli.core.stretches import stretches
+from forecast_cli.core.spans import Span
 
 WHOLE_WEEKS = 364
 A_MONTH = 28
@@ -22,15 +20,7 @@ def year_in_periods(frequency: Frequency, first: pd.Timestamp, horizon: int) -> 
     return frequency.periods((first - (first - pd.DateOffset(years=1))).days)
 
 
-def as_counted(actual: Array, frequency: Frequency) -> Array:
-    """With zero at the hours or on the weekday that never have a row. Other gaps stay, and spoil a total."""
-    slots = np.arange(len(actual)) % frequency.cycle
-    return np.where(np.bincount(slots, ~np.isnan(actual))[slots] > 0, actual, 0.0)
-
-
-def break_a_year_before(in_break: np.ndarray, start: int, frequency: Frequency) -> np.ndarray:
-    """The rows of last year's break, given those of every break of its name and the first row of this one."""
-    for first, stop in stretches(in_break):
-        if first > 0 and abs((start - first) * frequency.days - YEAR) <= MOVES_BY:
-            return np.arange(first, stop)
-    return np.arange(0)
+def break_a_year_before(span: Span, breaks: list[Span]) -> Span | None:
+    """The break of its name, wherever it fell."""
+    same = (each for each in breaks if each.name == span.name)
+    return next((each for each in same if abs((span.start - each.start).days - YEAR) <= MOVES_BY), None)

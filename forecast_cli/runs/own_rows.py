@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.job import Job
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.days import OwnDay
@@ -34,7 +35,17 @@ def covered_shares(row: OwnDay, dataset: Dataset, horizon: int) -> Array:
     days = coming_days(dataset, horizon)
     periods = starts.searchsorted(days, side="right") - 1
     shares = np.bincount(periods, row.covers(days)) / np.bincount(periods)
-    return np.ceil(shares) if row.change is not None and row.end in (None, row.date) else shares
+    return np.ceil(shares) if row.is_assumed and row.end in (None, row.date) else shares
+
+
+def is_forecast_whole(row: OwnDay, dataset: Dataset, horizon: int) -> bool:
+    """Whether the horizon has every period of a row that falls in it."""
+    ends = dataset.dates(len(dataset) + horizon + 1)[[len(dataset) - 1, -1]]
+    starts, stops = dataset.frequency.starts(ends), dataset.frequency.ends(ends)
+    outside = (
+        starts if dataset.frequency.by_day else pd.DatetimeIndex([stops[0] - pd.Timedelta(days=1), starts[1]])
+    )
+    return not row.holds_at(outside).any()
 
 
 def has_history(row: OwnDay, dataset: Dataset) -> bool:
@@ -65,7 +76,8 @@ def unlearnt_events(job: Job, assumed: set[str]) -> list[str]:
     if all(seen.values()):
         return []
     return [
-        _(
+        notice(
+            "events_without_history",
             "These events have no history, so the forecast cannot know their effect: {events}. List their past "
             "dates under the same name, or give each a `change` in a file for --scenario.",
             events=listed(event for event, is_known in seen.items() if not is_known),

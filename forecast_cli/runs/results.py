@@ -67,11 +67,18 @@ class TableRecord(BaseModel):
     dates: list[str] = []
 
 
+class Since(BaseModel):
+    """The earlier prediction that a run is compared with."""
+
+    run: str
+    origin: str
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     status: Literal["running", "interrupted", "failed", "complete"] = "running"
     """A run that was killed stays `running`."""
-    kind: Literal["run", "predict", "sweep", "compare", "reproduce", "review"]
+    kind: Literal["run", "predict", "sweep", "compare", "reproduce", "review", "impact"]
     name: str
     created: str
     folder: str = ""
@@ -83,6 +90,9 @@ class Manifest(BaseModel):
     data: DataRecord | None = None
     horizon: int = 0
     models: list[ModelRecord] = []
+    since: Since | None = None
+    controls: list[str] = []
+    """Of an impact: the series that are taken to be unaffected."""
     failures: list[Failure] = []
     notes: list[Sentence] = []
     warnings: list[Sentence] = []

@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
+from forecast_cli.core.names import ALL_SERIES, BASELINE, SCENARIO, TOTAL
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
+from forecast_cli.runs.abnormal import abnormal
+from forecast_cli.runs.prediction import SCENARIO_COLUMNS
 from forecast_cli.runs.results import ModelRecord, Results
 from forecast_cli.runs.score_tables import score_tables
 from forecast_cli.scoring.metrics import mase_scale
@@ -24,9 +26,9 @@ def review_tables(
     predictions: dict[str, Results], data: pd.DataFrame, frequency: Frequency, source: str
 ) -> tuple[dict[str, pd.DataFrame], list[ModelRecord], list[str]]:
     """The tables, the models and notes. `predictions` go from the oldest, and `data` is what `source` holds now."""
-    many, data = "series" in data, _labelled(data)
+    many, data = "series" in data, labelled(data)
     for name, results in predictions.items():
-        _require_same_past(name, _labelled(results.tables["data"]), data)
+        _require_same_past(name, labelled(results.tables["data"]), data)
     issued = pd.concat([_issued(results, frequency) for results in predictions.values()], ignore_index=True)
     rows = issued.drop_duplicates(_KEY, keep="last")
     notes = []
@@ -57,7 +59,11 @@ def review_tables(
         )
 
     newest_first = [results.manifest.models[0] for results in reversed(predictions.values())]
-    known = [*newest_first, ModelRecord(name=BASELINE, type=BASELINE, role="baseline")]
+    known = [
+        *newest_first,
+        ModelRecord(name=SCENARIO, type=SCENARIO, role="rival"),
+        ModelRecord(name=BASELINE, type=BASELINE, role="baseline"),
+    ]
     scored = set(rows["model"])
     models = [
         next(r for r in known if r.name == name)
@@ -72,12 +78,16 @@ def review_tables(
         "recent": _recent(rows[rows["is_issued"]], frequency),
         "data": data,
     }
+    tables |= abnormal(tables["forecasts"], models[0].name, frequency) | _breaks(
+        list(predictions.values()), data
+    )
     if not many:
         tables = {name: table.drop(columns="series", errors="ignore") for name, table in tables.items()}
     return tables, models, notes
 
 
-def _labelled(table: pd.DataFrame) -> pd.DataFrame:
+def labelled(table: pd.DataFrame) -> pd.DataFrame:
+    """With an empty `series`, if it has none."""
     return table if "series" in table else table.assign(series="")
 
 
@@ -96,11 +106,12 @@ def _require_same_past(name: str, then: pd.DataFrame, now: pd.DataFrame) -> None
 
 
 def _issued(results: Results, frequency: Frequency) -> pd.DataFrame:
-    """Its rows, and seasonal naive's from the data that it had then."""
-    rows = _labelled(results.tables["forecasts"]).filter([*_ISSUED, "series"])
-    metrics = _labelled(results.tables.get("metrics", pd.DataFrame(columns=["part", "mae"])))
+    """Its rows, any scenario's, and seasonal naive's from the data that it had then."""
+    every = labelled(results.tables["forecasts"])
+    rows = every.filter([*_ISSUED, "series"])
+    metrics = labelled(results.tables.get("metrics", pd.DataFrame(columns=["part", "mae"])))
     expected = metrics[metrics["part"] == "validation"].set_index("series")["mae"].astype(float)
-    pasts = dict(iter(_labelled(results.tables["data"]).groupby("series")))
+    pasts = dict(iter(labelled(results.tables["data"]).groupby("series")))
     naive, scale = np.full(len(rows), np.nan), np.full(len(rows), np.nan)
     for series, places in rows.groupby("series").indices.items():
         past = pasts[series]
@@ -110,12 +121,54 @@ def _issued(results: Results, frequency: Frequency) -> pd.DataFrame:
         naive[places] = latest.reindex((rows["step"].iloc[places] - 1) % frequency.season)
         scale[places] = mase_scale(actual.to_numpy(float), frequency.season)
     rows = rows.assign(scale=scale, expected_mae=rows["series"].map(expected), is_issued=True)
-    if (rows["model"] == BASELINE).all():
-        return rows
-    rival = rows[["series", "repeat", "origin", "date", "step", "scale"]]
-    return pd.concat(
-        [rows, rival.assign(model=BASELINE, forecast=naive, is_issued=False).dropna(subset="forecast")]
+    found, rival = (
+        [rows],
+        rows[["series", "repeat", "origin", "date", "step", "scale"]].assign(is_issued=False),
     )
+    if SCENARIO in every:
+        own = {old: every[new] for old, new in SCENARIO_COLUMNS.items() if new in every and old in _ISSUED}
+        found.append(rival.assign(model=SCENARIO, **own))
+    if not (rows["model"] == BASELINE).all():
+        found.append(rival.assign(model=BASELINE, forecast=naive).dropna(subset="forecast"))
+    return pd.concat(found)
+
+
+def _breaks(predictions: list[Results], data: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Each holiday total that was issued, with what came, once all of its periods have a value."""
+    issued = [
+        labelled(results.tables["breaks"]).assign(origin=results.tables["forecasts"]["origin"].max())
+        for results in predictions
+        if "breaks" in results.tables
+    ]
+    if not issued:
+        return {}
+    record, actual = predictions[-1].manifest.data, data.set_index(["series", "date"])["actual"].sort_index()
+    assert record
+    # An hour or a weekday that never has a row is shut, and no gap.
+    slots = actual.groupby("series").cumcount() % record.frequency.cycle
+    actual = actual.where(actual.notna().groupby(["series", slots]).transform("any"), 0)
+    rows = pd.concat(issued).drop_duplicates(["series", "start", "end", "origin"], keep="last")
+
+    def came(series: str, start: pd.Timestamp, end: pd.Timestamp, periods: int) -> float:
+        values = actual.loc[(series, start) : (series, end)].dropna()
+        total = values.mean() if (series or record.target) in record.rates else values.sum()
+        return total if len(values) == periods else np.nan
+
+    rows["actual"] = [came(*row) for row in rows[["series", "start", "end", "periods"]].to_numpy()]
+    kept = [
+        "series",
+        "holiday",
+        "origin",
+        "start",
+        "end",
+        "periods",
+        "actual",
+        *_ISSUED[5:],
+        "scenario",
+        "scenario_mean",
+    ]
+    rows = rows.dropna(subset="actual").filter(kept).reset_index(drop=True)
+    return {"breaks": rows} if len(rows) else {}
 
 
 def _scores(rows: pd.DataFrame, models: list[ModelRecord], sums: set[str]) -> dict[str, pd.DataFrame]:

@@ -1,7 +1,7 @@
 """What if: a prediction under the rows of one more calendar file."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +14,9 @@ from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome
 from forecast_cli.core.closures import Closures
+from forecast_cli.core.distribution import around
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.core.names import TOTAL
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
@@ -24,7 +25,7 @@ from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.calendar.own_days import read_own_days, require_whole_periods
 from forecast_cli.data.calendars import names_of, series_names
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.runs.own_rows import coming_days, covered_shares, has_history, row_text
+from forecast_cli.runs.own_rows import coming_days, covered_shares, has_history, is_forecast_whole, row_text
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,6 @@ class _Part:
     dataset: Dataset
     horizon: int
     rows: list[OwnDay]
-    in_network: bool
 
     @cached_property
     def learnt(self) -> list[OwnDay]:
@@ -43,6 +43,13 @@ class _Part:
 
     def shares(self, row: OwnDay) -> Array:
         return covered_shares(row, self.dataset, self.horizon)
+
+    @cached_property
+    def shut(self) -> Array:
+        """The share of each step that its rows close."""
+        return np.minimum(
+            sum((self.shares(row) for row in self.rows if row.kind == "closed"), np.zeros(self.horizon)), 1
+        )
 
     def under(self, rows: Iterable[OwnDay]) -> Dataset:
         """With the days of these rows that are forecast. The past stays as it was."""
@@ -60,15 +67,15 @@ class _Part:
         differs = [after[key] != before.get(key, 0) for key in after]
         return np.any([*differs, *(self.shares(row) > 0 for row in self.learnt)], axis=0)
 
-    def changed(self, values: Array, ceiling: Array) -> tuple[Array, Array]:
+    def changed(self, values: Array, ceiling: Array, sums: Container[str]) -> tuple[Array, Array]:
         """The values under its own changes and closures, and the most that each step can then count."""
         most = np.maximum(ceiling, values)
         for row in self.rows:
-            if row.change is not None and not (self.in_network and row.series == TOTAL):
+            if row.change is not None and row.series not in sums:
                 values = values * (1 + row.change * self.shares(row))
         values = np.minimum(values, most)
         if closures := [row for row in self.rows if row.kind == "closed"]:
-            shut = np.minimum(np.sum([self.shares(row) for row in closures], axis=0), 1)
+            shut = self.shut
             snapshot = self.under(closures).as_of(len(self.dataset) - 1, self.horizon)
             values = np.where(shut == 1, Closures(snapshot).applied(values[0]), values * (1 - shut))
             most = np.where(shut == 1, values, most)
@@ -88,20 +95,25 @@ class Scenario:
     def read(cls, path: Path, job: Job) -> Self:
         """An event with nothing to learn from is refused here, before any fit."""
         spec = job.config.dataset
-        network = [TOTAL] if spec.total else []
-        names = [*series_names(job.data, spec), *network]
+        names = [*series_names(job.data, spec), *job.sums]
         labelled_by = spec.series if isinstance(spec.series, str) else next(iter(spec.where), None)
         rows = read_own_days(path, scenario=True, series=names, labelled_by=labelled_by)
         require_whole_periods(rows, job.data.datasets[0].frequency)
         parts = {}
         for dataset, plan in job.plans:
             if dataset.series not in job.sums:
-                own = [None, *names_of(dataset, spec), *network]
+                own = [
+                    None,
+                    *names_of(dataset, spec),
+                    *(name for name in job.sums if dataset.series in job.sums[name]),
+                ]
                 days = coming_days(dataset, plan.horizon)
                 inside = [row for row in rows if row.series in own and row.covers(days).any()]
-                parts[dataset.series] = _Part(dataset, plan.horizon, inside, spec.total)
+                parts[dataset.series] = _Part(dataset, plan.horizon, inside)
         scenario = cls(path.name, path.read_bytes(), rows, parts, job.sums)
         for row in rows:
+            if row.value is not None:
+                scenario._check_value(row)
             if (lacking := scenario._without_history(row)) and len(lacking) == len(scenario._under(row)):
                 raise InputError(
                     _(
@@ -112,6 +124,21 @@ class Scenario:
                     )
                 )
         return scenario
+
+    def _check_value(self, row: OwnDay) -> None:
+        parts, fields = self._under(row), {"file": self.file, "row": row_text(row)}
+        if len(parts) > 1 and not self.sums:
+            raise InputError(
+                _("{file}: {row} has a `value`, so it needs the `series` that it is for.", **fields)
+            )
+        if not all(is_forecast_whole(row, part.dataset, part.horizon) for part in parts):
+            raise InputError(
+                _(
+                    "{file}: the `value` of {row} is a total, and some of its dates are outside the forecast. "
+                    "Forecast further, or give only the dates that are forecast.",
+                    **fields,
+                )
+            )
 
     def _under(self, row: OwnDay) -> list[_Part]:
         return [part for part in self.parts.values() if row in part.rows]
@@ -149,7 +176,8 @@ class Scenario:
         lines = []
         if outside := [row_text(row) for row in self.rows if not self._under(row)]:
             lines.append(
-                _(
+                notice(
+                    "scenario_outside",
                     "{file}: these rows are outside the forecast, and change nothing: {rows}.",
                     file=self.file,
                     rows=listed(outside),
@@ -158,7 +186,8 @@ class Scenario:
         for row in self.rows:
             if lacking := [str(part.dataset.series) for part in self._without_history(row)]:
                 lines.append(
-                    _(
+                    notice(
+                        "scenario_without_history",
                         "{row} has no history in {series}, and changes nothing there.",
                         row=row_text(row),
                         series=listed(lacking),
@@ -175,36 +204,66 @@ class Scenario:
                 "kind": row.kind,
                 "series": row.series or "",
                 "change": np.nan if row.change is None else row.change,
+                "value": np.nan if row.value is None else row.value,
                 "basis": _basis(row) if self._under(row) else "outside",
             }
             for row in self.rows
         )
 
-    def values(
-        self, models: list[ModelForecasts], refits: dict[str | None, Array]
-    ) -> dict[str | None, Array]:
-        """Each series' forecast and mean under the scenario."""
-        baseline = {model.fit.dataset.series: _point_and_mean(model) for model in models}
+    def applied(self, models: list[ModelForecasts], refits: dict[str | None, Array]) -> list[ModelForecasts]:
+        """The same models' last forecasts, under the scenario."""
+        by_series = {model.fit.dataset.series: model for model in models}
+        baseline = {series: _point_and_mean(model) for series, model in by_series.items()}
         found, most = {}, {}
-        for model in models:
-            if part := self.parts.get(series := model.fit.dataset.series):
-                values = baseline[series]
-                if series in refits:
-                    values = np.where(
-                        part.reach(), _moved(values, model.forecast[-1], refits[series]), values
-                    )
-                found[series], most[series] = part.changed(values, model.ceilings[-1])
-        if not (self.sums and found):
-            return baseline | found
-        parts, first = np.array([*found.values()]), self.parts[next(iter(found))]
-        for row in first.rows:
-            if row.series == TOTAL and row.change is not None:
-                parts = _spread(parts, np.array([*most.values()]), row.change * first.shares(row))
-        found = dict(zip(found, parts, strict=True))
+        for series in self.parts.keys() & baseline.keys():
+            part, model, values = self.parts[series], by_series[series], baseline[series]
+            if series in refits:
+                values = np.where(part.reach(), _moved(values, model.forecast[-1], refits[series]), values)
+            found[series], most[series] = part.changed(values, model.ceilings[-1], self.sums)
+        self._share_out(found, most)
         for name in self.sums.keys() & baseline.keys():
-            moves = (found[part] - baseline[part] for part in self.sums[name] if part in found)
-            found[name] = baseline[name] + sum(moves)
-        return found
+            parts = [part for part in self.sums[name] if part in found]
+            found[name] = baseline[name] + sum(found[part] - baseline[part] for part in parts)
+            most[name] = by_series[name].ceilings[-1] + sum(
+                np.where(np.isinf(most[part]), np.inf, 0) for part in parts
+            )
+        return [_rescaled(model, found[series], most[series]) for series, model in by_series.items()]
+
+    def _share_out(self, found: dict[str | None, Array], most: dict[str | None, Array]) -> None:
+        """Applies the changes of sums, and then the values, from those of the fewest parts to those of the most."""
+        rows = [
+            row for row in self.rows if row.value is not None or (row.is_assumed and row.series in self.sums)
+        ]
+        # What is closed, or has a value of its own, is not moved to meet a wider value.
+        is_free = {series: np.tile(self.parts[series].shut < 1, (2, 1)) for series in found}
+        for row in sorted(
+            rows,
+            key=lambda row: (row.value is not None, len(self._under(row)), (row.end or row.date) - row.date),
+        ):
+            if not (
+                names := [part.dataset.series for part in self._under(row) if part.dataset.series in found]
+            ):
+                continue
+            first = self.parts[names[0]]
+            parts, caps = (np.array([each[name] for name in names], float) for each in (found, most))
+            free = np.array([is_free[name] for name in names])
+            shares = first.shares(row)
+            if row.change is not None:
+                parts = _spread(parts, caps, row.change * shares)
+            elif row.value is not None:
+                total = row.value * (shares.sum() if first.dataset.is_rate else 1)
+                parts = _made_to_total(parts, caps, shares, free, total)
+                if (parts < 0).any() or not np.allclose((parts * shares).sum(axis=(0, 2)), total):
+                    raise InputError(
+                        _(
+                            "{file}: the `value` of {row} cannot be met beside the other rows for its dates.",
+                            file=self.file,
+                            row=row_text(row),
+                        )
+                    )
+                is_free |= dict(zip(names, free & (shares == 0), strict=True))
+                most |= dict(zip(names, np.where(parts > caps, np.inf, caps), strict=True))
+            found |= dict(zip(names, parts, strict=True))
 
     def ignored(self, models: list[ModelForecasts], refits: dict[str | None, Array]) -> list[str]:
         """A warning for the rows that move none of the model's forecasts."""
@@ -217,7 +276,8 @@ class Scenario:
         if all(moves.values()):
             return []
         return [
-            _(
+            notice(
+                "scenario_ignored",
                 "{model} forecasts the same with and without {rows}. To assume an effect, give a `change`.",
                 model=models[0].fit.entry.name,
                 rows=listed(row_text(row) for row, has_effect in moves.items() if not has_effect),
@@ -231,7 +291,7 @@ def _moved(values: Array, before: Array, after: Array) -> Array:
 
 
 def _basis(row: OwnDay) -> str:
-    return "assumed" if row.change is not None else "closed" if row.kind == "closed" else "learnt"
+    return "assumed" if row.is_assumed else "closed" if row.kind == "closed" else "learnt"
 
 
 def _inputs(dataset: Dataset, horizon: int) -> dict[str, np.ndarray]:
@@ -253,3 +313,39 @@ def _spread(parts: Array, most: Array, change: Array) -> Array:
         moved = np.minimum(parts + left * free / np.maximum(free.sum(axis=0), 1e-300), most)
         left, parts = left - (moved - parts).sum(axis=0), moved
     return parts
+
+
+def _made_to_total(parts: Array, caps: Array, shares: Array, is_free: np.ndarray, total: float) -> Array:
+    """(part, 2, step), with the free cells scaled until their `shares` add up. A cap holds while others have room."""
+    shares, axes = np.broadcast_to(shares, parts.shape), (0, 2)
+    free = shares * is_free
+    while True:
+        # Where nothing was forecast, as on a day that is usually shut, the periods share alike.
+        pool = np.where((parts * free).sum(axes, keepdims=True) > 0, parts * free, free)
+        short = total - (parts * shares).sum(axes, keepdims=True)
+        parts = parts + short * pool / np.maximum((pool * shares).sum(axes, keepdims=True), 1e-300)
+        is_over = (parts > caps) & (free > 0)
+        is_over &= (free * ~is_over).any(axes, keepdims=True)
+        if not is_over.any():
+            return np.where(np.isclose(parts, 0), 0, parts)
+        parts, free = np.where(is_over, caps, parts), free * ~is_over
+
+
+def _rescaled(model: ModelForecasts, values: Array, most: Array) -> ModelForecasts:
+    """Its last forecast alone, with these `values` as its point and mean. The range moves in proportion."""
+    (point, mean), before, quantiles = values, _point_and_mean(model), model.quantiles[-1]
+    is_open, is_same = before[1] > 0, (values == before).all(axis=0)
+    # A period that was forecast at zero takes the usual shape of the others.
+    shapes = quantiles[:, is_open] / before[1, is_open] if is_open.any() else 0 * quantiles + 1
+    scaled = np.median(shapes, axis=1, keepdims=True) * mean
+    scaled[:, is_open] = (quantiles * mean)[:, is_open] / before[1, is_open]
+    ceiling = np.broadcast_to(most, values.shape).max(axis=0)
+    scaled = around(np.minimum(scaled, np.maximum(ceiling, quantiles[-1])), point)
+    return replace(
+        model,
+        origins=model.origins[-1:],
+        forecast=point[None],
+        mean=np.where(np.isnan(model.mean[-1]), np.nan, mean)[None],
+        quantiles=np.where(is_same, quantiles, scaled)[None],
+        ceilings=np.where(is_same, model.ceilings[-1], ceiling)[None],
+    )

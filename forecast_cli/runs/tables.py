@@ -16,12 +16,12 @@ from forecast_cli.config.dump import resolved
 from forecast_cli.core.files import sha256
 from forecast_cli.core.forecaster import sentences_in
 from forecast_cli.core.notices import about, notice
-from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.runs.breaks import Row, Totals
-from forecast_cli.runs.explain import explanation
+from forecast_cli.runs.abnormal import abnormal
+from forecast_cli.runs.counted import Counted, counted
 from forecast_cli.runs.own_rows import unlearnt_events
+from forecast_cli.runs.prediction import SCENARIO_COLUMNS, as_scenario, prediction_tables
 from forecast_cli.runs.provenance import plugin_files
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
@@ -29,16 +29,8 @@ from forecast_cli.runs.score_tables import score_tables
 
 MOST_MODEL_NOTES = 20
 _FORECAST_COLUMNS = ["model", "repeat", "origin", "date", "step", "actual", "forecast"]
-_FORECAST_COLUMNS += [
-    "lower_80",
-    "upper_80",
-    "lower_95",
-    "upper_95",
-    "series",
-    "mean",
-    "chance_above",
-    "scenario",
-]
+_FORECAST_COLUMNS += ["lower_80", "upper_80", "lower_95", "upper_95", "series", "mean", "chance_above"]
+_FORECAST_COLUMNS += SCENARIO_COLUMNS.values()
 _MARKED = {
     "forecasts",
     "metrics",
@@ -50,6 +42,7 @@ _MARKED = {
     "explain",
     "recent",
 }
+_MARKED |= {"periods", "changes", "change_totals", "new_figures", "impact", "placebos", "abnormal"}
 """A table that is copied out of its folder still says what it rests on."""
 
 
@@ -69,22 +62,26 @@ def tabulate(
         key = f"fit:{fit.entry.name}"
         manifest.timings[key] = round(manifest.timings.get(key, 0) + outcomes[fit.key].seconds, 4)
 
+    def scored(models: list[ModelForecasts]) -> pd.DataFrame:
+        return long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
+
     tables = _data_tables(job)
     if models := found.models:
-        forecasts = long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
+        forecasts = scored(models)
         training = long_table(models, ModelForecasts.training_rows)
         parts = {"train": training, "test": forecasts}
         if job.kind == "predict":
             parts = {"train": training, "validation": long_table(models, ModelForecasts.calibration_rows)}
-            what_if: dict[str | None, Array] = {}
+            what_if, past = [], counted(job)
             if scenario:
                 again = scenario.refits(job, refits or {}, models)
-                what_if = scenario.values(models, again)
+                what_if = scenario.applied(models, again)
                 manifest.warnings += [*scenario.warnings(), *scenario.ignored(models, again)]
-                forecasts["scenario"] = np.concatenate([what_if[m.fit.dataset.series][0] for m in models])
+                forecasts = forecasts.assign(**as_scenario(dict(scored(what_if))))
             assumed_events = {row.name for row in scenario.rows} if scenario else set()
-            manifest.warnings += unlearnt_events(job, assumed_events)
-            tables |= _of_a_prediction(models, job, what_if)
+            totals, doubts = prediction_tables(job, models, what_if, past)
+            manifest.warnings += [*unlearnt_events(job, assumed_events), *doubts]
+            tables |= totals | {"data": _with_estimates(tables["data"], job, past)}
         split = job.config.split
         tables |= score_tables(
             parts,
@@ -96,6 +93,8 @@ def tabulate(
         tables["fitted"] = training[training["repeat"] == 0].filter(
             ["model", "series", "date", "actual", "forecast"]
         )
+        main = next(entry.name for entry in job.entries if not entry.look_ahead)
+        tables |= abnormal(forecasts, main, job.plans[0][0].frequency)
         tables = _marked(tables, job)
         manifest.notes += _left_out_of_overall(models, job)
         manifest.notes += _refused_intervals(models)
@@ -144,28 +143,19 @@ def _long_searches(dataset: Dataset) -> pd.DataFrame:
     return stacked.rename("searches").reset_index()
 
 
-def _of_a_prediction(
-    models: list[ModelForecasts], job: Job, what_if: dict[str | None, Array]
-) -> dict[str, pd.DataFrame]:
-    breaks, totals = [], []
-    for model in models:
-        dataset = model.fit.dataset
-        sums = Totals(model, what_if.get(dataset.series))
-        label: Row = {} if dataset.series is None else {"series": dataset.series}
-        breaks += [label | total for total in sums.of_breaks()]
-        totals.append(label | sums.of_horizon(job.limit_of(dataset)))
-    tables = {
-        "totals": pd.DataFrame(totals),
-        "breaks": pd.DataFrame(breaks),
-        "explain": explanation(models),
-    }
-    return {name: table for name, table in tables.items() if table is not None and len(table)}
+def _with_estimates(data: pd.DataFrame, job: Job, past: dict[str | None, Counted]) -> pd.DataFrame:
+    """`estimate` is what a total counts where that is not the actual value."""
+    values = np.concatenate(
+        [np.append(past[each.series].values, [np.nan] * plan.horizon) for each, plan in job.plans]
+    )
+    estimates = np.where(np.isclose(values, data["actual"]), np.nan, values)
+    return data if np.isnan(estimates).all() else data.assign(estimate=estimates)
 
 
 def _marked(tables: dict[str, pd.DataFrame], job: Job) -> dict[str, pd.DataFrame]:
     if job.config.look_ahead:
         leaky = [entry.name for entry in job.entries if entry.look_ahead]
-        for name in _MARKED & set(tables):
+        for name in _MARKED & set(tables) - {"abnormal"}:
             tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
     return marked_simulated(tables) if job.data.simulated else tables
 

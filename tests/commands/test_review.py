@@ -116,3 +116,36 @@ def test_each_percentage_is_named():
     share = result.metrics["mae"].item() / table["visitors"][140:].mean()
     assert result.metrics["mape"].item() > 5 * share
     assert f"({share:.1%} of the mean)" in answer(Run(result.results))[0]
+
+
+@pytest.mark.parametrize(("came", "verdict"), [(290, "helped"), (150, "did not help")])
+def test_a_scenario_and_holiday_totals_are_scored(came, verdict):
+    table, config = (
+        park(130),
+        {"dataset": {"target": "visitors", "holidays": "CN"}, "model": "seasonal_naive"},
+    )
+    plan = pd.DataFrame({"date": ["2023-05-01"], "value": [300]})
+    issued = fc.predict(config, table[:115], horizon=14, scenario=plan)
+    actual = table.set_index("date")["visitors"]
+    actual["2023-05-01"] = came
+    result = fc.review(issued, actual)
+    mae = result.metrics.set_index("model")["mae"]["scenario"]
+    assert mae == pytest.approx(np.abs(issued.forecasts["scenario"] - actual[115:129].to_numpy()).mean())
+    (row,) = result.tables["breaks"].itertuples()
+    assert (row.actual, row.mean) == pytest.approx(
+        (actual["2023-04-29":"2023-05-03"].sum(), issued.tables["breaks"]["mean"].item())
+    )
+    assert any(f"Your scenario {verdict}: on the 1 day" in line for line in answer(Run(result.results)))
+    assert "breaks" not in fc.review(issued, actual[:"2023-05-02"]).tables
+
+
+def test_abnormal_days_are_listed_and_come_back_as_a_calendar(tmp_path):
+    table, config = park(154), {"dataset": {"target": "visitors"}, "model": "seasonal_naive"}
+    table.loc[[148, 151], "visitors"] *= [2, 0]
+    ran = fc.run(config | {"split": {"test": 14, "horizon": 7}}, table)
+    reviewed = fc.review(fc.predict(config, table[:140], horizon=14), table, out=tmp_path)
+    for result in (ran, reviewed):
+        assert list(result.tables["abnormal"]["date"]) == list(table["date"][[148, 151]])
+    config["dataset"]["holidays"] = str(reviewed.folder / "abnormal_days.csv")
+    named = fc.predict(config | {"intervals": False}, table).tables["data"]
+    assert (named["event"][148], named["closed"][151]) == ("unnamed 2023-05-30", "unnamed 2023-06-02")

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
+from forecast_cli.report.answers import answer
+from forecast_cli.report.run import Run
 from tests.running import park
 
 FAIRS = ["2023-02-08", "2023-03-09", "2023-04-11"]
@@ -122,3 +124,62 @@ def test_a_closure_and_a_change_keep_to_their_hours(tmp_path):
     expected = np.where(np.isin(range(24), [14, 15]), 0, usual[:24])
     assert list(rows["forecast"]) == pytest.approx(expected, rel=0.1)
     assert list(rows["scenario"]) == pytest.approx(rows["forecast"] * np.repeat([1, 1.5, 1], [18, 3, 3]))
+
+
+def ranged(rows, table=None, dataset=None, **options):
+    config = {"dataset": dataset or {"target": "visitors"}, "model": "seasonal_naive"}
+    return fc.predict(
+        config, park() if table is None else table, scenario=pd.DataFrame(rows), **{"horizon": 10} | options
+    )
+
+
+def test_a_value_sets_a_date_or_a_spans_total_and_has_its_own_range_and_risk():
+    rows = {"date": ["2023-05-23", "2023-05-26"], "end": ["", "2023-05-28"], "value": ["3万", "600"]}
+    result = ranged(rows, above=20_000, goals={"2023-05": 25_000})
+    days, (total,) = result.forecasts.set_index("date"), result.tables["totals"].itertuples()
+    concert, span = days.loc["2023-05-23"], days["2023-05-26":"2023-05-28"]
+    assert concert["scenario_lower_80"] < concert["scenario"] == pytest.approx(30_000)
+    assert list(span["scenario"]) == pytest.approx(list(600 * span["forecast"] / span["forecast"].sum()))
+    assert (total.chance_above, total.scenario_chance_above) == pytest.approx((0, 1), abs=0.01)
+    assert total.scenario_lower_80 < total.scenario_mean < total.scenario_upper_80
+    assert list(result.tables["periods"].iloc[0][["chance_goal", "scenario_chance_goal"]]) == [0, 1]
+    assert days.loc["2023-05-24", "scenario_upper_95"] == days.loc["2023-05-24", "upper_95"]
+    assert "is <1%. Under the scenario, the chance is >99%" in " ".join(answer(Run(result.results)))
+
+
+def test_a_value_on_the_total_leaves_a_parts_own_value_and_a_closure_alone():
+    table, network = gates().assign(east=park()["tickets"]), {"series": "all", "total": True}
+    rows = {
+        "date": "2023-05-23",
+        "series": ["", "north", "east"],
+        "kind": ["", "", "closed"],
+        "value": [1000, 300, ""],
+    }
+    found = wide(ranged(rows, table, network), "scenario").loc["2023-05-23"]
+    assert found.to_dict() == pytest.approx({"total": 1000, "north": 300, "south": 700, "east": 0})
+    with pytest.raises(fc.InputError, match="cannot be met"):
+        ranged(rows | {"value": [200, 300, ""]}, table, network)
+
+
+def test_a_row_on_a_subtotal_moves_only_its_parts():
+    long = pd.concat(
+        park()[["date", "visitors"]].assign(line=name[0], stop=name) for name in ("A1", "A2", "B1", "B2")
+    )
+    dataset = {"series": ["line", "stop"], "target": "visitors", "total": True}
+    result = ranged({"date": ["2023-05-23"], "series": "A", "change": "+50%"}, long, dataset)
+    ratios = (wide(result, "scenario") / wide(result, "forecast")).loc["2023-05-23"]
+    assert list(ratios[["A / A1", "A", "B", "total"]]) == pytest.approx([1.5, 1.5, 1, 1.25])
+
+
+@pytest.mark.parametrize(
+    ("row", "told"),
+    [
+        ({"end": "2023-06-30"}, "outside the forecast"),
+        ({"date": "2023-05-21", "end": "2023-05-23"}, "outside the forecast"),
+        ({"change": "+5%"}, "cannot have a `change`"),
+        ({"value": "+500"}, "with no sign"),
+    ],
+)
+def test_a_doubtful_value_is_refused(row, told):
+    with pytest.raises(fc.InputError, match=told):
+        ranged([{"date": "2023-05-23", "value": 500} | row])

@@ -8,6 +8,7 @@ import pytest
 
 import forecast_cli as fc
 from forecast_cli.core.forecaster import assumptions
+from forecast_cli.core.text import speaking
 from forecast_cli.report.answers import answer
 from forecast_cli.report.answers.caveats import last_value_error
 from forecast_cli.report.run import Run
@@ -135,3 +136,21 @@ def test_months_that_a_total_for_the_year_to_date_hides_are_not_last_years_zeros
     frame = pd.DataFrame({"month": months, "n": 100 * months.month})[months.month > 1]
     config = {"dataset": {"cumulative": "year"}, "model": "naive", "intervals": False}
     assert pd.isna(fc.predict(config, frame, horizon=3).tables["totals"]["last_year"].item())
+
+
+def test_a_lone_period_is_compared_by_the_figure_that_is_shown():
+    noise = np.random.default_rng(3).lognormal(0, 0.2, 60)
+    years = pd.Series(120_000 * noise, pd.date_range("1960", periods=60, freq="YS"), name="visitors").round()
+    result = predicted(years, model="theta", horizon=1)
+    (row,) = result.forecasts.itertuples()
+    assert abs(row.mean / row.forecast - 1) > 0.003
+    assert f"forecast at {row.forecast:,.0f}" in said(result)
+    assert f"That is {abs(row.forecast / years.iloc[-1] - 1):.1%}" in said(result)
+    assert outlook.by_series(Run(result.results)).frame["total"][0] == f"{row.forecast:,.0f}"
+
+
+@pytest.mark.parametrize(("place", "name"), [("HK", "农历年初一"), ("US", "元旦")])
+def test_a_chinese_report_names_holidays_in_simplified_chinese(place, name):
+    result = predicted(park(360), {"target": "visitors", "holidays": place}, until="2024-02-20")
+    with speaking("zh"):
+        assert name in list(outlook.breaks(Run(result.results)).frame["节假日"])

@@ -48,8 +48,8 @@ def test_a_network_has_real_dates_whole_counts_that_add_up_and_names_as_text(tmp
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
     assert {"=Fair", *answer(Run(result.results))} <= {cell.value for cell in cells}
     (chart,) = book["Summary"]._charts
-    # The actual values, last year's, a range's ends, the limit and both forecasts.
-    assert len(chart.series) == 7
+    # The actual values, last year's, the limit, and both forecasts with the ends of their ranges.
+    assert len(chart.series) == 9
 
 
 @pytest.mark.parametrize("offset", ["15min", "YS"])

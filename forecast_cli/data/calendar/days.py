@@ -62,6 +62,10 @@ class OwnDay:
         return covered
 
     @property
+    def is_assumed(self) -> bool:
+        return self.change is not None or self.value is not None
+
+    @property
     def precedence(self) -> tuple[bool, bool, pd.Timestamp]:
         """One series' row overrules a general one, a single date a rule, and a later notice an earlier."""
         return self.series is not None, self.repeats is None, self.announced or pd.Timestamp.min

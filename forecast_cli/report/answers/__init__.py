@@ -2,9 +2,15 @@
 
 from forecast_cli.core.text import _, ngettext
 from forecast_cli.report.answers import backtest, prediction, review
+from forecast_cli.report.questions import impact
 from forecast_cli.report.run import Run
 
-_SENTENCES = {"run": backtest.sentences, "predict": prediction.sentences, "review": review.sentences}
+_SENTENCES = {
+    "run": backtest.sentences,
+    "predict": prediction.sentences,
+    "review": review.sentences,
+    "impact": impact.sentences,
+}
 
 
 def answer(run: Run) -> list[str]:

@@ -18,7 +18,7 @@ def miss(run: Run, model: str, series: str | None) -> str:
         actual = run.table("data", series=series)["actual"].dropna()
         actual = actual.tail(min(run.frequency.memory, len(actual) * 2 // 5))
     error, mean = rows["mae"].iloc[0], actual.abs().mean()
-    size, share = run.error_text(error, series), percent(error / mean, ".1") if mean else ""
+    size, share = run.with_unit(run.error_text(error, series)), percent(error / mean, ".1") if mean else ""
     return _("{value} ({share} of the mean)", value=size, share=share) if share else size
 
 

@@ -7,6 +7,7 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.report import coming
 from forecast_cli.report.answers.misses import miss
 from forecast_cli.report.labels import weekday_name
+from forecast_cli.report.questions import changes, network, periods
 from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.formats import chance, higher_or_lower, percent
 
@@ -17,40 +18,33 @@ def sentences(run: Run) -> list[str]:
         return [_("There is no forecast.")]
     rows, total = run.table("forecasts", series=run.lead), coming.totals(run, run.lead)
     return [
+        *periods.sentences(run),
+        *changes.sentences(run),
         *_how_many(run, rows, total),
-        _peak(run, rows),
         _against_last_year(run, rows, total),
+        _peak(run, rows),
         _largest_break(run),
         *_risks(run),
         *_scenario(run, total),
-        _largest_part(run),
+        network.sentence(run) or _largest_part(run),
         _track_record(run),
     ]
-
-
-def _with_range(run: Run, value: float, row: pd.Series) -> str:
-    value_text, lower, upper = (
-        run.amount(each, run.lead) for each in [value, *row.reindex(["lower_80", "upper_80"])]
-    )
-    if not lower:
-        return value_text
-    return _("{value} (80% range: {lower} to {upper})", value=value_text, lower=lower, upper=upper)
 
 
 def _how_many(run: Run, rows: pd.DataFrame, total: pd.DataFrame) -> list[str]:
     fields = {"target": run.name_of(run.lead), "span": run.span(rows["date"])}
     if len(rows) == 1:
-        value = _with_range(run, rows["forecast"].iloc[0], rows.iloc[0])
+        value = run.with_range(rows["forecast"].iloc[0], rows.iloc[0])
         lines = [_("For {span}, {target} is forecast at {value}.", value=value, **fields)]
-    elif run.data.is_rate:
-        value = _with_range(run, expected(total).iloc[0], total.iloc[0])
+    elif run.is_rate(run.lead):
+        value = run.with_range(expected(total).iloc[0], total.iloc[0])
         lines = [_("Over {span}, {target} is forecast to average {value}.", value=value, **fields)]
     else:
         amount = expected(total).iloc[0]
         lines = [
             _(
                 "Over {span}, {target} is forecast to total {value}, and to average {average} per {period}.",
-                value=_with_range(run, amount, total.iloc[0]),
+                value=run.with_range(amount, total.iloc[0]),
                 average=run.amount(amount / len(rows), run.lead),
                 period=run.frequency.noun,
                 **fields,
@@ -67,7 +61,7 @@ def _peak(run: Run, rows: pd.DataFrame) -> str:
     if rows["forecast"].nunique() < 2:
         return ""
     row = rows.loc[rows["forecast"].idxmax()]
-    fields = {"date": run.date_text(row["date"]), "value": _with_range(run, row["forecast"], row)}
+    fields = {"date": run.date_text(row["date"]), "value": run.with_range(row["forecast"], row)}
     if run.frequency.by_day:
         return _("The peak is {weekday} {date}, at {value}.", weekday=weekday_name(row["date"]), **fields)
     return _("The peak is {date}, at {value}.", **fields)
@@ -79,7 +73,7 @@ def _against_last_year(run: Run, rows: pd.DataFrame, total: pd.DataFrame) -> str
         history = run.history(run.lead)
         then = history.iloc[-len(rows) - back :][: len(rows)]
         line = _(
-            "The total is {change} than a year before, when {span} had {value}.",
+            "That is {change} than a year before, when {span} had {value}.",
             change=higher_or_lower(row["change"]),
             span=run.span(then.index),
             value=run.amount(row["last_year"], run.lead),
@@ -94,7 +88,7 @@ def _against_last_year(run: Run, rows: pd.DataFrame, total: pd.DataFrame) -> str
         return line
     first = rows.head(back)
     before = coming.last_year(run, run.lead)[first["date"]].sum(skipna=False)
-    if len(rows) > back and before > 0:
+    if len(rows) > back and before > 0 and not run.is_rate(run.lead):
         return _(
             "{span} is forecast at {amount}: {change} than the year before, which had {value}.",
             amount=run.amount(expected(first).sum(), run.lead),
@@ -106,29 +100,41 @@ def _against_last_year(run: Run, rows: pd.DataFrame, total: pd.DataFrame) -> str
 
 
 def _largest_break(run: Run) -> str:
+    """One that is under way comes before any other."""
     if (breaks := run.table("breaks", series=run.lead)).empty:
         return ""
-    amounts = expected(breaks)
-    row = breaks.loc[amounts.idxmax()]
+    amounts, is_under_way = expected(breaks), pd.notna(breaks.iloc[0].get("so_far"))
+    row = breaks.iloc[0] if is_under_way else breaks.loc[amounts.idxmax()]
     fields = {
         "holiday": row["holiday"],
         "length": run.frequency.counted(row["periods"]),
         "start": run.date_text(row["start"]),
-        "value": _with_range(run, amounts.max(), row),
+        "value": run.with_range(amounts[row.name], row),
     }
-    if row["whole"]:
-        total = _("{holiday} ({length} from {start}) totals {value}.", **fields)
+    if run.is_rate(run.lead):
+        lines = [_("{holiday} ({length} from {start}) averages {value}.", **fields)]
+    elif row["whole"]:
+        lines = [_("{holiday} ({length} from {start}) totals {value}.", **fields)]
     else:
-        total = _("{holiday} ({length} of it from {start}) totals {value}.", **fields)
-    if pd.isna(row.get("change")):
-        return total
+        lines = [_("{holiday} ({length} of it from {start}) totals {value}.", **fields)]
+    if pd.notna(row.get("change")):
+        lines.append(_break_against_last_year(run, row))
+    if is_under_way and not run.is_rate(run.lead):
+        lines.append(_("It is under way, with {so_far} so far.", so_far=run.amount(row["so_far"], run.lead)))
+    if pd.notna(row.get("peak")) and row["start"].normalize() < row["end"].normalize():
+        day = {"weekday": weekday_name(row["peak"]), "date": f"{row['peak']:%Y-%m-%d}"}
+        lines.append(
+            _("Its peak is {weekday} {date}, at {value}.", value=run.amount(row["at_peak"], run.lead), **day)
+        )
+    return " ".join(lines)
+
+
+def _break_against_last_year(run: Run, row: pd.Series) -> str:
     fields = {"change": higher_or_lower(row["change"]), "value": run.amount(row["last_year"], run.lead)}
-    if row["last_year_periods"] == row["periods"]:
-        return f"{total} " + _("That is {change} than last year's {value}.", **fields)
+    if row["last_year_periods"] == row["periods"] or run.is_rate(run.lead):
+        return _("That is {change} than last year's {value}.", **fields)
     length = run.frequency.counted(int(row["last_year_periods"]))
-    return f"{total} " + _(
-        "Per day, that is {change} than last year's {value} in {length}.", length=length, **fields
-    )
+    return _("Per day, that is {change} than last year's {value} in {length}.", length=length, **fields)
 
 
 def _risks(run: Run) -> list[str]:
@@ -136,46 +142,61 @@ def _risks(run: Run) -> list[str]:
     totals = coming.totals(run)
     if "chance_above" not in totals or totals["chance_above"].isna().all():
         return []
-    totals = totals.dropna(subset="chance_above").sort_values("chance_above", ascending=False, kind="stable")
+    risk = totals.filter(["chance_above", "scenario_chance_above"]).max(axis="columns").dropna()
+    totals = totals.loc[risk.sort_values(ascending=False, kind="stable").index]
     if run.many:
         totals = totals[(totals["series"] == run.lead) | (totals.index == totals.index[0])]
     lines = []
     for row in totals.to_dict("records"):
         series = row.get("series")
-        periods = run.table("forecasts", series=series)
-        likeliest = periods.loc[periods["chance_above"].idxmax()]
+        rows = run.table("forecasts", series=series)
         line = _(
             "The chance that {target} passes {limit} in at least one {period} is {chance}.",
             target=run.name_of(series),
-            limit=run.amounts([row["above"]], series)[0],
+            limit=run.with_unit(run.amounts([row["above"]], series)[0]),
             period=run.frequency.noun,
             chance=chance(row["chance_above"]),
         )
-        if len(periods) > 1 and likeliest["chance_above"] >= 0.01:
-            date, share = run.date_text(likeliest["date"]), chance(likeliest["chance_above"])
-            line += " " + _("It is likeliest on {date}, at {chance}.", date=date, chance=share)
-        lines.append(line)
+        said = [line, _likeliest(run, rows, "chance_above")]
+        if share := chance(row.get("scenario_chance_above")):
+            said.append(_("Under the scenario, the chance is {chance}.", chance=share))
+            if rows["scenario_chance_above"].max() != rows["chance_above"].max():
+                said.append(_likeliest(run, rows, "scenario_chance_above"))
+        lines.append(" ".join(filter(None, said)))
     return lines
 
 
+def _likeliest(run: Run, rows: pd.DataFrame, column: str) -> str:
+    row = rows.loc[rows[column].idxmax()]
+    if len(rows) == 1 or row[column] < 0.01:
+        return ""
+    return _(
+        "It is likeliest on {date}, at {chance}.", date=run.date_text(row["date"]), chance=chance(row[column])
+    )
+
+
 def _scenario(run: Run, total: pd.DataFrame) -> list[str]:
-    if "scenario_mean" not in total or pd.isna(value := total["scenario_mean"].iloc[0]):
+    if "scenario" not in total or pd.isna(value := expected(total, "scenario").iloc[0]):
         return []
     gap = value - expected(total).iloc[0]
-    fields = {"target": run.name_of(run.lead), "value": run.amount(value, run.lead)}
+    fields = {"target": run.name_of(run.lead), "value": run.with_range(value, total.iloc[0], "scenario_")}
     fields["gap"] = run.amount(abs(gap), run.lead)
     if gap > 0:
-        lines = [_("Under the scenario, {target} totals {value}: {gap} more than the baseline.", **fields)]
+        lines = [_("Under the scenario, {target} comes to {value}: {gap} more than the baseline.", **fields)]
     elif gap < 0:
-        lines = [_("Under the scenario, {target} totals {value}: {gap} less than the baseline.", **fields)]
+        lines = [_("Under the scenario, {target} comes to {value}: {gap} less than the baseline.", **fields)]
     else:
         lines = [_("The scenario leaves {target} as it is.", **fields)]
     if not (assumed := run.table("scenario", basis="assumed")).empty:
-        changes = [f"{row.name} {100 * row.change:+g}%" for row in assumed.itertuples()]
+        said = [
+            f"{row.name} "
+            + (run.amount(row.value, run.lead) if pd.isna(row.change) else f"{100 * row.change:+g}%")
+            for row in assumed.itertuples()
+        ]
         lines.append(
             _(
                 "These changes are your assumption, not a forecast: {changes}.",
-                changes=listed(dict.fromkeys(changes), 4),
+                changes=listed(dict.fromkeys(said), 4),
             )
         )
     return [" ".join(lines)]

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from forecast_cli.core.names import BASELINE
+from forecast_cli.core.names import BASELINE, SCENARIO
 from forecast_cli.core.text import _, listed
 from forecast_cli.report.answers.misses import miss, weighed_miss
+from forecast_cli.report.questions import abnormal, network
 from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.formats import higher_or_lower, percent
 
@@ -32,9 +33,13 @@ def sentences(run: Run) -> list[str]:
         *_alarms(run),
         _bias(rows),
         _baseline(run, rows),
+        _scenario(run, rows),
         _coverage(rows),
         _worst(run, rows),
+        abnormal.sentence(run),
+        _holiday(run),
         _parts(run),
+        network.sentence(run),
     ]
 
 
@@ -81,6 +86,43 @@ def _baseline(run: Run, rows: pd.DataFrame) -> str:
         "Their error is {change} than that of seasonal naive, which repeats the value of {season} before.",
         change=higher_or_lower(own / theirs - 1),
         season=run.frequency.counted(run.frequency.season),
+    )
+
+
+def _scenario(run: Run, rows: pd.DataFrame) -> str:
+    """On the dates that it moved, since all others would only thin the difference."""
+    planned = run.table("forecasts", series=run.lead, model=SCENARIO)[["origin", "date", "forecast"]]
+    both = rows.merge(planned, on=["origin", "date"], suffixes=("", "_planned")).query(
+        "forecast != forecast_planned"
+    )
+    if both.empty:
+        return ""
+    own, base = ((both["actual"] - both[column]).abs().mean() for column in ("forecast_planned", "forecast"))
+    fields = {"length": run.frequency.counted(both["date"].nunique())}
+    fields |= {"own": run.amount(own, run.lead), "base": run.amount(base, run.lead)}
+    if own < base:
+        return _(
+            "Your scenario helped: on the {length} that it moved, it missed by {own} "
+            "on average, and the baseline by {base}.",
+            **fields,
+        )
+    return _(
+        "Your scenario did not help: on the {length} that it moved, it missed by {own} "
+        "on average, and the baseline by {base}.",
+        **fields,
+    )
+
+
+def _holiday(run: Run) -> str:
+    """The largest, as it was first forecast."""
+    if (rows := run.table("breaks", series=run.lead)).empty:
+        return ""
+    row = rows.loc[rows["actual"].idxmax()]
+    return _(
+        "{holiday} came to {actual}. It was forecast at {value}.",
+        holiday=row["holiday"],
+        actual=run.amount(row["actual"], run.lead),
+        value=run.with_range(expected(rows)[row.name], row),
     )
 
 

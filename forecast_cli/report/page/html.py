@@ -7,11 +7,11 @@ from typing import Any
 
 from forecast_cli.core import files
 from forecast_cli.core.text import _, current_language
-from forecast_cli.report.document import Bullets, Chart, Document, sections
+from forecast_cli.report.document import Bullets, Chart, Document, HeatMap, sections
 from forecast_cli.report.labels import SHORT_MONTHS, SHORT_WEEKDAYS, shown_label
 from forecast_cli.report.marks import LOOK_AHEAD
 from forecast_cli.report.page.font import cjk_subset
-from forecast_cli.report.page.plotly_json import figure
+from forecast_cli.report.page.plotly_json import figures
 from forecast_cli.report.tables import formats
 
 MOST_ROWS = 1000
@@ -33,7 +33,7 @@ def page(document: Document) -> str:
         "cut": lambda table: table.cut(MOST_ROWS),
         "cells": formats.cells,
         "numeric": formats.numeric,
-        "figures": lambda chart: [figure(plot, stamps) for plot in chart.plots.values()],
+        "figures": lambda chart: figures(chart, stamps),
         "base64": lambda content: base64.b64encode(content).decode("ascii"),
     }
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
@@ -41,7 +41,7 @@ def page(document: Document) -> str:
     problems = [*document.warnings, *document.failures]
     shown = [*sections({_("Warnings"): [Bullets(problems) if problems else None]}), *document.sections]
     body = environment.get_template("body.html").render(page=document, sections=shown, words=_words())
-    has_chart = any(isinstance(block, Chart) for block in document.blocks)
+    has_chart = any(isinstance(block, Chart | HeatMap) for block in document.blocks)
     parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
     tag = {"zh": "zh-Hans"}.get(current_language(), "en")
     return environment.get_template("page.html").render(page=document, language=tag, **parts)

@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.text import _, current_language
 from forecast_cli.report import colours
 from forecast_cli.report.charts import holiday_spans
-from forecast_cli.report.document import Band, Line, Plot
+from forecast_cli.report.document import Band, Chart, HeatMap, Line, Plot
 from forecast_cli.report.labels import from_to
 from forecast_cli.report.tables.formats import one_line
 
@@ -115,16 +115,39 @@ def _value_range(traces: list[Json], since: str) -> list[float]:
     return [low - padding, high + padding]
 
 
-def figure(plot: Plot, stamps: list[str]) -> Json:
-    """It has the `stamps` in its corner, so that a chart that is saved as a picture keeps its marks."""
+def figures(block: Chart | HeatMap, stamps: list[str]) -> list[Json]:
+    """Each has the `stamps` in its corner, so that a chart that is saved as a picture keeps its marks."""
+    marked = _LAYOUT | {"annotations": [_STAMP | {"text": "  ·  ".join(stamps)}]}
+    return [
+        (_over_time if isinstance(plot, Plot) else _heat_map)(plot, marked) for plot in block.plots.values()
+    ]
+
+
+def _heat_map(grid: pd.DataFrame, layout: Json) -> Json:
+    trace = {"type": "heatmap", "x": list(map(_text, grid.columns)), "y": list(map(_text, grid.index))}
+    cells: Json = {
+        "z": grid.round().astype("Int64").to_numpy(object, na_value=None).tolist(),
+        "zmin": 0,
+        "zmax": 100,
+    }
+    cells |= {"colorscale": [[0, "#f4f8fb"], [0.5, colours.PALETTE[5]], [1, "#08306b"]], "hoverongaps": False}
+    cells |= {
+        "hovertemplate": "%{y}<br>%{x}: %{z}%<extra></extra>",
+        "colorbar": {"ticksuffix": "%", "thickness": 12},
+    }
+    axis = {"type": "category", "automargin": True, "showgrid": False}
+    axes = {"xaxis": axis | {"nticks": 12}, "yaxis": axis | {"autorange": "reversed"}, "hovermode": "closest"}
+    return {"data": [trace | cells], "layout": layout | axes}
+
+
+def _over_time(plot: Plot, layout: Json) -> Json:
     traces = [*(trace for band in plot.bands for trace in _band(band)), *map(_trace, plot.lines)]
     values = _value_range(traces, _dates(plot.dates)[0])
     holidays, shapes = _holidays(plot.holidays, sum(values) / 2)
     step = plot.dates[1] - plot.dates[0] if len(plot.dates) > 1 else pd.Timedelta(days=1)
     has_bars = any(line.style == "bars" for line in plot.lines)
     hover = "%a %Y-%m-%d %H:%M" if step.days < 1 else "%a %Y-%m-%d" if step.days == 1 else "%Y-%m-%d"
-    layout = _LAYOUT | {
-        "annotations": [_STAMP | {"text": "  ·  ".join(stamps)}],
+    layout = layout | {
         "shapes": shapes,
         "xaxis": {
             "type": "date",

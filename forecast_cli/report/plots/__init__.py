@@ -37,6 +37,8 @@ def draw_plots(run: Run, folder: Path) -> dict[Path, str]:
     folder.mkdir(exist_ok=True)
     if run.is_review:
         return draw_all(run, folder, [forecasts.forecasts])
+    if run.manifest.kind == "impact":
+        return draw_all(run, folder, [forecasts.impact])
     return draw_all(run, folder, [*(_OF_A_PREDICTION if run.is_prediction else _OF_A_BACKTEST), *_OF_BOTH])
 
 
@@ -48,6 +50,8 @@ def main_figure(results: Results, series: str | None = None) -> Figure:
     if series is not None:
         _check_series(run, series)
     sample: list[str | None] = charts.sample(run, forecasts.MOST_PANELS) if series is None else [series]
+    if run.manifest.kind == "impact":
+        return forecasts.charted(forecasts.impact_chart(run, sample), run)
     if run.is_prediction and (chart := charts.forecast(run, sample)):
         return forecasts.charted(chart, run)
     return forecasts.backtest_figure(run, sample)

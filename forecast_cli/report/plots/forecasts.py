@@ -9,7 +9,7 @@ from forecast_cli.core.text import _
 from forecast_cli.report import charts
 from forecast_cli.report.colours import INK, MARKED, MUTED
 from forecast_cli.report.document import Chart
-from forecast_cli.report.labels import shown_label
+from forecast_cli.report.labels import model_label, shown_label
 from forecast_cli.report.plots.figure import figure, is_narrow, label
 from forecast_cli.report.plots.gallery import (
     Gallery,
@@ -20,6 +20,7 @@ from forecast_cli.report.plots.gallery import (
     steps_drawn,
     trace,
 )
+from forecast_cli.report.questions.impact import chart as impact_chart
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import percent
 
@@ -88,9 +89,9 @@ def backtest_figure(run: Run, sample: list[str | None]) -> Figure:
             trace(axes, history["actual"], _("actual"), zorder=3)
             for place, model in enumerate(models):
                 look: Look = {"lw": 1.2 if place == 0 else 0.8, "zorder": 2.9 - place / 100}
-                trace(axes, paths[model]["forecast"], model, **charts.style(run, model), **look)
+                trace(axes, paths[model]["forecast"], model_label(model), **charts.style(run, model), **look)
             shade_holidays(axes, charts.holidays(run, history))
-            axes.set_title(label(name or ""))
+            axes.set(title=label(name or ""), ylabel=label(run.unit))
             over_time(axes, 6 if len(sample) > 1 else 10)
     return canvas
 
@@ -162,7 +163,7 @@ def charted(chart: Chart, run: Run) -> Figure:
             for band in plot.bands:
                 ends = band.lower.index, band.lower, band.upper
                 look = {"color": band.colour, "alpha": 0.28 if band.level == 80 else 0.13, "label": band.name}
-                if len(band.lower) == 1:
+                if not (band.lower.notna() & band.lower.shift().notna()).any():
                     axes.vlines(*ends, lw=8, **look)
                 else:
                     axes.fill_between(*ends, lw=0, **look)
@@ -171,7 +172,7 @@ def charted(chart: Chart, run: Run) -> Figure:
                     _name_breaks(axes, plot.holidays[plot.lines[-1].values.index[0] : last])
                 shade_holidays(axes, plot.holidays[first:last])
             axes.set_title(label(name))
-            axes.set_ylabel(label(plot.axis) if len(plots) == 1 else "")
+            axes.set_ylabel(label(plot.axis if len(plots) == 1 else run.unit))
             over_time(axes, 6 if len(plots) > 1 else 10)
     return canvas
 
@@ -179,6 +180,10 @@ def charted(chart: Chart, run: Run) -> Figure:
 def fan(run: Run, gallery: Gallery) -> None:
     if chart := charts.forecast(run, charts.sample(run, MOST_PANELS)):
         gallery.add("forecast", charted(chart, run))
+
+
+def impact(run: Run, gallery: Gallery) -> None:
+    gallery.add("forecast", charted(impact_chart(run, charts.sample(run, MOST_PANELS)), run))
 
 
 def _name_breaks(axes: Axes, holidays: pd.Series) -> None:

@@ -6,9 +6,9 @@ import pandas as pd
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import _
 from forecast_cli.report.counts import count
-from forecast_cli.report.labels import from_to, plural_noun
-from forecast_cli.report.run import Run
-from forecast_cli.report.tables.columns import ranges, when
+from forecast_cli.report.labels import from_to, model_label, plural_noun
+from forecast_cli.report.run import Run, expected
+from forecast_cli.report.tables.columns import amounts, names, ranges, when
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.tables.table import Columns, Table, filled
 
@@ -33,7 +33,7 @@ def _errors(run: Run, rows: pd.DataFrame, series: list[str | None]) -> Columns:
 
 def summary(run: Run) -> Table:
     rows = run.table("metrics", series=run.lead)
-    columns = {_("model"): list(rows["model"])} | _errors(run, rows, [run.lead] * len(rows))
+    columns = {_("model"): list(map(model_label, rows["model"]))} | _errors(run, rows, [run.lead] * len(rows))
     note = _(
         "Bias is the forecast less the actual value. Seasonal naive had only the data of the day of issue."
     )
@@ -42,7 +42,7 @@ def summary(run: Run) -> Table:
     )
     return Table(
         filled(columns),
-        _("Issued forecasts of {target}", target=run.name_of(run.lead)),
+        run.in_unit(_("Issued forecasts of {target}", target=run.name_of(run.lead))),
         [note, mape],
         brief=len(rows),
     )
@@ -62,7 +62,9 @@ def by_step(run: Run, most: int) -> Table | None:
     columns = {heading: [first if first == last else from_to(first, last) for first, last in ends.to_numpy()]}
     for model in rows["model"].unique():
         own = error.where(rows["model"] == model)
-        columns[model] = [run.error_text(each, run.lead) for each in own.abs().groupby(group).mean()]
+        columns[model_label(model)] = [
+            run.error_text(each, run.lead) for each in own.abs().groupby(group).mean()
+        ]
         if model == run.main:
             columns[_("its bias")] = [
                 run.error_text(each, run.lead, True) for each in own.groupby(group).mean()
@@ -83,15 +85,39 @@ def worst(run: Run, most: int) -> Table:
     return Table(filled(columns | ranges(run, rows, 80)), _("The worst misses"), brief=most // 2)
 
 
+def breaks(run: Run, most: int) -> Table | None:
+    """Of every series."""
+    if (every := run.table("breaks")).empty:
+        return None
+    rows = run.in_order(every).head(most)
+    rows = rows.assign(
+        forecast=expected(rows), **({"scenario": expected(rows, "scenario")} if "scenario" in rows else {})
+    )
+    misses = (rows["forecast"] / rows["actual"] - 1).where(rows["actual"] > 0)
+    columns = names(run, rows) | {
+        _("holiday"): list(rows["holiday"]),
+        _("from"): list(map(run.date_text, rows["start"])),
+        plural_noun(run.frequency): list(map(count, rows["periods"])),
+        _("data through"): list(map(run.date_text, rows["origin"])),
+        _("actual"): amounts(run, rows, "actual"),
+        _("forecast"): amounts(run, rows, "forecast"),
+        _("error"): [percent(miss, "+z.1") for miss in misses],
+    }
+    columns |= ranges(run, rows, 80) | {_("scenario"): amounts(run, rows, "scenario")}
+    return Table(
+        filled(columns), run.in_unit(_("Holiday totals")), brief=10, file="breaks.csv", rows=len(every)
+    )
+
+
 def by_series(run: Run, most: int) -> Table | None:
     if not run.many:
         return None
     scores = run.table("metrics", model=run.main)
     rows = run.in_order(scores[scores["series"].isin(run.by_size)]).head(most)
-    names = list(rows["series"])
-    naive = run.table("metrics", model=BASELINE)[["series", "mae"]].set_index("series")["mae"].reindex(names)
-    recent = run.table("recent").set_index("series").loc[names]
-    columns = {_("series"): list(map(run.label, names))} | _errors(run, rows, names)
+    shown = list(rows["series"])
+    naive = run.table("metrics", model=BASELINE)[["series", "mae"]].set_index("series")["mae"].reindex(shown)
+    recent = run.table("recent").set_index("series").loc[shown]
+    columns = {_("series"): list(map(run.label, shown))} | _errors(run, rows, shown)
     for heading, values in {
         _("seasonal naive's MAE"): naive,
         _("backtest's MAE"): recent["expected_mae"],

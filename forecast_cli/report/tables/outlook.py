@@ -6,7 +6,7 @@ import pandas as pd
 from forecast_cli.core.text import N_, _, listed, pgettext
 from forecast_cli.report import coming
 from forecast_cli.report.counts import count, rounded_to_sum
-from forecast_cli.report.labels import effect_label, from_to, plural_noun
+from forecast_cli.report.labels import date_cell, effect_label, from_to, plural_noun
 from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.columns import adding_up, amounts, names, ranges, when
 from forecast_cli.report.tables.formats import chance, percent
@@ -14,6 +14,8 @@ from forecast_cli.report.tables.scores import EVERY_ROW
 from forecast_cli.report.tables.table import Columns, Table, filled
 
 BRIEF_SERIES = 30
+BRIEF_DATES = 14
+"""Where the question was about longer periods."""
 MEANS = N_(
     "Totals are expected values. A single period's forecast is its middle value, so the periods need not "
     "add up to exactly the total."
@@ -33,7 +35,16 @@ def brief(run: Run, rows: pd.DataFrame) -> int:
 
 def _caption(run: Run) -> str:
     target = run.data.target if run.is_named else run.subject(len(run.parts))
-    return _("Forecast of {target} by {model}", target=target, model=run.main)
+    return run.in_unit(_("Forecast of {target} by {model}", target=target, model=run.main))
+
+
+def _under_scenario(run: Run, rows: pd.DataFrame, column: str) -> Columns:
+    (band,) = ranges(run, rows, 80, prefix="scenario_").values()
+    return {
+        _("scenario"): amounts(run, rows, column),
+        _("its 80% range"): band,
+        _("its risk"): list(map(chance, rows.get("scenario_chance_above", ()))),
+    }
 
 
 def periods(run: Run, most: int) -> Table | None:
@@ -45,13 +56,13 @@ def periods(run: Run, most: int) -> Table | None:
     columns = names(run, rows) | when(run, rows) | {_("forecast"): amounts(run, rows, "forecast")}
     columns |= ranges(run, rows, 80, 95) | {
         _("last year"): amounts(run, rows, "last_year"),
-        _("scenario"): amounts(run, rows, "scenario"),
         _("above the limit"): list(map(chance, rows.get("chance_above", ()))),
     }
+    columns |= _under_scenario(run, rows, "scenario")
     return Table(
         filled(columns),
         _caption(run),
-        brief=brief(run, rows),
+        brief=BRIEF_DATES if "periods" in run.results.tables else brief(run, rows),
         file="forecasts.csv",
         rows=len(every),
         sheet=_("Ranges"),
@@ -80,41 +91,50 @@ def across(run: Run, column: str, sheet: str, most: int) -> Table | None:
     return Table(frame, caption, sheet=sheet, is_rearranged=True)
 
 
-def _totals(run: Run, rows: pd.DataFrame, *levels: int) -> Columns:
+def _totals(run: Run, rows: pd.DataFrame) -> Columns:
     heading = _("average") if run.data.is_rate else _("total")
     return (
-        {heading: amounts(run, rows, "expected")}
-        | ranges(run, rows, *levels)
+        {heading: amounts(run, rows, "forecast")}
+        | ranges(run, rows, 80)
         | {
             _("last year"): amounts(run, rows, "last_year"),
             pgettext("on last year", "change"): [
                 percent(change, "+z.1") for change in rows.get("change", ())
             ],
-            _("scenario"): amounts(run, rows, "scenario_mean"),
         }
     )
 
 
 def _in_order(run: Run, totals: pd.DataFrame) -> pd.DataFrame:
-    totals = totals.assign(expected=expected(totals))
-    return run.in_order(adding_up(run, totals, "start", "expected", "scenario_mean"))
+    totals = totals.assign(
+        **{name: expected(totals, name) for name in ("forecast", "scenario") if name in totals}
+    )
+    return run.in_order(adding_up(run, totals, "start", "forecast", "scenario"))
 
 
 def by_series(run: Run) -> Table | None:
     if not run.models:
         return None
     rows, every = _in_order(run, coming.totals(run)), run.table("forecasts")
-    columns = names(run, rows) | _totals(run, rows, 80)
+    columns = names(run, rows) | _totals(run, rows)
     if run.manifest.horizon > 1:
         peaks = run.in_order(every.loc[every.groupby("series" if run.many else "model")["forecast"].idxmax()])
         columns[_("peak")] = [run.date_text(row.date) if row.forecast else "" for row in peaks.itertuples()]
         columns[_("at the peak")] = amounts(run, peaks, "forecast")
     columns[_("limit")] = amounts(run, rows, "above")
     columns[_("ever above it")] = list(map(chance, rows.get("chance_above", ())))
+    columns |= _under_scenario(run, rows, "scenario")
     caption = (
         _("Totals by series, {span}", span=run.span(every["date"])) if run.many else run.span(every["date"])
     )
-    return Table(filled(columns), caption, [_(MEANS)], brief=BRIEF_SERIES * run.many, file="totals.csv")
+    return Table(
+        filled(columns),
+        run.in_unit(caption),
+        [_(MEANS)],
+        brief=BRIEF_SERIES * run.many,
+        file="totals.csv",
+        sheet=_("Summary"),
+    )
 
 
 def breaks(run: Run) -> Table | None:
@@ -129,7 +149,9 @@ def breaks(run: Run) -> Table | None:
         _("from"): list(map(run.date_text, rows["start"])),
         noun: list(map(count, rows["periods"])),
     }
-    columns |= _totals(run, rows, 80, 95)
+    columns |= {_("so far"): amounts(run, rows, "so_far")} | _totals(run, rows)
+    columns[_("peak day")] = [date_cell(day, run.frequency.DAILY) for day in rows.get("peak", ())]
+    columns |= _under_scenario(run, rows, "scenario")
     if not rows["whole"].all():
         notes.append(
             _("(part): the break reaches outside the forecast, and only the part inside is counted.")
@@ -138,7 +160,9 @@ def breaks(run: Run) -> Table | None:
     if (lengths.fillna(rows["periods"]) != rows["periods"]).any():
         columns[_("{periods} last year", periods=noun)] = list(map(count, lengths))
         notes.append(_("Where last year's break had another length, the change is per day."))
-    return Table(filled(columns), _("Holiday totals"), notes, brief=brief(run, rows), file="breaks.csv")
+    return Table(
+        filled(columns), run.in_unit(_("Holiday totals")), notes, brief=brief(run, rows), file="breaks.csv"
+    )
 
 
 def why(run: Run) -> Table | None:
@@ -152,7 +176,7 @@ def why(run: Run) -> Table | None:
         )
     columns[_("forecast")] = run.amounts(forecast := rounded.sum(axis=1), run.lead)
     caption = _("What makes up the forecast of {target}", target=run.name_of(run.lead))
-    return Table(filled(columns), caption, brief=3, priority=forecast, file="explain.csv")
+    return Table(filled(columns), run.in_unit(caption), brief=3, priority=forecast, file="explain.csv")
 
 
 def scenario(run: Run) -> Table | None:
@@ -164,6 +188,7 @@ def scenario(run: Run) -> Table | None:
         _("name"): list(rows["name"]),
         _("series"): [run.label(name) if name else "" for name in rows["series"].fillna("")],
         _("change"): [percent(change, "+z.1") for change in rows["change"]],
+        _("value"): run.amounts(rows.get("value", ()), run.lead),
         _("rests on"): [_(_BASES[basis]) for basis in rows["basis"]],
     }
     return Table(

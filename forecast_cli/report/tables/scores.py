@@ -81,7 +81,7 @@ def ranking(run: Run) -> Table | None:
         caption = _("Test errors, mean of {count:,} series, ranked by {measure}", **fields)
     else:
         caption = _("Test errors, ranked by {measure}", **fields)
-    return Table(pd.DataFrame(columns, dtype=object), caption, notes, brief=EVERY_ROW)
+    return Table(pd.DataFrame(columns, dtype=object), run.in_unit(caption), notes, brief=EVERY_ROW)
 
 
 def track_record(run: Run, most: int) -> Table | None:
@@ -264,4 +264,9 @@ def by_series(run: Run) -> Table | None:
     errors = run.series_errors[models].sort_values(models[0], ascending=False, na_position="first")
     texts = filled({model: measure_texts(errors[model], "mase") for model in models})
     frame = pd.concat([pd.DataFrame({_("series"): errors.index}), texts], axis="columns")
-    return Table(frame, _("MASE by series, from the hardest"), brief=10, file="metrics.csv")
+    return Table(
+        frame,
+        _("MASE by series, from the hardest"),
+        brief=10,
+        file="metrics.csv",
+    )

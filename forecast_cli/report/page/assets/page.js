@@ -19,7 +19,7 @@ for (const heading of document.querySelectorAll("th")) heading.addEventListener(
 
 // Plotly has no number format for 万 and 亿, and makes new ticks at each zoom.
 function inMyriads(plot) {
-  if (/[万亿]/.test(plot.layout.yaxis.title?.text ?? "")) return;
+  if (plot.layout.yaxis.type === "category" || /[万亿]/.test(plot.layout.yaxis.title?.text ?? "")) return;
   const format = new Intl.NumberFormat("zh-Hans", { notation: "compact", maximumFractionDigits: 8 });
   for (const tick of plot.querySelectorAll(".ytick text")) {
     const value = Number(tick.textContent.replaceAll(",", "").replace("−", "-"));

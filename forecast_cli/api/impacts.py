@@ -1,0 +1,104 @@
+"""What an event was worth."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from forecast_cli.api import inputs
+from forecast_cli.api.inputs import Table
+from forecast_cli.api.result import PathLike, Result
+from forecast_cli.backtest.execute import execute
+from forecast_cli.backtest.placebos import impact_job
+from forecast_cli.backtest.workers import Workers
+from forecast_cli.config.document import Source
+from forecast_cli.config.load import validated
+from forecast_cli.config.spec import Config
+from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.options import as_list
+from forecast_cli.core.periods import typed_period
+from forecast_cli.core.spans import Span
+from forecast_cli.core.text import Language, _, listed, takes_language
+from forecast_cli.data.load import load
+from forecast_cli.runs.impact import impact_results
+from forecast_cli.runs.provenance import manifest_of
+
+Date = str | datetime.date
+
+
+@takes_language
+def impact(
+    config: Source,
+    data: Table | None = None,
+    *,
+    start: Date,
+    end: Date | None = None,
+    controls: str | Sequence[str] = (),
+    overrides: Sequence[str] = (),
+    out: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: bool = False,
+    language: Language | None = None,
+) -> Result:
+    """Compare what came from `start` through `end` with what was expected before it began.
+
+    `controls` name other series, or columns, that the event did not affect. Nothing is written unless `out` is given.
+    """
+    document, frame = inputs.read(config, data, overrides)
+    settings, span, controls = (
+        validated(document),
+        _span(start, end or start),
+        list(dict.fromkeys(as_list(controls))),
+    )
+    if settings.look_ahead or settings.sweep:
+        raise InputError(_("`impact` takes a config without `look_ahead` and `sweep`."))
+    if controls and settings.dataset.series is None:
+        settings = _with_columns(settings, frame, controls)
+    read = load(settings.dataset, frame, predicting=True)
+    names = [str(dataset.series) for dataset in read.datasets]
+    for name in controls:
+        if name not in names:
+            raise InputError(
+                _(
+                    "{key}: there is no series {name!r}. Nearest: {names}.",
+                    key="--control",
+                    name=name,
+                    names=listed(nearest(name, names)),
+                )
+            )
+    if set(names) == set(controls):
+        raise InputError(_("--control: every series is a control, so none is left to measure."))
+    job = impact_job(settings, read, span)
+    if controls and not job.panel:
+        raise InputError(_("--control: the series must share their dates."))
+    manifest, outcomes = (
+        manifest_of(job),
+        execute(job.units(), Workers(jobs, scheduler, progress), label=settings.name),
+    )
+    result = Result(impact_results(job, outcomes, manifest, controls))
+    return result if out is None else replace(result, folder=result.save(out))
+
+
+def _span(start: Date, end: Date) -> Span:
+    """A year, a month or a day means all of it. A time of day at the end is where the span stops."""
+    texts = [str(date).removesuffix(" 00:00:00") for date in (start, end)]
+    try:
+        first, last = map(typed_period, texts)
+    except ValueError as error:
+        raise InputError(f"--from, --to: {error}") from error
+    stop: pd.Timestamp = (last if last.freqstr == "min" and last != first else last + 1).start_time
+    if stop <= first.start_time:
+        raise InputError(
+            _("the span from {first} to {last} ends before it starts", first=texts[0], last=texts[1])
+        )
+    name = texts[0] if first == last else _("{first} to {last}", first=texts[0], last=texts[1])
+    return Span(first.start_time, stop, name)
+
+
+def _with_columns(config: Config, frame: bytes | None, controls: list[str]) -> Config:
+    """A lone target, with other columns of its file as further series."""
+    target = config.dataset.target or str(load(config.dataset, frame).datasets[0].target.name)
+    update = {"series": list(dict.fromkeys([target, *controls])), "target": None}
+    return config.model_copy(update={"dataset": config.dataset.model_copy(update=update)})

@@ -1,0 +1,136 @@
+"""The job behind an impact: one forecast from just before a span, and the same test at earlier dates."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from forecast_cli.backtest.job import Job, panel_of
+from forecast_cli.backtest.plan import MIN_TRAINING_ROWS, Block, Plan
+from forecast_cli.config.lineup import lineup
+from forecast_cli.config.spec import Config
+from forecast_cli.config.split import MAX_HORIZON
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.notices import notice
+from forecast_cli.core.spans import Span
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.calendar.days import OwnDay
+from forecast_cli.data.dataset import Data, Dataset
+
+MOST_PLACEBOS = 52
+PLACEBO_FITS = 2
+HISTORY_TESTED = 0.6
+"""The most of the history that the earlier tests may cover. Their first fit learns from the rest."""
+
+
+def impact_job(config: Config, data: Data, span: Span) -> Job:
+    """The main model alone. Its last origin is the row before the span, and its horizon the span."""
+    frequency = data.datasets[0].frequency
+    first = min(each.target.index[0] for each in data.datasets)
+    last = max(each.target.index[-1] for each in data.datasets)
+    if not any(
+        each.target[span.shares(each.target.index, frequency) > 0].notna().any() for each in data.datasets
+    ):
+        raise InputError(
+            _(
+                "there is no data for {span}. The data runs from {first} to {last}.",
+                span=span.name,
+                first=frequency.written(first),
+                last=frequency.written(last),
+            )
+        )
+    hidden = {day.name for each in data.datasets for day in _told(each, span)}
+    data = replace(data, datasets=[_untold(each, span) for each in data.datasets])
+    has_ranges = next(entry for entry in lineup(config, True) if entry.role == "main").gives_ranges
+    longest = max(panel_of(config, data), key=len, default=None)
+
+    def plan_of(dataset: Dataset, _longest: Dataset | None) -> Plan | None:
+        plan = _plan(longest or dataset, span, has_ranges)
+        late_by = len(longest or dataset) - len(dataset)
+        least = max(MIN_TRAINING_ROWS, frequency.season)
+        own = [
+            tuple(at - late_by for at in block.origins if at - late_by + 1 >= least) for block in plan.blocks
+        ]
+        if (
+            longest
+            and dataset.target.iloc[max(plan.origins[-1] + 1 - late_by, 0) :][: plan.horizon].isna().all()
+        ):
+            return None
+        if not own[-1]:
+            raise _too_early(span)
+        return replace(plan, blocks=tuple(map(Block, filter(None, own))))
+
+    job = Job.planned("impact", config, data, plan_of)
+    warnings = []
+    if hidden:
+        warnings.append(
+            notice(
+                "events_hidden",
+                "The expected figures leave out these rows of your calendar: {names}.",
+                names=listed(sorted(hidden)),
+            )
+        )
+    if config.dataset.known:
+        warnings.append(
+            notice(
+                "known_in_expected",
+                "The expected figures use the values that these columns really had, so whatever "
+                "worked through them is not in the effect: {names}.",
+                names=listed(config.dataset.known),
+            )
+        )
+    if frequency.ends(data.datasets[0].target.index[:0].insert(0, last))[0] < span.stop:
+        warnings.append(
+            notice(
+                "span_cut_short",
+                "The data ends on {date}, so the effect is counted only that far.",
+                date=frequency.written(last),
+            )
+        )
+    return replace(job, warnings=tuple(warnings))
+
+
+def _too_early(span: Span) -> InputError:
+    return InputError(_("there is too little data before {span} to say what was expected.", span=span.name))
+
+
+def _plan(dataset: Dataset, span: Span, has_ranges: bool) -> Plan:
+    frequency, rows = dataset.frequency, np.flatnonzero(span.shares(dataset.target.index, dataset.frequency))
+    if not len(rows):
+        raise InputError(_("there is no data for {span}.", span=span.name))
+    origin, horizon = int(rows[0]) - 1, len(rows)
+    if horizon > MAX_HORIZON:
+        raise InputError(
+            _(
+                "{span} is longer than {most} periods. Shorten it, or set a coarser `dataset.frequency`.",
+                span=span.name,
+                most=MAX_HORIZON,
+            )
+        )
+    reach = min(max(frequency.memory, 26 * horizon), int(HISTORY_TESTED * origin))
+    # Each test starts on the same weekday or at the same hour, and ends before the span begins.
+    unit = frequency.season if frequency.by_day else 1
+    apart = unit * max(math.ceil(reach / MOST_PLACEBOS / unit), 1)
+    earlier = range(origin - unit * math.ceil(horizon / unit), origin - reach - 1, -apart)[::-1]
+    blocks = [tuple(each.tolist()) for each in np.array_split(earlier, PLACEBO_FITS)]
+    return Plan(horizon, tuple(map(Block, [*filter(None, blocks), (origin,)])), has_ranges)
+
+
+def _told(dataset: Dataset, span: Span) -> Sequence[OwnDay]:
+    """The calendar's events, and its closures that do not repeat, that would tell the model of the span."""
+    days = dataset.target.index[span.shares(dataset.target.index, dataset.frequency) > 0]
+    rows = dataset.calendar.own if dataset.calendar and len(days) else ()
+    unusual = [day for day in rows if day.kind == "event" or (day.kind == "closed" and not day.repeats)]
+    return [
+        day for day in unusual if day.date < span.stop and (day.covers(days).any() or day.date >= span.start)
+    ]
+
+
+def _untold(dataset: Dataset, span: Span) -> Dataset:
+    if not (told := _told(dataset, span)) or dataset.calendar is None:
+        return dataset
+    return replace(
+        dataset,
+        calendar=replace(dataset.calendar, own=tuple(day for day in dataset.calendar.own if day not in told)),
+    )

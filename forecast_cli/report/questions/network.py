@@ -1,0 +1,115 @@
+"""Of many series: which are the busiest, which are forecast worst, and when?"""
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.text import _, listed
+from forecast_cli.report.counts import count
+from forecast_cli.report.document import Block, HeatMap
+from forecast_cli.report.run import Run, expected
+from forecast_cli.report.tables.formats import percent
+from forecast_cli.report.tables.table import Table, filled
+
+RANKED = 10
+MOST_ROWS = 1000
+MOST_COLUMNS = 100
+
+
+def _model(run: Run) -> str:
+    return run.honest[0] if run.manifest.kind == "run" else run.main
+
+
+def _rows(run: Run) -> pd.DataFrame:
+    """With the `flow` that came or, in a prediction, is to come."""
+    rows = run.table("forecasts", model=_model(run))
+    rows = rows[rows["repeat"] == 0]
+    return rows.assign(flow=expected(rows) if run.is_prediction else rows["actual"]).dropna(subset="flow")
+
+
+def _by_series(run: Run) -> pd.DataFrame:
+    """From the busiest, after the total. A prediction's misses are those of its backtest."""
+    rows = _rows(run)
+    groups = rows.groupby("series", sort=False)["flow"]
+    table = pd.DataFrame({"mean": groups.mean(), "sum": groups.sum()})
+    table["peak"] = rows.loc[groups.idxmax()].set_index("series")["date"]
+    scores = run.table("metrics", model=_model(run), part=run.part)
+    table["mae"] = scores.set_index("series")["mae"] if len(scores) else np.nan
+    table["miss"] = (table["mae"] / table["mean"]).where(table["mean"] > 0)
+    table["share"] = np.nan if run.data.rates else table["sum"] / table["sum"].reindex(run.parts).sum()
+    return table.reindex([*run.sums[:1], *run.parts]).dropna(subset="mean")
+
+
+def sentence(run: Run) -> str:
+    if not run.is_large:
+        return ""
+    table = _by_series(run).drop(run.sums, errors="ignore")
+    line = _("The busiest are {names}.", names=listed(table.index[:3]))
+    worst = [
+        _("{value} ({share})", value=name, share=percent(miss, ".0"))
+        for name, miss in table["miss"].dropna().nlargest(3).items()
+    ]
+    return (
+        f"{line} " + _("The largest misses, as a share of the mean, are at {names}.", names=listed(worst))
+        if worst
+        else line
+    )
+
+
+def blocks(run: Run) -> list[Block | None]:
+    if not run.is_large:
+        return []
+    table = _by_series(run)
+    worst = table.drop(run.sums, errors="ignore").dropna(subset="miss").nlargest(RANKED, "miss")
+    return [
+        _table(run, table.head(RANKED + run.has_total), _("The busiest series")),
+        _table(run, worst, _("The worst forecast series, by {model}", model=_model(run)))
+        if len(worst)
+        else None,
+        _heat_map(run),
+    ]
+
+
+def _table(run: Run, rows: pd.DataFrame, caption: str) -> Table:
+    columns = {
+        _("series"): list(map(run.label, rows.index)),
+        _("mean per {period}", period=run.frequency.noun): [
+            count(mean, run.decimals(name)) for name, mean in rows["mean"].items()
+        ],
+        _("share of all"): [percent(share, ".1") for share in rows["share"]],
+        _("peak"): list(map(run.date_text, rows["peak"])),
+        "MAE": [run.error_text(mae, name) for name, mae in rows["mae"].items()],
+        _("MAE over the mean"): [percent(miss, ".1") for miss in rows["miss"]],
+    }
+    return Table(
+        filled(columns), run.in_unit(caption), brief=RANKED // 2 + 1 if run.manifest.kind == "run" else 0
+    )
+
+
+def _heat_map(run: Run) -> HeatMap | None:
+    """Many dates are pooled: by the time of day where there is one, and then with their neighbours."""
+    rows, shown = _rows(run), run.parts[:MOST_ROWS]
+    rows = rows[rows["series"].isin(shown)]
+    places, dates = pd.factorize(rows["date"], sort=True)
+    if len(dates) < 2:
+        return None
+    labels = np.array([str(run.date_text(date)) for date in dates])
+    if run.frequency.within_day and len(dates) > MOST_COLUMNS:
+        labels, slots = np.unique(dates.strftime("%H:%M"), return_inverse=True)
+        places = slots[places]
+    width = -(-len(labels) // MOST_COLUMNS)
+
+    def grid(values: pd.Series) -> pd.DataFrame:
+        means = values.groupby([rows["series"], places // width]).mean().unstack().reindex(shown)
+        return means.set_axis(labels[::width][means.columns], axis="columns")
+
+    flow = grid(rows["flow"])
+    size = flow.abs().replace(0, np.nan)
+    plots = {_("flow, as % of the series' own peak"): 100 * flow.div(size.max(axis="columns"), axis="index")}
+    if not run.is_prediction:
+        misses = grid((rows["forecast"] - rows["actual"]).abs()).div(size.mean(axis="columns"), axis="index")
+        plots[_("miss, as % of the series' own mean")] = 100 * misses
+    note = _(
+        "The {count:,} busiest series, from the top. Each cell is the mean of the periods that it covers.",
+        count=len(shown),
+    )
+    return HeatMap(_("Series by time"), plots, note)

@@ -1,0 +1,94 @@
+"""The past as it enters a total. A gap is estimated from the values around it, and never counted as zero."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.backtest.job import Job
+from forecast_cli.backtest.panels import has_retired
+from forecast_cli.core.periods import YEAR
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.stretches import stretches
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.runs.last_year import WHOLE_WEEKS
+
+NEARBY_DAYS = 91
+"""On each side of a gap: the stretch that says how this year stands to the last."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    """By row of its Dataset."""
+
+    values: Array
+    estimated: Array
+    """How much of each value is an estimate."""
+    is_gap: np.ndarray
+
+
+def counted(job: Job) -> dict[str | None, Counted]:
+    """By series. A network's sums are those of their parts, ended ones included."""
+    hierarchy = job.hierarchy
+    own = hierarchy.parts if hierarchy else [dataset for dataset, _plan in job.plans]
+    found = {dataset.series: _of_series(dataset) for dataset in own}
+    for total in hierarchy.sums if hierarchy else ():
+        parts = [found[name] for name in job.sums[str(total.series)]]
+        values, estimated, gaps = (
+            np.sum(
+                [np.pad(getattr(part, name), (len(total) - len(part.values), 0)) for part in parts], axis=0
+            )
+            for name in ("values", "estimated", "is_gap")
+        )
+        found[total.series] = Counted(values, estimated, gaps > 0)
+    return found
+
+
+def _of_series(dataset: Dataset) -> Counted:
+    values = dataset.target.to_numpy(float, copy=True)
+    if np.isnan(values).any():
+        values[np.isnan(values) & _is_shut(dataset)] = 0
+    if not (is_gap := np.isnan(values)).any():
+        return Counted(values, np.zeros(len(values)), is_gap)
+    filled = _estimates(values, dataset)
+    return Counted(filled, np.where(is_gap, filled, 0), is_gap)
+
+
+def _is_shut(dataset: Dataset) -> np.ndarray:
+    """Where no row means no visitors: a listed closure, an ended series, or a time of the week or year with none."""
+    rows, frequency, is_seen = np.arange(len(dataset)), dataset.frequency, dataset.target.notna().to_numpy()
+    calendar = dataset.calendar_columns(len(dataset))
+    shut = (calendar.get("closed", 0) >= calendar.get("days", 1)) | (
+        has_retired(dataset) & (rows > dataset.last_observed)
+    )
+    for cycle in {frequency.cycle, frequency.periods(YEAR)}:
+        slots = rows % cycle
+        shut |= ((np.bincount(slots, is_seen) == 0) & (np.bincount(slots) > 1))[slots]
+    return shut & ~dataset.target.index.isin(dataset.withheld)
+
+
+def _estimates(values: Array, dataset: Dataset) -> Array:
+    frequency, rows, is_gap = dataset.frequency, np.arange(len(values)), np.isnan(values)
+    in_break = np.zeros(len(values), bool)
+    if frequency.by_day and dataset.calendar:
+        in_break = dataset.calendar_columns(len(values))["holiday"] != ""
+
+    # The same weekday and hour of the ordinary weeks on each side or, within a break, its other days.
+    cycle = frequency.cycle if frequency.by_day else 1
+    weeks = np.pad(np.where(in_break, np.nan, values), (0, -len(values) % cycle), constant_values=np.nan)
+    near = pd.DataFrame(weeks.reshape(-1, cycle)).interpolate(limit_direction="both").to_numpy().ravel()
+    filled = pd.Series(values)
+    same_break = filled.where(in_break).groupby([np.cumsum(~in_break), rows % frequency.periods(1)])
+    filled = filled.fillna(same_break.transform("mean").where(in_break)).fillna(pd.Series(near))
+    found = filled.interpolate(limit_direction="both").to_numpy(copy=True)
+
+    # Over more than a few days the season moves, so last year gives the shape.
+    year, reach = frequency.periods(WHOLE_WEEKS), frequency.periods(NEARBY_DAYS)
+    for first, stop in stretches(dataset.target.isna().to_numpy()):
+        if first >= year and (stop - first) * frequency.days > 7:
+            around = rows[max(first - reach, year) : stop + reach]
+            around = around[~is_gap[around]]
+            if (before := found[around - year].sum()) > 0:
+                gaps = rows[first:stop][is_gap[first:stop]]
+                found[gaps] = found[gaps - year] * found[around].sum() / before
+    return found
