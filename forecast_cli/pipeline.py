@@ -14,7 +14,7 @@ from forecast_cli.config.lineup import LAST_VALUE
 from forecast_cli.config.spec import Config
 from forecast_cli.core import console
 from forecast_cli.data.load import load
-from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.folder import RunFolder, dataset_folders
 from forecast_cli.runs.provenance import manifest_of, plugin_files
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
@@ -45,7 +45,10 @@ def compute(
 
 def save(results: Results, folder: RunFolder) -> None:
     folder.write_config(results.config, results.frame)
-    _finish(folder, results.manifest, lambda: results)
+    parts = dataset_folders(results.config)
+    for name, run in results.datasets.items():
+        save(replace(run, manifest=run.manifest.model_copy(deep=True)), folder.part(parts[name]))
+    finish(folder, results.manifest, lambda: results)
 
 
 def run_into(
@@ -59,7 +62,7 @@ def run_into(
     manifest = manifest_of(job)
     folder.write_config(resolved(job.config), job.data.frame)
     folder.keep(plugin_files(job))
-    return _finish(
+    return finish(
         folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits), scenario, since)
     )
 
@@ -99,7 +102,7 @@ def _lacks_its_winner(results: Results) -> bool:
     return is_absent and bool(run.ranked) and last_value_gain(run) > 0
 
 
-def _finish(folder: RunFolder, manifest: Manifest, results_of: Callable[[], Results]) -> Results:
+def finish(folder: RunFolder, manifest: Manifest, results_of: Callable[[], Results]) -> Results:
     from forecast_cli.report.write import write_report  # matplotlib is slow to import
 
     with folder.writing(manifest):

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Any, Literal, Self
 
 from forecast_cli import pipeline
 from forecast_cli.api import inputs
@@ -12,18 +12,21 @@ from forecast_cli.api.inputs import Table
 from forecast_cli.api.result import PathLike, Result
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.workers import Workers
+from forecast_cli.config.datasets import each_dataset, resolved_study, study_name
 from forecast_cli.config.document import Source
 from forecast_cli.config.dump import identity, resolved
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
 from forecast_cli.config.sweep import grid
 from forecast_cli.core import console
-from forecast_cli.core.errors import ForecastError, InputError
+from forecast_cli.core.errors import Failure, ForecastError, InputError
 from forecast_cli.core.text import N_, Language, _, follow, takes_language
 from forecast_cli.data.dataset import Data
-from forecast_cli.runs.folder import RunFolder
-from forecast_cli.runs.provenance import manifest_of, now, versions
-from forecast_cli.runs.results import Manifest
+from forecast_cli.report.remarks import failure_lines
+from forecast_cli.runs.folder import RunFolder, dataset_folders
+from forecast_cli.runs.provenance import manifest_of, now, plugin_files, versions
+from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.study import study_results
 
 _CHANGES = {
     "config_hash": N_("cannot resume {path}: the config has changed. Start a new run."),
@@ -50,7 +53,7 @@ def run(
     Nothing is written, unless `out` names the place for a run folder. That one can be resumed.
     """
     backtest = Backtest.of(config, data, overrides)
-    if backtest.is_sweep:
+    if backtest.kind == "sweep":
         raise InputError(_("this config has a `sweep`, and so many results. Call `sweep` in place of `run`."))
     return backtest.run(out, Workers(jobs, scheduler, progress))[0]
 
@@ -80,30 +83,54 @@ def resume(
     progress: bool = False,
     language: Language | None = None,
 ) -> list[Result]:
-    """Finish a run or a sweep that was stopped. A plain run gives a list of one."""
+    """Finish a run that was stopped. All but a sweep give a list of one."""
     stopped = RunFolder(Path(folder))
     return Backtest.saved_in(stopped).run_into(stopped, Workers(jobs, scheduler, progress))
 
 
 @dataclass(frozen=True)
 class Backtest:
-    """A config that has been checked, with its data read: one job, or the jobs of its sweep."""
+    """A config that has been checked, with its data read: one job, or those of its sweep or its study."""
 
+    kind: Literal["run", "sweep", "study"]
     name: str
-    jobs: list[Job]
-    is_sweep: bool
+    jobs: dict[str, Job]
+    """By their folders inside the run folder. That of a plain run is the run folder itself."""
+    study: dict[str, Any] = field(default_factory=dict)
+    """A study's resolved config."""
+    unusable: Sequence[Failure] = ()
+    """The datasets of a study that cannot be read or planned."""
 
     @classmethod
     def of(cls, config: Source, data: Table | None = None, overrides: Sequence[str] = ()) -> Self:
         document, frame = inputs.read(config, data, overrides)
+        if configs := each_dataset(document):
+            return cls._of_study(study_name(document), configs)
         whole = validated(document)
-        return cls(whole.name, _jobs(grid(document), frame), bool(whole.sweep))
+        return cls._of_grid("sweep" if whole.sweep else "run", whole.name, grid(document), frame)
+
+    @classmethod
+    def _of_grid(cls, kind: Any, name: str, configs: list[Config], frame: bytes | None = None) -> Self:
+        folders = [f"{number:03}" for number in range(1, len(configs) + 1)] if kind == "sweep" else [""]
+        return cls(kind, name, dict(zip(folders, _jobs(configs, frame), strict=True)))
+
+    @classmethod
+    def _of_study(cls, name: str, configs: dict[str, Config]) -> Self:
+        study, jobs, unusable = resolved_study(name, configs), {}, []
+        for dataset, folder in dataset_folders(study).items():
+            try:
+                jobs[folder] = pipeline.backtest_job(configs[dataset])
+            except ForecastError as error:
+                unusable.append(Failure(series=dataset, cause=str(error)))
+        if not jobs:
+            raise InputError("\n".join(failure_lines(unusable)))
+        return cls("study", name, jobs, study, unusable)
 
     @classmethod
     def saved_in(cls, folder: RunFolder, given: Source | None = None, overrides: Sequence[str] = ()) -> Self:
         """Refused if anything that its fits rest on has changed, or if the `given` config is another."""
         manifest = folder.manifest()
-        if manifest.kind not in ("run", "sweep"):
+        if manifest.kind not in ("run", "sweep", "study"):
             raise InputError(
                 _(
                     "{path} is from `forecast {kind}`. Only `forecast run` can be resumed.",
@@ -111,49 +138,79 @@ class Backtest:
                     kind=manifest.kind,
                 )
             )
-        parts = [folder]
-        if manifest.kind == "sweep":
-            parts = _parts(folder, len(list(folder.path.glob("[0-9]*/config.yaml"))))
-        saved = [validated(inputs.read(part.config)[0]) for part in parts]
-        sources = [given] if given else [part.config for part in parts]
-        wanted = [config for source in sources for config in grid(inputs.read(source, None, overrides)[0])]
+        own = sorted(folder.path.glob("[0-9]*/config.yaml")) if manifest.kind == "sweep" else [folder.config]
+        saved, wanted = _configs(own), _configs([given] if given else own, overrides)
         if list(map(identity, wanted)) != list(map(identity, saved)):
             raise InputError(_(_CHANGES["config_hash"], path=folder.path))
-        jobs = _jobs(saved, None)
-        for part, job in zip(parts, jobs, strict=True):
-            if (part.path / "manifest.json").exists():
-                _refuse_changes(part, manifest_of(job))
-        return cls(manifest.name, jobs, manifest.kind == "sweep")
+        if manifest.kind == "study":
+            backtest = cls.of(folder.config)
+        else:
+            backtest = cls._of_grid(manifest.kind, manifest.name, saved)
+        for name, job in backtest.jobs.items():
+            if folder.part(name).is_started:
+                _refuse_changes(folder.part(name), manifest_of(job))
+        return backtest
 
     def run(self, out: PathLike | None, workers: Workers) -> list[Result]:
-        if out is None:
-            return [Result(pipeline.compute(job, workers)) for job in self.jobs]
-        return self.run_into(self.new_folder(Path(out)), workers)
+        if out is not None:
+            return self.run_into(self.new_folder(Path(out)), workers)
+        runs = {name: pipeline.compute(job, workers) for name, job in self.jobs.items()}
+        return (
+            [Result(self._joined(self._manifest(), runs))] if self.study else list(map(Result, runs.values()))
+        )
 
     def new_folder(self, out: Path) -> RunFolder:
         folder = RunFolder.create(out, self.name)
-        if self.is_sweep:
-            for part, job in zip(_parts(folder, len(self.jobs)), self.jobs, strict=True):
-                part.path.mkdir()
-                part.write_config(resolved(job.config), job.data.frame)
+        if self.study:
+            folder.write_config(self.study, None)
+            folder.keep(plugin_files(next(iter(self.jobs.values()))))
+        elif self.kind == "sweep":
+            for name, job in self.jobs.items():
+                folder.part(name).write_config(resolved(job.config), job.data.frame)
         return folder
 
     def run_into(self, folder: RunFolder, workers: Workers) -> list[Result]:
-        follow(self.jobs[0].config.language)
+        follow(next(iter(self.jobs.values())).config.language)
         with _resumable(folder, workers):
-            if not self.is_sweep:
-                return [_finished(folder, self.jobs[0], workers)]
-            return self._sweep(folder, workers)
+            if self.kind == "run":
+                return [_finished(folder, self.jobs[""], workers)]
+            return self._study(folder, workers) if self.study else self._sweep(folder, workers)
+
+    def _manifest(self) -> Manifest:
+        jobs = self.jobs.values()
+        return Manifest(
+            kind=self.kind,
+            name=self.name,
+            created=now(),
+            versions=versions(),
+            simulated=any(job.data.simulated for job in jobs),
+            look_ahead=sorted({switch for job in jobs for switch in job.config.look_ahead}),
+        )
+
+    def _each_finished(self, folder: RunFolder, workers: Workers) -> dict[str, Result]:
+        return {name: _finished(folder.part(name), job, workers) for name, job in self.jobs.items()}
+
+    def _joined(self, manifest: Manifest, runs: dict[str, Results]) -> Results:
+        named = {dataset: runs[name] for dataset, name in dataset_folders(self.study).items() if name in runs}
+        return study_results(manifest, self.study, named, self.unusable)
+
+    def _study(self, folder: RunFolder, workers: Workers) -> list[Result]:
+        for line in failure_lines(self.unusable) if workers.shows_progress else ():
+            console.warn(line)  # Now, since the others may take hours.
+        manifest = self._manifest()
+
+        def results() -> Results:
+            runs = self._each_finished(folder, workers)
+            return self._joined(manifest, {name: result.results for name, result in runs.items()})
+
+        return [Result(pipeline.finish(folder, manifest, results), folder.path)]
 
     def _sweep(self, folder: RunFolder, workers: Workers) -> list[Result]:
         from forecast_cli.report.comparison import summarise_sweep
 
-        manifest = Manifest(kind="sweep", name=self.name, created=now(), versions=versions())
-        manifest.simulated = any(job.data.simulated for job in self.jobs)
-        manifest.look_ahead = sorted({switch for job in self.jobs for switch in job.config.look_ahead})
+        manifest = self._manifest()
         with folder.writing(manifest):
-            parts = zip(_parts(folder, len(self.jobs)), self.jobs, strict=True)
-            runs = {part.path.name: _finished(part, job, workers) for part, job in parts}
+            runs = self._each_finished(folder, workers)
             manifest.failures = [failure for result in runs.values() for failure in result.failures]
             with console.silenced(not workers.shows_progress):
                 summarise_sweep(
@@ -175,19 +232,21 @@ def _jobs(configs: list[Config], frame: bytes | None) -> list[Job]:
     return jobs
 
 
-def _parts(folder: RunFolder, count: int) -> list[RunFolder]:
-    return [RunFolder(folder.path / f"{number:03}") for number in range(1, count + 1)]
+def _configs(sources: Sequence[Source], overrides: Sequence[str] = ()) -> list[Config]:
+    """One for each job."""
+    documents = [inputs.read(source, None, overrides)[0] for source in sources]
+    return [config for each in documents for config in each_dataset(each).values() or grid(each)]
 
 
 def _finished(folder: RunFolder, job: Job, workers: Workers) -> Result:
-    is_done = (folder.path / "manifest.json").exists() and folder.manifest().status == "complete"
+    is_done = folder.is_started and folder.manifest().status == "complete"
     return Result(folder.read() if is_done else pipeline.run_into(folder, job, workers), folder.path)
 
 
 def _refuse_changes(folder: RunFolder, current: Manifest) -> None:
     earlier = folder.manifest()
-    for field, message in _CHANGES.items():
-        if getattr(earlier, field) != getattr(current, field):
+    for key, message in _CHANGES.items():
+        if getattr(earlier, key) != getattr(current, key):
             raise InputError(_(message, path=folder.path))
     # Weights that were out of reach at the start have no revision, and no fit rests on them.
     if not earlier.weights.items() <= current.weights.items():
@@ -203,7 +262,7 @@ def _resumable(folder: RunFolder, workers: Workers) -> Iterator[None]:
     except InputError:
         raise  # Fixing it changes the config or the data.
     except (KeyboardInterrupt, ForecastError):
-        if workers.shows_progress and (folder.path / "manifest.json").exists():
+        if workers.shows_progress and folder.is_started:
             console.warn(
                 _('finished fits are saved. Continue with: forecast run --resume "{path}"', path=folder.path)
             )

@@ -13,7 +13,7 @@ import pandas as pd
 from forecast_cli import pipeline
 from forecast_cli.core.errors import Failure, ForecastError
 from forecast_cli.core.text import Language, _, current_language, speaking
-from forecast_cli.runs.folder import RunFolder
+from forecast_cli.runs.folder import RunFolder, dataset_folders
 from forecast_cli.runs.results import Manifest, Results
 
 if TYPE_CHECKING:
@@ -42,6 +42,15 @@ class Result:
     @property
     def metrics(self) -> pd.DataFrame:
         return self._table("metrics")
+
+    @property
+    def datasets(self) -> dict[str, "Result"]:
+        """Of a study: the run on each dataset that could be used."""
+        parts = dataset_folders(self.config)
+        return {
+            name: Result(run, self.folder and self.folder / parts[name])
+            for name, run in self.results.datasets.items()
+        }
 
     @property
     def manifest(self) -> Manifest:
@@ -96,11 +105,11 @@ class Result:
         self, out: PathLike | None = None, steps: Sequence[int] = (), *, language: Language | None = None
     ) -> Path:
         """Writes them as `forecast tables` does, and returns their folder."""
-        from forecast_cli.report.paper.write import write_tables
+        from forecast_cli.report.write import write_paper
 
         folder = None if out is None else Path(out)
         with self._speaking(language):
-            return write_tables(self._paper_tables(steps), self.manifest.name, folder, self.folder)
+            return write_paper(self.results, self._paper_tables(steps), folder, self.folder)
 
     def _speaking(self, language: Language | None) -> AbstractContextManager[None]:
         return speaking(language or self.config.get("language"))

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -139,7 +140,7 @@ def check(
     """Show what was read and what would run."""
     from forecast_cli.cli.check import check
 
-    check(_config(config, overrides), export)
+    _for_each_dataset(config, overrides, lambda each: check(each, export), export is None)
 
 
 @app.command()
@@ -307,7 +308,7 @@ def audit(
     """Prove by experiment that the future does not reach the forecasts."""
     from forecast_cli.cli.audit import audit
 
-    audit(_config(config, overrides), origins)
+    _for_each_dataset(config, overrides, lambda each: audit(each, origins))
 
 
 @app.command()
@@ -402,11 +403,31 @@ def _goals(given: list[str]) -> dict[str, Any] | None:
     return goals or None
 
 
-def _config(path: Path | None, overrides: list[str] | None) -> "Config":
+def _for_each_dataset(
+    path: Path | None, overrides: list[str] | None, work: "Callable[[Config], None]", takes_study: bool = True
+) -> None:
+    """One dataset of a study that fails does not stop the others."""
     from forecast_cli.api import inputs
+    from forecast_cli.config.datasets import each_dataset
     from forecast_cli.config.load import default_config, validated
+    from forecast_cli.core import console
+    from forecast_cli.core.errors import ForecastError, InputError
 
-    return validated(inputs.read(path or default_config(), None, overrides or ())[0])
+    document = inputs.read(path or default_config(), None, overrides or ())[0]
+    if not (configs := each_dataset(document)):
+        work(validated(document))
+    elif not takes_study:
+        raise InputError(_("--export writes one table, and a study has several. Give one `dataset`."))
+    errors = {}
+    for name, config in configs.items():
+        console.say("\n" + _("Dataset: {name}", name=name), "bold")
+        try:
+            work(config)
+        except ForecastError as error:
+            errors[name] = error
+    if errors:
+        kind = InputError if all(isinstance(each, InputError) for each in errors.values()) else ForecastError
+        raise kind("\n".join(f"{name}: {error}" for name, error in errors.items()))
 
 
 def _show(result: "Result", open_report: bool) -> None:

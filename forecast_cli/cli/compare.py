@@ -52,9 +52,9 @@ def _check_export(path: Path) -> None:
 
 
 def _backtests(path: Path) -> list[tuple[Path, Results]]:
-    """A sweep stands for all of its runs."""
+    """A sweep or a study stands for all of its runs."""
     kind = RunFolder(path).manifest().kind
-    if kind not in ("run", "sweep"):
+    if kind not in ("run", "sweep", "study"):
         raise InputError(
             _(
                 "{path} is from `forecast {kind}`. Only folders from `forecast run` can be compared.",
@@ -63,7 +63,7 @@ def _backtests(path: Path) -> list[tuple[Path, Results]]:
             )
         )
     results = RunFolder(path).read()
-    if kind == "sweep":
+    if kind != "run":
         return [run for part in sorted(path.glob("[0-9]*/manifest.json")) for run in _backtests(part.parent)]
     missing = [name for name in _TABLES if name not in results.tables]
     has_no_scores = results.manifest.failures and missing == ["metrics", "forecasts"]

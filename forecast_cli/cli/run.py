@@ -35,6 +35,6 @@ def resume(path: Path, given: Sequence[Path], overrides: Sequence[str], workers:
 
 def _shown(backtest: Backtest, folder: RunFolder, workers: Workers) -> Finished:
     results = backtest.run_into(folder, workers)
-    if not backtest.is_sweep:
+    if backtest.kind != "sweep":
         show(results[0].results, folder.path)
     return folder, not any(result.failures for result in results)

@@ -7,9 +7,9 @@ from forecast_cli.core import console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, follow
 from forecast_cli.report.paper import paper_tables
-from forecast_cli.report.paper.write import write_tables
 from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.tables.table import Table
+from forecast_cli.report.write import write_paper
 from forecast_cli.runs.folder import RunFolder
 
 
@@ -20,12 +20,11 @@ def tables(run: Path, out: Path | None, steps: str) -> None:
     results = RunFolder(run).read()
     follow(results.config.get("language"))
     found = paper_tables(results, list(map(int, wanted)))
-    made = {name: table for name, table in found.items() if isinstance(table, Table)}
-    folder = write_tables(made, results.manifest.name, out, run)
+    folder, width = write_paper(results, found, out, run), max(map(len, found)) + 2
     for name, table in found.items():
         if isinstance(table, Table):
-            console.say(f"{name:17}{one_line(table.caption)}")
+            console.say(f"{name:{width}}{one_line(table.caption)}")
         else:
-            console.say(f"{name:17}{table}", "dim")
+            console.say(f"{name:{width}}{table}", "dim")
     console.say("")
     console.say(_("Tables, as Markdown, CSV and LaTeX: {path}", path=folder))

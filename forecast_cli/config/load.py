@@ -52,6 +52,13 @@ def validated(document: Document) -> Config:
         for key, value in document.tree.items()
         if value is not None or key not in Config.model_fields
     }
+    if "datasets" in given:
+        raise InputError(
+            _(
+                "{place}: `datasets` makes a study, which only `run`, `check` and `audit` take. Give one `dataset`.",
+                place=document.place(("datasets",)),
+            )
+        )
     tree = {"name": document.path.stem} | given
     try:
         config = Config.model_validate(tree, context={"folder": document.path.resolve().parent})

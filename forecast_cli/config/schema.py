@@ -20,6 +20,7 @@ def schema() -> dict[str, Any]:
         for role, registry in REGISTRIES.items()
     }
     top = shared["$defs"].pop(Config.__name__)
+    top["anyOf"] = [{"required": top.pop("required")}, {"required": ["datasets"]}]
     shared["$defs"] |= choices
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _widened(shared | top)
 

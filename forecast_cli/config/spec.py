@@ -22,6 +22,11 @@ Amount = Annotated[float, BeforeValidator(read_amount, json_schema_input_type=fl
 Switch = Literal["same_period_search", "whole_series_selection", "whole_series_decomposition", "tune_on_test"]
 
 
+class StudyDataset(DatasetSpec):
+    split: Split | None = None
+    """Keys that take the place of the config's own, for this dataset."""
+
+
 class Config(Options):
     name: str = Field("forecast", min_length=1, max_length=200)
     """Names the run folder. Default: the file's stem."""
@@ -30,6 +35,8 @@ class Config(Options):
     language: Language = "en"
     """Of all that a person reads. Keys and CSV headings stay in English."""
     dataset: DatasetSpec
+    datasets: dict[str, StudyDataset] = Field(default_factory=dict, exclude=True)
+    """In place of `dataset`: a study, which runs the same models on each."""
     keywords: Stages = Field(default_factory=list)
     """Selection stages, in order. Default: keep every keyword."""
     decomposition: MaybeDecomposition = None

@@ -12,6 +12,7 @@ from forecast_cli.report.answers import answer
 from forecast_cli.report.document import Block, Bullets, Code, Document, Image, sections
 from forecast_cli.report.labels import shown_label
 from forecast_cli.report.marks import credit_lines
+from forecast_cli.report.paper.study import study_document
 from forecast_cli.report.questions import abnormal, changes, impact, network, periods
 from forecast_cli.report.remarks import failure_lines, first_lines, without_folders
 from forecast_cli.report.run import Run
@@ -28,6 +29,8 @@ BRIEF_NOTES = 8
 def document_of(results: Results, most: int, images: Images | None = None) -> Document:
     """No table need have more than `most` rows. `images` are the run folder's plots, by the stems of their files."""
     run, manifest, images = Run(results), results.manifest, images or {}
+    if manifest.kind == "study":
+        return study_document(results, list(images.values()))
     own = {"run": _backtest, "predict": _prediction, "review": _review, "impact": _impact}[manifest.kind]
     places = {name: place for place, name in enumerate(run.by_size)}
     # Those of small series wait in the manifest.
@@ -129,7 +132,7 @@ def _background(run: Run, images: Images) -> Parts:
             details.effects(run),
             details.settings(run),
             details.tuning(run),
-            *map(images.get, ["training", "training_state"]),
+            *map(images.get, ["convergence", "training", "training_state"]),
         ],
         _("Data"): [_about_data(run), Bullets(notes, BRIEF_NOTES) if notes else None, images.get("series")],
         _("How to rerun"): [] if run.is_review else _rerun(run),

@@ -68,6 +68,14 @@ class RunFolder:
     def fits(self) -> Path:
         return self.path / "fits"
 
+    @property
+    def is_started(self) -> bool:
+        return (self.path / "manifest.json").exists()
+
+    def part(self, name: str) -> "RunFolder":
+        """One run of a sweep or a study."""
+        return RunFolder(self.path / name)
+
     @contextmanager
     def writing(self, manifest: Manifest) -> Iterator[None]:
         """The manifest says `complete` only once everything in the block is on disk."""
@@ -107,6 +115,7 @@ class RunFolder:
 
     def write_config(self, tree: dict[str, Any], frame: bytes | None) -> None:
         """With the DataFrame, if there was one, so that the config can be run again."""
+        self.path.mkdir(exist_ok=True)
         if frame is not None:
             (self.path / FRAME_FILE).parent.mkdir(exist_ok=True)
             files.write_bytes(frame, self.path / FRAME_FILE)
@@ -148,7 +157,11 @@ class RunFolder:
         frame = self.path / FRAME_FILE
         sources = sorted({*self.path.glob("source/scenario*"), *self.path.glob("source/*.py")})
         kept = {path.name: path.read_bytes() for path in sources}
-        return Results(manifest, config, tables, frame.read_bytes() if frame.is_file() else None, kept)
+        content = frame.read_bytes() if frame.is_file() else None
+        unusable = {failure.series for failure in manifest.failures if failure.model is None}
+        parts = dataset_folders(config) if manifest.kind == "study" else {}
+        datasets = {name: self.part(parts[name]).read() for name in parts if name not in unusable}
+        return Results(manifest, config, tables, content, kept, datasets)
 
     def _table(self, name: str, record: TableRecord) -> pd.DataFrame:
         path = self.path / f"{files.file_name(name)}.csv"
@@ -162,6 +175,12 @@ class RunFolder:
         if is_cut_short or record.rows not in (None, len(table)):
             raise _damaged(path, _("rows are missing, or were added."))
         return table
+
+
+def dataset_folders(study: dict[str, Any]) -> dict[str, str]:
+    """From a study's config. The numbers keep names apart that a file system would not."""
+    names = enumerate(study.get("datasets", ()), start=1)
+    return {name: f"{number:02}_{files.file_name(name)[:20]}" for number, name in names}
 
 
 def _damaged(path: Path, cause: object) -> InputError:

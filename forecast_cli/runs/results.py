@@ -78,7 +78,7 @@ class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     status: Literal["running", "interrupted", "failed", "complete"] = "running"
     """A run that was killed stays `running`."""
-    kind: Literal["run", "predict", "sweep", "compare", "reproduce", "review", "impact"]
+    kind: Literal["run", "predict", "sweep", "study", "compare", "reproduce", "review", "impact"]
     name: str
     created: str
     folder: str = ""
@@ -131,3 +131,5 @@ class Results:
     """A DataFrame that stood in for the data file, as the CSV that was read."""
     kept: dict[str, bytes] = field(default_factory=dict)
     """Other files under source/, by name: a prediction's scenario, and plug-ins."""
+    datasets: dict[str, "Results"] = field(default_factory=dict)
+    """Of a study: the run on each dataset that could be used."""

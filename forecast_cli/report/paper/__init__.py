@@ -12,13 +12,17 @@ from forecast_cli.report.paper.differences import confidence_set, diebold_marian
 from forecast_cli.report.paper.errors import errors
 from forecast_cli.report.paper.keywords import keywords
 from forecast_cli.report.paper.steps import chosen_steps
+from forecast_cli.report.paper.study import StudyRuns, datasets_table, marked, ranks_table
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.table import Table
+from forecast_cli.runs.folder import dataset_folders
 from forecast_cli.runs.results import Results
 
 
 def paper_tables(results: Results, steps: Sequence[int] = ()) -> dict[str, Table | str]:
     """By the stems of their files. One that the run cannot give is a sentence that says why."""
+    if results.manifest.kind == "study":
+        return _of_a_study(StudyRuns(results), steps)
     run = _backtest(results)
     shown = chosen_steps(run, steps)
     found = {
@@ -30,6 +34,25 @@ def paper_tables(results: Results, steps: Sequence[int] = ()) -> dict[str, Table
         "ablation": ablation(run),
     }
     return {name: _marked(table, run) if isinstance(table, Table) else table for name, table in found.items()}
+
+
+def _of_a_study(study: StudyRuns, steps: Sequence[int]) -> dict[str, Table | str]:
+    """The tables over all datasets, and then each one's own, named after its folder."""
+    if not study.runs:
+        raise InputError(_("this run has no scores of a leak-free model, so there are no tables to make."))
+    chosen_steps(max(study.runs.values(), key=lambda run: run.manifest.horizon), steps)
+    whole = {"datasets": datasets_table(study), "ranks": ranks_table(study)}
+    found = {
+        name: marked(table, study) if isinstance(table, Table) else table for name, table in whole.items()
+    }
+    folders = dataset_folders(study.results.config)
+    for dataset, run in study.runs.items():
+        own = paper_tables(run.results, [step for step in steps if step <= run.manifest.horizon])
+        for name, table in own.items():
+            if isinstance(table, Table):
+                caption = _("{whose}: {note}", whose=dataset, note=table.caption)
+                found[f"{folders[dataset]}_{name}"] = replace(table, caption=caption)
+    return found
 
 
 def _backtest(results: Results) -> Run:

@@ -7,8 +7,10 @@ from matplotlib.figure import Figure
 from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _
 from forecast_cli.report import charts
+from forecast_cli.report.paper.study import StudyRuns
 from forecast_cli.report.plots import errors, forecasts, keywords, learnt
-from forecast_cli.report.plots.gallery import draw_all
+from forecast_cli.report.plots.gallery import draw_all, vector_formats
+from forecast_cli.report.plots.ranks import critical_difference
 from forecast_cli.report.run import Run
 from forecast_cli.runs.results import Results
 
@@ -21,6 +23,7 @@ _OF_A_BACKTEST = [
     errors.scatter,
     errors.steps,
     errors.series_errors,
+    learnt.convergence,
     learnt.training,
     learnt.training_state,
     keywords.correlations,
@@ -35,6 +38,8 @@ _OF_BOTH = [keywords.scores, keywords.leads, learnt.components]
 def draw_plots(run: Run, folder: Path) -> dict[Path, str]:
     """Each figure that applies, with its title."""
     folder.mkdir(exist_ok=True)
+    if run.manifest.kind == "study":
+        return critical_difference(StudyRuns(run.results), folder, vector_formats(run))
     if run.is_review:
         return draw_all(run, folder, [forecasts.forecasts])
     if run.manifest.kind == "impact":
@@ -44,6 +49,8 @@ def draw_plots(run: Run, folder: Path) -> dict[Path, str]:
 
 def main_figure(results: Results, series: str | None = None) -> Figure:
     """What forecast.png shows: a prediction's fan, or a backtest's forecasts. Of many series, one or a sample."""
+    if results.datasets:
+        raise InputError(_('A study has a plot for each dataset, as in result.datasets["name"].plot().'))
     run = Run(results)
     if not run.honest:
         raise InputError(_("There is nothing to plot, since no leak-free model gave a forecast."))

@@ -5,10 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from forecast_cli.core.text import _
+from forecast_cli.report import charts
 from forecast_cli.report.labels import shown_label
-from forecast_cli.report.plots.figure import is_narrow, label, sideways
+from forecast_cli.report.plots.figure import is_narrow, label, plain_numbers, sideways
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
-from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, trace
+from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panels, sparse_markers, trace
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.details import effect_rows
 from forecast_cli.report.tables.formats import percent
@@ -59,6 +60,27 @@ def effects(run: Run, gallery: Gallery) -> None:
         axes.set_xlabel(_("change from the usual level"))
         axes.use_sticky_edges = False
         axes.margins(x=0.2 if is_narrow() else 0.08)
+
+
+def convergence(run: Run, gallery: Gallery) -> None:
+    """A panel for each thing that was tuned, in which the optimisers meet."""
+    rows = run.table("convergence", series=run.lead)
+    if rows.empty or (rows := rows[rows["model"].isin(run.honest)]).empty:
+        return
+    parts = rows["component"].fillna("") if "component" in rows else pd.Series("", rows.index)
+    tuned = list(rows.groupby(parts, sort=False))[:MOST_PANELS]
+    title, about = (
+        _("Convergence: the lowest validation MAE so far"),
+        [_("At the last fit of the first repeat.")],
+    )
+    with gallery.figure("convergence", title, 1.4 + 1.8 * ((len(tuned) + 2) // 3), about=about) as canvas:
+        for axes, (part, own) in zip(panels(canvas, len(tuned), 3), tuned, strict=True):
+            for model, curve in own.groupby("model", sort=False):
+                look = charts.style(run, str(model)) | sparse_markers(axes, len(curve))
+                axes.step(curve["evaluation"], curve["best"], where="post", label=label(model), **look)
+            axes.set(title=label(shown_label(part), 28), xlabel=_("evaluations"))
+            axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+            plain_numbers(axes.yaxis)
 
 
 def _curves(run: Run) -> dict[str, pd.DataFrame]:

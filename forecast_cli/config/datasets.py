@@ -1,0 +1,67 @@
+"""The configs that `datasets:` stands for: the same models on each."""
+
+from dataclasses import replace
+from typing import Any
+
+from forecast_cli.config.document import Document
+from forecast_cli.config.dump import resolved
+from forecast_cli.config.load import validated
+from forecast_cli.config.spec import Config
+from forecast_cli.core.errors import InputError
+from forecast_cli.core.text import _
+
+MAX_DATASETS = 100
+
+
+def each_dataset(document: Document) -> dict[str, Config]:
+    """By name, all checked at once. Empty for a config with one `dataset`."""
+    shared = dict(document.tree)
+    if (entries := shared.pop("datasets", None)) is None:
+        return {}
+    place = document.place(("datasets",))
+    if shared.get("dataset") or shared.get("sweep"):
+        raise InputError(
+            _("{place}: `datasets` cannot go with `dataset`, `sweep` or a DataFrame.", place=place)
+        )
+    is_mapping = isinstance(entries, dict) and all(isinstance(each, dict) for each in entries.values())
+    if not is_mapping or not 0 < len(entries) <= MAX_DATASETS:
+        raise InputError(
+            _(
+                "{place}: `datasets` takes 1 to {limit} names, each with the keys of a `dataset`, as in {example}",
+                place=place,
+                limit=MAX_DATASETS,
+                example="park: {path: park.csv}",
+            )
+        )
+    study = study_name(document)
+    return {
+        name: validated(_alone(document, shared | {"name": f"{study}: {name}"[-200:]}, name))
+        for name in entries
+    }
+
+
+def study_name(document: Document) -> str:
+    return str(document.tree.get("name") or document.path.stem)
+
+
+def _alone(document: Document, shared: dict[str, Any], name: str) -> Document:
+    """An error in it still names the line of the study's file."""
+    dataset = dict(document.tree["datasets"][name])
+    splits = [split for split in (shared.get("split"), dataset.pop("split", None)) if split is not None]
+    faulty = [split for split in splits if not isinstance(split, dict)]
+    split = faulty[0] if faulty else {key: value for each in splits for key, value in each.items()}
+    own = {
+        key[2:] if key[2:3] == ("split",) else ("dataset", *key[2:]): place
+        for key, place in document.places.items()
+        if key[:2] == ("datasets", name)
+    }
+    return replace(document, tree=shared | {"dataset": dataset, "split": split}, places=document.places | own)
+
+
+def resolved_study(name: str, configs: dict[str, Config]) -> dict[str, Any]:
+    trees = {label: resolved(config) for label, config in configs.items()}
+    shared = {
+        key: value for key, value in next(iter(trees.values())).items() if key not in ("dataset", "split")
+    }
+    datasets = {label: tree["dataset"] | {"split": tree["split"]} for label, tree in trees.items()}
+    return shared | {"name": name, "datasets": datasets}

@@ -1,0 +1,171 @@
+"""A study over datasets: each model on each dataset, their mean ranks, and the page that holds both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from forecast_cli.core.text import _, listed, ngettext, worded
+from forecast_cli.report.answers import answer
+from forecast_cli.report.document import Bullets, Document, Image, sections
+from forecast_cli.report.marks import Mark, credit_lines, marks
+from forecast_cli.report.paper.errors import SCORES, with_spread
+from forecast_cli.report.paper.steps import about_repeats
+from forecast_cli.report.remarks import failure_lines, first_lines
+from forecast_cli.report.run import Run
+from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.report.tables.scores import EVERY_ROW, p_text
+from forecast_cli.report.tables.table import Table
+from forecast_cli.runs.folder import dataset_folders
+from forecast_cli.runs.results import Results
+from forecast_cli.scoring.ranks import LEAST_DATASETS, LEAST_MODELS, mean_ranks
+from forecast_cli.scoring.significance import LEVEL
+
+_MOST_WARNINGS = 20
+
+
+@dataclass(frozen=True)
+class StudyRuns:
+    results: Results
+
+    @cached_property
+    def runs(self) -> dict[str, Run]:
+        """Those with a score."""
+        return {name: run for name, own in self.results.datasets.items() if (run := Run(own)).ranked}
+
+    @property
+    def credits(self) -> list[str]:
+        return list(dict.fromkeys(run.data.credit for run in self.runs.values() if run.data.credit))
+
+    def marks(self, look_ahead: bool = False) -> list[Mark]:
+        return marks(
+            self.results.manifest.simulated, look_ahead and any(run.leaky for run in self.runs.values())
+        )
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """Ranks need every model on every dataset. The datasets or the models with a gap go, whichever loses less."""
+        errors = pd.DataFrame(
+            {name: run.judged[run.measure][run.ranked] for name, run in self.runs.items()}
+        ).T
+        records = [record for run in self.runs.values() for record in run.manifest.models]
+        added = {record.name for record in records if record.role in ("baseline", "no_keywords")}
+        errors = errors.drop(columns=[name for name in errors if name in added and errors[name].isna().any()])
+        whole = max(errors.dropna(), errors.dropna(axis="columns"), key=lambda each: each.size)
+        table = mean_ranks(whole)
+        table.attrs["left_out"] = [
+            *errors.index.difference(whole.index),
+            *errors.columns.difference(whole.columns),
+        ]
+        return table
+
+
+def datasets_table(study: StudyRuns) -> Table:
+    scores = {
+        name: run.judged.reindex(columns=SCORES).assign(
+            look_ahead=run.judged.index.isin(run.leaky), simulated=run.manifest.simulated
+        )
+        for name, run in study.runs.items()
+    }
+    rows = pd.concat(scores, names=["dataset", "model"]).reset_index()
+    models = rows.sort_values("look_ahead", kind="stable")["model"].unique()
+    keyed = rows.set_index(["model", "dataset"])
+    texts = (
+        pd.Series(with_spread(rows, "mase"), keyed.index).unstack(fill_value=ABSENT).loc[models, list(scores)]
+    )
+    honest = keyed["mase"].mask(keyed["look_ahead"]).unstack().reindex_like(texts)
+    is_best = honest == honest.min()
+    if len(scores) > len(models):  # The longer side runs down the page.
+        texts, is_best = texts.T, is_best.T
+    notes = [
+        _("MASE has no unit: it is MAE over seasonal naive's MAE on the training data."),
+        _(
+            "Each dataset's lowest leak-free error is in bold. A dash is a model that failed, or was not run there."
+        ),
+        *about_repeats(rows),
+    ]
+    heading = _("dataset") if len(scores) > len(models) else _("model")
+    frame = texts.rename_axis(index=heading, columns=None).reset_index(allow_duplicates=True)
+    bold = [(row, column + 1) for row, column in zip(*is_best.to_numpy().nonzero(), strict=True)]
+    return Table(frame, _("Test MASE by dataset and model"), notes, rows, bold, brief=EVERY_ROW)
+
+
+def ranks_table(study: StudyRuns) -> Table | str:
+    if (rows := study.ranks).empty:
+        return _("There are no mean ranks: no model has a score on every dataset.")
+    frame = pd.DataFrame({_("model"): rows["model"], _("mean rank"): rows["mean_rank"].map("{:.2f}".format)})
+    notes = [_("Rank 1 is a dataset's lowest leak-free error."), friedman(study)]
+    if left_out := rows.attrs["left_out"]:
+        notes.append(_("Left out, for lack of a score: {names}.", names=listed(left_out, 10)))
+    caption = ngettext(
+        "Mean ranks over {count} dataset", "Mean ranks over {count} datasets", rows["datasets"][0]
+    )
+    return Table(
+        frame, caption, notes, rows.assign(simulated=study.results.manifest.simulated), brief=EVERY_ROW
+    )
+
+
+def friedman(study: StudyRuns) -> str:
+    test = study.ranks.iloc[0]
+    if pd.isna(test["p_value"]):
+        return _(
+            "Friedman's test needs {models} models that differ, on {datasets} datasets.",
+            models=LEAST_MODELS,
+            datasets=LEAST_DATASETS,
+        )
+    fields = {"statistic": test["statistic"], "p": p_text(test["p_value"])}
+    if test["p_value"] >= LEVEL:
+        return _("The order could be luck (Friedman's chi-squared {statistic:.2f}, p-value {p}).", **fields)
+    return _(
+        "The models differ (Friedman's chi-squared {statistic:.2f}, p-value {p}). By Nemenyi's test, two differ "
+        "if their mean ranks are {critical:.2f} apart.",
+        critical=test["critical_difference"],
+        **fields,
+    )
+
+
+def _headline(study: StudyRuns) -> list[str]:
+    if study.ranks.empty:
+        return [_("No leak-free model has a score to rank.")]
+    ranks = study.ranks
+    best = ranks[ranks["mean_rank"] == ranks["mean_rank"].min()]
+    sentence = _(
+        "The best mean rank of the {count} leak-free models is {rank:.2f}: {models}.",
+        count=len(ranks),
+        rank=best["mean_rank"].min(),
+        models=listed(best["model"], 5),
+    )
+    return [sentence, friedman(study)]
+
+
+def study_document(results: Results, images: Sequence[Image] = ()) -> Document:
+    study, manifest, folders = StudyRuns(results), results.manifest, dataset_folders(results.config)
+    scores = [datasets_table(study), ranks_table(study), *images] if study.runs else []
+    each = {
+        _("Dataset: {name}", name=name): [
+            Bullets(
+                [*filter(None, answer(run)), _("Report: {path}", path=Path(folders[name], "report.html"))]
+            )
+        ]
+        for name, run in study.runs.items()
+    }
+    return Document(
+        manifest.name,
+        study.marks(look_ahead=True),
+        _headline(study),
+        sections({_("Scores"): scores, **each}),
+        ngettext("A study of {count} dataset.", "A study of {count} datasets.", len(folders)),
+        warnings=first_lines(list(map(worded, manifest.warnings)), _MOST_WARNINGS),
+        failures=failure_lines(manifest.failures),
+        credits=credit_lines(*study.credits),
+        config=results.config,
+    )
+
+
+def marked(table: Table, study: StudyRuns) -> Table:
+    """A table that is copied out of its folder still says what it rests on."""
+    assert table.exact is not None
+    notes = [mark.note for mark in study.marks("look_ahead" in table.exact)]
+    return replace(table, notes=[*notes, *table.notes, *credit_lines(*study.credits)])
