@@ -32,9 +32,11 @@ def test_the_commands_of_the_tutorial_work(tmp_path, monkeypatch, page, scenario
         Path(name).write_text(content, encoding="utf-8")
     for line in "".join(re.findall(r"```sh\n(.*?)```", text, flags=re.S)).replace("\\\n", "").splitlines():
         _program, command, *arguments = shlex.split(line, comments=True)
+        if command in said or command == "impact":  # The default model has had its turn.
+            arguments += ["--set", "model=seasonal_naive"] * (command != "init")
         ended = forecast(command, *arguments)
         assert ended.status == 0, (line, ended.err)
-        said[command] = ended.out
+        said.setdefault(command, ended.out)
         if command == "check":
             config, (edit,) = Path("forecast.yaml"), re.findall(r"```yaml\n(.*?)```", text, flags=re.S)
             edited = re.sub("  holidays:.*\n", edit, config.read_text("utf-8"))

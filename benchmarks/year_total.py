@@ -1,0 +1,89 @@
+"""How well `predict --by year` foresees a year's total, beside an analyst's rule of thumb.
+
+python benchmarks/year_total.py FOLDER              # FOLDER holds a table for each set, as for flows.py
+python benchmarks/year_total.py FOLDER --years 2    # each set's last two whole years
+
+Each year is cut at the end of March, June and September. The rule is "so far, plus the rest of last year times
+this year's growth". An error is a share of the year's true total.
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+import forecast_cli as fc
+
+SETS = [
+    ("nettebad_pool", "visitors", "DE-NI"),
+    ("helsinki_zoo", "visitors", "FI"),
+    ("bristol_museums", "Bristol Museum", "GB-ENG"),
+    ("korea_national_museum", "visitors", "KR"),
+    ("tsa_checkpoint", "passengers", "US"),
+    ("london_tfl", "tube", "GB-ENG"),
+    ("guangzhou_metro_2015_2019", "passengers", "CN"),
+    ("chicago_cta_2022", "rail", "US-IL"),
+    ("paris_cdg_airport", None, "FR"),
+    ("changi_airport", None, "SG"),
+    ("los_angeles_airport", "total", "US-CA"),
+    ("dominican_arrivals", "total", "DO"),
+    ("texas_border_pedestrians", "total", "US-TX"),
+    ("spain_arrivals", "total", "ES"),
+    ("europe_hotel_nights", "DE", "DE"),
+    ("turkey_arrivals", "arrivals", "TR"),
+    ("thailand_arrivals", "arrivals", "TH"),
+    ("australia_domestic_routes", "SYD-MEL", "AU"),
+]
+CUTS = (3, 6, 9)
+
+
+def series_of(folder, name, column):
+    """Without a column's name, the first."""
+    table = pd.read_csv(folder / f"{name}.csv", parse_dates=["date"], index_col="date")
+    return table[column or table.columns[0]].dropna()
+
+
+def cases(series, holidays, years):
+    is_daily = series.index.day.max() > 1
+    # The truth needs a figure for every day, so the few that lack one lie between their neighbours.
+    months = (series.asfreq("D").interpolate() if is_daily else series).resample("MS").sum()
+    last = series.index[-1] + (pd.Timedelta(days=1) if is_daily else pd.DateOffset(months=1))
+    for year in range(last.year - years, last.year):
+        now, before = months[str(year)].to_numpy(), months[str(year - 1)].to_numpy()
+        for cut in CUTS:
+            result = fc.predict({"dataset": {"holidays": holidays}}, series[: f"{year}-{cut:02}"], by="year")
+            row, truth = result.tables["periods"].iloc[0], now.sum()
+            yield {
+                "kind": "daily" if is_daily else "monthly",
+                "cut": cut,
+                "error": abs(row["forecast"] / truth - 1),
+                "rule": abs(now[:cut].sum() * before.sum() / before[:cut].sum() / truth - 1),
+                "below 80": truth < row["lower_80"],
+                "in 80": row["lower_80"] <= truth <= row["upper_80"],
+                "in 95": row["lower_95"] <= truth <= row["upper_95"],
+            }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--years", type=int, default=1)
+    options = parser.parse_args()
+    found = []
+    for name, column, holidays in SETS:
+        own = pd.DataFrame(cases(series_of(options.folder, name, column), holidays, options.years))
+        print(
+            f"{name:28}error {own['error'].mean():.2%}  rule {own['rule'].mean():.2%}  in 80 {own['in 80'].mean():.0%}",
+            flush=True,
+        )
+        found.append(own)
+    rows = pd.concat(found)
+    groups = pd.concat([rows, rows.assign(kind=rows["cut"].map("month {}".format)), rows.assign(kind="all")])
+    summary = groups.drop(columns="cut").groupby("kind", sort=False).mean()
+    print(
+        summary.assign(ratio=summary["error"] / summary["rule"], cases=groups.groupby("kind").size()).round(3)
+    )
+
+
+if __name__ == "__main__":
+    main()
