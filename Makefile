@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CONFIG ?= configs/hangzhou_lstm.yaml
 
-.PHONY: install run test lint messages pins floors
+.PHONY: install run test test-windows lint messages pins floors
 
 install: $(VENV)/installed
 
@@ -20,6 +20,10 @@ run: install
 
 test: install
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+
+# Windows Python under wine; not part of CI. TESTS picks other tests.
+test-windows: install
+	PATH="$(abspath $(BIN)):$$PATH" tests/windows.sh $(TESTS)
 
 lint: install
 	$(BIN)/ruff check .
