@@ -45,7 +45,7 @@ class Result:
 
     @property
     def datasets(self) -> dict[str, "Result"]:
-        """Of a study: the run on each dataset that could be used."""
+        """A study's run on each dataset that could be used."""
         parts = dataset_folders(self.config)
         return {
             name: Result(run, self.folder and self.folder / parts[name])
@@ -58,7 +58,7 @@ class Result:
 
     @property
     def config(self) -> dict[str, Any]:
-        """With its defaults spelt out."""
+        """The config, with its defaults spelt out."""
         return self.results.config
 
     @property

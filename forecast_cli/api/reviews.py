@@ -96,7 +96,7 @@ def review(
 def predictions_in(
     runs: Iterable[Issued], follows_language: bool = True
 ) -> tuple[dict[str, Result], list[str]]:
-    """By name, from the oldest. Other folders are passed over, so that all of `runs/` can be named."""
+    """The predictions by name, from the oldest. Other folders are passed over, so that `runs/` can be named."""
     found, passed = {}, []
     for place, run in enumerate(runs, 1):
         if isinstance(run, Result):

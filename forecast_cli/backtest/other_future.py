@@ -61,7 +61,9 @@ def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:
     if ends_one:
         target = last.target.loc[:origin]
         last = replace(
-            last, target=target, doubts=None if last.doubts is None else last.doubts.loc[: len(target) - 1]
+            last,
+            target=target,
+            partial_sums=None if last.partial_sums is None else last.partial_sums.loc[: len(target) - 1],
         )
     return replace(data, datasets=[*kept, last, replace(new, labels=newest.labels)])
 
@@ -88,7 +90,7 @@ def _on_dates_of(original: Dataset, twin: Dataset | None) -> Dataset:
         target=twin.target.reindex(dates),
         search=twin.search.reindex(original.search.index, columns=original.search.columns),
         known=twin.known.reindex(original.known.index).ffill(),
-        doubts=twin.doubts if twin.target.index[0] == dates[0] else None,
+        partial_sums=twin.partial_sums if twin.target.index[0] == dates[0] else None,
     )
 
 

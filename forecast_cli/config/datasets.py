@@ -14,7 +14,7 @@ MAX_DATASETS = 100
 
 
 def each_dataset(document: Document) -> dict[str, Config]:
-    """By name, all checked at once. Empty for a config with one `dataset`."""
+    """Each dataset's config by name, all checked at once. Empty for a config with one `dataset`."""
     shared = dict(document.tree)
     if (entries := shared.pop("datasets", None)) is None:
         return {}

@@ -8,7 +8,7 @@ from forecast_cli.config.split import MAX_HORIZON, Split
 from forecast_cli.core.options import OneOrMany, Options
 from forecast_cli.core.spans import By
 from forecast_cli.core.text import Language, _
-from forecast_cli.data.calendar.changes import read_amount
+from forecast_cli.data.calendar.assumptions import read_amount
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.models import MODELS
 from forecast_cli.models.base import MaybeDecomposition, Model, Stages

@@ -43,7 +43,7 @@ def around(quantiles: Array, point: Array) -> Array:
 
 
 def at_scores(quantiles: Array, scores: Array) -> Array:
-    """Of one forecast: the values at standard normal `scores`, which have a column for each step."""
+    """One forecast's values at standard normal `scores`, which have a column for each step."""
     return np.column_stack(
         [np.interp(own, SCORES, values) for own, values in zip(scores.T, quantiles.T, strict=True)]
     )

@@ -41,7 +41,7 @@ class Frequency:
 
     @classmethod
     def named(cls, name: Any) -> "Frequency":
-        """As a config writes it: `daily`, `15min`."""
+        """The frequency that a config writes as: `daily`, `15min`."""
         key = "hourly" if name == "60min" else str(name).replace(" ", "")
         if key not in _NAMED:
             raise ValueError(
@@ -123,7 +123,7 @@ class Frequency:
 
     @property
     def adjective(self) -> str:
-        """As in "daily data", for people."""
+        """The word for people, as in "daily data"."""
         words = {
             "hourly": _("hourly"),
             "daily": _("daily"),
@@ -135,7 +135,7 @@ class Frequency:
         return words.get(str(self)) or _("{minutes}min", minutes=self.multiple)
 
     def counted(self, count: int) -> str:
-        """As in "3 days"."""
+        """A number of periods in words, as in "3 days"."""
         phrases = {
             "hourly": ngettext("{count:,} hour", "{count:,} hours", count),
             "daily": ngettext("{count:,} day", "{count:,} days", count),

@@ -33,7 +33,7 @@ class Registry(Generic[Part]):
 
 
 def one_of(role: str, base: Any = Options) -> Any:
-    """For a field that holds one part. The choices are looked up when a config is read."""
+    """The type of a field that holds one part. The choices are looked up when a config is read."""
     return Annotated[
         SerializeAsAny[base],  # type: ignore[misc]
         BeforeValidator(partial(_chosen, role)),

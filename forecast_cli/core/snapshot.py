@@ -127,14 +127,14 @@ class Snapshot:
         )
 
     def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
-        """Only these keywords, with their leads. Publication stays as it is."""
+        """The snapshot with only these keywords, with their leads. Publication stays as it is."""
         position = {keyword.name: column for column, keyword in enumerate(self.keywords)}
         columns = [position[keyword.name] for keyword in keywords]
         kept = tuple(replace(self.keywords[c], leads=k.leads) for c, k in zip(columns, keywords, strict=True))
         return replace(self, keywords=kept, search=published(self.search[:, columns], kept, self.origin))
 
     def without_calendar(self) -> "Snapshot":
-        """As if the config had no `holidays:`."""
+        """The snapshot as if the config had no `holidays:`."""
         own = [column for column, name in enumerate(self.known_names) if not name.startswith(CALENDAR_PREFIX)]
         names, panel = tuple(self.known_names[column] for column in own), self.panel
         if panel is not None:
@@ -155,7 +155,7 @@ class Panel:
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def earlier(self, periods: int) -> "Panel":
-        """Less the series that had not begun."""
+        """The panel so many periods before, less the series that had not begun."""
         begun = [each for each in self.snapshots if periods < len(each)]
         return self.once(periods, lambda: Panel(tuple(each.rewind(each.origin - periods) for each in begun)))
 

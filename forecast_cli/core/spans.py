@@ -33,7 +33,7 @@ class Span:
 
     @classmethod
     def typed(cls, text: str) -> Self | None:
-        """From 2027, 2027-Q1, 2027-03 or 2027-W09. None for any other text."""
+        """The span written as 2027, 2027-Q1, 2027-03 or 2027-W09. None for any other text."""
         with suppress(ValueError):
             if week := re.fullmatch(r"(\d{4})-?[Ww](\d\d?)", text.strip()):
                 return cls.holding(pd.Timestamp.fromisocalendar(int(week[1]), int(week[2]), 1), "week")
@@ -48,7 +48,7 @@ class Span:
         return cls(first.normalize(), last.normalize() + DAY, name, kind)
 
     def a_year_before(self) -> Self:
-        """Of a week, a month, a quarter or a year."""
+        """The same week, month, quarter or year, a year earlier."""
         back = 364 * DAY if self.kind == "week" else pd.DateOffset(years=1)
         return self.holding(self.start - back, self.kind)
 

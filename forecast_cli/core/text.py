@@ -65,7 +65,7 @@ def takes_language(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def choose(language: str) -> None:
-    """For the rest of this command."""
+    """Sets the language for the rest of this command."""
     if reader := _reader.get():
         reader.chosen = language
 
@@ -155,7 +155,7 @@ def _kept(fields: dict[str, object]) -> dict[str, object]:
 
 
 def pgettext(context: str, word: str, /) -> str:
-    """For a word that English also uses in another sense."""
+    """The translation of a word that English also uses in another sense."""
     return _translated(word, context) or word
 
 
@@ -165,7 +165,7 @@ def N_(template: str) -> str:
 
 
 def listed(names: Iterable[str], most: int | None = 8) -> str:
-    """As in "a, b, c and 12 more"."""
+    """The names in one phrase, as in "a, b, c and 12 more"."""
     names = list(names)
     first = Wording(_LIST, {"names": names[:most]}).phrase()
     if most is None or len(names) <= most:

@@ -125,13 +125,19 @@ def _are_sums(datasets: list[Dataset]) -> np.ndarray:
 def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
     spec, shared = work.spec, work.averages
     found = target_from(table, spec, work.checked, work.has_real_dates)
-    target, clock, first, doubts = found.values, found.clock, found.first, found.doubts
+    target, clock, first, partial_sums = found.values, found.clock, found.first, found.partial_sums
     work.notes += found.notes
     work.warnings += found.warnings
     if not others:  # With thousands of series, even empty tables take time to join.
         empty = pd.DataFrame(np.empty((len(target), 0)), target.index, _NO_COLUMNS)
         return Dataset(
-            clock.frequency, target, empty, empty, series=table.series, doubts=doubts, withheld=found.withheld
+            clock.frequency,
+            target,
+            empty,
+            empty,
+            series=table.series,
+            partial_sums=partial_sums,
+            withheld=found.withheld,
         )
     parts = []
     for other in others:
@@ -185,7 +191,7 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
             if [(0, len(target))] in lacking.values() and table.series is not None:
                 raise OutsideSpan(_("it has no dates in common with the keywords."))
             target = target.iloc[: np.flatnonzero(target.iloc[: stop or None].notna())[-1] + 1]
-            doubts = None if doubts is None else doubts.loc[: len(target) - 1]
+            partial_sums = None if partial_sums is None else partial_sums.loc[: len(target) - 1]
             work.changes.ended_keywords |= dict.fromkeys(lacking)
         _require_coverage(target, search, known, others, clock.frequency)
     return Dataset(
@@ -195,7 +201,7 @@ def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:
         known,
         ahead,
         series=table.series,
-        doubts=doubts,
+        partial_sums=partial_sums,
         withheld=found.withheld,
     )
 

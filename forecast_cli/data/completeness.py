@@ -13,7 +13,7 @@ import pandas as pd
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
 
-PATIENCE = 4
+TURNS_TO_CLOSE = 4
 """A part that is absent on this many of its usual turns in a row has closed."""
 _MEMORY, _REGULAR = 8, 0.7
 """A part is expected if it was there on more than this share of so many turns."""
@@ -22,18 +22,20 @@ NEGLIGIBLE = 0.01
 _BUSY = 20
 """A part that is usually smaller than this may have no rows by chance."""
 
-Doubts: TypeAlias = pd.DataFrame
+PartialSums: TypeAlias = pd.DataFrame
 """By period number: the sum is whole for one who has seen period `since` and not yet `until`. Either may be
 infinite. `part` names what is absent, and is empty where that is a stretch of time."""
 
 
-def doubts_of(periods: np.ndarray, since: Array, until: Array | float, part: np.ndarray | str) -> Doubts:
+def partial_sums_of(
+    periods: np.ndarray, since: Array, until: Array | float, part: np.ndarray | str
+) -> PartialSums:
     return pd.DataFrame({"since": since, "until": until, "part": part}, periods)
 
 
-def never_whole(doubts: Doubts) -> pd.Series:
-    """With hindsight."""
-    return np.isinf(doubts["since"]) | np.isfinite(doubts["until"])
+def never_whole(partial_sums: PartialSums) -> pd.Series:
+    """Marks the sums that lack a part, now that all the rows are known."""
+    return np.isinf(partial_sums["since"]) | np.isfinite(partial_sums["until"])
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
     times = recent(present)
     is_regular = times > _REGULAR * recent(present | missed)
     usual = recent(folded(np.abs(np.nan_to_num(values)))) / np.maximum(times, 1)
-    has_lasted = run >= np.where(times > 0, PATIENCE, 2)
+    has_lasted = run >= np.where(times > 0, TURNS_TO_CLOSE, 2)
     closed_at, back_at = next_row(has_lasted), next_row(present)
     has_past = np.cumsum(present | missed, axis=0) > (present | missed)
     tables = (
@@ -120,7 +122,7 @@ def _is_short(awaited: Array, values: Array, within: np.ndarray, is_log: bool) -
 
 def lacking_parts(
     values: Array, blank: np.ndarray, names: np.ndarray, first: int, frequency: Frequency, is_log: bool
-) -> Doubts | None:
+) -> PartialSums | None:
     """`values` has a row for each period from number `first`, and NaN where a part has no value.
 
     `blank` marks those that have a row all the same. If such a part returns, it was unreported and not closed.
@@ -143,10 +145,10 @@ def lacking_parts(
     unreported = blank[dated] & np.isfinite(back_at) & (usual > NEGLIGIBLE * np.abs(total)[:, None])
     since = np.where(major, closed_at, dated[:, None]).max(axis=1)
     until = np.where(unreported, back_at, np.inf).min(axis=1)
-    doubts = doubts_of(
+    partial_sums = partial_sums_of(
         dated + first, since + first, until + first, names[(usual * (major | unreported)).argmax(1)]
     )
-    return doubts[is_short | np.isfinite(until)]
+    return partial_sums[is_short | np.isfinite(until)]
 
 
 def _succeeded(values: Array) -> np.ndarray:

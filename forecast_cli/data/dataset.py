@@ -13,7 +13,7 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
 from forecast_cli.core.text import _
 from forecast_cli.data.calendar.calendar import Calendar
-from forecast_cli.data.completeness import Doubts
+from forecast_cli.data.completeness import PartialSums
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Dataset:
     calendar: Calendar | None = None
     series: str | None = None
     """Its label, when a config has many series."""
-    doubts: Doubts | None = None
+    partial_sums: PartialSums | None = None
     """By row: the sums that lack a part, each with its `value`. `target` has them as hindsight judges them."""
     withheld: pd.DatetimeIndex = field(default_factory=lambda: NO_DATES)
     """Gaps that are no sign of a closure."""
@@ -58,13 +58,13 @@ class Dataset:
         return int(np.flatnonzero(self.target.notna())[-1])
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
-        """As the calendar turned out, whenever that was announced."""
+        """The columns of the calendar as it turned out, whenever that was announced."""
         if self.calendar is None:
             return {}
         return self.calendar.columns(self.dates(rows), self.frequency)
 
     def calendar_at(self, origin: int) -> Calendar | None:
-        """As it was known then."""
+        """The calendar as it was known at that row."""
         return self.calendar and self.calendar.as_of(self.target.index[origin], self.frequency)
 
     def holidays_after(self, origins: np.ndarray, horizon: int) -> np.ndarray:
@@ -79,20 +79,22 @@ class Dataset:
     def actual_at(self, origin: int) -> Array:
         """The target through `origin`, as it looked then: a gate that had just stopped might yet have come back."""
         actual = self.target.to_numpy(float, copy=True)[: origin + 1]
-        if self.doubts is not None:
-            doubts = self.doubts.loc[0:origin]
-            is_whole = (doubts["since"] <= origin) & (origin < doubts["until"])
-            actual[doubts.index] = doubts["value"].where(is_whole)
+        if self.partial_sums is not None:
+            partial_sums = self.partial_sums.loc[0:origin]
+            is_whole = (partial_sums["since"] <= origin) & (origin < partial_sums["until"])
+            actual[partial_sums.index] = partial_sums["value"].where(is_whole)
         return actual
 
     @property
     def first_seen(self) -> pd.Series:
         """Each row of the target as it looked when it was published, which no later row can change."""
-        target, doubts = self.target.copy(), self.doubts
-        if doubts is not None:
-            doubts = doubts.loc[0 : len(self) - 1]
-            is_whole = (doubts["since"] <= doubts.index) & (doubts.index < doubts["until"])
-            target.iloc[doubts.index] = doubts["value"].where(is_whole).to_numpy()
+        target, partial_sums = self.target.copy(), self.partial_sums
+        if partial_sums is not None:
+            partial_sums = partial_sums.loc[0 : len(self) - 1]
+            is_whole = (partial_sums["since"] <= partial_sums.index) & (
+                partial_sums.index < partial_sums["until"]
+            )
+            target.iloc[partial_sums.index] = partial_sums["value"].where(is_whole).to_numpy()
         return target
 
     def as_of(self, origin: int, horizon: int) -> Snapshot:

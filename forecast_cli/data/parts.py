@@ -7,7 +7,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
-from forecast_cli.data.completeness import Doubts
+from forecast_cli.data.completeness import PartialSums
 from forecast_cli.data.cumulative import meter_steps
 from forecast_cli.data.missing import USUAL_CODES, are_codes
 from forecast_cli.data.spec import DatasetSpec
@@ -23,7 +23,7 @@ class Parts:
     """
     is_log: bool = False
     """Whether the file has a row for each event, and so none where nothing happened."""
-    doubts: Doubts | None = None
+    partial_sums: PartialSums | None = None
     codes: tuple[float, ...] = ()
     """The numbers that were taken to stand for missing values."""
 
@@ -38,18 +38,18 @@ def by_period(periods: np.ndarray, parts: np.ndarray, values: Array) -> Array:
     return np.where(counts > 0, sums, np.nan).reshape(shape)
 
 
-def needs_undoing(values: Array, spec: DatasetSpec) -> bool:
+def may_need_converting(values: Array, spec: DatasetSpec) -> bool:
     """Whether some of these may be a meter's readings, or codes for missing values."""
     codes = USUAL_CODES if spec.missing is None else spec.missing
     return spec.cumulative == "always" or bool(np.isin(values, codes).any())
 
 
-def undone(
+def flows_in(
     rows: pd.DataFrame, frequency: Frequency, spec: DatasetSpec, is_log: bool
 ) -> tuple[Array, tuple[float, ...]]:
     """The flow in each of `rows`, by the earlier rows of its part; and the codes that were found there."""
     typed, periods, parts = (rows[key].to_numpy() for key in ("value", "period", "part"))
-    if not needs_undoing(typed, spec):
+    if not may_need_converting(typed, spec):
         return typed, ()
     values, codes = np.where(np.isin(typed, spec.missing or []), np.nan, typed), set()
     order = np.lexsort((rows["time"], parts))

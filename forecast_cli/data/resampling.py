@@ -7,7 +7,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data import limits
-from forecast_cli.data.completeness import Doubts, doubts_of, lacking_time
+from forecast_cli.data.completeness import PartialSums, lacking_time, partial_sums_of
 
 _SECOND = np.timedelta64(1, "s")
 
@@ -49,16 +49,16 @@ def _sums_and_counts(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray
 
 
 def summed(
-    values: pd.Series, doubts: Doubts | None, own: Clock, clock: Clock, is_log: bool
-) -> tuple[pd.Series, Doubts]:
+    values: pd.Series, partial_sums: PartialSums | None, own: Clock, clock: Clock, is_log: bool
+) -> tuple[pd.Series, PartialSums]:
     """Both go by period numbers: those of `own` on the way in, and of the coarser `clock` on the way out."""
     every = _spanned(values.index.to_numpy(), own, clock)
     ends = own.ending_in(every, clock)
     periods, parts = np.arange(ends[0], ends[-1] + 1), values.reindex(every).to_numpy()
     since = lacking_time(parts, every[0], own.frequency, ends - ends[0], clock.frequency.days, is_log)
-    found = doubts_of(periods, since, np.inf, "")[since > -np.inf]
-    if doubts is not None:
-        found = pd.concat([doubts.set_axis(own.ending_in(doubts.index.to_numpy(), clock)), found])
+    found = partial_sums_of(periods, since, np.inf, "")[since > -np.inf]
+    if partial_sums is not None:
+        found = pd.concat([partial_sums.set_axis(own.ending_in(partial_sums.index.to_numpy(), clock)), found])
         found = found.groupby(level=0).agg({"since": "max", "until": "min", "part": "first"})
     for key in ("since", "until"):
         known = np.isfinite(found[key].to_numpy())

@@ -11,13 +11,13 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _
 from forecast_cli.data.checks.ending import finished_rows
 from forecast_cli.data.checks.series import check_series
-from forecast_cli.data.completeness import Doubts, never_whole
+from forecast_cli.data.completeness import PartialSums, never_whole
 from forecast_cli.data.cumulative import steps_within_year
+from forecast_cli.data.date_ranges import within
 from forecast_cli.data.errors import NeedsKeys, OutsideSpan
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.read.raw import RawTable
 from forecast_cli.data.resampling import Clock, averaged, summed
-from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
 
 _SPAN_KEYS = ("frequency", "start", "end")
@@ -29,7 +29,7 @@ class Target:
     clock: Clock
     first: int
     """The number of its first period."""
-    doubts: Doubts | None
+    partial_sums: PartialSums | None
     withheld: pd.DatetimeIndex
     """The gaps that `exclude` or `cumulative` made."""
     notes: list[str]
@@ -37,7 +37,7 @@ class Target:
 
 
 def frequency_for(table: RawTable, spec: DatasetSpec) -> Frequency:
-    """With `aggregate` alone, minutes become hours."""
+    """The frequency to forecast at. With `aggregate` alone, minutes become hours."""
     return spec.frequency or (max(table.frequency, Frequency.HOURLY) if spec.aggregate else table.frequency)
 
 
@@ -59,54 +59,58 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         rows, notes = finished_rows(table, rows, spec)
     if not within(dates[:rows], table.frequency, spec.start, None).any():
         raise OutsideSpan(_nothing_left(table, frequency), _SPAN_KEYS)
-    values, doubts = _own_periods(table, rows, own, spec)
+    values, partial_sums = _own_periods(table, rows, own, spec)
     warnings = check_series(values, table, own, spec) if checked else []
     clock = own if frequency == table.frequency else Clock(frequency)
     if clock != own and table.is_rate:
         dated = values.set_axis(own.starts(values.index.to_numpy())).dropna().to_frame()
-        values, doubts = averaged(dated, own.frequency, clock).iloc[:, 0].dropna(), None
+        values, partial_sums = averaged(dated, own.frequency, clock).iloc[:, 0].dropna(), None
     elif clock != own or spec.aggregate == "count":
-        values, doubts = _summed(values, doubts, own, clock, table.parts.is_log, spec.aggregate == "count")
+        values, partial_sums = _summed(
+            values, partial_sums, own, clock, table.parts.is_log, spec.aggregate == "count"
+        )
     else:
         values = values.dropna()
     if spec.exclude:
         every = np.arange(*own.numbers(dates[[0, -1]].to_numpy()) + np.array([0, 1]))
         left_out = own.ending_in(every[_is_excluded(_dates(every, own, dates[0]), own, spec)], clock)
         values = values.drop(left_out, errors="ignore")
-    if doubts is not None:
-        doubts = doubts.assign(value=values.reindex(doubts.index)).dropna(subset="value")
-        values = values.drop(doubts.index[never_whole(doubts)])
+    if partial_sums is not None:
+        partial_sums = partial_sums.assign(value=values.reindex(partial_sums.index)).dropna(subset="value")
+        values = values.drop(partial_sums.index[never_whole(partial_sums)])
     if values.empty:
         raise NeedsKeys(_nothing_left(table, frequency), _SPAN_KEYS)
 
     first, last = values.index[[0, -1]]
     every = np.arange(first, last + 1)
     index = _dates(every, clock, dates[0] if clock == own else None)
-    if doubts is not None:
-        doubts = doubts.assign(since=doubts["since"] - first, until=doubts["until"] - first)
-        doubts = doubts.set_axis(doubts.index - first) if len(doubts) else None
+    if partial_sums is not None:
+        partial_sums = partial_sums.assign(
+            since=partial_sums["since"] - first, until=partial_sums["until"] - first
+        )
+        partial_sums = partial_sums.set_axis(partial_sums.index - first) if len(partial_sums) else None
     target = pd.Series(_spread(values, every), index, name=name)
     is_withheld = spec.cumulative == "year" or _is_excluded(index, clock, spec)
     withheld = index[np.isnan(target.to_numpy()) & np.asarray(is_withheld, bool)]
-    return Target(target, clock, first, doubts, withheld, notes, warnings)
+    return Target(target, clock, first, partial_sums, withheld, notes, warnings)
 
 
 def _own_periods(
     table: RawTable, rows: int, own: Clock, spec: DatasetSpec
-) -> tuple[pd.Series, Doubts | None]:
+) -> tuple[pd.Series, PartialSums | None]:
     """The first `rows` values by period number, from `start` on."""
-    dates, doubts = table.frame.index[:rows], table.parts.doubts
+    dates, partial_sums = table.frame.index[:rows], table.parts.partial_sums
     values = pd.Series(table.frame.to_numpy()[:rows, 0], own.numbers(dates.to_numpy()))
-    if doubts is not None:
+    if partial_sums is not None:
         # What `end` hides has not been seen.
         last = values.index[-1]
-        doubts = doubts.loc[:last]
-        doubts = doubts.assign(
-            **{key: doubts[key].mask(doubts[key] > last, np.inf) for key in ("since", "until")}
+        partial_sums = partial_sums.loc[:last]
+        partial_sums = partial_sums.assign(
+            **{key: partial_sums[key].mask(partial_sums[key] > last, np.inf) for key in ("since", "until")}
         )
     if spec.cumulative == "year":
-        is_whole = ~values.index.isin([] if doubts is None else doubts.index)
-        values, doubts = (
+        is_whole = ~values.index.isin([] if partial_sums is None else partial_sums.index)
+        values, partial_sums = (
             steps_within_year(values[is_whole], dates[is_whole], own.frequency).reindex(values.index),
             None,
         )
@@ -115,12 +119,17 @@ def _own_periods(
         values, dates = values[inside], dates[inside]
     if spec.exclude:
         values = values.mask(_is_excluded(dates, own, spec))
-    return values, doubts
+    return values, partial_sums
 
 
 def _summed(
-    values: pd.Series, doubts: Doubts | None, own: Clock, clock: Clock, is_log: bool, is_count: bool
-) -> tuple[pd.Series, Doubts | None]:
+    values: pd.Series,
+    partial_sums: PartialSums | None,
+    own: Clock,
+    clock: Clock,
+    is_log: bool,
+    is_count: bool,
+) -> tuple[pd.Series, PartialSums | None]:
     """Hours are made into days first, since a day may do without a quiet hour but a week needs every day."""
     steps = [own, clock]
     if own.frequency < Frequency.DAILY < clock.frequency:
@@ -129,9 +138,11 @@ def _summed(
         if is_count and not finer.frequency.within_day:
             values = _with_zeros(values)
         if finer != coarser:
-            values, doubts = summed(values, doubts, finer, coarser, is_log and finer.frequency.within_day)
+            values, partial_sums = summed(
+                values, partial_sums, finer, coarser, is_log and finer.frequency.within_day
+            )
             values = values.dropna()
-    return (_with_zeros(values) if is_count else values).dropna(), doubts
+    return (_with_zeros(values) if is_count else values).dropna(), partial_sums
 
 
 def _with_zeros(counts: pd.Series) -> pd.Series:

@@ -28,7 +28,7 @@ def is_named_total(name: object) -> bool:
 
 
 def is_worded_total(name: object) -> bool:
-    """As `Line 1 total` is. `TotalEnergies gate` is too, so the values must settle it."""
+    """Whether it reads like `Line 1 total`. `Total Fitness gate` does too, so the values must settle it."""
     return is_named_total(name) or bool(_WORDED.search(_folded(name)))
 
 

@@ -30,7 +30,7 @@ def word_of(name: str) -> str:
 def selection(
     snapshot: Snapshot, scores: Sequence[float] | Array, kept: Sequence[bool], reasons: Sequence[str]
 ) -> Selection:
-    """From a score, a verdict and a reason for each keyword. Leads stay as they were."""
+    """The selection that has a score, a verdict and a reason for each keyword. Leads stay as they were."""
     names = [keyword.name for keyword in snapshot.keywords]
     return Selection(
         tuple(keyword for keyword, keep in zip(snapshot.keywords, kept, strict=True) if keep),

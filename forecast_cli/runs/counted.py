@@ -19,7 +19,7 @@ NEARBY_DAYS = 91
 
 @dataclass(frozen=True)
 class Counted:
-    """By row of its Dataset."""
+    """What each row of a Dataset adds to a total."""
 
     values: Array
     estimated: Array
@@ -28,7 +28,7 @@ class Counted:
 
 
 def counted(job: Job) -> dict[str | None, Counted]:
-    """By series. A network's sums are those of their parts, ended ones included."""
+    """Each series' past. A network's sums are those of their parts, ended ones included."""
     hierarchy = job.hierarchy
     own = hierarchy.parts if hierarchy else [dataset for dataset, _plan in job.plans]
     found = {dataset.series: _of_series(dataset) for dataset in own}

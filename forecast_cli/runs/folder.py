@@ -178,7 +178,7 @@ class RunFolder:
 
 
 def dataset_folders(study: dict[str, Any]) -> dict[str, str]:
-    """From a study's config. The numbers keep names apart that a file system would not."""
+    """The folder of each dataset in a study's config. The numbers keep names apart that a file system would not."""
     names = enumerate(study.get("datasets", ()), start=1)
     return {name: f"{number:02}_{files.file_name(name)[:20]}" for number, name in names}
 

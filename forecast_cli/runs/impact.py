@@ -33,7 +33,7 @@ SHRINKAGE = 2.0
 
 @dataclass(frozen=True)
 class Tests:
-    """Of one series: arrays of (test, step), the span itself last. All are zero where there is no actual value."""
+    """One series' arrays of (test, step), the span itself last. All are zero where there is no actual value."""
 
     dataset: Dataset
     dates: np.ndarray
@@ -56,7 +56,7 @@ class Tests:
 
     @property
     def misses(self) -> Array:
-        """Of each test's total, as a share of what was expected."""
+        """The miss of each test's total, as a share of what was expected."""
         size = np.abs(self.expected).sum(axis=1)
         return (self.actual - self.expected).sum(axis=1) / np.maximum(size, 0.1 * size.mean() or 1)
 

@@ -28,7 +28,7 @@ def coming_days(dataset: Dataset, horizon: int) -> pd.DatetimeIndex:
 
 
 def covered_shares(row: OwnDay, dataset: Dataset, horizon: int) -> Array:
-    """Of each coming period. A change with one date is for the whole week, month or year that holds it."""
+    """The share of each coming period that it takes. A change with one date takes its whole week, month or year."""
     starts = dataset.frequency.starts(dataset.dates(len(dataset) + horizon)[-horizon:])
     if dataset.frequency.by_day:
         return row.holds_at(starts).astype(float)

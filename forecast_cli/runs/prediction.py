@@ -31,7 +31,7 @@ def as_scenario(row: Mapping) -> dict:
 def prediction_tables(
     job: Job, models: list[ModelForecasts], what_if: list[ModelForecasts], counted: dict[str | None, Counted]
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
-    """With warnings. `what_if` has the same models under a scenario, if there is one."""
+    """The tables, and warnings on them. `what_if` has the same models under a scenario, if there is one."""
     rows: dict[str, list[Row]] = {"totals": [], "breaks": [], "periods": []}
     warnings = []
     for place, model in enumerate(models):

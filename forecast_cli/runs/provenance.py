@@ -30,7 +30,7 @@ PACKAGE = "forecast-cli"
 
 
 def manifest_of(job: Job) -> Manifest:
-    """As it stands before the first fit."""
+    """The manifest as it stands before the first fit."""
     return Manifest(
         kind=job.kind,
         name=job.config.name,
@@ -63,7 +63,7 @@ def manifest_of(job: Job) -> Manifest:
 
 
 def file_hashes(config: Config, data: Data) -> dict[str, str]:
-    """Of every file that the config reads: its series, calendars and demand graphs."""
+    """The SHA-256 of every file that the config reads: its series, calendars and demand graphs."""
     stages = [stage for entry in lineup(config, has_keywords=True) for stage in entry.stages or ()]
     paths = [Path(source) for source in config.dataset.holidays if not is_place(source)]
     paths += [stage.path for stage in stages if isinstance(stage, DemandGraph)]

@@ -87,7 +87,7 @@ def review_tables(
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
-    """With an empty `series`, if it has none."""
+    """The table with an empty `series`, if it has none."""
     return table if "series" in table else table.assign(series="")
 
 

@@ -52,7 +52,7 @@ class _Part:
         )
 
     def under(self, rows: Iterable[OwnDay]) -> Dataset:
-        """With the days of these rows that are forecast. The past stays as it was."""
+        """The dataset with the days of these rows that are forecast. The past stays as it was."""
         days = coming_days(self.dataset, self.horizon)
         coming = [
             OwnDay(days[first], row.name, row.kind, days[stop - 1])

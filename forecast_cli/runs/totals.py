@@ -23,7 +23,7 @@ MOST_ESTIMATED = 0.1
 
 @dataclass(frozen=True)
 class Totals:
-    """Of one series. `weights` say how much of each row counts, from its first through the horizon."""
+    """One series' totals. `weights` say how much of each row counts, from its first through the horizon."""
 
     model: ModelForecasts
     counted: Counted

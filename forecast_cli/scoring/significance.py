@@ -39,7 +39,7 @@ class Losses:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, overlap: int, random: Collection[str], power: int = 1) -> Self:
-        """From forecast rows. Those of many series also have `scale`."""
+        """The losses of these forecast rows. Those of many series also have `scale`."""
         many = "series" in rows
         loss = ((rows["actual"] - rows["forecast"]).abs() / (rows["scale"] if many else 1)) ** power
         means = loss.groupby(

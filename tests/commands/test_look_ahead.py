@@ -165,4 +165,4 @@ def test_the_audit_opens_and_drops_gates_in_every_series(tmp_path):
     other = with_other_future(spec, data, data.datasets[0], 60, 1)
     for old, new in zip(data.datasets, other.datasets, strict=True):
         assert_same_snapshot(old.as_of(60, 1), new.as_of(60, 1))
-        assert (old.target[61:] != new.target[61:]).all() and new.doubts is not None
+        assert (old.target[61:] != new.target[61:]).all() and new.partial_sums is not None

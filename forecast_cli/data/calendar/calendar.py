@@ -16,8 +16,8 @@ from forecast_cli.core.snapshot import BREAK_PREFIX
 from forecast_cli.data.calendar import feasts
 from forecast_cli.data.calendar.coverage import missing_years, unpublished_years
 from forecast_cli.data.calendar.days import OwnDay, working_days
+from forecast_cli.data.calendar.late_changes import LATE_CHANGES, LateChange
 from forecast_cli.data.calendar.names import habits
-from forecast_cli.data.calendar.notices import LATE_NOTICES, Notice
 from forecast_cli.data.calendar.official import about, has_school_vacations, schedule, school_vacations
 from forecast_cli.data.calendar.own_days import read_own_days
 from forecast_cli.data.places import is_place
@@ -39,7 +39,7 @@ class Calendar:
     """Where two disagree, the later one holds."""
     series: tuple[str, ...] = field(default=(), compare=False)
     """What its series is called. Series with the same days have equal calendars, and share the columns."""
-    heard_through: pd.Timestamp | None = None
+    known_through: pd.Timestamp | None = None
     """What was announced after this day is left out. Its columns stay, so that a fitted model finds them."""
     issued: pd.Timestamp | None = None
     """The origin of a prediction. It is made today, and knows all that has been announced since."""
@@ -48,7 +48,7 @@ class Calendar:
     def from_sources(
         cls, sources: Sequence[str], series: Collection[str] | None = None, labelled_by: str | None = None
     ) -> Self | None:
-        """With the rows of every series; see `read_own_days` and `for_series`."""
+        """The calendar that `holidays:` lists, with the rows of every series; see `read_own_days` and `for_series`."""
         places = tuple(dict.fromkeys(source for source in sources if is_place(source)))
         paths = [Path(source) for source in sources if not is_place(source)]
         own = [day for path in paths for day in read_own_days(path, series=series, labelled_by=labelled_by)]
@@ -59,36 +59,38 @@ class Calendar:
         return replace(self, own=(), series=names).with_days(self.own)
 
     def with_days(self, days: Iterable[OwnDay]) -> Self:
-        """With further rows, such as a scenario's, which overrule the others. Those of other series are left out."""
+        """The calendar with further rows, such as a scenario's, which overrule its own. Other series' are left out."""
         ranked = sorted(days, key=attrgetter("precedence"))
         mine = [replace(day, series=None) for day in ranked if day.series in (None, *self.series)]
         return replace(self, own=(*self.own, *mine))
 
     def as_of(self, origin: pd.Timestamp, frequency: Frequency) -> Self:
-        """As it was known when that period ended. A notice counts from the end of its day."""
+        """The calendar as it was known when that period ended. A notice counts from the end of its day."""
         if not self._announcements or (self.issued is not None and origin >= self.issued):
             return self
         today = frequency.ends(pd.DatetimeIndex([origin]))[0].normalize()
-        heard = bisect_left(self._announcements, today)
-        if heard == len(self._announcements):
+        known = bisect_left(self._announcements, today)
+        if known == len(self._announcements):
             return self
         # The last notice, and not today, so that the origins between two notices share their columns.
-        return replace(self, heard_through=self._announcements[heard - 1] if heard else pd.Timestamp.min)
+        return replace(self, known_through=self._announcements[known - 1] if known else pd.Timestamp.min)
 
     @cached_property
     def _announcements(self) -> list[pd.Timestamp]:
-        official = {notice.announced for place in self.places for notice in _notices(place)}
+        official = {change.announced for place in self.places for change in _late_changes(place)}
         return sorted(official | {day.announced for day in self.own if day.announced is not None})
 
-    def _is_unheard(self, announced: pd.Timestamp | None) -> bool:
-        return self.heard_through is not None and announced is not None and announced > self.heard_through
+    def _is_unannounced(self, announced: pd.Timestamp | None) -> bool:
+        return self.known_through is not None and announced is not None and announced > self.known_through
 
     def _working_days(self, place: str | None, own: Iterable[OwnDay], years: range) -> Columns:
         moved = [
-            day for day in own if day.kind in ("holiday", "workday") and not self._is_unheard(day.announced)
+            day
+            for day in own
+            if day.kind in ("holiday", "workday") and not self._is_unannounced(day.announced)
         ]
-        unheard = [notice for notice in _notices(place) if self._is_unheard(notice.announced)]
-        return dict(working_days(place, tuple(moved), tuple(unheard), years))
+        unannounced = [change for change in _late_changes(place) if self._is_unannounced(change.announced)]
+        return dict(working_days(place, tuple(moved), tuple(unannounced), years))
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> Columns:
         """A day's own columns for hours and days; counts of days for longer periods."""
@@ -120,7 +122,7 @@ class Calendar:
     def _closures(self, times: pd.DatetimeIndex) -> Columns:
         names = np.full(len(times), "", dtype=object)
         for entry in self.own:
-            if entry.kind == "closed" and not self._is_unheard(entry.announced):
+            if entry.kind == "closed" and not self._is_unannounced(entry.announced):
                 names[entry.holds_at(times)] = entry.name
         return {"closed_name": names, "closed": (names != "").astype(float)}
 
@@ -152,8 +154,8 @@ class Calendar:
         return [line for place in self.places for line in unpublished_years(place, self.own, years)]
 
 
-def _notices(place: str | None) -> list[Notice]:
-    return [notice for notice in LATE_NOTICES if place and notice.country == about(place).country]
+def _late_changes(place: str | None) -> list[LateChange]:
+    return [change for change in LATE_CHANGES if place and change.country == about(place).country]
 
 
 @lru_cache(maxsize=128)
@@ -175,7 +177,7 @@ def _days(calendar: Calendar, years: range) -> Columns:
     for entry in calendar.own:
         if entry.kind in ("closed", "event", "school"):
             named = names.setdefault(entry.kind, np.full(len(days), "", dtype=object))
-            if not calendar._is_unheard(entry.announced):
+            if not calendar._is_unannounced(entry.announced):
                 named[entry.covers(days)] = entry.name
     for kind, named in sorted(names.items()):
         columns[f"{kind}_name"] = named

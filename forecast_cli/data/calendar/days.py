@@ -9,8 +9,8 @@ import pandas as pd
 
 from forecast_cli.core.stretches import stretches
 from forecast_cli.data.calendar import china
+from forecast_cli.data.calendar.late_changes import LateChange
 from forecast_cli.data.calendar.names import day_names, habits
-from forecast_cli.data.calendar.notices import Notice
 from forecast_cli.data.calendar.official import about, schedule
 from forecast_cli.data.calendar.repeats import occurrences
 
@@ -72,7 +72,7 @@ class OwnDay:
 
 
 def unsupplied(years: Iterable[int], own: tuple[OwnDay, ...], kind: str) -> list[int]:
-    """Less the years for which the user has listed such days."""
+    """Those of `years` for which the user has listed no days of this kind."""
     supplied = {day.date.year for day in own if day.kind == kind}
     first = min((day.date.year for day in own if day.kind == kind and day.repeats), default=np.inf)
     return [year for year in years if year not in supplied and year < first]
@@ -90,18 +90,18 @@ def assumed_years(place: str | None, own: tuple[OwnDay, ...], years: Iterable[in
 
 @lru_cache(maxsize=32)
 def working_days(
-    place: str | None, own: tuple[OwnDay, ...], unheard: tuple[Notice, ...], years: range
+    place: str | None, own: tuple[OwnDay, ...], unannounced: tuple[LateChange, ...], years: range
 ) -> dict[str, np.ndarray]:
     """A break is a run of days off that holds a holiday, with the weekends that it touches.
 
-    `own` holds the user's holidays and workdays, and `unheard` the notices that are still to come.
+    `own` holds the user's holidays and workdays, and `unannounced` the notices that are still to come.
     """
     known, usual = schedule(place, years), habits(place)
     days, off, named = known.days, known.off.copy(), day_names(known, usual.usual)
-    for notice in unheard:
-        for day in (*notice.were_workdays, *notice.were_weekend):
+    for change in unannounced:
+        for day in (*change.were_workdays, *change.were_weekend):
             if day in days:
-                off[days.get_loc(day)], named[days.get_loc(day)] = day in notice.were_weekend, []
+                off[days.get_loc(day)], named[days.get_loc(day)] = day in change.were_weekend, []
     for year in assumed_years(place, own, years):
         breaks_off, workdays = china.by_standing_rule(year)
         row_of = {day: (day - days[0].date()).days for day in (*breaks_off, *workdays)}

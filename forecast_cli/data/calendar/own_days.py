@@ -11,7 +11,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.calendar.changes import read_assumption
+from forecast_cli.data.calendar.assumptions import read_assumption
 from forecast_cli.data.calendar.days import WHOLE_DAY, OwnDay
 from forecast_cli.data.read.cells import folded, nearest_names
 from forecast_cli.data.read.records import parse_dates, read_records

@@ -47,5 +47,5 @@ RULES: dict[str, Callable[[date, int], date]] = {
 
 @lru_cache(maxsize=1024)
 def occurrences(first: date, rule: str, last_year: int) -> tuple[date, ...]:
-    """From `first` on, and at least through `last_year`."""
+    """The dates that `rule` gives from `first` on, and at least through `last_year`."""
     return first, *(RULES[rule](first, years) for years in range(1, last_year - first.year + 2))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from forecast_cli.core.notices import coded, notice
 from forecast_cli.core.text import listed, ngettext
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.date_ranges import within
 from forecast_cli.data.read.raw import Raw
-from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
 
 

@@ -10,9 +10,9 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, ngettext
 from forecast_cli.data.checks.part import Part, period_text
+from forecast_cli.data.date_ranges import is_confirmed
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.raw import RawTable
-from forecast_cli.data.spans import is_confirmed
 from forecast_cli.data.spec import DatasetSpec
 
 _EARLIEST_ZONE = pd.Timedelta(hours=14)

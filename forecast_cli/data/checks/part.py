@@ -7,8 +7,8 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
+from forecast_cli.data.date_ranges import is_confirmed
 from forecast_cli.data.resampling import Clock
-from forecast_cli.data.spans import is_confirmed
 from forecast_cli.data.spec import DatasetSpec
 
 
@@ -39,5 +39,5 @@ class Part:
 
 
 def period_text(date: pd.Timestamp, frequency: Frequency) -> str:
-    """As `confirmed` takes it."""
+    """The date in the form that `confirmed` takes."""
     return date.strftime("%Y-%m" if frequency == Frequency.MONTHLY else frequency.iso_format)

@@ -10,7 +10,7 @@ from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data.checks.holidays import places_that_show
 from forecast_cli.data.checks.renames import in_yaml, renames_among
-from forecast_cli.data.completeness import Doubts, never_whole
+from forecast_cli.data.completeness import PartialSums, never_whole
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.gaps import gap_note, runs_text
 from forecast_cli.data.spec import DatasetSpec
@@ -28,7 +28,7 @@ def notes_on(data: Data) -> list[str]:
         found = [gap_note(dataset.target, dataset.frequency), _zeros(dataset), _collapse(dataset)]
     else:
         found = [_series_with_gaps(datasets)]
-    doubtful = [dataset for dataset in datasets if dataset.doubts is not None][:_MOST_SERIES]
+    doubtful = [dataset for dataset in datasets if dataset.partial_sums is not None][:_MOST_SERIES]
     found += [note(dataset) for dataset in doubtful for note in (_incomplete_sums, _closed_parts)]
     return [note for note in found if note]
 
@@ -114,10 +114,13 @@ def _collapse(dataset: Dataset) -> str | None:
     )
 
 
-def _incomplete(dataset: Dataset, doubts: Doubts, code: str, template: str) -> str | None:
-    if doubts.empty:
+def _incomplete(dataset: Dataset, partial_sums: PartialSums, code: str, template: str) -> str | None:
+    if partial_sums.empty:
         return None
-    parts, marked = [part for part in doubts["part"].unique() if part], np.bincount(doubts.index) > 0
+    parts, marked = (
+        [part for part in partial_sums["part"].unique() if part],
+        np.bincount(partial_sums.index) > 0,
+    )
     return coded(
         code,
         _(
@@ -130,32 +133,34 @@ def _incomplete(dataset: Dataset, doubts: Doubts, code: str, template: str) -> s
 
 
 def _incomplete_sums(dataset: Dataset) -> str | None:
-    assert dataset.doubts is not None
+    assert dataset.partial_sums is not None
     template = N_(
         "{name} is incomplete for {spans}, since {parts} had no value. Those are gaps. Where a part was "
         "closed, write 0 for it; `where` leaves a part out altogether."
     )
-    doubts = dataset.doubts[never_whole(dataset.doubts)].loc[0 : len(dataset) - 1]
-    return _incomplete(dataset, doubts, "incomplete_sums", template)
+    partial_sums = dataset.partial_sums[never_whole(dataset.partial_sums)].loc[0 : len(dataset) - 1]
+    return _incomplete(dataset, partial_sums, "incomplete_sums", template)
 
 
 def _incomplete_end(dataset: Dataset) -> str | None:
-    if dataset.doubts is None:
+    if dataset.partial_sums is None:
         return None
-    doubts = dataset.doubts.loc[len(dataset) :]
-    if len(doubts) == 1 and not doubts["part"].iloc[0]:
+    partial_sums = dataset.partial_sums.loc[len(dataset) :]
+    if len(partial_sums) == 1 and not partial_sums["part"].iloc[0]:
         return None  # A file may well end part of the way through a period.
     template = N_(
         "{name} is incomplete for {spans}, since {parts} had no value, so the data ends before then. Add "
         "those rows, with 0 if the part has closed."
     )
-    return _incomplete(dataset, doubts, "incomplete_end", template)
+    return _incomplete(dataset, partial_sums, "incomplete_end", template)
 
 
 def _closed_parts(dataset: Dataset) -> str | None:
-    assert dataset.doubts is not None
-    doubts = dataset.doubts[~never_whole(dataset.doubts) & (dataset.doubts["part"] != "")].loc[0:]
-    firsts = doubts["part"].drop_duplicates()
+    assert dataset.partial_sums is not None
+    partial_sums = dataset.partial_sums[
+        ~never_whole(dataset.partial_sums) & (dataset.partial_sums["part"] != "")
+    ].loc[0:]
+    firsts = partial_sums["part"].drop_duplicates()
     if firsts.empty:
         return None
     dates = dataset.target.index[firsts.index].strftime(dataset.frequency.iso_format)

@@ -11,12 +11,12 @@ import yaml
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.date_ranges import within
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.rows import Pick, groups, selected
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import series_in
-from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
 
 _MOST = 10_000

@@ -9,8 +9,8 @@ import pandas as pd
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
+from forecast_cli.data.date_ranges import within
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.spans import within
 from forecast_cli.data.spec import DatasetSpec
 
 _STEPS = {

@@ -9,7 +9,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _
 from forecast_cli.data.completeness import lacking_parts
-from forecast_cli.data.parts import Parts, by_period, needs_undoing, undone
+from forecast_cli.data.parts import Parts, by_period, flows_in, may_need_converting
 from forecast_cli.data.read.parts import combined, part_columns
 from forecast_cli.data.read.rows import Pick, dated, frame_of, whole
 from forecast_cli.data.read.table import Column, Table
@@ -24,7 +24,7 @@ _FINEST_TIMETABLE = Frequency("minute", 5)
 def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd.DataFrame, Frequency, Parts]:
     options, typed = table.options, table.numbers(pick.column, pick.records)
     assert isinstance(options, DatasetSpec)
-    if not (options.aggregate or needs_undoing(typed, options)):
+    if not (options.aggregate or may_need_converting(typed, options)):
         return *frame_of(table, {name: pick}, lone_dates), Parts()
     is_sum, own = options.aggregate in ("sum", "count"), frequency_of(table.dates[pick.records])
     if options.aggregate == "sum" and own and own.within_day and not own < _FINEST_TIMETABLE:
@@ -41,7 +41,7 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
     )
     has_many = options.cumulative != "always" and combined(at, parts).max() + 1 < 0.9 * len(at)
     is_log = options.aggregate == "count" or (is_sum and has_many)
-    values, codes = undone(rows, frequency, options, is_log)
+    values, codes = flows_in(rows, frequency, options, is_log)
     found = Parts(names, rows.assign(value=values), is_log, None, codes)
     if not is_sum:
         if not np.array_equal(values, typed, equal_nan=True):
@@ -58,7 +58,7 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
     if len(names) > 1:
         sums, listed = (by_period(numbers[at] - numbers[0], parts, each) for each in (values, at * 0.0))
         blank = np.isnan(sums) & ~np.isnan(listed)
-        found = replace(found, doubts=lacking_parts(sums, blank, names, numbers[0], frequency, is_log))
+        found = replace(found, partial_sums=lacking_parts(sums, blank, names, numbers[0], frequency, is_log))
     return frame, frequency, found
 
 
