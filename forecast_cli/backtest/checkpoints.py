@@ -1,5 +1,6 @@
 """Finished units on disk, as JSON, so that a broken run can go on."""
 
+import base64
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ class Checkpoints:
         record = {
             "seconds": outcome.seconds,
             "arrays": {
-                name: value.tolist() for name, value in vars(outcome).items() if isinstance(value, np.ndarray)
+                name: _packed(value) for name, value in vars(outcome).items() if isinstance(value, np.ndarray)
             },
             "pieces": {name: values.tolist() for name, values in outcome.pieces.items()},
             "details": {name: table.to_dict("list") for name, table in outcome.details.items()},
@@ -39,6 +40,15 @@ class Checkpoints:
         for table in details.values():
             if "date" in table:
                 table["date"] = pd.to_datetime(table["date"])
-        arrays = {name: np.array(values, dtype=float) for name, values in record["arrays"].items()}
+        arrays = {name: _unpacked(**packed) for name, packed in record["arrays"].items()}
         pieces = {name: np.array(values) for name, values in record["pieces"].items()}
         return Outcome(key, record["seconds"], pieces=pieces, details=details, **arrays)  # type: ignore[arg-type]
+
+
+def _packed(values: np.ndarray) -> dict[str, object]:
+    """Spelling out a network's quantiles would take longer than its fit."""
+    return {"shape": values.shape, "data": base64.b64encode(values.astype("<f8").tobytes()).decode()}
+
+
+def _unpacked(shape: list[int], data: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(data), "<f8").reshape(shape).copy()

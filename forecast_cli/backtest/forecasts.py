@@ -195,9 +195,13 @@ class ModelForecasts:
 
 def _from_errors(history: ErrorHistory, fit: Fit) -> tuple[Array, str | None]:
     quantiles, refusal = np.full((len(history.origins), len(LEVELS), fit.plan.horizon), np.nan), None
-    for position in np.flatnonzero((history.origins >= fit.plan.origins[0]) & fit.plan.has_ranges).tolist():
+    frequency, first = fit.dataset.frequency, fit.plan.origins[0]
+    positions = np.flatnonzero((history.origins >= first) & fit.plan.has_ranges)
+    # Within the day, the errors are modelled afresh once in 24 hours.
+    days = (history.origins[positions] - first) // (frequency.season if frequency.within_day else 1)
+    for own in np.split(positions, np.unique(days, return_index=True)[1])[1:]:
         try:
-            quantiles[position] = quantiles_at(history, position, fit.dataset.frequency.memory)
+            quantiles[own] = quantiles_at(history, own, frequency.memory)
         except TooFewErrors as error:
             refusal = refusal or str(error)
     return quantiles, refusal

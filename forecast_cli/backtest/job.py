@@ -136,7 +136,7 @@ class Job:
         ]
 
     def units(self, fits: list[Fit] | None = None) -> list[Unit]:
-        return units_of(self.fits() if fits is None else fits, panels.groups(self.panel))
+        return units_of(self.fits() if fits is None else fits, self.panel)
 
     def limit_of(self, dataset: Dataset) -> float | None:
         above = self.config.above

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class Plan:
     is_fitted: bool = True
     """False for a network's sums, and for a part that is too new for any model."""
 
-    @property
+    @cached_property
     def origins(self) -> list[int]:
         return [origin for block in self.blocks if not block.calibrates for origin in block.origins]
 

@@ -7,14 +7,16 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
+from forecast_cli.backtest import panels
 from forecast_cli.backtest.assemble import assemble
 from forecast_cli.backtest.look_ahead import leaking
+from forecast_cli.backtest.panel_fits import ceilings_of, forecast_panel, takes_panel
 from forecast_cli.backtest.plan import Block, Plan
 from forecast_cli.config.lineup import Entry
 from forecast_cli.core import bounds
@@ -43,17 +45,21 @@ class Fit:
     explains: bool
     """Whether its outcome carries the fit's details."""
 
-    @property
+    @cached_property
     def key(self) -> str:
         identity = (self.dataset.series, self.entry.name, self.repeat, self.block.origins[0])
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
 
-    def rng(self) -> np.random.Generator:
+    def rng(self, late_by: int = 0) -> np.random.Generator:
         """Independent of order, workers and other models. Twins share draws, so only their difference shows."""
         model = int.from_bytes(hashlib.sha256((self.entry.twin or self.entry.name).encode()).digest()[:8])
-        return np.random.default_rng([self.seed, model, self.repeat, self.block.origins[0]])
+        return np.random.default_rng([self.seed, model, self.repeat, self.block.origins[0] + late_by])
 
     @property
+    def is_first_scored(self) -> bool:
+        return self.block.origins[0] == self.plan.origins[0]
+
+    @cached_property
     def from_the_end(self) -> tuple[int, ...]:
         """Its origins as periods before the last date, which is how the series of a panel agree on them."""
         return tuple(len(self.dataset) - 1 - origin for origin in self.block.origins)
@@ -65,6 +71,8 @@ class Unit:
     """With the same dates as their origins."""
     panel: tuple[Dataset, ...] = ()
     """The series that their snapshots come with."""
+    is_one_fit: bool = False
+    """Whether one fit to the whole panel serves them all."""
 
 
 @dataclass
@@ -99,16 +107,20 @@ def fits_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> li
     ]
 
 
-def units_of(fits: list[Fit], groups: dict[str | None, tuple[Dataset, ...]]) -> list[Unit]:
+def units_of(fits: list[Fit], panel: list[Dataset]) -> list[Unit]:
     """A model that treats each series alone gets a unit for each."""
+    groups, lengths = panels.groups(panel), np.array([len(each) for each in panel])
     together: dict[object, list[Fit]] = {}
-    panels: dict[object, tuple[Dataset, ...]] = {}
+    units: dict[object, Unit] = {}
     for fit in fits:
-        panel = groups.get(fit.dataset.series, ()) if fit.entry.model.reads_panel else ()
-        key = (panel, fit.entry.name, fit.repeat, fit.from_the_end) if panel else fit.key
+        entry, horizon = fit.entry, fit.plan.horizon
+        is_one_fit = takes_panel(entry, fit.dataset, horizon, fit.from_the_end[0], lengths)
+        group = groups.get(fit.dataset.series, ()) if entry.model.reads_panel and not is_one_fit else ()
+        key = (group, entry.name, fit.repeat, fit.from_the_end, horizon) if group or is_one_fit else fit.key
+        if key not in units:
+            units[key] = Unit((), tuple(panel) if is_one_fit else group, is_one_fit)
         together.setdefault(key, []).append(fit)
-        panels[key] = panel
-    return [Unit(tuple(own), panels[key]) for key, own in together.items()]
+    return [replace(units[key], fits=tuple(own)) for key, own in together.items()]
 
 
 @cache
@@ -121,17 +133,54 @@ def _thread_pools() -> ThreadpoolController:
 def run_unit(unit: Unit) -> list[Outcome]:
     # Sums depend on how they are split over threads; results must not depend on `--jobs`.
     with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+        if unit.is_one_fit:
+            return _run_as_one(unit)
         running = [_Running(fit) for fit in unit.fits]
         dates, horizon = unit.fits[0].from_the_end, unit.fits[0].plan.horizon
         rows = sum(map(len, unit.panel or [unit.fits[0].dataset]))
         size = min(max(ROWS_AT_ONCE // rows, 1), SNAPSHOTS_AT_ONCE)
         for start in range(0, len(dates), size):
-            panels = {back: _panel_at(unit.panel, back, horizon) for back in dates[start : start + size]}
+            cut = {back: _panel_at(unit.panel, back, horizon) for back in dates[start : start + size]}
             for each in running:
                 if not each.outcome.failure:
                     with each.guarded():
-                        each.advance(panels)
+                        each.advance(cut)
     return [each.outcome for each in running]
+
+
+def _run_as_one(unit: Unit) -> list[Outcome]:
+    started, first = time.perf_counter(), unit.fits[0]
+    try:
+        rng = first.rng(late_by=max(map(len, unit.panel)) - len(first.dataset))
+        is_first = any(fit.is_first_scored for fit in unit.fits)
+        found = forecast_panel(first.entry, unit.panel, first.from_the_end, first.plan.horizon, rng, is_first)
+        details = found.fitted.details()
+        pieces = found.fitted.explanation(found.last) if first.from_the_end[-1] == 0 else {}
+    except Exception as error:
+        return [_failed(fit.key, error, 0.0) for fit in unit.fits]
+    places, outcomes = {each.series: place for place, each in enumerate(found.datasets)}, []
+    seconds = (time.perf_counter() - started) / len(unit.fits)
+    for fit in unit.fits:
+        place = places[fit.dataset.series]
+        ceilings = ceilings_of(fit.dataset, fit.block.origins, found.when_closed[place])
+        outcome = Outcome(fit.key, seconds, found.forecasts[place], ceilings)
+        if found.quantiles is not None and fit.plan.has_ranges:
+            outcome.quantiles = found.quantiles[place]
+        if found.in_sample is not None and fit.is_first_scored:
+            outcome.in_sample = found.in_sample[place, found.last.starts[place] :]
+        if fit.explains:
+            outcome.details, outcome.pieces = details, {name: each[place] for name, each in pieces.items()}
+        if not all(
+            np.isfinite(each).all() for each in (outcome.forecasts, outcome.quantiles) if each is not None
+        ):
+            outcome = Outcome(fit.key, seconds, failure=_("it did not give a finite number for every step"))
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _failed(key: str, error: BaseException, seconds: float) -> Outcome:
+    cause = str(error) if isinstance(error, ForecastError) else f"{type(error).__name__}: {error}"
+    return Outcome(key, seconds, failure=cause, trace=traceback.format_exc())
 
 
 def _panel_at(datasets: tuple[Dataset, ...], back: int, horizon: int) -> Panel | None:
@@ -192,10 +241,7 @@ class _Running:
                 and not self.fit.block.calibrates
             ):
                 raise
-            cause = str(error) if isinstance(error, ForecastError) else f"{type(error).__name__}: {error}"
-            self.outcome = Outcome(
-                self.fit.key, self.outcome.seconds, failure=cause, trace=traceback.format_exc()
-            )
+            self.outcome = _failed(self.fit.key, error, self.outcome.seconds)
         self.outcome.seconds += time.perf_counter() - started
 
     def advance(self, panels: dict[int, Panel | None]) -> None:
@@ -240,7 +286,7 @@ class _Running:
             forecaster, self.dataset = leaking(fit.entry, fit.dataset, fit.plan, fit.seed)
         training = self._snapshot(back, panel)
         fitted = forecaster.fit(training, fit.rng())
-        if fit.block.origins[0] == fit.plan.origins[0]:
+        if fit.is_first_scored:
             self.outcome.in_sample = np.maximum(fitted.in_sample(training), bounds.floor(training))
         return fitted
 

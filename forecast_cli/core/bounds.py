@@ -1,6 +1,7 @@
 """What a flow cannot pass: zero, its capacity, and its closures."""
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.core.closures import Closures
 from forecast_cli.core.snapshot import Array, Snapshot
@@ -34,6 +35,18 @@ def capacity(values: Array) -> float:
     came_back = np.diff(np.flatnonzero(seen == top)).max(initial=0) > 1
     is_ceiling = top > 0 and came_back and hits >= CAP_HITS * usual_repeats and hits > just_below
     return float(top) if is_ceiling else np.inf
+
+
+def capacities(values: Array, origins: np.ndarray) -> Array:
+    """The `capacity` of the values through each origin."""
+    seen = values[~np.isnan(values)]
+    tops = pd.Series(seen).rolling(CAP_MEMORY, min_periods=1).max().to_numpy()
+    tops = tops[np.cumsum(~np.isnan(values))[origins] - 1]
+    distinct, counts = np.unique(seen, return_counts=True)
+    found = np.full(len(origins), np.inf)
+    for at in np.flatnonzero(np.isin(tops, distinct[counts >= CAP_HITS])):  # No rarer value can be one.
+        found[at] = capacity(values[: origins[at] + 1])
+    return found
 
 
 def at_capacity(values: Array) -> np.ndarray:

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, mo
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.options import Options, as_list
+from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.registry import one_of
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
@@ -202,6 +203,13 @@ class Model(Options):
                 _("`learn` must return an fc.Fitted, not a {kind}", kind=type(fitted).__name__)
             )
         return fitted
+
+    def takes_panel(self, shape: PanelShape) -> bool:
+        """Whether `fit_panel` is to serve this series and the others like it, in place of a `fit` for each."""
+        return False
+
+    def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        raise NotImplementedError(f"{type(self).__name__} needs a method `fit_panel(panel, rng)`")
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Fit to a target that varies. All randomness comes from `rng`."""

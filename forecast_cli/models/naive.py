@@ -6,9 +6,12 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.stretches import stretch_lengths
 from forecast_cli.core.text import _
 from forecast_cli.models.base import LastValue, Model, is_constant
 
@@ -21,6 +24,12 @@ class Naive(Model):
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         return LastValue()
+
+    def takes_panel(self, shape: PanelShape) -> bool:
+        return True
+
+    def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        return LastSeasons(1)
 
 
 class SeasonalNaive(Model):
@@ -39,6 +48,12 @@ class SeasonalNaive(Model):
             raise TooFewRows(season, len(snapshot), _("it repeats one whole season"))
         return LastSeason(season)
 
+    def takes_panel(self, shape: PanelShape) -> bool:
+        return shape.rows >= (self.season or shape.frequency.season)
+
+    def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        return LastSeasons(self.season or panel.frequency.season)
+
 
 @dataclass(frozen=True)
 class LastSeason(Fitted):
@@ -50,3 +65,22 @@ class LastSeason(Fitted):
     def in_sample(self, snapshot: Snapshot) -> Array:
         earlier = np.where(snapshot.usable, snapshot.target, np.nan)[: -self.season]
         return np.concatenate([np.full(self.season, np.nan), earlier])
+
+
+@dataclass(frozen=True)
+class LastSeasons(FittedPanel):
+    """`LastSeason` for every series at once."""
+
+    season: int
+
+    def predict(self, panel: PanelSnapshot) -> Prediction:
+        return Prediction(panel.target[np.arange(panel.horizon) % self.season - self.season].T)
+
+    def in_sample(self, panel: PanelSnapshot) -> Array:
+        fit = np.full(panel.actual.shape, np.nan)
+        for own, actual, target, start in zip(
+            fit.T, panel.actual.T, panel.target.T, panel.starts, strict=True
+        ):
+            usable = stretch_lengths(np.isnan(actual[start:])) <= panel.frequency.short_gap
+            own[start + self.season :] = np.where(usable, target[start:], np.nan)[: -self.season]
+        return fit

@@ -42,7 +42,7 @@ class Level:
     size: Array
 
     @classmethod
-    def of(cls, windows: Array, usual: float) -> "Level":
+    def of(cls, windows: Array, usual: float | Array) -> "Level":
         seen = np.maximum((~np.isnan(windows)).sum(axis=1, keepdims=True), 1)
         mean, size = (np.nansum(values, axis=1, keepdims=True) / seen for values in (windows, abs(windows)))
         return cls(mean, size + SHIFT * usual)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from forecast_cli.core.forecaster import Details, Fitted
+from forecast_cli.core.panel import PanelSnapshot
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
@@ -17,7 +18,7 @@ from forecast_cli.models.scaling import Scaler, usual_sizes
 Network = Callable[[Array], Array]
 
 
-def default_lags(snapshot: Snapshot) -> int:
+def default_lags(snapshot: Snapshot | PanelSnapshot) -> int:
     frequency = snapshot.frequency
     days = {Frequency.DAILY: 14, Frequency.WEEKLY: 91}.get(frequency)
     usual = frequency.periods(days) if days else max(frequency.season, 2)

@@ -53,9 +53,9 @@ class TooFewErrors(Exception):
     pass
 
 
-def quantiles_at(history: ErrorHistory, position: int, memory: int) -> Array:
-    """(level, step) for the forecast at `position`."""
-    origin = history.origins[position]
+def quantiles_at(history: ErrorHistory, position: int | np.ndarray, memory: int) -> Array:
+    """(level, step) for the forecast at `position`. Several give a further axis, and rest on the first one's errors."""
+    origin = history.origins[position].min()
     errors = history.errors_known_at(origin)
     known = ~np.isnan(errors)
     # A step that always falls on an hour or a day with no record can never have errors of its own.
@@ -71,7 +71,10 @@ def quantiles_at(history: ErrorHistory, position: int, memory: int) -> Array:
                 least=counts.min(),
             )
         )
-    weights, forecast = 0.5 ** (np.maximum(origin - history.rows, 0) / memory), history.forecast[position]
+    weights, forecast = (
+        0.5 ** (np.maximum(origin - history.rows, 0) / memory),
+        history.forecast[position, None],
+    )
     # A forecast of zero is a closure, and is nearly always exact. It says nothing about the open days.
     shut = known & (history.forecast == 0)
     if shut.sum() < MIN_ERRORS_PER_STEP or (known & ~shut).sum() < MIN_ERRORS:
@@ -81,7 +84,7 @@ def quantiles_at(history: ErrorHistory, position: int, memory: int) -> Array:
 
 
 def _fitted_errors(
-    history: ErrorHistory, position: int, errors: Array, known: np.ndarray, weights: Array
+    history: ErrorHistory, position: int | np.ndarray, errors: Array, known: np.ndarray, weights: Array
 ) -> Array:
     horizon = errors.shape[1]
     unit = np.average(np.abs(errors[known]), weights=weights)
@@ -93,9 +96,7 @@ def _fitted_errors(
 
     def features(chosen: int | np.ndarray) -> Array:
         level = np.log(np.abs(history.forecast[chosen]) / typical + 0.1)
-        return np.column_stack(
-            [np.ones(level.size), np.log(steps[chosen] + 1), history.holiday[chosen], level]
-        )
+        return np.stack([np.ones(level.shape), np.log(steps[chosen] + 1), history.holiday[chosen], level], -1)
 
     past, signed = features(known), errors[known] / unit
     slopes = _log_size_slopes(past, np.abs(signed), weights)
@@ -109,7 +110,7 @@ def _fitted_errors(
     shape = trust * _quantiles(relative / by_step[steps[known]], weights) + (1 - trust) * USUAL_SHAPE
     # A level far outside the record is no reason for an unbounded width.
     now = np.clip(features(position), past.min(axis=0) - 1, past.max(axis=0) + 1)
-    return shape[:, None] * np.exp(now @ slopes) * by_step * unit
+    return shape[:, None] * np.exp(now @ slopes)[..., None, :] * by_step * unit
 
 
 def _log_size_slopes(

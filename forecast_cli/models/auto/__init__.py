@@ -6,7 +6,9 @@ import numpy as np
 from pydantic import model_validator
 
 from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.snapshot import Snapshot
+from forecast_cli.models import nowcast
 from forecast_cli.models.base import Model
 from forecast_cli.models.chronos import require_extra
 
@@ -26,6 +28,12 @@ class Auto(Model):
         if self.pretrained:
             require_extra()
         return self
+
+    def takes_panel(self, shape: PanelShape) -> bool:
+        return nowcast.suits(shape) and not self.pretrained
+
+    def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        return nowcast.Nowcast.of(panel)
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         from forecast_cli.models.auto.combination import Combination  # numba is slow to import

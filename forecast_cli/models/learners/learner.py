@@ -10,12 +10,14 @@ from pydantic import Field
 
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
 from forecast_cli.core.validation import thinned
 from forecast_cli.models.base import Model
 from forecast_cli.models.lags import LEAST_SAMPLES, Origins
-from forecast_cli.models.learners.table import Table
+from forecast_cli.models.learners.pooled import PanelTable, Pooled
+from forecast_cli.models.learners.table import Table, scaler_for
 from forecast_cli.models.scaling import Scaler
 from forecast_cli.models.window import default_lags
 
@@ -30,6 +32,23 @@ class Learner(Model):
     """Newest values of each keyword that has no chosen lead."""
     samples: int = Field(10_000, ge=10, le=1_000_000)
     """The most pairs of an origin and a step to train on. More are thinned evenly."""
+    pooled: bool = False
+    """With many series: fit one model to them all. It reads no keywords."""
+
+    @property
+    def uses_keywords(self) -> bool:
+        return not self.pooled
+
+    def takes_panel(self, shape: PanelShape) -> bool:
+        return self.pooled
+
+    def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        usual, seed = default_lags(panel), int(rng.integers(2**31))
+        own_lags = self.lags or min(usual, MOST_DEFAULT_LAGS)
+        table = PanelTable.of(panel, own_lags, max(usual, own_lags))
+        return Pooled.of(
+            panel, table, self.samples, lambda rows, columns: self.estimator(rows, columns, seed)
+        )
 
     @abstractmethod
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
@@ -47,9 +66,7 @@ class Learner(Model):
             needed = max(len(snapshot) + 1, own_lags + snapshot.horizon + LEAST_SAMPLES - 1)
             raise TooFewRows(needed, len(snapshot), _("fewer `lags` or a shorter horizon need fewer"))
         inputs, wanted = inputs[complete], wanted[complete]
-        # In standard deviations, a rare holiday would be so far from every sample that no kernel reached it.
-        spread = np.maximum(inputs.std(axis=0), np.ptp(inputs, axis=0) / 4) * (np.ptp(inputs, axis=0) > 0)
-        scalers = Scaler(inputs.mean(axis=0), spread), Scaler.standard(wanted)
+        scalers = scaler_for(inputs), Scaler.standard(wanted)
         estimator = self.estimator(len(inputs), inputs.shape[1], int(rng.integers(2**31)))
         estimator.fit(scalers[0].scale(inputs), scalers[1].scale(wanted)[:, 0])
         return FittedLearner(table, *scalers, estimator, settings(lags=own_lags, samples=len(inputs)))

@@ -8,10 +8,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forecast_cli.core.panel import PanelSnapshot
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models import lags
 from forecast_cli.models.lags import Origins
-from forecast_cli.models.scaling import Level, usual_sizes
+from forecast_cli.models.scaling import Level, Scaler, usual_sizes
+
+
+def seasons_of(snapshot: Snapshot | PanelSnapshot) -> tuple[int, ...]:
+    """Those that the rows are long enough to learn."""
+    lengths = {snapshot.frequency.season, snapshot.frequency.cycle}
+    return tuple(sorted(n for n in lengths if n > 1 and n + snapshot.horizon <= len(snapshot) * 2 // 3))
+
+
+def scaler_for(inputs: Array) -> Scaler:
+    # In standard deviations, a rare holiday would be so far from every sample that no kernel reached it.
+    spread = np.maximum(inputs.std(axis=0), np.ptp(inputs, axis=0) / 4) * (np.ptp(inputs, axis=0) > 0)
+    return Scaler(inputs.mean(axis=0), spread)
 
 
 @dataclass(frozen=True)
@@ -26,11 +39,7 @@ class Table:
 
     @classmethod
     def of(cls, snapshot: Snapshot, own_lags: int, search_lags: int, span: int) -> "Table":
-        lengths = {snapshot.season, snapshot.frequency.cycle}
-        seasons = tuple(
-            sorted(n for n in lengths if n > 1 and n + snapshot.horizon <= len(snapshot) * 2 // 3)
-        )
-        return cls(own_lags, search_lags, span, seasons, usual_sizes(snapshot))
+        return cls(own_lags, search_lags, span, seasons_of(snapshot), usual_sizes(snapshot))
 
     def inputs(
         self, snapshot: Snapshot, origins: Origins, steps: Origins, training: bool = False

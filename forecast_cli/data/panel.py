@@ -1,0 +1,123 @@
+"""Datasets side by side, published origin by origin."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.panel import PanelSnapshot
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array
+from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.dataset import Dataset
+
+
+class PanelFeed:
+    """Gives the snapshots of series that end on one date. Origins are rows of the oldest, and only advance.
+
+    A snapshot's arrays are views of a buffer into which a row is copied when it is published. So none can
+    reach a later value, and an origin costs only its new rows.
+    """
+
+    def __init__(self, datasets: Sequence[Dataset], horizon: int) -> None:
+        oldest = max(datasets, key=len)
+        self.frequency, self.horizon = oldest.frequency, horizon
+        self.dates = oldest.dates(len(oldest) + horizon)
+        self.starts = np.array([len(oldest) - len(each) for each in datasets])
+        self._rows = 0
+        self._final = self._side_by_side([each.target for each in datasets])
+        self._actual, self._target = np.full((2, *self._final.shape), np.nan)
+        doubts = [
+            each.doubts.loc[0 : len(each) - 1].assign(row=lambda own: own.index, series=place, start=start)
+            for place, (each, start) in enumerate(zip(datasets, self.starts, strict=True))
+            if each.doubts is not None and len(each.doubts)
+        ]
+        self._doubts = pd.concat(doubts).to_records() if doubts else None
+
+        shared = reduce(pd.Index.intersection, (each.known.columns for each in datasets))
+        self._given = {
+            name: pd.DataFrame(self._side_by_side([each.known[name] for each in datasets]))
+            .ffill()
+            .fillna(0.0)
+            for name in shared
+        }
+        self._known = {name: np.full_like(self._final, np.nan) for name in shared}
+        kinds = {calendar: kind for kind, calendar in enumerate(dict.fromkeys(d.calendar for d in datasets))}
+        self._calendars, self._kind = list(kinds), [kinds[each.calendar] for each in datasets]
+        self._heard: list[Calendar | None] = []
+        self.calendar: dict[str, Array] = {}
+        """Its numeric columns, as they were known at the latest origin."""
+        self._calendar_inputs: dict[str, Array] = {}
+
+    def as_of(self, origin: int) -> PanelSnapshot:
+        new, reach = slice(self._rows, origin + 1), origin + 1 + self.horizon
+        self._actual[new] = self._final[new]
+        self._fill(range(min(self._rows, self._revise(origin)), origin + 1))
+        for name, given in self._given.items():
+            self._known[name][self._rows : reach] = given.to_numpy()[self._rows : reach]
+        self._hear(origin)
+        self._rows = origin + 1
+        return PanelSnapshot(
+            self.frequency,
+            self.horizon,
+            self.dates[:reach],
+            self.starts,
+            _view(self._actual, origin + 1),
+            _view(self._target, origin + 1),
+            {name: _view(values, reach) for name, values in (self._known | self._calendar_inputs).items()},
+        )
+
+    def _side_by_side(self, columns: list[pd.Series]) -> Array:
+        table = np.full((len(self.dates), len(columns)), np.nan)
+        for own, start, column in zip(table.T, self.starts, columns, strict=True):
+            own[start : start + len(column)] = column.to_numpy(float)[: len(own) - start]
+        return table
+
+    def _revise(self, origin: int) -> int:
+        """Sets each doubtful sum as `Dataset.actual_at` does. Returns the first row that this changes."""
+        if self._doubts is None:
+            return origin + 1
+        doubts = self._doubts[self._doubts["row"] + self._doubts["start"] <= origin]
+        rows, own = doubts["row"] + doubts["start"], origin - doubts["start"]
+        values = np.where((doubts["since"] <= own) & (own < doubts["until"]), doubts["value"], np.nan)
+        is_same = np.isclose(values, self._actual[rows, doubts["series"]], 0, 0, equal_nan=True)
+        self._actual[rows, doubts["series"]] = values
+        return int(rows[~is_same].min(initial=origin + 1))
+
+    def _fill(self, rows: range) -> None:
+        """As a single series is filled: from the last season within a week, and else from the last period."""
+        back, target = self.frequency.season if self.frequency.by_day else 1, self._target
+        target[rows.start : rows.stop] = self._actual[rows.start : rows.stop]
+        for row in rows.start + np.flatnonzero(np.isnan(target[rows.start : rows.stop]).any(axis=1)):
+            gaps = np.flatnonzero(np.isnan(target[row]) & (row > self.starts))
+            target[row, gaps] = target[row - np.where(row - self.starts[gaps] >= back, back, 1), gaps]
+
+    def _hear(self, origin: int) -> None:
+        heard = [each and each.as_of(self.dates[origin], self.frequency) for each in self._calendars]
+        if heard != self._heard:
+            self._heard = heard
+            columns = [each.columns(self.dates, self.frequency) if each else {} for each in heard]
+            inputs = [each.inputs(own) if each else {} for each, own in zip(heard, columns, strict=True)]
+            self.calendar = self._by_series(
+                [{k: own[k] for k in ("closed", "days") if k in own} for own in columns]
+            )
+            self._calendar_inputs = {
+                CALENDAR_PREFIX + name: values for name, values in self._by_series(inputs).items()
+            }
+
+    def _by_series(self, columns: list[dict[str, Array]]) -> dict[str, Array]:
+        """From the columns of each distinct calendar. One that they all share is held once."""
+        found, zeros = {}, np.zeros(len(self.dates))
+        for name in sorted({name for own in columns for name in own}):
+            table = np.column_stack([own.get(name, zeros) for own in columns])
+            is_shared = (table == table[:, :1]).all()
+            found[name] = np.broadcast_to(
+                table[:, :1] if is_shared else table[:, self._kind], self._final.shape
+            )
+        return found
+
+
+def _view(values: Array, rows: int) -> Array:
+    view = values[:rows]
+    view.flags.writeable = False
+    return view

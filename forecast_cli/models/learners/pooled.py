@@ -1,0 +1,115 @@
+"""One regressor for all the series of a panel. Each is relative to its own level, so they share a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from forecast_cli.core.distribution import Prediction
+from forecast_cli.core.errors import TooFewRows
+from forecast_cli.core.forecaster import Details, settings
+from forecast_cli.core.panel import FittedPanel, PanelSnapshot
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _
+from forecast_cli.core.validation import thinned
+from forecast_cli.models.lags import LEAST_SAMPLES
+from forecast_cli.models.learners.table import scaler_for, seasons_of
+from forecast_cli.models.scaling import Level, Scaler
+
+MOST_IN_SAMPLE = 50_000
+
+
+@dataclass(frozen=True)
+class PanelTable:
+    """As `Table`, with the series' size and the panel's latest change beside."""
+
+    lags: int
+    span: int
+    seasons: tuple[int, ...]
+    known: tuple[str, ...]
+    usual: Array
+    """The mean size of each series."""
+
+    @classmethod
+    def of(cls, panel: PanelSnapshot, lags: int, span: int) -> Self:
+        usual = np.nan_to_num(np.nanmean(np.abs(panel.actual), axis=0))
+        return cls(lags, span, seasons_of(panel), panel.varying_inputs(), np.where(usual > 0, usual, 1.0))
+
+    def inputs(
+        self, panel: PanelSnapshot, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
+    ) -> tuple[Array, Level]:
+        """For each triple of a series, an origin and a step. A young series repeats its first value."""
+        column, periods = series[:, None], origins + steps
+
+        def past(rows: np.ndarray) -> Array:
+            return np.nan_to_num(panel.target[np.maximum(rows, panel.starts[column]), column])
+
+        def known(rows: np.ndarray) -> list[Array]:
+            return [panel.known[name][rows.clip(0), series][:, None] for name in self.known]
+
+        window = past(origins[:, None] + np.arange(1 - self.span, 1))
+        level = Level.of(window, self.usual[column])
+        columns = [level.relative(window[:, -self.lags :]), steps[:, None], np.log(self.usual[column])]
+        columns += known(periods)
+        distinct, places = np.unique(origins, return_inverse=True)
+        for season in self.seasons:
+            alike, angle = origins - (-steps % season), 2 * np.pi * (periods[:, None] % season) / season
+            columns += [level.relative(past(alike[:, None])), np.sin(angle), np.cos(angle), *known(alike)]
+            changes = (panel.target[distinct] - panel.target[(distinct - season).clip(0)]) / self.usual
+            columns.append(np.nan_to_num(np.nanmean(changes, axis=1))[places, None])
+        return np.hstack(columns), level
+
+
+def _cells(panel: PanelSnapshot, most: int, horizon: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Series, origins and steps whose outcome was observed, thinned evenly."""
+    rows, series = np.nonzero(~np.isnan(panel.actual))
+    places = thinned(len(rows) * horizon, most)
+    series, steps = series[places // horizon], places % horizon + 1
+    origins = rows[places // horizon] - steps
+    has_begun = origins >= panel.starts[series]
+    return series[has_begun], origins[has_begun], steps[has_begun]
+
+
+@dataclass(frozen=True)
+class Pooled(FittedPanel):
+    table: PanelTable
+    inputs: Scaler
+    targets: Scaler
+    estimator: Any
+    found: Details
+
+    @classmethod
+    def of(
+        cls, panel: PanelSnapshot, table: PanelTable, samples: int, estimator_for: Callable[[int, int], Any]
+    ) -> Self:
+        series, origins, steps = _cells(panel, samples, panel.horizon)
+        if len(series) < LEAST_SAMPLES or len(panel) < table.lags + panel.horizon:
+            needed = max(len(panel) + 1, table.lags + panel.horizon)
+            raise TooFewRows(needed, len(panel), _("fewer `lags` or a shorter horizon need fewer"))
+        inputs, level = table.inputs(panel, series, origins, steps)
+        wanted = level.relative(panel.actual[origins + steps, series][:, None])
+        scalers, estimator = (scaler_for(inputs), Scaler.standard(wanted)), estimator_for(*inputs.shape)
+        estimator.fit(scalers[0].scale(inputs), scalers[1].scale(wanted)[:, 0])
+        return cls(
+            table, *scalers, estimator, settings(lags=table.lags, samples=len(inputs), series=panel.series)
+        )
+
+    def _forecast(self, panel: PanelSnapshot, *cells: np.ndarray) -> Array:
+        inputs, level = self.table.inputs(panel, *cells)
+        relative = self.targets.unscale(self.estimator.predict(self.inputs.scale(inputs))[:, None])
+        return level.absolute(relative)[:, 0]
+
+    def predict(self, panel: PanelSnapshot) -> Prediction:
+        series, steps = np.indices((panel.series, panel.horizon)).reshape(2, -1)
+        point = self._forecast(panel, series, np.full_like(steps, panel.origin), steps + 1)
+        return Prediction(point.reshape(panel.series, panel.horizon))
+
+    def in_sample(self, panel: PanelSnapshot) -> Array:
+        series, origins, steps = _cells(panel, MOST_IN_SAMPLE, 1)
+        fit = np.full(panel.actual.shape, np.nan)
+        fit[origins + 1, series] = self._forecast(panel, series, origins, steps)
+        return fit
+
+    def details(self) -> Details:
+        return self.found
