@@ -4,16 +4,19 @@ import errno
 import hashlib
 import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.text import _
 
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_ROWS_AT_ONCE = 50_000
 _WINDOWS_LONGEST_PATH = 259
 _DRAFT_LENGTH = 18
 
@@ -89,8 +92,27 @@ def write_text(text: str, path: Path) -> None:
     write_bytes(text.encode("utf-8"), path)
 
 
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell
+def _cell(value: object) -> str:
+    text = f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_START) else str(value)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+
+
+def _speller(column: pd.Series) -> Callable[[slice], list[str]]:
+    """Gives the cells of some rows as `to_csv` would, but several times as fast: a repeated value is spelt once."""
+
+    def spelt(values: pd.Series) -> np.ndarray:
+        if values.dtype == object:  # Here 1, 1.0 and True would count as repeats.
+            return np.where(values.isna(), "", np.array([_cell(value) for value in values], object))
+        codes, distinct = pd.factorize(values)
+        if values.dtype == float:
+            return np.array([*map(repr, distinct.tolist()), ""], object)[codes]
+        texts = map(_cell, distinct) if values.dtype.kind == "O" else distinct.astype(str)
+        return np.array([*texts, ""], object)[codes]
+
+    if column.dtype == float:
+        return lambda rows: spelt(column.iloc[rows]).tolist()
+    whole = spelt(column)  # Dates have a time of day if any of them needs one.
+    return lambda rows: whole[rows].tolist()
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -99,11 +121,12 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with a BOM. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = frame.rename(columns=_as_text)
-    for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind == "O":
-            safe.isetitem(position, safe.iloc[:, position].map(_as_text))
-    return safe.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
+    pieces = [(",".join(_cell(name) for name in frame.columns) + "\n").encode("utf-8-sig")]
+    columns = [_speller(column) for _name, column in frame.items()]
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        rows = zip(*(spell(slice(start, start + _ROWS_AT_ONCE)) for spell in columns), strict=True)
+        pieces.append("".join([(",".join(row) or '""') + "\n" for row in rows]).encode())
+    return b"".join(pieces)
 
 
 def read_csv(path: Path, text: set[str], dates: set[str]) -> pd.DataFrame:

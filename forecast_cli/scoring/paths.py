@@ -29,8 +29,8 @@ def _ranked(errors: Array) -> Array:
     """Each column's normal scores. Its signs are kept, since a lasting bias is an error that carries over."""
     from scipy.special import ndtri
 
-    sizes = pd.DataFrame(np.abs(errors))
-    return np.sign(errors) * ndtri(0.5 + (sizes.rank() - 0.5).div(sizes.count()).to_numpy() / 2)
+    ranks, counts = pd.DataFrame(np.abs(errors)).rank().to_numpy(), (~np.isnan(errors)).sum(axis=0)
+    return np.sign(errors) * ndtri(0.5 + (ranks - 0.5) / counts / 2)
 
 
 def scores(correlation: Array, seed: int) -> Array:

@@ -3,11 +3,13 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import forecast_cli as fc
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import csv_bytes
 from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast
 
@@ -68,3 +70,21 @@ def test_a_prediction_of_format_2_opens_whole_and_can_be_shown_and_reviewed(tmp_
     later = old.tables["data"].assign(visitors=lambda rows: rows["actual"].fillna(1000))[["date", "visitors"]]
     scores = fc.review(folder, later).metrics.query("model == 'seasonal_naive'")
     assert scores["mae"].item() == pytest.approx((old.forecasts["forecast"] - 1000).abs().mean())
+
+
+def test_a_table_is_spelt_as_pandas_spells_it():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "value": [*rng.normal(size=3) * [1, 1e-9, 1e20], np.nan, np.inf, 2.0],
+            "day": pd.to_datetime(["2024-01-01"] * 5 + [None]),
+            "time": pd.date_range("2024-01-01", periods=6, freq="12h"),
+            "a, b": ["北门", 'say "hi"', "two\nlines", None, "", "北门"],
+            "mixed": [1, 1.0, True, None, "x", np.nan],
+            "count": range(-1, 5),
+            "kept": [True, False] * 3,
+            "rank": pd.array([1, 2, None] * 2),
+        }
+    )
+    for own in (table, table[["value"]], table[:0]):
+        assert csv_bytes(own) == own.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")
