@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from forecast_cli.cli.first_config import config_text
+from forecast_cli.config.document import Document
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
@@ -21,6 +22,7 @@ _OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
 _SETTABLE = (
     "date_format",
     "date",
+    "layout",
     "encoding",
     "decimal",
     "week_dated_by",
@@ -64,6 +66,8 @@ def init(
                 )
             )
         given[key.removeprefix("dataset.")] = value
+    if "layout" in given:
+        given |= Document(Path(), {}).overridden([f"layout={given['layout']}"]).tree
     if "rename" in given:
         old, _colon, new = given["rename"].strip("{}").rpartition(":")
         if not old:

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import yaml
 from pydantic import BaseModel
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import as_unicode
 from forecast_cli.core.options import Options, type_name
 from forecast_cli.core.text import N_, _, follow
 
@@ -72,9 +72,7 @@ class Document:
                     size=MAX_BYTES // 1024,
                 )
             )
-        text = charset_normalizer.from_bytes(
-            content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=1
-        ).best()
+        text = as_unicode(content)
         if text is None:
             raise InputError(_("{path} is not a text file. A config is YAML, saved as UTF-8.", path=path))
         # Before parsing, so that a fault in the YAML itself is told in the config's language.

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from charset_normalizer import CharsetMatch, from_bytes
 
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.text import _
@@ -41,6 +42,12 @@ def cannot_write(path: Path, error: OSError, further: int = _DRAFT_LENGTH) -> Fo
             cause=error.strerror or error,
         )
     )
+
+
+def as_unicode(content: bytes) -> CharsetMatch | None:
+    """UTF-8 wherever it is valid; else UTF-16 or GBK."""
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10)
+    return min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
 
 
 def sha256(content: bytes) -> str:

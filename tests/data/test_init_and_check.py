@@ -291,3 +291,11 @@ def test_init_takes_no_strangers_calendar_for_a_border(forecast, public_data, wh
     path = public_data / "hongkong_daily/statistics_on_daily_passenger_traffic.csv"
     forecast("init", path, "--target", "Other Visitors", "--where", "Arrival / Departure=Arrival", *where)
     assert set(written()[0].dataset.holidays) <= {"HK", "CN"}
+
+
+def test_init_takes_a_layout_and_check_prints_it(forecast, write):
+    write([["Kk", 2022, 2023], *([month, 100 + month, 120 + month] for month in range(1, 13))], "t.csv")
+    layout = '{cells: "B2:C13", headings: {A: month, 1: year}}'
+    forecast("init", "t.csv", "--set", f"layout={layout}")
+    assert written()[1].datasets[0].target["2023-02-01"] == 122
+    assert f"Layout of t.csv: {layout}" in forecast("check", *NAIVE)

@@ -35,7 +35,7 @@ def each(cells: np.ndarray, function: Callable[[Any], Any], dtype: Any = bool) -
     return np.array([function(cell) for cell in distinct], dtype=dtype)[codes].reshape(cells.shape)
 
 
-def trimmed(text: str) -> str:
+def trim_cell(text: str) -> str:
     text = text.strip().strip("\ufeff\u200b\u200e\u200f")
     # Exports wrap values as ="0123" to keep Excel from converting them.
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
@@ -47,7 +47,7 @@ def as_text(cell: Cell) -> str:
 
 def folded(cell: Cell) -> str:
     """For matching: half-width and in lower case."""
-    return unicodedata.normalize("NFKC", as_text(cell)).lower().strip()
+    return unicodedata.normalize("NFKC", as_text(cell)).lower().replace("i\u0307", "i").strip()
 
 
 def without_point(cell: Cell) -> str:
@@ -56,7 +56,7 @@ def without_point(cell: Cell) -> str:
     return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
 
 
-def spread(count: int, most: int = 300) -> np.ndarray:
+def sample_positions(count: int, most: int = 300) -> np.ndarray:
     """The first rows and others from all over the table: enough to tell what a column holds."""
     return np.union1d(np.arange(min(count, most)), np.linspace(0, count - 1, min(count, most)).astype(int))
 

@@ -11,7 +11,12 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import UNSAVED, Cell, shown, unsaved_formula, without_point
-from forecast_cli.data.read.excel_damage import refuse_months_made_days, undrifted, unswapped, with_octobers
+from forecast_cli.data.read.excel_damage import (
+    refuse_months_made_days,
+    restore_octobers,
+    round_drifted_times,
+    undo_day_month_swap,
+)
 from forecast_cli.data.read.spellings import (
     ISO,
     ORDERS,
@@ -23,7 +28,7 @@ from forecast_cli.data.read.spellings import (
     read_cell,
 )
 from forecast_cli.data.read.utc import in_local_time
-from forecast_cli.data.read.words import ERAS, era_of, is_japanese, plain
+from forecast_cli.data.read.words import ERAS, era_of, is_japanese, plain_date_text
 from forecast_cli.data.spacing import is_regular
 from forecast_cli.data.spec import FileOptions
 
@@ -56,9 +61,9 @@ def read_dates(
     if dates is None:
         dates = _in_one_order(texts, in_doubt, first_place, has_keys=options is not None)
     _refuse_days_without_years(texts, first_place)
-    dates = in_local_time(texts, undrifted(dates), keys.timezone, first_place)
+    dates = in_local_time(texts, round_drifted_times(dates), keys.timezone, first_place)
     refuse_months_made_days(dates, first_place)
-    return with_octobers(texts, codes, unswapped(dates, in_doubt)[codes])
+    return restore_octobers(texts, codes, undo_day_month_swap(dates, in_doubt)[codes])
 
 
 def _all_iso(cells: np.ndarray) -> np.ndarray | None:
@@ -122,7 +127,7 @@ def _as_array(dates: list[datetime | None]) -> np.ndarray:
 
 def _without_stray_spans(texts: list[str]) -> list[str]:
     """1-3月 is a date among quarters, or among totals for the year to date. Among single months it is none."""
-    spans = {at: span for at, text in enumerate(texts) if (span := months_spanned(plain(text)))}
+    spans = {at: span for at, text in enumerate(texts) if (span := months_spanned(plain_date_text(text)))}
     lengths = {last - first for _year, first, last in spans.values()}
     to_date = len(lengths) > 2 and all(first == 1 for _year, first, _last in spans.values())
     if not spans or ((to_date or lengths == {2}) and 2 * len(spans) > sum(map(is_date, texts))):

@@ -11,7 +11,7 @@ from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.spacing import is_regular
 
 
-def with_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
+def restore_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
     """A spreadsheet turns 2019.10 into 2019.1. Its neighbours, or a 2019.01, show that it is October."""
     ones = [at for at, text in enumerate(texts) if re.fullmatch(r"\d{4}\.1", text)]
     if not ones or any(re.fullmatch(r"\d{4}\.10", text) for text in texts):
@@ -25,7 +25,7 @@ def with_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.
     return np.where(doubtful, october, dates)
 
 
-def unswapped(dates: np.ndarray, left_as_text: list[int]) -> np.ndarray:
+def undo_day_month_swap(dates: np.ndarray, left_as_text: list[int]) -> np.ndarray:
     """A spreadsheet that expects the other order swaps day and month in 02/01/2024, and leaves 13/01/2024 as text.
 
     `dates` are distinct and in the order of the file, which must confirm the swap.
@@ -48,7 +48,7 @@ def unswapped(dates: np.ndarray, left_as_text: list[int]) -> np.ndarray:
     return dates
 
 
-def undrifted(dates: np.ndarray) -> np.ndarray:
+def round_drifted_times(dates: np.ndarray) -> np.ndarray:
     """Adding 1/24 row after row turns 15:00 into 14:59:59.999."""
     seconds = dates[~np.isnat(dates)].astype(np.int64)
     off = (seconds + 30) % 60 - 30

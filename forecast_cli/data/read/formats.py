@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import as_unicode
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.read.cells import UNSAVED, Grid, each, position_of, trimmed
+from forecast_cli.data.read.cells import UNSAVED, Grid, each, position_of, trim_cell
 from forecast_cli.data.read.json_tables import json_grids
 from forecast_cli.data.read.typed import typed_cells
 
@@ -84,7 +84,7 @@ def read_grids(
         raise NeedsKeys(_("{file} is not a workbook; remove `sheet`.", file=path.name), keys=["sheet"])
     # Counted in the bytes, since the text would take several times their memory.
     limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
-    text = _decoded(path.name, content, encoding).lstrip("\ufeff")
+    text = _decode(path.name, content, encoding).lstrip("\ufeff")
     start = text[:1000].lstrip()
     if not text.strip():
         raise InputError(_("{file} is empty.", file=path.name))
@@ -95,10 +95,10 @@ def read_grids(
     if is_json:
         grids = json_grids(path.name, text, path.suffix.lower() == ".jsonl")
         return {key: grids[key] for key in _named(path.name, list(grids), sheet) or grids}
-    return {"": replace(_delimited(path.name, text), names=(path.stem,))}
+    return {"": replace(_parse_delimited(path.name, text), names=(path.stem,))}
 
 
-def _decoded(where: str, content: bytes, encoding: str | None) -> str:
+def _decode(where: str, content: bytes, encoding: str | None) -> str:
     if encoding is not None:
         try:
             return content.decode(encoding)
@@ -112,8 +112,7 @@ def _decoded(where: str, content: bytes, encoding: str | None) -> str:
                 ),
                 keys=["encoding"],
             ) from None
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10)
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    match = as_unicode(content)
     if match is None or (match.encoding == "gb18030" and not match.bom and not _is_chinese(str(match))):
         raise NeedsKeys(
             _(
@@ -145,7 +144,7 @@ def _separator(text: str) -> str:
     return next(mark for mark, count in counts.items() if count >= 0.8 * max(counts.values()))
 
 
-def _delimited(where: str, text: str) -> Grid:
+def _parse_delimited(where: str, text: str) -> Grid:
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     separator = _separator(text)
     if separator == "，":
@@ -178,7 +177,7 @@ def _delimited(where: str, text: str) -> Grid:
         raise InputError(
             _('{place}: a quotation mark (") is never closed, or this is not a table.', place=place)
         ) from None
-    return Grid(where, each(frame.to_numpy()[1:, :width], trimmed, object), separator)
+    return Grid(where, each(frame.to_numpy()[1:, :width], trim_cell, object), separator)
 
 
 def _named(file: str, names: list[str], sheet: str | list[str] | None) -> list[str]:
@@ -194,7 +193,7 @@ def _named(file: str, names: list[str], sheet: str | list[str] | None) -> list[s
 
 def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[str, Grid]:
     try:
-        lacks_values = content.startswith(_ZIP) and _surveyed(file, content)
+        lacks_values = content.startswith(_ZIP) and _check_workbook(file, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         names = _named(file, [s.name for s in sheets], sheet)
@@ -237,7 +236,7 @@ def _with_formulas_marked(rows: list[list[Any]], content: bytes, sheet: str) -> 
     ]
 
 
-def _surveyed(file: str, content: bytes) -> bool:
+def _check_workbook(file: str, content: bytes) -> bool:
     """Enforces the limits on a workbook's size, and returns whether it has formulas with no saved value."""
     lacks_values = False
     with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -19,17 +19,17 @@ def continue_one_another(tables: list[Table]) -> bool:
     """Whether they have a series in common, and each mostly lies after the one before."""
     if len(tables) < 2:
         return False
-    tables = _alike(tables)
+    tables = _with_same_headings(tables)
     shared = set.intersection(*(set(table.measures) for table in tables))
     follows = (np.mean(after.dates > before.dates.max()) >= 0.5 for before, after in pairwise(tables))
     return bool(shared) and all(follows) and len(_by_frequency(tables)) < 2
 
 
-def joined(tables: list[Table]) -> Table:
+def join_tables(tables: list[Table]) -> Table:
     """Where they overlap they must agree, since a sum would count those rows twice."""
     if len(tables) == 1:
         return tables[0]
-    tables = _alike(tables)
+    tables = _with_same_headings(tables)
     _require_one_series(tables)
     first, last = tables[0].where, tables[-1].where
     where = first if first == last else _("{first} to {last}", first=first, last=last)
@@ -50,6 +50,7 @@ def joined(tables: list[Table]) -> Table:
         columns={name: column(name) for name in names},
         lines=np.concatenate([table.records for table in tables]),
         offsets=None,
+        notes=tuple(note for table in tables for note in table.notes),
         layouts=tuple(layout for table in tables for layout in table.layouts),
         ignored=tuple(
             _("{where}, {position}", where=table.where, position=line)
@@ -63,7 +64,7 @@ def joined(tables: list[Table]) -> Table:
     return _without_overlaps(whole) if overlap else whole
 
 
-def _alike(tables: list[Table]) -> list[Table]:
+def _with_same_headings(tables: list[Table]) -> list[Table]:
     """In the order of time, with headings spelt as in the last."""
     tables = sorted(tables, key=lambda table: table.dates.min())
     last = tables[-1].spelt_as(tables[-1].options.column_names())

@@ -114,7 +114,7 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
     return max(".,", key=votes.__getitem__) if votes else None
 
 
-def two_ways(cells: Iterable[Cell], separator: str | None) -> Cell | None:
+def ambiguous_number(cells: Iterable[Cell], separator: str | None) -> Cell | None:
     """In a column that proves no decimal mark: a cell such as 1.234 whose usual reading is in doubt."""
     doubtful = [c for c in cells if isinstance(c, str) and abs(number(c) - number(c, ",")) > 0]
     if separator != ";":  # Which makes room for decimal commas. Elsewhere 1,234 is no fraction.

@@ -22,12 +22,12 @@ from forecast_cli.data.rates import says_rate
 from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.coarser import held_once_published, require_one_frequency
 from forecast_cli.data.read.formats import content_of, matching_files
-from forecast_cli.data.read.joining import continue_one_another, joined
+from forecast_cli.data.read.joining import continue_one_another, join_tables
 from forecast_cli.data.read.rows import Pick, frame_of, selected, whole
 from forecast_cli.data.read.searches import (
     Keywords,
     Wanted,
-    chosen,
+    chosen_keywords,
     keyword_frame,
     keywords_in,
     mostly_text,
@@ -132,7 +132,7 @@ class _Reader:
 
     def read(self) -> Raw:
         spec = self.spec
-        main = joined(self._tables(self.paths, spec))
+        main = join_tables(self._tables(self.paths, spec))
         targets = targets_in(self._prepared(main), spec)
         table = targets.main.table
         taken = [pick for _name, pick in targets.by_series.values()]
@@ -148,7 +148,7 @@ class _Reader:
         elsewhere: list[RawTable] = []
         for entry in spec.search:
             if self._is_main(entry):
-                wanted = chosen(targets.main, entry, taken)
+                wanted = chosen_keywords(targets.main, entry, taken)
                 self._require(entry, [targets.main], bool(wanted))
                 beside.append((wanted, entry.columns != "all"))
             else:
@@ -175,7 +175,7 @@ class _Reader:
             elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
         if not targets.label_columns:
             self.raw.tables.extend(self._beside(table, beside, None, table.records))
-        self.raw.tables.extend(_pieced_together(elsewhere, self.scaled))
+        self.raw.tables.extend(_join_keyword_exports(elsewhere, self.scaled))
         self._keep_ignored(table)
         return replace(self.raw, main=main)
 
@@ -214,6 +214,7 @@ class _Reader:
 
     def _keep_ignored(self, table: Table) -> None:
         self.raw.layouts.update(table.layouts)
+        self.raw.notes.extend(note for note in table.notes if note not in self.raw.notes)
         if table.ignored:
             self.raw.ignored[table.where] = table.ignored
         if names := mostly_text(table):
@@ -269,7 +270,7 @@ class _Reader:
                     seen.append(found)
                     table = found.table
                     own = [whole(table, pick.column) for pick in taken] if same_rows else []
-                    if wanted := chosen(found, entry, own):
+                    if wanted := chosen_keywords(found, entry, own):
                         frame, frequency = self._keyword_frame(table, wanted)
                         tables.append(RawTable(frame, frequency, "search", runs_ahead, None, table.where))
                         if not (frame.to_numpy() > 100).any() and peaks_at_100(table):
@@ -287,7 +288,7 @@ class _Reader:
         """A workbook may have a sheet for each year, or one for each keyword."""
         tables = self._tables(paths, options)
         if len(paths) > 1 or continue_one_another(tables):
-            return [keywords_in(self._prepared(joined(tables)), paths[0].stem)]
+            return [keywords_in(self._prepared(join_tables(tables)), paths[0].stem)]
         return [
             keywords_in(self._prepared(t), t.sheet if entry.sheet and t.sheet else paths[0].stem)
             for t in tables
@@ -326,7 +327,7 @@ def _without_copy(table: RawTable, target: pd.Series) -> RawTable:
     return replace(table, frame=table.frame.drop(columns=target.name)) if is_copy else table
 
 
-def _pieced_together(tables: list[RawTable], scaled: set[str]) -> list[RawTable]:
+def _join_keyword_exports(tables: list[RawTable], scaled: set[str]) -> list[RawTable]:
     """A keyword that was exported a year at a time becomes one series."""
     counts = Counter(name for table in tables for name in table.frame)
     pieces = {name: [t for t in tables if name in t.frame] for name, count in counts.items() if count > 1}
@@ -347,13 +348,13 @@ def _pieced_together(tables: list[RawTable], scaled: set[str]) -> list[RawTable]
         if sum(part.where in scaled for part in parts) > 1:
             values = on_one_scale(name, series)
         else:
-            values = _agreed(name, files, [own for _where, own in series])
+            values = _join_if_equal(name, files, [own for _where, own in series])
         frame, runs_ahead = values.to_frame(name), all(part.runs_ahead for part in parts)
         kept.append(replace(parts[0], frame=frame, runs_ahead=runs_ahead, where=files))
     return [table for table in kept if len(table.frame.columns)]
 
 
-def _agreed(name: str, files: str, pieces: list[pd.Series]) -> pd.Series:
+def _join_if_equal(name: str, files: str, pieces: list[pd.Series]) -> pd.Series:
     values = pd.concat(pieces).groupby(level=0)
     differing = values.min().index[values.min() != values.max()]
     if len(differing):

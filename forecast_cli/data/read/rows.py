@@ -204,7 +204,7 @@ def _repeated_date(table: Table, records: np.ndarray, frequency: Frequency) -> I
             _(
                 "{place} and {other}: the {period} {date} has {count:,} rows. They differ in {labels}. "
                 "Set `where` to keep some rows, `aggregate` (sum, mean, ...) to combine them, or `series` "
-                "to forecast each apart.",
+                "to forecast each apart. If that is a part of the date, say so in `layout`.",
                 place=table.place(records[0]),
                 other=other,
                 period=frequency.noun,

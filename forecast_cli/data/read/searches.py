@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.read.cells import Cell, each, folded, letter, position_of, spread
+from forecast_cli.data.read.cells import Cell, each, folded, letter, position_of, sample_positions
 from forecast_cli.data.read.parts import without_totals
 from forecast_cli.data.read.rows import Pick, frame_of, groups, whole
 from forecast_cli.data.read.table import Table
@@ -124,7 +124,7 @@ def named_columns(entry: SearchSpec, table: Table) -> list[str]:
     return [entry.columns] if isinstance(entry.columns, str) else entry.columns
 
 
-def chosen(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> Wanted:
+def chosen_keywords(found: Keywords, entry: SearchSpec, taken: Collection[Pick]) -> Wanted:
     """The keywords that `entry` asks for and this table has."""
     table, by_name = found.table, found.by_name()
     records_taken: dict[str, list[np.ndarray]] = {}
@@ -163,7 +163,7 @@ def mostly_text(table: Table) -> list[str]:
         return names  # Its labels, such as 1号线, tell the rows apart.
     for name in table.holding("labels"):
         cells = table.columns[name].cells
-        texts = [folded(cell) for cell in cells[spread(len(cells))]]
+        texts = [folded(cell) for cell in cells[sample_positions(len(cells))]]
         if len({text for text in texts if _AMOUNT.fullmatch(text)}) > 2:
             names.append(name)
     return names

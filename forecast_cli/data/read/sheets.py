@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.notices import notice
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
@@ -16,13 +17,13 @@ from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Grid, each, letter, shown
 from forecast_cli.data.read.clock_changes import with_each_hour_once
 from forecast_cli.data.read.formats import read_grids
-from forecast_cli.data.read.joining import continue_one_another, joined
-from forecast_cli.data.read.layout.apply import applied
-from forecast_cli.data.read.layout.detect import detected, given
+from forecast_cli.data.read.joining import continue_one_another, join_tables
+from forecast_cli.data.read.layout.apply import apply_layout
+from forecast_cli.data.read.layout.detect import detect_layouts, given_layout
 from forecast_cli.data.read.layout.form import Layout
 from forecast_cli.data.read.layout.lines import Sheet
 from forecast_cli.data.read.layout.roles import guesses
-from forecast_cli.data.read.layout.undated import NoTable
+from forecast_cli.data.read.layout.undated import NoTable, no_values
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.trends import without_partial
@@ -34,7 +35,7 @@ class SheetsContinue(NeedsKeys):
 
 
 def read_table(paths: Path | list[Path], options: FileOptions) -> Table:
-    return joined(read_tables(((path, None) for path in as_list(paths)), options))
+    return join_tables(read_tables(((path, None) for path in as_list(paths)), options))
 
 
 def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> list[Table]:
@@ -60,46 +61,55 @@ def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions
             lacking.append((grid, error))
     if not tables:
         raise lacking[0][1]
-    shapes = {_shape(table.where) for table in tables}
+    shapes = {_without_numbers(table.where) for table in tables}
     for grid, cause in lacking:
         try:
             # The newest table may have one row so far, which only its heading shows to be a date.
             newest = table_in(grid, options.model_copy(update={"date": tables[0].date_column}))
             tables.append(replace(newest, options=options))
         except NoTable:
-            expected = options.sheet != "all" or _shape(grid.where) in shapes
+            expected = options.sheet != "all" or _without_numbers(grid.where) in shapes
             if expected and each(grid.cells, is_number).any():
                 raise cause from None
-            tables[0] = _ignoring(tables[0], grid)
+            tables[0] = _with_sheet_ignored(tables[0], grid)
     return tables
 
 
 def table_in(grid: Grid, options: FileOptions) -> Table:
     sheet = Sheet(grid, options)
-    layouts = [given(sheet, spec) for spec in as_list(options.layout)] or detected(sheet)
-    blocks = [applied(sheet, layout, len(layouts) > 1) for layout in layouts]
+    layouts = [given_layout(sheet, spec) for spec in as_list(options.layout)] or detect_layouts(sheet)
+    blocks = [apply_layout(sheet, layout, len(layouts) > 1) for layout in layouts]
     if not all(before.columns.keys() & after.measures for (before, _a), (after, _b) in pairwise(blocks)):
-        blocks = [applied(sheet, layout, True, as_long=True) for layout in layouts]
+        blocks = [apply_layout(sheet, layout, True, as_long=True) for layout in layouts]
     if not (tables := [table for table, _rows in blocks if len(table.dates)]):
-        raise NoTable(
-            _(
-                "{where} has dates, but no values. If it has some, point at them with `layout`.",
-                where=grid.where,
-            ),
-            keys=["layout"],
-        )
-    table = joined(tables)
+        raise no_values(grid.where)
+    table = join_tables(tables)
     if grid.separator == ",":
         _refuse_split_numbers(table, layouts[0])
     used = {h.row for layout in layouts for h in layout.headings}.union(*(rows for _table, rows in blocks))
     written = str(layouts[0]) if len(layouts) == 1 else f"[{', '.join(map(str, layouts))}]"
-    ignored = (*_unused(sheet, layouts, used), *table.ignored)
-    return with_each_hour_once(
-        without_partial(replace(table, ignored=ignored, layouts=((grid.where, written),)))
-    )
+    ignored = (*_ignored_lines(sheet, layouts, used), *table.ignored)
+    notes = (*_rows_beyond(sheet, layouts),) if options.layout else ()
+    table = replace(table, ignored=ignored, notes=notes, layouts=((grid.where, written),))
+    return with_each_hour_once(without_partial(table))
 
 
-def _unused(sheet: Sheet, layouts: list[Layout], rows: set[int | None]) -> Iterator[str]:
+def _rows_beyond(sheet: Sheet, layouts: list[Layout]) -> Iterator[str]:
+    """A file outgrows the cells that its config names."""
+    for view, blocks in ((sheet, layouts), (sheet.turned, [layout.turned() for layout in layouts])):
+        last = max(blocks, key=lambda layout: layout.rows.stop)
+        row = last.rows.stop
+        is_dated = last.dates_down and view.line(last.dates_down[-1]).valid[row : row + 1].any()
+        if is_dated and view.has_numbers(np.array([row]), np.array(last.columns)).any():
+            yield notice(
+                "beyond_layout",
+                "{place} has a date and values, but lies beyond `layout`, so it is not read. To follow the "
+                'file as it grows, leave the end of `cells` open, as in "C2:G".',
+                place=view.place(row),
+            )
+
+
+def _ignored_lines(sheet: Sheet, layouts: list[Layout], rows: set[int | None]) -> Iterator[str]:
     """The rows and columns that are no part of the table, each with its first cell."""
     columns = {at for layout in layouts for at in (*layout.columns, *(h.column for h in layout.headings))}
     unused = [row for row in range(len(sheet.cells)) if row not in rows]
@@ -140,11 +150,11 @@ def _count_of_dates(grid: Grid, options: FileOptions) -> int:
     return max((own.entries for own in found if own.heading.role == "date"), default=0)
 
 
-def _shape(where: str) -> str:
+def _without_numbers(where: str) -> str:
     return re.sub(r"\d+", "0", where)
 
 
-def _ignoring(table: Table, grid: Grid) -> Table:
+def _with_sheet_ignored(table: Table, grid: Grid) -> Table:
     return replace(table, ignored=(*table.ignored, _("all of {where}", where=grid.where)))
 
 
@@ -180,7 +190,7 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
             raise main
         if all(len(table.dates) < len(main.dates) for table in tables if table is not main):
             for name in found.keys() - whole:
-                main = _ignoring(main, sheets[name])
+                main = _with_sheet_ignored(main, sheets[name])
             return main
     if not found:
         largest = max(sheets.values(), key=lambda grid: grid.cells.size)
@@ -189,7 +199,7 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
         _(
             "{file} has several sheets. Set `sheet` to one of: {names}.",
             file=file,
-            names=listed(found or sheets, 50),
+            names=listed(found, 50),
         ),
         keys=["sheet"],
     )

@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from forecast_cli.data.read.cells import Cell, as_text, folded, without_point
-from forecast_cli.data.read.words import ERAS, MONTH_NUMBERS, plain, western
+from forecast_cli.data.read.words import ERAS, MONTH_NUMBERS, ROMAN, gregorian_year, plain_date_text
 
 _WEEKDAY = re.compile(
     r"\(?(?:(?:星期|周|週)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?)\)?,?"
@@ -21,7 +21,8 @@ _MONTH, _NAME, _GAP = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,11}|[ก-๎.]
 _QUARTER, _ORDINAL = r"(?P<quarter>[1-4一二三四]|iv|i{1,3})", r"(?:st|nd|rd|th|er|e|o)?[. ]*"
 # Any letter but those for half-years, months, weeks and days.
 _QUARTER_WORD = (
-    r"(?:[^\W\d_hsmwduvi一-힣]|qtr|kv|кв|trim|(?:[qk][uvw]art|кварт|trimest|çeyr|triwul)[^\W\d]*)[. ]*"
+    r"(?:[^\W\d_hsmwduvi一-힣]|qtr|kv|кв|vj|(?<=[iv] )kw|trim|"
+    r"(?:[qk][uvw]art|кварт|trimest|çeyr|triwul)[^\W\d]*)[. ]*"
 )
 _SPELLINGS = [
     re.compile(pattern)
@@ -33,7 +34,7 @@ _SPELLINGS = [
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?:(?P<day>\d\d)(?:(?P<hour>\d\d)(?:00){0,2})?)?",
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
         rf"{_YEAR}m{_MONTH}",
-        rf"(?:tháng )?{_MONTH}[-/]{_YEAR}",
+        rf"(?:tháng )?{_MONTH}[-/ ]{_YEAR}",
         rf"{_MONTH}\.(?P<year>(?:19|20)\d\d?)",
         rf"{_YEAR}年?{_GAP}{_QUARTER_WORD}0?{_QUARTER}",
         rf"{_QUARTER_WORD}{_QUARTER}{_GAP}{_YEAR}",
@@ -57,17 +58,17 @@ ISO = re.compile(r"(?:19|20)\d\d-\d\d-\d\d(?:[ Tt](?:[01]\d|2[0-3]):\d\d(?::\d\d
 _MONTHS_ZH = re.compile(r"(?P<year>\d{4}) ?年 ?(?P<first>\d\d?)月? ?[-~–—至] ?(?P<last>\d\d?)月份?")
 _MONTHS_EN = re.compile(r"(?P<first>[a-z]{3,9}) ?(?:[-–]|to) ?(?P<last>[a-z]{3,9}),? (?P<year>\d{4})")
 _ROC_MONTH = re.compile(r"(9\d|1[01]\d)[-.](0[1-9]|1[0-2]|(?<=\.)1)")
-_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+
 _BARE_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
 def _from_parts(parts: dict[str, str]) -> datetime:
     def value(key: str, default: int = 1) -> int:
         text = parts.get(key) or str(default)
-        return MONTH_NUMBERS.get(text) or _ROMAN.get(text) or int(text)
+        return MONTH_NUMBERS.get(text) or (key == "quarter" and ROMAN.get(text)) or int(text)
 
     # A workbook keeps 10.2020 as the number 10.202.
-    year = western(value("year") * (10 if len(parts["year"]) == 3 else 1))
+    year = gregorian_year(value("year") * (10 if len(parts["year"]) == 3 else 1))
     if len(parts["year"]) <= 2:
         year += 2000 if year < 69 else 1900
     if parts.get("week"):
@@ -105,7 +106,7 @@ def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime |
         if _ANY_ORDER.fullmatch(text):
             return _day(text, order)
         if not _BARE_NUMBER.fullmatch(text) or len(text) == 7:
-            text = plain(" ".join(_WEEKDAY.sub(" ", text).split()))
+            text = plain_date_text(" ".join(_WEEKDAY.sub(" ", text).split()))
         if months := months_spanned(text):
             return datetime(months[0], months[2], 1)
         if span := _RANGE.fullmatch(text):
@@ -162,7 +163,7 @@ def is_bare_number(cell: Cell) -> bool:
 
 def unit_spelt(text: str) -> str:
     """`quarter`, `month`, `week` or `day`, for a folded date."""
-    text = plain(text)
+    text = plain_date_text(text)
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     parts = {part: value for part, value in found.groupdict().items() if value} if found else {}
     if parts.get("month", "").isdecimal() and int(parts["month"]) > 12:

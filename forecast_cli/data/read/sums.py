@@ -27,7 +27,8 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
     if not (options.aggregate or may_need_converting(typed, options)):
         return *frame_of(table, {name: pick}, lone_dates), Parts()
     is_sum, own = options.aggregate in ("sum", "count"), frequency_of(table.dates[pick.records])
-    if options.aggregate == "sum" and own and own.within_day and not own < _FINEST_TIMETABLE:
+    is_timetable = own and own.within_day and not own < _FINEST_TIMETABLE
+    if options.aggregate == "sum" and is_timetable and (own != Frequency.HOURLY or options.frequency):
         # Quarters are made into hours later, where it is known which of them to expect.
         options = options.model_copy(update={"frequency": own})
     index, frequency, rows_of = dated(table, {name: pick}, {name: typed}, lone_dates, options)

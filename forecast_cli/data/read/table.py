@@ -21,8 +21,8 @@ from forecast_cli.data.read.cells import (
     folded,
     letter,
     nearest_names,
+    sample_positions,
     shown,
-    spread,
     unsaved_formula,
 )
 from forecast_cli.data.read.spellings import is_bare_number, is_date
@@ -32,7 +32,7 @@ _ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
 _MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
 
 
-def _says_more(cell: Cell) -> bool:
+def _has_content(cell: Cell) -> bool:
     return not (numbers.is_missing(cell) or numbers.is_closed(cell))
 
 
@@ -46,9 +46,9 @@ class Column:
     def holds(self) -> str:
         """`numbers`, `labels`, `dates` or `nothing`, going by most of its cells."""
         filled = self.cells[self.cells != ""]
-        sample = list(filter(_says_more, filled[spread(len(filled), 40)]))
+        sample = list(filter(_has_content, filled[sample_positions(len(filled), 40)]))
         if not sample:
-            sample = list(filter(_says_more, pd.unique(filled)))[:40]
+            sample = list(filter(_has_content, pd.unique(filled)))[:40]
         if not sample:
             return "labels" if any(map(numbers.is_closed, pd.unique(filled))) else "nothing"
         if 2 * sum(map(numbers.is_number, sample)) >= len(sample):
@@ -83,6 +83,7 @@ class Table:
     sheet: str = ""
     layouts: tuple[tuple[str, str], ...] = ()
     """Each sheet that it came from, with its layout as a config writes it."""
+    notes: tuple[str, ...] = ()
     parts: tuple["Table", ...] = ()
     """The tables that were joined into this one. `lines` are then their records."""
     part_of: np.ndarray | None = None
@@ -213,7 +214,10 @@ class Table:
             return mark
         if mark or not marked:
             return "."
-        if self._usual_mark is None and (cell := numbers.two_ways(distinct, self.separator)) is not None:
+        if (
+            self._usual_mark is None
+            and (cell := numbers.ambiguous_number(distinct, self.separator)) is not None
+        ):
             raise NeedsKeys(
                 _(
                     '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
@@ -228,7 +232,7 @@ class Table:
     @cached_property
     def _usual_mark(self) -> str | None:
         """The decimal mark that the other columns prove."""
-        rows = spread(len(self.dates), 40)
+        rows = sample_positions(len(self.dates), 40)
         cells = [cell for name in self.holding("numbers")[:200] for cell in self.columns[name].cells[rows]]
         mark = numbers.decimal_mark(cells)
         slip = mark == "," and self.separator != ";" and sum(numbers.number(c) == math.inf for c in cells) < 4

@@ -67,7 +67,7 @@ def targets_in(table: Table, spec: DatasetSpec) -> Targets:
         raise InputError(_("a list under `series` names the targets; remove `target`"))
     main = series_in(table, spec)
     table = main.table
-    offered = {name: pick for name, pick in main.by_name().items() if name not in spec.known}
+    offered = {name: pick for name, pick in main.by_name().items() if name not in (*spec.known, *spec.where)}
     codes = [] if named or len(offered) < 2 else code_columns(table)
     names = named or [name for name, pick in offered.items() if pick.column not in codes]
     if not names:

@@ -7,20 +7,22 @@ import numpy as np
 from python_calamine import CellError
 
 from forecast_cli.data import limits
-from forecast_cli.data.read.cells import Cell, trimmed
+from forecast_cli.data.read.cells import Cell, trim_cell
 
 
 def _cell(value: Any) -> Cell:
     if isinstance(value, float):
         return value if value == value else ""
     if isinstance(value, str):
-        return trimmed(value)
+        return trim_cell(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int):
         return float(value)
     if isinstance(value, datetime.date | datetime.time):
         return str(value)
+    if isinstance(value, datetime.timedelta):  # A time of day that may pass 24:00.
+        return "{}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if isinstance(value, CellError):
         return value.value
     return "" if value is None else str(value)

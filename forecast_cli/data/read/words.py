@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import count
 
 _NAMES = (
     "一 二 三 四 五 六 七 八 九 十 十一 十二",
@@ -26,10 +27,16 @@ MONTH_NUMBERS = {"jänner": 1, "jän": 1, "mrz": 3, "mrt": 3, "setiembre": 9} | 
     spelt[:length]: number
     for names in _NAMES
     for number, name in enumerate(names.split(), 1)
-    for spelt in (name, re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)))
+    for spelt in (
+        name,
+        name.replace("ı", "i"),
+        re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)),
+    )
     # Thai has abbreviations of its own, and juin and juillet begin alike.
     for length in ((None,) if name >= "ก" else (4, None) if name[:3] == "jui" else (3, 4, None))
 }
+
+ROMAN = dict(zip(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"), count(1)))
 
 ERAS = {"roc": 1911, "reiwa": 2018, "heisei": 1988, "showa": 1925}
 """What to add to a year of each."""
@@ -45,10 +52,11 @@ _MARK = re.compile(
     r"(?: ?\[[^\]]{1,12}\]| ?[*†‡※]{1,3}\d?| [prebf]\)?|(?<=\d)[pr]\)?|"
     r" ?\((?:[a-z]|\d\d?|rev\w*|pro\w*|prel\w*|est\w*|[速確确][報报]値?|暫定値?|推計値?|初步|修[订訂]|注\d?)\)){1,2}$"
 )
+_TWO_WORDS = re.compile(r"([^\W\d]{3,}) ?[-–/] ?([^\W\d]{3,})")
 _SUMMARY = re.compile(
     r".*(合 *计|总 *计|小 *计|累计|[合總小年累]計|汇总|总和|全年|半年|平均|均值|同比|环比|"
-    r"前年|伸び?率|構成比|増減|增[减減长長]|합계|총계|소계|증감).*|[計计계%]|年間|h[12]|"
-    r".*\b(total|subtotal|sum|average|avg|mean|annual|ytd|yoy|change|gesamt|insgesamt|summe|totale|toplam)\b.*"
+    r"前年|伸び?率|構成比|増減|增[减減长長]|합계|총계|소계|증감|%).*|[計计계]|年間|h[12]|"
+    r".*\b(total|subtotal|sum|average|avg|mean|annual|ytd|yoy|vs|growth|change|gesamt|insgesamt|summe|totale|toplam)\b.*"
 )
 
 
@@ -71,9 +79,11 @@ def era_of(text: str) -> str | None:
     return "roc" if found["roc"] else _ERA_WORDS.get(found["word"]) or _ERA_LETTERS.get(found["letter"])
 
 
-def plain(text: str) -> str:
+def plain_date_text(text: str) -> str:
     """A folded date or year without its revision mark, and with the year of an era as a western one."""
     text = _MARK.sub("", text).replace("년", "年").replace("월", "月").replace("일", "日")
+    if (words := _TWO_WORDS.search(text)) and MONTH_NUMBERS.get(words[1]) == MONTH_NUMBERS.get(words[2], 0):
+        text = text.replace(words[0], words[1])  # In two languages.
     if era := era_of(text):
         found = _ERA_YEAR.match(text)
         assert found
@@ -82,6 +92,6 @@ def plain(text: str) -> str:
     return text
 
 
-def western(year: int) -> int:
+def gregorian_year(year: int) -> int:
     """Thailand counts from 543 BC."""
     return year - 543 if 2500 <= year < 2643 else year

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.data.read.cells import as_text, each
-from forecast_cli.data.read.layout.date_parts import in_title, piece_of, without_date
+from forecast_cli.data.read.layout.date_parts import dates_in_text, part_of, without_date
 from forecast_cli.data.read.layout.form import Heading, Layout
 from forecast_cli.data.read.layout.lines import TOP, Sheet
 from forecast_cli.data.read.layout.roles import guess
@@ -38,9 +38,8 @@ def _side_by_side(sheet: Sheet, whole: Layout) -> Iterator[Layout]:
     """A block begins where the column of dates comes again or, without one, that of the labels."""
     cells, down = sheet.cells, whole.dates_down
     key = down[-1].at if down else 0
-    header = cells[
-        max(int(sheet.line(down[-1]).valid.argmax()) - 1, 0) if down else whole.dates_across[-1].at
-    ]
+    top = max(int(sheet.line(down[-1]).valid.argmax()) - 1, 0) if down else whole.dates_across[-1].at
+    header = cells[top]
     names = [without_date(as_text(cell)) if cell != "" else None for cell in (*header, "")]
 
     def is_twin(at: int) -> bool:
@@ -55,6 +54,7 @@ def _side_by_side(sheet: Sheet, whole: Layout) -> Iterator[Layout]:
         is_copy = "date" in own.parts and np.array_equal(
             own.parts["date"], first.parts["date"], equal_nan=True
         )
+        is_copy &= not (cells[:top, at] != "").any()  # With a title, it is a block of its own.
         is_like = names[key] == names[at] or _is_like(sheet, down[-1]._replace(column=at))
         return bool(is_like and own.valid[:TOP].any() and not is_copy)
 
@@ -101,7 +101,7 @@ def _stacked(sheet: Sheet, region: Layout) -> Iterator[Block]:
         old, new = (cells[header_above(record)] for record in (cut - 1, cut))
         titles = {*cells[edge(cut) : records[cut], region.columns.start :].ravel()} - {*old, ""}
         repeats = np.mean(keys[cut:stop] <= newest[cut - 1]) > 0.5
-        is_dated = any(in_title(title, role) for role in sheet.lacking(region) for title in titles)
+        is_dated = any(dates_in_text(title, role) for role in sheet.lacking(region) for title in titles)
         return bool((old[columns] != new[columns]).any() or is_dated or (titles and repeats))
 
     starts = [0, *(cut for cut, stop in pairwise([*cuts, len(records)]) if begins_block(cut, stop))]
@@ -131,14 +131,19 @@ def _kinds_of_rows(sheet: Sheet, region: Layout, columns: np.ndarray, start: int
     others = np.flatnonzero(~is_record)
     others = others[(cells[others, region.columns.start :] != "").any(axis=1)]
     titles = others[~sheet.has_numbers(others, columns)]
+
+    def is_header(row: int) -> bool:
+        """A later one may stop short, as for a month that is not over."""
+        own, first = cells[row, columns], cells[across[-1].at, columns]
+        is_start = np.sum(own != "") > 2 and (own == first)[own != ""].all()
+        return bool(is_start) or _is_like(sheet, across[-1]._replace(row=row))
+
     if across:
         rows = others if down else np.flatnonzero(is_record)
         first, own = cells[np.ix_(rows, columns[:3])], cells[across[-1].at, columns[:3]]
-        maybe = each(first, lambda cell: bool(piece_of(cell).unit or year_of(cell))) | (first == own)
+        maybe = each(first, lambda cell: bool(part_of(cell).unit or year_of(cell))) | (first == own)
         later = [row for row in rows[maybe.any(axis=1)].tolist() if row >= start]
-        headers = np.array(
-            [across[-1].at, *(r for r in later if _is_like(sheet, across[-1]._replace(row=r)))]
-        )
+        headers = np.array([across[-1].at, *filter(is_header, later)])
     else:
         headers = titles[2 * (cells[np.ix_(titles, columns)] != "").sum(axis=1) >= max(len(columns), 1)]
         # A row of words, such as `closed`, is no header if it stands among the records and shares no cell.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from forecast_cli.data.read.cells import Cell, folded, without_point
 from forecast_cli.data.read.layout.years import YEAR_IN_TEXT, year_of
 from forecast_cli.data.read.spellings import is_bare_number, months_spanned, read_cell, unit_spelt
-from forecast_cli.data.read.words import is_summary
+from forecast_cli.data.read.words import ROMAN, is_summary
 
 DATE_HEADING = re.compile(
     r"(统计|数据|交易)?(日期|时间|時間|月份|年月|季度|月|周|天|日)|指标(名称)?|date(time)?|time(stamp)?|day|week|month|"
@@ -30,7 +30,8 @@ _CLOCK = (
     r" ?(?:([ap])\.?m\.?|hrs?|uhr)?"
 )
 _HOURS = re.compile(
-    rf"{_CLOCK}(?: ?(?:[-~–至]|to|bis) ?{_CLOCK})?(?:시간대)? ?(?:(이전|以?前)|이후|以?[後后降])?", re.ASCII
+    rf"{_CLOCK}(?: ?(?:[-~–至]|to|bis) ?(?:{_CLOCK}|(?<=to )[a-z ]+))?(?:시간대)? ?(?:(이전|以?前)|이후|以?[後后降])?",
+    re.ASCII,
 )
 _MONTH_IN_TEXT = r"(?:\d\d?|[一二三四五六七八九十]+)[月월]|[^\W\d_一-鿿]{3,}"
 _DAY_IN_TEXT = re.compile(
@@ -38,7 +39,7 @@ _DAY_IN_TEXT = re.compile(
 )
 
 
-class Piece(NamedTuple):
+class DatePart(NamedTuple):
     """A quarter, month, week or day, with 0 for what it does not say."""
 
     unit: str = ""
@@ -49,40 +50,48 @@ class Piece(NamedTuple):
 
 
 @lru_cache(1 << 14)
-def piece_of(cell: Cell, role: str = "") -> Piece:
+def part_of(cell: Cell, role: str = "") -> DatePart:
     """`role` says what a bare number is, and that Jan 15 is a day."""
     text = without_point(cell)
+    if role in ("month", "quarter") and text in ROMAN:
+        text = str(ROMAN[text])
+    text = re.sub(r"^m(?=\d\d$)", "", text) if role == "month" else text
     if role in _WORDED and re.fullmatch(r"\d\d?|[一二三四五六七八九十]+", text):
         text = _WORDED[role].format(text)
     if not 1 < len(text) < 40 or (is_bare_number(text) and unit_spelt(text) != "month"):
-        return Piece()
+        return DatePart()
     if day := re.fullmatch(r"(?:第|day ?|d)?(\d{1,3})(?:[天日号일]|st|nd|rd|th)?", text):
-        return Piece("day", number=int(day[1])) if int(day[1]) else Piece()
+        return DatePart("day", number=int(day[1])) if int(day[1]) else DatePart()
     forms = [text, f"{_FULL_YEAR}年{text}", f"{_FULL_YEAR} {text}", f"{text} {_FULL_YEAR}"]
     for form in reversed(forms) if role == "day" else forms:
         if (date := read_cell(form)) and (form == text or not re.fullmatch(r"[^qktw]\d", text)):
             unit, (year, week, _weekday) = unit_spelt(form), date.isocalendar()
             if unit == "week":  # Week 1 may begin in December.
-                return Piece(unit, year * (form == text), date.month if week > 1 else 1, week)
+                return DatePart(unit, year * (form == text), date.month if week > 1 else 1, week)
             if span := months_spanned(form):
                 return (
-                    Piece("quarter", date.year * (form == text), span[1])
+                    DatePart("quarter", date.year * (form == text), span[1])
                     if span[2] - span[1] == 2
-                    else Piece()
+                    else DatePart()
                 )
-            return Piece(unit, date.year * (form == text), date.month, date.day * (unit == "day"))
+            if role == "month" and form != text and date.day == date.month:
+                unit = role  # As in 02 - February.
+            return DatePart(unit, date.year * (form == text), date.month, date.day * (unit == "day"))
     # In two languages, as Ocak - January is.
-    halves = [half.strip() for half in re.split(r"[-–/|()\n]| (?=[a-z]{3})|(?<=[a-z]{3}) ", text)]
-    pieces = [piece_of(half) for half in halves if half and len(halves) > 1]
-    known = {piece for piece in pieces if piece.unit}
-    is_twice = len(known) == 1 and (Piece() not in pieces or re.fullmatch(r"\w+ ?[-–/|(\n] ?\w+\)?", text))
-    return known.pop() if is_twice and not is_summary(text) else Piece()
+    halves = [half.strip() for half in re.split(r"[-–/|()\n]|(?:(?<=月)| )(?=[a-z]{3})|(?<=[a-z]{3}) ", text)]
+    found_parts = [part_of(half) for half in halves if half and len(halves) > 1]
+    known = {part for part in found_parts if part.unit}
+    is_twice = len(known) == 1 and (
+        DatePart() not in found_parts or re.fullmatch(r"\w+ ?[-–/|(\n] ?\w+\)?", text)
+    )
+    return known.pop() if is_twice and not is_summary(text) else DatePart()
 
 
 @lru_cache(1 << 12)
 def minute_of(cell: Cell) -> int:
     """When `9`, `09:00`, `9时` or `9-10 am` begins, in minutes from midnight; -1 for any other cell."""
-    if not (found := _HOURS.fullmatch(without_point(cell))) or int(found[2]) > 29:
+    text = without_point(cell).replace("noon", "12pm").replace("midnight", "12am")
+    if not (found := _HOURS.fullmatch(text)) or int(found[2]) > 29:
         return -1
     hour, half = int(found[2]), found[1] or found[4]
     if half:
@@ -105,7 +114,7 @@ def _spelt_out(title: Cell) -> str:
     return re.sub(r"(?<!\d)(20\d\d)[-._]?(0\d|1[0-2])(?![-.\d])", r"\1年\2月", folded(title)[:200])
 
 
-def in_title(title: Cell, role: str) -> set[str]:
+def dates_in_text(title: Cell, role: str) -> set[str]:
     """The years, months or whole dates that a text names, each spelt as a heading of its own."""
     if role == "date":
         return {
@@ -116,14 +125,20 @@ def in_title(title: Cell, role: str) -> set[str]:
         return set({year_of(year): year for year in sorted(found, key=len)}.values())
     # `List` and `out` are months in some languages, so one that stands before a year comes first.
     for pattern in (rf"({_MONTH_IN_TEXT})\W*\d{{4}}", _MONTH_IN_TEXT):
-        pieces = map(piece_of, re.findall(pattern, _spelt_out(title)))
-        if months := {f"{piece.month}月" for piece in pieces if piece.unit == role}:
+        found_parts = map(part_of, re.findall(pattern, _spelt_out(title)))
+        if months := {f"{part.month}月" for part in found_parts if part.unit == role}:
             return months
     return set()
 
 
 def without_date(label: str) -> str:
     """`Cars` for `Cars, March 2024`."""
-    parts = re.sub(_MONTH_IN_TEXT, lambda word: "" if piece_of(word[0]).unit else word[0], label)
+    label = re.sub(r"(?<=\D)\.\d$", "", label)  # As pandas marks a repeated heading.
+    whole = _DAY_IN_TEXT.sub(lambda date: "" if read_cell(date[0]) else date[0], label)
+    parts = re.sub(_MONTH_IN_TEXT, lambda word: "" if part_of(word[0]).unit else word[0], whole)
     rest = YEAR_IN_TEXT.sub("", parts)
-    return label if rest == parts else " ".join(rest.replace("()", "").split()).strip(" ,:-_年")
+    return (
+        label
+        if rest == parts and whole == label
+        else " ".join(rest.replace("()", "").split()).strip(" ,:-_年")
+    )

@@ -7,23 +7,23 @@ import numpy as np
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.layout_spec import LayoutSpec
-from forecast_cli.data.read.cells import as_text, folded, letter, shown, spread
+from forecast_cli.data.read.cells import as_text, folded, letter, sample_positions, shown
 from forecast_cli.data.read.layout.blocks import Block, blocks_in
-from forecast_cli.data.read.layout.date_parts import in_title, without_date
+from forecast_cli.data.read.layout.date_parts import dates_in_text, without_date
 from forecast_cli.data.read.layout.form import BLOCK, DATE_PARTS, SERIES, Heading, Layout
 from forecast_cli.data.read.layout.headers import header_rows, joined_names
 from forecast_cli.data.read.layout.lines import TOP, Sheet
-from forecast_cli.data.read.layout.roles import Guess, date_headings, guess, guesses, is_named
+from forecast_cli.data.read.layout.roles import Guess, date_headings, guess, guesses, is_named, repeats
 from forecast_cli.data.read.layout.undated import NoTable, no_column, no_table
 from forecast_cli.data.read.layout.years import year_of
 from forecast_cli.data.read.table import Column
 
 
-def detected(sheet: Sheet) -> list[Layout]:
+def detect_layouts(sheet: Sheet) -> list[Layout]:
     """One for each block of numbers."""
     found = guesses(sheet, bare=False) if sheet.cells.size else []
     # Bare numbers are taken for whole dates only where nothing else is one.
-    if sheet.cells.size and not any(own.heading.role == "date" and own.sureness for own in found):
+    if sheet.cells.size and not any(own.heading.role == "date" and own.confidence for own in found):
         found = guesses(sheet, bare=True)
     dated = date_headings(sheet, found)
     if (name := sheet.options.date) and not any(is_named(sheet, heading, name) for heading in dated):
@@ -37,26 +37,28 @@ def detected(sheet: Sheet) -> list[Layout]:
         and not blocks[-1].region.start
     ):
         _refuse_rivals(sheet, dated[0], found)
-    blocks = [block._replace(layout=_named(sheet, block, with_labels=True)) for block in blocks]
+    blocks = [block._replace(layout=_with_labels(sheet, block, of_records=True)) for block in blocks]
     layouts = [_with_titles(sheet, block, blocks) for block in blocks]
     # A title that differs from block to block, or else the corner of their headers, is their label.
-    for in_header in (False, True) if len(blocks) > 1 else ():
-        titles = [title for block in blocks for title in _titles(sheet, block, in_header)[-1:]]
-        if len(titles) == len(blocks) and len({without_date(as_text(*sheet.texts(t))) for t in titles}) > 1:
-            layouts = [_titled(sheet, layout, title) for layout, title in zip(layouts, titles, strict=True)]
+    above = [[_titles(sheet, block, in_header)[::-1] for block in blocks] for in_header in (False, True)]
+    for titles in (titles for own in above for titles in zip(*own, strict=False)):
+        if len({without_date(as_text(*sheet.texts(title))) for title in titles}) > 1:
+            layouts = [
+                _with_block_label(sheet, layout, title) for layout, title in zip(layouts, titles, strict=True)
+            ]
             break
     asked = (sheet.asked & {"sheet", "file"}) and sheet.asked - {*map(folded, sheet.cells[:TOP].ravel())}
     return [own.adding(*(Heading(n, name=n) for n in ("sheet", "file") if n in asked)) for own in layouts]
 
 
-def _titled(sheet: Sheet, layout: Layout, title: Heading) -> Layout:
+def _with_block_label(sheet: Sheet, layout: Layout, title: Heading) -> Layout:
     """A title in the corner is not the name of the labels under it."""
     text = as_text(*sheet.texts(title))
     headings = (h._replace(role=SERIES) if h.role == text else h for h in layout.headings)
     return replace(layout, headings=(*headings, title._replace(role=BLOCK)))
 
 
-def given(sheet: Sheet, spec: LayoutSpec) -> Layout:
+def given_layout(sheet: Sheet, spec: LayoutSpec) -> Layout:
     layout, (rows, columns) = Layout.of(spec, sheet.cells.shape), sheet.cells.shape
     outside = any((h.row or 0) >= rows or (h.column or 0) >= columns for h in layout.headings)
     if outside or not (layout.rows and layout.columns):
@@ -70,15 +72,12 @@ def given(sheet: Sheet, spec: LayoutSpec) -> Layout:
         )
 
     def exact(heading: Heading) -> Heading:
-        if heading.name == "title" or heading.runs_across:
-            within = range(layout.rows.start) if heading.name else range(heading.at, heading.at + 1)
-            cells = np.argwhere(sheet.cells[within.start : within.stop] != "").tolist()
-            if cells and (heading.name or len(cells) == 1):  # A row with one cell is a title.
-                return (
-                    Heading(heading.role, within[cells[0][0]], cells[0][1])
-                    if cells[0][1] not in layout.columns or len(layout.columns) > 1 or heading.name
-                    else heading
-                )
+        if heading.name == "title":
+            for row, column in np.argwhere(sheet.cells[: layout.rows.start] != "")[:1].tolist():
+                return Heading(heading.role, row, column)
+        if heading.runs_across and len(filled := np.flatnonzero(sheet.texts(heading) != "")) == 1:
+            is_title = list(layout.columns) != filled.tolist()
+            return heading._replace(column=int(filled[0])) if is_title else heading
         # Whole dates are read as such, whichever part they were called, and the other way round.
         found = guess(sheet, heading, bare=True) if heading.is_date and heading.role != "year" else None
         is_other = found and found.entries > 1 and (found.heading.role == "date") != (heading.role == "date")
@@ -86,13 +85,13 @@ def given(sheet: Sheet, spec: LayoutSpec) -> Layout:
 
     above = range(layout.rows.start)[-TOP:]
     block = Block(replace(layout, headings=(*map(exact, layout.headings),)), range(columns), above, above)
-    block = block._replace(layout=_named(sheet, block, with_labels=False))
+    block = block._replace(layout=_with_labels(sheet, block, of_records=False))
     return _with_titles(sheet, block, [block])
 
 
 def _refuse_rivals(sheet: Sheet, key: Heading, found: list[Guess]) -> None:
-    sureness = next(own.sureness for own in found if own.heading == key)
-    found = [own for own in found if own.heading.role == "date" and own.sureness >= sureness]
+    confidence = next(own.confidence for own in found if own.heading == key)
+    found = [own for own in found if own.heading.role == "date" and own.confidence >= confidence]
     columns = {own.heading: own.entries for own in found if own.heading.runs_down}
     dates = {heading: sheet.line(heading).parts["date"][sheet.line(heading).valid] for heading in columns}
     # A column of weeks beside the days only repeats them. Dates that never repeat are another table's.
@@ -129,12 +128,17 @@ def _with_titles(sheet: Sheet, block: Block, blocks: list[Block]) -> Layout:
     for role in sheet.lacking(layout):
         own, top = (sorted([*_titles(sheet, b, False), *_titles(sheet, b, True)]) for b in (block, blocks[0]))
         top += [Heading("", name="sheet")] * (len(sheet.grid.names) > 1)
+        header = sheet.cells[[h.at for h in layout.headings if h.runs_across]][:, layout.columns]
+        if len(blocks) > 1 and role == "month" and any(dates_in_text(cell, role) for cell in header.ravel()):
+            break  # Its columns have months of their own, which no title overrules.
         for sources in (
             *([title] for title in own[::-1] if len(blocks) > 1),
             top,
             [Heading("", name="file")],
         ):
-            says = {text: source for source in sources for text in in_title(sheet.texts(source)[0], role)}
+            says = {
+                text: source for source in sources for text in dates_in_text(sheet.texts(source)[0], role)
+            }
             found = {year_of(text) if role == "year" else text for text in says}
             if len(found) == 1 and 0 not in found:
                 layout = layout.adding(says[max(says, key=len)]._replace(role=role))
@@ -145,18 +149,19 @@ def _with_titles(sheet: Sheet, block: Block, blocks: list[Block]) -> Layout:
     return layout
 
 
-def _named(sheet: Sheet, block: Block, with_labels: bool) -> Layout:
+def _with_labels(sheet: Sheet, block: Block, of_records: bool) -> Layout:
     """With the header that tells its series apart and, if wanted, the labels of its records."""
     layout, region, above = block.layout, block.region, block.header
     if layout.dates_across and not layout.dates_down:
-        turned = Block(
-            layout.turned(), layout.rows, range(0), range(region.start, layout.columns.start)[-TOP:]
-        )
-        return _named(sheet.turned, turned, with_labels).turned()
+        # Where the dates come again, a row above or below them may say for what.
+        top = block.above.start if repeats(sheet, layout.dates_across, layout.columns) else layout.rows.start
+        left = range(region.start, layout.columns.start)[-TOP:]
+        turned = Block(layout.turned(), range(top, layout.rows.stop), range(0), left)
+        return _with_labels(sheet.turned, turned, of_records).turned()
     if not layout.dates_down:
         return layout
     body, asked = sheet.cells[layout.rows.start : layout.rows.stop], sheet.asked
-    sample = body[spread(len(body), 40)]
+    sample = body[sample_positions(len(body), 40)]
     values = [at for at in layout.columns if at not in {h.at for h in layout.headings if h.runs_down}]
     used = np.zeros(body.shape[1], bool)
     used[values] = [(sample[:, at] != "").any() or (body[:, at] != "").any() for at in values]
@@ -164,15 +169,22 @@ def _named(sheet: Sheet, block: Block, with_labels: bool) -> Layout:
         for row in header_rows(sheet, layout, above, used):
             name = as_text(sheet.cells[row, layout.dates_down[-1].at]) if sheet.is_turned else ""
             layout = layout.adding(Heading(name if name and name not in DATE_PARTS else SERIES, row))
-    if not with_labels:
+    if not of_records:
         return layout
 
     header = sheet.cells[sorted(heading.at for heading in layout.headings if heading.runs_across)]
     names = joined_names(header, fill=False)
     values = [at for at in values if used[at] or (names[at] and not sheet.is_turned)]
+    count = len(layout.headings)
     # Text among the numbers stays a column like them.
     for at in [*(at for at in region if at not in layout.columns), *values[:-1]]:
-        name = names[at] if names[at] and names[at] not in DATE_PARTS else f"column {letter(at)}"
+        # The same in every block, so that they can be joined.
+        unnamed = (
+            f"label {len(layout.headings) - count + 1}"
+            if sheet.is_turned
+            else f"column {letter(at - region.start)}"
+        )
+        name = names[at] if names[at] and names[at] not in DATE_PARTS else unnamed
         is_new = not any(name == h.role or (h.runs_down and h.at == at) for h in layout.headings)
         is_label = Column(sample[:, at], at).holds == "labels" or (folded(name) in asked and at not in values)
         if at in values and not (is_label and is_new and names[at] not in DATE_PARTS):

@@ -9,7 +9,7 @@ import numpy as np
 from forecast_cli.data.read.cells import as_text, folded
 from forecast_cli.data.read.layout.date_parts import DATE_HEADING
 from forecast_cli.data.read.layout.form import Layout
-from forecast_cli.data.read.layout.lines import Sheet, last_at
+from forecast_cli.data.read.layout.lines import Sheet, last_marked
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.spellings import is_date
 
@@ -29,6 +29,10 @@ def header_rows(sheet: Sheet, layout: Layout, above: range, used: np.ndarray) ->
     is_enough = 1 < used.sum() == told_apart(rows)
     if is_enough or (best := _best(cells, corners)) is None:
         return rows
+    # The config may call the target by another line of headings, such as its code.
+    if (target := getattr(sheet.options, "target", None)) and target not in cells[best]:
+        others = [row for row in cells if target in cells[row] and told_apart([row]) == used.sum()]
+        best = next(iter(others), best)
     rows = [*{*rows, best}]
     for step in (1, -1):
         row = best + step
@@ -71,7 +75,7 @@ def joined_names(rows: np.ndarray, fill: bool = True) -> list[str]:
     """A name for each column. A group's name stands once, above the first of its columns."""
     texts = [[re.sub(r"\s*[\r\n]\s*", " ", as_text(cell)) for cell in row] for row in rows]
     for row in texts[:-1] if fill else ():
-        groups = last_at(np.array(row, object) != "")
+        groups = last_marked(np.array(row, object) != "")
         row[:] = [row[group] if texts[-1][at] else row[at] for at, group in enumerate(groups)]
     return [" ".join(dict.fromkeys(row[at] for row in texts if row[at])) for at in range(rows.shape[1])]
 

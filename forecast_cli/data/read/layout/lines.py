@@ -11,9 +11,9 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _
 from forecast_cli.data.read.cells import Cell, Grid, as_text, each, folded, letter
 from forecast_cli.data.read.dates import read_dates
-from forecast_cli.data.read.layout.date_parts import DATE_HEADING, in_title, minute_of, piece_of
+from forecast_cli.data.read.layout.date_parts import DATE_HEADING, dates_in_text, minute_of, part_of
 from forecast_cli.data.read.layout.form import DATE_PARTS, Heading, Layout
-from forecast_cli.data.read.layout.years import counted_on, years_in
+from forecast_cli.data.read.layout.years import carry_years_forward, years_in
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.words import is_summary
 from forecast_cli.data.spec import FileOptions
@@ -96,7 +96,7 @@ class Sheet:
         return np.asarray(each(self.cells[np.ix_(rows, columns)], is_number).any(axis=1))
 
 
-def last_at(marked: np.ndarray) -> np.ndarray:
+def last_marked(marked: np.ndarray) -> np.ndarray:
     """For each position, the last marked one so far; else 0."""
     return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
 
@@ -107,7 +107,7 @@ def _read(sheet: Sheet, cells: np.ndarray, role: str, place: Callable[[int], str
         return line
 
     def within(cell: Cell) -> str:
-        found = in_title(cell, role)
+        found = dates_in_text(cell, role)
         return found.pop() if len(found) == 1 and (len(cells) == 1 or not is_summary(folded(cell))) else ""
 
     return _read_whole_cells(sheet, each(cells, within, object), role, place)
@@ -126,9 +126,9 @@ def _read_whole_cells(sheet: Sheet, cells: np.ndarray, role: str, place: Callabl
         return Line({"minute": minutes}, minutes >= 0, none)
 
     codes, distinct = pd.factorize(cells)
-    pieces = [piece_of(cell, role) for cell in distinct]
-    units = np.array([DATE_PARTS.index(piece.unit or "time") for piece in pieces])[codes]
-    year, month, number = np.array([piece[1:] for piece in pieces])[codes].T
+    found_parts = [part_of(cell, role) for cell in distinct]
+    units = np.array([DATE_PARTS.index(part.unit or "time") for part in found_parts])[codes]
+    year, month, number = np.array([part[1:] for part in found_parts])[codes].T
     alone = years_in(cells, options.era)
     valid = (units == DATE_PARTS.index(role)) & (alone == 0)
     coarser, first = (units < DATE_PARTS.index(role)) | (alone > 0), int(valid.argmax())
@@ -136,12 +136,12 @@ def _read_whole_cells(sheet: Sheet, cells: np.ndarray, role: str, place: Callabl
     # A coarser part is written once, in the first of its cells or in one above them.
     stating = valid | (coarser & (month[:first] * coarser[:first]).any())
     if (month * stating).any():
-        parts["quarter" if role == "quarter" else "month"] = month = month[last_at(stating & (month > 0))]
+        parts["quarter" if role == "quarter" else "month"] = month = month[last_marked(stating & (month > 0))]
     if alone[:first].any():
         return Line(
-            parts | {"year": alone[last_at(alone > 0)]}, valid, coarser, (*pd.unique(cells[alone > 0]),)
+            parts | {"year": alone[last_marked(alone > 0)]}, valid, coarser, (*pd.unique(cells[alone > 0]),)
         )
     if (year * stating).any():
-        onwards = counted_on(year * stating, month * stating)
-        parts["year"] = counted_on(onwards[::-1], (month * stating)[::-1])[::-1]
+        onwards = carry_years_forward(year * stating, month * stating)
+        parts["year"] = carry_years_forward(onwards[::-1], (month * stating)[::-1])[::-1]
     return Line(parts, valid, coarser)

@@ -8,17 +8,23 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.read.cells import Cell, each, folded, letter, spread, without_point
-from forecast_cli.data.read.layout.date_parts import DATE_HEADING, in_title, minute_of, piece_of, roles_named
+from forecast_cli.data.read.cells import Cell, each, folded, letter, sample_positions, without_point
+from forecast_cli.data.read.layout.date_parts import (
+    DATE_HEADING,
+    dates_in_text,
+    minute_of,
+    part_of,
+    roles_named,
+)
 from forecast_cli.data.read.layout.form import Heading, finest_last
 from forecast_cli.data.read.layout.lines import TOP, Sheet
-from forecast_cli.data.read.layout.years import spans_two_years, year_of, years_in
-from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.layout.years import spans_two_years, years_in
+from forecast_cli.data.read.numbers import is_missing, is_number, number
 from forecast_cli.data.read.spellings import is_bare_number, is_date, unit_spelt
-from forecast_cli.data.read.words import is_summary
+from forecast_cli.data.read.words import ROMAN, is_summary
 from forecast_cli.data.spacing import is_regular
 
-_RUNS = {"month": (1, 12, 12), "day": (1, 28, 31), "hour": (0, 23, 23)}
+_RUNS = {"month": (1, 12, 12), "day": (1, 28, 31), "week": (1, 52, 53), "hour": (0, 23, 23)}
 """Bare numbers with no heading are a part of a date if they run from the first to between the other two."""
 _FEWEST = {"quarter": 3, "month": 3, "week": 3, "day": 7}
 """Distinct cells, where no heading says what they are. Gates are called D1 and D2 too."""
@@ -29,7 +35,7 @@ HINT, SHAPE, WORDS = range(3)
 class Guess(NamedTuple):
     """The better of two is the greater."""
 
-    sureness: int
+    confidence: int
     is_dense: bool
     """Whether little else stands between its entries."""
     entries: int
@@ -37,104 +43,169 @@ class Guess(NamedTuple):
     heading: Heading
 
 
+class _Sample(NamedTuple):
+    """Some of the filled cells of a row or column."""
+
+    heading: Heading
+    cells: np.ndarray
+    distinct: np.ndarray
+    numbers: set[Cell]
+    named: list[str]
+    """The roles that its heading names."""
+
+    def as_role(self, role: str, entries: Collection[Cell], confidence: int) -> Guess | None:
+        """None where other cells outweigh the `entries`."""
+        own = {*entries}
+        if not own or len(self.numbers - own) > len(own) * (0.25 if self.numbers & own else 2):
+            return None
+        at = np.flatnonzero(each(self.cells, own.__contains__))
+        between = np.delete(self.cells, at)[at[0] : at[-1] + 1 - len(at)]
+        is_dense = 2 * sum(not is_summary(folded(cell)) for cell in between) < len(at)
+        found = Guess(confidence, is_dense, len(own), role in self.named, self.heading._replace(role=role))
+        return found if is_dense or confidence == WORDS else None
+
+
 def guess(
-    sheet: Sheet, heading: Heading, bare: bool = False, taken: Collection[str] = (), corner: int | None = None
+    sheet: Sheet,
+    heading: Heading,
+    bare: bool = False,
+    taken: Collection[str] = (),
+    skipped: Collection[int] = (),
 ) -> Guess | None:
     """The role of a row or column. `bare` lets numbers be whole dates.
 
-    The cell at `corner`, and the words for the roles that are `taken`, belong to a line that crosses it.
+    The `skipped` cells, and the words for the roles that are `taken`, belong to a title or to another line.
     """
     line, options = sheet.texts(heading), sheet.options
-    top = [cell for cell in line[:TOP] if cell != "" and not is_bare_number(cell)]
-    named = [role for cell in top for role in roles_named(cell) if role not in taken]
+    words = [cell for cell in line[:TOP] if cell != "" and not is_bare_number(cell)]
+    named = [role for cell in words for role in roles_named(cell) if role not in taken]
     is_chosen = options.date is not None and is_named(sheet, heading, options.date)
-    few = [cell for cell in line[spread(len(line), 20)] if cell != ""] or list(line[line != ""][:20])
-    if not (named or is_chosen or any(_may_be_part(cell, bare, options.date_format) for cell in few)):
+    few = [cell for cell in line[sample_positions(len(line), 20)] if cell != ""] or list(
+        line[line != ""][:20]
+    )
+    if not (named or is_chosen or _may_be_headings(few, bare, options.date_format)):
         return None
-    cells = line[[at for at in spread(len(line)).tolist() if at != corner]]
-    cells = cells[cells != ""]
-    distinct = pd.unique(cells)
-    numbers = set(filter(is_number, distinct))
-
-    def as_role(role: str, entries: list[Cell], sureness: int) -> Guess | None:
-        if not entries or len(numbers - {*entries}) > len(entries) * (0.25 if numbers & {*entries} else 2):
-            return None
-        at = np.flatnonzero(each(cells, {*entries}.__contains__))
-        others = sum(
-            not is_summary(folded(cell)) for cell in np.delete(cells, at)[at[0] : at[-1] + 1 - len(at)]
-        )
-        found = Guess(
-            sureness, 2 * others < len(at), len(entries), role in named, heading._replace(role=role)
-        )
-        return found if found.is_dense or sureness == WORDS else None
-
+    cells = line[[at for at in sample_positions(len(line)).tolist() if at not in skipped]]
+    distinct = pd.unique(cells := cells[cells != ""])
+    sample = _Sample(heading, cells, distinct, set(filter(is_number, distinct)), named)
     whole = [cell for cell in distinct if is_date(cell, options.date_format)]
-    worded = [cell for cell in whole if not is_bare_number(cell)]
     if options.date_format and whole:
-        return as_role("date", whole, WORDS)
-    years = list(distinct[years_in(distinct, options.era, "year" in named) > 0])
-    hours = [cell for cell in distinct if minute_of(cell) >= 0]
-    if len(hours) > 2 and not numbers & {*hours} and _are_hours(hours):
-        return as_role("hour", hours, WORDS)
+        return sample.as_role("date", whole, WORDS)
+    worded = [cell for cell in whole if not is_bare_number(cell)]
     # Of the years 2010-11, 2011-12 and 2012-13, some pass for months.
     if len(worded) > 1 and all(map(spans_two_years, worded)):
         whole, worded = [], []
-    units = Counter(piece.unit for piece in map(piece_of, distinct) if piece.unit and not piece.year)
-    months = [piece_of(cell, "day").month for cell in worded[:3] if re.fullmatch(r"\D+\d\d", str(cell))]
-    if len(months) == 3 and len({*months}) == 1:  # Jan-01, Jan-02 and Jan-03 are no years.
-        units["day"] += len(worded)
-    for role, count in units.most_common(1):
-        entries = [cell for cell in distinct if piece_of(cell, role).unit == role]
-        # 1-5 and 6-10 may be ages; days give themselves away by their number.
-        fewest = 13 if all(re.fullmatch(r"[\d\W]+", folded(cell)) for cell in entries) else _FEWEST[role]
-        if count >= fewest or (role in named and count >= len(worded)):
-            return as_role(role, entries, WORDS)
-
-    run = sorted({int(text) for text in map(without_point, numbers) if text.isdecimal()})
-    if run == [*range(2, 13)] and (firsts := [cell for cell in whole if unit_spelt(folded(cell)) == "month"]):
-        return as_role("month", [*numbers, *firsts], WORDS)  # 2 to 12 after 2021年1月
-    if len(worded) > 1 or (worded and not (named or run or years)):
-        return as_role("date", worded, WORDS if len(worded) > 1 or is_chosen else HINT)
-    for role in named:
-        pieces = [cell for cell in distinct if piece_of(cell, role).unit == role and cell not in whole]
-        if found := as_role(role, {"year": years, "hour": hours}.get(role, pieces), WORDS):
-            return found
-    is_headed = is_chosen or any(DATE_HEADING.fullmatch(folded(cell)) for cell in top)
-    if (
-        whole
-        and (is_chosen or (bare and len(whole) > 1))
-        and (found := as_role("date", whole, SHAPE + is_headed))
-    ):
+    if found := _by_spelling(sample, whole, worded):
+        return found
+    if len(worded) > 1:
+        return sample.as_role("date", worded, WORDS)
+    years = list(distinct[years_in(distinct, options.era, "year" in named) > 0])
+    if worded and not (named or sample.numbers or years):
+        return sample.as_role("date", worded, WORDS if is_chosen else HINT)
+    if found := _by_heading(sample, whole, years):
+        return found
+    is_headed = is_chosen or any(DATE_HEADING.fullmatch(folded(cell)) for cell in words)
+    may_be_dates = is_chosen or (bare and len(whole) > 1)
+    if may_be_dates and (found := sample.as_role("date", whole, WORDS if is_headed else SHAPE)):
         return found if is_headed or is_regular(sheet.line(found.heading).parts["date"]) else None
     if years:
         steps = np.diff(np.unique(years_in(np.array(years, object), options.era)))
-        return as_role("year", years, SHAPE if len(steps) > 1 and np.median(steps) == 1 else HINT)
+        are_many = len(steps) > 1 or (len(steps) == 1 and len(sample.numbers) <= 2 and len(cells) > 6)
+        return sample.as_role("year", years, SHAPE if are_many and np.median(steps) == 1 else HINT)
+    if heading.runs_down and "year" not in named and _numbers_labels(sheet, heading):
+        return None
+    # Stations are numbered too, and their column says so.
+    is_labelled = heading.runs_down and line[0] in words and not is_headed
+    return _by_run(sample, is_labelled) or sample.as_role("date", worded, HINT)
+
+
+def _numbers_labels(sheet: Sheet, heading: Heading) -> bool:
+    """Whether a column only numbers the names beside it."""
+    rows = sheet.cells[:TOP, heading.at : heading.at + 2]
+    pairs = {tuple(row) for row in rows.tolist() if is_bare_number(row[0])}
+    names = {pair[-1] for pair in pairs if not (is_missing(pair[-1]) or is_number(pair[-1]))}
+    return len(names) == len(pairs) > 0
+
+
+def _run(sample: _Sample) -> list[int]:
+    return sorted({int(text) for text in map(without_point, sample.numbers) if text.isdecimal()})
+
+
+def _by_spelling(sample: _Sample, whole: list[Cell], worded: list[Cell]) -> Guess | None:
+    """Cells such as `Feb` and `9:00` say what they are."""
+    dates = {*whole}
+    others = [cell for cell in sample.distinct if cell not in dates]
+    hours = [cell for cell in others if minute_of(cell) >= 0]
+    if len(hours) > 2 and not sample.numbers & {*hours} and _are_hours(hours):
+        return sample.as_role("hour", hours, WORDS)
+
+    units = Counter(part.unit for part in map(part_of, others) if part.unit and not part.year)
+    months = [part_of(cell, "day").month for cell in worded[:3] if re.fullmatch(r"\D+\d\d", str(cell))]
+    if len(months) == 3 and len({*months}) == 1:  # Jan-01, Jan-02 and Jan-03 are no years.
+        units["day"] += len(worded)
+    days = [part for part in map(part_of, others) if part.unit == "day"]
+    if len(days) > 2 and all(part.month == part.number for part in days):  # 01 - January, 02 - February
+        units["month"] = units.pop("day", 0)
+    for role, count in units.most_common(1):
+        entries = [cell for cell in sample.distinct if part_of(cell, role).unit == role]
+        # 1-5 and 6-10 may be ages; days give themselves away by their number.
+        fewest = 13 if all(re.fullmatch(r"[\d\W]+", folded(cell)) for cell in entries) else _FEWEST[role]
+        if (
+            count >= fewest
+            or (role == "month" and 1 < count == len(sample.distinct))
+            or (role in sample.named and count >= len(worded))
+        ):
+            return sample.as_role(role, entries, WORDS)
+    # 2 to 12 are months after 2021年1月.
+    firsts = whole if _run(sample) == [*range(2, 13)] else []
+    firsts = [cell for cell in firsts if unit_spelt(folded(cell)) == "month"]
+    return sample.as_role("month", [*sample.numbers, *firsts], WORDS) if firsts else None
+
+
+def _by_heading(sample: _Sample, whole: list[Cell], years: list[Cell]) -> Guess | None:
+    """Under `Month`, 2 is February."""
+    for role in sample.named:
+        if role == "hour":
+            entries = [cell for cell in sample.distinct if minute_of(cell) >= 0]
+        else:
+            entries = [
+                cell for cell in sample.distinct if part_of(cell, role).unit == role and cell not in whole
+            ]
+        if found := sample.as_role(role, years if role == "year" else entries, WORDS):
+            return found
+    return None
+
+
+def _by_run(sample: _Sample, is_labelled: bool) -> Guess | None:
+    run = _run(sample)
     for role, (first, least, most) in _RUNS.items():
-        # Stations are numbered too, and their column says so.
-        is_free = (
-            role == "month"
-            or heading.runs_across
-            or not any(folded(cell) for cell in line[:1] if cell in top)
-        )
-        if is_free and run and least <= run[-1] <= most and run == [*range(first, run[-1] + 1)]:
-            return as_role(role, list(numbers), SHAPE)
-    if "year" in named and run and run[-1] < 100:  # Of an era, which applying it asks for.
-        return as_role("year", list(numbers), WORDS)
-    if (
-        len(within := [cell for cell in distinct if len(in_title(cell, "year")) == 1]) > 1
-        and heading.runs_across
-    ):
-        return as_role("year", within, HINT)
-    return as_role("date", worded, HINT)
+        is_whole = run and least <= run[-1] <= most and run == [*range(first, run[-1] + 1)]
+        if is_whole and (not is_labelled or (role == "month" and len(sample.cells) < 24)):
+            return sample.as_role(role, sample.numbers, SHAPE)
+    numerals = {cell: ROMAN[folded(cell)] for cell in sample.distinct if folded(cell) in ROMAN}
+    if len(numerals) in (4, 12) and max(numerals.values()) == len(numerals):
+        return sample.as_role("month" if len(numerals) == 12 else "quarter", numerals, SHAPE)
+    if "year" in sample.named and run and run[-1] < 100:  # Of an era, which applying it asks for.
+        return sample.as_role("year", sample.numbers, WORDS)
+    if sample.heading.runs_across:  # As in Visitors 2023, Visitors 2024.
+        within = [cell for cell in sample.distinct if len(dates_in_text(cell, "year")) == 1]
+        return sample.as_role("year", within, HINT) if len(within) > 1 else None
+    return None
 
 
-def _may_be_part(cell: Cell, bare: bool, date_format: str | None) -> bool:
-    """A quick look, which most columns of counts fail."""
-    if not is_bare_number(cell):
-        return bool(piece_of(cell).unit or (not is_number(cell) and re.search(r"\d", str(cell))))
-    if (bare or date_format) and is_date(cell, date_format):
+def _may_be_headings(cells: list[Cell], bare: bool, date_format: str | None) -> bool:
+    """A quick look, which columns of counts fail."""
+    numbers = set(filter(is_number, {*cells}))
+    texts = [
+        text
+        for text in {*cells} - numbers
+        if re.search(r"\d", str(text)) or part_of(text).unit or folded(text) in ROMAN
+    ]
+    parts = [n for n in map(number, numbers) if n % 1 == 0 and (0 <= n < 54 or 1900 <= n < 2643)]
+    if 2 * len(texts) >= len(numbers) - len(parts) and (texts or parts):
         return True
-    return without_point(cell) in ("1", "2") or (len(without_point(cell)) == 4 and bool(year_of(cell)))
+    dates = [cell for cell in numbers if is_date(cell, date_format)] if bare or date_format else []
+    return max(len(parts), len(dates)) > 0.7 * len(numbers)
 
 
 def _are_hours(cells: list[Cell]) -> bool:
@@ -150,13 +221,22 @@ def is_named(sheet: Sheet, heading: Heading, name: str) -> bool:
 
 def guesses(sheet: Sheet, bare: bool) -> list[Guess]:
     """Lines of headings cross only where neither has an entry: what stands under `Jan` is a count."""
-    cells = sheet.cells
+    cells, titles = sheet.cells, _title_rows(sheet.cells)
     everywhere = np.arange(cells.shape[1])
-    down = list(filter(None, (guess(sheet, Heading("", column=at), bare) for at in range(cells.shape[1]))))
-    top, corner = min(len(cells), TOP), None
-    if (key := max(down, default=None)) and key.is_dense and key.sureness > HINT:
-        corner, rows = key.heading.at, np.flatnonzero(sheet.line(key.heading).valid[:top])
-        others = np.delete(everywhere, key.heading.at)[spread(len(everywhere) - 1, 20)]
+    down = [
+        own for at in everywhere.tolist() if (own := guess(sheet, Heading("", column=at), bare, (), titles))
+    ]
+    down = [
+        own
+        for own in down
+        if own.confidence
+        or own.heading.role == "date"
+        or _heads_numbers(sheet.turned, own.heading.turned(), [])
+    ]
+    top, corner = min(len(cells), TOP), []
+    if (key := max(down, default=None)) and key.is_dense and key.confidence > HINT:
+        corner, rows = [key.heading.at], np.flatnonzero(sheet.line(key.heading).valid[:top])
+        others = np.delete(everywhere, key.heading.at)[sample_positions(len(everywhere) - 1, 20)]
         top = next((row for row in rows.tolist() if sheet.has_numbers(np.array([row]), others)[0]), top)
     taken = {own.heading.role for own in down if own.is_headed}
     if key and key.heading.role == "date" and key.entries > 1:
@@ -164,22 +244,36 @@ def guesses(sheet: Sheet, bare: bool) -> list[Guess]:
     across: list[Guess] = []
     for row in range(top):
         if found := guess(sheet, Heading("", row), bare, taken, corner):
-            across.append(found)
-        elif any(each.sureness for each in across) and sheet.has_numbers(np.array([row]), everywhere)[0]:
+            across += [found] if _heads_numbers(sheet, found.heading, down) else []
+        elif any(own.confidence for own in across) and sheet.has_numbers(np.array([row]), everywhere)[0]:
             break
-    if (header := max(across, default=None)) and header.sureness and header.entries > 2:
+    if (header := max(across, default=None)) and header.confidence and header.entries > 2:
         line = sheet.line(header.heading)
-        entries = line.valid
-        down = [
-            g for g in down if not (entries[g.heading.at] or (line.coarser[g.heading.at] and g.entries == 1))
+        crossed = [
+            g for g in down if line.valid[g.heading.at] or (line.coarser[g.heading.at] and g.entries == 1)
         ]
-        across = [each for each in across if each.sureness or each.heading.at <= header.heading.at]
-        left = int(entries.argmax())
+        down = [own for own in down if own not in crossed]
+        across = [own for own in across if own.confidence or own.heading.at <= header.heading.at]
+        left = int(line.valid.argmax())
     else:
         left = key.heading.at if key else 0
-    return [
-        each for each in down if each.sureness or each.heading.at < left or each.heading.role == "date"
-    ] + across
+    return [g for g in down if g.confidence or g.heading.at < left or g.heading.role == "date"] + across
+
+
+def _heads_numbers(sheet: Sheet, heading: Heading, down: list[Guess]) -> bool:
+    """Years or dates that stand over other headings are the titles of blocks."""
+    dated = [own.heading.at for own in down if own.confidence == WORDS and own.entries > 2]
+    columns = np.setdiff1d(np.flatnonzero(sheet.line(heading).valid), dated)
+    rows = heading.at + 1 + sample_positions(len(sheet.cells) - heading.at - 1, 40)
+    return any(sheet.has_numbers(rows, columns[[at]]).any() for at in sample_positions(len(columns), 40))
+
+
+def _title_rows(cells: np.ndarray) -> set[int]:
+    """Rows of one cell that stand above fuller rows, as titles do. Among dated rows, they only lack values."""
+    rows = sample_positions(len(cells))
+    own, below = ((cells[np.minimum(at, len(cells) - 1), :TOP] != "").sum(axis=1) for at in (rows, rows + 1))
+    titles = rows[(own == 1) & (below > 1)]
+    return {*titles.tolist()} if len(titles) > 1 else set()
 
 
 def date_headings(sheet: Sheet, found: list[Guess]) -> list[Heading]:
@@ -191,7 +285,12 @@ def date_headings(sheet: Sheet, found: list[Guess]) -> list[Heading]:
     }
     wanted = sheet.options.date
     for own in sorted(
-        found, key=lambda g: (-g.sureness, not g.is_dense, g.entries < 0.6 * most[g.heading.role])
+        found,
+        key=lambda g: (
+            -g.confidence,
+            not g.is_dense,
+            not g.is_headed and g.entries < 0.6 * most[g.heading.role],
+        ),
     ):
         best.setdefault(own.heading.role, own)
     for own in reversed(found if wanted else []):
@@ -202,7 +301,7 @@ def date_headings(sheet: Sheet, found: list[Guess]) -> list[Heading]:
     days = np.inf  # From one of their dates to the next.
     date = best.pop("date", None)
     if date and (
-        date.entries > 1 or ("year" not in best and date.is_dense and _repeat(sheet, [date.heading]))
+        date.entries > 1 or ("year" not in best and date.is_dense and repeats(sheet, [date.heading]))
     ):
         dates = np.unique(sheet.line(date.heading).parts["date"])
         dates, chosen = dates[~np.isnat(dates)], [date.heading]
@@ -219,7 +318,7 @@ def date_headings(sheet: Sheet, found: list[Guess]) -> list[Heading]:
         if (own := best.get(role)) is None or _is_asked_for(sheet, own, chosen):  # type: ignore[assignment]
             continue
         beside = [heading for heading in chosen if heading.runs_down == own.heading.runs_down]
-        adds = not beside or _repeat(sheet, beside) or (own.sureness == WORDS and not is_whole)
+        adds = not beside or repeats(sheet, beside) or (own.confidence == WORDS and not is_whole)
         if role == "hour" and not (is_whole or days == 1 or not chosen):
             continue
         if adds and days >= (min(needed, own.entries) if role == "day" else needed):
@@ -231,17 +330,18 @@ def date_headings(sheet: Sheet, found: list[Guess]) -> list[Heading]:
         rivals = [own.heading for own in found if own.heading.role == "date" and own.entries >= most["date"]]
         chosen[0] = min(rivals, key=lambda heading: np.nanmin(sheet.line(heading).parts["date"]))
     if [heading.role for heading in chosen] == ["year"] and (
-        best["year"].entries < 3 or not best["year"].sureness
+        best["year"].entries < 3 or not best["year"].confidence
     ):
         return []
     return finest_last(chosen)
 
 
-def _repeat(sheet: Sheet, headings: list[Heading]) -> bool:
+def repeats(sheet: Sheet, headings: list[Heading], within: range | None = None) -> bool:
     """Whether the lines give several rows the same date, as they do where it is written once."""
-    valid = sheet.line(headings[-1]).valid
-    is_sparse = 3 * np.sum(sheet.texts(headings[-1])[valid.argmax() :] == "") > len(valid)
-    return bool(is_sparse or pd.DataFrame({h: sheet.texts(h)[valid] for h in headings}).duplicated().any())
+    span = slice(within.start, within.stop) if within else slice(None)
+    valid, texts = sheet.line(headings[-1]).valid[span], [sheet.texts(h)[span] for h in headings]
+    is_sparse = 3 * np.sum(texts[-1][valid.argmax() :] == "") > len(valid)
+    return bool(is_sparse or pd.DataFrame(dict(enumerate(own[valid] for own in texts))).duplicated().any())
 
 
 def _is_asked_for(sheet: Sheet, own: Guess, chosen: list[Heading]) -> bool:
@@ -262,12 +362,8 @@ def _is_asked_for(sheet: Sheet, own: Guess, chosen: list[Heading]) -> bool:
             map(is_summary, map(folded, pd.unique(others)))
         ):
             return chosen[0].role == "date"
-    elif own.heading.role == "hour":
-        is_all = (
-            getattr(options, "series", None) == "all"
-            and own.heading.runs_across
-            and not _repeat(sheet, chosen)
-        )
+    elif own.heading.role == "hour" and own.heading.runs_across:
+        is_all = getattr(options, "series", None) == "all" and not repeats(sheet, chosen)
         if is_all or names & {*map(folded, pd.unique(cells))}:
             return True
     is_label = own.heading.runs_down and labels & {*map(folded, cells[:TOP])}

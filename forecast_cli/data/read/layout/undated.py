@@ -10,6 +10,7 @@ from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import UNSAVED, each, folded, nearest_names, shown, unsaved_formula
 from forecast_cli.data.read.layout.form import Layout
 from forecast_cli.data.read.layout.lines import TOP, Sheet
+from forecast_cli.data.read.layout.years import spans_two_years
 from forecast_cli.data.read.numbers import is_number, number
 from forecast_cli.data.read.spellings import is_date, read_cell, unit_spelt
 from forecast_cli.data.read.words import is_summary
@@ -48,6 +49,13 @@ def no_table(sheet: Sheet, part: str = "", layout: Layout | None = None) -> NoTa
             layout=str(layout or '{cells: "C2:G25", headings: {A: Site, B: month, 1: year}}'),
         ),
         keys=["date_format", "layout"],
+    )
+
+
+def no_values(where: str) -> NoTable:
+    return NoTable(
+        _("{where} has dates, but no values. If it has some, point at them with `layout`.", where=where),
+        keys=["layout"],
     )
 
 
@@ -90,7 +98,7 @@ def period_totals(cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
     return totals
 
 
-def data_among(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def rows_with_data(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Those of these undated rows that have values, and are no total, average or repeated header."""
     cells, key = sheet.cells, layout.dates_down[-1]
     rows = rows[~sheet.line(key).coarser[rows]]
@@ -98,12 +106,15 @@ def data_among(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.ndarr
     for heading in (heading for heading in layout.headings if heading.runs_across):
         rows = rows[(cells[np.ix_(rows, columns)] != cells[heading.at, columns]).any(axis=1)]
 
+    is_fiscal = key.role == "year" and any(map(spans_two_years, sheet.line(key).years))
+
     def is_total(row: int) -> bool:
         label = folded(cells[row, key.at])
         # A note beside a mistyped date may say anything.
         words = cells[row, : columns[0] if re.search(r"\d", label) else None][:TOP]
         is_year = re.fullmatch(r"\d{4}年?", label) and key.role != "year"
-        return bool(is_year) or any(
+        is_ratio = key.role == "year" and not is_fiscal and re.search(r"\d{4} ?[-/] ?\d\d", label)
+        return bool(is_year or is_ratio) or any(
             is_summary(folded(cell)) for cell in (label, *words) if not is_number(cell)
         )
 
@@ -128,7 +139,7 @@ def dated_span(sheet: Sheet, layout: Layout, within: range, columns: np.ndarray)
     first, last = dated[[0, -1]].tolist()
     is_sparse = np.sum(labels[first:last] == "") >= len(dated) - 1
     ends, unlabelled = [first, last], 0
-    for row in data_among(sheet, layout, rows[(rows < first) | (rows > last)], columns).tolist():
+    for row in rows_with_data(sheet, layout, rows[(rows < first) | (rows > last)], columns).tolist():
         if row < first and not sheet.has_numbers(np.arange(row, first), columns).all():
             continue
         if labels[row] == "":
@@ -140,7 +151,7 @@ def dated_span(sheet: Sheet, layout: Layout, within: range, columns: np.ndarray)
                 or _passes_for_data(sheet, row, dated, columns)
             )
         else:
-            is_data = key.role in ("date", "year", "day") and bool(
+            is_data = key.role in ("date", "year", "day", "hour") and bool(
                 re.match(r"\d." if row < first else r".*\d", folded(labels[row]))
             )
             is_data |= labels[row] == UNSAVED or any(

@@ -10,7 +10,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, without_point
-from forecast_cli.data.read.words import ERAS, era_of, is_japanese, plain, western
+from forecast_cli.data.read.words import ERAS, era_of, gregorian_year, is_japanese, plain_date_text
 from forecast_cli.data.spec import FileOptions
 
 _LABEL = re.compile(
@@ -26,9 +26,9 @@ YEAR_IN_TEXT = re.compile(
 def year_of(cell: Cell) -> int:
     """Of 2021, 令和3年度, FY2021 and 2021/22; 0 for any other cell."""
     text = without_point(cell)
-    if len(text) > 30 or not (found := _LABEL.fullmatch(plain(text))):
+    if len(text) > 30 or not (found := _LABEL.fullmatch(plain_date_text(text))):
         return 0
-    year = western(int(found["year"])) + 2000 * (len(found["year"]) == 2)
+    year = gregorian_year(int(found["year"])) + 2000 * (len(found["year"]) == 2)
     return year if year < 2100 and (not found["next"] or int(found["next"]) % 100 == (year + 1) % 100) else 0
 
 
@@ -53,7 +53,7 @@ def spans_two_years(cell: Cell) -> bool:
     return bool(year_of(cell) and re.search(r"\d ?[-/–~] ?\d", folded(cell)))
 
 
-def counted_on(stated: np.ndarray, months: np.ndarray) -> np.ndarray:
+def carry_years_forward(stated: np.ndarray, months: np.ndarray) -> np.ndarray:
     """Each row has the year that was last written, until the months begin again."""
     years, year, before = np.zeros(len(stated), int), 0, 0
     for row in np.flatnonzero(months):

@@ -1,0 +1,62 @@
+"""Whole dates, from the parts that several headings give."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data.read.layout.form import Heading, Layout, finest_last
+from forecast_cli.data.read.layout.lines import Sheet
+from forecast_cli.data.read.layout.years import calendar_years
+
+_DAY = np.timedelta64(1, "D")
+_MINUTES_A_DAY = 1440
+
+
+def assembled_dates(
+    sheet: Sheet, layout: Layout, per_record: Callable[[Heading, np.ndarray], np.ndarray], per_row: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The date of each record, and whether the calendar has it. `per_row` records share a row."""
+    parts: dict[str, np.ndarray] = {}
+    years: tuple = ()
+    # A line that is named for a part comes before one that only mentions it.
+    for heading in finest_last([heading for heading in layout.headings if heading.is_date]):
+        line = sheet.line(heading)
+        years = years if "year" in parts else line.years
+        parts = {part: per_record(heading, values) for part, values in line.parts.items()} | parts
+        if heading.role in ("hour", "time"):
+            step = per_row if heading.runs_down else 1
+    month = parts.get("month", parts.get("quarter"))
+    dates = parts.get("date")
+    if dates is None or (month is not None and "day" not in parts):
+        year = parts["year"] if dates is None else dates.astype("datetime64[Y]").astype(int) + 1970
+        if month is not None and (years or dates is not None):
+            year = calendar_years(sheet.grid, year, month, years, sheet.options)
+        dates = (12 * (year - 1970) + (0 if month is None or "week" in parts else month - 1)).astype(
+            "datetime64[M]"
+        )
+    dates, exists = dates.astype("datetime64[s]"), np.ones(len(dates), bool)
+    if "week" in parts and not {"date", "day"} <= parts.keys():
+        fourth = dates.astype("datetime64[D]").astype(int) + 3  # 4 January lies in week 1.
+        mondays = (fourth - (fourth + 3) % 7 + 7 * (parts["week"] - 1)).astype("datetime64[D]")
+        exists = (mondays + 3).astype("datetime64[Y]") == dates.astype("datetime64[Y]")
+        dates = mondays.astype(dates.dtype)
+    if "day" in parts:
+        starts, dates = dates, dates + (parts["day"] - 1) * _DAY
+        if (starts == starts.astype("datetime64[M]")).all() and parts["day"].max(initial=0) <= 31:
+            exists &= dates.astype("datetime64[M]") == starts
+    if "minute" in parts:
+        dates = dates + _from_midnight(parts["minute"], dates, step) * np.timedelta64(1, "m")
+    return dates, exists
+
+
+def _from_midnight(minutes: np.ndarray, days: np.ndarray, step: int) -> np.ndarray:
+    """1 to 24 name each hour by its end, and a timetable's hours past midnight lie in the next day."""
+    order = pd.unique(minutes)
+    if len(order) > 1 and order.max() == _MINUTES_A_DAY and order.min() * len(order) == _MINUTES_A_DAY:
+        return minutes - order.min()
+    falls = np.flatnonzero(np.diff(order) < 0)
+    if len(falls) == 1 and order[-1] < order[0] and order[falls[0]] - order[falls[0] + 1] >= 22 * 60:
+        first = int(np.argmax(minutes < order[0]))
+        return minutes + _MINUTES_A_DAY * (minutes < order[0]) * (days[first] == days[first - step])
+    return minutes
