@@ -270,3 +270,20 @@ def test_a_lockdown_and_a_reopening_are_no_change_of_unit(file_of, read, shut, b
 def test_months_that_go_on_in_whole_ten_thousands_are_refused(file_of, refusal, rows):
     values = np.r_[MONTHS[:40] * 100, (MONTHS[40 : 40 + rows] / 100).round()]
     assert "from 2024-05, n is about 10,000 times smaller" in refusal(file_of(values, freq="MS"))
+
+
+@pytest.mark.parametrize("keys", [{"series": "gate", "total": True}, {"aggregate": "sum"}])
+def test_one_museum_that_reopens_stops_no_network(file_of, keys):
+    museums = {f"museum {at}": np.roll(MONTHS, at) for at in range(7)}
+    museums["reopened"] = changed(MONTHS, at40=10, at41=40_000)
+    data = loaded(file_of(freq="MS", **museums), **keys)
+    assert not data.rejected
+    assert list(sum(dataset.target for dataset in data.datasets)) == list(sum(museums.values()))
+
+
+def test_no_real_flow_is_refused(public_data):
+    folder = public_data.parent / "flows"
+    if not folder.is_dir():
+        pytest.skip("there is no flows folder beside FORECAST_DATA_DIR")
+    for name in pd.read_csv(folder / "sets.csv").query("frequency in ('weekly', 'monthly')")["name"]:
+        assert not loaded(folder / "sets" / f"{name}.csv", series="all").rejected, name
