@@ -27,12 +27,14 @@ class PanelFeed:
         self._rows = 0
         self._final = self._side_by_side([each.target for each in datasets])
         self._actual, self._target = np.full((2, *self._final.shape), np.nan)
-        doubts = [
-            each.doubts.loc[0 : len(each) - 1].assign(row=lambda own: own.index, series=place, start=start)
+        partial = [
+            each.partial_sums.loc[0 : len(each) - 1].assign(
+                row=lambda own: own.index, series=place, start=start
+            )
             for place, (each, start) in enumerate(zip(datasets, self.starts, strict=True))
-            if each.doubts is not None and len(each.doubts)
+            if each.partial_sums is not None and len(each.partial_sums)
         ]
-        self._doubts = pd.concat(doubts).to_records() if doubts else None
+        self._partial = pd.concat(partial).to_records() if partial else None
 
         shared = reduce(pd.Index.intersection, (each.known.columns for each in datasets))
         self._given = {
@@ -74,14 +76,14 @@ class PanelFeed:
         return table
 
     def _revise(self, origin: int) -> int:
-        """Sets each doubtful sum as `Dataset.actual_at` does. Returns the first row that this changes."""
-        if self._doubts is None:
+        """Sets each partial sum as `Dataset.actual_at` does. Returns the first row that this changes."""
+        if self._partial is None:
             return origin + 1
-        doubts = self._doubts[self._doubts["row"] + self._doubts["start"] <= origin]
-        rows, own = doubts["row"] + doubts["start"], origin - doubts["start"]
-        values = np.where((doubts["since"] <= own) & (own < doubts["until"]), doubts["value"], np.nan)
-        is_same = np.isclose(values, self._actual[rows, doubts["series"]], 0, 0, equal_nan=True)
-        self._actual[rows, doubts["series"]] = values
+        partial = self._partial[self._partial["row"] + self._partial["start"] <= origin]
+        rows, own = partial["row"] + partial["start"], origin - partial["start"]
+        values = np.where((partial["since"] <= own) & (own < partial["until"]), partial["value"], np.nan)
+        is_same = np.isclose(values, self._actual[rows, partial["series"]], 0, 0, equal_nan=True)
+        self._actual[rows, partial["series"]] = values
         return int(rows[~is_same].min(initial=origin + 1))
 
     def _fill(self, rows: range) -> None:

@@ -61,7 +61,7 @@ def _weekdays(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
     return (panel.dates.to_numpy()[rows].astype("datetime64[D]").astype(int) + 3) % 7
 
 
-def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> Array:
+def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> np.ndarray:
     """(what, row, series) over the like days: their mean, median, likest, and mean distance from the mean.
 
     A period that no like day recorded, such as the night, is usually zero.
@@ -78,7 +78,8 @@ def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> Array:
     values = np.ascontiguousarray(values.swapaxes(1, 2))
     is_seen = ~np.isnan(values)
     counts, ordered = is_seen.sum(axis=2, keepdims=True), np.sort(values)
-    median = sum(np.take_along_axis(ordered, at, axis=2) for at in ((counts - 1) // 2, counts // 2)) / 2
+    low, high = (np.take_along_axis(ordered, at, axis=2) for at in ((counts - 1) // 2, counts // 2))
+    median = (low + high) / 2
     weights = is_seen * (0.5 ** (distances[:, None] / _HALF_LIFE)).astype(np.float32)
     weights /= weights.sum(axis=2, keepdims=True) + 1e-30
     reach = _MOST_FROM_MEDIAN * _root(median)
@@ -101,7 +102,7 @@ class _Samples:
     """Arrays of (pair, series), for pairs of an origin and a step."""
 
     usual: Array
-    features: Array
+    features: np.ndarray
     """With a first axis for the feature."""
     is_idle: np.ndarray
     """Nobody usually comes, and nobody has just come out of hours."""
@@ -126,7 +127,7 @@ class _Samples:
         departures, now, then = excess / _root(expected), origins - first, rows - first
         usual, root = means[then], _root(means[then])
 
-        def recent(values: Array, periods: int) -> Array:
+        def recent(values: np.ndarray, periods: int) -> Array:
             return np.add.reduce([values[now - back] for back in range(periods)])
 
         def in_proportion(periods: int, prior: float, of_network: bool = False) -> Array:
@@ -162,7 +163,7 @@ class _Samples:
 
 def _least_absolute(features: Array, wanted: Array, weights: Array) -> Array:
     """Slopes by reweighted least squares, drawn a little toward zero."""
-    slopes = np.zeros(len(features))
+    slopes: np.ndarray = np.zeros(len(features))
     for _round in range(5):
         weighted = features * (weights / np.maximum(np.abs(wanted - slopes @ features), 0.5))
         slopes = np.linalg.solve(weighted @ features.T + 100 * np.eye(len(features)), weighted @ wanted)

@@ -45,16 +45,21 @@ def scores(result):
 def test_a_feed_gives_each_series_own_snapshot_and_holds_no_later_value():
     rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=40)
     late = OwnDay(days[33], "Works", "closed", days[33], announced=days[30])
-    doubts = pd.DataFrame({"value": [7.0], "since": [24], "until": [28]}, [22])
+    partial_sums = pd.DataFrame({"value": [7.0], "since": [24], "until": [28]}, [22])
 
-    def dataset(start, own, doubts=None):
+    def dataset(start, own, partial_sums=None):
         target = pd.Series(rng.normal(size=40), days).mask(rng.random(40) < 0.3)[start:]
         target.iloc[0], price = 1.0, pd.DataFrame({"price": rng.normal(size=40)}, days)[start:]
         return Dataset(
-            Frequency.DAILY, target, price[[]], price, calendar=Calendar(("US",), own), doubts=doubts
+            Frequency.DAILY,
+            target,
+            price[[]],
+            price,
+            calendar=Calendar(("US",), own),
+            partial_sums=partial_sums,
         )
 
-    datasets = [dataset(0, ()), dataset(5, (late,), doubts)]
+    datasets = [dataset(0, ()), dataset(5, (late,), partial_sums)]
     feed = PanelFeed(datasets, horizon=3)
     for origin in range(10, 37, 2):
         panel = feed.as_of(origin)
