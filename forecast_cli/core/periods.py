@@ -161,7 +161,7 @@ class Frequency:
             return _("{year}-{month:02}", year=date.year, month=date.month)
         if self == Frequency.QUARTERLY:
             return _("{year} Q{quarter}", year=date.year, quarter=date.quarter)
-        return date.strftime("%Y" if self == Frequency.YEARLY else self.iso_format)
+        return _("{year}", year=date.year) if self == Frequency.YEARLY else date.strftime(self.iso_format)
 
     def numbers(self, instants: np.ndarray, weekday: int = 0) -> np.ndarray:
         """Consecutive integers for the periods that hold these instants. Weeks begin on `weekday`."""

@@ -6,6 +6,7 @@ import pandas as pd
 
 from forecast_cli.core.names import SCENARIO
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.spans import Span
 from forecast_cli.core.text import N_, _
 from forecast_cli.report.counts import Cell
 
@@ -107,6 +108,15 @@ def date_cell(date: pd.Timestamp, frequency: Frequency) -> str:
     return Cell(
         frequency.written(date), date, "yyyy" if frequency == Frequency.YEARLY else styles[frequency.unit]
     )
+
+
+def period_label(name: str) -> str:
+    """Of a period in a sentence, where a bare 2027 is no Chinese. A holiday keeps its name."""
+    if (span := Span.typed(name)) is None:
+        return name
+    if span.kind == "week":
+        return _("{year}-W{week:02}", year=int(name[:4]), week=span.start.week)
+    return Frequency.named(f"{span.kind}ly").written(span.start)
 
 
 def range_label(level: int) -> str:

@@ -121,13 +121,18 @@ def _totals(rows: pd.DataFrame, then: Results, now: Results) -> tuple[pd.DataFra
     frequency, rates = now.manifest.data.frequency, now.manifest.data.rates
     dates, series = pd.DatetimeIndex(rows["date"]), rows["series"]
     reach = pd.Series(frequency.ends(dates)).groupby(series).transform("max")
-    amounts = pd.DataFrame(
-        {"before": rows["value_then"], "forecast": rows["value"], "change": rows["change"]}
-    )
-    amounts = amounts.assign(**{cause: rows["change"] * (rows["cause"] == cause) for cause in CAUSES})
+    columns = ["before", "forecast", "change", *CAUSES]
 
     def over(weights: pd.Series, name: str) -> pd.DataFrame:
         inside = series[weights > 0]
+        is_lone = series.map(inside.value_counts()) == 1  # It is shown by its forecast, and not by its mean.
+        before, after = (
+            rows[f"value{run}"].mask(is_lone & rows[f"forecast{run}"].notna(), rows[f"forecast{run}"])
+            for run in ("_then", "")
+        )
+        change = (after - before).mask(np.isclose(after, before, rtol=1e-12, atol=0), 0.0)
+        amounts = pd.DataFrame({"before": before, "forecast": after, "change": change})
+        amounts = amounts.assign(**{cause: change * (rows["cause"] == cause) for cause in CAUSES})
         sums = amounts.mul(weights, axis="index").groupby(inside).sum()
         is_rate = sums.index.isin(rates) | (now.manifest.data is not None and now.manifest.data.is_rate)
         sums = sums.div(weights.groupby(inside).sum().where(is_rate, 1), axis="index")
@@ -145,5 +150,5 @@ def _totals(rows: pd.DataFrame, then: Results, now: Results) -> tuple[pd.DataFra
         found.append(over(span.shares(dates, frequency) * (reach >= span.stop), span.name))
     table = pd.concat(found, ignore_index=True)
     asked = now.tables["periods"]["period"].unique() if "periods" in now.tables else []
-    table = table[["period", "start", "end", *amounts, "series"]]
+    table = table[["period", "start", "end", *columns, "series"]]
     return table, [name for name in asked if name not in set(table["period"])]

@@ -51,6 +51,10 @@ class Totals:
     def _with_past(self, coming: Array) -> Array:
         return np.append(self.counted.values, coming[-1])
 
+    def _shown(self, weights: Array) -> Array:
+        """Totals are made of means, but a lone period has one figure throughout a report: its forecast."""
+        return self._with_past(self.model.forecast) if np.count_nonzero(weights) == 1 else self._expected
+
     def weights(self, span: Span) -> Array:
         return span.shares(self.dates, self.dataset.frequency)
 
@@ -87,8 +91,8 @@ class Totals:
         weights, now = self.weights(span), len(self.dataset)
         so_far = self._over_time(weights[:now], self.counted.values)
         row: Row = {"period": span.name, "so_far": so_far}
-        row["to_come"] = self._over_time(weights[now:], self._expected[now:])
-        row["forecast"] = self._over_time(weights, self._expected)
+        row["to_come"] = self._over_time(weights[now:], self._shown(weights)[now:])
+        row["forecast"] = self._over_time(weights, self._shown(weights))
         row |= self._ranges(weights) | {"last_year": self._last_year(span)}
         left = span.stop - max(span.start, self.dataset.frequency.starts(self.dates)[now])
         days = max(left / DAY, 0)
@@ -152,11 +156,7 @@ class Totals:
             or self.counted.is_gap[earlier].any()
         ):
             return row | dict.fromkeys(["last_year", "last_year_periods", "change"], np.nan)
-        # A lone period is shown by its forecast, so that is what it is compared by.
-        average, before = (
-            (points if len(rows) == 1 else self._expected)[rows].mean(),
-            self.counted.values[earlier],
-        )
+        average, before = self._shown(weights)[rows].mean(), self.counted.values[earlier]
         return row | {
             "last_year": self._over_time(np.ones(len(before)), before),
             "last_year_periods": len(earlier),

@@ -185,3 +185,17 @@ def test_since_refuses_other_data_and_a_later_run_but_takes_a_revision_of_all():
         with pytest.raises(fc.InputError, match=told):
             predicted(other, since=earlier)
     assert "past figures were revised" in said(predicted(data * 1.03, since=earlier))
+
+
+def test_a_month_of_monthly_data_has_one_figure_everywhere():
+    months = days("2024-10-31", "2022-01-01").resample("MS").sum()
+    first = predicted(months[:-1], by="month", horizon=2)
+    second = predicted(months, by="month", since=first)
+    assert list(first.tables["periods"]["forecast"]) == list(first.forecasts["forecast"])
+    row = second.tables["change_totals"].set_index("period").loc["2024-11"]
+    assert (row["before"], row["forecast"]) == (
+        first.forecasts["forecast"][1],
+        second.forecasts["forecast"][0],
+    )
+    with pytest.raises(fc.InputError, match="shorter than one period"):
+        predicted(months, by="week")

@@ -138,3 +138,20 @@ def test_every_column_of_a_network_can_be_read_on_a_laptop(browser, tmp_path):
         )
     assert len(hidden) > 4
     assert max(hidden) == 0
+
+
+def test_a_network_names_its_busiest_and_worst_series_and_maps_them(browser, many):
+    rows = many.results.tables["forecasts"].query(f"model == '{Run(many.results).ranked[0]}'")
+    flow = rows.pivot(index="series", columns="date", values="actual")
+    misses = (rows["actual"] - rows["forecast"]).abs().groupby(rows["series"]).mean() / flow.mean(
+        axis="columns"
+    )
+    busiest = flow.mean(axis="columns").idxmax()
+    assert f"The busiest are {busiest}," in many.out
+    assert f"are at {misses.idxmax()} ({misses.max():.0%})" in many.out
+    with opened(browser, many) as page:
+        drawn = page.evaluate(
+            "[...document.querySelectorAll('.plot')].map(plot => plot.data[0]).find(each => each.z)"
+        )
+    assert (drawn["y"][0], len(drawn["y"])) == (busiest, 40)
+    assert drawn["z"][0] == list((100 * flow.loc[busiest] / flow.loc[busiest].max()).round())

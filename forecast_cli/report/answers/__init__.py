@@ -15,7 +15,8 @@ _SENTENCES = {
 
 def answer(run: Run) -> list[str]:
     """The first sentence is the headline."""
-    return list(filter(None, [*_SENTENCES[run.manifest.kind](run), _failures(run)]))
+    said = filter(None, [*_SENTENCES[run.manifest.kind](run), _failures(run)])
+    return [line.replace("。 ", "。") for line in said]  # Chinese puts no space between sentences.
 
 
 def _failures(run: Run) -> str:

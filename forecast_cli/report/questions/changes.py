@@ -6,18 +6,21 @@ from forecast_cli.core.text import _, ngettext
 from forecast_cli.report import charts, colours
 from forecast_cli.report.counts import rounded_to_sum
 from forecast_cli.report.document import Block, Chart, Line
+from forecast_cli.report.labels import period_label
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.columns import amounts, names, when
-from forecast_cli.report.tables.outlook import MEANS
+from forecast_cli.report.tables.outlook import MEANS, brief
 from forecast_cli.report.tables.table import Table, filled
 from forecast_cli.runs.since import CAUSES
-
-BRIEF_ROWS = 12
 
 
 def _named(run: Run, row: pd.Series) -> str:
     """The dates that the earlier run forecast have no name of their own."""
-    return row["period"] if row["period"] and pd.notna(row["period"]) else run.span(row[["start", "end"]])
+    return (
+        period_label(row["period"])
+        if row["period"] and pd.notna(row["period"])
+        else run.span(row[["start", "end"]])
+    )
 
 
 def sentences(run: Run) -> list[str]:
@@ -80,7 +83,12 @@ def _totals(run: Run, most: int) -> Table | None:
     assert run.manifest.since
     caption = run.in_unit(_("Change since {run}", run=run.manifest.since.run))
     return Table(
-        filled(columns), caption, [_(MEANS)], brief=BRIEF_ROWS, file="change_totals.csv", rows=len(every)
+        filled(columns),
+        caption,
+        [_(MEANS)],
+        brief=brief(run, rows),
+        file="change_totals.csv",
+        rows=len(every),
     )
 
 

@@ -86,7 +86,7 @@ def _figures(run: Run, rows: pd.DataFrame) -> Columns:
     return {
         _("actual"): actual,
         _("expected"): expected,
-        _("effect"): amounts(run, rows.assign(effect=effects), "effect", True),
+        _("estimated effect"): amounts(run, rows.assign(effect=effects), "effect", True),
     }
 
 
@@ -96,9 +96,9 @@ def blocks(run: Run, most: int) -> list[Block | None]:
     columns = (
         names(run, rows)
         | _figures(run, rows)
-        | {_("change"): [percent(each, "+z.1") for each in rows["change"]]}
+        | {_("relative effect"): [percent(each, "+z.1") for each in rows["change"]]}
     )
-    columns |= ranges(run, rows, 95) | {
+    columns |= {_("its 95% range"): ranges(run, rows, 95)[range_label(95)]} | {
         _("more than noise"): [_("yes") if each else _("no") for each in _is_clear(rows)]
     }
     caption = run.in_unit(_("The effect, {span}", span=run.span(rows.iloc[0][["start", "end"]])))

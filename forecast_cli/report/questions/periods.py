@@ -6,7 +6,7 @@ from forecast_cli.core.spans import DAY, Span
 from forecast_cli.core.text import _, pgettext
 from forecast_cli.report import charts, colours
 from forecast_cli.report.document import Band, Block, Chart, Line, Plot
-from forecast_cli.report.labels import range_label
+from forecast_cli.report.labels import period_label, range_label
 from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.columns import adding_up, amounts, names, ranges
 from forecast_cli.report.tables.formats import chance, higher_or_lower, percent
@@ -34,7 +34,7 @@ def sentences(run: Run) -> list[str]:
 
 def _outcome(run: Run, row: pd.Series) -> str:
     fields = {
-        "period": row["period"],
+        "period": period_label(row["period"]),
         "target": run.name_of(run.lead),
         "value": run.with_range(row["forecast"], row),
     }
@@ -61,7 +61,11 @@ def _outcome(run: Run, row: pd.Series) -> str:
 
 def _goal(run: Run, row: pd.Series) -> str:
     series, is_rate = row.get("series"), run.is_rate(row.get("series"))
-    fields = {"period": row["period"], "target": run.name_of(series), "goal": run.amount(row["goal"], series)}
+    fields = {
+        "period": period_label(row["period"]),
+        "target": run.name_of(series),
+        "goal": run.amount(row["goal"], series),
+    }
     if row["so_far"] >= row["goal"] and not (is_rate and row["days_to_come"]):
         return _("For {period}, {target} has already reached the goal of {goal}.", **fields)
     if not row["days_to_come"]:
@@ -124,7 +128,11 @@ def _chart(run: Run) -> Chart | None:
     ]
     plots = {run.label(series or ""): _running_total(run, series) for series in chosen}
     plots = {name: plot for name, plot in plots.items() if len(plot.dates) > 1}
-    return Chart(_("{period}, added up", period=_first(run, chosen[0])["period"]), plots) if plots else None
+    return (
+        Chart(_("{period}, added up", period=period_label(_first(run, chosen[0])["period"])), plots)
+        if plots
+        else None
+    )
 
 
 def _running_total(run: Run, series: str | None) -> Plot:

@@ -10,6 +10,7 @@ from forecast_cli.report.labels import from_to, model_label, plural_noun
 from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.columns import amounts, names, ranges, when
 from forecast_cli.report.tables.formats import percent
+from forecast_cli.report.tables.outlook import brief
 from forecast_cli.report.tables.table import Columns, Table, filled
 
 
@@ -105,7 +106,11 @@ def breaks(run: Run, most: int) -> Table | None:
     }
     columns |= ranges(run, rows, 80) | {_("scenario"): amounts(run, rows, "scenario")}
     return Table(
-        filled(columns), run.in_unit(_("Holiday totals")), brief=10, file="breaks.csv", rows=len(every)
+        filled(columns),
+        run.in_unit(_("Holiday totals")),
+        brief=brief(run, rows),
+        file="breaks.csv",
+        rows=len(every),
     )
 
 
