@@ -54,17 +54,21 @@ def cases(series, holidays, count, rng):
         tools = {"impact": partial(ours, holidays=holidays)}
         for length, rows in PEER_HISTORY[step].items():
             tools[f"CausalImpact, {length}"] = partial(peer, step=step, rows=rows)
+        found = []
         for tool, measure in tools.items():
             started = time.process_time()
             effect, lower, upper = measure(planted, span)
-            yield {
-                "tool": tool,
-                "kind": "daily" if step == "D" else "monthly",
-                "false alarms": not lower <= PLANTED * size <= upper,
-                "found": lower > 0,
-                "error": abs(effect / size - PLANTED),
-                "seconds": time.process_time() - started,
-            }
+            found.append(
+                {
+                    "tool": tool,
+                    "kind": "daily" if step == "D" else "monthly",
+                    "false alarms": not lower <= PLANTED * size <= upper,
+                    "found": lower > 0,
+                    "error": abs(effect / size - PLANTED),
+                    "seconds": time.process_time() - started,
+                }
+            )
+        yield found
 
 
 def main():
@@ -74,19 +78,14 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     options, found = parser.parse_args(), []
     rng = np.random.default_rng(options.seed)
-    for name, column, holidays in SETS:
-        own = pd.DataFrame(cases(series_of(options.folder, name, column), holidays, options.spans, rng))
-        print(
-            f"{name:28}",
-            own.groupby("tool")[["false alarms", "error", "seconds"]].mean().round(3).values.tolist(),
-            flush=True,
-        )
-        found.append(own)
-    rows = pd.concat(found)
-    groups = pd.concat([rows, rows.assign(kind="all")]).groupby(["kind", "tool"])
-    print(
-        groups.mean().assign(median_error=groups["error"].median(), spans=groups.size()).round(3).to_string()
-    )
+    sets = [(series_of(options.folder, name, column), holidays) for name, column, holidays in SETS]
+    # A span from each series in turn, so that a run that is stopped early is still a fair sample.
+    for turn in zip(*(cases(series, holidays, options.spans, rng) for series, holidays in sets), strict=True):
+        found += [row for span in turn for row in span]
+        rows = pd.DataFrame(found)
+        groups = pd.concat([rows, rows.assign(kind="all")]).groupby(["kind", "tool"])
+        summary = groups.mean().assign(median_error=groups["error"].median(), spans=groups.size())
+        print(summary.round(3).to_string(), flush=True)
 
 
 if __name__ == "__main__":

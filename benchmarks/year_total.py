@@ -30,7 +30,7 @@ SETS = [
     ("texas_border_pedestrians", "total", "US-TX"),
     ("spain_arrivals", "total", "ES"),
     ("europe_hotel_nights", "DE", "DE"),
-    ("turkey_arrivals", "arrivals", "TR"),
+    ("turkey_arrivals", None, "TR"),
     ("thailand_arrivals", "arrivals", "TH"),
     ("australia_domestic_routes", "SYD-MEL", "AU"),
 ]

@@ -44,6 +44,8 @@ def paths(run: Run, series: str | None = None) -> dict[str, pd.DataFrame]:
 
 def sample(run: Run, count: int) -> list[str | None]:
     """The series to draw: the largest or, of a backtest, an even spread from the best forecast to the worst."""
+    if not run.has_charts:
+        return []
     if not run.many:
         return [None]
     names = run.by_size or run.data.series

@@ -26,9 +26,11 @@ MOST_NOTES = 40
 BRIEF_NOTES = 8
 
 
-def document_of(results: Results, most: int, images: Images | None = None) -> Document:
+def document_of(
+    results: Results, most: int, images: Images | None = None, has_charts: bool = True
+) -> Document:
     """No table need have more than `most` rows. `images` are the run folder's plots, by the stems of their files."""
-    run, manifest, images = Run(results), results.manifest, images or {}
+    run, manifest, images = Run(results, has_charts=has_charts), results.manifest, images or {}
     if manifest.kind == "study":
         return study_document(results, list(images.values()))
     own = {"run": _backtest, "predict": _prediction, "review": _review, "impact": _impact}[manifest.kind]

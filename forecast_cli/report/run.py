@@ -44,6 +44,8 @@ class Difference:
 class Run:
     results: Results
     more_marks: tuple[Mark, ...] = ()
+    has_charts: bool = True
+    """The terminal shows none, and they are most of the work."""
     _rows_of_series: dict[str, dict] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property

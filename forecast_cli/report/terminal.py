@@ -20,7 +20,7 @@ from forecast_cli.runs.results import Results
 
 
 def show(results: Results, folder: Path) -> None:
-    print_document(document_of(results, EVERY_ROW), folder)
+    print_document(document_of(results, EVERY_ROW, has_charts=False), folder)
 
 
 def print_document(document: Document, folder: Path) -> None:

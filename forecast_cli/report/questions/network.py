@@ -65,7 +65,7 @@ def blocks(run: Run) -> list[Block | None]:
         _table(run, worst, _("The worst forecast series, by {model}", model=_model(run)))
         if len(worst)
         else None,
-        _heat_map(run),
+        _heat_map(run) if run.has_charts else None,
     ]
 
 
