@@ -13,6 +13,8 @@ from forecast_cli.config.dump import resolved
 from forecast_cli.config.lineup import LAST_VALUE
 from forecast_cli.config.spec import Config
 from forecast_cli.core import console
+from forecast_cli.data.checks.known import unseen_values
+from forecast_cli.data.checks.remarks import few_of_each
 from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder, dataset_folders
 from forecast_cli.runs.provenance import manifest_of, plugin_files
@@ -33,6 +35,7 @@ def prediction_job(config: Config, outlook: Outlook, frame: bytes | None = None)
     data = load(config.dataset, frame, predicting=True)
     job = Job.future(config, data, lambda dataset: outlook.horizon_of(dataset, config))
     warnings = outlook.warnings([dataset for dataset, _ in job.plans], config)
+    warnings += few_of_each(line for each, plan in job.plans for line in unseen_values(each, plan.horizon))
     return replace(job, config=outlook.as_saved(job.config), warnings=tuple(warnings))
 
 

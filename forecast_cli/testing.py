@@ -16,6 +16,7 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome, Unit, run_unit
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.spec import Config
+from forecast_cli.core.issued import Issued
 from forecast_cli.core.memo import Memo
 from forecast_cli.core.options import type_name
 from forecast_cli.core.periods import Frequency
@@ -156,13 +157,21 @@ def _daily(
 
 
 def _world(unit: float = 1.0, other_unit: float = 1.0, other_future: bool = False) -> Dataset:
-    """It has a gap, a holiday, a known column, a keyword, and a keyword that is published a day early."""
+    """It has a gap, a holiday, a known column, bookings, forecasts, and keywords, one published a day early."""
     rng = np.random.default_rng(0)
     target = _weekly_pattern(ROWS) + 0.2 * np.arange(ROWS)
     target[20] = np.nan
     late, early = rng.uniform(20, 80, (2, ROWS))
     price = rng.integers(1, 4, ROWS).astype(float)
+    rows, issued = (
+        np.repeat(np.arange(ROWS), HORIZON + 1),
+        np.add.outer(range(ROWS), range(-HORIZON, 1)).ravel(),
+    )
+    booked = np.nan_to_num(target)[rows] * rng.uniform(0.8, 1, len(rows)) * 0.9 ** (rows - issued)
+    rain = rng.uniform(0, 9, ROWS)[rows] + rng.uniform(0, 1, len(rows))
     if other_future:
+        booked[issued > ORIGIN] *= 3
+        rain[issued > ORIGIN] *= 3
         for values, last_published in (target, 0), (late, 0), (early, 1), (price, HORIZON):
             values[ORIGIN + last_published + 1 :] *= 3
     return _daily(
@@ -171,4 +180,6 @@ def _world(unit: float = 1.0, other_unit: float = 1.0, other_future: bool = Fals
         known={"price": price * other_unit},
         ahead={"early": 1},
         calendar=Calendar(("CN",)),
+        bookings=Issued(("booked",), rows, issued, booked[:, None] * unit),
+        forecasts=Issued(("rain",), rows, issued, rain[:, None] * other_unit),
     )

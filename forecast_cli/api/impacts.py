@@ -54,6 +54,9 @@ def impact(
     )
     if settings.look_ahead or settings.sweep:
         raise InputError(_("`impact` takes a config without `look_ahead` and `sweep`."))
+    # Bookings already show an event that people knew of, and so would hide its effect.
+    unbooked = settings.dataset.model_copy(update={"bookings": None, "forecasts": None})
+    settings = settings.model_copy(update={"dataset": unbooked})
     if controls and settings.dataset.series is None:
         settings = _with_columns(settings, frame, controls)
     read = load(settings.dataset, frame, predicting=True)

@@ -174,5 +174,7 @@ def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple
     spec = settings.dataset
     # An `end` would hide the new rows, and files of searches need not have been brought up to date.
     searches = [] if spec.name else [search for search in spec.search if search.path is None]
-    spec = spec.model_copy(update={"end": None, "search": searches})
+    spec = spec.model_copy(
+        update={"end": None, "search": searches, "bookings": None, "forecasts": None, "scheduled": spec.known}
+    )
     return settings.model_copy(update={"dataset": spec}), frame or (None if config else newest.results.frame)

@@ -8,7 +8,8 @@ import pandas as pd
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.dataset import Data, Dataset
-from forecast_cli.data.load import RawTable, align, read_raw
+from forecast_cli.data.issued.entries import PLACE
+from forecast_cli.data.load import RawTable, align, read_raw, with_issued
 from forecast_cli.data.read.parts import code_columns, part_columns
 from forecast_cli.data.read.table import Column, Table
 from forecast_cli.data.spacing import frequency_of
@@ -41,6 +42,7 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
         return replace(table, frame=pd.DataFrame(values, table.frame.index, table.frame.columns))
 
     other = align(replace(raw, tables=list(map(altered, raw.tables))), spec, checked=False)
+    other = with_issued(other, spec, edit=lambda table: _other_issues(table, ends[spec.delay], rng))
     twins = {each.series: each for each in other.datasets}
     datasets = [_on_dates_of(each, twins.get(each.series)) for each in data.datasets]
     # Only one series is closed, as a single gate would be.
@@ -49,6 +51,16 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
     return replace(
         data, datasets=[_with_other_notices(each, today, each.series == closed) for each in datasets]
     )
+
+
+def _other_issues(table: pd.DataFrame, cut: pd.Timestamp, rng: np.random.Generator) -> pd.DataFrame:
+    """Of bookings or forecasts: what was issued from `cut` on is changed, and some of it is dropped."""
+    later, names = (table["as_of"] >= cut).to_numpy(), table.columns.drop(PLACE)
+    values = table[names].to_numpy(float, copy=True)
+    shape, size = values[later].shape, table[names].abs().mean().fillna(1.0).to_numpy() + 1
+    values[later] = values[later] * rng.uniform(0, 2, shape) + size * rng.uniform(0, 3, shape)
+    other = table.assign(**dict(zip(names, values.T, strict=True)))
+    return other[~later | (rng.random(len(table)) >= _DROPPED)]
 
 
 def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:

@@ -116,7 +116,9 @@ def units_of(fits: list[Fit], panel: list[Dataset]) -> list[Unit]:
         entry, horizon = fit.entry, fit.plan.horizon
         is_one_fit = takes_panel(entry, fit.dataset, horizon, fit.from_the_end[0], lengths)
         group = groups.get(fit.dataset.series, ()) if entry.model.reads_panel and not is_one_fit else ()
-        key = (group, entry.name, fit.repeat, fit.from_the_end, horizon) if group or is_one_fit else fit.key
+        # A model shares its forecasts from history with its twin that has no bookings.
+        name = entry.twin if entry.role == "no_bookings" and not is_one_fit else entry.name
+        key = (group if group or is_one_fit else fit.dataset, name, fit.repeat, fit.from_the_end, horizon)
         if key not in units:
             units[key] = Unit((), tuple(panel) if is_one_fit else group, is_one_fit)
         together.setdefault(key, []).append(fit)
@@ -189,7 +191,12 @@ def _panel_at(datasets: tuple[Dataset, ...], back: int, horizon: int) -> Panel |
     for dataset in datasets:
         if back < len(dataset):
             alone = replace(
-                dataset, known=dataset.known.iloc[:, :0], search=dataset.search.iloc[:, :0], ahead={}
+                dataset,
+                known=dataset.known.iloc[:, :0],
+                search=dataset.search.iloc[:, :0],
+                ahead={},
+                bookings=None,
+                forecasts=None,
             )
             snapshots.append(alone.as_of(len(dataset) - 1 - back, horizon))
     return Panel(tuple(snapshots)) if len(snapshots) > 1 else None

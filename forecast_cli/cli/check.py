@@ -16,7 +16,7 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data.checks.remarks import zero_runs
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.gaps import runs_text, span_text
-from forecast_cli.data.load import align, read_raw, with_remarks
+from forecast_cli.data.load import align, read_raw, with_issued, with_remarks
 from forecast_cli.runs.provenance import file_hashes
 
 _MOST_LINES = 60
@@ -24,7 +24,7 @@ _MOST_LINES = 60
 
 def check(config: Config, export: Path | None) -> None:
     raw = read_raw(config.dataset)
-    data = with_remarks(align(raw, config.dataset), config.dataset)
+    data = with_remarks(with_issued(align(raw, config.dataset), config.dataset), config.dataset)
     if export is not None:
         if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
             raise InputError(_("--export writes CSV; name a .csv file, not {export}.", export=export))

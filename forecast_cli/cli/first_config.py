@@ -33,6 +33,8 @@ def config_text(proposal: Proposal, folder: Path) -> str:
     comments = {
         "end": _("later rows are not read; move or remove it as you add data"),
         "ends_with_keywords": _("the backtest stops where they do; `predict` goes on without them"),
+        "bookings": _("each forecast sees only what was booked by then"),
+        "forecasts": _("each forecast sees only what was issued by then"),
         "total": _("adds the series `total`; remove it if the series do not add up to anything"),
         "cumulative": _("the file holds running totals; `none` takes the figures as they stand"),
     }

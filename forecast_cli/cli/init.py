@@ -14,6 +14,7 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, current_language, follow, listed
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import span_text
+from forecast_cli.data.issued.recognise import issued_among
 from forecast_cli.data.places import is_place
 from forecast_cli.data.proposal import Proposal, propose
 from forecast_cli.data.read.formats import matching_files
@@ -162,7 +163,8 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     if not files:
         raise InputError(_("{file} is Excel's lock file. Name the workbook itself.", file=patterns[0].name))
     try:
-        proposal = _proposal(list(files), given)
+        issued, others = issued_among(list(files))
+        proposal = _proposal(others, given | issued)
     except NeedsKeys as error:
         raise InputError("\n".join([str(error), *_as_options(error)])) from None
     dataset = proposal.data.datasets[0]

@@ -11,9 +11,10 @@ from forecast_cli.core.text import _
 from forecast_cli.decomposition import Decomposition
 from forecast_cli.keywords.base import Stage
 from forecast_cli.models.base import Model, refuse_nested_decomposition
+from forecast_cli.models.issued.pickup import Pickup
 from forecast_cli.models.naive import Naive, SeasonalNaive
 
-Role = Literal["main", "rival", "baseline", "no_keywords"]
+Role = Literal["main", "rival", "baseline", "no_keywords", "no_bookings", "no_forecasts"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
         entries.append(
             replace(main, name=f"{main.name}-no-keywords", role="no_keywords", stages=None, twin=main.name)
         )
+    entries += _without_issued(config, main) if config.keyword_gain else []
+    if config.dataset.bookings and not any(entry.name == "pickup" for entry in entries):
+        entries.append(_entry(config, Pickup(), "baseline", has_keywords))
     if not any(entry.name == BASELINE and entry.model.type == BASELINE for entry in entries):
         entries.append(_entry(config, SeasonalNaive(), "baseline", has_keywords))
 
@@ -75,6 +79,17 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(_("two models are called `{name}`. Give one its own `name:`.", name=repeated[0]))
     return entries
+
+
+def _without_issued(config: Config, main: Entry) -> list[Entry]:
+    """The main model without its bookings, and without its forecasts, if it has an option that hides them."""
+    roles: dict[str, Role] = {"bookings": "no_bookings", "forecasts": "no_forecasts"}
+    return [
+        replace(main, name=f"{main.name}-no-{key}", role=role, model=model, twin=main.name)
+        for key, role in roles.items()
+        if getattr(config.dataset, key) and getattr(main.model, key, None) is True and not main.decomposition
+        for model in [main.model.model_copy(update={key: False})]
+    ]
 
 
 def _entry(config: Config, model: Model, role: Role, has_keywords: bool) -> Entry:
@@ -99,6 +114,6 @@ def _with_leaks(entry: Entry, switches: list[Switch]) -> list[Entry]:
         "tune_on_test": bool(entry.model.tune),
     }
     leaks = tuple(switch for switch in dict.fromkeys(switches) if applies[switch])
-    if not leaks or entry.role == "no_keywords":
+    if not leaks or entry.twin:
         return [entry]
     return [replace(entry, name=f"{entry.name} (look-ahead)", look_ahead=leaks, twin=entry.name), entry]

@@ -8,6 +8,7 @@ from forecast_cli.config.spec import Config
 from forecast_cli.core.registry import CHOICE, REGISTRIES
 
 _ONE_OR_MANY = {"compare", "keywords", "look_ahead", "search", "known", "holidays", "terminals", "regimes"}
+_ONE_OR_MANY |= {"scheduled", "series", "guests", "columns"}
 
 
 def schema() -> dict[str, Any]:
@@ -35,6 +36,8 @@ def _widened(node: Any, key: str = "", in_field: str = "") -> Any:
     node = {name: _widened(value, name, in_field) for name, value in node.items()}
     if node.get("$ref", "").endswith("/SearchSpec"):
         return {"anyOf": [node, {"type": "string"}]}  # Its path alone.
+    if node.get("$ref", "").endswith(("/BookingsSpec", "/ForecastsSpec")):
+        return {"anyOf": [node, {"type": ["string", "array"]}]}
     if CHOICE in node:
         node["anyOf"] = [{"$ref": f"#/$defs/{node.pop(CHOICE)}"}]
     elif node.get("type") == "string" and not {"const", "enum"} & set(node):

@@ -48,15 +48,31 @@ class Issued:
 
         The two are broadcast together, and the result has a further axis for the names.
         """
-        return self._padded_values[self._newest(rows, as_of)]
+        places = self._places(rows, as_of)
+        return np.where(self._is_nil(places, rows, as_of)[..., None], 0.0, self._padded_values[places])
 
     def leads(self, rows: ArrayLike, as_of: ArrayLike) -> NDArray[np.float64]:
         """Return how many periods before `rows` the values of `at` date from, or NaN where there are none."""
-        issued = np.append(self.issued, np.nan)[self._newest(rows, as_of)]
+        places = self._places(rows, as_of)
+        issued = np.where(
+            self._is_nil(places, rows, as_of), HINDSIGHT, np.append(self.issued, np.nan)[places]
+        )
         confirmed = np.append(self.confirmed, HINDSIGHT)[np.searchsorted(self.confirmed, as_of, "right") - 1]
         return np.asarray(rows) - np.maximum(issued, confirmed)
 
-    def _newest(self, rows: ArrayLike, as_of: ArrayLike) -> Rows:
+    def newest(self, origin: int) -> int:
+        """Return the period of the newest issue, or `origin` if there is none."""
+        return (
+            int(max(self.issued.max(), self.confirmed.max(initial=HINDSIGHT))) if len(self.rows) else origin
+        )
+
+    def _is_nil(self, places: Rows, rows: ArrayLike, as_of: ArrayLike) -> NDArray[np.bool_]:
+        """In a list of every change, a period that has no entry yet has nothing on hand."""
+        if not len(self.confirmed) or not len(self.rows):
+            return np.zeros(places.shape, bool)
+        return (places < 0) & (np.asarray(rows) >= self.rows[0]) & (np.asarray(as_of) >= self.confirmed[0])
+
+    def _places(self, rows: ArrayLike, as_of: ArrayLike) -> Rows:
         """Return the places of the entries, with -1 for none."""
         places = np.searchsorted(self._keys, key_of(rows, as_of), "right") - 1
         return np.where(np.append(self.rows, HINDSIGHT)[places] == rows, places, -1)

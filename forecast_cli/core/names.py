@@ -18,7 +18,7 @@ LEVEL = "level"
 RUN_TABLES = {
     *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),
     *("comparison", "explain", "totals", "scenario", "recent", "periods", "abnormal", "abnormal_days"),
-    *("changes", "change_totals", "new_figures", "impact", "placebos"),
+    *("changes", "change_totals", "new_figures", "impact", "placebos", "bookings", "booking_curve"),
 }
 """No model may write these."""
 SHARED_TABLES = {

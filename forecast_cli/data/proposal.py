@@ -18,7 +18,7 @@ from forecast_cli.data.checks.remarks import joint_flow
 from forecast_cli.data.cumulative import kind_of_total
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
-from forecast_cli.data.load import Raw, align, read_raw, with_remarks
+from forecast_cli.data.load import Raw, align, read_raw, with_issued, with_remarks
 from forecast_cli.data.proposed_split import proposed_split
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.continuing import continuing
@@ -117,6 +117,7 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     holidays = _choose_holidays(proposal)
     if "holidays" not in given:
         data = with_calendars(data, _spec(keys))
+    data = with_issued(data, _spec(keys))
     return replace(proposal, data=with_remarks(data, _spec(keys)), holidays=holidays, reasons=reasons)
 
 

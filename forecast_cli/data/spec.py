@@ -113,6 +113,60 @@ class SearchSpec(FileOptions):
         return {"path": value} if isinstance(value, str) else value
 
 
+class IssuedSpec(FileOptions):
+    """Files of values for a date, as of a date. A column is named only where its heading does not say."""
+
+    as_of: str | None = None
+    """The column of dates of issue. Without one, the date in the name of each file or sheet."""
+    lead: str | None = None
+    """The column of days between the issue and the date, in place of either."""
+    series: Annotated[list[str], OneOrMany] = Field([])
+    """The column that says which series a row belongs to."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: object) -> object:
+        return {"path": value} if isinstance(value, str | Path | list) else value
+
+    @model_validator(mode="after")
+    def _has_a_path(self) -> Self:
+        if self.path is None:
+            raise ValueError(_("give the `path` of its file"))
+        return self
+
+
+class BookingsSpec(IssuedSpec):
+    """Snapshots of the bookings on hand, or a list of reservations."""
+
+    booked: str | None = None
+    """Of snapshots: the column of what was on hand."""
+    booked_on: str | None = None
+    """Of reservations: the column of dates on which they were made."""
+    arrival: str | None = None
+    """The column of first nights, or of the days of visits."""
+    nights: str | None = None
+    """The column of lengths of stay. `none` counts arrivals only."""
+    departure: str | None = None
+    """The column of dates of departure, in place of `nights`."""
+    guests: Annotated[list[str], OneOrMany] = Field([])
+    """The columns of people or tickets, which are added up."""
+    rooms: str | None = None
+    """The column of rooms. Without one, a reservation is one room."""
+    cancelled_on: str | None = None
+    """The column of dates of cancellation. `none` says that nothing is ever cancelled."""
+    id: str | None = None
+    """The column that identifies a reservation, so that exports may overlap."""
+    count: Literal["rooms", "guests"] | None = None
+    """By default rooms if the target's name speaks of them, and else guests."""
+
+
+class ForecastsSpec(IssuedSpec):
+    """Others' forecasts, such as the weather."""
+
+    columns: Annotated[list[str], OneOrMany] = Field([])
+    """By default, every column of numbers."""
+
+
 class DatasetSpec(FileOptions):
     """The data to forecast."""
 
@@ -132,6 +186,12 @@ class DatasetSpec(FileOptions):
     """Search-index series. Only their past is ever visible."""
     known: Annotated[list[str], OneOrMany] = Field([])
     """Columns of the main file that are known in advance."""
+    scheduled: Annotated[list[str], OneOrMany] = Field([])
+    """Known columns that truly are fixed beforehand, though the target follows them closely."""
+    bookings: BookingsSpec | None = None
+    """What was on hand for each date, as of earlier dates; or a list of reservations."""
+    forecasts: ForecastsSpec | None = None
+    """Others' forecasts, such as the weather, as they were issued."""
     holidays: Annotated[list[HolidaySource], OneOrMany] = Field([])
     """Countries (CN), regions (MY-KUL) and your own calendar files; or `none`, to say that none is meant."""
     delay: int = Field(0, ge=0, le=1000)

@@ -7,6 +7,7 @@ from forecast_cli.models.calendar import CalendarModel
 from forecast_cli.models.chronos import Chronos
 from forecast_cli.models.elm.bes_elm import BesElm
 from forecast_cli.models.elm.plain import Elm
+from forecast_cli.models.issued.pickup import Pickup
 from forecast_cli.models.learners.lightgbm import LightGbm
 from forecast_cli.models.learners.random_forest import RandomForest
 from forecast_cli.models.learners.svr import Svr
@@ -26,6 +27,7 @@ MODELS = Registry[Model]("model", Model)
 MODELS.add(
     Naive,
     SeasonalNaive,
+    Pickup,
     Arima,
     Ets,
     Theta,

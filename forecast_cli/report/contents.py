@@ -7,7 +7,7 @@ import yaml
 
 from forecast_cli.core.notices import fields_of
 from forecast_cli.core.text import _, worded
-from forecast_cli.report import charts
+from forecast_cli.report import bookings, charts
 from forecast_cli.report.answers import answer
 from forecast_cli.report.document import Block, Bullets, Code, Document, Image, sections
 from forecast_cli.report.labels import shown_label
@@ -95,6 +95,7 @@ def _prediction(run: Run, most: int, images: Images) -> Parts:
         _("Network"): network.blocks(run),
         _("Holidays"): [outlook.breaks(run)],
         _("Period by period"): [outlook.periods(run, most)],
+        _("Bookings"): [bookings.curve(run), bookings.table(run, most)],
         _("Why"): [charts.pieces(run), outlook.why(run)],
         _("Track record"): [
             record,

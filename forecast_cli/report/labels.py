@@ -34,7 +34,7 @@ _KNOWN = {
     N_("no search series"), N_("it is all zero or empty"), N_("it is constant"),
     # Members of `auto`.
     N_("calendar, with trees"), N_("calendar, steady growth"), N_("calendar, changing growth"),
-    N_("calendar, additive"), N_("calendar"), N_("chronos, given the calendar's effects"),
+    N_("calendar, additive"), N_("calendar"), N_("bookings"), N_("chronos, given the calendar's effects"),
     N_("recovery, at its latest pace"), N_("recovery, at its usual pace"), N_("recovery, back to the old level"),
     # Components.
     N_("trend"), N_("season"), N_("remainder"), N_("residue"), N_("rest"),
@@ -79,6 +79,8 @@ def effect_label(stored: object) -> str:
         "event": _("event"),
         "known": _("known columns"),
         "keywords": _("keywords"),
+        "bookings": _("bookings"),
+        "forecasts": _("others' forecasts"),
         "closed": _("closure"),
         "capacity": _("capacity"),
     }

@@ -29,13 +29,13 @@ class ModelRecord(BaseModel):
     name: str
     type: str
     role: str
-    """`main`, `rival`, `baseline` or `no_keywords`."""
+    """`main`, `rival`, `baseline`, or the main one less an input: `no_keywords`, `no_bookings`, `no_forecasts`."""
     repeats: int = 1
     is_random: bool = Field(default_factory=_was_random)
     """Whether its seed matters."""
     look_ahead: list[str] = []
     twin: str | None = None
-    """For a look-ahead model, its leak-free twin; for `no_keywords`, the model that has them."""
+    """For a look-ahead model, its leak-free twin; for one less an input, the model that has it."""
 
 
 class DataRecord(BaseModel):

@@ -20,6 +20,7 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.abnormal import abnormal
 from forecast_cli.runs.counted import Counted, counted
+from forecast_cli.runs.on_hand import booking_tables
 from forecast_cli.runs.own_rows import unlearnt_events
 from forecast_cli.runs.prediction import SCENARIO_COLUMNS, as_scenario, prediction_tables
 from forecast_cli.runs.provenance import plugin_files
@@ -40,6 +41,8 @@ _MARKED = {
     "breaks",
     "totals",
     "explain",
+    "bookings",
+    "booking_curve",
     "recent",
 }
 _MARKED |= {"periods", "changes", "change_totals", "new_figures", "impact", "placebos", "abnormal"}
@@ -81,7 +84,9 @@ def tabulate(
             assumed_events = {row.name for row in scenario.rows} if scenario else set()
             totals, doubts = prediction_tables(job, models, what_if, past)
             manifest.warnings += [*unlearnt_events(job, assumed_events), *doubts]
-            tables |= totals | {"data": _with_estimates(tables["data"], job, past)}
+            tables |= (
+                totals | booking_tables(models, job) | {"data": _with_estimates(tables["data"], job, past)}
+            )
         split = job.config.split
         tables |= score_tables(
             parts,

@@ -15,7 +15,7 @@ from forecast_cli.config.spec import Config, Switch
 from forecast_cli.config.split import Split
 from forecast_cli.config.sweep import grid
 from forecast_cli.core.options import type_name
-from forecast_cli.data.spec import DatasetSpec, SearchSpec
+from forecast_cli.data.spec import BookingsSpec, DatasetSpec, ForecastsSpec, SearchSpec
 from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.keywords import STAGES
 from forecast_cli.models import MODELS
@@ -52,6 +52,8 @@ def test_the_config_reference_has_exactly_the_keys_of_each_section():
         "Top level": Config,
         "dataset": DatasetSpec,
         "search": SearchSpec,
+        "bookings": BookingsSpec,
+        "forecasts": ForecastsSpec,
         "Any model": Model,
         "split": Split,
     }

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core import files
-from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound, network
+from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound, network, tickets
 from forecast_cli.data.simulated import fingerprint
 
 SEED = 0
@@ -19,6 +19,7 @@ STUDIES = {
     "inbound": inbound,
     "hefei": hefei,
     "network": network,
+    "tickets": tickets,
 }
 
 

@@ -1,5 +1,6 @@
 """The model that needs no settings: several, weighted by their record inside the training data."""
 
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
@@ -22,6 +23,10 @@ class Auto(Model):
     type: Literal["auto"] = "auto"
     pretrained: bool = False
     """Adds Chronos-2, which needs the `pretrained` extra."""
+    bookings: bool = True
+    """False hides `dataset.bookings` from it."""
+    forecasts: bool = True
+    """False hides `dataset.forecasts` from it."""
 
     @model_validator(mode="after")
     def _has_its_members(self) -> Self:
@@ -39,8 +44,10 @@ class Auto(Model):
         from forecast_cli.models.auto.combination import Combination  # numba is slow to import
         from forecast_cli.models.auto.pretrained import WithChronos
         from forecast_cli.models.calendar.beginning import WhenReady
+        from forecast_cli.models.issued.stages import with_issued
 
         def learn(snapshot: Snapshot) -> Fitted:
             return WithChronos(Combination.of(snapshot)) if self.pretrained else Combination.of(snapshot)
 
-        return WhenReady.of(learn, snapshot)
+        history = partial(WhenReady.of, learn)
+        return with_issued(history, self.pretrained, snapshot, self.bookings, self.forecasts)

@@ -21,7 +21,7 @@ def sentences(run: Run) -> list[str]:
     # A margin over the other models is no win while the last value does better.
     beaten = "" if run.ranked[0] == BASELINE else last_value_wins(run)
     verdict = [beaten or _winner(run), unlike_the_rest(run), *_size(run), "" if beaten else _luck(run)]
-    return [*verdict, _main(run), _keywords(run), _gap(run), network.sentence(run), abnormal.sentence(run)]
+    return [*verdict, _main(run), *_inputs(run), _gap(run), network.sentence(run), abnormal.sentence(run)]
 
 
 def _winner(run: Run) -> str:
@@ -146,24 +146,33 @@ def _main(run: Run) -> str:
     )
 
 
-def _keywords(run: Run) -> str:
-    without = next((record.name for record in run.manifest.models if record.role == "no_keywords"), "")
+def _inputs(run: Run) -> list[str]:
+    """What each kind of input was worth to the main model."""
+    inputs = {
+        "no_keywords": _("keywords"),
+        "no_bookings": _("bookings"),
+        "no_forecasts": _("others' forecasts"),
+    }
+    return [_worth(run, each.name, inputs[each.role]) for each in run.manifest.models if each.role in inputs]
+
+
+def _worth(run: Run, without: str, inputs: str) -> str:
     gain = run.difference(run.main, without)
     if math.isnan(gain.change):
         return ""
     if gain.change == 0:
-        return _("The keywords make no difference to {model}.", model=run.main)
-    fields = {"model": run.main, "change": higher_or_lower(gain.change), "p": _p(gain)}
+        return _("The {inputs} make no difference to {model}.", inputs=inputs, model=run.main)
+    fields = {"inputs": inputs, "model": run.main, "change": higher_or_lower(gain.change), "p": _p(gain)}
     if math.isnan(gain.p_value):
         return _(
-            "With keywords, {model}'s error is {change} than without, which cannot be told from luck.",
+            "With {inputs}, {model}'s error is {change} than without, which cannot be told from luck.",
             **fields,
         )
     if gain.p_value < SIGNIFICANT:
         return _(
-            "With keywords, {model}'s error is {change} than without, which is significant ({p}).", **fields
+            "With {inputs}, {model}'s error is {change} than without, which is significant ({p}).", **fields
         )
-    return _("With keywords, {model}'s error is {change} than without, which could be luck ({p}).", **fields)
+    return _("With {inputs}, {model}'s error is {change} than without, which could be luck ({p}).", **fields)
 
 
 def _gap(run: Run) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.text import _, listed
-from forecast_cli.report import coming
+from forecast_cli.report import bookings, coming
 from forecast_cli.report.answers.misses import miss
 from forecast_cli.report.labels import weekday_name
 from forecast_cli.report.questions import changes, network, periods
@@ -23,6 +23,7 @@ def sentences(run: Run) -> list[str]:
         *_how_many(run, rows, total),
         _against_last_year(run, rows, total),
         _peak(run, rows),
+        bookings.on_hand(run),
         _largest_break(run),
         *_risks(run),
         *_scenario(run, total),

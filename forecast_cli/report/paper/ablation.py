@@ -84,8 +84,8 @@ def _settings(run: Run) -> dict[str, dict[str, Any]]:
         name = default_name(model["type"], _types(model["decomposition"]), model.setdefault("calendar", True))
         models.setdefault(model.pop("name", None) or name, model)
     for record in run.manifest.models:
-        if record.role == "no_keywords" and record.twin in models:
-            models[record.name] = models[record.twin] | {"keywords": "none"}
+        if record.role.startswith("no_") and record.twin in models:
+            models[record.name] = models[record.twin] | {record.role.removeprefix("no_"): "none"}
     return {name: model for name, model in models.items() if name in run.ranked}
 
 

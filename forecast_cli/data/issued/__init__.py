@@ -1,0 +1,1 @@
+"""Files of what is issued before its date: bookings on hand, and others' forecasts."""

@@ -1,0 +1,112 @@
+"""Entries on a series' own periods. Nothing here lets a later issue change an earlier one."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.issued import HINDSIGHT, Issued
+from forecast_cli.core.periods import Frequency
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.issued.entries import DAY, PLACE
+from forecast_cli.data.resampling import Clock
+from forecast_cli.data.spacing import frequency_of
+
+_SECOND = np.timedelta64(1, "s")
+_PAIR = ["row", "issued"]
+USUAL_OVER = 28
+"""Periods with changes, over which their usual rate is taken."""
+SILENCE = 10
+"""Bookings are out of date when so many changes were due after a first quiet period, and none came."""
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Turns instants into a dataset's row numbers."""
+
+    clock: Clock
+    first: int
+    length: int
+    ahead: int
+    cut_off: np.timedelta64 | None = None
+    """How far into its period the newest issue is. Earlier periods are read as far in, so that they compare."""
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, delay: int, now: np.datetime64 | None = None, last: pd.Timestamp | None = None
+    ) -> Self:
+        """`now` is the newest issue, for a prediction whose data ends in the period `last`."""
+        clock = Clock.of(dataset.target.index, dataset.frequency)
+        first = int(clock.numbers(dataset.target.index[:1].to_numpy())[0])
+        if now is None or last is None:
+            return cls(clock, first, len(dataset), delay)
+        instants = np.array([end_of(now), end_of(now) + DAY, last.to_datetime64()], "datetime64[s]")
+        newest, day_after, ended = clock.numbers(instants)
+        if newest - ended <= delay:
+            return cls(clock, first, len(dataset), delay)
+        cut_off = instants[0].astype("datetime64[D]") + DAY - clock.starts(np.array(newest))
+        return cls(clock, first, len(dataset), int(newest - ended), cut_off if day_after == newest else None)
+
+    def rows(self, dates: pd.Series) -> np.ndarray:
+        return self.clock.numbers(dates.to_numpy()) - self.first
+
+    def issued(self, as_of: pd.Series) -> np.ndarray:
+        instants = end_of(as_of.to_numpy("datetime64[s]"))
+        numbers = self.clock.numbers(instants)
+        is_later = self.cut_off is not None and instants - self.clock.starts(numbers) >= self.cut_off
+        return np.where(np.isnat(instants), HINDSIGHT, numbers + is_later - self.first)
+
+
+def end_of(instants: np.ndarray | np.datetime64) -> np.ndarray:
+    """A date with no time of day means the end of that day."""
+    return np.where(instants == instants.astype("datetime64[D]"), instants + DAY - _SECOND, instants)
+
+
+def on_hand(table: pd.DataFrame, are_changes: bool, timeline: Timeline) -> Issued:
+    """Return one series' bookings. A period holds the sum over its dates, and nothing changes once it is over."""
+    table = table.assign(row=timeline.rows(table["date"]), issued=timeline.issued(table["as_of"]))
+    table = table[(table["row"] >= 0) & (table["issued"] <= table["row"])]
+    if not are_changes:
+        table = table.sort_values(["date", "as_of"])
+        change = table.groupby("date")["booked"].diff()
+        table = table.assign(booked=change.fillna(table["booked"]), is_news=change.fillna(0) != 0)
+    news = table["booked"] != 0 if are_changes else table["is_news"]
+    issues = table["issued"].to_numpy()
+    current = _up_to_date(issues[news], issues.min(initial=2**30), timeline.length + timeline.ahead)
+    sums = table.groupby(_PAIR)["booked"].sum().groupby("row").cumsum().round(9).to_frame()
+    if are_changes:
+        return _issued(sums, timeline, confirmed=current)
+    # A snapshot that only repeats the last one, where bookings usually move, is an old one under a new date.
+    return _issued(sums[sums.index.get_level_values("issued").isin(current)], timeline)
+
+
+def _up_to_date(changes: np.ndarray, first: int, last: int) -> np.ndarray:
+    """Return the periods that have changes, or have been quiet no longer than is usual."""
+    every = np.arange(first, last + 1)
+    periods, counts = np.unique(changes, return_counts=True)
+    recent = pd.DataFrame({"count": counts, "span": np.diff(periods, prepend=first - 1)})
+    recent = recent.rolling(USUAL_OVER, min_periods=1).sum()
+    rates = np.append(recent["count"] / recent["span"], 0)
+    newest = np.searchsorted(periods, every, "right") - 1
+    return every[rates[newest] * (every - np.append(periods, 0)[newest] - 1) < SILENCE]
+
+
+def as_forecast(table: pd.DataFrame, timeline: Timeline) -> Issued:
+    """Return one series' forecasts. A period holds the mean over its dates, and each hour holds its day's."""
+    names, frequency = list(table.columns.drop(PLACE)), timeline.clock.frequency
+    table = table.assign(issued=timeline.issued(table["as_of"])).sort_values(["date", "issued", "as_of"])
+    table[names] = table.groupby("date")[names].ffill()
+    table = table.drop_duplicates(["date", "issued"], keep="last")
+    own = frequency_of(table["date"].to_numpy()) or Frequency.DAILY
+    span = frequency.periods(own.days) if own.by_day else 1
+    table = table.iloc[np.repeat(np.arange(len(table)), span)]
+    table = table.assign(row=timeline.rows(table["date"]) + np.arange(len(table)) % span)
+    return _issued(table[table["row"] >= 0].groupby(_PAIR)[names].mean(), timeline)
+
+
+def _issued(values: pd.DataFrame, timeline: Timeline, **more: np.ndarray) -> Issued:
+    rows, issued = (values.index.get_level_values(name).to_numpy(np.int64, copy=True) for name in _PAIR)
+    return Issued(
+        tuple(values), rows, issued, values.to_numpy(float, copy=True), ahead=timeline.ahead, **more
+    )
