@@ -8,6 +8,7 @@ import numpy as np
 
 from forecast_cli.config.split import Split
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import typed_period
 from forecast_cli.core.text import _
 from forecast_cli.core.validation import following, spacing
@@ -177,7 +178,8 @@ def unscored_note(plan: Plan, dataset: Dataset) -> list[str]:
     if left.empty:
         return []
     return [
-        _(
+        notice(
+            "unscored_end",
             "The last {periods}, {first} to {last}, are not scored: no whole horizon fits.",
             periods=dataset.frequency.counted(len(left)),
             first=left[0],

@@ -23,7 +23,8 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
     country = about(place)
     whole = WHOLE_YEARS.get(country.country, range(country.start_year, country.end_year + 1))
     if lacking := unsupplied([year for year in years if year not in whole], own, "holiday"):
-        yield _(
+        yield notice(
+            "holidays_lacking",
             "The installed `holidays` package lacks the holidays of {place} for {years}, so those count as "
             "ordinary days. Upgrade that package, or list them in your own calendar file under `holidays:`.",
             place=place,
@@ -35,7 +36,8 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
         halves = {(day.year, day.month > 6) for day in days if 1 < day.month < 12}
         partial = [year for year in years if not {(year, False), (year, True)} <= halves]
         if lacking := unsupplied(partial, own, "school"):
-            yield _(
+            yield notice(
+                "school_vacations_lacking",
                 "The installed `holidays` package lacks school vacations of {place} for {years}, so those count "
                 "as term time. List them in your own calendar file under `holidays:`, with the kind `school`.",
                 place=place,
@@ -56,7 +58,8 @@ def unpublished_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> 
         )
         return
     for year in unsupplied([year for year in years if last and year > last], own, "workday"):
-        yield _(
+        yield notice(
+            "schedule_unpublished",
             "The {year} holiday schedule for {place} is not published in the installed "
             "`holidays` package, so its breaks are incomplete and its make-up workdays "
             "are missing. Upgrade that package, or add your own calendar file to "

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
@@ -95,7 +96,8 @@ def held_once_published(
         if found := list(_coarser(dates, frequency)):
             parts.append(_held(frame.iloc[:, columns].loc[dates], found, frequency, dated_by_last_day))
             notes += [
-                _(
+                notice(
+                    "coarser_values",
                     "{where} is {frequency}, but from {first:%Y-%m-%d} to {last:%Y-%m-%d} it has one value for "
                     "each {period} of {names}. There, models see the newest one that was published by then.",
                     where=where,

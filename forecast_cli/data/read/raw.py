@@ -12,6 +12,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import sha256
+from forecast_cli.core.notices import notice
 from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
@@ -109,7 +110,10 @@ def _tourism(spec: DatasetSpec) -> Raw:
         for name in dict.fromkeys(names)
     ]
     digest = hashlib.sha256(np.concatenate(list(series.values())).tobytes()).hexdigest()
-    note = _("The source gives no dates. These are nominal, so month names and holidays mean nothing here.")
+    note = notice(
+        "nominal_dates",
+        "The source gives no dates. These are nominal, so month names and holidays mean nothing here.",
+    )
     return Raw(
         tables,
         {catalog.TOURISM: digest},
@@ -218,7 +222,8 @@ class _Reader:
         if table.ignored:
             self.raw.ignored[table.where] = table.ignored
         if names := mostly_text(table):
-            note = _(
+            note = notice(
+                "text_columns",
                 "Not used, since most of its cells are text: {names} in {where}.",
                 names=listed(names),
                 where=table.where,

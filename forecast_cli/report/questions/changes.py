@@ -7,6 +7,7 @@ from forecast_cli.report import charts, colours
 from forecast_cli.report.counts import rounded_to_sum
 from forecast_cli.report.document import Block, Chart, Line
 from forecast_cli.report.labels import period_label
+from forecast_cli.report.questions.periods import main_period
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.columns import amounts, names, when
 from forecast_cli.report.tables.outlook import MEANS, brief
@@ -26,7 +27,7 @@ def _named(run: Run, row: pd.Series) -> str:
 def sentences(run: Run) -> list[str]:
     if not (since := run.manifest.since) or (rows := run.table("change_totals", series=run.lead)).empty:
         return []
-    asked = run.table("periods").get("period", ())
+    asked = [main_period(run, run.lead)["period"]] if len(run.table("periods", series=run.lead)) else []
     row = rows.loc[rows["period"].isin(asked).idxmax()]
     fields = {key: run.amount(row[key], run.lead) for key in ("before", "forecast")}
     fields |= {key: run.amount(row[key], run.lead, signed=True) for key in ("change", *CAUSES)}

@@ -16,18 +16,17 @@ MOST_GOALS = 3
 BRIEF_ROWS = 30
 
 
-def _first(run: Run, series: str | None) -> pd.Series:
-    """The first period that has a goal, or else the first."""
-    rows = run.table("periods")
-    with_goal = rows["period"][rows["goal"].notna()] if "goal" in rows else ()
-    rows = run.table("periods", series=series)
-    return rows.loc[rows["period"].isin(with_goal).idxmax()]
+def main_period(run: Run, series: str | None) -> pd.Series:
+    """The first that has not ended. One for which the leading series has a goal goes before any other."""
+    rows, of_lead = run.table("periods", series=series), run.table("periods", series=run.lead)
+    with_goal = of_lead["period"][of_lead["goal"].notna()] if "goal" in of_lead else ()
+    return rows.loc[(2 * (rows["days_to_come"] > 0) + rows["period"].isin(with_goal)).idxmax()]
 
 
 def sentences(run: Run) -> list[str]:
     if (rows := run.table("periods")).empty or run.table("periods", series=run.lead).empty:
         return []
-    row = _first(run, run.lead)
+    row = main_period(run, run.lead)
     goals = run.in_order(rows.dropna(subset="goal")) if "goal" in rows else rows[:0]
     return [_outcome(run, row), *(_goal(run, each) for _at, each in goals.head(MOST_GOALS).iterrows())]
 
@@ -129,14 +128,14 @@ def _chart(run: Run) -> Chart | None:
     plots = {run.label(series or ""): _running_total(run, series) for series in chosen}
     plots = {name: plot for name, plot in plots.items() if len(plot.dates) > 1}
     return (
-        Chart(_("{period}, added up", period=period_label(_first(run, chosen[0])["period"])), plots)
+        Chart(_("{period}, added up", period=period_label(main_period(run, chosen[0])["period"])), plots)
         if plots
         else None
     )
 
 
 def _running_total(run: Run, series: str | None) -> Plot:
-    row, data = _first(run, series), run.table("data", series=series).set_index("date")
+    row, data = main_period(run, series), run.table("data", series=series).set_index("date")
     past = data.get("estimate", data["actual"]).fillna(data["actual"])
     coming = run.table("forecasts", series=series).set_index("date")
 
