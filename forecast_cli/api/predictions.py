@@ -70,6 +70,7 @@ def predict(
         if given is not None:
             document.assign(key, Document.of({key: given}).tree[key], option)
     outlook = Outlook(horizon, None if until is None else str(until).removesuffix(" 00:00:00"), max_age)
+    workers.start()
     job = pipeline.prediction_job(validated(document), outlook, frame)
     what_if = None if scenario is None else _scenario(scenario, job)
     earlier = None if since is None else _earlier(since, job)

@@ -121,7 +121,6 @@ def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
                 details.get((*key, model.origins[at]), {}),
             )
             for at in np.flatnonzero(own.isin(dates))
-            if at >= model.first_scored
         }
     return readings
 

@@ -22,8 +22,11 @@ class Collected:
     notes: list[str] = field(default_factory=list)
 
 
-def collect(fits: list[Fit], outcomes: dict[str, Outcome], joins_repeats: bool = False) -> Collected:
-    """A model that fails at any scored fit has failed on that series, and gives no rows for it."""
+def collect(fits: list[Fit], outcomes: dict[str, Outcome], is_prediction: bool = False) -> Collected:
+    """A model that fails at any scored fit has failed on that series, and gives no rows for it.
+
+    A prediction joins its repeats, and keeps its earlier origins as its track record.
+    """
     grouped: dict[str, dict[str | None, list[Fit]]] = defaultdict(lambda: defaultdict(list))
     for fit in fits:
         grouped[fit.entry.name][fit.dataset.series].append(fit)
@@ -38,8 +41,8 @@ def collect(fits: list[Fit], outcomes: dict[str, Outcome], joins_repeats: bool =
             if series not in timelines:
                 timelines[series] = Timeline.of(own[0].dataset, own[0].plan)
             repeats = [[fit for fit in own if fit.repeat == repeat] for repeat in range(own[0].entry.repeats)]
-            for chosen in [repeats] if joins_repeats else [[repeat] for repeat in repeats]:
-                found.models.append(ModelForecasts.of(chosen, outcomes, timelines[series]))
+            for chosen in [repeats] if is_prediction else [[repeat] for repeat in repeats]:
+                found.models.append(ModelForecasts.of(chosen, outcomes, timelines[series], is_prediction))
             for name, table in outcomes[repeats[0][-1].key].details.items():
                 name, table = own_table(name, table, own[0].entry.model.type)
                 details[name].append((model, series, table))

@@ -61,7 +61,7 @@ class Timeline:
 
 @dataclass(frozen=True)
 class ModelForecasts:
-    """Its arrays have a row for each origin: first those of the calibration, then those that are scored."""
+    """Its arrays have a row for each origin: first those of a prediction's track record, then those that are scored."""
 
     fit: Fit
     """Any one of its fits."""
@@ -73,14 +73,16 @@ class ModelForecasts:
     """(origin, level, step); NaN where there are none."""
     mean: Array
     carry_over: Array
-    """At the last origin."""
+    """Of a prediction."""
     in_sample: Array
     pieces: dict[str, Array]
     refusal: str | None
     """Why some scored forecasts have no quantiles."""
 
     @classmethod
-    def of(cls, repeats: list[list[Fit]], outcomes: dict[str, Outcome], timeline: Timeline) -> Self:
+    def of(
+        cls, repeats: list[list[Fit]], outcomes: dict[str, Outcome], timeline: Timeline, is_prediction: bool
+    ) -> Self:
         """Several repeats become one forecaster, their mean."""
         fit = repeats[0][0]
         blocks = [[outcomes[each.key] for each in same] for same in zip(*repeats, strict=True)]
@@ -105,12 +107,14 @@ class ModelForecasts:
             quantiles, refusal = _from_errors(history, fit)
         if refusal and failure:
             refusal = _("its fit on earlier data failed ({cause})", cause=failure)
-        quantiles = _bounded(around(quantiles, forecast), forecast, ceilings, timeline.floor(origins))
-        carry_over = (
-            paths.carry_over(history.errors_known_at(origins[-1]))
-            if last.carry_over is None
-            else last.carry_over
+        carry_over = np.full(forecast.shape[1], np.nan) if last.carry_over is None else last.carry_over
+        if is_prediction and last.carry_over is None:
+            carry_over = paths.carry_over(history.errors_known_at(origins[-1]))
+        kept = is_prediction | (origins >= fit.plan.origins[0])
+        origins, forecast, ceilings, quantiles = (
+            each[kept] for each in (origins, forecast, ceilings, quantiles)
         )
+        quantiles = _bounded(around(quantiles, forecast), forecast, ceilings, timeline.floor(origins))
         first_scored = next(block for block in blocks if block[0].in_sample is not None)
         in_sample = np.mean([outcome.in_sample for outcome in first_scored], axis=0)  # type: ignore[arg-type]
         return cls(

@@ -17,11 +17,14 @@ def on_shared_dates(data: Data, is_network: bool = False) -> list[Dataset] | Non
     if len(data.datasets) < 2 or not data.has_real_dates:
         return None
     newest = max(data.datasets, key=lambda dataset: dataset.target.index[-1]).target.index
-    dates = [pd.date_range(each.target.index[0], newest[-1], freq=newest.freq) for each in data.datasets]
-    if any(own[0] != each.target.index[0] for own, each in zip(dates, data.datasets, strict=True)):
+    firsts = [each.target.index[0] for each in data.datasets]
+    dates = pd.date_range(min(firsts), newest[-1], freq=newest.freq)
+    starts = dates.get_indexer(pd.DatetimeIndex(firsts))
+    if (starts < 0).any():
         return None  # Such as weeks that begin on different days.
     padded = [
-        replace(each, target=each.target.reindex(own)) for own, each in zip(dates, data.datasets, strict=True)
+        replace(each, target=each.target.reindex(dates[start:]))
+        for start, each in zip(starts, data.datasets, strict=True)
     ]
     return padded if is_network or 2 * sum(map(has_retired, padded)) < len(padded) else None
 

@@ -79,8 +79,7 @@ def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
     """A prediction's track record is made at the earlier origins that at least half of the parts share."""
     plan, parts = next(iter(fitted.values())).fit.plan, len(hierarchy.parts)
     own = {place: model.origins + hierarchy.late_by(model.fit.dataset) for place, model in fitted.items()}
-    first = {place: 0 if job.kind == "predict" else model.first_scored for place, model in fitted.items()}
-    counts = Counter(origin for place in fitted for origin in own[place][first[place] :].tolist())
+    counts = Counter(origin for place in fitted for origin in own[place].tolist())
     scored = job.plans[0][1].origins  # Those of the total.
     origins = np.union1d([at for at, count in counts.items() if 2 * count >= len(own)], scored).astype(int)
 
@@ -90,7 +89,6 @@ def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
     grid = _Grid(origins, origins >= scored[0], is_fitted, np.zeros(shape), quantiles, np.zeros(shape))
     for place, model in fitted.items():
         is_used = np.isin(own[place], origins) & hierarchy.is_open[own[place], place]
-        is_used[: first[place]] = False
         cells = np.searchsorted(origins, own[place][is_used]), place
         grid.is_fitted[cells] = True
         grid.forecast[cells], grid.quantiles[cells] = model.forecast[is_used], model.quantiles[is_used]

@@ -126,7 +126,7 @@ def units_of(fits: list[Fit], panel: list[Dataset]) -> list[Unit]:
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
+def thread_pools() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  It has a BLAS of its own, which must be loaded to be limited.
 
     return ThreadpoolController()
@@ -134,7 +134,7 @@ def _thread_pools() -> ThreadpoolController:
 
 def run_unit(unit: Unit) -> list[Outcome]:
     # Sums depend on how they are split over threads; results must not depend on `--jobs`.
-    with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+    with thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
         if unit.is_one_fit:
             return _run_as_one(unit)
         running = [_Running(fit) for fit in unit.fits]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from forecast_cli.backtest.units import Outcome, Unit, run_unit
+from forecast_cli.backtest.units import Outcome, Unit, run_unit, thread_pools
 from forecast_cli.core import console
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.text import _, current_language, speaking
@@ -32,6 +32,12 @@ class Workers:
                 _("jobs: give a number from 1 to {most}, not {jobs}.", most=MAX_JOBS, jobs=self.jobs)
             )
 
+    def start(self) -> None:
+        """Has the local workers load their libraries while this process reads the data."""
+        if self.jobs > 1 and not self.scheduler:
+            for _worker in range(self.jobs):
+                _pool(self.jobs).submit(_warm_up)
+
     def run(self, units: Sequence[Unit]) -> Iterator[list[Outcome]]:
         """Each unit's outcomes as it finishes, in any order."""
         if self.scheduler:
@@ -47,6 +53,10 @@ def _pool(jobs: int) -> Any:
     from joblib.externals.loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env=_ONE_THREAD)
+
+
+def _warm_up() -> None:
+    thread_pools()
 
 
 def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:

@@ -18,6 +18,7 @@ Finished = tuple[RunFolder, bool]
 
 def run(paths: Sequence[Path], overrides: Sequence[str], out: Path, workers: Workers) -> Iterator[Finished]:
     """A mistake in any config, or in its data, stops all of them before the first fit."""
+    workers.start()
     for backtest in [Backtest.of(path, None, overrides) for path in paths or [default_config()]]:
         yield _shown(backtest, backtest.new_folder(out), workers)
 

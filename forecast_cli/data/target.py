@@ -1,7 +1,9 @@
 """One raw target on its final dates: cut to its span, made each period's own, and summed."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -162,7 +164,13 @@ def _spread(values: pd.Series, every: np.ndarray) -> np.ndarray:
 def _dates(every: np.ndarray, clock: Clock, like: pd.Timestamp | None) -> pd.DatetimeIndex:
     """The labels of a run of periods. Month ends stay month ends if `like` is one."""
     start = pd.Timestamp(clock.starts(every[:1])[0])
-    return pd.date_range(start, periods=len(every), freq=clock.frequency.offset(like or start), unit="us")
+    return _date_range(start, len(every), clock.frequency.offset(like or start))
+
+
+@lru_cache(maxsize=1024)
+def _date_range(start: pd.Timestamp, periods: int, offset: Any) -> pd.DatetimeIndex:
+    """pandas makes months one at a time, and many series have the same ones."""
+    return pd.date_range(start, periods=periods, freq=offset, unit="us")
 
 
 def _is_excluded(dates: pd.DatetimeIndex, own: Clock, spec: DatasetSpec) -> np.ndarray:

@@ -148,7 +148,7 @@ def impact_results(
     job: Job, outcomes: dict[str, Outcome], manifest: Manifest, controls: Collection[str]
 ) -> Results:
     """The `controls` are taken to be unaffected, so they have no row, and add nothing to a sum's effect."""
-    found = collect(job.fits(), outcomes, joins_repeats=True)
+    found = collect(job.fits(), outcomes, is_prediction=True)
     manifest.failures += found.failures
     count = max((len(model.origins) for model in found.models), default=0)
     tests = {model.fit.dataset.series: Tests.of(model, count) for model in found.models}

@@ -58,7 +58,7 @@ def tabulate(
 ) -> Results:
     """Also completes the manifest's failures, notes and timings. `refits` are the outcomes of the scenario's job."""
     fits = job.fits()
-    found = reconciled(job, collect(fits, outcomes, joins_repeats=job.kind == "predict"))
+    found = reconciled(job, collect(fits, outcomes, is_prediction=job.kind == "predict"))
     manifest.failures += found.failures
     manifest.notes += found.notes
     for fit in fits:
