@@ -29,10 +29,9 @@ mkdir -p "$work/临时"
 
 # Python under wine needs pipes for its streams.
 windows() { env LOCPATH="$home/locales" LC_ALL=zh_CN.UTF-8 wine "$@" < /dev/null 2>&1 | iconv -c -f GBK -t UTF-8; }
-export PYTHONPATH=Z:$checkout
+export PYTHONPATH=Z:$checkout TMPDIR=$work/临时
+unset PYTHONDONTWRITEBYTECODE
 windows winecfg -v win10
-windows reg add 'HKCU\Environment' /f /v TMP /d "Z:${work//\//\\}\\临时" > /dev/null
-wineserver --wait
 python() { windows "$home/py/python.exe" "$@"; }
 
 if [ $# -gt 0 ]; then
@@ -46,8 +45,7 @@ fi
     python -m forecast_cli run --jobs 2 --set "figures=[pdf]" --set split.test=14
     python -m forecast_cli predict --output 计划.xlsx
     test -s 计划.xlsx
-    rmdir 临时 # It fails if anything was left behind.
-    mkdir 临时
+    test -z "$(ls -A 临时)" || { echo "Temporary files were left in $PWD/临时"; exit 1; }
 )
 python -m pytest tests/data tests/calendar/test_files.py \
     tests/commands/test_{run,predict,review,run_folder,long_runs,surroundings,language}.py

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from forecast_cli.cli.first_config import config_text
 from forecast_cli.config.document import Document
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError
@@ -16,8 +15,9 @@ from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.issued.recognise import issued_among
 from forecast_cli.data.places import is_place
-from forecast_cli.data.proposal import Proposal, propose
 from forecast_cli.data.read.formats import matching_files
+from forecast_cli.proposal.config_text import config_text
+from forecast_cli.proposal.dataset import Proposal, propose
 
 _OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
 _SETTABLE = (

@@ -6,9 +6,9 @@ import pandas as pd
 
 from forecast_cli.backtest.job import Job
 from forecast_cli.core.text import N_, _
-from forecast_cli.data.simulate.hangzhou_keywords import EXPANSIONS
 from forecast_cli.keywords.pairs import word_of
 from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.simulation.hangzhou_keywords import EXPANSIONS
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import PRINTED, PRINTED_NOTE, errors_table
 from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Study, Tree, Trial

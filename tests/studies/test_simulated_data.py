@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli import simulation
 from forecast_cli.backtest.job import Job
 from forecast_cli.config.load import load_config
 from forecast_cli.core import bundled
-from forecast_cli.data import simulate
 from forecast_cli.data.load import load
-from forecast_cli.data.simulate import chongqing, hangzhou
 from forecast_cli.data.simulated import FINGERPRINTS
 from forecast_cli.keywords.lead_correlation import LeadCorrelation
 from forecast_cli.models.wrappers.selected import InStages
+from forecast_cli.simulation import chongqing, hangzhou
 
 ROOT = bundled.root()
 
@@ -40,7 +40,7 @@ def test_the_committed_files_are_what_the_generator_writes(tmp_path):
     def content(folder):
         return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.csv")}
 
-    simulate.write(tmp_path, tmp_path / "marks.txt")
+    simulation.write(tmp_path, tmp_path / "marks.txt")
     assert content(tmp_path) == content(ROOT / "data")
     assert (tmp_path / "marks.txt").read_bytes() == FINGERPRINTS.read_bytes()
 
@@ -50,7 +50,7 @@ def test_the_generator_leaves_a_users_own_file_alone(tmp_path):
     own.parent.mkdir()
     own.write_bytes(b"mine")
     with pytest.raises(FileExistsError, match="ridership"):
-        simulate.write(tmp_path, tmp_path / "marks.txt")
+        simulation.write(tmp_path, tmp_path / "marks.txt")
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [own]
     assert own.read_bytes() == b"mine"
 

@@ -20,7 +20,7 @@ class Word:
     """The spread of its own part, on the log scale."""
 
 
-def wander(rng: np.random.Generator, rows: int, memory: float, spread: float) -> Array:
+def ar1_noise(rng: np.random.Generator, rows: int, memory: float, spread: float) -> Array:
     """A stationary AR(1) series with this coefficient and standard deviation."""
     values = rng.normal(0, spread, rows)
     for row in range(1, rows):
@@ -28,12 +28,12 @@ def wander(rng: np.random.Generator, rows: int, memory: float, spread: float) ->
     return values
 
 
-def through(dates: pd.DatetimeIndex, levels: dict[str, float]) -> Array:
+def log_level(dates: pd.DatetimeIndex, levels: dict[str, float]) -> Array:
     """The log of a level that passes through these dated values."""
     knots = pd.DatetimeIndex(list(levels))
     return np.interp((dates - dates[0]).days, (knots - dates[0]).days, np.log(list(levels.values())))
 
 
-def china(days: pd.DatetimeIndex) -> pd.DataFrame:
+def chinese_calendar(days: pd.DatetimeIndex) -> pd.DataFrame:
     """The real working calendar of these days."""
     return pd.DataFrame(Calendar(("CN",)).columns(days, Frequency.DAILY), days)

@@ -13,13 +13,10 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendars import with_calendars
-from forecast_cli.data.checks.holidays import places_that_show
-from forecast_cli.data.checks.remarks import joint_flow
 from forecast_cli.data.cumulative import kind_of_total
 from forecast_cli.data.dataset import Data
 from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw, with_issued, with_remarks
-from forecast_cli.data.proposed_split import proposed_split
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.continuing import continuing
 from forecast_cli.data.read.formats import matching_files
@@ -31,6 +28,8 @@ from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import label_columns, series_in
 from forecast_cli.data.resampling import Clock
 from forecast_cli.data.spec import DatasetSpec, FileOptions, with_defaults
+from forecast_cli.proposal.holidays import choose_holidays
+from forecast_cli.proposal.split import proposed_split
 
 _PART_OF_DATE = re.compile(
     r"(年[份度]?|财年|月份?|季度|周次?|星期|日|小时)|((fiscal|financial|calendar|iso)[ _]?)?"
@@ -114,7 +113,8 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
     split = proposed_split(data.datasets, reasons)
     proposal = Proposal(keys, data, split, table.date_column, other_series, has_terminals and bool(searches))
-    holidays = _choose_holidays(proposal)
+    headings = [as_list(keys["path"])[0].stem, table.date_column, *other_series]
+    holidays = choose_holidays(keys, data.datasets, split["test"], headings, proposal.has_terminals)
     if "holidays" not in given:
         data = with_calendars(data, _spec(keys))
     data = with_issued(data, _spec(keys))
@@ -166,60 +166,6 @@ def _kind_of_total(raw: Raw) -> str | None:
         if t.role == "target"
     ]
     return next((kind for kind in ("year", "always") if 2 * verdicts.count(kind) > len(verdicts)), None)
-
-
-def _choose_holidays(proposal: Proposal) -> str:
-    """Sets the key where the data or the files tell the country, and says why."""
-    keys, datasets = proposal.keys, proposal.data.datasets
-    if "holidays" in keys:
-        return _("Holidays: {places}.", places=listed(keys["holidays"]) or _("none"))
-    is_chinese = _is_chinese(proposal)
-    hinted = "CN" if is_chinese or proposal.has_terminals else None
-    # A calendar that was picked for fitting the test span would flatter the scores.
-    flow = joint_flow([dataset.target.iloc[: -proposal.split["test"]] for dataset in datasets])
-    matches = list(places_that_show(flow, datasets[0].frequency, favoured=hinted))
-    if matches and matches[0].is_distinct:
-        keys["holidays"] = [match.place for match in matches]
-        chosen = _(
-            "Holidays: {places}, since the data stands out on those days. Neighbours share many holidays, so "
-            "correct it if it is not your own country or region.",
-            places=listed(keys["holidays"]),
-        )
-        rivals = [rival for rival in matches[0].rivals if rival not in keys["holidays"]]
-        close = _("It was a close call with {places}.", places=listed(rivals, 4))
-        return f"{chosen} {close}" if rivals else chosen
-    if matches and hinted is None:
-        return _(
-            "Holidays: none, since it is a close call between {places}. Name your own country or region under "
-            "`holidays` in the config.",
-            places=listed([matches[0].place, *matches[0].rivals], 5),
-        )
-    if hinted is None:
-        return _(
-            "Holidays: none. Name your country under `holidays` in the config: it often helps more than keywords."
-        )
-    keys["holidays"] = [hinted]
-    if is_chinese:
-        return _(
-            "Holidays: CN, since the names in the files are Chinese. Change it if your visitors keep "
-            "another calendar."
-        )
-    return _(
-        "Holidays: CN, since the searches look like Baidu Index exports. Change it if your visitors "
-        "keep another calendar."
-    )
-
-
-def _is_chinese(proposal: Proposal) -> bool:
-    dataset = proposal.data.datasets[0]
-    headings = [proposal.date_column, str(dataset.target.name), *dataset.search, *proposal.other_series]
-    names = "".join(
-        [as_list(proposal.keys["path"])[0].stem, *headings, *(d.series or "" for d in proposal.data.datasets)]
-    )
-    han = "".join(re.findall("[一-鿿]", names))
-    # Japanese has kana, and traditional characters are not in GB2312.
-    simplified = han.encode("gb2312", "ignore").decode("gb2312")
-    return bool(han) and len(simplified) > 0.9 * len(han) and not re.search("[぀-ヿ]", names)
 
 
 def main_file(files: list[Path]) -> Path:

@@ -2,11 +2,11 @@ import argparse
 from pathlib import Path
 
 from forecast_cli.core import bundled
-from forecast_cli.data.simulate import write
 from forecast_cli.data.simulated import FINGERPRINTS
+from forecast_cli.simulation import write
 
 parser = argparse.ArgumentParser(
-    "python -m forecast_cli.data.simulate",
+    "python -m forecast_cli.simulation",
     description="Write the simulated data that ships with the project.",
 )
 parser.add_argument("folder", nargs="?", type=Path, default=bundled.root() / "data")

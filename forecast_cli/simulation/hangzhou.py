@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.snapshot import Array
-from forecast_cli.data.simulate.hangzhou_keywords import EXPANSIONS
-from forecast_cli.data.simulate.shapes import Word, china, through, wander
+from forecast_cli.simulation.hangzhou_keywords import EXPANSIONS
+from forecast_cli.simulation.shapes import Word, ar1_noise, chinese_calendar, log_level
 
 DAYS = pd.date_range("2021-01-01", "2024-05-05")
 HOLIDAY_WEEKS = ("2023-01-23", "2023-05-01", "2023-10-02")
@@ -35,7 +35,7 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
 
 
 def _demand(days: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
-    calendar = china(days)
+    calendar = chinese_calendar(days)
     # The pandemic's two worst spells, and the recovery.
     level = {"2021-01-01": 190e3, "2021-10-01": 230e3, "2022-04-15": 110e3, "2022-08-01": 200e3}
     level |= {"2022-12-15": 120e3, "2023-04-01": 330e3, "2024-05-08": 400e3}
@@ -46,12 +46,12 @@ def _demand(days: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
     new_year = calendar["holiday"] == "春节"
     holiday = calendar["holiday_break"] * np.where(new_year, 0.05, 0.35)
     effects = 0.16 * free_tomorrow + 0.06 * calendar["day_off"] + holiday
-    return through(days, level) + season + effects.to_numpy() + wander(rng, len(days), 0.85, 0.1)
+    return log_level(days, level) + season + effects.to_numpy() + ar1_noise(rng, len(days), 0.85, 0.1)
 
 
 def _searches(word: Word, demand: Array, rng: np.random.Generator) -> np.ndarray:
     rows = len(DAYS)
-    own = (wander(rng, rows, 0.9, word.noise) + rng.normal(0, word.noise, rows)) / np.sqrt(2)
+    own = (ar1_noise(rng, rows, 0.9, word.noise) + rng.normal(0, word.noise, rows)) / np.sqrt(2)
     followed = 0 if word.lead is None else (demand - demand.mean())[word.lead : word.lead + rows]
     return (rng.uniform(150, 900) * np.exp(rng.uniform(0.6, 1.1) * followed + own)).round().astype(int)
 

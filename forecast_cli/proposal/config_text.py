@@ -6,7 +6,7 @@ from typing import Any
 
 from forecast_cli.core.text import _, current_language
 from forecast_cli.data.checks.renames import in_yaml, renames_among
-from forecast_cli.data.proposal import Proposal
+from forecast_cli.proposal.dataset import Proposal
 
 
 def config_text(proposal: Proposal, folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""The simulated data of the four studies and the tutorial. `python -m forecast_cli.data.simulate` writes it again.
+"""The simulated data of the four studies and the tutorial. `python -m forecast_cli.simulation` writes it again.
 
 The dynamics were chosen once, to be plausible. They are never adjusted to make a paper's result come out.
 """
@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core import files
-from forecast_cli.data.simulate import chongqing, hangzhou, hefei, inbound, network, tickets
 from forecast_cli.data.simulated import fingerprint
+from forecast_cli.simulation import chongqing, hangzhou, hefei, inbound, network, tickets
 
 SEED = 0
 STUDIES = {

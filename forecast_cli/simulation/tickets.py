@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.simulate.shapes import china, wander
+from forecast_cli.simulation.shapes import ar1_noise, chinese_calendar
 
 DAYS = pd.date_range("2024-03-01", "2025-06-14")
 LAST = pd.Timestamp("2025-05-31")
@@ -13,18 +13,18 @@ BOOK_AHEAD = 0.7
 
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
-    calendar, count = china(DAYS), len(DAYS)
+    calendar, count = chinese_calendar(DAYS), len(DAYS)
     in_break = calendar["break_length"].to_numpy() > 0
     season = 0.2 * np.cos(2 * np.pi * (DAYS.day_of_year.to_numpy() - 200) / 365.25)
     demand = 1500 * np.exp(
-        season + 0.5 * calendar["day_off"].to_numpy() + 0.4 * in_break + wander(rng, count, 0.5, 0.2)
+        season + 0.5 * calendar["day_off"].to_numpy() + 0.4 * in_break + ar1_noise(rng, count, 0.5, 0.2)
     )
     # Holidays book earlier.
-    days_ahead = np.where(in_break, 9, 5) * np.exp(wander(rng, count, 0.5, 0.15))
+    days_ahead = np.where(in_break, 9, 5) * np.exp(ar1_noise(rng, count, 0.5, 0.15))
     shares = np.exp(-np.arange(LEADS + 1) / days_ahead[:, None])
     sold = rng.poisson(BOOK_AHEAD * demand[:, None] * -np.diff(shares, append=0))
     on_hand = sold[:, ::-1].cumsum(axis=1)[:, ::-1]
-    wetness = wander(rng, count, 0.3, 1)[:, None] + rng.normal(0, 0.3, (count, WEATHER_LEADS + 1)).cumsum(
+    wetness = ar1_noise(rng, count, 0.3, 1)[:, None] + rng.normal(0, 0.3, (count, WEATHER_LEADS + 1)).cumsum(
         axis=1
     )
     rain = (8 * (wetness - 0.4).clip(0)).round(1)

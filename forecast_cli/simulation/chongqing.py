@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.snapshot import Array
-from forecast_cli.data.simulate.shapes import Word, china, through, wander
+from forecast_cli.simulation.shapes import Word, ar1_noise, chinese_calendar, log_level
 
 MONTHS = pd.date_range("2011-01", "2019-12", freq="MS")
 DAYS = pd.date_range("2011-01-01", "2019-12-31")
@@ -31,7 +31,9 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     searches = {"日期": DAYS}
     for name, word in WORDS.items():
         followed = 0 if word.lead is None else (demand - demand.mean())[word.lead : word.lead + len(MONTHS)]
-        monthly = rng.uniform(400, 1200) * np.exp(0.8 * followed + wander(rng, len(MONTHS), 0.5, word.noise))
+        monthly = rng.uniform(400, 1200) * np.exp(
+            0.8 * followed + ar1_noise(rng, len(MONTHS), 0.5, word.noise)
+        )
         daily = np.repeat(monthly, MONTHS.days_in_month)
         for terminal, share in {"pc": 1 - mobile_share, "mobile": mobile_share}.items():
             searches[f"{name}@{terminal}"] = (
@@ -47,6 +49,6 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
 
 def _demand(months: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
     days = pd.date_range(months[0], months[-1] + pd.offsets.MonthEnd())
-    break_days = china(days)["holiday_break"].resample("MS").sum().to_numpy()
-    level = through(months, {"2011-01-01": 1700, "2020-03-01": 5400})
-    return level + _SEASON[months.month - 1] + 0.04 * break_days + wander(rng, len(months), 0.5, 0.06)
+    break_days = chinese_calendar(days)["holiday_break"].resample("MS").sum().to_numpy()
+    level = log_level(months, {"2011-01-01": 1700, "2020-03-01": 5400})
+    return level + _SEASON[months.month - 1] + 0.04 * break_days + ar1_noise(rng, len(months), 0.5, 0.06)

@@ -1,0 +1,1 @@
+"""The config that `forecast init` proposes for a user's files."""
