@@ -51,6 +51,7 @@ LAYOUTS = {
     "Chinese": {"b.csv": LONG.set_axis(["统计日期", "游玩日期", "已预约人数"], axis=1).iloc[::-1, ::-1]},
     "strange headings": {"b.csv": LONG[["date", "as_of", "booked"]].set_axis(["pvm", "tila", "kpl"], axis=1)},
     "title and total": {"b.csv": "Pickup report\n\n" + LONG.to_csv(index=False) + "Total,,9\nBy the desk\n"},
+    "running totals": {"b.csv": LONG.set_axis(["Booking date", "Stay date", "On the books"], axis=1)},
     "compact dates": {"b.csv": LONG.to_csv(index=False, date_format="%Y%m%d")},
     "lead column": {"b.csv": LONG.drop(columns="as_of").assign(days_before=LEAD)},
     "leads across": {"b.csv": wide(LONG["date"], "D-" + LEAD.map(str))},
@@ -155,11 +156,11 @@ def test_bad_bookings_are_refused_with_their_place_and_cause(loaded, text, messa
 @pytest.mark.parametrize("in_main_file", [False, True])
 def test_true_weather_with_no_archive_is_known_to_the_backtest_which_says_so(loaded, in_main_file):
     weather = pd.DataFrame({"date": pd.date_range(DAYS[0], periods=42), "rain": np.arange(42.0)})
-    files, keys = {"w.csv": weather.assign(visitors=7)}, {}
+    files, keys = {"w_20240101.csv": weather.assign(visitors=7)}, {}
     if in_main_file:
         files = {"main.csv": weather[:40].assign(visitors=ROWS % 7 + 90), "w.csv": weather[40:]}
         keys = {"known": "rain", "target": "visitors"}
-    data = loaded(files, forecasts="w.csv", **keys)
+    data = loaded(files, forecasts="w*.csv", **keys)
     (dataset,) = data.datasets
     assert (dataset.forecasts.names, list(map(code_of, data.warnings))) == (("rain",), ["hindsight"])
     np.testing.assert_array_equal(dataset.as_of(9, 2).forecasts.at([10, 11], 9)[:, 0], [10, 11])

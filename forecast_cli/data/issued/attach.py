@@ -33,11 +33,11 @@ def with_issued(
     last = max(each.target.index[-1] for each in data.datasets) if predicting and not spec.end else None
 
     def timeline(dataset: Dataset, entries: Entries) -> Timeline:
-        now = entries.table["as_of"].max()
+        now = entries.newest
         return Timeline.of(dataset, spec.delay, None if pd.isna(now) else now.to_datetime64(), last)
 
     if spec.bookings:
-        entries = read_bookings(spec.bookings, spec, target, names)
+        entries = read_bookings(spec.bookings, spec, target, names, data.datasets[0].frequency.within_day)
         entries = replace(entries, table=edit(entries.table))
         _require_own_bookings(entries, data)
         data = _attached(
@@ -129,6 +129,15 @@ def _attached(
             columns=in_yaml(columns),
         )
     ]
+    if ahead := max(issued.ahead for each in datasets if (issued := getattr(each, key))):
+        notes.append(
+            notice(
+                "issued_later",
+                "{key}: what was issued up to {length} after the last actual figure is used.",
+                key=key,
+                length=first.frequency.counted(ahead),
+            )
+        )
     if lacking:
         notes.append(
             notice("not_issued", "{key}: there are none for {names}.", key=key, names=listed(lacking))

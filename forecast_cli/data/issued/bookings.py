@@ -26,8 +26,10 @@ LONGEST_STAY = 3660
 _ROOMS = re.compile(r"(?i)room|occup|zimmer|[房间間室]|入住率")
 
 
-def read_bookings(spec: BookingsSpec, main: DatasetSpec, target: str, names: list[str]) -> Entries:
-    """`names` are those of the series, or the target's if there is one series."""
+def read_bookings(
+    spec: BookingsSpec, main: DatasetSpec, target: str, names: list[str], has_hours: bool
+) -> Entries:
+    """`names` are those of the series, or the target's if there is one. Only a target that `has_hours` keeps them."""
     sheet = selected(Sheet.read("bookings", spec), main)
     roles, count = roles_in(sheet), spec.count or ("rooms" if _ROOMS.search(target) else "guests")
     if "booked_on" not in roles or spec.as_of:
@@ -42,7 +44,7 @@ def read_bookings(spec: BookingsSpec, main: DatasetSpec, target: str, names: lis
     sizes = roles.get(count) or roles.get("booked") or ([] if count == "rooms" else roles.get("rooms", []))
     if spec.count == "guests" and not sizes:
         raise lacks(sheet, "guests")
-    table = _changes(sheet, roles, series_of(sheet, main, names), sizes)
+    table = _changes(sheet, roles, series_of(sheet, main, names), sizes, has_hours)
     used: Roles = {
         key: roles[key] for key in ("booked_on", "nights", "departure", "cancelled_on") if key in roles
     }
@@ -84,14 +86,17 @@ def _only_value(sheet: Sheet, roles: Roles, count: str) -> str:
     return found[0]
 
 
-def _changes(sheet: Sheet, roles: Roles, series: np.ndarray, sizes: list[str]) -> pd.DataFrame:
+def _changes(
+    sheet: Sheet, roles: Roles, series: np.ndarray, sizes: list[str], has_hours: bool
+) -> pd.DataFrame:
     """Return what each day's bookings added to each night, and what its cancellations took away."""
     if "date" not in roles:
         raise lacks(sheet, "date")
-    booked, arrival = sheet.dates(roles["booked_on"][0]), sheet.dates(roles["date"][0])
+    arrival = sheet.dates(roles["date"][0], needs_hours=has_hours)
+    booked = sheet.dates(roles["booked_on"][0], needs_hours=has_hours)
     nights = _nights(sheet, roles, arrival)
     size = np.nansum([sheet.numbers(name) for name in sizes], axis=0) if sizes else np.ones(len(series))
-    # A walk-in may be entered after midnight, but many late entries mean that the columns are swapped.
+    # A walk-in may be entered during the stay.
     is_late = _day(booked) > _day(arrival) + np.maximum(nights, 1) * DAY
     sheet.refuse(
         is_late,
@@ -107,7 +112,7 @@ def _changes(sheet: Sheet, roles: Roles, series: np.ndarray, sizes: list[str]) -
         {"series": codes, "date": arrival, "as_of": booked, "nights": nights, "booked": size}
     )
     if "cancelled_on" in roles:
-        cancelled = sheet.dates(roles["cancelled_on"][0], may_be_empty=True)
+        cancelled = sheet.dates(roles["cancelled_on"][0], may_be_empty=True, needs_hours=has_hours)
         sheet.refuse(
             _day(cancelled) < _day(booked),
             lambda at: _(
@@ -117,8 +122,8 @@ def _changes(sheet: Sheet, roles: Roles, series: np.ndarray, sizes: list[str]) -
             ),
         )
         stays = pd.concat([stays, stays.assign(as_of=cancelled, booked=-size)[~np.isnat(cancelled)]])
-    if (arrival == _day(arrival)).all():  # The hour of a booking matters only where visits have hours.
-        stays["as_of"] = stays["as_of"].dt.normalize()
+    if not has_hours:
+        stays[["date", "as_of"]] = stays[["date", "as_of"]].apply(lambda dates: dates.dt.normalize())
     stays = stays.groupby([*PLACE, "nights"], as_index=False).sum()
     limits.enforce_shape(sheet.where, int(stays["nights"].sum()), 1)
     nightly = stays.loc[stays.index.repeat(stays["nights"])]
@@ -131,7 +136,7 @@ def _nights(sheet: Sheet, roles: Roles, arrival: np.ndarray) -> np.ndarray:
     if "nights" in roles:
         nights = sheet.numbers(roles["nights"][0])
     elif "departure" in roles:
-        nights = (_day(sheet.dates(roles["departure"][0])) - _day(arrival)) / DAY
+        nights = (_day(sheet.dates(roles["departure"][0], needs_hours=False)) - _day(arrival)) / DAY
     else:
         return np.ones(len(arrival), int)
     sheet.refuse(

@@ -1,6 +1,7 @@
 """From a sheet in any layout to one row for each value: its series, its date, and when it was issued."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,11 @@ class Entries:
     hashes: dict[str, str]
     are_changes: bool = False
     """Whether each value is added to what was on hand, as a reservation or a cancellation is."""
+
+    @cached_property
+    def newest(self) -> pd.Timestamp:
+        """The last date of issue, or NaT. What is entered after its own date, perhaps by a slip, does not count."""
+        return self.table["as_of"][self.table["as_of"] < self.table["date"] + DAY].max()
 
 
 def selected(sheet: Sheet, main: DatasetSpec) -> Sheet:
@@ -73,7 +79,7 @@ def dated(sheet: Sheet, roles: Roles, series: np.ndarray) -> pd.DataFrame:
     none = np.full(len(series), np.datetime64("NaT", "s"))
     date = sheet.dates(roles["date"][0]) if "date" in roles else none
     as_of = sheet.dates(roles["as_of"][0], sheet.key == "forecasts") if "as_of" in roles else none
-    if "as_of" not in roles and "lead" not in roles:
+    if "as_of" not in roles and "lead" not in roles and not _is_a_record(sheet, date):
         as_of = np.array([source.date for source in sheet.sources])[sheet.source_of]
     table = pd.DataFrame({"series": pd.Series(series, dtype=object), "date": date, "as_of": as_of})
     if "lead" in roles and not {"date", "as_of"} <= set(roles):
@@ -81,6 +87,13 @@ def dated(sheet: Sheet, roles: Roles, series: np.ndarray) -> pd.DataFrame:
         sheet.refuse(~(leads < 4000), lambda _at: _("its lead is not a number of days."))
         return _at_lead(table, leads, roles)
     return table
+
+
+def _is_a_record(sheet: Sheet, dates: np.ndarray) -> bool:
+    """Whether the files give each date once, over months. A date in their names is then no date of issue."""
+    by_date = pd.Series(sheet.source_of).groupby(dates)
+    spans = pd.Series(dates).groupby(sheet.source_of).agg(np.ptp)
+    return by_date.nunique().max() == 1 and spans.max() >= 27 * DAY
 
 
 def _at_lead(table: pd.DataFrame, leads: np.ndarray | int, roles: Roles) -> pd.DataFrame:

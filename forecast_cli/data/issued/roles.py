@@ -31,6 +31,7 @@ _NUMBERS = {
     "party": r"adult|child|成人|[儿兒]童|大人|子供",
     "booked": r"book|on hand|\botb\b|reserv|sold|[预預][订訂约約售]|已[售订訂]|在手|予約",
 }
+_ON_HAND = re.compile(r"on (hand|the books)|\botb\b|cumul|在手|累[计計]")
 _MONEY = re.compile(r"price|rate|revenue|amount|\badr\b|[价價费費额額]|收入")
 _LEAD = re.compile(
     r"(?:lead|dba|days?|[dtl]|提前)?[-+ ]*(\d{1,3}) ?(?:d|days?|天|日)?(?: ?(?:out|before|ahead|prior|前))?"
@@ -92,6 +93,12 @@ def roles_in(sheet: Sheet) -> Roles:
             claim(key, rf"^(?!.*(room|guest|phone|房|机|機)).*({pattern})", ("numbers", "labels"))
         elif is_bookings or key == "lead":
             claim(key, pattern, ("numbers",))
+    if (
+        "booked_on" in roles
+        and "as_of" not in roles
+        and any(_ON_HAND.search(_words(name)) for name in sheet.cells)
+    ):
+        roles["as_of"] = [] if given["booked_on"] else roles.pop("booked_on")
     if "party" in roles:
         roles.setdefault("guests", roles.pop("party"))
     _by_order(sheet, roles, [name for name, kind in kinds.items() if kind == "dates"])

@@ -23,6 +23,7 @@ from forecast_cli.data.spacing import EARLIEST, LATEST
 from forecast_cli.data.spec import IssuedSpec
 
 DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d))")
+_TIME = re.compile(r"[ T]\d\d?:[\d:.]+(?: ?[AP]M)?$")
 _TOP_ROWS = 30
 
 
@@ -103,8 +104,14 @@ class Sheet:
     def texts(self, name: str) -> np.ndarray:
         return each(self.column(name), as_text, object)
 
-    def dates(self, name: str, may_be_empty: bool = False) -> np.ndarray:
+    def dates(self, name: str, may_be_empty: bool = False, needs_hours: bool = True) -> np.ndarray:
         cells = self.column(name)
+        if not (needs_hours or self.spec.date_format or self.spec.timezone):
+            # A million times of day would each be read on their own, and a thousand days are read at once.
+            cells = np.array(
+                [_TIME.sub("", cell) if isinstance(cell, str) and ":" in cell else cell for cell in cells],
+                object,
+            )
         dates = read_dates(cells, self.place, self.spec).astype("datetime64[s]")
         wrong = np.flatnonzero(np.isnat(dates) | (dates < EARLIEST) | (dates >= LATEST))
         if may_be_empty:
