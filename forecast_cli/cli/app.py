@@ -115,7 +115,9 @@ def init(
     sheet: Annotated[str | None, Option(help="The sheet that holds the target.")] = None,
     where: Annotated[list[str] | None, Option(metavar="COLUMN=VALUE", help="Keep only these rows.")] = None,
     aggregate: Annotated[str | None, Option(help="How rows of one date combine: sum, mean, ...")] = None,
-    series: Annotated[str | None, Option(help="The column that labels many series.")] = None,
+    series: Annotated[
+        list[str] | None, Option(help="The column that labels many series. Repeat it for several.")
+    ] = None,
     settings: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="A dataset key, as in encoding=big5.")
     ] = None,
@@ -125,7 +127,8 @@ def init(
     """Write a config for your files."""
     from forecast_cli.cli.init import init
 
-    init(files or [], output, target, example, sheet, where or (), aggregate, series, settings or ())
+    labels = series[0] if series and len(series) == 1 else series or None
+    init(files or [], output, target, example, sheet, where or (), aggregate, labels, settings or ())
 
 
 @app.command()

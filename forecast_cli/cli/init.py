@@ -50,7 +50,7 @@ def init(
     sheet: str | None = None,
     where: Sequence[str] = (),
     aggregate: str | None = None,
-    series: str | None = None,
+    series: str | list[str] | None = None,
     settings: Sequence[str] = (),
 ) -> None:
     given: dict[str, Any] = {"target": target, "sheet": sheet, "aggregate": aggregate, "series": series}

@@ -7,6 +7,7 @@ from scipy.stats import norm
 
 import forecast_cli as fc
 from forecast_cli.backtest import job, totals
+from forecast_cli.config.load import load_config
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.dataset import Dataset
 from tests.running import Project, forecast
@@ -229,6 +230,14 @@ def test_each_label_that_groups_several_series_is_a_subtotal():
         )
     errors = result.metrics.query("model == 'naive' and part == 'test'").set_index("series")["mae"]
     assert errors["(all)"] == pytest.approx(errors[parts.columns].mean())
+
+
+def test_init_takes_several_columns_of_labels(tmp_path):
+    stations().to_csv(path := tmp_path / "rides.csv", index=False)
+    written = tmp_path / "forecast.yaml"
+    assert forecast("init", path, "--series", "line", "--series", "ticket", "--output", written).status == 0
+    dataset = load_config(written).dataset
+    assert (dataset.series, dataset.total) == (["line", "ticket"], True)
 
 
 def test_a_rate_is_averaged_over_time_and_never_added_up():
