@@ -118,7 +118,7 @@ def ambiguous_number(cells: Iterable[Cell], separator: str | None) -> Cell | Non
     """In a column that proves no decimal mark: a cell such as 1.234 whose usual reading is in doubt."""
     doubtful = [c for c in cells if isinstance(c, str) and abs(number(c) - number(c, ",")) > 0]
     if separator != ";":  # Which makes room for decimal commas. Elsewhere 1,234 is no fraction.
-        doubtful = [cell for cell in doubtful if "." in cell]
+        doubtful = [cell for cell in doubtful if "." in cell and "e" not in cell.lower()]
         # Fractions seldom all have three digits, or end in 0.
         doubtful *= len(doubtful) > 2 or any(cell.endswith("0") for cell in doubtful)
     return doubtful[0] if doubtful else None

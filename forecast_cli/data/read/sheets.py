@@ -11,7 +11,7 @@ import numpy as np
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import _, listed, ngettext
+from forecast_cli.core.text import N_, _, listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Grid, each, letter, shown
@@ -79,15 +79,22 @@ def table_in(grid: Grid, options: FileOptions) -> Table:
     sheet = Sheet(grid, options)
     layouts = [given_layout(sheet, spec) for spec in as_list(options.layout)] or detect_layouts(sheet)
     blocks = [apply_layout(sheet, layout, len(layouts) > 1) for layout in layouts]
-    if not all(before.columns.keys() & after.measures for (before, _a), (after, _b) in pairwise(blocks)):
+    valued = [table for table, _rows in blocks if len(layouts) > 1 and table.measures]
+    if not all(before.columns.keys() & after.measures for before, after in pairwise(valued)):
         blocks = [apply_layout(sheet, layout, True, as_long=True) for layout in layouts]
-    if not (tables := [table for table, _rows in blocks if len(table.dates)]):
+    if not (
+        tables := [table for table, _rows in blocks if len(table.dates) and (not valued or table.measures)]
+    ):
         raise no_values(grid.where)
-    table = join_tables(tables)
+    written = str(layouts[0]) if len(layouts) == 1 else f"[{', '.join(map(str, layouts))}]"
+    try:
+        table = join_tables(tables)
+    except InputError as error:
+        template = N_("{cause} The sheet has several blocks. To read one, set `layout` to it: {layouts}.")
+        raise NeedsKeys(_(template, cause=error, layouts=listed(map(str, layouts), 4)), ["layout"]) from None
     if grid.separator == ",":
         _refuse_split_numbers(table, layouts[0])
     used = {h.row for layout in layouts for h in layout.headings}.union(*(rows for _table, rows in blocks))
-    written = str(layouts[0]) if len(layouts) == 1 else f"[{', '.join(map(str, layouts))}]"
     ignored = (*_ignored_lines(sheet, layouts, used), *table.ignored)
     notes = (*_rows_beyond(sheet, layouts),) if options.layout else ()
     table = replace(table, ignored=ignored, notes=notes, layouts=((grid.where, written),))

@@ -162,7 +162,7 @@ def _dated_rows(
     A heading that several rows share is often written once.
     """
     dates, labels = layout.dates_down, [h for h in layout.headings if h.runs_down and not h.is_date]
-    source = {heading: last_marked(sheet.texts(heading) != "")[rows] for heading in dates[:-1]}
+    source = {heading: sheet.last_written(heading)[rows] for heading in dates[:-1]}
     if dates:
         key, line = dates[-1], sheet.line(dates[-1])
         source[key] = _rows_of_dates(sheet, layout, rows, columns)
@@ -181,7 +181,7 @@ def _dated_rows(
     plain = source | dict.fromkeys(labels, rows)
     written = {heading: sheet.texts(heading)[rows] != "" for heading in labels}
     sparse = [heading for heading, own in written.items() if own[:1].any() and not own.all()]
-    filled = plain | {heading: last_marked(sheet.texts(heading) != "")[rows] for heading in sparse}
+    filled = plain | {heading: sheet.last_written(heading)[rows] for heading in sparse}
     # A remark beside the first row belongs to that row alone.
     is_label = layout.dates_across or any(folded(heading.role) in sheet.asked for heading in sparse)
     is_once = sparse and (is_label or repeats(plain)) and not repeats(filled)
@@ -196,7 +196,7 @@ def _rows_of_dates(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.n
     if not inner or 2 * len(undated) < len(rows) - len(undated) - 1:
         return rows
     shares = np.isin(rows, undated) & (sheet.texts(max(inner, key=lambda h: h.at))[rows] != "")
-    return np.where(shares, last_marked(sheet.texts(key) != "")[rows], rows)
+    return np.where(shares, sheet.last_written(key)[rows], rows)
 
 
 def _undated(place: str, cell: Cell, role: str) -> InputError:

@@ -54,7 +54,8 @@ def _side_by_side(sheet: Sheet, whole: Layout) -> Iterator[Layout]:
         is_copy = "date" in own.parts and np.array_equal(
             own.parts["date"], first.parts["date"], equal_nan=True
         )
-        is_copy &= not (cells[:top, at] != "").any()  # With a title, it is a block of its own.
+        # Under a title of its own, it dates the same series for something else.
+        is_copy &= not (names[key + 1] == names[at + 1] and (cells[:top, at] != "").any())
         is_like = names[key] == names[at] or _is_like(sheet, down[-1]._replace(column=at))
         return bool(is_like and own.valid[:TOP].any() and not is_copy)
 
@@ -110,7 +111,8 @@ def _stacked(sheet: Sheet, region: Layout) -> Iterator[Block]:
         shift = header_above(first) - across[-1].at if across else 0
         moved = [h._replace(row=h.at + shift) for h in across]
         moved = [
-            new if not shift or _is_like(sheet, new) else old for old, new in zip(across, moved, strict=True)
+            new if _is_same(sheet, old, new) or _is_like(sheet, new) else old
+            for old, new in zip(across, moved, strict=True)
         ]
         layout = Layout(range(records[first], records[stop - 1] + 1), span, (*down, *moved))
         if down:
@@ -157,6 +159,10 @@ def _kinds_of_rows(sheet: Sheet, region: Layout, columns: np.ndarray, start: int
     marks = np.union1d([*titles, *headers], [h.at for h in moved if _is_like(sheet, h)]).astype(int)
     is_record[marks] = False
     return np.flatnonzero(is_record), headers, marks
+
+
+def _is_same(sheet: Sheet, old: Heading, new: Heading) -> bool:
+    return new.at >= 0 and np.array_equal(sheet.texts(old), sheet.texts(new))
 
 
 def _is_like(sheet: Sheet, heading: Heading) -> bool:

@@ -74,7 +74,7 @@ def part_of(cell: Cell, role: str = "") -> DatePart:
                     if span[2] - span[1] == 2
                     else DatePart()
                 )
-            if role == "month" and form != text and date.day == date.month:
+            if (role, unit) == ("month", "day") and form != text and date.day == date.month:
                 unit = role  # As in 02 - February.
             return DatePart(unit, date.year * (form == text), date.month, date.day * (unit == "day"))
     # In two languages, as Ocak - January is.

@@ -173,7 +173,7 @@ def _with_labels(sheet: Sheet, block: Block, of_records: bool) -> Layout:
         return layout
 
     header = sheet.cells[sorted(heading.at for heading in layout.headings if heading.runs_across)]
-    names = joined_names(header, fill=False)
+    names = dict(zip(region, joined_names(header[:, region], fill=False), strict=True))
     values = [at for at in values if used[at] or (names[at] and not sheet.is_turned)]
     count = len(layout.headings)
     # Text among the numbers stays a column like them.

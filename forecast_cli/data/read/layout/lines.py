@@ -43,6 +43,7 @@ class Sheet:
     options: FileOptions
     is_turned: bool = False
     _lines: dict[Heading, Line] = field(default_factory=dict)
+    _written: dict[Heading, np.ndarray] = field(default_factory=dict, init=False)
 
     @property
     def cells(self) -> np.ndarray:
@@ -68,6 +69,12 @@ class Sheet:
             return np.array([(self.grid.names or ("",))[-(heading.name == "file")]], object)
         row, column = (slice(None) if at is None else at for at in (heading.row, heading.column))
         return np.array(self.cells[row, column], object, copy=None, ndmin=1)
+
+    def last_written(self, heading: Heading) -> np.ndarray:
+        """For each cell of a row or column, the position of the last so far that is not empty."""
+        if heading not in self._written:
+            self._written[heading] = last_marked(self.texts(heading) != "")
+        return self._written[heading]
 
     def line(self, heading: Heading) -> Line:
         key = heading.turned() if self.is_turned else heading

@@ -89,9 +89,10 @@ def guess(
     distinct = pd.unique(cells := cells[cells != ""])
     sample = _Sample(heading, cells, distinct, set(filter(is_number, distinct)), named)
     whole = [cell for cell in distinct if is_date(cell, options.date_format)]
-    if options.date_format and whole:
-        return sample.as_role("date", whole, WORDS)
     worded = [cell for cell in whole if not is_bare_number(cell)]
+    is_headed = is_chosen or any(DATE_HEADING.fullmatch(folded(cell)) for cell in words)
+    if options.date_format and whole:
+        return _as_dates(sheet, sample, whole, is_headed or bool(worded))
     # Of the years 2010-11, 2011-12 and 2012-13, some pass for months.
     if len(worded) > 1 and all(map(spans_two_years, worded)):
         whole, worded = [], []
@@ -104,10 +105,8 @@ def guess(
         return sample.as_role("date", worded, WORDS if is_chosen else HINT)
     if found := _by_heading(sample, whole, years):
         return found
-    is_headed = is_chosen or any(DATE_HEADING.fullmatch(folded(cell)) for cell in words)
-    may_be_dates = is_chosen or (bare and len(whole) > 1)
-    if may_be_dates and (found := sample.as_role("date", whole, WORDS if is_headed else SHAPE)):
-        return found if is_headed or is_regular(sheet.line(found.heading).parts["date"]) else None
+    if (is_chosen or (bare and len(whole) > 1)) and (found := _as_dates(sheet, sample, whole, is_headed)):
+        return found
     if years:
         steps = np.diff(np.unique(years_in(np.array(years, object), options.era)))
         are_many = len(steps) > 1 or (len(steps) == 1 and len(sample.numbers) <= 2 and len(cells) > 6)
@@ -117,6 +116,12 @@ def guess(
     # Stations are numbered too, and their column says so.
     is_labelled = heading.runs_down and line[0] in words and not is_headed
     return _by_run(sample, is_labelled) or sample.as_role("date", worded, HINT)
+
+
+def _as_dates(sheet: Sheet, sample: _Sample, whole: list[Cell], is_sure: bool) -> Guess | None:
+    """Counts such as 45413 pass for dates, but make no regular series."""
+    found = sample.as_role("date", whole, WORDS if is_sure else SHAPE)
+    return found if found and (is_sure or is_regular(sheet.line(found.heading).parts["date"])) else None
 
 
 def _numbers_labels(sheet: Sheet, heading: Heading) -> bool:
@@ -139,22 +144,22 @@ def _by_spelling(sample: _Sample, whole: list[Cell], worded: list[Cell]) -> Gues
     if len(hours) > 2 and not sample.numbers & {*hours} and _are_hours(hours):
         return sample.as_role("hour", hours, WORDS)
 
-    units = Counter(part.unit for part in map(part_of, others) if part.unit and not part.year)
+    parts = [part for part in map(part_of, others[:TOP]) if part.unit and not part.year]
+    units = Counter(part.unit for part in parts)
     months = [part_of(cell, "day").month for cell in worded[:3] if re.fullmatch(r"\D+\d\d", str(cell))]
     if len(months) == 3 and len({*months}) == 1:  # Jan-01, Jan-02 and Jan-03 are no years.
         units["day"] += len(worded)
-    days = [part for part in map(part_of, others) if part.unit == "day"]
+    days = [part for part in parts if part.unit == "day"]
     if len(days) > 2 and all(part.month == part.number for part in days):  # 01 - January, 02 - February
         units["month"] = units.pop("day", 0)
     for role, count in units.most_common(1):
         entries = [cell for cell in sample.distinct if part_of(cell, role).unit == role]
         # 1-5 and 6-10 may be ages; days give themselves away by their number.
         fewest = 13 if all(re.fullmatch(r"[\d\W]+", folded(cell)) for cell in entries) else _FEWEST[role]
-        if (
-            count >= fewest
-            or (role == "month" and 1 < count == len(sample.distinct))
-            or (role in sample.named and count >= len(worded))
-        ):
+        if all(re.fullmatch(r"[kt]\d", folded(cell)) for cell in entries):  # So are terminals called.
+            fewest = 4 if sample.heading.runs_across else 5
+        is_all = role == "month" and 1 < count == len(sample.distinct)
+        if (count >= fewest or is_all or role in sample.named) and count >= min(len(worded), TOP):
             return sample.as_role(role, entries, WORDS)
     # 2 to 12 are months after 2021年1月.
     firsts = whole if _run(sample) == [*range(2, 13)] else []
