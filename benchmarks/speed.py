@@ -25,9 +25,11 @@ from forecast_cli.decomposition import DECOMPOSITIONS, Eemd
 from forecast_cli.keywords import RandomForest
 from forecast_cli.models import MODELS
 from forecast_cli.models.lags import Lags
+from forecast_cli.models.neural.torch_network import PERIODS_PER_EPOCH
 from forecast_cli.models.scaling import Scaler
 
 SIZES, WARM_UP, HORIZON, KEYWORDS = (730, 7300), 100, 7, 26
+EPOCHS = 10
 EEMD_SIZES = (108, 272, 1221)
 STATSFORECAST = {"arima": "AutoARIMA", "ets": "AutoETS", "theta": "Theta"}
 IN_OTHER_PYTHON = """
@@ -76,8 +78,8 @@ def windows(snapshot):
     return [Scaler.min_max(values).scale(values) for values in (samples.inputs, samples.targets)]
 
 
-def model(name, snapshot):
-    kind = MODELS.kinds[name]()
+def model(name, snapshot, **options):
+    kind = MODELS.kinds[name](**options)
     return seconds(lambda: kind.fit(snapshot, np.random.default_rng(0)).predict(snapshot))
 
 
@@ -134,6 +136,25 @@ def perceptrons(snapshot):
             MLPRegressor(hidden_layer_sizes=size, **options).fit(inputs, targets) for size in range(6, 16)
         ]
     )
+
+
+def darts(name, snapshot):
+    """The same cell, units, window, batch and samples in an epoch, with its logging and validation off."""
+    from darts import TimeSeries
+    from darts.models import BlockRNNModel
+
+    logging.disable()
+    series = TimeSeries.from_values(standard(snapshot).astype(np.float32))
+    quiet = {"accelerator": "cpu", "enable_progress_bar": False, "enable_model_summary": False}
+
+    def job():
+        network = BlockRNNModel(
+            14, HORIZON, model=name.upper(), hidden_dim=64, batch_size=32, pl_trainer_kwargs=quiet
+        )
+        network.fit(series, epochs=EPOCHS, max_samples_per_ts=min(PERIODS_PER_EPOCH // 14, len(series) - 20))
+        network.predict(HORIZON)
+
+    return seconds(job)
 
 
 def mealpy(snapshot):
@@ -204,6 +225,8 @@ PEERS = {
     "random_forest": ("scikit-learn, one for all steps", partial(regressor, "random_forest")),
     "lightgbm": ("LightGBM, one for each step", partial(regressor, "lightgbm")),
     "bp": ("scikit-learn's MLP, the same ten sizes", perceptrons),
+    "lstm": (f"darts, {EPOCHS} epochs each", partial(darts, "lstm")),
+    "gru": (f"darts, {EPOCHS} epochs each", partial(darts, "gru")),
     "bes_elm": ("mealpy", mealpy),
     "emd": ("pyemd-rs", pyemd_rs),
     "eemd": ("PyEMD", partial(pyemd, "eemd")),
@@ -233,6 +256,7 @@ def main():
     parser.add_argument("--statsforecast")
     given = parser.parse_args()
     jobs = {name: partial(model, name) for name in MODELS.kinds}
+    jobs |= {name: partial(model, name, epochs=EPOCHS, early_stopping=False) for name in ("lstm", "gru")}
     jobs |= {name: partial(decomposition, name) for name in DECOMPOSITIONS.kinds} | {"stage": stage}
     for name in STATSFORECAST if given.statsforecast else ():
         PEERS[name] = "statsforecast", partial(statsforecast, given.statsforecast, name)
