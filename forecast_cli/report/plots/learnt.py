@@ -78,7 +78,7 @@ def convergence(run: Run, gallery: Gallery) -> None:
             for model, curve in own.groupby("model", sort=False):
                 look = charts.style(run, str(model)) | sparse_markers(axes, len(curve))
                 axes.step(curve["evaluation"], curve["best"], where="post", label=label(model), **look)
-            axes.set(title=label(shown_label(part), 28), xlabel=_("evaluations"))
+            axes.set(title=label(shown_label(part or "series"), 28), xlabel=_("evaluations"))
             axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
             plain_numbers(axes.yaxis)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.ticker import MaxNLocator
 
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import _
 from forecast_cli.report.colours import INK, MUTED
 from forecast_cli.report.paper.study import StudyRuns
 from forecast_cli.report.plots.figure import figure, in_every_format, label, save
@@ -24,7 +24,7 @@ def critical_difference(study: StudyRuns, folder: Path, vector: Sequence[str]) -
 
     def draw() -> None:
         with figure(
-            title, study.marks(), listed(study.credits, None), height=1.7 + 0.24 * places[-1], about=about
+            title, study.marks(), " ".join(study.credits), height=1.7 + 0.24 * places[-1], about=about
         ) as canvas:
             axes, left = canvas.subplots(), 0.7
             for mean, place in zip(means, places, strict=True):
