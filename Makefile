@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CONFIG ?= configs/hangzhou_lstm.yaml
 
-.PHONY: install run test test-windows lint messages pins floors
+.PHONY: install run test test-windows lint messages pins floors train
 
 install: $(VENV)/installed
 
@@ -30,6 +30,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Remakes the weights of `auto`'s networks. docs/benchmarks.md says what FLOWS holds.
+train: install
+	OMP_NUM_THREADS=1 $(BIN)/python -m training $(FLOWS)
 
 # Brings the Chinese catalogue up to the source. New messages get an empty msgstr, to fill in.
 messages:

@@ -44,7 +44,9 @@ def main():
     )
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
-    model = "{type: auto, pretrained: true}" if arguments.pretrained else arguments.model
+    # Japan's arrivals and the Tourism competition are in the third fold. The other sets trained no network.
+    auto = f"{{type: auto, fold: 3, pretrained: {arguments.pretrained}}}"
+    model = auto if arguments.model == "auto" else arguments.model
     overrides = [f"model={model}", "keyword_gain=false", *["intervals=false"] * arguments.no_intervals]
 
     ratios, pooled = [], []

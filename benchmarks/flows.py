@@ -1,4 +1,4 @@
-"""The wide benchmark: 31 real tasks of nine kinds, beside the best peer on each.
+"""The wide benchmark: 59 real tasks of ten kinds, beside the best peer on each.
 
 python benchmarks/flows.py FOLDER                     # auto; FOLDER holds a table for each set
 python benchmarks/flows.py FOLDER intraday tsa        # some kinds or tasks
@@ -7,6 +7,7 @@ python benchmarks/flows.py FOLDER --earlier 1         # the span before the test
 python benchmarks/flows.py FOLDER panel --total       # each panel's total, beside forecasting it alone
 
 docs/benchmarks.md says where the tables come from. `mae` and `range` are ratios to the best peer.
+`auto` is scored with the networks that never saw the task's source.
 """
 
 import argparse
@@ -20,6 +21,7 @@ import yaml
 import forecast_cli as fc
 
 HERE = Path(__file__).with_name("flows")
+FOLDS = pd.read_csv(HERE / "sources.csv", index_col="name")["fold"]
 TAILS = {"below 95": "lower_95", "below 80": "lower_80", "above 80": "upper_80", "above 95": "upper_95"}
 
 
@@ -33,7 +35,10 @@ def table_of(task, folder, earlier):
 
 def backtest(task, table, dataset, options):
     split = {key: getattr(task, key) for key in ("test", "horizon", "step", "refit")}
-    config = {"dataset": dataset | {"holidays": task.holidays}, "model": options.model, "split": split}
+    model = {"type": options.model} if isinstance(options.model, str) else options.model
+    if model["type"] == "auto":
+        model = {"fold": int(FOLDS[task.set])} | model
+    config = {"dataset": dataset | {"holidays": task.holidays}, "model": model, "split": split}
     if "target" in dataset:
         # A limit that about half of the periods pass, known before the test.
         config["above"] = float(table[dataset["target"]][: -task.test][-task.test :].median())

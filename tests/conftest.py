@@ -32,6 +32,15 @@ def real_exports(public_data):
     return folder
 
 
+@pytest.fixture(scope="session")
+def real_flows(public_data):
+    """The wide benchmark's tables, read in place."""
+    folder = public_data.parent / "flows" / "sets"
+    if not folder.is_dir():
+        pytest.skip("there is no flows/sets folder beside FORECAST_DATA_DIR")
+    return folder
+
+
 @pytest.fixture
 def one_thread():
     """As in a run. Threads of linear algebra that fight parallel tests for cores are many times slower."""

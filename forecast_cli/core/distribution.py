@@ -11,6 +11,7 @@ LEVELS = np.array([0.002, 0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99, 0.99
 """The shares at which quantiles are kept."""
 SCORES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
 """The same as standard normal scores, between which a quantile function is nearly straight."""
+MEDIAN = len(LEVELS) // 2
 RANGES = (80, 95)
 _MASS = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
 

@@ -11,16 +11,18 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from forecast_cli.core.distribution import LEVELS, SCORES, Prediction
+from forecast_cli.core.distribution import MEDIAN, SCORES, Prediction
 from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details, Fitted, merged, notes, settings
+from forecast_cli.core.notices import notice
 from forecast_cli.core.options import Device, beside_config
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Forecast, Snapshot
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import _
 from forecast_cli.models.base import Model
 from forecast_cli.models.scaling import Scaler
 
 WEIGHTS = "amazon/chronos-2"
+HUB_SECONDS = 10
 VALUES_AT_ONCE = 40_000
 """Rows times columns in one batch. More is no faster on a CPU, and takes more memory."""
 CALENDAR_INPUTS = {
@@ -28,7 +30,7 @@ CALENDAR_INPUTS = {
     for name in ("day_off", "holiday_break", "break_eve", "makeup_workday", "closed", "event")
 }
 """Each column costs as much time as the target, and the calendar's others add no accuracy here."""
-CAVEAT = N_("Chronos was pretrained on public data, which may include this series if it is old and public.")
+DECILES = [tenth / 10 for tenth in range(1, 10)]
 
 
 def require_extra() -> None:
@@ -46,7 +48,7 @@ class Chronos(Model):
 
     type: Literal["chronos"] = "chronos"
     model: str = Field(WEIGHTS, min_length=1)
-    """A Hugging Face id of the Chronos-2 family, or a local folder that holds one."""
+    """A Hugging Face id of any Chronos family, or a local folder that holds one."""
     history: int | None = Field(None, ge=8, le=8192)
     """The most rows, from the end, that it reads. Default: 4,096 within the day, else 2,048."""
     device: Device = "cpu"
@@ -68,23 +70,37 @@ class Chronos(Model):
         return FittedChronos(self)
 
 
+def _folder(name: str) -> str:
+    """Of a model's files. The hub is asked only for one that is not cached, and has little time to answer."""
+    import huggingface_hub as hub
+
+    if Path(name).is_dir():
+        return name
+    if isinstance(weights := hub.try_to_load_from_cache(name, "model.safetensors"), str):
+        return str(Path(weights).parent)
+    hub.model_info(name, timeout=HUB_SECONDS)
+    return hub.snapshot_download(name, allow_patterns=["*.json", "*.safetensors"])
+
+
 @cache
 def _pipeline(name: str, device: str) -> Any:
     import transformers
-    from chronos import Chronos2Pipeline
+    from chronos import BaseChronosPipeline
 
     from forecast_cli.models.neural.torch_network import checked_device
 
     transformers.logging.disable_progress_bar()
     try:
-        pipeline = Chronos2Pipeline.from_pretrained(name, trust_remote_code=False, use_safetensors=True)
-    except (OSError, ValueError, AssertionError, AttributeError) as error:
+        pipeline = BaseChronosPipeline.from_pretrained(
+            _folder(name), trust_remote_code=False, use_safetensors=True
+        )
+    except Exception as error:  # The hub, its HTTP client and transformers each have errors of their own.
         raise ForecastError(
             _(
-                "cannot load {name} as a Chronos-2 model ({cause}). If Hugging Face is out of "
+                "cannot load {name} as a Chronos model ({cause}). If Hugging Face is out of "
                 "reach, set HF_ENDPOINT to a mirror, or copy the model's folder here and name it under `model:`.",
                 name=name,
-                cause=str(error).splitlines()[0],
+                cause=str(error).partition("\n")[0],
             )
         ) from error
     pipeline.model.to(checked_device(device))
@@ -114,7 +130,7 @@ class FittedChronos(Batched):
         quantiles = [
             found[snapshot][0] if snapshot in found else self._of_panel(snapshot) for snapshot in snapshots
         ]
-        return [Prediction(each[len(LEVELS) // 2], each) for each in quantiles]
+        return [Prediction(each[MEDIAN], each) for each in quantiles]
 
     def _of_panel(self, snapshot: Snapshot) -> Array:
         assert snapshot.panel is not None
@@ -137,20 +153,60 @@ class FittedChronos(Batched):
         history = self.options.history or (4096 if groups[0][0].frequency.within_day else 2048)
         scalers = [[Scaler.standard(snapshot.actual) for snapshot in group] for group in groups]
         tasks = [_task(*pair, history) for pair in zip(groups, scalers, strict=True)]
-        batch = max(VALUES_AT_ONCE // tasks[-1]["target"].shape[1], 1)
-        found = pipeline.predict(tasks, groups[0][0].horizon, batch_size=batch, cross_learning=False)
+        levels = getattr(pipeline, "quantiles", DECILES)
         quantiles = []
-        for own, group in zip(scalers, found, strict=True):
-            spline = make_interp_spline(
-                ndtri(pipeline.quantiles), np.sort(group.numpy().astype(float), axis=1), 1, axis=1
-            )
+        for own, group in zip(
+            scalers, _predicted(pipeline, tasks, groups[0][0].horizon, levels), strict=True
+        ):
+            spline = make_interp_spline(ndtri(levels), np.sort(group.astype(float), axis=2), 1, axis=2)
             quantiles.append(
-                np.array([scaler.unscale(each) for scaler, each in zip(own, spline(SCORES), strict=True)])
+                np.array([scaler.unscale(each.T) for scaler, each in zip(own, spline(SCORES), strict=True)])
             )
         return quantiles
 
     def details(self) -> Details:
-        return merged(settings(model=self.options.model), notes(_(CAVEAT)))
+        said = [
+            notice(
+                "chronos_may_have_seen",
+                "Chronos was pretrained on public data, which may include this series if it is old and public.",
+            )
+        ]
+        if not _reads_covariates(_pipeline(self.options.model, self.options.device)):
+            said.append(
+                notice(
+                    "chronos_reads_target_alone",
+                    "{name} reads each series alone, without the calendar or any other column.",
+                    name=self.options.model,
+                )
+            )
+        return merged(settings(model=self.options.model), notes(*said))
+
+
+def _reads_covariates(pipeline: Any) -> bool:
+    """The first Chronos and Chronos-Bolt do not. Later families are taken to, as Chronos-2 does."""
+    from chronos import ChronosBoltPipeline, ChronosPipeline
+
+    return not isinstance(pipeline, ChronosBoltPipeline | ChronosPipeline)
+
+
+def _predicted(pipeline: Any, tasks: list[dict[str, Any]], horizon: int, levels: list[float]) -> list[Array]:
+    """(series, step, level) for each task."""
+    import torch
+
+    if _reads_covariates(pipeline):
+        batch = max(VALUES_AT_ONCE // tasks[-1]["target"].shape[1], 1)
+        return [
+            each.numpy() for each in pipeline.predict_quantiles(tasks, horizon, levels, batch_size=batch)[0]
+        ]
+
+    def alone(values: Array) -> Array:
+        with torch.random.fork_rng():
+            torch.manual_seed(0)  # Some sample their forecasts.
+            return pipeline.predict_quantiles(torch.tensor(values, dtype=torch.float32), horizon, levels)[0][
+                0
+            ].numpy()
+
+    return [np.array([alone(values) for values in task["target"]]) for task in tasks]
 
 
 def _is_joint(snapshot: Snapshot) -> bool:

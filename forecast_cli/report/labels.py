@@ -33,7 +33,7 @@ _KNOWN = {
     N_("not published in time"), N_("another lead is better"), N_("not significant"),
     N_("no search series"), N_("it is all zero or empty"), N_("it is constant"),
     # Members of `auto`.
-    N_("calendar, with trees"), N_("calendar, steady growth"), N_("calendar, changing growth"),
+    N_("neural network"), N_("calendar, with trees"), N_("calendar, steady growth"), N_("calendar, changing growth"),
     N_("calendar, additive"), N_("calendar"), N_("bookings"), N_("chronos, given the calendar's effects"),
     N_("recovery, at its latest pace"), N_("recovery, at its usual pace"), N_("recovery, back to the old level"),
     # Components.

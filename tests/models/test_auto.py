@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
+from forecast_cli.core.distribution import SCORES, Prediction
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.models.auto import Auto
-from forecast_cli.models.auto.members import Member
-from forecast_cli.models.calendar.projection import Projecting, Projection, record_origins
+from forecast_cli.models.auto.members import NETWORK, Member
+from forecast_cli.models.calendar.projection import OfDemand
 from tests.samples import dataset_of, weekly_pattern
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -19,27 +20,25 @@ def fitted_to(dataset, horizon=7, **options):
     return Auto(**options).fit(snapshot, np.random.default_rng(0)), snapshot
 
 
-def test_weights_follow_each_members_errors_at_earlier_origins():
-    class Always(Projecting):
+def test_a_member_that_strays_far_from_the_network_cannot_sink_the_forecast():
+    class Always(OfDemand):
         def __init__(self, value):
             self.value = value
 
-        def projection(self, snapshot, origins=None):
-            shape = (len(record_origins(snapshot)), snapshot.horizon)
-            return Projection(np.full(shape, self.value), np.ones(shape))
+        def demand(self, snapshot):
+            return Prediction(
+                np.full(2, self.value), self.value + 10 * SCORES[:, None] * np.ones(2), np.ones(2)
+            )
 
-    fitted, snapshot = fitted_to(
-        dataset_of(np.random.default_rng(0).normal(100, 5, 200), frequency="monthly"), 2
-    )
-    members = {
-        name: Member(Always(value), lambda snapshot: 1) for name, value in [("near", 100.0), ("wild", 400.0)]
-    }
-    table = replace(fitted, members=members).details()["weights"]
-    assert list(table["error"]) == pytest.approx([4, 300], rel=0.25)
-    assert table["weight"][1] < 0.02
-    assert replace(fitted, members=members).predict(snapshot) == pytest.approx(
-        np.full(2, table["weight"] @ [100, 400])
-    )
+    fitted, snapshot = fitted_to(dataset_of(weekly_pattern(40), frequency="monthly"), 2)
+
+    def beside(value):
+        members = [Member(NETWORK, Always(100.0)), Member("other", Always(value))]
+        return replace(fitted, members=members).predict(snapshot)[0]
+
+    assert beside(101.0) == pytest.approx(100.5, abs=0.02)
+    assert beside(400.0) == pytest.approx(100)
+    assert np.abs(np.diff([beside(value) for value in np.arange(100.0, 140)])).max() < 0.6
 
 
 @pytest.mark.parametrize(

@@ -53,8 +53,73 @@ def test_it_loads_a_folder_beside_the_config():
     np.testing.assert_array_equal(forecast(dataset, model=model), forecast(dataset))
 
 
+@pytest.mark.parametrize("family", ["ChronosBoltPipeline", "ChronosPipeline"])
+def test_any_family_of_the_library_is_loaded(family, tmp_path):
+    import torch
+    from chronos.chronos_bolt import ChronosBoltModelForForecasting
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    config = T5Config(
+        vocab_size=64, d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2, decoder_start_token_id=0
+    )
+    config.chronos_pipeline_class, config.chronos_config = (
+        family,
+        {"context_length": 64, "prediction_length": 8},
+    )
+    torch.manual_seed(0)
+    if family == "ChronosBoltPipeline":
+        config.chronos_config |= {
+            "input_patch_size": 8,
+            "input_patch_stride": 8,
+            "quantiles": [0.1, 0.5, 0.9],
+        }
+        ChronosBoltModelForForecasting(config).save_pretrained(tmp_path)
+    else:
+        config.chronos_config |= {
+            "tokenizer_class": "MeanScaleUniformBins",
+            "tokenizer_kwargs": {"low_limit": -5, "high_limit": 5},
+            **{
+                "n_tokens": 64,
+                "n_special_tokens": 2,
+                "pad_token_id": 0,
+                "eos_token_id": 1,
+                "use_eos_token": True,
+            },
+            **{"model_type": "seq2seq", "num_samples": 20, "temperature": 1.0, "top_k": 50, "top_p": 1.0},
+        }
+        T5ForConditionalGeneration(config).save_pretrained(tmp_path)
+    values = weekly_pattern(60)
+    pipeline = library.BaseChronosPipeline.from_pretrained(tmp_path)
+    torch.manual_seed(0)
+    scaled = torch.tensor((values - values.mean()) / values.std(), dtype=torch.float32)
+    # Random weights give quantiles that cross.
+    median = (
+        np.median(pipeline.predict_quantiles(scaled, 4, [0.1, 0.5, 0.9])[0][0], 1) * values.std()
+        + values.mean()
+    )
+    snapshot = dataset_of(values).as_of(59, 4)
+    fitted = Chronos(model=str(tmp_path)).fit(snapshot, None)
+    assert fitted.predict(snapshot) == pytest.approx(median, rel=1e-3)
+    assert "each series alone" in fitted.details()["notes"]["note"][1]
+
+
+def test_where_the_hub_is_blocked_the_cache_is_used_or_the_error_names_the_mirror(monkeypatch):
+    import huggingface_hub
+
+    def blocked(*_names, timeout=None, **_options):
+        assert timeout is not None, "it would wait for ever"
+        raise TimeoutError("timed out")
+
+    folder = chronos._folder(WEIGHTS)
+    monkeypatch.setattr(huggingface_hub, "model_info", blocked)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", blocked)
+    assert chronos._folder(WEIGHTS) == folder
+    with pytest.raises(ForecastError, match=r"timed out.*HF_ENDPOINT"):
+        forecast(dataset_of(weekly_pattern(30)), model=Chronos(model="amazon/not-cached"))
+
+
 def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
-    with pytest.raises(ForecastError, match=r"cannot load .* as a Chronos-2 model"):
+    with pytest.raises(ForecastError, match=r"cannot load .* as a Chronos model"):
         forecast(dataset_of(weekly_pattern(30)), model=Chronos(model=str(tmp_path)))
 
 

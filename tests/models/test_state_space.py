@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from forecast_cli.models.calendar import learning
+from forecast_cli.models.calendar import estimation
+from forecast_cli.models.calendar.bases import one_hot
 from forecast_cli.models.calendar.effect import Effect
-from forecast_cli.models.calendar.process import FOR_DAYS, Evidence, Layout, Whitener
-from forecast_cli.models.calendar.shapes import one_hot
+from forecast_cli.models.calendar.state_space import FOR_DAYS, Observations, StateSpace, Whitener
 
 GAUSSIAN = FOR_DAYS._replace(outlier=1e9, reaction=0.0, jump_size=0.0)
 ROWS = np.arange(40)
@@ -21,7 +21,7 @@ EFFECTS = [
     Effect("rare", 0.7, one_hot(ROWS % 10, [0, 1]), 3),
 ]
 VARIANCES = np.array([effect.variance for effect in EFFECTS])
-LAYOUT = Layout.of(EFFECTS, 40, GAUSSIAN)
+SYSTEM = StateSpace.of(EFFECTS, 40, GAUSSIAN)
 
 
 def written_out(effect, rows=ROWS):
@@ -33,9 +33,9 @@ def written_out(effect, rows=ROWS):
     return effect.variance * memory * (1 if effect.columns is None else effect.columns @ effect.columns.T)
 
 
-def evidence_of(values, disrupted=False):
+def observations_of(values, disrupted=False):
     no = np.zeros(len(values), bool)
-    return Evidence(values, no, ~no, no | disrupted, np.zeros(len(values)))
+    return Observations(values, no, ~no, no | disrupted, np.zeros(len(values)))
 
 
 @pytest.mark.parametrize("resumed_at", [0, 20])
@@ -44,10 +44,10 @@ def test_a_forecast_is_the_conditional_distribution(resumed_at):
     values[[4, 32]] = np.nan
     seen = np.flatnonzero(~np.isnan(values))
     weights = np.linalg.solve(total[np.ix_(seen, seen)], total[seen, 33:])
-    state = LAYOUT.run(VARIANCES, GAUSSIAN, evidence_of(values[:resumed_at])).state
-    rest = Layout.of([effect.from_row(resumed_at) for effect in EFFECTS], 40 - resumed_at, GAUSSIAN)
+    state = SYSTEM.run(VARIANCES, GAUSSIAN, observations_of(values[:resumed_at])).state
+    rest = StateSpace.of([effect.from_row(resumed_at) for effect in EFFECTS], 40 - resumed_at, GAUSSIAN)
     origin, steps = np.array([32 - resumed_at]), np.arange(1, 8)
-    found = rest.run(VARIANCES, GAUSSIAN, evidence_of(values[resumed_at:]), origin, steps, state)
+    found = rest.run(VARIANCES, GAUSSIAN, observations_of(values[resumed_at:]), origin, steps, state)
     np.testing.assert_allclose(found.ahead[0], values[seen] @ weights, atol=1e-4)
     np.testing.assert_allclose(
         found.variance_ahead[0], np.diag(total[33:, 33:] - total[33:, seen] @ weights), rtol=1e-4
@@ -56,7 +56,7 @@ def test_a_forecast_is_the_conditional_distribution(resumed_at):
 
 
 def test_other_series_are_whitened_as_by_the_cholesky_factor():
-    whitener = Whitener.of(LAYOUT, VARIANCES, GAUSSIAN, evidence_of(np.zeros(33)))
+    whitener = Whitener.of(SYSTEM, VARIANCES, GAUSSIAN, observations_of(np.zeros(33)))
     other = np.random.default_rng(0).normal(size=(40, 1))
     surprises = whitener.surprises(other)
     np.testing.assert_allclose(
@@ -66,16 +66,16 @@ def test_other_series_are_whitened_as_by_the_cholesky_factor():
 
 
 def test_a_disrupted_row_teaches_the_level_but_no_slow_effect():
-    state = LAYOUT.run(VARIANCES, GAUSSIAN, evidence_of(np.sin(ROWS), disrupted=True)).state
-    assert state.mean[: LAYOUT.free].any()
-    assert not state.mean[LAYOUT.free :].any()
+    state = SYSTEM.run(VARIANCES, GAUSSIAN, observations_of(np.sin(ROWS), disrupted=True)).state
+    assert state.mean[: SYSTEM.free].any()
+    assert not state.mean[SYSTEM.free :].any()
 
 
 def test_learning_finds_the_variances_that_made_the_data():
     truth = [Effect("noise", 0.3, span=0), Effect("level", 5, span=20)]
     covariance = sum(written_out(effect, np.arange(800)) for effect in truth)
     values = np.linalg.cholesky(covariance) @ np.random.default_rng(0).normal(size=800)
-    layout = Layout.of([replace(effect, variance=1.0) for effect in truth], 800, GAUSSIAN)
-    assert learning.together(layout, np.ones(2), GAUSSIAN, evidence_of(values), 3.0) == pytest.approx(
-        [0.3, 5], rel=0.35
-    )
+    system = StateSpace.of([replace(effect, variance=1.0) for effect in truth], 800, GAUSSIAN)
+    assert estimation.fit_by_scoring(
+        system, np.ones(2), GAUSSIAN, observations_of(values), 3.0
+    ) == pytest.approx([0.3, 5], rel=0.35)

@@ -1,10 +1,10 @@
-"""The model that needs no settings: several, weighted by their record inside the training data."""
+"""The model that needs no settings: a pretrained network, averaged with calendar models."""
 
 from functools import partial
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
@@ -15,7 +15,7 @@ from forecast_cli.models.chronos import require_extra
 
 
 class Auto(Model):
-    """A combination of models, weighted by their record inside the training data."""
+    """A small network that was pretrained on flows, averaged with calendar models."""
 
     gives_ranges = True
     reads_panel = True
@@ -27,6 +27,8 @@ class Auto(Model):
     """False hides `dataset.bookings` from it."""
     forecasts: bool = True
     """False hides `dataset.forecasts` from it."""
+    fold: int | None = Field(None, ge=1, le=3)
+    """For scoring on a public set that the networks were trained on: only the one that never saw this fold is used."""
 
     @model_validator(mode="after")
     def _has_its_members(self) -> Self:
@@ -47,7 +49,8 @@ class Auto(Model):
         from forecast_cli.models.issued.stages import with_issued
 
         def learn(snapshot: Snapshot) -> Fitted:
-            return WithChronos(Combination.of(snapshot)) if self.pretrained else Combination.of(snapshot)
+            ours = Combination.of(snapshot, self.fold)
+            return WithChronos(ours) if self.pretrained else ours
 
         history = partial(WhenReady.of, learn)
         return with_issued(history, self.pretrained, snapshot, self.bookings, self.forecasts)

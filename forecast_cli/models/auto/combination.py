@@ -1,83 +1,83 @@
-"""Weighing `auto`'s members, and forecasting with them."""
+"""Averaging the quantiles of `auto`'s members."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.distribution import Prediction, range_of
 from forecast_cli.core.forecaster import Details, merged
 from forecast_cli.core.periods import YEAR
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
 from forecast_cli.models.auto.members import Member, fit_members
+from forecast_cli.models.calendar import explain
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.hours import FittedHours
-from forecast_cli.models.calendar.projection import Projecting, Projection, outcomes, record_origins
+from forecast_cli.models.calendar.projection import OfDemand, adding_up_to
 
-SHARPNESS = 2
-"""A weight is its prior over this power of the member's error, given a long record..."""
-HALF_TRUST = 4
-"""...and over half that power when the record holds this many horizons that do not overlap."""
-NEGLIGIBLE = 0.01
+TOLERANCE = 0.3
+"""A member this far from the first, in widths of the first's 80% range, keeps 1/e of its weight."""
 
 
 @dataclass(frozen=True)
-class Combination(Projecting):
-    """Each member's filter has already forecast from every earlier origin, so weighing them costs no fit."""
+class Combination(OfDemand):
+    """The first member is the hardest to mislead, so another counts for less as it strays from that one."""
 
     main: FittedCalendar | FittedHours
-    members: dict[str, Member]
+    members: list[Member]
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> Self:
-        return cls(*fit_members(snapshot))
+    def of(cls, snapshot: Snapshot, fold: int | None = None) -> Self:
+        return cls(*fit_members(snapshot, fold))
 
-    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
-        projections, weights, _errors = self._weighed(snapshot)
-        # At the earliest origins, only the members with the longest history have a forecast.
-        shares = weights[:, None] * np.array([np.isfinite(each.demand) for each in projections.values()])
-        shares /= np.where(shares.any(axis=0), shares.sum(axis=0), np.nan)
-        demands, spreads = (
-            np.nan_to_num([getattr(each, name) for each in projections.values()])
-            for name in ("demand", "spread")
-        )
-        demand = (shares * demands).sum(axis=0)
-        return Projection(
-            demand,
-            np.sqrt((shares * spreads).sum(axis=0) ** 2 + (shares * (demands - demand) ** 2).sum(axis=0)),
-        )
+    def demand(self, snapshot: Snapshot) -> Prediction:
+        each, weights = self._weighed(snapshot)
+        return mixed(each, weights)
 
-    def _weighed(self, snapshot: Snapshot) -> tuple[dict[str, Projection], Array, Array]:
-        """Of the members that take part: their projections, their weight at each step, and their recent MAE."""
-        priors = {
-            name: member.prior(snapshot) * np.ones(snapshot.horizon) for name, member in self.members.items()
-        }
-        projections = {
-            name: self.members[name].fit.projection(snapshot)
-            for name, prior in priors.items()
-            if prior.max() > NEGLIGIBLE
-        }
-        weights, origins = np.array([priors[name] for name in projections]), record_origins(snapshot)
-        misses = np.abs(outcomes(snapshot, origins) - [each.demand for each in projections.values()])
-        age = (
-            snapshot.origin - origins[:, None] - np.arange(1, snapshot.horizon + 1)
-        ) * snapshot.frequency.days
-        recency = 0.5 ** (np.maximum(age, 0) / YEAR) * np.isfinite(misses).all(axis=0)
-        errors = (np.nan_to_num(misses) * recency).sum(axis=(1, 2)) / (recency.sum() or np.nan)
-        if errors.max() > 0:
-            horizons = recency.sum() / snapshot.horizon**2 * min(origins[1] - origins[0], snapshot.horizon)
-            weights /= np.maximum(errors / errors.max(), 1e-3)[:, None] ** (
-                SHARPNESS * horizons / (horizons + HALF_TRUST)
-            )
-        return projections, weights / weights.sum(axis=0), errors
+    def _weighed(self, snapshot: Snapshot) -> tuple[list[Prediction], Array]:
+        """Each member's forecast, and its weight at each step."""
+        each = [member.fit.demand(snapshot) for member in self.members]
+        weights = np.array([member.prior * np.ones(snapshot.horizon) for member in self.members])
+        lower, upper = range_of(np.asarray(each[0].quantiles), 80)
+        gaps = np.abs([one.point - each[0].point for one in each]).sum(axis=1)
+        weights *= np.exp(-((gaps / (TOLERANCE * (upper - lower).sum() or 1)) ** 2))[:, None]
+        return each, weights / weights.sum(axis=0)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.main.in_sample(snapshot)
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
-        return self.main.pieces(snapshot)
+        """The trees have no pieces, so what the known columns do is found by forecasting with their usual values."""
+        is_own = np.array([not name.startswith(CALENDAR_PREFIX) for name in snapshot.known_names], bool)
+        if not is_own.any():
+            return self.main.pieces(snapshot)
+        known, rows = snapshot.known.copy(), len(snapshot)
+        known[rows:, is_own] = known[:rows, is_own][-snapshot.frequency.periods(YEAR) :].mean(axis=0)
+        usual = replace(snapshot, known=known)
+        demand = self.demand(usual).point
+        found = adding_up_to(self.main.pieces(usual), demand)
+        return found | {"known": found.get("known", 0) + self.demand(snapshot).point - demand}
 
     def details(self) -> Details:
-        projections, weights, errors = self._weighed(self.main.training)
-        table = pd.DataFrame({"member": list(projections), "error": errors, "weight": weights.mean(axis=1)})
-        return merged({"weights": table}, self.main.details())
+        training = self.main.training
+        each, weights = self._weighed(training)
+        table = pd.DataFrame(
+            {"member": [member.name for member in self.members], "weight": weights.mean(axis=1)}
+        )
+        is_daily = training.frequency.days == 1
+        said = (
+            explain.latest_shock(training, self.in_sample(training), mixed(each, weights).point)
+            if is_daily
+            else {}
+        )
+        return merged({"weights": table}, self.main.details(), said)
+
+
+def mixed(each: list[Prediction], weights: Array) -> Prediction:
+    """`weights` is (member, step). Errors carry over as those of the first member that has a record."""
+    return Prediction(
+        np.sum(weights * [one.point for one in each], axis=0),
+        np.sum(weights[:, None] * [one.quantiles for one in each], axis=0),
+        next(one.carry_over for one in each if one.carry_over is not None),
+    )

@@ -15,6 +15,8 @@ MOST_HOURS, MOST_DAYS = 12_000, 5000
 LEAST_DAYS, LEAST_DAYS_OF_HOURS = 365, 30
 """With fewer, the trees learn the model's first mistakes, which it no longer makes."""
 TREES, SIZE_TREES = 40, 15
+FOLDS = 3
+SHRINKAGE = 0.9
 _SETTINGS = {
     "objective": "l1",
     "learning_rate": 0.075,
@@ -44,14 +46,29 @@ def training_origins(snapshot: Snapshot) -> np.ndarray:
     ]
 
 
+def _folds(snapshot: Snapshot, origins: np.ndarray) -> np.ndarray:
+    """Of each origin and step: the fortnights take turns."""
+    rows = origins[:, None] + np.arange(1, snapshot.horizon + 1)
+    return (rows // snapshot.frequency.periods(14) % FOLDS).ravel()
+
+
+def _corrections(boosters: list[Any], inputs: Array, folds: np.ndarray) -> Array:
+    """From the trees that never saw the row, so that past errors are as large as new ones. Fold -1 is new to all."""
+    found = np.zeros(len(inputs))
+    for fold, booster in enumerate(boosters):
+        if (own := (folds == fold) | (folds < 0)).any():
+            found[own] += booster.predict(inputs[own], num_threads=1)
+    return SHRINKAGE * found / np.where(folds < 0, FOLDS, 1)
+
+
 @dataclass(frozen=True)
 class Corrected(Projecting):
     base: Projecting
-    booster: Any
+    rows: int
+    """That the trees were trained on."""
+    boosters: list[Any]
     sizer: Any
-    """Trees for the size of the error."""
-    share: float
-    """Of what the trees say, that is believed. Days give them far fewer rows than hours do."""
+    """Trees for the size of the error that is left."""
 
     @classmethod
     def of(cls, base: Projecting, snapshot: Snapshot) -> Self | None:
@@ -65,33 +82,42 @@ class Corrected(Projecting):
         ]
         # A leaf must hold several days, each of which is forecast from several origins.
         least = 40 if frequency.within_day else 25 * max(round(len(chosen) / np.ptp(origins)), 1)
-        if len(chosen) < 3 * least:
+        if len(chosen) < 3 * least or len(set(_folds(snapshot, origins)[chosen])) < FOLDS:
             return None
         import lightgbm
 
-        weights = projection.spread.ravel()[chosen]
-        inputs = _features(snapshot, origins, projection)[chosen]
-        samples = lightgbm.Dataset(inputs, errors[chosen], weight=weights / weights.mean())
-        booster = lightgbm.train(_SETTINGS | {"min_data_in_leaf": least}, samples, TREES)
-        sizes = np.abs(errors[chosen])
-        sizes = np.clip(sizes / sizes.mean(), 0.05, 5)
+        weights, errors = projection.spread.ravel()[chosen], errors[chosen]
+        inputs, folds = _features(snapshot, origins, projection)[chosen], _folds(snapshot, origins)[chosen]
+        boosters = [
+            lightgbm.train(
+                _SETTINGS | {"min_data_in_leaf": least * (FOLDS - 1) // FOLDS, "seed": fold},
+                lightgbm.Dataset(
+                    inputs[folds != fold],
+                    errors[folds != fold],
+                    weight=weights[folds != fold] / weights.mean(),
+                ),
+                TREES,
+            )
+            for fold in range(FOLDS)
+        ]
+        sizes = np.abs(errors - _corrections(boosters, inputs, folds))
+        sizes = np.clip(sizes / (sizes.mean() or 1), 0.05, 5)
         sizer = lightgbm.train(
             _SETTINGS | {"min_data_in_leaf": 2 * least, "objective": "gamma", "learning_rate": 0.2},
             lightgbm.Dataset(inputs, sizes),
             SIZE_TREES,
         )
-        return cls(base, booster, sizer, 0.9 if frequency.within_day else 0.45)
+        return cls(base, len(snapshot), boosters, sizer)
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
-        origins = record_origins(snapshot) if origins is None else origins
         base = self.base.projection(snapshot, origins)
+        origins = record_origins(snapshot) if origins is None else origins
         inputs = _features(snapshot, origins, base)
-        told, size = (
-            trees.predict(inputs, num_threads=1).reshape(base.demand.shape)
-            for trees in (self.booster, self.sizer)
-        )
+        is_new = (origins[:, None] + np.arange(1, snapshot.horizon + 1)).ravel() >= self.rows
+        told = _corrections(self.boosters, inputs, np.where(is_new, -1, _folds(snapshot, origins)))
+        size = self.sizer.predict(inputs, num_threads=1).reshape(base.demand.shape)
         # What is always empty, as a night is, stays so.
-        demand = base.demand + self.share * told * base.spread * (base.demand != 0)
+        demand = base.demand + told.reshape(size.shape) * base.spread * (base.demand != 0)
         return replace(
             base, demand=np.maximum(demand, np.minimum(base.demand, 0)), spread=base.spread * size**0.75
         )

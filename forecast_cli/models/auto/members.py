@@ -1,58 +1,55 @@
 """The models that `auto` combines. They are chosen to err in different ways."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Snapshot
-from forecast_cli.models.auto import correction, recovery
+from forecast_cli.models.auto import correction
+from forecast_cli.models.auto.learned import LearnedDays, LearnedSeasons
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.hours import FittedHours
 from forecast_cli.models.calendar.options import CalendarOptions
-from forecast_cli.models.calendar.projection import Projecting, record_origins
+from forecast_cli.models.calendar.projection import OfDemand, Projecting, record_origins
+
+NETWORK = "neural network"
 
 
 @dataclass(frozen=True)
 class Member:
-    fit: Projecting
-    prior: Callable[[Snapshot], Array | float]
-    """Its weight at each step before any record, relative to the others."""
+    name: str
+    fit: OfDemand
+    prior: Array | float = 1.0
+    """Its weight at each step, if it agrees with the first member."""
 
 
-def fit_members(snapshot: Snapshot) -> tuple[FittedCalendar | FittedHours, dict[str, Member]]:
+def fit_members(snapshot: Snapshot, fold: int | None) -> tuple[FittedCalendar | FittedHours, list[Member]]:
     """The calendar model that explains the forecast, and the members."""
-    if not snapshot.frequency.by_day:
-        return _of_seasons(snapshot)
-    main: FittedCalendar | FittedHours
     if snapshot.frequency.within_day:
-        main = FittedHours.of(CalendarOptions(), snapshot)
-    else:
+        hours = FittedHours.of(CalendarOptions(), snapshot)
+        return hours, [_with_trees(hours, snapshot)]
+    # The networks know only flows with a season that never go below zero.
+    has_network = snapshot.season > 1 and snapshot.target.min() >= 0
+    if snapshot.frequency.by_day:
         origins = np.union1d(record_origins(snapshot), correction.training_origins(snapshot))
         main = FittedCalendar.of(CalendarOptions(), snapshot, origins)
-    if corrected := correction.Corrected.of(main, snapshot):
-        return main, {"calendar, with trees": Member(corrected, lambda snapshot: 1)}
-    return main, {"calendar": Member(main, lambda snapshot: 1)}
+        network = [Member(NETWORK, LearnedDays(main, fold))] if has_network else []
+        return main, [*network, _with_trees(main, snapshot)]
+    main = FittedCalendar.of(CalendarOptions(growth="steady"), snapshot)
+    history = max(snapshot.frequency.periods(8 * YEAR), 16)
+    changing = FittedCalendar.of(CalendarOptions(growth="changing", shift=0.4, history=history), snapshot)
+    # Recent growth says much about next quarter, and little about the year after next.
+    soon = 1 / (1 + 2 * np.arange(snapshot.horizon) / snapshot.season)
+    return main, [
+        Member(NETWORK, LearnedSeasons(main, fold))
+        if has_network
+        else Member("calendar", FittedCalendar.of(CalendarOptions(), snapshot)),
+        Member("calendar, steady growth", main, 0.5),
+        Member("calendar, changing growth", changing, 0.4 * soon),
+    ]
 
 
-def _of_seasons(snapshot: Snapshot) -> tuple[FittedCalendar, dict[str, Member]]:
-    def fit(growth: str, shift: float | None = None, years: float = 1000) -> FittedCalendar:
-        history = min(max(snapshot.frequency.periods(years * YEAR), 16), 2600)
-        return FittedCalendar.of(CalendarOptions(growth=growth, shift=shift, history=history), snapshot)
-
-    def soon(snapshot: Snapshot) -> Array:
-        """Recent growth says much about next quarter, and little about the year after next."""
-        return 1 / (1 + 1.2 * np.arange(snapshot.horizon) / snapshot.season)
-
-    main = fit("cautious")
-    members = {
-        "calendar": Member(main, lambda snapshot: 0.25),
-        "calendar, steady growth": Member(fit("steady"), lambda snapshot: 0.25),
-        "calendar, changing growth": Member(fit("changing", 0.4, 8), lambda snapshot: 0.25 * soon(snapshot)),
-        "calendar, additive": Member(fit("changing", 3, 6), lambda snapshot: 0.2 * soon(snapshot)),
-    }
-    if main.scale.shift is not None:
-        for name, course in recovery.COURSES.items():
-            members[name] = Member(recovery.Recovery(main, course), course.relevance)
-    return main, members
+def _with_trees(calendar: Projecting, snapshot: Snapshot) -> Member:
+    corrected = correction.Corrected.of(calendar, snapshot)
+    return Member("calendar, with trees", corrected) if corrected else Member("calendar", calendar)

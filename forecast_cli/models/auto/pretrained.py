@@ -9,10 +9,10 @@ import pandas as pd
 from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.forecaster import Details, merged
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
-from forecast_cli.models.auto.combination import Combination
+from forecast_cli.models.auto.combination import Combination, mixed
 from forecast_cli.models.calendar.fitted import FittedCalendar
-from forecast_cli.models.calendar.projection import as_counted, distribution, finished
-from forecast_cli.models.calendar.reading import reading_of
+from forecast_cli.models.calendar.projection import as_counted, finished
+from forecast_cli.models.calendar.screening import screened
 from forecast_cli.models.chronos import Batched, Chronos, FittedChronos
 
 GUIDED, PLAIN = "chronos, given the calendar's effects", "chronos"
@@ -43,10 +43,7 @@ class WithChronos(Batched):
         shares = np.array([1 - sum(self._shares.values()), *self._shares.values()])
         found = []
         for snapshot, *others in zip(snapshots, *theirs, strict=True):
-            each = [distribution(self.ours.projection(snapshot), snapshot), *others]
-            point = shares @ np.array([one.point for one in each])
-            quantiles = np.tensordot(shares, np.array([one.quantiles for one in each]), 1)
-            found.append(Prediction(point, quantiles, each[0].carry_over))
+            found.append(mixed([self.ours.demand(snapshot), *others], shares[:, None]))
         return found
 
     def _chronos(self, name: str, snapshots: Sequence[Snapshot]) -> list[Prediction]:
@@ -74,20 +71,18 @@ class WithChronos(Batched):
     def details(self) -> Details:
         details = self.ours.details()
         details["weights"]["weight"] *= 1 - sum(self._shares.values())
-        chronos = pd.DataFrame(
-            {"member": list(self._shares), "error": np.nan, "weight": list(self._shares.values())}
-        )
+        chronos = pd.DataFrame({"member": list(self._shares), "weight": list(self._shares.values())})
         return merged(details, {"weights": chronos}, FittedChronos(Chronos()).details())
 
 
 def _guided(calendar: FittedCalendar, snapshot: Snapshot) -> Snapshot:
     """On the calendar model's scale, with one covariate: all that it expects the calendar to do."""
-    values = calendar.scale.scale(reading_of(snapshot).values)
+    values = calendar.scale.scale(screened(snapshot).values)
     return replace(
         snapshot.with_keywords(()),
         target=np.nan_to_num(values),
         observed=~np.isnan(values),
         known_names=("calendar effects",),
-        known=calendar.calendar_part(snapshot)[:, None],
+        known=calendar.components(snapshot, ("weekday", "holiday", "season", "event", "known")).T,
         panel=None,
     )

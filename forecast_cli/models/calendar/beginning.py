@@ -7,8 +7,8 @@ import numpy as np
 
 from forecast_cli.core.distribution import SCORES, Prediction
 from forecast_cli.core.forecaster import Details, Fitted, notes
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Forecast, Snapshot
-from forecast_cli.core.text import _
 from forecast_cli.models.base import is_constant
 from forecast_cli.models.calendar.hours import has_whole_days
 
@@ -38,8 +38,9 @@ class WhenReady(Fitted):
 
     def details(self) -> Details:
         return notes(
-            _(
-                "The training rows are constant, or under three whole days. Until there are more, it repeats them."
+            notice(
+                "too_little_to_learn",
+                "The training rows are constant, or under three whole days. Until there are more, it repeats them.",
             )
         )
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.snapshot import Array
+from forecast_cli.models.calendar.bases import bumps, crossed, cyclic_bumps, one_hot, stacked, year_phase
 from forecast_cli.models.calendar.effect import Effect
-from forecast_cli.models.calendar.shapes import bumps, crossed, cyclic_bumps, one_hot, stacked, year_phase
 
 Calendar = Mapping[str, np.ndarray]
 

@@ -7,26 +7,26 @@ import numpy as np
 
 from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
-from forecast_cli.models.calendar import days, process, seasons
-from forecast_cli.models.calendar.echo import echoes
+from forecast_cli.models.calendar import days, seasons, state_space
+from forecast_cli.models.calendar.bases import one_hot, stacked
 from forecast_cli.models.calendar.effect import Effect, Group
 from forecast_cli.models.calendar.known import KnownColumn
 from forecast_cli.models.calendar.options import CalendarOptions
-from forecast_cli.models.calendar.shapes import one_hot, stacked
+from forecast_cli.models.calendar.recurring import recurring_effects
 
 LOOK_BACK = 28
 """Rows that an effect may read before its own."""
 
 
 @dataclass(frozen=True)
-class Loan:
+class PooledPrior:
     """The effects of a panel's older series, with their coefficients in a young one's units."""
 
     design: "Design"
     coefficients: dict[str, Array]
 
     def added_to(self, effects: list[Effect], snapshot: Snapshot, start: int) -> list[Effect]:
-        """The series is expected to follow its elders, and its own effects are then only how it differs."""
+        """The series is expected to follow the older ones, and its own effects are then only how it differs."""
         parts: dict[Group, list[Array]] = {}
         for effect in self.design.effects(snapshot, start):
             if effect.group in ("holiday", "season") and effect.is_slow and effect.columns is not None:
@@ -52,15 +52,15 @@ class Design:
     """The calendar's columns."""
     is_young: bool
     """With less than a year of rows."""
-    loan: Loan | None
+    pooled: PooledPrior | None
     kept: dict[str, np.ndarray] = field(default_factory=dict)
     """Of each holiday effect, the columns that the place has any use for."""
-    oddness: Array | None = None
-    """Of each training day, for its echo."""
+    anomalies: Array | None = None
+    """Of each training day, which may recur in later years."""
 
     @classmethod
     def of(
-        cls, options: CalendarOptions, snapshot: Snapshot, first: int, loan: Loan | None
+        cls, options: CalendarOptions, snapshot: Snapshot, first: int, pooled: PooledPrior | None
     ) -> tuple[Self, list[Effect]]:
         names = {
             key: np.array(sorted(set(snapshot.calendar[key][first:]) - {""}), object)
@@ -72,7 +72,7 @@ class Design:
             KnownColumn.of(name, values) for name, values in columns if not name.startswith(CALENDAR_PREFIX)
         ]
         is_young = (len(snapshot) - first) * snapshot.frequency.days < YEAR
-        design = cls(options, names, known, tuple(snapshot.calendar), is_young, loan)
+        design = cls(options, names, known, tuple(snapshot.calendar), is_young, pooled)
         effects = design.effects(snapshot, first)
         if is_young:
             return design, effects
@@ -109,17 +109,17 @@ class Design:
             effects += column.effects(
                 snapshot.known[start:, snapshot.known_names.index(column.name)], dates, day_off
             )
-        if self.loan is not None:
-            effects = self.loan.added_to(effects, snapshot, start)
-        if self.oddness is not None:
-            effects += echoes(self.oddness, dates, start)
+        if self.pooled is not None:
+            effects = self.pooled.added_to(effects, snapshot, start)
+        if self.anomalies is not None:
+            effects += recurring_effects(self.anomalies, dates, start)
         return self._trimmed(effects, first - start)
 
     def _trimmed(self, effects: list[Effect], rows: int) -> list[Effect]:
         return [effect.from_row(rows, self.kept.get(effect.name, slice(None))) for effect in effects]
 
 
-def rules_for(options: CalendarOptions, frequency: Frequency) -> process.Rules:
+def robustness_for(options: CalendarOptions, frequency: Frequency) -> state_space.Robustness:
     if frequency.by_day:
-        return process.FOR_DAYS
-    return process.FOR_CHANGING_GROWTH if options.growth == "changing" else process.FOR_SEASONS
+        return state_space.FOR_DAYS
+    return state_space.FOR_CHANGING_GROWTH if options.growth == "changing" else state_space.FOR_SEASONS

@@ -29,5 +29,10 @@ class Effect:
     mean: float = 0.0
     """Of each coefficient, before any data."""
 
+    @property
+    def is_lasting(self) -> bool:
+        """Whether today's coefficients also describe other months."""
+        return self.is_slow or self.span > 100
+
     def from_row(self, row: int, kept: np.ndarray | slice = slice(None)) -> "Effect":
         return self if self.columns is None else replace(self, columns=self.columns[row:, kept])

@@ -5,42 +5,45 @@ import pandas as pd
 
 from forecast_cli.core.forecaster import Details, assumptions, merged, notes
 from forecast_cli.core.names import LEVEL
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import listed
 from forecast_cli.models.calendar.effect import Effect
 from forecast_cli.models.calendar.known import KNOWN
-from forecast_cli.models.calendar.process import Filtered, Layout, State
-from forecast_cli.models.calendar.reading import reading_of
 from forecast_cli.models.calendar.scale import Scale
+from forecast_cli.models.calendar.screening import screened
+from forecast_cli.models.calendar.state_space import FilterResults, State, StateSpace
 
 _WEEKDAYS = pd.date_range("2024-01-01", periods=7).day_name()
 
 
-def parts_ahead(effects: list[Effect], layout: Layout, state: State, snapshot: Snapshot) -> dict[str, Array]:
+def parts_ahead(
+    effects: list[Effect], system: StateSpace, state: State, snapshot: Snapshot
+) -> dict[str, Array]:
     """Scaled, by group. The level is that of an average ordinary period, from which the others depart."""
-    rows = len(layout.loadings) - snapshot.horizon
+    rows = len(system.loadings) - snapshot.horizon
     groups = np.array([effect.group for effect in effects] + [LEVEL])
-    ahead = layout.parts(state, rows)
+    ahead = system.parts(state, rows)
     year = slice(max(rows - snapshot.frequency.periods(YEAR), 0), rows)
-    usual = layout.loadings[year].mean(axis=0) * state.mean
+    usual = system.loadings[year].mean(axis=0) * state.mean
     parts = {LEVEL: ahead.sum(axis=0)}
     for group in dict.fromkeys(groups[groups != LEVEL].tolist()):
         # Outside a holiday its effect is zero, but a month always holds some days off.
         is_relative = group != "event" and (group != "holiday" or not snapshot.frequency.by_day)
         parts[group] = (
-            ahead[groups == group].sum(axis=0) - is_relative * usual[groups[layout.owner] == group].sum()
+            ahead[groups == group].sum(axis=0) - is_relative * usual[groups[system.owner] == group].sum()
         )
     if snapshot.frequency.by_day and "holiday" in parts:
         # A holiday acts like a Saturday, which is the holiday's doing and not the weekday's.
         weekday, is_usual = (
-            np.asarray(snapshot.dates.day_of_week[-len(layout.loadings) :]),
-            _labels(snapshot)[1][-len(layout.loadings) :] == "",
+            np.asarray(snapshot.dates.day_of_week[-len(system.loadings) :]),
+            _labels(snapshot)[1][-len(system.loadings) :] == "",
         )
-        own = groups[layout.owner] == "weekday"
+        own = groups[system.owner] == "weekday"
         profile = (
-            pd.Series(layout.loadings[:, own] @ state.mean[own] - usual[own].sum())[is_usual]
+            pd.Series(system.loadings[:, own] @ state.mean[own] - usual[own].sum())[is_usual]
             .groupby(weekday[is_usual])
             .mean()
         )
@@ -59,26 +62,25 @@ def unscaled(parts: dict[str, Array], scale: Scale) -> dict[str, Array]:
 
 
 def effects_table(
-    snapshot: Snapshot, effects: list[Effect], layout: Layout, filtered: Filtered, scale: Scale
+    snapshot: Snapshot, effects: list[Effect], system: StateSpace, filtered: FilterResults, scale: Scale
 ) -> pd.DataFrame:
     """Each label's mean change, as a fraction, from an average ordinary period at the same level."""
-    rows, reading = len(filtered.expected), reading_of(snapshot)
+    rows, screening = len(filtered.expected), screened(snapshot)
     span = slice(len(snapshot) - rows, len(snapshot))
-    shares = layout.loadings[:rows] * filtered.state.mean
+    shares = system.loadings[:rows] * filtered.state.mean
 
     def part(chosen: list[bool]) -> Array:
-        return shares[:, np.append(chosen, False)[layout.owner]].sum(axis=1)
+        return shares[:, np.append(chosen, False)[system.owner]].sum(axis=1)
 
-    lasting = [effect.span > 100 or effect.is_slow for effect in effects]
     shown = ("weekday", "holiday", "event") if snapshot.frequency.by_day else ("season", "holiday", "event")
-    calendar = part([effect.group in shown and lasts for effect, lasts in zip(effects, lasting, strict=True)])
+    calendar = part([effect.group in shown and effect.is_lasting for effect in effects])
     usual, special = (labels[span] for labels in _labels(snapshot))
     ordinary = special == "" if (special == "").any() else np.ones(rows, bool)
     calendar = calendar - calendar[ordinary].mean()
     base = filtered.expected - calendar
 
     def change(shift: Array, where: np.ndarray) -> float:
-        where = where & ~reading.set_aside[span]
+        where = where & ~screening.set_aside[span]
         before = scale.unscale(base)[where].sum()
         return float(scale.unscale(base + shift)[where].sum() / before - 1) if before > 0 else np.nan
 
@@ -86,7 +88,7 @@ def effects_table(
         label: change(calendar, ordinary & (usual == label)) for label in _in_order(set(usual[ordinary]))
     }
     # Closures are left out of the fit, so the effects know nothing of a weekday that is shut.
-    is_shut = (np.isnan(reading.values) & snapshot.observed)[span]
+    is_shut = (np.isnan(screening.values) & snapshot.observed)[span]
     found |= {label: -1.0 for label in found if is_shut[ordinary & (usual == label)].mean() > 0.9}
     found |= {label: change(calendar, special == label) for label in dict.fromkeys(special) if label}
     for at, name in enumerate(snapshot.known_names):
@@ -124,16 +126,17 @@ def _labels(snapshot: Snapshot) -> tuple[np.ndarray, np.ndarray]:
 
 def remarks(snapshot: Snapshot) -> Details:
     """What was set aside, and the closures that the forecast assumes."""
-    reading, frequency = reading_of(snapshot), snapshot.frequency
+    screening, frequency = screened(snapshot), snapshot.frequency
 
     def day(row: int) -> str:
         return snapshot.dates[row].strftime(frequency.iso_format)
 
     said = []
-    for first, stop in stretches(reading.disrupted)[-3:]:
+    for first, stop in stretches(screening.disrupted)[-3:]:
         if stop < len(snapshot):
             said.append(
-                _(
+                notice(
+                    "past_collapse",
                     "From {first} to {last} the flow was far below its ordinary years. "
                     "The season and the ranges are learnt without that span.",
                     first=day(first),
@@ -142,7 +145,8 @@ def remarks(snapshot: Snapshot) -> Details:
             )
         else:
             said.append(
-                _(
+                notice(
+                    "collapse",
                     "Since {first} the flow has been far below its ordinary years. "
                     "The forecast follows its recent course.",
                     first=day(first),
@@ -152,22 +156,67 @@ def remarks(snapshot: Snapshot) -> Details:
 
 
 def assumed(snapshot: Snapshot) -> Details:
-    reading, frequency, said = reading_of(snapshot), snapshot.frequency, []
-    if lasted := reading.closures.open_ended:
+    screening, frequency, said = screened(snapshot), snapshot.frequency, []
+    if lasted := screening.closures.open_ended:
         said.append(
-            _(
+            notice(
+                "ends_closed",
                 "The data ends in {periods} of zeros. They are taken for a closure that lasts as long again, and the "
                 "range allows for its end. If they only mean no data, delete them. If you know when it ends, "
                 "list its days as `closed` in a calendar file.",
                 periods=frequency.counted(lasted),
             )
         )
-    if len(steps := np.flatnonzero(reading.closures.unrecorded)):
+    closures = screening.closures
+
+    def dates(steps: np.ndarray) -> str:
+        return listed(snapshot.dates[len(snapshot) :][steps].strftime(frequency.iso_format), 3)
+
+    if closures.unrecorded.any():
         said.append(
-            _(
+            notice(
+                "closed_without_rows",
                 "These are taken to be closed, since the same times have had no rows: {dates}. "
                 "If it is open then, add those rows.",
-                dates=listed(snapshot.dates[len(snapshot) + steps].strftime(frequency.iso_format), 3),
+                dates=dates(closures.unrecorded),
+            )
+        )
+    # That the nights are empty goes without saying.
+    is_news = closures.chance < (0.99 if frequency.within_day else np.inf)
+    if (
+        inferred := closures.expected & is_news & ~closures.unrecorded & ~closures.listed[len(snapshot) :]
+    ).any():
+        said.append(
+            notice(
+                "closed_as_before",
+                "These are taken to be closed, since it has been shut at such times before: {dates}.",
+                dates=dates(inferred),
             )
         )
     return assumptions(*said)
+
+
+def latest_shock(snapshot: Snapshot, expected: Array, forecast: Array) -> Details:
+    """Whether days of the last week that were far from their forecast are taken to pass, or to last."""
+    values = screened(snapshot).values
+    with np.errstate(divide="ignore", invalid="ignore"):
+        misses = pd.Series(np.abs(np.log(values / expected)))
+    is_odd = (misses > max(np.log(2), 2 * misses[-98:-7].quantile(0.9))).to_numpy()
+    odd = np.flatnonzero(is_odd & (misses.index >= len(values) - 7))
+    if len(values) < 28 or not len(odd):
+        return {}
+    before, coming = pd.Series(values[: odd[0]][-28:]).median(), np.median(forecast[:7])
+    dates = listed(snapshot.dates[odd].strftime(snapshot.frequency.iso_format), 3)
+    if abs(coming - before) < abs(coming - np.median(values[odd])):
+        said = notice(
+            "passing_shock",
+            "These days were far from the usual, and are taken for a shock that passes: {dates}.",
+            dates=dates,
+        )
+    else:
+        said = notice(
+            "lasting_shock",
+            "These days were far from the usual, and the change is taken to last for now: {dates}.",
+            dates=dates,
+        )
+    return assumptions(said)

@@ -13,11 +13,11 @@ from forecast_cli.core.forecaster import Details, merged
 from forecast_cli.core.names import LEVEL
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.calendar import explain, similar_days
-from forecast_cli.models.calendar.elders import elders_of
 from forecast_cli.models.calendar.fitted import LEAST_ROWS, FittedCalendar
 from forecast_cli.models.calendar.options import CalendarOptions
+from forecast_cli.models.calendar.pooling import longest_series
 from forecast_cli.models.calendar.projection import Projecting, Projection, record_origins
-from forecast_cli.models.calendar.reading import reading_of
+from forecast_cli.models.calendar.screening import screened
 from forecast_cli.models.calendar.whole_days import days_of
 
 RECORD_DAYS = 400
@@ -35,12 +35,12 @@ class FittedHours(Projecting):
 
     @classmethod
     def of(cls, options: CalendarOptions, snapshot: Snapshot) -> Self:
-        totals, lender = days_of(snapshot).totals, None
-        if snapshot.panel and (elders := elders_of(snapshot)):
-            lender = snapshot.panel.once(
-                "lender", lambda: FittedCalendar.of(CalendarOptions(), days_of(elders).totals)
+        totals, pooled_fit = days_of(snapshot).totals, None
+        if snapshot.panel and (longest := longest_series(snapshot)):
+            pooled_fit = snapshot.panel.once(
+                "pooled fit", lambda: FittedCalendar.of(CalendarOptions(), days_of(longest).totals)
             )
-        return cls(snapshot, FittedCalendar.of(options, totals, _day_origins(totals), lender))
+        return cls(snapshot, FittedCalendar.of(options, totals, _day_origins(totals), pooled_fit))
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
         days, slots = days_of(snapshot), snapshot.season
@@ -70,7 +70,7 @@ class FittedHours(Projecting):
         daily, places = self.daily.projection(totals, origins), today - 1 - origins[0]
         demand = np.where(places[:, None] >= 0, daily.demand[places.clip(0)], np.nan)
         # Small counts hide a closed day among their other zeros, but the day's total shows it.
-        closures = reading_of(totals).closures
+        closures = screened(totals).closures
         is_shut = np.append(closures.zeros, closures.expected)[today[:, None] + np.arange(totals.horizon)]
         return demand * ~is_shut, (daily.spread[places.clip(0)] / np.maximum(demand, 1e-300)).clip(0, 1)
 

@@ -10,6 +10,8 @@ from forecast_cli.core.snapshot import Array
 
 GROWTH, SLOPE, JUMP = 0, 1, 2
 """The sum of the slopes so far; the slope; and the sum of the sudden changes of level."""
+GROSS = 2.5
+"""Times the limit of an outlier."""
 LEAST_NOISE = 1e-6
 
 
@@ -21,36 +23,37 @@ def filtered(
     capped: np.ndarray,
     ordinary: np.ndarray,
     disrupted: np.ndarray,
-    shake: Array,
+    level_shock: Array,
     fade: Array,
     steady: Array,
     volatile: Array,
     free: int,
-    rules: Array,
+    robustness: Array,
     mean: Array,
     covariance: Array,
-    mood: Array,
+    monitor: Array,
     is_origin: np.ndarray,
     steps: np.ndarray,
     decay: Array,
     added: Array,
     gains: Array,
-) -> tuple[Array, Array]:
-    """Moves `mean`, `covariance` and `mood` (the volatility, and the run of errors) through the rows.
+) -> tuple[Array, Array, Array]:
+    """Moves `mean`, `covariance` and `monitor` (the volatility, and the latest errors) through the rows.
 
-    Gives (mean, variance) for each row, and at each of `steps` from
-    each origin. Only the first `free` states learn from a disrupted row.
+    Gives (mean, variance) for each row, the same at each of `steps` from each origin, and the state's mean
+    at each origin. Only the first `free` states learn from a disrupted row.
     Only the lower triangle of `covariance` is kept.
     """
-    outlier, harshness, reaction, reversion, most, run_memory, run_limit, jump_size = rules
+    outlier, harshness, reaction, reversion, most, run_memory, run_limit, jump_size = robustness
     rows, states = len(values), len(mean)
     one_step = np.zeros((2, rows))
     ahead = np.zeros((2, is_origin.sum(), len(steps)))
+    means = np.zeros((is_origin.sum(), states))
     link, weights, active = np.zeros(states), np.zeros(states), np.zeros(states, np.int64)
     told_free, origin = np.zeros(states), 0
     for row in range(rows):
-        covariance[JUMP, JUMP] += shake[row]
-        expected, variance = 0.0, noise[row] * mood[0] + LEAST_NOISE
+        covariance[JUMP, JUMP] += level_shock[row]
+        expected, variance = 0.0, noise[row] * monitor[0] + LEAST_NOISE
         for j in range(states):
             link[j] = 0.0
         for i in range(states):
@@ -71,15 +74,18 @@ def filtered(
         if not np.isnan(error) and not (capped[row] and error < 0):
             surprise = error / np.sqrt(variance)
             if ordinary[row]:
-                mood[1] += (min(max(surprise, -4.0), 4.0) - mood[1]) / run_memory
-                if abs(mood[1]) > run_limit and mood[1] * surprise > 0:
-                    # Outliers that keep to one side are no outliers: the level has jumped.
-                    jump = jump_size * (abs(mood[1]) - run_limit) * error**2
+                monitor[1] += (min(max(surprise, -4.0), 4.0) - monitor[1]) / run_memory
+                agreed, monitor[2] = max(error * monitor[2], 0.0), error
+                if abs(monitor[1]) > run_limit and monitor[1] * surprise > 0:
+                    # Outliers that keep to one side are no outliers: the level has jumped, by what two in a row show.
+                    jump = jump_size * (abs(monitor[1]) - run_limit) * min(agreed**2 / error**2, error**2)
                     covariance[JUMP, JUMP] += jump
                     link[JUMP] += jump
                     variance += jump
-            precision = 1 / (variance * max(error**2 / variance / outlier**2, 1.0) ** harshness)
-            mood[0] = max(mood[0] * (1 + reaction * (min(surprise**2, most) - 1)), 1e-3) ** reversion
+            excess = error**2 / variance / outlier**2
+            # Far enough out, a row says less the further it is: a strike, or a slip of the keyboard.
+            precision = 1 / (variance * max(excess, 1.0) ** harshness * max(excess / GROSS**2, 1.0))
+            monitor[0] = max(monitor[0] * (1 + reaction * (min(surprise**2, most) - 1)), 1e-3) ** reversion
 
         learners = free if disrupted[row] else states
         for j in range(free):
@@ -99,14 +105,16 @@ def filtered(
         for j in range(SLOPE, states):
             covariance[j, GROWTH] += covariance[j, SLOPE]
         for j in range(states):
-            covariance[j, j] += steady[j] + volatile[j] * mood[0]
+            covariance[j, j] += steady[j] + volatile[j] * monitor[0]
 
         if is_origin[row]:
+            for i in range(states):
+                means[origin, i] = mean[i]
             for at in range(len(steps)):
                 target = row + steps[at]
                 if target >= len(loadings):
                     break
-                count, expected, variance = 0, 0.0, noise[target] * mood[0] + LEAST_NOISE
+                count, expected, variance = 0, 0.0, noise[target] * monitor[0] + LEAST_NOISE
                 for i in range(states):
                     loading = loadings[target, i]
                     # The slope has no loading of its own: it acts through the growth.
@@ -115,7 +123,7 @@ def filtered(
                         active[count], weights[count] = i, weight
                         count += 1
                         expected += weight * mean[i]
-                        variance += loading**2 * (added[0, at, i] + added[1, at, i] * mood[0])
+                        variance += loading**2 * (added[0, at, i] + added[1, at, i] * monitor[0])
                 for a in range(count):
                     own = covariance[active[a]]
                     variance += weights[a] ** 2 * own[active[a]]
@@ -123,7 +131,7 @@ def filtered(
                         variance += 2 * weights[a] * weights[b] * own[active[b]]
                 ahead[0, origin, at], ahead[1, origin, at] = expected, variance
             origin += 1
-    return one_step, ahead
+    return one_step, ahead, means
 
 
 @jit(error_model="numpy", fastmath={"reassoc", "contract"})

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.snapshot import Array
+from forecast_cli.models.calendar.bases import cyclic_bumps, ramps, stacked, year_phase
 from forecast_cli.models.calendar.effect import Effect
-from forecast_cli.models.calendar.shapes import cyclic_bumps, ramps, stacked, year_phase
 
 KNOWN = "known:"
 """Starts the names of its effects."""

@@ -13,7 +13,7 @@ from forecast_cli.core.names import LEVEL
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.validation import following, spacing
-from forecast_cli.models.calendar.reading import reading_of
+from forecast_cli.models.calendar.screening import screened
 from forecast_cli.scoring import paths, ranges
 
 MOST_ORIGINS, MOST_ERRORS = 150, 2100
@@ -47,39 +47,49 @@ def record_origins(snapshot: Snapshot) -> np.ndarray:
 
 def outcomes(snapshot: Snapshot, origins: np.ndarray) -> Array:
     """(origin, step): what followed, where that says how a model does today. Else NaN."""
-    reading = reading_of(snapshot)
+    screening = screened(snapshot)
     # A collapse that is over says nothing of today's errors.
-    over = reading.disrupted & (np.arange(len(snapshot)) < np.flatnonzero(~reading.disrupted).max(initial=0))
-    values = following(np.where(reading.capped | over, np.nan, reading.values), origins, snapshot.horizon)
+    over = screening.disrupted & (
+        np.arange(len(snapshot)) < np.flatnonzero(~screening.disrupted).max(initial=0)
+    )
+    values = following(np.where(screening.capped | over, np.nan, screening.values), origins, snapshot.horizon)
     values[over[origins]] = np.nan
     return values
 
 
-class Projecting(Fitted):
+class OfDemand(Fitted):
+    """It forecasts how many would come. Closures and capacity are applied after."""
+
     @abstractmethod
-    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
-        """From `origins`, the last of which is the snapshot's; by default, `record_origins`."""
+    def demand(self, snapshot: Snapshot) -> Prediction: ...
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
         """Of demand."""
         return {}
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
-        return as_counted(self.pieces(snapshot), self.projection(snapshot).demand[-1], snapshot)
+        return as_counted(self.pieces(snapshot), self.demand(snapshot).point, snapshot)
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        return counted(self.projection(snapshot).demand[-1], snapshot)
+        return self.distributions([snapshot])[0].point
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        return [
-            finished(distribution(self.projection(snapshot), snapshot), snapshot) for snapshot in snapshots
-        ]
+        return [finished(self.demand(snapshot), snapshot) for snapshot in snapshots]
+
+
+class Projecting(OfDemand):
+    @abstractmethod
+    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
+        """From `origins`, the last of which is the snapshot's; by default, `record_origins`."""
+
+    def demand(self, snapshot: Snapshot) -> Prediction:
+        return distribution(self.projection(snapshot), snapshot)
 
 
 def counted(demand: Array, snapshot: Snapshot) -> Array:
     """What would be counted of this demand, given the capacity and the closures."""
-    reading = reading_of(snapshot)
-    return reading.closures.applied(np.minimum(demand, reading.capacity))
+    screening = screened(snapshot)
+    return screening.closures.applied(np.minimum(demand, screening.capacity))
 
 
 def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
@@ -91,13 +101,9 @@ def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
         origins, projection.demand, outcomes(snapshot, origins), holiday & snapshot.frequency.by_day
     )
     # Under a year of rows, the errors so far know nothing of the season to come.
-    is_young = (len(snapshot) - reading_of(snapshot).set_aside.sum()) * snapshot.frequency.days < YEAR
+    is_young = (len(snapshot) - screened(snapshot).set_aside.sum()) * snapshot.frequency.days < YEAR
     quantiles = ranges.corrected(history, projection.spread, snapshot.frequency.memory)
     quantiles += UNSEEN_SEASON * is_young * (quantiles - projection.demand[-1])
-    if not is_young and not snapshot.frequency.by_day:
-        quantiles = _wider_where_never_seen(quantiles, projection.demand[-1], snapshot)
-    reach = WIDEST * np.maximum(np.abs(snapshot.target).max(), np.abs(projection.demand[-1]))
-    quantiles = quantiles.clip(-reach, reach)
     carry_over = paths.carry_over((history.actual - history.forecast) / projection.spread)
     return Prediction(projection.demand[-1], quantiles, carry_over)
 
@@ -105,7 +111,7 @@ def distribution(projection: Projection, snapshot: Snapshot) -> Prediction:
 def _wider_where_never_seen(quantiles: Array, point: Array, snapshot: Snapshot) -> Array:
     """A month that no year has recorded may differ from its neighbours as much as the others do among themselves."""
     rows, season = len(snapshot), snapshot.season
-    if not 1 < season <= 12:
+    if snapshot.frequency.by_day or not 1 < season <= min(12, rows):
         return quantiles
     seen = np.flatnonzero(snapshot.observed)
     never_seen = ~np.isin(np.arange(rows, rows + snapshot.horizon) % season, seen % season)
@@ -116,22 +122,27 @@ def _wider_where_never_seen(quantiles: Array, point: Array, snapshot: Snapshot) 
 
 def finished(demand: Prediction, snapshot: Snapshot) -> Prediction:
     """Within the capacity and the closures. One with no known end may end at any step."""
-    reading = reading_of(snapshot)
+    screening = screened(snapshot)
     assert demand.quantiles is not None
-    quantiles = reading.closures.applied(
-        demand.quantiles.clip(floor(snapshot), reading.capacity), open_ended=False
-    )
-    if lasted := reading.closures.open_ended:
-        quantiles = or_zero(quantiles, lasted / (lasted + np.arange(snapshot.horizon) + 0.5))
+    closures, lasted = screening.closures, screening.closures.open_ended
+    chance = np.maximum(closures.chance, lasted / (lasted + np.arange(snapshot.horizon) + 0.5))
+    quantiles = _wider_where_never_seen(demand.quantiles, demand.point, snapshot)
+    reach = WIDEST * np.maximum(np.abs(snapshot.target).max(), np.abs(demand.point))
+    quantiles = quantiles.clip(-reach, reach).clip(floor(snapshot), screening.capacity)
+    quantiles = closures.as_listed(or_zero(quantiles, chance) if chance.any() else quantiles)
     return Prediction(counted(demand.point, snapshot), quantiles, demand.carry_over)
 
 
-def as_counted(pieces: dict[str, Array], demand: Array, snapshot: Snapshot) -> dict[str, Array]:
-    """Pieces of one member's forecast, made to add up to what is counted of the combination's `demand`."""
+def adding_up_to(pieces: dict[str, Array], demand: Array) -> dict[str, Array]:
+    """Pieces of one member's forecast, scaled to the combination's."""
     told = np.sum(list(pieces.values()), axis=0)
     factor = np.divide(demand, told, out=np.ones(len(told)), where=(told > 0) & (demand > 0)).clip(0.5, 2)
     found = {name: values * factor for name, values in pieces.items()}
-    found[LEVEL] = found[LEVEL] + demand - told * factor
-    within = np.minimum(demand, reading_of(snapshot).capacity)
+    return found | {LEVEL: found[LEVEL] + demand - told * factor}
+
+
+def as_counted(pieces: dict[str, Array], demand: Array, snapshot: Snapshot) -> dict[str, Array]:
+    """With what the capacity and the closures take away."""
+    within = np.minimum(demand, screened(snapshot).capacity)
     limits = {"capacity": within - demand, "closed": counted(demand, snapshot) - within}
-    return found | {name: values for name, values in limits.items() if values.any()}
+    return adding_up_to(pieces, demand) | {name: values for name, values in limits.items() if values.any()}

@@ -12,7 +12,7 @@ import numpy as np
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
-from forecast_cli.models.calendar.process import Whitener
+from forecast_cli.models.calendar.state_space import Whitener
 from forecast_cli.models.scaling import Scaler
 
 TOGETHER = "all keywords together"

@@ -10,8 +10,8 @@ import pandas as pd
 
 from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import BREAK_PREFIX
+from forecast_cli.models.calendar.bases import cyclic_bumps, one_hot, stacked, year_phase
 from forecast_cli.models.calendar.effect import Effect
-from forecast_cli.models.calendar.shapes import cyclic_bumps, one_hot, stacked, year_phase
 
 # Each effect's prior, and its counts of days with what a large change in each would be.
 _COUNTS = {

@@ -13,7 +13,7 @@ from forecast_cli.models.calendar.kalman import GROWTH, JUMP, SLOPE
 NO_ROWS = np.zeros(0, np.int64)
 
 
-class Rules(NamedTuple):
+class Robustness(NamedTuple):
     """How the filter meets what a Gaussian model does not expect."""
 
     outlier: float
@@ -36,33 +36,33 @@ class Rules(NamedTuple):
     """The rows over which a jump fades."""
 
 
-FOR_DAYS = Rules(2.0, 0.5, 0.03, 0.99, 2.8, 4, 1.8, 0.3, 100)
-FOR_SEASONS = Rules(1.8, 1.0, 0.02, 0.97, 5, 2.5, 2.5, 0.1, 1000)
+FOR_DAYS = Robustness(2.0, 0.5, 0.03, 0.99, 2.8, 4, 1.8, 0.3, 500)
+FOR_SEASONS = Robustness(1.8, 1.0, 0.02, 0.97, 5, 2.5, 2.5, 0.1, 1000)
 FOR_CHANGING_GROWTH = FOR_SEASONS._replace(run_limit=1.8)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Observations:
     values: Array
     """NaN where a row says nothing."""
     capped: np.ndarray
     ordinary: np.ndarray
     """Where a run of surprises would mean a new level, and not a holiday."""
     disrupted: np.ndarray
-    shake: Array
+    level_shock: Array
     """The variance by which the level is known to have moved."""
 
-    def without_disruptions(self) -> "Evidence":
+    def without_disruptions(self) -> "Observations":
         """With nothing known of the level after each."""
         values = np.where(self.disrupted, np.nan, self.values)
-        return replace(self, values=values, shake=self.shake + 10.0 * self.disrupted)
+        return replace(self, values=values, level_shock=self.level_shock + 10.0 * self.disrupted)
 
-    def equals(self, other: "Evidence") -> bool:
+    def equals(self, other: "Observations") -> bool:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)
         return all(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs)
 
-    def __getitem__(self, rows: slice) -> "Evidence":
-        return Evidence(*(values[rows] for values in vars(self).values()))
+    def __getitem__(self, rows: slice) -> "Observations":
+        return Observations(*(values[rows] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,12 @@ class State:
 
     mean: Array
     covariance: Array
-    mood: Array
+    monitor: Array
+    """The volatility, as a multiple of the usual; the running mean of the standardised errors; the last error."""
 
 
 @dataclass(frozen=True)
-class Filtered:
+class FilterResults:
     state: State
     expected: Array
     """Of each row, from the rows before it."""
@@ -83,11 +84,17 @@ class Filtered:
     ahead: Array
     """(origin, step)"""
     variance_ahead: Array
+    means: Array
+    """(origin, state)"""
     gains: Array
+
+    def followed_by(self, later: "FilterResults") -> "FilterResults":
+        arrays = zip(list(vars(self).values())[1:], list(vars(later).values())[1:], strict=True)
+        return FilterResults(later.state, *map(np.concatenate, arrays))
 
 
 @dataclass(frozen=True)
-class Layout:
+class StateSpace:
     """Effects as arrays, with a column of `loadings` for each state."""
 
     loadings: Array
@@ -101,7 +108,7 @@ class Layout:
     """The slow effects' states come after this many."""
 
     @classmethod
-    def of(cls, effects: list[Effect], rows: int, rules: Rules) -> Self:
+    def of(cls, effects: list[Effect], rows: int, robustness: Robustness) -> Self:
         blocks, owner = [np.tile([1.0, 0.0, 1.0], (rows, 1))], [len(effects)] * 3
         noises, free = np.zeros((rows, len(effects))), 3
         for at in sorted(range(len(effects)), key=lambda at: effects[at].is_slow):
@@ -116,7 +123,7 @@ class Layout:
                 owner += [at] * columns.shape[1]
                 free += 0 if effect.is_slow else columns.shape[1]
         spans = np.array([effect.span for effect in effects] + [np.inf])[owner]
-        spans[JUMP] = rules.jump_span
+        spans[JUMP] = robustness.jump_span
         return cls(
             np.hstack(blocks),
             noises,
@@ -125,6 +132,14 @@ class Layout:
             np.array([effect.mean for effect in effects] + [0.0])[owner],
             free,
         )
+
+    def followed_by(self, rows: int, later: "StateSpace") -> "StateSpace":
+        """Its first `rows`, and then those of a later system with the same effects."""
+        loadings, noises = (
+            np.vstack([self.loadings[:rows], later.loadings]),
+            np.vstack([self.noises[:rows], later.noises]),
+        )
+        return replace(self, loadings=loadings, noises=noises)
 
     def decay(self, steps: np.ndarray) -> Array:
         """(step, state): what is left at each step of the state after an origin. For the slope, what it has added."""
@@ -146,20 +161,20 @@ class Layout:
 
     def start(self, variances: Array) -> State:
         own = np.append(variances, 0.0)[self.owner]
-        return State(self.means.copy(), np.diag(own), np.array([1.0, 0.0]))
+        return State(self.means.copy(), np.diag(own), np.array([1.0, 0.0, 0.0]))
 
     def run(
         self,
         variances: Array,
-        rules: Rules,
-        evidence: Evidence,
+        robustness: Robustness,
+        observations: Observations,
         origins: np.ndarray = NO_ROWS,
         steps: np.ndarray = NO_ROWS,
         state: State | None = None,
         keeps_gains: bool = False,
-    ) -> Filtered:
+    ) -> FilterResults:
         state = State(*(values.copy() for values in vars(state).values())) if state else self.start(variances)
-        own, rows = np.append(variances, 0.0)[self.owner], len(evidence.values)
+        own, rows = np.append(variances, 0.0)[self.owner], len(observations.values)
         renewal, is_free = own * (1 - self.fade**2), np.arange(len(own)) < self.free
         added = own * (1 - self.fade ** (2 * steps[:, None] - 2))
         sums = self.fade[SLOPE] * self._slope_sums(steps.max(initial=1))
@@ -167,19 +182,19 @@ class Layout:
         is_origin = np.zeros(rows, bool)
         is_origin[origins] = True
         gains = np.zeros((rows if keeps_gains else 0, len(own)))
-        one_step, ahead = kalman.filtered(
+        one_step, ahead, means = kalman.filtered(
             self.loadings,
-            evidence.values,
+            observations.values,
             self.noises @ variances,
-            evidence.capped,
-            evidence.ordinary,
-            evidence.disrupted,
-            evidence.shake,
+            observations.capped,
+            observations.ordinary,
+            observations.disrupted,
+            observations.level_shock,
             self.fade,
             renewal * ~is_free,
             renewal * is_free,
             self.free,
-            np.array(rules[:-1]),
+            np.array(robustness[:-1]),
             *vars(state).values(),
             is_origin,
             steps,
@@ -187,30 +202,36 @@ class Layout:
             np.array([added * ~is_free, added * is_free]),
             gains,
         )
-        return Filtered(state, one_step[0], one_step[1], ahead[0], ahead[1], gains)
+        return FilterResults(state, one_step[0], one_step[1], ahead[0], ahead[1], means, gains)
 
 
 @dataclass(frozen=True)
 class Whitener:
     """One series' filter, for others that follow the same calendar."""
 
-    layout: Layout
+    system: StateSpace
     gains: Array
     deviations: Array
 
     @classmethod
-    def of(cls, layout: Layout, variances: Array, rules: Rules, evidence: Evidence) -> Self:
+    def of(
+        cls, system: StateSpace, variances: Array, robustness: Robustness, observations: Observations
+    ) -> Self:
         """Through the horizon, as if those rows turned out as expected."""
-        ahead = len(layout.loadings) - len(evidence.values)
-        coming = layout.run(
-            variances, rules, evidence, np.array([len(evidence.values) - 1]), np.arange(1, ahead + 1)
+        ahead = len(system.loadings) - len(observations.values)
+        coming = system.run(
+            variances,
+            robustness,
+            observations,
+            np.array([len(observations.values) - 1]),
+            np.arange(1, ahead + 1),
         )
-        whole = Evidence(
-            *(np.append(values, np.zeros(ahead, values.dtype)) for values in vars(evidence).values())
+        whole = Observations(
+            *(np.append(values, np.zeros(ahead, values.dtype)) for values in vars(observations).values())
         )
         whole.values[-ahead:] = coming.ahead[0]
-        found = layout.run(variances, rules, whole, keeps_gains=True)
-        return cls(layout, found.gains, np.sqrt(found.variance))
+        found = system.run(variances, robustness, whole, keeps_gains=True)
+        return cls(system, found.gains, np.sqrt(found.variance))
 
     def surprises(self, columns: Array) -> Array:
         """Each row's, given the rows before it, in standard deviations. Zero where there is no value."""
@@ -221,5 +242,5 @@ class Whitener:
 
     def _replayed(self, rows: Array, are_errors: bool) -> Array:
         return kalman.replayed(
-            self.layout.loadings, self.gains, self.layout.fade, np.ascontiguousarray(rows), are_errors
+            self.system.loadings, self.gains, self.system.fade, np.ascontiguousarray(rows), are_errors
         )

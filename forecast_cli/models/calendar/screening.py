@@ -12,7 +12,7 @@ from forecast_cli.core.stretches import stretches
 
 
 @dataclass(frozen=True)
-class Reading:
+class Screening:
     closures: Closures
     values: Array
     """NaN in gaps and closures."""
@@ -25,9 +25,15 @@ class Reading:
     set_aside: np.ndarray
     """The disrupted rows from which no season is learnt."""
 
+    @property
+    def least(self) -> Array:
+        """That may be forecast from each row: a place that has never come near zero is not expected to reach it."""
+        lowest = np.fmin.accumulate(self.values)
+        return np.where(lowest > 0, lowest / 2, -np.inf)
+
 
 @lru_cache(maxsize=4)
-def reading_of(snapshot: Snapshot) -> Reading:
+def screened(snapshot: Snapshot) -> Screening:
     """Kept for the other members of a combination. Snapshots are told apart by identity."""
     closures, calendar, rows = Closures(snapshot), snapshot.calendar, len(snapshot)
     ordinary = np.ones(rows, bool)
@@ -41,6 +47,6 @@ def reading_of(snapshot: Snapshot) -> Reading:
         # While it lasts, its own weeks and holidays are the best guide to the next, and there are enough of them.
         set_aside[stretches(disrupted)[-1][0] :] = False
     capped = bounds.at_capacity(snapshot.actual)
-    return Reading(
+    return Screening(
         closures, closures.when_open, bounds.capacity(snapshot.actual), capped, ordinary, disrupted, set_aside
     )

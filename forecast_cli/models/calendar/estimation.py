@@ -7,8 +7,8 @@ import numpy as np
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.effect import Effect
-from forecast_cli.models.calendar.process import Evidence, Layout, Rules, State
 from forecast_cli.models.calendar.scale import seasonal_variance
+from forecast_cli.models.calendar.state_space import Observations, Robustness, State, StateSpace
 
 RECENT_ROWS = 1100
 """Today's noise is judged on at most this many."""
@@ -32,12 +32,14 @@ def priors_of(effects: list[Effect], values: Array, frequency: Frequency) -> Arr
     )
 
 
-def together(layout: Layout, priors: Array, rules: Rules, evidence: Evidence, spread: float) -> Array:
+def fit_by_scoring(
+    system: StateSpace, priors: Array, robustness: Robustness, observations: Observations, spread: float
+) -> Array:
     """The most probable variances, by Fisher scoring. `spread` is how far, in logs, the data may move the priors."""
-    seen = ~np.isnan(evidence.values) & ~evidence.capped
+    seen = ~np.isnan(observations.values) & ~observations.capped
 
     def forecasts(moved: Array) -> tuple[Array, Array]:
-        found = layout.run(priors * np.exp(moved), rules, evidence)
+        found = system.run(priors * np.exp(moved), robustness, observations)
         return found.expected[seen], np.log(found.variance[seen])
 
     moved, tails = np.zeros(len(priors)), TAILS
@@ -46,7 +48,7 @@ def together(layout: Layout, priors: Array, rules: Rules, evidence: Evidence, sp
         nudged = np.array([forecasts(moved + NUDGE * one) for one in np.eye(len(moved))])
         by_mean = (nudged[:, 0] - mean) / NUDGE * np.exp(-log_variance / 2)
         by_variance = (nudged[:, 1] - log_variance) / NUDGE
-        surprise = (evidence.values[seen] - mean) * np.exp(-log_variance / 2)
+        surprise = (observations.values[seen] - mean) * np.exp(-log_variance / 2)
         pull = (tails + 1) / (tails - 2 + surprise**2) * surprise
         slope = by_mean @ pull + by_variance @ (pull * surprise - 1) / 2 - moved / spread**2
         curvature = by_mean @ by_mean.T + by_variance @ by_variance.T / 2.5 + np.eye(len(moved)) / spread**2
@@ -54,38 +56,45 @@ def together(layout: Layout, priors: Array, rules: Rules, evidence: Evidence, sp
     return priors * np.exp(moved)
 
 
-def in_turns(
-    effects: list[Effect], layout: Layout, priors: Array, rules: Rules, evidence: Evidence
+def fit_by_backfitting(
+    effects: list[Effect],
+    system: StateSpace,
+    priors: Array,
+    robustness: Robustness,
+    observations: Observations,
 ) -> tuple[Array, Array]:
     """For days, whose slow effects have hundreds of states: those and the quick ones are learnt by turns.
 
-    Also gives each row's one-step error.
+    Also gives each row less the weekdays, holidays and known columns.
     """
-    calm, rows = evidence.without_disruptions(), len(evidence.values)
+    calm, rows = observations.without_disruptions(), len(observations.values)
     first = int(np.flatnonzero(~np.isnan(calm.values))[-RECENT_ROWS:][0])
     is_slow = np.array([effect.is_slow for effect in effects])
-    quick = Layout.of(
+    quick = StateSpace.of(
         [effect.from_row(first) for effect in effects if not effect.is_slow],
-        len(layout.loadings) - first,
-        rules,
+        len(system.loadings) - first,
+        robustness,
     )
     variances = priors.copy()
     for _turn in range(3):
-        trial = layout.run(variances, rules, evidence)
-        slow_part = layout.loadings[:rows, layout.free :] @ trial.state.mean[layout.free :]
-        variances[is_slow] = _rescaled(layout, variances, trial.state)[is_slow]
+        trial = system.run(variances, robustness, observations)
+        slow_part = system.loadings[:rows, system.free :] @ trial.state.mean[system.free :]
+        variances[is_slow] = _rescaled(system, variances, trial.state)[is_slow]
         rest = replace(calm, values=calm.values - slow_part)[first:]
-        variances[~is_slow] = together(quick, priors[~is_slow], rules, rest, 1.4)
-    return variances, calm.values - trial.expected
+        variances[~is_slow] = fit_by_scoring(quick, priors[~is_slow], robustness, rest, 1.4)
+    is_explained = np.array(
+        [effect.is_lasting and effect.group not in ("level", "season") for effect in effects] + [False]
+    )
+    return variances, calm.values - system.loadings[:rows] @ (trial.state.mean * is_explained[system.owner])
 
 
-def _rescaled(layout: Layout, variances: Array, state: State) -> Array:
+def _rescaled(system: StateSpace, variances: Array, state: State) -> Array:
     """Each effect's variance, from how large its coefficients turned out (MacKay's update)."""
-    own = np.append(variances, 1.0)[layout.owner]
+    own = np.append(variances, 1.0)[system.owner]
     size, learnt = (
-        np.bincount(layout.owner, values, len(variances) + 1)[:-1]
+        np.bincount(system.owner, values, len(variances) + 1)[:-1]
         for values in (
-            (state.mean - layout.means) ** 2 / own,
+            (state.mean - system.means) ** 2 / own,
             np.maximum(1 - np.diag(state.covariance) / own, 0),
         )
     )

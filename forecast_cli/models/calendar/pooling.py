@@ -10,7 +10,7 @@ from forecast_cli.core.snapshot import Snapshot
 HEAD_START_DAYS = 90
 
 
-def elders_of(snapshot: Snapshot) -> Snapshot | None:
+def longest_series(snapshot: Snapshot) -> Snapshot | None:
     """The panel's oldest series as one, in which each weighs the same. None unless they know more than this one."""
     if (panel := snapshot.panel) is None or snapshot.target.min() < 0:
         return None
@@ -31,4 +31,4 @@ def elders_of(snapshot: Snapshot) -> Snapshot | None:
         mean = np.mean([each.target / each.target.mean() for each in old], axis=0)
         return replace(oldest, target=mean, observed=np.mean([each.observed for each in old], axis=0) > 0.5)
 
-    return panel.once("elders", joined)
+    return panel.once("longest series", joined)
