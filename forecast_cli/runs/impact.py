@@ -89,11 +89,11 @@ class Tests:
         if len(earlier) < FEWEST_TESTS:
             return math.nan
         spread = np.maximum(spread, 0.1 * spread.mean() or 1)
-        sizes = np.sort((np.abs((self.actual - self.expected)[:, steps].sum(axis=1)) / spread)[earlier])
+        sizes = (np.abs((self.actual - self.expected)[:, steps].sum(axis=1)) / spread)[earlier]
         # Tests that overlap miss together.
         separate = min(len(sizes), len(np.unique(self.dates[earlier, steps])) / self.dates[:, steps].shape[1])
         if separate >= ENOUGH_TO_RANK:
-            return sizes[math.ceil(0.95 * (len(sizes) + 1)) - 1] * spread[-1]
+            return np.quantile(sizes, 0.95, method="weibull") * spread[-1]
         return stdtrit(separate, 0.975) * np.sqrt(np.mean(sizes**2)) * spread[-1]
 
     def totals(self) -> pd.DataFrame:

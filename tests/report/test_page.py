@@ -86,7 +86,7 @@ def test_a_prediction_fits_a_phone_and_explains_its_model(browser, predicted):
 def test_of_many_series_the_reader_picks_one(browser, many):
     with opened(browser, many) as page:
         assert SERIES in page.locator("td").all_inner_texts()
-        name = page.locator("option").last.text_content()
+        name = page.locator("select").first.locator("option").last.text_content()
         page.select_option("select", label=name)
         assert page.text_content(".ytitle") == name
 
