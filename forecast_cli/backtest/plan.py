@@ -174,7 +174,7 @@ def _calibration(dataset: Dataset, first: int, horizon: int, step: int, refit: i
 
 
 def unscored_note(plan: Plan, dataset: Dataset) -> list[str]:
-    left = dataset.target.index[plan.origins[-1] + plan.horizon + 1 :].strftime(dataset.frequency.iso_format)
+    left = dataset.target.index[plan.origins[-1] + plan.horizon + 1 :]
     if left.empty:
         return []
     return [
@@ -182,7 +182,7 @@ def unscored_note(plan: Plan, dataset: Dataset) -> list[str]:
             "unscored_end",
             "The last {periods}, {first} to {last}, are not scored: no whole horizon fits.",
             periods=dataset.frequency.counted(len(left)),
-            first=left[0],
-            last=left[-1],
+            first=dataset.frequency.written(left[0]),
+            last=dataset.frequency.written(left[-1]),
         )
     ]

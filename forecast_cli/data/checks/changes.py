@@ -80,7 +80,7 @@ def _hidden(raw: Raw, spec: DatasetSpec) -> list[str]:
             "hidden_by_end",
             "`end: {end}` hides the rows after it, which go on to {last}. Remove it to forecast from there.",
             end=spec.end,
-            last=dates[-1].strftime(newest.frequency.iso_format),
+            last=newest.frequency.written(dates[-1]),
         )
     ]
 
@@ -88,7 +88,7 @@ def _hidden(raw: Raw, spec: DatasetSpec) -> list[str]:
 def _ended(names: list[str], datasets: list[Dataset], predicting: bool) -> list[str]:
     if not names:
         return []
-    date = max(dataset.target.index[-1] for dataset in datasets).strftime(datasets[0].frequency.iso_format)
+    date = datasets[0].frequency.written(max(dataset.target.index[-1] for dataset in datasets))
     if predicting:
         return [
             notice(
