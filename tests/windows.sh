@@ -17,6 +17,8 @@ if ! cmp -s constraints.txt "$home/constraints.txt"; then
     printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' > "$home/random.def"
     x86_64-w64-mingw32-as /dev/null -o "$home/empty.o"
     x86_64-w64-mingw32-ld --shared -e 0 "$home/empty.o" "$home/random.def" -o "$home/py/bcryptprimitives.dll"
+    # Nor has it CopyFile2, which shutil can do without.
+    echo 'import _winapi; del _winapi.CopyFile2' > "$home/py/Lib/site-packages/sitecustomize.py"
     cp constraints.txt "$home"
 fi
 

@@ -175,7 +175,7 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     console.say(
         _(
             "Target: {target}, from {file}, dated by {date_column}.",
-            target=dataset.target.name,
+            target=listed(dict.fromkeys(str(each.target.name) for each in proposal.data.datasets), 5),
             file=listed(path.name for path in as_list(proposal.keys["path"])),
             date_column=proposal.date_column,
         )
