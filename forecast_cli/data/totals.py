@@ -60,7 +60,7 @@ def _are_mixtures(values: Array) -> np.ndarray:
     order = np.argsort(values.sum(axis=0), kind="stable")[: max(len(values) - _EVIDENCE // 2, 0)]
     marked = np.zeros(values.shape[1], bool)
     if len(order):
-        unexplained = np.abs(np.linalg.qr(values[:, order], mode="r").diagonal())
+        unexplained = np.abs(np.diag(np.linalg.qr(values[:, order], mode="r")))
         marked[order] = unexplained < _slack(values) * np.linalg.norm(values[:, order], axis=0)
     return marked
 

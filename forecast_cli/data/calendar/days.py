@@ -105,9 +105,9 @@ def working_days(
     for year in assumed_years(place, own, years):
         breaks_off, workdays = china.by_standing_rule(year)
         row_of = {day: (day - days[0].date()).days for day in (*breaks_off, *workdays)}
-        for day, holiday in breaks_off.items():
-            if row_of[day] >= 0 and not off[row_of[day]]:
-                off[row_of[day]], named[row_of[day]] = True, named[row_of[holiday]][:1]
+        for day_off, holiday in breaks_off.items():
+            if (row := row_of[day_off]) >= 0 and not off[row]:
+                off[row], named[row] = True, named[row_of[holiday]][:1]
         off[[row_of[day] for day in workdays if row_of[day] >= 0]] = False
     for entry in own:
         for row in np.flatnonzero(entry.covers(days)).tolist():

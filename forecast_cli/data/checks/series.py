@@ -43,7 +43,8 @@ def check_series(values: pd.Series, table: RawTable, clock: Clock, spec: Dataset
         return []
     name, spread = table.series or table.frame.columns[0], by_period(periods - periods[0], periods * 0, used)
     whole = Part(name, spread[:, 0], periods[0], clock, table.where, spec)
-    parts, warnings = [whole], []
+    parts = [whole]
+    warnings: list[str] = []
     if (rows := table.parts.rows) is not None:
         rows = rows[rows["period"].isin(periods) & rows["value"].notna()]
         rows = rows.assign(period=rows["period"] - periods[0])

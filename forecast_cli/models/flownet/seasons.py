@@ -70,9 +70,9 @@ class _Past:
     """The history, in units of its own mean."""
 
     def __init__(self, window: Array, season: int) -> None:
-        seen: Array = (~np.isnan(window)).astype(np.float32)  # type: ignore[assignment]
+        seen: Array = (~np.isnan(window)).astype(np.float32)
         self.size = ratio(np.nansum(window, axis=-1), seen.sum(axis=-1))[..., None] + TINY
-        values: Array = np.nan_to_num(window / self.size).astype(np.float32)  # type: ignore[assignment]
+        values: Array = np.nan_to_num(window / self.size).astype(np.float32)
         self.season, self.seen, self.values = season, seen, values
         self.parts = parts = Decomposition.of(values, seen, season)
         self.exposure = exposure = _exposure(parts.held_out)
