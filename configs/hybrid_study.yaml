@@ -33,7 +33,7 @@ compare:
   - {<<: *elm, name: elm}
   - *lstm
   - arima
-  - auto
+  - {type: auto, fold: 3}   # only the network that was trained on none of these sets
 
 look_ahead: whole_series_decomposition
 repeats: 3

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 from forecast_cli.cli.reproduce import STUDIES
+from forecast_cli.config.datasets import each_dataset
+from forecast_cli.config.document import Document
 from forecast_cli.config.load import load_config
 from forecast_cli.core import bundled
 from forecast_cli.core.errors import InputError
@@ -24,8 +26,11 @@ def prepared(study, quick=False):
 
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_shipped_config_is_leak_free_and_starts_with_its_description(path):
-    assert load_config(path).look_ahead == []
-    assert path.read_text(encoding="utf-8").startswith("# ")
+    """But for the study, which sets out to measure a leak, and says so."""
+    description = path.read_text(encoding="utf-8").splitlines()[0]
+    assert description.startswith("# ")
+    for config in each_dataset(Document.read(path)).values() or [load_config(path)]:
+        assert bool(config.look_ahead) == ("with and without look-ahead" in description)
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
