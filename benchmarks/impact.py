@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from causal_impact import CausalImpact
-from year_total import SETS, series_of
+from year_total import SETS, config_of, series_of
 
 import forecast_cli as fc
 
@@ -27,8 +27,8 @@ PEER_HISTORY = {"D": {"short": 42, "long": 119}, "MS": {"short": 25, "long": 60}
 """The peer has a level and one season, so years of days would only mislead it. It is tried with two lengths."""
 
 
-def ours(series, span, holidays):
-    row = fc.impact({"dataset": {"holidays": holidays}}, series, start=span[0], end=span[-1]).tables["impact"]
+def ours(series, span, config):
+    row = fc.impact(config, series, start=span[0], end=span[-1]).tables["impact"]
     return row[["effect", "lower_95", "upper_95"]].iloc[0]
 
 
@@ -39,7 +39,7 @@ def peer(series, span, step, rows):
     return [fit.summary_stats[key] * len(span) for key in ("point_effect_mean", "ci_lower", "ci_upper")]
 
 
-def cases(series, holidays, count, rng):
+def cases(series, config, count, rng):
     step = "D" if series.index.day.max() > 1 else "MS"
     series, lengths = series.asfreq(step).astype(float), (3, 7, 14) if step == "D" else (1, 2, 3)
     recent = np.flatnonzero(series.index > series.index[-1] - pd.DateOffset(years=2))[: -max(lengths)]
@@ -51,7 +51,7 @@ def cases(series, holidays, count, rng):
             series[span].sum(),
         )
         planted[span] *= 1 + PLANTED
-        tools = {"impact": partial(ours, holidays=holidays)}
+        tools = {"impact": partial(ours, config=config)}
         for length, rows in PEER_HISTORY[step].items():
             tools[f"CausalImpact, {length}"] = partial(peer, step=step, rows=rows)
         found = []
@@ -78,9 +78,9 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     options, found = parser.parse_args(), []
     rng = np.random.default_rng(options.seed)
-    sets = [(series_of(options.folder, name, column), holidays) for name, column, holidays in SETS]
+    sets = [(series_of(options.folder, name, column), config_of(name, place)) for name, column, place in SETS]
     # A span from each series in turn, so that a run that is stopped early is still a fair sample.
-    for turn in zip(*(cases(series, holidays, options.spans, rng) for series, holidays in sets), strict=True):
+    for turn in zip(*(cases(*each, options.spans, rng) for each in sets), strict=True):
         found += [row for span in turn for row in span]
         rows = pd.DataFrame(found)
         groups = pd.concat([rows, rows.assign(kind="all")]).groupby(["kind", "tool"])

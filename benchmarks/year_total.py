@@ -1,16 +1,19 @@
 """How well `predict --by year` foresees a year's total, beside an analyst's rule of thumb.
 
 python benchmarks/year_total.py FOLDER              # FOLDER holds a table for each set, as for flows.py
-python benchmarks/year_total.py FOLDER --years 2    # each set's last two whole years
+python benchmarks/year_total.py FOLDER --years 1    # each set's last whole year, not its last two
 
 Each year is cut at the end of March, June and September. The rule is "so far, plus the rest of last year times
-this year's growth". An error is a share of the year's true total.
+this year's growth". An error is a share of the year's true total. `ratio` is the geometric mean, over the sets, of
+our mean error over the rule's. A year is `calm` if neither it nor the one before was in the pandemic, which wrecks the rule.
 """
 
 import argparse
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from flows import FOLDS
 
 import forecast_cli as fc
 
@@ -35,6 +38,7 @@ SETS = [
     ("australia_domestic_routes", "SYD-MEL", "AU"),
 ]
 CUTS = (3, 6, 9)
+PANDEMIC = {2020, 2021, 2022}
 
 
 def series_of(folder, name, column):
@@ -43,7 +47,12 @@ def series_of(folder, name, column):
     return table[column or table.columns[0]].dropna()
 
 
-def cases(series, holidays, years):
+def config_of(name, holidays):
+    """With the networks that never saw the set's source."""
+    return {"dataset": {"holidays": holidays}, "model": {"type": "auto", "fold": int(FOLDS[name])}}
+
+
+def cases(series, config, years):
     is_daily = series.index.day.max() > 1
     # The truth needs a figure for every day, so the few that lack one lie between their neighbours.
     months = (series.asfreq("D").interpolate() if is_daily else series).resample("MS").sum()
@@ -51,11 +60,12 @@ def cases(series, holidays, years):
     for year in range(last.year - years, last.year):
         now, before = months[str(year)].to_numpy(), months[str(year - 1)].to_numpy()
         for cut in CUTS:
-            result = fc.predict({"dataset": {"holidays": holidays}}, series[: f"{year}-{cut:02}"], by="year")
+            result = fc.predict(config, series[: f"{year}-{cut:02}"], by="year")
             row, truth = result.tables["periods"].iloc[0], now.sum()
             yield {
                 "kind": "daily" if is_daily else "monthly",
-                "cut": cut,
+                "cut": f"month {cut}",
+                "years": "disturbed" if PANDEMIC & {year, year - 1} else "calm",
                 "error": abs(row["forecast"] / truth - 1),
                 "rule": abs(now[:cut].sum() * before.sum() / before[:cut].sum() / truth - 1),
                 "below 80": truth < row["lower_80"],
@@ -67,22 +77,23 @@ def cases(series, holidays, years):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--years", type=int, default=1)
+    parser.add_argument("--years", type=int, default=2)
     options = parser.parse_args()
     found = []
     for name, column, holidays in SETS:
-        own = pd.DataFrame(cases(series_of(options.folder, name, column), holidays, options.years))
+        series = series_of(options.folder, name, column)
+        own = pd.DataFrame(cases(series, config_of(name, holidays), options.years))
         print(
             f"{name:28}error {own['error'].mean():.2%}  rule {own['rule'].mean():.2%}  in 80 {own['in 80'].mean():.0%}",
             flush=True,
         )
-        found.append(own)
+        found.append(own.assign(set=name))
     rows = pd.concat(found)
-    groups = pd.concat([rows, rows.assign(kind=rows["cut"].map("month {}".format)), rows.assign(kind="all")])
-    summary = groups.drop(columns="cut").groupby("kind", sort=False).mean()
-    print(
-        summary.assign(ratio=summary["error"] / summary["rule"], cases=groups.groupby("kind").size()).round(3)
-    )
+    groups = pd.concat([rows.assign(kind=kind) for kind in (rows["kind"], rows["cut"], rows["years"], "all")])
+    by_set = groups.groupby(["kind", "set"])[["error", "rule"]].mean()
+    ratios = np.exp(np.log(by_set["error"] / by_set["rule"]).groupby("kind").mean())
+    by_kind = groups.groupby("kind", sort=False)
+    print(by_kind.mean(numeric_only=True).assign(ratio=ratios, cases=by_kind.size()).round(3).to_string())
 
 
 if __name__ == "__main__":
