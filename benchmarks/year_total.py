@@ -5,7 +5,7 @@ python benchmarks/year_total.py FOLDER --years 1    # each set's last whole year
 
 Each year is cut at the end of March, June and September. The rule is "so far, plus the rest of last year times
 this year's growth". An error is a share of the year's true total. `ratio` is the geometric mean, over the sets, of
-our mean error over the rule's. A year is `calm` if neither it nor the one before was in the pandemic, which wrecks the rule.
+our mean error over the rule's. A year is `calm` if neither it nor the one before was in the pandemic.
 """
 
 import argparse

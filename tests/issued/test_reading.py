@@ -46,7 +46,35 @@ def table_of(dataset):
 
 
 WITH_IDS = STAYS.assign(**{"Booking No": [f"B{at}" for at in STAYS.index]})
+DEPARTURE, IS_CANCELLED = STAYS["arrival"] + STAYS["nights"] * DAY, STAYS["cancelled_on"].notna()
+FRONT_DESK = {
+    "Guest No.": 7,
+    "Arr. Date": STAYS["arrival"],
+    "Dep. Date": DEPARTURE,
+    "Room nights": 2 * STAYS["nights"],
+    "# Adl.": STAYS["guests"] - 1,
+    "Children": 1,
+    "Child age": 9,
+    "Created On": STAYS["booked_on"],
+    "Free cancellation until": STAYS["arrival"],
+    "CXL Date": STAYS["cancelled_on"],
+}
+WITH_STATUS = {
+    "订单号": [f"\t{10**15 + at}" for at in STAYS.index],
+    "订单状态": np.where(IS_CANCELLED, "已取消", "已确认"),
+    "订单修改时间": STAYS["cancelled_on"].fillna(STAYS["booked_on"]),
+    "下单时间": STAYS["booked_on"],
+    "预抵日期": STAYS["arrival"],
+    "间夜数": 2 * STAYS["nights"],
+    "入住天数": STAYS["nights"],
+    "人数": STAYS["guests"],
+}
 LAYOUTS = {
+    "front desk": {"b.csv": pd.DataFrame(FRONT_DESK)},
+    "status and its date": {"b.csv": pd.DataFrame(WITH_STATUS)},
+    "beside spare places": {
+        "b.csv": LONG.iloc[:, :2].assign(**{"Tickets available": 500, "Tickets sold": LONG["booked"]})
+    },
     "snapshots": {"b.csv": LONG},
     "Chinese": {"b.csv": LONG.set_axis(["统计日期", "游玩日期", "已预约人数"], axis=1).iloc[::-1, ::-1]},
     "strange headings": {"b.csv": LONG[["date", "as_of", "booked"]].set_axis(["pvm", "tila", "kpl"], axis=1)},
@@ -96,6 +124,14 @@ def test_init_tells_bookings_and_forecasts_from_series(loaded, tmp_path, layout)
     }
 
 
+def test_a_room_s_number_is_no_count_of_rooms(loaded):
+    stays = STAYS.drop(columns="guests").assign(**{"Room No.": 214, "房间号": 214})
+    (dataset,) = loaded({"b.csv": stays}, bookings={"path": "b.csv", "count": "rooms"}).datasets
+    np.testing.assert_array_equal(
+        table_of(dataset).ravel(), counted_by_hand(STAYS.assign(guests=1))["booked"]
+    )
+
+
 @pytest.mark.parametrize("is_long", [True, False])
 def test_each_series_gets_its_own_bookings(loaded, is_long):
     main = pd.DataFrame({"date": DAYS, "north": ROWS[:, 0] % 7 + 90, "south": ROWS[:, 0] % 5 + 50})
@@ -143,6 +179,10 @@ SNAPSHOT = "as_of,date,booked\n2024-01-01,2024-01-05,1\n2024-01-01,2024-01-06,1\
         (SNAPSHOT + "2024-01-02,2024-01-05,many", "b.csv, row 4: 'many' under booked"),
         (SNAPSHOT + "2024-01-02,2024-01-05,-4", "b.csv, row 4: bookings on hand cannot"),
         (SNAPSHOT + "2024-01-01,2024-01-05,2", "b.csv, row 4: a second row for 2024-01-05"),
+        (HEAD.replace("1,\n", "1,2024-01-04\n"), "Name it with `cancelled_on`"),
+        ("booked_on,arrival,week nights,weekend nights\n2024-01-01,2024-01-05,1,2", "Name it with `nights`"),
+        ("booked_on,arrival,guests,new guests\n2024-01-01,2024-01-05,2,1", "Name it with `guests`"),
+        ("as_of,date,sold,sold last year\n2024-01-01,2024-01-05,2,1", "Name it with `booked`"),
         (SNAPSHOT.replace("2024", "2022"), "b.csv has no date in common"),
         ("date,booked\n2024-01-05,1\n", "Name it with `as_of`"),
         ("as_of,date,booked\n", "b.csv has no rows"),

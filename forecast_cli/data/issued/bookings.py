@@ -18,7 +18,7 @@ from forecast_cli.data.issued.entries import (
     selected,
     series_of,
 )
-from forecast_cli.data.issued.roles import Roles, roles_in
+from forecast_cli.data.issued.roles import Roles, counts_among, marked_cancelled, roles_in
 from forecast_cli.data.issued.sheet import Sheet
 from forecast_cli.data.spec import BookingsSpec, DatasetSpec
 
@@ -41,7 +41,9 @@ def read_bookings(
         sheet = sheet.keep(
             (sheet.source_of == pd.Series(sheet.source_of).groupby(ids).transform("max")).to_numpy()
         )
-    sizes = roles.get(count) or roles.get("booked") or ([] if count == "rooms" else roles.get("rooms", []))
+    sizes = _sizes(sheet, roles, count)
+    if "departure" in roles and not spec.nights:
+        roles.pop("nights", None)
     if spec.count == "guests" and not sizes:
         raise lacks(sheet, "guests")
     table = _changes(sheet, roles, series_of(sheet, main, names), sizes, has_hours)
@@ -50,6 +52,16 @@ def read_bookings(
     }
     used |= {"arrival": roles["date"]} | ({count: sizes} if sizes else {})
     return Entries(table, sheet.where, used, sheet.hashes, are_changes=True)
+
+
+def _sizes(sheet: Sheet, roles: Roles, count: str) -> list[str]:
+    """Return the columns that add up to a reservation's size. With none, it counts as one."""
+    for role in ["rooms", "booked"] if count == "rooms" else ["guests", "party", "booked", "rooms"]:
+        if names := roles.get(role):
+            if names[1:] and role != "party" and not getattr(sheet.spec, role):
+                raise lacks(sheet, count)
+            return names
+    return []
 
 
 def _snapshots(
@@ -78,9 +90,9 @@ def _snapshots(
 
 
 def _only_value(sheet: Sheet, roles: Roles, count: str) -> str:
-    others = [name for key in ("as_of", "date", "lead", "id") for name in roles.get(key, [])]
-    found = roles.get(count) or roles.get("booked")
-    found = found or [name for name in sheet.cells if name not in others and sheet.holds(name) == "numbers"]
+    others = [name for key in ("as_of", "date", "lead") for name in roles.get(key, [])]
+    numbers = [name for name in sheet.cells if name not in others and sheet.holds(name) == "numbers"]
+    found = roles.get(count) or roles.get("booked") or (counts_among(numbers) if numbers[1:] else numbers)
     if len(found) != 1:
         raise lacks(sheet, "booked")
     return found[0]
@@ -113,6 +125,10 @@ def _changes(
     )
     if "cancelled_on" in roles:
         cancelled = sheet.dates(roles["cancelled_on"][0], may_be_empty=True, needs_hours=has_hours)
+        if not np.isnat(cancelled).any():  # It is then the date of any status.
+            if not (is_cancelled := marked_cancelled(sheet)).any():
+                raise lacks(sheet, "cancelled_on")
+            cancelled[~is_cancelled] = np.datetime64("NaT")
         sheet.refuse(
             _day(cancelled) < _day(booked),
             lambda at: _(
@@ -134,6 +150,8 @@ def _changes(
 
 def _nights(sheet: Sheet, roles: Roles, arrival: np.ndarray) -> np.ndarray:
     if "nights" in roles:
+        if roles["nights"][1:]:
+            raise lacks(sheet, "nights")
         nights = sheet.numbers(roles["nights"][0])
     elif "departure" in roles:
         nights = (_day(sheet.dates(roles["departure"][0], needs_hours=False)) - _day(arrival)) / DAY

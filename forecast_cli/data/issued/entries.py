@@ -151,6 +151,8 @@ def lacks(sheet: Sheet, role: str) -> InputError:
     what = {
         "date": _("the dates that its rows are for"),
         "as_of": _("the date on which each row was issued, and none is in its name"),
+        "cancelled_on": _("the dates of cancellation, which is empty for the reservations that stand"),
+        "nights": _("the lengths of stay"),
     }
     return InputError(
         _(

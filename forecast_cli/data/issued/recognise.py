@@ -59,5 +59,5 @@ def _kind(paths: list[Path]) -> str | None:
     if not is_repeated or (places["as_of"].dt.normalize() <= places["date"]).mean() < 0.7:
         return None
     measures = 1 if filled else sum(sheet.holds(name) == "numbers" for name in sheet.cells)
-    is_booked = {"booked_on", "booked", "rooms", "guests"} & set(roles) or _BOOKINGS.search(words)
+    is_booked = {"booked_on", "booked", "rooms", "guests", "party"} & set(roles) or _BOOKINGS.search(words)
     return "bookings" if is_booked or (measures < 2 and not _WEATHER.search(words)) else "forecasts"

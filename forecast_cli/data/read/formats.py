@@ -136,7 +136,8 @@ def _is_chinese(text: str) -> bool:
 
 def _separator(text: str) -> str:
     lines = [line for line in text[:200_000].splitlines()[:200] if re.search(r"\d", line)]
-    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    # A tab at the edge of a cell between commas only keeps Excel from converting it.
+    unquoted = [re.sub(r'"[^"]*"|(?<![^,])\t|\t(?=,|$)', "", line) for line in lines]
     # Commas come late in the order, since they also appear inside numbers.
     counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|，"}
     if not any(counts.values()):
