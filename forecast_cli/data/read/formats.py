@@ -178,7 +178,7 @@ def _parse_delimited(where: str, text: str) -> Grid:
         raise InputError(
             _('{place}: a quotation mark (") is never closed, or this is not a table.', place=place)
         ) from None
-    return Grid(where, each(frame.to_numpy()[1:, :width], trim_cell, object), separator)
+    return Grid(where, each(frame.to_numpy()[:, :width].T, trim_cell, object).T[1:], separator)
 
 
 def _named(file: str, names: list[str], sheet: str | list[str] | None) -> list[str]:
