@@ -18,6 +18,8 @@ from forecast_cli.core.snapshot import Array
 from forecast_cli.data.load import load
 
 MAX_SERIES = 3
+ROUNDING = 1e-10
+"""Of the largest value. The other future may give a fit an empty column, which reorders its sums."""
 
 
 @dataclass(frozen=True)
@@ -127,12 +129,24 @@ def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
 
 def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
     moved = 0.0
-    if not np.array_equal(old.values, new.values, equal_nan=True):
+    if not _is_same(old.values, new.values):
         moved = float(np.nanmax(np.abs(old.values - new.values))) or np.inf
     tables = old.details | new.details
-    changed = [
-        name
-        for name in tables
-        if not (name in old.details and old.details[name].equals(new.details.get(name)))
-    ]
+    changed = [name for name in tables if not _is_same_table(old.details.get(name), new.details.get(name))]
     return replace(finding, moved=moved, changed=(*finding.changed, *changed))
+
+
+def _is_same(old: Array, new: Array) -> bool:
+    largest = np.abs(old[np.isfinite(old)]).max(initial=0)
+    return old.shape == new.shape and np.allclose(old, new, 0, ROUNDING * largest, equal_nan=True)
+
+
+def _is_same_table(old: pd.DataFrame | None, new: pd.DataFrame | None) -> bool:
+    if old is None or new is None or not old.dtypes.equals(new.dtypes):
+        return False
+    return all(
+        _is_same(old[name].to_numpy(), new[name].to_numpy())
+        if kind == "float64"
+        else old[name].equals(new[name])
+        for name, kind in old.dtypes.items()
+    )

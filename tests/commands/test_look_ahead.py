@@ -51,6 +51,11 @@ def test_the_audit_passes_without_a_switch(hybrid):
     assert "Audit passed" in ended.out
 
 
+def test_the_audit_takes_no_rounding_for_a_leak(project):
+    project.write(park(420), {"holidays": "PT"}, model="calendar", split={"test": 14, "horizon": 7})
+    assert forecast("audit", project.config).status == 0
+
+
 def test_the_audit_catches_an_interval_that_uses_later_errors(project, monkeypatch):
     assert forecast("audit", project.write().config).status == 0
     monkeypatch.setattr(
