@@ -11,6 +11,7 @@ from torch.optim.adam import adam
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
+from forecast_cli.models.neural import gru
 from forecast_cli.models.neural.training import Epochs
 
 ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
@@ -51,6 +52,8 @@ class Recurrent(torch.nn.Module):
         self.dense = torch.nn.Linear(hidden, steps)
 
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
+        if isinstance(self.cell, torch.nn.GRU) and windows.is_cpu:
+            return self.dense(torch.relu(gru.last_state(self.cell, windows)))
         return self.dense(torch.relu(self.cell(windows)[0][:, -1]))
 
 
