@@ -12,17 +12,18 @@ INPUTS = RNG.uniform(-1, 1, (400, 4))
 TARGETS = np.column_stack([INPUTS[:, 0] * INPUTS[:, 1], np.sin(2 * INPUTS[:, 2])])
 
 
-def test_the_compiled_sigmoid_agrees_with_scipy_to_rounding():
-    values = np.concatenate([np.linspace(-50, 50, 10_001), [-1e300, 1e300]])
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_the_compiled_sigmoid_agrees_with_scipy_to_rounding(kind):
+    values = np.concatenate([np.linspace(-50, 50, 10_001), [-1e30, 1e30]], dtype=kind)
     expected = expit(values)
     sigmoid_in_place(values)
-    np.testing.assert_allclose(values, expected, rtol=0, atol=1e-14)
+    np.testing.assert_allclose(values, expected, rtol=0, atol=20 * np.finfo(kind).eps)
 
 
-@pytest.mark.parametrize("ridge", [0, 0.1])
-@pytest.mark.parametrize("values_at_once", [1, 1000, 10**6])
-def test_the_batch_scores_each_candidate_as_its_own_elm_would_be(ridge, values_at_once, monkeypatch):
-    monkeypatch.setattr(bes_elm, "VALUES_AT_ONCE", values_at_once)
+@pytest.mark.parametrize("ridge", [0, 1e-5, 0.1])
+@pytest.mark.parametrize("bytes_at_once", [1, 8000, 10**6])
+def test_the_batch_scores_each_candidate_as_its_own_elm_would_be(ridge, bytes_at_once, monkeypatch):
+    monkeypatch.setattr(bes_elm, "BYTES_AT_ONCE", bytes_at_once)
     layers = np.random.default_rng(1).uniform(-1, 1, (11, 6, 5))
     networks = [ElmNetwork.solved(layer, INPUTS[:40], TARGETS[:40], ridge) for layer in layers]
     expected = [np.mean((network(INPUTS[40:50]) - TARGETS[40:50]) ** 2) for network in networks]
@@ -52,6 +53,6 @@ def test_the_best_layer_is_reported_and_then_refitted_on_every_row(search):
     assert list(details["training"]["epoch"]) == list(range(9))
     judged = ElmNetwork.solved(network.hidden, INPUTS[:40], TARGETS[:40], model.ridge)
     error = np.mean((judged(INPUTS[40:50]) - TARGETS[40:50]) ** 2)
-    assert details["training"]["validation"].iloc[-1] == pytest.approx(error)
+    assert details["training"]["validation"].iloc[-1] == pytest.approx(error, rel=1e-5)
     refitted = ElmNetwork.solved(network.hidden, INPUTS[:50], TARGETS[:50], model.ridge)
     np.testing.assert_array_equal(network.output, refitted.output)

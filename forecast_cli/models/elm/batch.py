@@ -5,6 +5,8 @@ import numpy as np
 from forecast_cli.core.compiled import compiled
 from forecast_cli.core.snapshot import Array
 
+PADE = np.array([30240, 15120, 3360, 420, 30, 1]) / 2**15  # Near 1, so that its 16th power fits in 32 bits.
+
 
 @compiled
 def sigmoid_in_place(values: Array) -> None:
@@ -12,11 +14,12 @@ def sigmoid_in_place(values: Array) -> None:
 
     exp(z) is (up / down) ** 16, where up / down is the fifth Padé approximant of exp(z / 16).
     """
+    pade, limit, part = PADE.astype(values.dtype), values.dtype.type(40), values.dtype.type(1 / 16)
     for place in range(len(values)):
-        x = min(max(values[place], -40.0), 40.0) / 16
+        x = min(max(values[place], -limit), limit) * part
         square = x * x
-        even = 30240 + square * (3360 + square * 30)
-        odd = x * (15120 + square * (420 + square))
+        even = pade[0] + square * (pade[2] + square * pade[4])
+        odd = x * (pade[1] + square * (pade[3] + square * pade[5]))
         up, down = even + odd, even - odd
         for _ in range(4):
             up, down = up * up, down * down
@@ -31,7 +34,7 @@ def solve(gram: Array, moments: Array, ridge: float) -> None:
     regressions, so every innermost loop does the same step for all of them and is vectorised.
     """
     size, batch = gram.shape[1:]
-    rest = np.empty(batch)
+    rest = np.empty(batch, gram.dtype)
     for i in range(size):
         for j in range(i + 1):
             for b in range(batch):

@@ -19,23 +19,26 @@ from forecast_cli.models.window import Network
 
 MOST_INPUTS, MOST_SCORED = 1500, 2000  # Thousands of candidates each read every input of every sample.
 LEAST_RIDGE = 1e-12  # Per row. The normal equations of smooth inputs are singular without it.
-VALUES_AT_ONCE = 200_000  # Candidates are scored in batches that stay in the processor's cache.
+DROWNS_ROUNDING = 2e-6  # Per row and unit. With such a ridge, 32 bits rank the candidates as 64 do.
+BYTES_AT_ONCE = 2_000_000  # Candidates are scored in batches that stay in the processor's cache.
 
 
 def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, ridge: float) -> Cost:
     """Each candidate's mean squared error on the last rows, with output weights from the rows before."""
     from forecast_cli.models.elm.batch import sigmoid_in_place, solve
 
-    columns = np.ascontiguousarray(with_bias(inputs).T)
     rows = len(inputs) - held_out
     penalty = max(ridge, LEAST_RIDGE * rows)
-    size = max(1, VALUES_AT_ONCE // (hidden * max(len(inputs), hidden)))
+    kind = np.dtype("float32" if ridge > DROWNS_ROUNDING * rows * hidden else "float64")
+    columns, targets = np.ascontiguousarray(with_bias(inputs).T, kind), targets.astype(kind)
+    size = max(1, BYTES_AT_ONCE // (kind.itemsize * hidden * max(len(inputs), hidden)))
 
     def batch_cost(layers: Array) -> Array:
-        units = (layers.reshape(-1, len(columns)) @ columns).reshape(len(layers), hidden, -1)
+        units = layers.astype(kind).reshape(-1, len(columns)) @ columns
         sigmoid_in_place(units.reshape(-1))
+        output = (units[:, :rows] @ targets[:rows]).reshape(len(layers), hidden, -1).T.copy()
+        units = units.reshape(len(layers), hidden, -1)
         seen = units[:, :, :rows]
-        output = (seen @ targets[:rows]).T.copy()
         solve((seen @ seen.mT).T.copy(), output, penalty)
         errors = (units[:, :, rows:].mT @ output.T.copy() - targets[rows:]).reshape(len(layers), -1)
         return np.vecdot(errors, errors) / errors.shape[1]
