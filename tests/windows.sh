@@ -47,7 +47,7 @@ fi
     python -m forecast_cli run --jobs 2 --set "figures=[pdf]" --set split.test=14
     python -m forecast_cli predict --output 计划.xlsx
     test -s 计划.xlsx
-    test -z "$(ls -A 临时)" || { echo "Temporary files were left in $PWD/临时"; exit 1; }
+    test -z "$(ls -A --ignore 'wine-*' 临时)" || { echo "Temporary files were left in $PWD/临时"; exit 1; }
 )
 python -m pytest tests/data tests/calendar/test_files.py \
     tests/commands/test_{run,predict,review,run_folder,long_runs,surroundings,language}.py
