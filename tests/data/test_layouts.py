@@ -59,6 +59,14 @@ def test_values_without_a_date_are_never_dropped_silently(write, refusal, blank)
     assert f"row {blank[0] + 2}: the row has values but no date" in refusal(write([["date", "n"], *rows]))
 
 
+@pytest.mark.parametrize(
+    ("date", "order"), [("2024-01-077", (0, 1, 2)), ("2024-01-077", (2, 0, 1)), ("", (0, 1, 2))]
+)
+def test_a_note_does_not_make_a_total_of_a_row_that_lacks_its_date(write, refusal, date, order):
+    rows = [["date", "n", "note"], *dated(range(10, 16), ["sun"] * 6), [date, 15, "gate change"]]
+    assert "row 8" in refusal(write([[row[at] for at in order] for row in rows]))
+
+
 def test_a_repeated_header_names_the_columns_below_it(write, read):
     first, second = dated([1, 2], [8, 8]), dated([3, 4], [9, 9], start="2024-01-03")
     same = write([["date", "a", "b"], *first, ["date", "a", "b"], *second])
@@ -179,6 +187,9 @@ def test_a_merged_label_belongs_to_each_of_its_rows(write, read):
         {"date": {"0": "2024-01-01", "1": "2024-01-02"}, "n": {"0": 1, "1": 2}},
         {"columns": ["date", "n"], "data": [["2024-01-01", 1], ["2024-01-02", 2]]},
         {"2024-01-01": 1, "2024-01-02": 2},
+        {"site": "Zoo", "tags": ["a"], "date": ["2024-01-01", "2024-01-02"], "n": [1, 2]},
+        [{"page": 1}, [{"date": "2024-01-01", "n": 1}, {"date": "2024-01-02", "n": 2}]],
+        {"result": [{"site": "Zoo", "days": {"2024-01-01": 1, "2024-01-02": 2}}]},
     ],
 )
 def test_json_tables_are_read(write, read, document):

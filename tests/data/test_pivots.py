@@ -72,10 +72,11 @@ def test_a_table_reads_back_from_random_layouts_or_is_refused_and_settled_by_the
 
 @pytest.mark.parametrize("gap", [0, 1])
 @pytest.mark.parametrize("heading", ["Visitors", "Visitors {}"])
-def test_blocks_side_by_side_continue_one_another(series, gap, heading):
-    spans = (MONTHS[3:12], MONTHS[12:24], MONTHS[24:30])
+@pytest.mark.parametrize("first", [3, 9])
+def test_blocks_side_by_side_continue_one_another(series, gap, heading, first):
+    spans = (MONTHS[first:12], MONTHS[12:24], MONTHS[24:30])
     blocks = [[["Month", heading.format(s[0].year)], *([f"{d:%Y-%m}", value(d)] for d in s)] for s in spans]
-    assert series(side_by_side(blocks, gap)) == expected(MONTHS[3:30])
+    assert series(side_by_side(blocks, gap)) == expected(MONTHS[first:30])
 
 
 def test_the_corner_of_a_stacked_block_is_its_label(series):
@@ -102,9 +103,13 @@ def test_a_label_may_stand_beside_parts_of_the_date(series, keys):
     assert series([[b, a, *rest] for a, b, *rest in rows], **keys) == expected(HOURS[:96], 1)
 
 
-def test_hours_down_and_days_across_take_the_month_from_the_title(series):
-    rows = [["Hour", *range(1, 31)], *([f"{h:02}:00", *map(value, HOURS[h::24])] for h in range(24))]
-    assert series([["Entries in September 2024"], *rows]) == expected(HOURS)
+@pytest.mark.parametrize("month", ["September 2024", "2024-09", "2024.9", "09/2024", "Syyskuu 2024"])
+@pytest.mark.parametrize("day", ["{0.day}", "{0:%a} {0.day}"])
+def test_hours_down_and_days_across_take_the_month_from_the_title(series, month, day):
+    rows = [[f"{h:02}:00", *map(value, HOURS[h::24])] for h in range(24)]
+    assert series([[f"Entries in {month}"], ["Hour", *map(day.format, HOURS[::24])], *rows]) == expected(
+        HOURS
+    )
 
 
 def test_averages_under_a_grid_are_no_series(series):
@@ -137,9 +142,12 @@ def test_months_in_two_languages(series, spelling):
     assert series([["", 2019, 2020, 2021], *wide]) == expected(MONTHS)
 
 
-@pytest.mark.parametrize("spelling", ["{}K{}", "{}T{}", "{1}º trimestre {0}", "{1}. Vj. {0}"])
+@pytest.mark.parametrize(
+    "spelling", ["{}K{}", "{}T{}", "{1}º trimestre {0}", "{1}. Vj. {0}", "{0}-{2}", "Q{1}'{3:%y}"]
+)
 def test_quarters_in_other_languages(series, spelling):
-    header = ["harbour", *(spelling.format(d.year, d.quarter) for d in QUARTERS)]
+    numerals = ["", "I", "II", "III", "IV"]
+    header = ["harbour", *(spelling.format(d.year, d.quarter, numerals[d.quarter], d) for d in QUARTERS)]
     assert series([header, ["a", *map(value, QUARTERS)], ["b", *[5] * 16]], target="a") == expected(QUARTERS)
 
 
@@ -157,6 +165,8 @@ def test_a_service_day_runs_past_midnight(series):
     assert series([header[1:], *([f"{day} {hour}:00", n] for day, hour, n in rows)]) == expected(times)
     as_durations = [[day, pd.Timedelta(hours=hour).to_pytimedelta(), n] for day, hour, n in rows]
     assert series([header, *as_durations], "t.xlsx") == expected(times)
+    across = [[times[at].date(), *map(value, times[at : at + 21])] for at in range(0, len(times), 21)]
+    assert series([["date", *range(5, 26)], *across]) == expected(times)
 
 
 def on_twelve_hours(hour):
@@ -168,6 +178,9 @@ def on_twelve_hours(hour):
     [
         (range(13, 19), on_twelve_hours),
         (range(9, 17), on_twelve_hours),
+        (range(9, 17), lambda hour: f"de {hour}h à {hour + 1}h"),
+        (range(9, 17), lambda hour: f"午{'前' if hour < 12 else '後'}{hour % 12}時"),
+        (range(0, 24, 2), lambda hour: f"{hour}:00-{hour + 2}:00"),
         (range(24), lambda hour: f"{hour:02}:00 Hrs To {hour + 1:02}:00 Hrs"),
         (range(24), lambda hour: f"{hour:02}:00 Hrs To {'Last train' if hour == 23 else f'{hour + 1}:00'}"),
     ],
@@ -175,9 +188,9 @@ def on_twelve_hours(hour):
 def test_a_span_of_hours_is_dated_by_its_start(series, hours, label):
     times = HOURS[:72][HOURS[:72].hour.isin(hours)]
     wide = [[day, *map(value, own)] for day, own in times.groupby(times.date).items()]
-    assert series([["date", *map(label, hours)], *wide]) == expected(times)
+    assert series([["date", *map(label, hours)], *wide], frequency="hourly") == expected(times)
     long = [[d.date(), label(d.hour), value(d)] for d in times]
-    assert series([["date", "hour", "n"], *long]) == expected(times)
+    assert series([["date", "hour", "n"], *long], frequency="hourly") == expected(times)
 
 
 def test_a_mistyped_first_month_is_not_dropped(series):

@@ -44,12 +44,15 @@ def _tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[An
         return not any(isinstance(value, list | dict) for value in values)
 
     if isinstance(node, list) and node:
-        if all(isinstance(item, dict) for item in node):
+        if all(isinstance(item, dict) for item in node) and (len(node) > 1 or flat(node[0].values())):
             names = list(dict.fromkeys(name for item in node for name in item))
             limits.enforce_shape(where, len(node), len(names))
             yield key, [names, *([item.get(name) for name in names] for item in node)]
         elif all(isinstance(item, list) for item in node):
             yield key, node
+        else:
+            for at, item in enumerate(node):
+                yield from _tables(where, item, f"{key}[{at}]")
     elif isinstance(node, dict) and node:
         values = list(node.values())
         if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):
@@ -57,14 +60,16 @@ def _tables(where: str, node: Any, key: str) -> Iterator[tuple[str, list[list[An
             if isinstance(node.get("index"), list) and all(isinstance(row, list) for row in rows):
                 rows = [[label, *row] for label, row in zip(["", *node["index"]], rows, strict=False)]
             yield from _tables(where, rows, key)
-        elif "schema" in node and "data" in node:
-            yield from _tables(where, node["data"], key)
-        elif all(isinstance(v, list) and flat(v) and len(v) == len(values[0]) for v in values):
-            yield key, [list(node), *map(list, zip(*values, strict=True))]
         elif all(isinstance(v, dict) and flat(v.values()) for v in values):
             yield from _tables(where, [{"": name, **row} for name, row in node.items()], key)
         elif flat(values) and all(name[:1].isdigit() for name in node):
             yield key, [["date", "value"], *map(list, node.items())]
         else:
+            # The longest lists are the columns of a table, if there are several.
+            lists = {name: value for name, value in node.items() if isinstance(value, list) and flat(value)}
+            length = max(map(len, lists.values()), default=0)
+            columns = {name: value for name, value in lists.items() if len(value) == length}
+            if len(columns) > 1 or len(columns) == len(node):
+                yield key, [list(columns), *map(list, zip(*columns.values(), strict=True))]
             for name, value in node.items():
                 yield from _tables(where, value, f"{key}.{name}" if key else name)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from forecast_cli.data.read.cells import Cell, as_text, folded, without_point
 from forecast_cli.data.read.words import ERAS, MONTH_NUMBERS, ROMAN, gregorian_year, plain_date_text
 
-_WEEKDAY = re.compile(
+WEEKDAY = re.compile(
     r"\(?(?:(?:星期|周|週)[一二三四五六日天]|\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b\.?)\)?,?"
     r"|^(?:mo|di|mi|do|fr|sa|so)\b[.,]*"
     r"|\([月火水木金土日월화수목금토일一二三四五六]\)|[月火水木金土日]曜日?|[월화수목금토일]요일"
@@ -19,9 +19,10 @@ _TIME = re.compile(
 _YEAR, _SHORT_YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH, _NAME, _GAP = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,11}|[ก-๎.]{3,10}?)\.?", r"(?:[-/., ]| de )*"
 _QUARTER, _ORDINAL = r"(?P<quarter>[1-4一二三四]|iv|i{1,3})", r"(?:st|nd|rd|th|er|e|o)?[. ]*"
-# Any letter but those for half-years, months, weeks and days.
+_ROMAN_QUARTER = r"(?P<quarter>iv|i{1,3})"
+# Any letter but those for half-years, months, weeks, days and Roman numerals.
 _QUARTER_WORD = (
-    r"(?:[^\W\d_hsmwduvi一-힣]|qtr|kv|кв|vj|(?<=[iv] )kw|trim|"
+    r"(?:[^\W\d_hsmwduvix一-힣]|qtr|kv|кв|vj|(?<=[iv] )kw|trim|tw|quý|negyedév|"
     r"(?:[qk][uvw]art|кварт|trimest|çeyr|triwul)[^\W\d]*)[. ]*"
 )
 _SPELLINGS = [
@@ -33,14 +34,17 @@ _SPELLINGS = [
         rf"(?P<year>\d{{4}}|\d\d?) ?年 ?(?P<month>\d\d?|[一-龥]{{1,2}}) ?月份? ?(?:{_DAY} ?[日号]?)?",
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?:(?P<day>\d\d)(?:(?P<hour>\d\d)(?:00){0,2})?)?",
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
-        rf"{_YEAR}m{_MONTH}",
-        rf"(?:tháng )?{_MONTH}[-/ ]{_YEAR}",
+        rf"{_YEAR}[- ]?m{_MONTH}",
+        rf"(?:tháng |m(?=\d\d))?{_MONTH}(?:[-/ ]|\. |月 ?){_YEAR}年?",
         rf"{_MONTH}\.(?P<year>(?:19|20)\d\d?)",
         rf"{_YEAR}年?{_GAP}{_QUARTER_WORD}0?{_QUARTER}",
         rf"{_QUARTER_WORD}{_QUARTER}{_GAP}{_YEAR}",
+        rf"q{_QUARTER}[-/' ]+{_SHORT_YEAR}",
+        rf"{_YEAR}[-/. ]+{_ROMAN_QUARTER}",
+        rf"{_ROMAN_QUARTER}[-/. ]+{_YEAR}",
         rf"{_QUARTER}{_ORDINAL}{_QUARTER_WORD}{_GAP}{_SHORT_YEAR}",
         rf"{_YEAR}{_GAP}{_QUARTER}{_ORDINAL}{_QUARTER_WORD}",
-        rf"{_YEAR}[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|분기)",
+        rf"{_YEAR}[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|(?:/4)?분기|(?<=年 \d)/4)",
         rf"{_YEAR}[-/_ ]?(?:w|wk|week|kw) ?(?P<week>\d\d?)",
         rf"(?:w|wk|week|kw) ?(?P<week>\d\d?)[-/, ]+{_YEAR}",
         rf"{_YEAR}年 ?第?(?P<week>\d\d?)[周週주]",
@@ -106,7 +110,7 @@ def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime |
         if _ANY_ORDER.fullmatch(text):
             return _day(text, order)
         if not _BARE_NUMBER.fullmatch(text) or len(text) == 7:
-            text = plain_date_text(" ".join(_WEEKDAY.sub(" ", text).split()))
+            text = plain_date_text(" ".join(WEEKDAY.sub(" ", text).split()))
         if months := months_spanned(text):
             return datetime(months[0], months[2], 1)
         if span := _RANGE.fullmatch(text):
@@ -153,7 +157,7 @@ def months_spanned(text: str) -> tuple[int, int, int] | None:
 
 def has_any_order(text: str) -> bool:
     """Whether the day, the month or the year might come first, as in 01/02/03."""
-    return not ISO.fullmatch(text) and bool(_ANY_ORDER.match(_WEEKDAY.sub("", text).strip("' ")))
+    return not ISO.fullmatch(text) and bool(_ANY_ORDER.match(WEEKDAY.sub("", text).strip("' ")))
 
 
 def is_bare_number(cell: Cell) -> bool:

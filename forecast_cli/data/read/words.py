@@ -18,14 +18,21 @@ _NAMES = (
     "januari februari mac april mei jun julai ogos september oktober november disember",
     "ocak şubat mart nisan mayıs haziran temmuz ağustos eylül ekim kasım aralık",
     "styczeń luty marzec kwiecień maj czerwiec lipiec sierpień wrzesień październik listopad grudzień",
+    "ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie",
+    "január február március április május június július augusztus szeptember október november december",
     "январь февраль март апрель май июнь июль август сентябрь октябрь ноябрь декабрь",
     "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
     "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม",
     "ม.ค ก.พ มี.ค เม.ย พ.ค มิ.ย ก.ค ส.ค ก.ย ต.ค พ.ย ธ.ค",
 )
+_IN_FULL = (
+    "tammikuu helmikuu maaliskuu huhtikuu toukokuu kesäkuu heinäkuu elokuu syyskuu lokakuu marraskuu joulukuu",
+    "leden únor březen duben květen červen červenec srpen září říjen listopad prosinec",
+)
+"""Their first letters would pass for other months."""
 MONTH_NUMBERS = {"jänner": 1, "jän": 1, "mrz": 3, "mrt": 3, "setiembre": 9} | {
     spelt[:length]: number
-    for names in _NAMES
+    for names in _NAMES + _IN_FULL
     for number, name in enumerate(names.split(), 1)
     for spelt in (
         name,
@@ -33,7 +40,9 @@ MONTH_NUMBERS = {"jänner": 1, "jän": 1, "mrz": 3, "mrt": 3, "setiembre": 9} | 
         re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)),
     )
     # Thai has abbreviations of its own, and juin and juillet begin alike.
-    for length in ((None,) if name >= "ก" else (4, None) if name[:3] == "jui" else (3, 4, None))
+    for length in (
+        (None,) if name >= "ก" or names in _IN_FULL else (4, None) if name[:3] == "jui" else (3, 4, None)
+    )
 }
 
 ROMAN = dict(zip(("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"), count(1)))

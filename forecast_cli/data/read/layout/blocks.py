@@ -59,11 +59,13 @@ def _side_by_side(sheet: Sheet, whole: Layout) -> Iterator[Layout]:
         is_like = names[key] == names[at] or _is_like(sheet, down[-1]._replace(column=at))
         return bool(is_like and own.valid[:TOP].any() and not is_copy)
 
-    twins = [key]
+    # The dates that were found may be those of a later block, if the first is short.
+    twins: list[int] = []
     for at in whole.columns:
-        twins += [at] if at > twins[-1] + 1 and is_twin(at) else []
-    first = min(key, int((header != "").argmax()))
-    starts = [0, *(max(at - key + first, before + 2) for before, at in pairwise(twins)), len(header)]
+        is_apart = all(abs(at - other) > 1 for other in (key, *twins[-1:]))
+        twins += [at] if at == key or (is_apart and is_twin(at)) else []
+    lead = max(twins[0] - int((header != "").argmax()), 0)
+    starts = [0, *(max(at - lead, before + 2) for before, at in pairwise(twins)), len(header)]
     for at, (start, stop) in zip(twins, pairwise(starts), strict=True):
         moved = [h._replace(column=h.at + at - key) if h.runs_down else h for h in whole.headings]
         if all(start <= heading.at < stop for heading in moved if heading.runs_down):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from forecast_cli.data.read.cells import Cell, folded, without_point
 from forecast_cli.data.read.layout.years import YEAR_IN_TEXT, year_of
-from forecast_cli.data.read.spellings import is_bare_number, months_spanned, read_cell, unit_spelt
+from forecast_cli.data.read.spellings import WEEKDAY, is_bare_number, months_spanned, read_cell, unit_spelt
 from forecast_cli.data.read.words import ROMAN, is_summary
 
 DATE_HEADING = re.compile(
@@ -26,11 +26,14 @@ _WORDED = {"month": "{}月", "quarter": "q{}", "week": "w{}", "day": "{}日"}
 _FULL_YEAR = 2004
 """It has both 29 February and a 53rd week."""
 _CLOCK = (
-    r"(?:(?:hour|hr|h)[ _]?)?(上午|下午)?(\d\d?)(?:[时点時點시h]台?|(?:[:h.]|(?<=\d\d))([0-5]\d)(?::\d\d)?)?"
+    r"(?:(?:hour|hr|h)[ _]?)?(上午|下午|午前|午後|오전|오후)? ?"
+    r"(\d\d?)(?:[时点時點시h]台?|(?:[:h.]|(?<=\d\d))([0-5]\d)(?::\d\d)?)?"
     r" ?(?:([ap])\.?m\.?|hrs?|uhr)?"
 )
 _HOURS = re.compile(
-    rf"{_CLOCK}(?: ?(?:[-~–至]|to|bis) ?(?:{_CLOCK}|(?<=to )[a-z ]+))?(?:시간대)? ?(?:(이전|以?前)|이후|以?[後后降])?",
+    rf"(?:(?:from|von|van|de|dalle|kl\.?) )?{_CLOCK}"
+    rf"(?: ?(?:[-~–—〜至到]|tot?|bis|till?|[aà]|às|alle) ?(?:{_CLOCK}|(?<=to )[a-z ]+))?"
+    r"(?:시간대)? ?(?:(이전|以?前)|이후|以?[後后降])?",
     re.ASCII,
 )
 _MONTH_IN_TEXT = r"(?:\d\d?|[一二三四五六七八九十]+)[月월]|[^\W\d_一-鿿]{3,}"
@@ -60,7 +63,8 @@ def part_of(cell: Cell, role: str = "") -> DatePart:
         text = _WORDED[role].format(text)
     if not 1 < len(text) < 40 or (is_bare_number(text) and unit_spelt(text) != "month"):
         return DatePart()
-    if day := re.fullmatch(r"(?:第|day ?|d)?(\d{1,3})(?:[天日号일]|st|nd|rd|th)?", text):
+    alone = text if text.startswith("month") else WEEKDAY.sub("", text).strip()
+    if day := re.fullmatch(r"(?:第|day ?|d)?(\d{1,3})(?:[天日号일.]|st|nd|rd|th)?", alone):
         return DatePart("day", number=int(day[1])) if int(day[1]) else DatePart()
     forms = [text, f"{_FULL_YEAR}年{text}", f"{_FULL_YEAR} {text}", f"{text} {_FULL_YEAR}"]
     for form in reversed(forms) if role == "day" else forms:
@@ -95,7 +99,7 @@ def minute_of(cell: Cell) -> int:
         return -1
     hour, half = int(found[2]), found[1] or found[4]
     if half:
-        hour = hour % 12 + 12 * (half in ("下午", "p"))
+        hour = hour % 12 + 12 * (half in ("下午", "午後", "오후", "p"))
     elif found[8]:  # It begins at most twelve hours before it ends.
         end = int(found[6]) % 12 + 12 * (found[8] == "p")
         hour = (end - (end - hour) % 12) % 24
@@ -110,8 +114,9 @@ def roles_named(cell: Cell) -> tuple[str, ...]:
 
 
 def _spelt_out(title: Cell) -> str:
-    """2024-05 in a name is a year and a month."""
-    return re.sub(r"(?<!\d)(20\d\d)[-._]?(0\d|1[0-2])(?![-.\d])", r"\1年\2月", folded(title)[:200])
+    """2024-05, 2024.5 and 05/2024 in a name are a year and a month."""
+    text = re.sub(r"(?<![-./\d])(0?[1-9]|1[0-2])[./](20\d\d)(?!\d)", r"\2年\1月", folded(title)[:200])
+    return re.sub(r"(?<!\d)(20\d\d)(?:[-._/]|(?=\d\d))(0?[1-9]|1[0-2])(?![-./\d])", r"\1年\2月", text)
 
 
 def dates_in_text(title: Cell, role: str) -> set[str]:
@@ -121,7 +126,8 @@ def dates_in_text(title: Cell, role: str) -> set[str]:
             str(date.date()) for date in map(read_cell, _DAY_IN_TEXT.findall(folded(title)[:200])) if date
         }
     if role == "year":
-        found = YEAR_IN_TEXT.findall(folded(title)[:200]) or YEAR_IN_TEXT.findall(_spelt_out(title))
+        found = YEAR_IN_TEXT.findall(folded(title)[:200])
+        found = found if any(map(year_of, found)) else YEAR_IN_TEXT.findall(_spelt_out(title))
         return set({year_of(year): year for year in sorted(found, key=len)}.values())
     # `List` and `out` are months in some languages, so one that stands before a year comes first.
     for pattern in (rf"({_MONTH_IN_TEXT})\W*\d{{4}}", _MONTH_IN_TEXT):

@@ -24,8 +24,13 @@ from forecast_cli.data.read.spellings import is_bare_number, is_date, unit_spelt
 from forecast_cli.data.read.words import ROMAN, is_summary
 from forecast_cli.data.spacing import is_regular
 
-_RUNS = {"month": (1, 12, 12), "day": (1, 28, 31), "week": (1, 52, 53), "hour": (0, 23, 23)}
-"""Bare numbers with no heading are a part of a date if they run from the first to between the other two."""
+_RUNS = {
+    "month": ({1}, {12}),
+    "day": ({1}, range(28, 32)),
+    "week": ({1}, {52, 53}),
+    "hour": ({0, 3, 4, 5, 6}, range(23, 30)),
+}
+"""Bare numbers with no heading are a part of a date if they run from one of the first to one of the second."""
 _FEWEST = {"quarter": 3, "month": 3, "week": 3, "day": 7}
 """Distinct cells, where no heading says what they are. Gates are called D1 and D2 too."""
 HINT, SHAPE, WORDS = range(3)
@@ -183,8 +188,8 @@ def _by_heading(sample: _Sample, whole: list[Cell], years: list[Cell]) -> Guess 
 
 def _by_run(sample: _Sample, is_labelled: bool) -> Guess | None:
     run = _run(sample)
-    for role, (first, least, most) in _RUNS.items():
-        is_whole = run and least <= run[-1] <= most and run == [*range(first, run[-1] + 1)]
+    for role, (firsts, lasts) in _RUNS.items():
+        is_whole = run and run[0] in firsts and run[-1] in lasts and len(run) == run[-1] - run[0] + 1
         if is_whole and (not is_labelled or (role == "month" and len(sample.cells) < 24)):
             return sample.as_role(role, sample.numbers, SHAPE)
     numerals = {cell: ROMAN[folded(cell)] for cell in sample.distinct if folded(cell) in ROMAN}
@@ -217,7 +222,9 @@ def _are_hours(cells: list[Cell]) -> bool:
     """Age groups go by more than one, and 01-02 and 01-03 begin alike."""
     steps = np.diff([minute_of(cell) for cell in cells]) % 1440
     is_clock = all(re.search(r"[:时点時點시]|[ap]\.?m", folded(cell)) for cell in cells)
-    return bool((is_clock or len(cells) > 5) and np.ptp(steps) == 0 and 0 < steps[0] <= 60)
+    return bool(
+        (is_clock or len(cells) > 5) and np.ptp(steps) == 0 and 0 < steps[0] <= (480 if is_clock else 60)
+    )
 
 
 def is_named(sheet: Sheet, heading: Heading, name: str) -> bool:

@@ -111,7 +111,7 @@ def rows_with_data(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.n
     def is_total(row: int) -> bool:
         label = folded(cells[row, key.at])
         # A note beside a mistyped date may say anything.
-        words = cells[row, : columns[0] if re.search(r"\d", label) else None][:TOP]
+        words = cells[row, : columns[0] * (len(re.findall(r"\d", label)) < 7)][:TOP]
         is_year = re.fullmatch(r"\d{4}年?", label) and key.role != "year"
         is_ratio = key.role == "year" and not is_fiscal and re.search(r"\d{4} ?[-/] ?\d\d", label)
         return bool(is_year or is_ratio) or any(
