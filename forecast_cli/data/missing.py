@@ -23,13 +23,17 @@ def are_codes(values: Array) -> np.ndarray:
     lowest, highest = np.fmin.accumulate(ordinary)[seen], np.fmax.accumulate(ordinary)[seen]
     # A remainder that rounding leaves may well be -1, and a growing count may pass through 999.
     is_below = np.where(lowest >= 0, highest > 3, values < 3 * lowest - 50)
+    # So may a rate of change that has come down to 0.3.
+    has_small_fractions = np.logical_or.accumulate((ordinary < 3) & (ordinary % 1 > 0))[seen]
+    is_below &= (values < -1) | ~(has_small_fractions & (lowest < highest / 5))
     return is_usual & np.where(values < 0, is_below, values > 1.2 * highest + 500)
 
 
 def suspected_code(values: Array) -> float | None:
-    """An extreme that comes again and again, as no count does: the only negative value, or all nines."""
+    """An extreme that no count has: the only negative value, far from the rest or again and again; or all nines."""
     lowest, highest = np.nanmin(values), np.nanmax(values)
     is_lone = lowest < 0 and highest > 3 and not ((values < 0) & (values > lowest)).any()
-    if is_lone and lowest % 1 == 0 and lowest % 10 and (values == lowest).sum() >= 3:
+    is_far = is_lone and values[values > lowest].min() > -10 * lowest
+    if is_lone and lowest % 1 == 0 and lowest % 10 and (is_far or (values == lowest).sum() >= 3):
         return lowest
     return highest if highest in NINES[1:] and lowest < highest and (values == highest).sum() >= 3 else None

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.core.snapshot import Array
 
@@ -52,6 +53,9 @@ def sums_among(values: Array, names: Sequence[str]) -> np.ndarray:
             is_part &= ~is_mixture & (sums < sums[at])
             is_part[is_part] = np.linalg.lstsq(full[:, is_part], full[:, at])[0].round() == 1
             found[at] = _is_sum(full[own[: 3 * _EVIDENCE]], at, is_part, "")
+    if found.any():  # Among subtotals, that of a group of one is a copy of its part.
+        is_copy = pd.DataFrame(full.T).duplicated().to_numpy() & ((full > 0).sum(axis=0) >= _EVIDENCE)
+        found |= is_copy & (np.ptp(full, axis=0) > _EVIDENCE)
     return found
 
 

@@ -154,7 +154,7 @@ def _readable(table: Table, picks: dict[str, Pick], reasons: list[str]) -> list[
 def _is_network(raw: Raw, spec: DatasetSpec) -> bool:
     """Many series that can be added up."""
     targets = [table for table in raw.tables if table.role == "target"]
-    are_counts = not any(_IS_DERIVED.search(folded(table.frame.columns[0])) for table in targets)
+    are_counts = not any(t.is_rate or _IS_DERIVED.search(folded(t.frame.columns[0])) for t in targets)
     clocks = {Clock.of(table.frame.index, table.frequency) for table in targets}
     return len(targets) > 1 and are_counts and len(clocks) == 1 and spec.aggregate in (None, "sum", "count")
 

@@ -37,6 +37,13 @@ def written(path="forecast.yaml"):
     return config, load(config.dataset)
 
 
+def test_init_does_not_add_up_rates(forecast, write):
+    write([["date", "inn occupancy", "hotel occupancy"], *dated([60, 70] * 50, [50, 40] * 50)], "t.csv")
+    forecast("init", "t.csv", "--series", "all")
+    config, data = written()
+    assert not config.dataset.total and len(data.datasets) == 2
+
+
 def test_init_finds_the_target_the_keywords_and_their_shared_span(forecast, write):
     write(
         [["日期", "旅游收入", "游客量同比", "游客量"], *dated(VISITS, VISITS, VISITS)], "数据 [新]/游客.xlsx"

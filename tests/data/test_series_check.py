@@ -118,10 +118,19 @@ def test_another_code_is_refused_until_it_is_named(file_of, read, refusal, code,
     assert read(path, missing=code).target.isna().sum() == 3
 
 
+def test_one_negative_value_among_large_counts_is_refused(file_of, refusal):
+    assert "`missing: -2`" in refusal(file_of(changed(MONTHS, at20=-2), freq="MS"))
+
+
 @pytest.mark.parametrize(
     "values",
-    [np.resize([0, 1, -1, 0, 2, -1], 60), changed(EAST - 800, at50=-1), changed(EAST, at50=999)],
-    ids=["a remainder", "a net flow", "a count near 999"],
+    [
+        np.resize([0, 1, -1, 0, 2, -1], 60),
+        changed(EAST - 800, at50=-1),
+        changed(EAST, at50=999),
+        np.r_[45:2:-1, -10, -8, -18] / 10,
+    ],
+    ids=["a remainder", "a net flow", "a count near 999", "a falling rate of growth"],
 )
 def test_a_real_value_that_looks_like_a_code_is_kept(file_of, read, values):
     assert list(read(file_of(values)).target) == list(values)
@@ -223,6 +232,18 @@ def test_a_label_that_changed_is_refused_until_it_is_joined(file_of, read, refus
     assert "Central" in said(loaded(path, where={"gate": new}).warnings, "renamed_label")
 
 
+@pytest.mark.parametrize("start", [89, 110])
+def test_a_like_label_may_start_after_a_pause_or_an_overlap(file_of, refusal, start):
+    path = file_of(Central=EAST[:90], Harbour=WEST, **{"01 Central": [None] * start + [*EAST[start:]]})
+    assert "`rename: {01 Central: Central}`" in refusal(path, where={"gate": "Central"})
+
+
+def test_a_column_that_goes_on_under_another_heading_is_named(write):
+    rows = dated([*EAST[:90], *[""] * 50], [*[""] * 90, *EAST[90:]])
+    data = loaded(write([["date", "Central", "01 Central"], *rows]), target="Central")
+    assert "01 Central" in said(data.warnings, "renamed_label")
+
+
 def test_a_gate_that_closed_and_labels_that_take_turns_are_read(file_of, read):
     assert not loaded(file_of(old=EAST[:90], other=WEST), where={"gate": "old"}).warnings
     assert (
@@ -264,6 +285,11 @@ def test_a_lockdown_and_a_reopening_are_no_change_of_unit(file_of, read, shut, b
     values = [*MONTHS[:before], *shut, *MONTHS[36:48]]
     for rows in range(max(before, 5), len(values) + 1):
         assert list(read(file_of(values[:rows], freq="MS")).target) == values[:rows]
+
+
+def test_a_lockdown_whose_first_week_chances_to_keep_the_pattern_is_read(file_of, read):
+    values = np.r_[EAST * 40, EAST[:7] // 25, np.random.default_rng(0).integers(10, 90, 40)]
+    assert list(read(file_of(values)).target) == list(values)
 
 
 @pytest.mark.parametrize("rows", [2, 14])

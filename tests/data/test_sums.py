@@ -238,6 +238,13 @@ def test_count_makes_a_series_of_single_taps(write, read, refusal):
     assert "`aggregate: count`" in refusal(write([["time", "station"], *(row[:2] for row in rows)]))
 
 
+def test_a_total_among_numbered_gates_and_a_subtotal_of_one_gate_are_told(write, read):
+    a, b, c = NOISE[:3]
+    for totals in ({"Total": a + b + c}, {"Zone A": a + b, "Zone B": c}):
+        path = write(table(**{"1": a, "2": b, "3": c}, **totals))
+        assert list(read(path, aggregate="sum").target) == list((a + b + c)[:30])
+
+
 def test_numbered_stations_are_labels(write, read, refusal):
     path = write([["date", "station", "n"], *dated([101] * 9, NOISE[0, :9]), *dated([103] * 9, NOISE[1, :9])])
     message = refusal(path)

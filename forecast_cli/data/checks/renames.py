@@ -28,7 +28,10 @@ def in_yaml(value: object) -> str:
 
 
 def likely_renames(flows: dict[str, pd.Series], frequency: Frequency) -> dict[str, str]:
-    """Old names with their new ones: one stops just as another starts, under a like name or at a like level."""
+    """Old names with their new ones: one stops just as another starts, under a like name or at a like level.
+
+    After a pause or a short overlap, it takes both.
+    """
     names, series = list(flows), list(flows.values())
     spans = np.array([frequency.numbers(each.index.to_numpy()[[0, -1]]) for each in series]).reshape(-1, 2)
     if len(spans) < 2:
@@ -36,14 +39,17 @@ def likely_renames(flows: dict[str, pd.Series], frequency: Frequency) -> dict[st
     ended, begun = (np.flatnonzero(spans[:, 1] < spans.max()), np.flatnonzero(spans[:, 0] > spans.min()))
     pause, periods = spans[begun, 0] - spans[ended, 1][:, None], frequency.cycle if frequency.by_day else 1
     pairs = []
-    for old, new in np.argwhere((pause > 0) & (pause <= frequency.short_gap + 1))[:_MOST]:
-        old, new = ended[old], begun[new]
+    is_next = (pause > 0) & (pause <= frequency.short_gap + 1)
+    is_near = (pause >= -frequency.short_gap) & (pause <= max(frequency.periods(92), 2))
+    for old, new in np.argwhere(is_near)[:_MOST]:
+        follows, old, new = is_next[old, new], ended[old], begun[new]
         levels = series[old].iloc[-periods:].mean(), series[new].iloc[:periods].mean()
         like_level = min(levels) / max(levels) if min(levels) > 0 else 0
         like_name = max(
             SequenceMatcher(None, names[old], names[new]).ratio(), _nested(names[old], names[new])
         )
-        if like_name > 0.7 or like_level > 0.6:
+        is_same = _nested(names[old], names[new]) and like_level > 0.6 and spans[old, 0] < spans[new, 0]
+        if is_same or (follows and (like_name > 0.7 or like_level > 0.6)):
             pairs.append((like_name + like_level, names[old], names[new]))
     found: dict[str, str] = {}
     for _likeness, old_name, new_name in sorted(pairs, reverse=True):
@@ -86,7 +92,7 @@ def other_name_warnings(table: Table, name: str, frequency: Frequency, spec: Dat
             )
             # Labels that take turns, as years or Actual and Plan do, may be no names at all.
             is_name = sum(map(len, flows.values())) > len(np.unique(rows.dates)) or _nested(old, new)
-            if old in wanted and is_name:
+            if old in wanted and is_name and old not in rows.columns:
                 raise NeedsKeys(message, keys=["rename", "end"])
             yield message
 
@@ -108,6 +114,8 @@ def _choices(
             value = name if name in rows.columns else next(iter(rows.measures))
             labelled = groups(rows.columns[column].texts, rows.records)
             yield wanted, rows, {label: Pick(value, records) for label, records in labelled.items()}
-    if spec.series is None and name not in table.columns and spec.aggregate != "count":
+    if spec.series is not None or spec.aggregate == "count":
+        return
+    if name not in table.columns or stops_short(table.columns[name].cells != ""):
         found = series_in(selected(table), spec)
         yield [name], found.table, found.by_name()

@@ -67,7 +67,7 @@ def changes_of_unit(values: Array, frequency: Frequency) -> Iterator[tuple[int, 
         later = valued[valued >= row]
         before = usual[row + (later - row) % lag]
         lasting = np.logical_and.accumulate(~(np.abs(logs[later] - before) < 1))
-        is_compared = (lasting & ~np.isnan(before)) & (later < row + max(lag, _FEWEST_BEFORE))
+        is_compared = (lasting & ~np.isnan(before)) & (later < row + max(3 * lag, _FEWEST_BEFORE))
         rows, before, judged = later[is_compared], before[is_compared], row + lasting.sum()
         power = round(np.median(logs[rows] - before))
         if len(rows) < 2 or abs(power) < 3 or np.mean(np.abs(logs[rows] - before - power) < 3 * _NEAR) < 0.8:

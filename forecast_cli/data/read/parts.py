@@ -51,9 +51,11 @@ def part_columns(table: Table, records: np.ndarray, dates: np.ndarray, value: st
 
 
 def _are_codes(cells: np.ndarray, date_count: int) -> bool:
-    """Whole numbers, most of which come back on most dates."""
+    """Whole numbers, or names among them, most of which come back on most dates."""
     distinct = pd.unique(cells)
-    return len(distinct) * date_count <= 2 * len(cells) and all(numbers.number(c) % 1 == 0 for c in distinct)
+    return len(distinct) * date_count <= 2 * len(cells) and not any(
+        numbers.number(c) % 1 > 0 for c in distinct
+    )
 
 
 def code_columns(table: Table) -> list[str]:
