@@ -4,7 +4,7 @@ from forecast_cli.core.text import _
 from forecast_cli.report import colours
 from forecast_cli.report.charts import MOST_EXPLAINED, sample
 from forecast_cli.report.document import Chart, Line, Plot
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import Run, expected
 from forecast_cli.report.tables.columns import amounts, names, when
 from forecast_cli.report.tables.formats import higher_or_lower
 from forecast_cli.report.tables.table import Table, filled
@@ -14,7 +14,9 @@ def on_hand(run: Run) -> str:
     if (rows := run.table("bookings", series=run.lead)).empty:
         return ""
     rows = rows.dropna(subset="on_hand")
-    booked, to_come, before = rows[["on_hand", "to_come", "on_hand_last_year"]].sum(skipna=False)
+    booked, before = rows[["on_hand", "on_hand_last_year"]].sum(skipna=False)
+    coming = run.table("forecasts", series=run.lead).merge(rows["date"])
+    to_come = expected(coming.assign(periods=len(coming))).sum() - booked
     share = len(rows) if run.data.is_rate else 1
     fields = {"span": run.span(rows["date"]), "booked": run.amount(booked / share, run.lead)}
     fields["rest"] = run.amount(abs(to_come) / share, run.lead)

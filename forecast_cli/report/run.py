@@ -15,6 +15,7 @@ from forecast_cli.report import counts
 from forecast_cli.report.labels import date_cell, from_to
 from forecast_cli.report.marks import Mark, marks
 from forecast_cli.runs.results import DataRecord, Manifest, Results
+from forecast_cli.runs.review import labelled
 
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 
@@ -190,6 +191,22 @@ class Run:
     @cached_property
     def judged(self) -> pd.DataFrame:
         return self.scores(self.part)
+
+    def judged_means(self, model: str, series: str | None = None) -> pd.Series:
+        """Each series' mean over the values that its errors are of. A prediction is judged on its latest rows."""
+        rows = (
+            self.table("data", series=series)
+            if self.is_prediction
+            else self.table("forecasts", series=series, model=model)
+        )
+        rows = labelled(rows).dropna(subset="actual")
+        if self.is_prediction:
+            own = rows.groupby("series")["actual"]
+            rows = rows[
+                own.cumcount(ascending=False)
+                < (own.transform("size") * 2 // 5).clip(1, self.frequency.memory)
+            ]
+        return rows["actual"].abs().groupby(rows["series"]).mean()
 
     @cached_property
     def leaky(self) -> list[str]:

@@ -74,7 +74,7 @@ def review_tables(
     sums = {TOTAL, *(name for record in records for name in record.subtotals)}
     tables = _scores(rows if many else rows.drop(columns="series"), models, sums)
     tables |= {
-        "forecasts": rows.filter([*_ISSUED[:5], "actual", *_ISSUED[5:], "series"]),
+        "forecasts": rows.filter([*_ISSUED[:5], "actual", *_ISSUED[5:], "baseline", "series"]),
         "recent": _recent(rows[rows["is_issued"]], frequency),
         "data": data,
     }
@@ -127,14 +127,15 @@ def _issued(results: Results, frequency: Frequency) -> pd.DataFrame:
     )
     if SCENARIO in every:
         own = {old: every[new] for old, new in SCENARIO_COLUMNS.items() if new in every and old in _ISSUED}
-        found.append(rival.assign(model=SCENARIO, **own))
+        # A later run from this origin may replace the forecast that the scenario began from.
+        found.append(rival.assign(model=SCENARIO, baseline=every["forecast"], **own))
     if not (rows["model"] == BASELINE).all():
         found.append(rival.assign(model=BASELINE, forecast=naive).dropna(subset="forecast"))
     return pd.concat(found)
 
 
 def _breaks(predictions: list[Results], data: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each holiday total that was issued, with what came, once all of its periods have a value."""
+    """Each whole holiday's total that was issued, with what came, once all of its periods have a value."""
     issued = [
         labelled(results.tables["breaks"]).assign(origin=results.tables["forecasts"]["origin"].max())
         for results in predictions
@@ -147,7 +148,7 @@ def _breaks(predictions: list[Results], data: pd.DataFrame) -> dict[str, pd.Data
     # An hour or a weekday that never has a row is shut, and no gap.
     slots = actual.groupby("series").cumcount() % record.frequency.cycle
     actual = actual.where(actual.notna().groupby(["series", slots]).transform("any"), 0)
-    rows = pd.concat(issued).drop_duplicates(["series", "start", "end", "origin"], keep="last")
+    rows = pd.concat(issued).query("whole").drop_duplicates(["series", "start", "origin"], keep="last")
 
     def came(series: str, start: pd.Timestamp, end: pd.Timestamp, periods: int) -> float:
         values = actual.loc[(series, start) : (series, end)].dropna()

@@ -133,8 +133,10 @@ class Totals:
     def _ranges(self, weights: Array) -> Row:
         if (samples := self._samples(weights)) is None:
             return {}
-        expected = np.array([self._over_time(weights, self._expected)])
+        expected, coming = np.array([self._over_time(weights, self._expected)]), weights[len(self.dataset) :]
         quantiles = around(quantiles_of(samples[:, None]), expected)
+        if np.count_nonzero(weights) == coming.max() == 1:  # The paths would only blur a lone period's own.
+            quantiles = self.model.quantiles[-1][:, coming > 0]
         return {
             f"{end}_{percent}": bound.item()
             for percent in RANGES

@@ -137,6 +137,11 @@ def test_a_scenario_and_holiday_totals_are_scored(came, verdict):
     )
     assert any(f"Your scenario {verdict}: on the 1 day" in line for line in answer(Run(result.results)))
     assert "breaks" not in fc.review(issued, actual[:"2023-05-02"]).tables
+    assert "breaks" not in fc.review(fc.predict(config, table[:115], until="2023-05-01"), actual).tables
+
+    later = fc.predict(config, table[:115].assign(visitors=table["visitors"] + 1), horizon=14)
+    said = answer(Run(fc.review([issued, later], actual).results))
+    assert any(f"Your scenario {verdict}: on the 1 day" in line for line in said)
 
 
 def test_abnormal_days_are_listed_and_come_back_as_a_calendar(tmp_path):

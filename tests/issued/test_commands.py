@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 
@@ -49,6 +50,12 @@ def test_a_prediction_shows_what_is_on_hand_now_and_a_year_before(museum):
     assert {"bookings", "forecasts"} <= set(explained["effect"])
     assert f"{table['on_hand'].sum():,.0f} is booked" in " ".join(ended.out.split())
     assert "Booking curve" in (museum.runs[-1] / "report.html").read_text(encoding="utf-8")
+
+
+def test_what_is_booked_and_to_come_make_the_total(museum):
+    said = " ".join(museum.predict("--set", "dataset.start=2025-01-01").out.split()).replace(",", "")
+    total, booked, rest = re.search(r"to total (\d+).* (\d+) is booked and (\d+) is expected", said).groups()
+    assert int(booked) + int(rest) == int(total)
 
 
 @pytest.mark.parametrize("leaky", [None, "booked", "rain_mm"])

@@ -154,3 +154,23 @@ def test_a_chinese_report_names_holidays_in_simplified_chinese(place, name):
     result = predicted(park(360), {"target": "visitors", "holidays": place}, until="2024-02-20")
     with speaking("zh"):
         assert name in list(outlook.breaks(Run(result.results)).frame["节假日"])
+
+
+def test_one_amount_has_one_figure_and_is_said_once():
+    config = {"dataset": {"target": "visitors", "holidays": "CN"}, "model": "seasonal_naive"}
+    result = fc.predict(config, park(129).query("date < '2023-04-29'"), by="week", until="2023-04-29")
+    assert sum("is forecast to total" in line for line in answer(Run(result.results))) == 2
+    result = fc.predict(config, park(129).query("date < '2023-04-24'"), by="week")
+    assert sum("is forecast to total" in line for line in answer(Run(result.results))) == 1
+    result = fc.predict(config, park(129).query("date < '2023-04-24'"), until="2023-04-29")
+    ends = ["lower_80", "upper_95"]
+    assert list(result.tables["breaks"][ends].iloc[0]) == pytest.approx(list(result.forecasts[ends].iloc[-1]))
+
+
+def test_a_network_s_misses_are_shares_of_the_flows_that_were_missed():
+    days = pd.date_range("2024-01-01", periods=70)
+    flows = np.random.default_rng(0).normal(1000, 30, (70, 8)) * np.where(days.day_of_week, 1, 0.01)[:, None]
+    config = {"dataset": {"series": "all"}, "model": "seasonal_naive"}
+    result = fc.predict(config, pd.DataFrame(flows, days, list("abcdefgh")), horizon=1)
+    (line,) = (line for line in answer(Run(result.results)) if "largest misses" in line)
+    assert all(2 <= int(share) <= 5 for share in re.findall(r"(\d+)%", line))

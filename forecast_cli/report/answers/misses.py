@@ -13,11 +13,7 @@ def miss(run: Run, model: str, series: str | None) -> str:
     if rows.empty:
         return ""
     # Of the mean, since a few nearly empty days would blow up the mean of the shares.
-    actual = run.table("forecasts", series=series, model=model)["actual"].dropna()
-    if actual.empty:  # A prediction is judged on its latest rows.
-        actual = run.table("data", series=series)["actual"].dropna()
-        actual = actual.tail(min(run.frequency.memory, len(actual) * 2 // 5))
-    error, mean = rows["mae"].iloc[0], actual.abs().mean()
+    error, mean = rows["mae"].iloc[0], run.judged_means(model, series).iloc[0]
     size, share = run.with_unit(run.error_text(error, series)), percent(error / mean, ".1") if mean else ""
     return _("{value} ({share} of the mean)", value=size, share=share) if share else size
 

@@ -17,11 +17,16 @@ def sentences(run: Run) -> list[str]:
     if not run.models:
         return [_("There is no forecast.")]
     rows, total = run.table("forecasts", series=run.lead), coming.totals(run, run.lead)
+    in_all = (
+        []
+        if periods.is_the_horizon(run)
+        else [_how_many(run, rows, total), _against_last_year(run, rows, total)]
+    )
     return [
         *periods.sentences(run),
         *changes.sentences(run),
-        *_how_many(run, rows, total),
-        _against_last_year(run, rows, total),
+        *in_all,
+        _among_others(run),
         _peak(run, rows),
         bookings.on_hand(run),
         _largest_break(run),
@@ -32,30 +37,27 @@ def sentences(run: Run) -> list[str]:
     ]
 
 
-def _how_many(run: Run, rows: pd.DataFrame, total: pd.DataFrame) -> list[str]:
+def _how_many(run: Run, rows: pd.DataFrame, total: pd.DataFrame) -> str:
     fields = {"target": run.name_of(run.lead), "span": run.span(rows["date"])}
     if len(rows) == 1:
         value = run.with_range(rows["forecast"].iloc[0], rows.iloc[0])
-        lines = [_("For {span}, {target} is forecast at {value}.", value=value, **fields)]
-    elif run.is_rate(run.lead):
-        value = run.with_range(expected(total).iloc[0], total.iloc[0])
-        lines = [_("Over {span}, {target} is forecast to average {value}.", value=value, **fields)]
-    else:
-        amount = expected(total).iloc[0]
-        lines = [
-            _(
-                "Over {span}, {target} is forecast to total {value}, and to average {average} per {period}.",
-                value=run.with_range(amount, total.iloc[0]),
-                average=run.amount(amount / len(rows), run.lead),
-                period=run.frequency.noun,
-                **fields,
-            )
-        ]
-    if run.many and not run.has_total:
-        lines.append(
-            _("It is the largest of the {count:,} series that were forecast.", count=len(run.by_size))
-        )
-    return lines
+        return _("For {span}, {target} is forecast at {value}.", value=value, **fields)
+    amount = expected(total).iloc[0]
+    fields["value"] = run.with_range(amount, total.iloc[0])
+    if run.is_rate(run.lead):
+        return _("Over {span}, {target} is forecast to average {value}.", **fields)
+    return _(
+        "Over {span}, {target} is forecast to total {value}, and to average {average} per {period}.",
+        average=run.amount(amount / len(rows), run.lead),
+        period=run.frequency.noun,
+        **fields,
+    )
+
+
+def _among_others(run: Run) -> str:
+    if not run.many or run.has_total:
+        return ""
+    return _("It is the largest of the {count:,} series that were forecast.", count=len(run.by_size))
 
 
 def _peak(run: Run, rows: pd.DataFrame) -> str:
@@ -179,7 +181,7 @@ def _likeliest(run: Run, rows: pd.DataFrame, column: str) -> str:
 def _scenario(run: Run, total: pd.DataFrame) -> list[str]:
     if "scenario" not in total or pd.isna(value := expected(total, "scenario").iloc[0]):
         return []
-    gap = value - expected(total).iloc[0]
+    gap = round(value, run.decimals(run.lead)) - round(expected(total).iloc[0], run.decimals(run.lead))
     fields = {"target": run.name_of(run.lead), "value": run.with_range(value, total.iloc[0], "scenario_")}
     fields["gap"] = run.amount(abs(gap), run.lead)
     if gap > 0:

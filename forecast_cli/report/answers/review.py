@@ -33,7 +33,7 @@ def sentences(run: Run) -> list[str]:
         *_alarms(run),
         _bias(rows),
         _baseline(run, rows),
-        _scenario(run, rows),
+        _scenario(run),
         _coverage(rows),
         _worst(run, rows),
         abnormal.sentence(run),
@@ -89,16 +89,13 @@ def _baseline(run: Run, rows: pd.DataFrame) -> str:
     )
 
 
-def _scenario(run: Run, rows: pd.DataFrame) -> str:
+def _scenario(run: Run) -> str:
     """On the dates that it moved, since all others would only thin the difference."""
-    planned = run.table("forecasts", series=run.lead, model=SCENARIO)[["origin", "date", "forecast"]]
-    both = rows.merge(planned, on=["origin", "date"], suffixes=("", "_planned")).query(
-        "forecast != forecast_planned"
-    )
-    if both.empty:
+    planned = run.table("forecasts", series=run.lead, model=SCENARIO)
+    if planned.empty or (moved := planned.query("forecast != baseline")).empty:
         return ""
-    own, base = ((both["actual"] - both[column]).abs().mean() for column in ("forecast_planned", "forecast"))
-    fields = {"length": run.frequency.counted(both["date"].nunique())}
+    own, base = ((moved["actual"] - moved[column]).abs().mean() for column in ("forecast", "baseline"))
+    fields = {"length": run.frequency.counted(moved["date"].nunique())}
     fields |= {"own": run.amount(own, run.lead), "base": run.amount(base, run.lead)}
     if own < base:
         return _(

@@ -9,7 +9,7 @@ from forecast_cli.report.document import Block, Chart, Line
 from forecast_cli.report.labels import period_label
 from forecast_cli.report.questions.periods import main_period
 from forecast_cli.report.run import Run
-from forecast_cli.report.tables.columns import amounts, names, when
+from forecast_cli.report.tables.columns import adding_up, amounts, names, when
 from forecast_cli.report.tables.outlook import MEANS, brief
 from forecast_cli.report.tables.table import Table, filled
 from forecast_cli.runs.since import CAUSES
@@ -64,7 +64,11 @@ def blocks(run: Run, most: int) -> list[Block | None]:
 def _totals(run: Run, most: int) -> Table | None:
     if (every := run.table("change_totals")).empty:
         return None
-    rows, decimals = run.in_order(every).head(most).copy(), run.cell_decimals(run.lead)
+    every = every.assign(name=[_named(run, row) for _at, row in every.iterrows()])
+    # The dates that the earlier run forecast may be just those of a named period.
+    every = every[~every.duplicated(every.columns.intersection(["series", "start", "end"]), keep="last")]
+    rows = run.in_order(adding_up(run, every, "name", "before", "forecast")).head(most).copy()
+    decimals = run.cell_decimals(run.lead)
     if run.has_total or not run.many:  # So that each row adds up as it is shown.
         rows[["before", "forecast"]] = rows[["before", "forecast"]].round(decimals)
         slack = rows["forecast"] - rows["before"] - rows["change"]
@@ -73,7 +77,7 @@ def _totals(run: Run, most: int) -> Table | None:
         causes[range(len(rows)), abs(causes).argmax(axis=1)] += slack
         rows[CAUSES] = rounded_to_sum(causes, decimals)
     columns = names(run, rows) | {
-        _("period"): [_named(run, row) for _at, row in rows.iterrows()],
+        _("period"): list(rows["name"]),
         _("before"): amounts(run, rows, "before"),
         _("now"): amounts(run, rows, "forecast"),
     }

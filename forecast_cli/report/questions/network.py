@@ -34,7 +34,7 @@ def _by_series(run: Run) -> pd.DataFrame:
     table["peak"] = rows.loc[groups.idxmax()].set_index("series")["date"]
     scores = run.table("metrics", model=_model(run), part=run.part)
     table["mae"] = scores.set_index("series")["mae"] if len(scores) else np.nan
-    table["miss"] = (table["mae"] / table["mean"]).where(table["mean"] > 0)
+    table["miss"] = table["mae"] / run.judged_means(_model(run)).replace(0, np.nan)
     table["share"] = np.nan if run.data.rates else table["sum"] / table["sum"].reindex(run.parts).sum()
     return table.reindex([*run.sums[:1], *run.parts]).dropna(subset="mean")
 

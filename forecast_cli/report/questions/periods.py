@@ -23,6 +23,14 @@ def main_period(run: Run, series: str | None) -> pd.Series:
     return rows.loc[(2 * (rows["days_to_come"] > 0) + rows["period"].isin(with_goal)).idxmax()]
 
 
+def is_the_horizon(run: Run) -> bool:
+    """Whether the main period is just the dates that are forecast, so that its sentence says their total."""
+    if run.table("periods", series=run.lead).empty:
+        return False
+    row, dates = main_period(run, run.lead), pd.DatetimeIndex(run.table("forecasts", series=run.lead)["date"])
+    return (row["start"], row["end"] + DAY) == (run.frequency.starts(dates)[0], run.frequency.ends(dates)[-1])
+
+
 def sentences(run: Run) -> list[str]:
     if (rows := run.table("periods")).empty or run.table("periods", series=run.lead).empty:
         return []
