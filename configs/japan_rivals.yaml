@@ -9,7 +9,7 @@ model: svr
 compare:
   - svr                                                # the ablation: no decomposition...
   - {type: svr, decomposition: stl, calendar: false}   # ...no calendar; the run adds no keywords itself
-  - auto
+  - {type: auto, fold: 3}                              # only the network that never saw this set
   - arima
   - ets
   - theta

@@ -42,8 +42,9 @@ class Entry:
 
     @property
     def is_random(self) -> bool:
-        """Decomposition noise is shared between repeats, so only models and their searches can differ."""
-        return any(part.is_random or part.is_searched for part in self.parts if isinstance(part, Model))
+        """Decomposition noise is shared between repeats, so only models, searches and stages can differ."""
+        drawn = any(part.is_random for part in self.parts if isinstance(part, Model | Stage))
+        return drawn or any(part.is_searched for part in self.parts if isinstance(part, Model))
 
     def check_components(self, rows: int) -> None:
         """Refuses a key that names a component which a series of that length cannot have."""

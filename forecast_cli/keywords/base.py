@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,9 @@ class Selection:
 
 
 class Stage(Options):
+    is_random: ClassVar[bool] = False
+    """Whether it draws from `rng`, which makes any model after it a random one."""
+
     type: str
 
     @abstractmethod

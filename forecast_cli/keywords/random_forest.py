@@ -18,6 +18,8 @@ ROWS_PER_TREE = 1500
 class RandomForest(AlignedStage):
     """Keep the keywords with the highest permutation importance, on rows that the trees did not see."""
 
+    is_random = True
+
     type: Literal["random_forest"] = "random_forest"
     top: int = Field(8, ge=1)
     """How many keywords to keep."""

@@ -217,3 +217,9 @@ def test_the_default_config_is_forecast_yaml_or_the_only_one(tmp_path, monkeypat
         default_config()
     Path("forecast.yaml").touch()
     assert default_config() == Path("forecast.yaml")
+
+
+def test_a_random_stage_makes_a_fixed_model_random(loaded):
+    config = loaded("keywords: random_forest\nmodel: svr\nrepeats: 3\ncompare: [ets]")
+    found = {entry.name: entry.repeats for entry in lineup(config, has_keywords=True)}
+    assert found == {"svr": 3, "ets": 1, "svr-no-keywords": 1, "seasonal_naive": 1}
