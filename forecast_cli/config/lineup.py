@@ -75,6 +75,7 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     if not any(entry.name == BASELINE and entry.model.type == BASELINE for entry in entries):
         entries.append(_entry(config, SeasonalNaive(), "baseline", has_keywords))
 
+    entries = [replace(entry, repeats=config.repeats) if entry.is_random else entry for entry in entries]
     entries = [variant for entry in entries for variant in _with_leaks(entry, config.look_ahead)]
     names = [entry.name for entry in entries]
     if repeated := [name for name in names if names.count(name) > 1]:
@@ -103,8 +104,7 @@ def _entry(config: Config, model: Model, role: Role, has_keywords: bool) -> Entr
         raise InputError(str(error)) from None
     takes_keywords = has_keywords and model.model_copy(update={"decomposition": decomposition}).wants_keywords
     own_stages = tuple(stages) if stages is not None and takes_keywords else None
-    entry = Entry(model.name_with(decomposition), role, model, own_stages, decomposition, repeats=1)
-    return replace(entry, repeats=config.repeats) if entry.is_random else entry
+    return Entry(model.name_with(decomposition), role, model, own_stages, decomposition, repeats=1)
 
 
 def _with_leaks(entry: Entry, switches: list[Switch]) -> list[Entry]:
