@@ -103,7 +103,7 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
     notes, warnings = remarks_on(work.changes, raw, datasets, spec, predicting)
     notes, warnings = few_of_each(work.notes) + notes, few_of_each(work.warnings) + warnings
     if checked and raw.main is not None:
-        warnings += other_name_warnings(raw.main, targets[0].frame.columns[0], targets[0].frequency, spec)
+        warnings += other_name_warnings(raw.main, targets[0].frame.iloc[:, 0], targets[0].frequency, spec)
     causes = {name: str(error) for name, error in rejected.items() if not isinstance(error, OutsideSpan)}
     data = Data(datasets, dict(raw.hashes), [*raw.notes, *notes], causes, raw.simulated, raw.credit)
     return with_calendars(replace(data, has_real_dates=raw.has_real_dates, warnings=warnings), spec)

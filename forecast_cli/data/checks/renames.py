@@ -67,9 +67,11 @@ def renames_among(datasets: list[Dataset]) -> dict[str, str]:
     return likely_renames({str(each.series): each.target for each in datasets}, datasets[0].frequency)
 
 
-def other_name_warnings(table: Table, name: str, frequency: Frequency, spec: DatasetSpec) -> Iterator[str]:
+def other_name_warnings(
+    table: Table, target: pd.Series, frequency: Frequency, spec: DatasetSpec
+) -> Iterator[str]:
     """For a series that was picked out of `table` by a label, and goes by another on other dates."""
-    for wanted, rows, picks in _choices(table, name, spec):
+    for wanted, rows, picks in _choices(table, target, frequency, spec):
         flows = {
             label: pd.Series(rows.numbers(pick.column, pick.records, strict=False), rows.dates[pick.records])
             for label, pick in picks.items()
@@ -98,10 +100,10 @@ def other_name_warnings(table: Table, name: str, frequency: Frequency, spec: Dat
 
 
 def _choices(
-    table: Table, name: str, spec: DatasetSpec
+    table: Table, target: pd.Series, frequency: Frequency, spec: DatasetSpec
 ) -> Iterator[tuple[list[str], Table, dict[str, Pick]]]:
     """For each choice of rows that stops short of the table's span: the labels chosen, and all on offer."""
-    table = table.spelt_as(spec.column_names())
+    table, name = table.spelt_as(spec.column_names()), str(target.name)
 
     def stops_short(marked: np.ndarray) -> bool:
         return not marked.any() or np.ptp(table.dates[marked]) < np.ptp(table.dates)
@@ -114,8 +116,7 @@ def _choices(
             value = name if name in rows.columns else next(iter(rows.measures))
             labelled = groups(rows.columns[column].texts, rows.records)
             yield wanted, rows, {label: Pick(value, records) for label, records in labelled.items()}
-    if spec.series is not None or spec.aggregate == "count":
-        return
-    if name not in table.columns or stops_short(table.columns[name].cells != ""):
+    own, every = (np.ptp(frequency.numbers(dates)) for dates in (target.index.to_numpy(), table.dates))
+    if spec.series is None and spec.aggregate != "count" and own < every:
         found = series_in(selected(table), spec)
         yield [name], found.table, found.by_name()
