@@ -27,21 +27,8 @@ TASKS = {
     "japan_from_china": (24, 18, 3, 1),
     "macau": (24, 18, 3, 1),
 }
-AS_PUBLISHED = {"relative": False}
-MODELS = (
-    Elm(**AS_PUBLISHED),
-    BesElm(iterations=10, **AS_PUBLISHED),
-    Bp(hidden=6, **AS_PUBLISHED),
-    Nar(hidden=6, **AS_PUBLISHED),
-)
-METHODS = {
-    "emd": Emd(),
-    "eemd": Eemd(),
-    "ceemdan": Ceemdan(trials=20, noise=0.005),
-    "vmd": Vmd(),
-    "stl": Stl(),
-    "ssa": Ssa(),
-}
+MODELS = (Elm(), BesElm(iterations=10), Bp(hidden=6), Nar(hidden=6))
+METHODS = {each.type: each for each in (Emd(), Eemd(), Ceemdan(trials=20), Vmd(), Stl(), Ssa())}
 SAMPLINGS = ("ordinary", "stepwise")
 
 

@@ -80,11 +80,14 @@ class Levels:
     """The periods that a level is the mean of. With none, every value stays as it is."""
     usual: tuple[float, ...] = ()
     """The mean size of the target, then of each keyword."""
+    signed: bool = False
+    """A target that swings about zero, as a mode does, is not divided: a lull would blow up what follows it."""
 
     def of_values(self, windows: Array, column: int = 0) -> Level:
         if not self.span:
             return Level(np.zeros((len(windows), 1)), np.ones((len(windows), 1)))
-        return Level.of(windows[:, -self.span :], self.usual[column])
+        level = Level.of(windows[:, -self.span :], self.usual[column])
+        return Level(level.mean, np.ones_like(level.size)) if self.signed and not column else level
 
     def of_target(self, snapshot: Snapshot, origins: Origins) -> Level:
         return self.of_values(history(snapshot, origins, self.span))

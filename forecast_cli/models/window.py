@@ -34,7 +34,9 @@ class RelativeModel(Model):
     def levels(self, snapshot: Snapshot, lags: int) -> Levels:
         if not self.relative:
             return Levels()
-        return Levels(max(lags, default_lags(snapshot)), tuple(usual_sizes(snapshot)))
+        return Levels(
+            max(lags, default_lags(snapshot)), tuple(usual_sizes(snapshot)), snapshot.target.min() < 0
+        )
 
 
 class LaggedModel(RelativeModel):

@@ -23,3 +23,15 @@ def test_a_window_model_follows_a_trend_far_past_its_training_values_unless_told
     )
     mape = results.tables["metrics"].query("part == 'test'").set_index("model")["mape"]
     assert mape[name] < mape["seasonal_naive"] and mape[name] < mape["absolute"] / 2
+
+
+@pytest.mark.parametrize("name", ["elm", "nar"])
+def test_a_series_that_swings_about_zero_is_centred_and_not_divided(name):
+    days = np.arange(200)
+    mode = np.sin(days) * np.sin(days / 20) ** 4 + np.random.default_rng(0).normal(0, 0.05, 200)
+
+    def forecast(values):
+        snapshot = dataset_of(values).as_of(190, 7)
+        return MODELS.kinds[name](hidden=4).fit(snapshot, np.random.default_rng(0)).predict(snapshot)
+
+    np.testing.assert_allclose(forecast(mode - 0.5), forecast(mode) - 0.5, atol=1e-4)
