@@ -213,6 +213,13 @@ _TYPED_DATE = re.compile(
 )
 
 
+def days_back(dates: pd.DatetimeIndex, years: int) -> np.ndarray:
+    """From each date to the same one that many years before. Many times as fast as a `DateOffset`."""
+    days, months = (dates.to_numpy().astype(unit) for unit in ("datetime64[D]", "datetime64[M]"))
+    first, following = ((months - 12 * years + later).astype(days.dtype) for later in (0, 1))
+    return (days - np.minimum(first + (days - months), following - 1)).astype(int)
+
+
 def typed_period(text: str) -> pd.Period:
     """The year, quarter, month, day or minute that a user typed, so `end: 2019` can mean all of 2019."""
     found = _TYPED_DATE.fullmatch(unicodedata.normalize("NFKC", text).strip())

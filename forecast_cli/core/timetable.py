@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecast_cli.core.periods import YEAR
+from forecast_cli.core.periods import YEAR, days_back
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.stretches import stretch_lengths
 
@@ -75,7 +75,7 @@ def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot) -> Arra
             earlier((shut - habit[: len(shut)]) * is_brief, rows - 364) * ~in_break,
         ]
         yearly = shut & ((habit[: len(shut)] < 0.5) | ~is_brief)
-        years_ago = [np.asarray((dates - pd.DateOffset(years=back) - dates[0]).days) for back in (1, 2, 3)]
+        years_ago = [rows - days_back(dates, years) for years in (1, 2, 3)]
     else:
         signs += [nothing] * 3
         yearly = shut & ~is_brief & frequency.within_day

@@ -1,6 +1,7 @@
 """Averaging the quantiles of `auto`'s members."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -16,11 +17,11 @@ from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.hours import FittedHours
 from forecast_cli.models.calendar.projection import OfDemand, adding_up_to
 
-TOLERANCE = 0.3
+TOLERANCE = 0.25
 """A member this far from the first, in widths of the first's 80% range, keeps 1/e of its weight."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Combination(OfDemand):
     """The first member is the hardest to mislead, so another counts for less as it strays from that one."""
 
@@ -35,14 +36,14 @@ class Combination(OfDemand):
         each, weights = self._weighed(snapshot)
         return mixed(each, weights)
 
+    @lru_cache(maxsize=2)  # noqa: B019  A forecast, its pieces and its details ask in turn.
     def _weighed(self, snapshot: Snapshot) -> tuple[list[Prediction], Array]:
-        """Each member's forecast, and its weight at each step."""
+        """Each member's forecast, and its weight."""
         each = [member.fit.demand(snapshot) for member in self.members]
-        weights = np.array([member.prior * np.ones(snapshot.horizon) for member in self.members])
         lower, upper = range_of(np.asarray(each[0].quantiles), 80)
         gaps = np.abs([one.point - each[0].point for one in each]).sum(axis=1)
-        weights *= np.exp(-((gaps / (TOLERANCE * (upper - lower).sum() or 1)) ** 2))[:, None]
-        return each, weights / weights.sum(axis=0)
+        weights = np.exp(-((gaps / (TOLERANCE * (upper - lower).sum() or 1)) ** 2))
+        return each, weights / weights.sum()
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.main.in_sample(snapshot)
@@ -62,9 +63,7 @@ class Combination(OfDemand):
     def details(self) -> Details:
         training = self.main.training
         each, weights = self._weighed(training)
-        table = pd.DataFrame(
-            {"member": [member.name for member in self.members], "weight": weights.mean(axis=1)}
-        )
+        table = pd.DataFrame({"member": [member.name for member in self.members], "weight": weights})
         is_daily = training.frequency.days == 1
         said = (
             explain.latest_shock(training, self.in_sample(training), mixed(each, weights).point)
@@ -75,9 +74,9 @@ class Combination(OfDemand):
 
 
 def mixed(each: list[Prediction], weights: Array) -> Prediction:
-    """`weights` is (member, step). Errors carry over as those of the first member that has a record."""
+    """Errors carry over as those of the first member that has a record."""
     return Prediction(
-        np.sum(weights * [one.point for one in each], axis=0),
-        np.sum(weights[:, None] * [one.quantiles for one in each], axis=0),
+        np.tensordot(weights, [one.point for one in each], 1),
+        np.tensordot(weights, np.array([one.quantiles for one in each]), 1),
         next(one.carry_over for one in each if one.carry_over is not None),
     )

@@ -14,12 +14,13 @@ MOST_HOURS, MOST_DAYS = 12_000, 5000
 """Training samples. Days repeat themselves, since each is forecast from many origins."""
 LEAST_DAYS, LEAST_DAYS_OF_HOURS = 365, 30
 """With fewer, the trees learn the model's first mistakes, which it no longer makes."""
-TREES, SIZE_TREES = 40, 15
+TREES, SIZE_TREES = 20, 10
 FOLDS = 3
 SHRINKAGE = 0.9
 _SETTINGS = {
-    "objective": "l1",
-    "learning_rate": 0.075,
+    "objective": "huber",
+    "alpha": 0.5,
+    "learning_rate": 0.25,
     "num_leaves": 12,
     "feature_fraction": 0.6,
     "max_bin": 31,

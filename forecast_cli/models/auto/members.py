@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forecast_cli.core.periods import YEAR
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.models.auto import correction
 from forecast_cli.models.auto.learned import LearnedDays, LearnedSeasons
 from forecast_cli.models.calendar.fitted import FittedCalendar
@@ -20,8 +19,6 @@ NETWORK = "neural network"
 class Member:
     name: str
     fit: OfDemand
-    prior: Array | float = 1.0
-    """Its weight at each step, if it agrees with the first member."""
 
 
 def fit_members(snapshot: Snapshot, fold: int | None) -> tuple[FittedCalendar | FittedHours, list[Member]]:
@@ -37,17 +34,12 @@ def fit_members(snapshot: Snapshot, fold: int | None) -> tuple[FittedCalendar | 
         network = [Member(NETWORK, LearnedDays(main, fold))] if has_network else []
         return main, [*network, _with_trees(main, snapshot)]
     main = FittedCalendar.of(CalendarOptions(growth="steady"), snapshot)
-    history = max(snapshot.frequency.periods(8 * YEAR), 16)
-    changing = FittedCalendar.of(CalendarOptions(growth="changing", shift=0.4, history=history), snapshot)
-    # Recent growth says much about next quarter, and little about the year after next.
-    soon = 1 / (1 + 2 * np.arange(snapshot.horizon) / snapshot.season)
-    return main, [
-        Member(NETWORK, LearnedSeasons(main, fold))
-        if has_network
-        else Member("calendar", FittedCalendar.of(CalendarOptions(), snapshot)),
-        Member("calendar, steady growth", main, 0.5),
-        Member("calendar, changing growth", changing, 0.4 * soon),
-    ]
+    if has_network:
+        first = Member(NETWORK, LearnedSeasons(main, fold))
+    else:
+        changing = FittedCalendar.of(CalendarOptions(growth="changing"), snapshot)
+        first = Member("calendar, changing growth", changing)
+    return main, [first, Member("calendar, steady growth", main)]
 
 
 def _with_trees(calendar: Projecting, snapshot: Snapshot) -> Member:

@@ -43,7 +43,7 @@ class WithChronos(Batched):
         shares = np.array([1 - sum(self._shares.values()), *self._shares.values()])
         found = []
         for snapshot, *others in zip(snapshots, *theirs, strict=True):
-            found.append(mixed([self.ours.demand(snapshot), *others], shares[:, None]))
+            found.append(mixed([self.ours.demand(snapshot), *others], shares))
         return found
 
     def _chronos(self, name: str, snapshots: Sequence[Snapshot]) -> list[Prediction]:

@@ -15,6 +15,8 @@ RECENT_ROWS = 1100
 TAILS = 6
 """The degrees of freedom of the t distribution that errors are scored by."""
 NUDGE = 0.1
+TURNS, OVER_RELAXATION = 2, 1.4
+"""Of backfitting. Its plain steps fall short, and each costs a run of the whole filter."""
 
 
 def priors_of(effects: list[Effect], values: Array, frequency: Frequency) -> Array:
@@ -33,7 +35,13 @@ def priors_of(effects: list[Effect], values: Array, frequency: Frequency) -> Arr
 
 
 def fit_by_scoring(
-    system: StateSpace, priors: Array, robustness: Robustness, observations: Observations, spread: float
+    system: StateSpace,
+    priors: Array,
+    robustness: Robustness,
+    observations: Observations,
+    spread: float,
+    start: Array | None = None,
+    rounds: int = 4,
 ) -> Array:
     """The most probable variances, by Fisher scoring. `spread` is how far, in logs, the data may move the priors."""
     seen = ~np.isnan(observations.values) & ~observations.capped
@@ -42,8 +50,8 @@ def fit_by_scoring(
         found = system.run(priors * np.exp(moved), robustness, observations)
         return found.expected[seen], np.log(found.variance[seen])
 
-    moved, tails = np.zeros(len(priors)), TAILS
-    for _round in range(4):
+    moved, tails = np.log((priors if start is None else start) / priors), TAILS
+    for _round in range(rounds):
         mean, log_variance = forecasts(moved)
         nudged = np.array([forecasts(moved + NUDGE * one) for one in np.eye(len(moved))])
         by_mean = (nudged[:, 0] - mean) / NUDGE * np.exp(-log_variance / 2)
@@ -76,12 +84,14 @@ def fit_by_backfitting(
         robustness,
     )
     variances = priors.copy()
-    for _turn in range(3):
+    for _turn in range(TURNS):
         trial = system.run(variances, robustness, observations)
         slow_part = system.loadings[:rows, system.free :] @ trial.state.mean[system.free :]
         variances[is_slow] = _rescaled(system, variances, trial.state)[is_slow]
         rest = replace(calm, values=calm.values - slow_part)[first:]
-        variances[~is_slow] = fit_by_scoring(quick, priors[~is_slow], robustness, rest, 1.4)
+        variances[~is_slow] = fit_by_scoring(
+            quick, priors[~is_slow], robustness, rest, 1.4, variances[~is_slow], rounds=2
+        )
     is_explained = np.array(
         [effect.is_lasting and effect.group not in ("level", "season") for effect in effects] + [False]
     )
@@ -98,4 +108,4 @@ def _rescaled(system: StateSpace, variances: Array, state: State) -> Array:
             np.maximum(1 - np.diag(state.covariance) / own, 0),
         )
     )
-    return variances * (size + 1) / (learnt + 1)
+    return variances * ((size + 1) / (learnt + 1)) ** OVER_RELAXATION

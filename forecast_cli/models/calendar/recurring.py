@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
+from forecast_cli.core.periods import days_back
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.bases import stacked
 from forecast_cli.models.calendar.effect import Effect
@@ -53,9 +54,7 @@ def recurring_effects(anomalies: Array, dates: pd.DatetimeIndex, start: int) -> 
 
 def _lags(dates: pd.DatetimeIndex) -> list[np.ndarray]:
     """(day, year) back to: the same date, the nearest same weekday, and the same weekday in that week of the month."""
-    by_date = np.column_stack(
-        [(dates - (dates - pd.DateOffset(years=back))).days for back in range(1, YEARS + 1)]
-    )
+    by_date = np.column_stack([days_back(dates, years) for years in range(1, YEARS + 1)])
     day_of_week = (np.asarray(dates.day)[:, None] - 1) % 7
     return [
         by_date,
