@@ -138,15 +138,15 @@ def forecast(run: Run, chosen: list[str | None]) -> Chart | None:
 
 
 def title(run: Run, shown: int) -> str:
-    fields = {"name": run.title, "target": run.data.target, "shown": shown}
+    fields = {"name": run.title, "target": run.subject(shown), "shown": shown}
     fields["count"] = len(run.data.series)
     if run.is_prediction:
-        if run.many:
+        if shown < len(run.data.series):
             return _("{name}: forecast of {shown} of {count:,} series", **fields)
         return _("{name}: forecast of {target}", **fields)
     if run.is_review:
         return _("{name}: forecasts as they were issued", **fields)
-    if run.many:
+    if shown < len(run.data.series):
         return _("{name}: test forecasts of {shown} of {count:,} series", **fields)
     return _("{name}: test forecasts of {target}", **fields)
 

@@ -207,6 +207,28 @@ def test_true_weather_with_no_archive_is_known_to_the_backtest_which_says_so(loa
     np.testing.assert_array_equal(dataset.as_of(39, 3).forecasts.leads([40, 41, 42], 39), [1, 2, np.nan])
 
 
+def test_the_weather_in_words_is_graded_and_a_range_is_its_middle(loaded):
+    said = {
+        "多云转晴": 0,
+        "Light rain": 1,
+        "雷阵雨": 1,
+        "小雨转中雨": 2,
+        "Heavy snow": 3,
+        "暴雨": 4,
+        "Rain showers": 1,
+    }
+    weather = LONG[LEAD == 1][:7].drop(columns="booked").assign(城市="连云港", 天气=list(said))
+    weather["气温"] = ["12~25℃", "-5℃/3℃", "-8~-2°C", "1.5℃至2.5℃", "3-4℃", "", "0/0℃"]
+    text = "latitude,longitude,elevation,zone,a,b,c,d,e\n34.6,119.2,5,CST,1,1,1,1,1\n\n" + weather.to_csv(
+        index=False
+    )
+    forecasts = loaded({"w.csv": text}, forecasts="w.csv").datasets[0].forecasts
+    assert forecasts.names == ("天气", "气温")
+    np.testing.assert_array_equal(
+        forecasts.values.T, [list(said.values()), [18.5, -1, -5, 2, 3.5, np.nan, 0]]
+    )
+
+
 def test_beside_an_archive_the_true_weather_is_seen_only_on_its_day(loaded):
     main = pd.DataFrame({"date": DAYS, "visitors": ROWS[:, 0] % 7 + 90, "rain": 1000 + ROWS[:, 0]})
     files = {"main.csv": main, "w.csv": LONG[LEAD > 0].rename(columns={"booked": "rain"})}

@@ -17,7 +17,7 @@ from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import Grid, as_text, each, letter, nearest_names, shown
 from forecast_cli.data.read.dates import not_a_date, read_dates
 from forecast_cli.data.read.formats import content_of, matching_files, read_grids
-from forecast_cli.data.read.spellings import read_cell
+from forecast_cli.data.read.spellings import is_date, read_cell
 from forecast_cli.data.read.table import Column
 from forecast_cli.data.spacing import EARLIEST, LATEST
 from forecast_cli.data.spec import IssuedSpec
@@ -144,7 +144,10 @@ def _under_headings(grid: Grid) -> tuple[pd.DataFrame, list[str]]:
     widths = is_filled.sum(axis=1)
     if widths.max(initial=0) < 2:
         return pd.DataFrame(), []
-    header = int(np.argmax(widths >= max(0.6 * widths[:_TOP_ROWS].max(), 2)))
+    wide = np.flatnonzero(widths >= max(0.6 * np.quantile(widths[:_TOP_ROWS], 0.75), 2))[:_TOP_ROWS]
+    # Above the headings, a table of settings or a row of groups may be as wide. The dates begin just under them.
+    has_dates = [any(map(is_date, cells[row])) for row in wide]
+    header = int(wide[max(np.argmax(has_dates) - 1, 0)])
     rows = np.flatnonzero(widths[header + 1 :]) + header + 1
     while len(rows) and (widths[rows[-1]] == 1 or _is_total(cells[rows[-1]][is_filled[rows[-1]]][0])):
         rows = rows[:-1]

@@ -128,7 +128,7 @@ def over_time(axes: Axes, dates_shown: int = 9, values_shown: int = 6) -> None:
     zeros = ["", "%Y", day, day, "%H:%M", "%H:%M"]
     offsets = ["", "", "%Y", "%Y", "%Y-%m-%d", "%Y-%m-%d"]
     left, right = map(dates.num2date, axes.get_xlim())
-    if left.year == right.year:
+    if left.year == right.year and "%Y" not in formats[1]:
         offsets[1] = "%Y"  # No tick falls on a new year to name it.
     axes.xaxis.set_major_locator(FixedLocator(drawn.tolist()) if few else locator)
     axes.xaxis.set_major_formatter(
