@@ -1,4 +1,10 @@
-"""Save the top of a report as report.png: python docs/images/screenshot.py RUN"""
+"""Save the top of a report as report.png. With the `dev` extra and Chromium, this remakes both pictures:
+
+forecast run docs/images/shanghai.yaml --out runs/pictures/run
+python docs/images/screenshot.py runs/pictures/run/*
+forecast predict docs/images/shanghai.yaml --set dataset.end=2019-09-22 --horizon 21 --out runs/pictures/predict
+cp runs/pictures/predict/*/plots/forecast.png docs/images/predict.png
+"""
 
 import io
 import shutil
