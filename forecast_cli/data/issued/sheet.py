@@ -147,7 +147,7 @@ def _under_headings(grid: Grid) -> tuple[pd.DataFrame, list[str]]:
     wide = np.flatnonzero(widths >= max(0.6 * np.quantile(widths[:_TOP_ROWS], 0.75), 2))[:_TOP_ROWS]
     # Above the headings, a table of settings or a row of groups may be as wide. The dates begin just under them.
     has_dates = [any(map(is_date, cells[row])) for row in wide]
-    header = int(wide[max(np.argmax(has_dates) - 1, 0)])
+    header = int(wide[max(int(np.argmax(has_dates)) - 1, 0)])
     rows = np.flatnonzero(widths[header + 1 :]) + header + 1
     while len(rows) and (widths[rows[-1]] == 1 or _is_total(cells[rows[-1]][is_filled[rows[-1]]][0])):
         rows = rows[:-1]
