@@ -252,8 +252,10 @@ class _Running:
         self.outcome.seconds += time.perf_counter() - started
 
     def advance(self, panels: dict[int, Panel | None]) -> None:
-        fitted = self.fitted = self.fitted or self._fit(*next(iter(panels.items())))
+        if self.fitted is None:
+            self._assemble()
         snapshots = [self._snapshot(back, panel) for back, panel in panels.items()]
+        fitted = self.fitted = self.fitted or self._fit(snapshots[0])
         if self.fit.plan.has_ranges:
             predictions = fitted.distributions(snapshots)
         else:
@@ -286,13 +288,15 @@ class _Running:
             ):
                 raise ForecastError(_("it did not give a finite quantile for every level and step"))
 
-    def _fit(self, back: int, panel: Panel | None) -> Fitted:
+    def _assemble(self) -> None:
         fit = self.fit
-        forecaster: Forecaster = assemble(fit.entry, fit.seed)
+        self.forecaster: Forecaster = assemble(fit.entry, fit.seed)
         if fit.entry.look_ahead:
-            forecaster, self.dataset = leaking(fit.entry, fit.dataset, fit.plan, fit.seed)
-        training = self._snapshot(back, panel)
-        fitted = forecaster.fit(training, fit.rng())
+            self.forecaster, self.dataset = leaking(fit.entry, fit.dataset, fit.plan, fit.seed)
+
+    def _fit(self, training: Snapshot) -> Fitted:
+        fit = self.fit
+        fitted = self.forecaster.fit(training, fit.rng())
         if fit.is_first_scored:
             self.outcome.in_sample = np.maximum(fitted.in_sample(training), bounds.floor(training))
         return fitted

@@ -63,6 +63,8 @@ def _disrupted(blocks: Array, year: int) -> np.ndarray:
     smooth = pd.Series(blocks).rolling(window, min_periods=1).median().to_numpy()
     change = np.log(smooth / np.roll(smooth, year))
     found, usual = np.zeros(len(blocks), bool), np.full(len(blocks), np.nan)
+    if (change[year:] >= np.log(COLLAPSED)).all():
+        return found
     noise = np.nan_to_num(np.nanmedian(np.abs(np.diff(change[2 * year :: window]))))
     limit = min(COLLAPSED, np.exp(-SURPRISE * noise))
     start = None

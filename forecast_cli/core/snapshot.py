@@ -128,6 +128,8 @@ class Snapshot:
 
     def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
         """The snapshot with only these keywords, with their leads. Publication stays as it is."""
+        if not keywords and not self.keywords:
+            return self  # Models keep what they have worked out from a snapshot by its identity.
         position = {keyword.name: column for column, keyword in enumerate(self.keywords)}
         columns = [position[keyword.name] for keyword in keywords]
         kept = tuple(replace(self.keywords[c], leads=k.leads) for c, k in zip(columns, keywords, strict=True))

@@ -14,7 +14,7 @@ RECENT_ROWS = 1100
 """Today's noise is judged on at most this many."""
 TAILS = 6
 """The degrees of freedom of the t distribution that errors are scored by."""
-NUDGE = 0.1
+NUDGE, ROUNDS = 0.1, 2
 TURNS, OVER_RELAXATION = 2, 1.4
 """Of backfitting. Its plain steps fall short, and each costs a run of the whole filter."""
 
@@ -41,7 +41,6 @@ def fit_by_scoring(
     observations: Observations,
     spread: float,
     start: Array | None = None,
-    rounds: int = 4,
 ) -> Array:
     """The most probable variances, by Fisher scoring. `spread` is how far, in logs, the data may move the priors."""
     seen = ~np.isnan(observations.values) & ~observations.capped
@@ -51,7 +50,7 @@ def fit_by_scoring(
         return found.expected[seen], np.log(found.variance[seen])
 
     moved, tails = np.log((priors if start is None else start) / priors), TAILS
-    for _round in range(rounds):
+    for _round in range(ROUNDS):
         mean, log_variance = forecasts(moved)
         nudged = np.array([forecasts(moved + NUDGE * one) for one in np.eye(len(moved))])
         by_mean = (nudged[:, 0] - mean) / NUDGE * np.exp(-log_variance / 2)
@@ -90,7 +89,7 @@ def fit_by_backfitting(
         variances[is_slow] = _rescaled(system, variances, trial.state)[is_slow]
         rest = replace(calm, values=calm.values - slow_part)[first:]
         variances[~is_slow] = fit_by_scoring(
-            quick, priors[~is_slow], robustness, rest, 1.4, variances[~is_slow], rounds=2
+            quick, priors[~is_slow], robustness, rest, 1.4, variances[~is_slow]
         )
     is_explained = np.array(
         [effect.is_lasting and effect.group not in ("level", "season") for effect in effects] + [False]
