@@ -54,7 +54,8 @@ def kind_of_total(
     """The `cumulative` that these values seem to need."""
     if _restarts_yearly(values, dates, frequency, name):
         return "year"
-    return "always" if is_meter(values, frequency) else None
+    is_named = _HEADING.search(name) and len(values) > 7 and (np.diff(values) > 0).all()
+    return "always" if is_named or is_meter(values, frequency) else None
 
 
 def is_meter(values: Array, frequency: Frequency) -> bool:

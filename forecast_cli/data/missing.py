@@ -30,10 +30,13 @@ def are_codes(values: Array) -> np.ndarray:
 
 
 def suspected_code(values: Array) -> float | None:
-    """An extreme that no count has: the only negative value, far from the rest or again and again; or all nines."""
+    """A negative value among counts that keep far from zero, or an extreme that comes again and again."""
     lowest, highest = np.nanmin(values), np.nanmax(values)
     is_lone = lowest < 0 and highest > 3 and not ((values < 0) & (values > lowest)).any()
-    is_far = is_lone and values[values > lowest].min() > -10 * lowest
-    if is_lone and lowest % 1 == 0 and lowest % 10 and (is_far or (values == lowest).sum() >= 3):
+    if is_lone and lowest % 1 == 0 and lowest % 10 and (values == lowest).sum() >= 3:
+        return lowest
+    counts = values[values >= 0]
+    are_counts = max(0.8 * len(values), _FIRST_VALUES) < len(counts) < len(values) and not (values % 1).any()
+    if are_counts and counts.min() > max(10, 0.1 * np.median(counts)):
         return lowest
     return highest if highest in NINES[1:] and lowest < highest and (values == highest).sum() >= 3 else None

@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecast_cli.core.snapshot import Array
 
-_NAMED = re.compile(r"[合总總小] *[计計]|汇总|全部|(grand |sub)?total|all")
+_NAMED = re.compile(r"[合总總小] *[计計]|汇总|全部|平均值?|(grand |sub)?total|all|average")
 _WORDED = re.compile(
     r"[合总總小] *[计計]|[总總][数數量]|汇总|^全[国省市区县州部网线]$|total(s|es?)?(?![a-z])"
 )

@@ -65,7 +65,10 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     keys: dict[str, Any] = {"path": main} | given
     spec = with_defaults(_spec(keys))
     found = series_in(selected(read_table(own, spec)), spec)
-    table, picks = found.table, {n: pick for n, pick in found.by_name().items() if n not in spec.known}
+    table, picks = (
+        found.table,
+        {n: pick for n, pick in found.by_name().items() if n not in (*spec.known, *spec.where)},
+    )
     codes = code_columns(table)
     names = [
         n for n, pick in picks.items() if pick.column not in codes and not _follows_from_date(table, pick)

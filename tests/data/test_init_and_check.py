@@ -37,6 +37,12 @@ def written(path="forecast.yaml"):
     return config, load(config.dataset)
 
 
+def test_init_never_picks_the_column_that_selects_the_rows(forecast, write):
+    write([["date", "site", "n"], *dated([7] * 100, VISITS), *dated([9] * 100, VISITS)], "t.csv")
+    forecast("init", "t.csv", "--where", "site=9")
+    assert list(written()[1].datasets[0].target) == VISITS
+
+
 def test_init_does_not_add_up_rates(forecast, write):
     write([["date", "inn occupancy", "hotel occupancy"], *dated([60, 70] * 50, [50, 40] * 50)], "t.csv")
     forecast("init", "t.csv", "--series", "all")

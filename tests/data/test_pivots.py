@@ -79,6 +79,16 @@ def test_blocks_side_by_side_continue_one_another(series, gap, heading, first):
     assert series(side_by_side(blocks, gap)) == expected(MONTHS[first:30])
 
 
+@pytest.mark.parametrize("gap", [0, 1])
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_blocks_may_differ_in_case_and_be_turned(series, gap, is_turned):
+    spans = (MONTHS[9:12], MONTHS[12:24], MONTHS[24:30], MONTHS[30:])
+    heads = [["Month", "Riders"], ["MONTH", "RIDERS"], ["month", "riders"], ["Month", "Riders"]]
+    blocks = [[head, *([f"{d:%Y-%m}", value(d)] for d in s)] for head, s in zip(heads, spans, strict=True)]
+    rows = side_by_side(blocks, gap)
+    assert series(zip(*rows, strict=True) if is_turned else rows) == expected(MONTHS[9:])
+
+
 def test_the_corner_of_a_stacked_block_is_its_label(series):
     rows = []
     for at, kind in enumerate(["Cars", "Walkers"]):
@@ -95,6 +105,8 @@ def test_a_label_may_stand_beside_parts_of_the_date(series, keys):
     sites = list(enumerate(["Mill", "Zoo"]))
     months_down = [[s, NAMES[m], *(value(y[m], at) for y in YEARS)] for at, s in sites for m in range(12)]
     assert series([["Site", "Month", 2019, 2020, 2021], *months_down], **keys) == expected(MONTHS, 1)
+    turned = zip(["Site", "Month", 2019, 2020, 2021], *months_down, strict=True)
+    assert series(turned, **keys) == expected(MONTHS, 1)
     year_last = [[s, *(value(d, at) for d in y), 9, y[0].year] for y in YEARS for at, s in sites]
     assert series([["Site", *NAMES, "Total", "Year"], *year_last], **keys) == expected(MONTHS, 1)
     hours = [[s, f"{h:02}:00", *(value(d, at) for d in HOURS[h:96:24])] for at, s in sites for h in range(24)]
@@ -119,8 +131,9 @@ def test_averages_under_a_grid_are_no_series(series):
     assert series([["Riders 2023"], ["Day", *NAMES], *grid, [], *means]) == expected(DAYS)
 
 
-def test_a_name_spans_the_years_under_it_and_their_changes_are_left_out(series):
-    top = [["Month", "Home", "", "", "Abroad", "", "", ""], ["", *[2019, 2020, 2021] * 2, "2021/2020"]]
+@pytest.mark.parametrize("corner", ["Month", ""])
+def test_a_name_spans_the_years_under_it_and_their_changes_are_left_out(series, corner):
+    top = [[corner, "Home", "", "", "Abroad", "", "", ""], ["", *[2019, 2020, 2021] * 2, "2021/2020"]]
     rows = [[NAMES[m], *(value(y[m], at) for at in (0, 1) for y in YEARS), 1.5] for m in range(12)]
     assert series([*top, *rows], target="Abroad") == expected(MONTHS, 1)
 

@@ -118,8 +118,9 @@ def test_another_code_is_refused_until_it_is_named(file_of, read, refusal, code,
     assert read(path, missing=code).target.isna().sum() == 3
 
 
-def test_one_negative_value_among_large_counts_is_refused(file_of, refusal):
-    assert "`missing: -2`" in refusal(file_of(changed(MONTHS, at20=-2), freq="MS"))
+@pytest.mark.parametrize("code", [-2, -1000])
+def test_one_negative_value_among_large_counts_is_refused(file_of, refusal, code):
+    assert f"`missing: {code}`" in refusal(file_of(changed(MONTHS, at20=code), freq="MS"))
 
 
 @pytest.mark.parametrize(
@@ -171,6 +172,11 @@ def test_steady_growth_is_no_meter(file_of, read):
     for seed in range(10):
         values = (1e4 * 1.04 ** np.arange(60) * np.random.default_rng(seed).normal(1, 0.006, 60)).round()
         assert (np.diff(values) > 0).all() and len(read(file_of(values, freq="MS"))) == 60
+
+
+def test_a_heading_tells_a_meter_whose_few_values_do_not(write, refusal):
+    path = write([["date", "累计客流"], *dated(MONTHS[:20].cumsum(), freq="MS")])
+    assert "`cumulative: always`" in refusal(path)
 
 
 def test_init_finds_a_meter(file_of, tmp_path):
@@ -251,7 +257,7 @@ def test_a_gate_that_closed_and_labels_that_take_turns_are_read(file_of, read):
     )
 
 
-@pytest.mark.parametrize("factor", [10, 0.1, 100])
+@pytest.mark.parametrize("factor", [10, 0.1, 30, 100])
 @pytest.mark.parametrize("row", [0, 1, 19, 43, 58])
 def test_a_slip_in_any_month_is_named(file_of, factor, row):
     path = file_of(changed(MONTHS, **{f"at{row}": round(MONTHS[row] * factor)}), freq="MS")

@@ -240,9 +240,15 @@ def test_count_makes_a_series_of_single_taps(write, read, refusal):
 
 def test_a_total_among_numbered_gates_and_a_subtotal_of_one_gate_are_told(write, read):
     a, b, c = NOISE[:3]
-    for totals in ({"Total": a + b + c}, {"Zone A": a + b, "Zone B": c}):
+    for totals in ({"Total": a + b + c}, {"Zone A": a + b, "Zone B": c}, {"Average": a}):
         path = write(table(**{"1": a, "2": b, "3": c}, **totals))
         assert list(read(path, aggregate="sum").target) == list((a + b + c)[:30])
+
+
+def test_a_no_break_space_makes_no_new_gate(write, read):
+    rows = table(north=NOISE[0], south=NOISE[1], **{"Whole park": NOISE[0] + NOISE[1]})
+    next(row for row in rows if "Whole park" in row)[1] = "Whole\xa0park"
+    assert list(read(write(rows), aggregate="sum").target) == list(NOISE[:2, :30].sum(axis=0))
 
 
 def test_numbered_stations_are_labels(write, read, refusal):

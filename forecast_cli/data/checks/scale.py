@@ -127,9 +127,8 @@ def slips(values: Array, frequency: Frequency) -> Iterator[tuple[int, float]]:
     before, after = np.append(surprise[1], surprise[:-1]), np.append(surprise[1:], np.nan)
     before[-1] = after[-1] = np.median(surprise[-4:-1])
     excess = surprise - (before + after) / 2
-    is_odd = (np.abs(np.abs(excess) - np.maximum(np.abs(excess).round(), 1)) < _NEAR) & (
-        np.maximum(np.abs(before - after), np.abs(before + after) / 3) < _NEAR
-    )
+    is_odd = (excess > 1) | (np.abs(np.abs(excess) - np.maximum(np.abs(excess).round(), 1)) < _NEAR)
+    is_odd &= np.maximum(np.abs(before - after), np.abs(before + after) / 3) < _NEAR
     if frequency.by_day:
         # Where strikes, storms or events come often, this is one more, unless it dwarfs the busiest times.
         shocks = np.sign(excess) * (np.abs(excess) > 2 * _NEAR) * ~is_odd

@@ -36,7 +36,7 @@ def each(cells: np.ndarray, function: Callable[[Any], Any], dtype: Any = bool) -
 
 
 def trim_cell(text: str) -> str:
-    text = text.strip().strip("\ufeff\u200b\u200e\u200f")
+    text = text.strip().strip("\ufeff\u200b\u200e\u200f").replace("\xa0", " ")
     # Exports wrap values as ="0123" to keep Excel from converting them.
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 

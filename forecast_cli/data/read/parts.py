@@ -87,7 +87,8 @@ def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
         codes, labels = pd.factorize(table.columns[name].texts)
         values = np.zeros((key.max() + 1, len(labels)))
         values[key, codes] = np.nan_to_num(table.numbers(value, table.records, strict=False), posinf=0)
-        table = _without(table, name, sums_among(values, list(labels))[codes])
+        is_total = sums_among(values, list(labels)) | each(labels, is_named_total)
+        table = _without(table, name, is_total[codes])
     return table
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.read.cells import as_text, each
+from forecast_cli.data.read.cells import as_text, each, folded
 from forecast_cli.data.read.layout.date_parts import dates_in_text, part_of, without_date
 from forecast_cli.data.read.layout.form import Heading, Layout
 from forecast_cli.data.read.layout.lines import TOP, Sheet
@@ -40,7 +40,7 @@ def _side_by_side(sheet: Sheet, whole: Layout) -> Iterator[Layout]:
     key = down[-1].at if down else 0
     top = max(int(sheet.line(down[-1]).valid.argmax()) - 1, 0) if down else whole.dates_across[-1].at
     header = cells[top]
-    names = [without_date(as_text(cell)) if cell != "" else None for cell in (*header, "")]
+    names = [folded(without_date(as_text(cell))) if cell != "" else None for cell in (*header, "")]
 
     def is_twin(at: int) -> bool:
         if not down:

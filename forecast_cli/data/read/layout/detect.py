@@ -167,8 +167,9 @@ def _with_labels(sheet: Sheet, block: Block, of_records: bool) -> Layout:
     used[values] = [(sample[:, at] != "").any() or (body[:, at] != "").any() for at in values]
     if not any(heading.runs_across and not heading.is_date for heading in layout.headings):
         for row in header_rows(sheet, layout, above, used):
-            name = as_text(sheet.cells[row, layout.dates_down[-1].at]) if sheet.is_turned else ""
-            layout = layout.adding(Heading(name if name and name not in DATE_PARTS else SERIES, row))
+            name = as_text(sheet.cells[row, layout.dates_down[-1].at])
+            has_name = name and name not in DATE_PARTS and (sheet.is_turned or folded(name) in asked)
+            layout = layout.adding(Heading(name if has_name else SERIES, row))
     if not of_records:
         return layout
 

@@ -27,7 +27,10 @@ def header_rows(sheet: Sheet, layout: Layout, above: range, used: np.ndarray) ->
 
     rows = [row for row, corner in corners.items() if corner in sheet.asked]
     is_enough = 1 < used.sum() == told_apart(rows)
-    if is_enough or (best := _best(cells, corners)) is None:
+    best = _best(cells, corners)
+    if best is None and dates:  # A name stands once over the dates that it spans.
+        best = max((row for row, own in cells.items() if np.sum(own != "") > 1), default=None)
+    if is_enough or best is None:
         return rows
     # The config may call the target by another line of headings, such as its code.
     if (target := getattr(sheet.options, "target", None)) and target not in cells[best]:

@@ -274,7 +274,7 @@ def guesses(sheet: Sheet, bare: bool) -> list[Guess]:
 
 def _heads_numbers(sheet: Sheet, heading: Heading, down: list[Guess]) -> bool:
     """Years or dates that stand over other headings are the titles of blocks."""
-    dated = [own.heading.at for own in down if own.confidence == WORDS and own.entries > 2]
+    dated = [own.heading.at for own in down if own.confidence == WORDS and own.entries > 2 and own.is_dense]
     columns = np.setdiff1d(np.flatnonzero(sheet.line(heading).valid), dated)
     rows = heading.at + 1 + sample_positions(len(sheet.cells) - heading.at - 1, 40)
     return any(sheet.has_numbers(rows, columns[[at]]).any() for at in sample_positions(len(columns), 40))
@@ -361,7 +361,6 @@ def _is_asked_for(sheet: Sheet, own: Guess, chosen: list[Heading]) -> bool:
     options, cells = sheet.options, sheet.texts(own.heading)
     if not chosen:
         return False
-    labels = sheet.asked
     names = {*map(folded, options.column_names())} - {
         *map(folded, options.where),
         folded(str(getattr(options, "series", ""))),
@@ -378,7 +377,7 @@ def _is_asked_for(sheet: Sheet, own: Guess, chosen: list[Heading]) -> bool:
         is_all = getattr(options, "series", None) == "all" and not repeats(sheet, chosen)
         if is_all or names & {*map(folded, pd.unique(cells))}:
             return True
-    is_label = own.heading.runs_down and labels & {*map(folded, cells[:TOP])}
-    return bool(
-        is_label or (names and names & {*map(folded, pd.unique(cells[sheet.line(own.heading).valid]))})
-    )
+    valid = sheet.line(own.heading).valid
+    above = [cell for cell in cells[: valid.argmax()] if cell != ""]
+    is_label = own.heading.runs_down and sheet.asked & {*map(folded, above[-1:])}
+    return bool(is_label or (names and names & {*map(folded, pd.unique(cells[valid]))}))
