@@ -31,7 +31,7 @@ def frequency_of(dates: np.ndarray) -> Frequency | None:
     if len(days) < 2:
         return None
     # The shorter steps are the series' own; the longer ones are gaps.
-    step = np.quantile(np.diff(days) / _DAY, 0.25, method="lower")
+    step = np.sort(np.diff(days))[(len(days) - 2) // 4] / _DAY
     for frequency, (least, most) in _STEPS.items():
         if least <= step <= most:
             return frequency
@@ -113,7 +113,8 @@ def period_labels(
             ["date_format"],
             step=step,
         )
-    if getattr(options, "frequency", frequency) is None and (hours := _hours_apart(all_rows)):
+    is_unasked = frequency.within_day and getattr(options, "frequency", frequency) is None
+    if is_unasked and (hours := _hours_apart(all_rows)):
         raise fault(
             distinct[0],
             N_(

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pandas as pd
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from forecast_cli.core.errors import InputError
@@ -87,6 +87,7 @@ CELLS = st.one_of(
 
 
 @settings(max_examples=300)
+@example(changes={(4, 0): "", (5, 0): "0", (5, 1): ":", (5, 2): ""}, turned=False)
 @given(st.dictionaries(st.tuples(st.integers(0, 6), st.integers(0, 2)), CELLS, max_size=14), st.booleans())
 def test_any_cell_text_ends_in_a_result_or_a_clear_error(write, read, changes, turned):
     rows = [["date", "n", "k"], *dated(range(6), range(6))]

@@ -129,7 +129,7 @@ def slips(values: Array, frequency: Frequency) -> Iterator[tuple[int, float]]:
     excess = surprise - (before + after) / 2
     is_odd = (excess > 1) | (np.abs(np.abs(excess) - np.maximum(np.abs(excess).round(), 1)) < _NEAR)
     is_odd &= np.maximum(np.abs(before - after), np.abs(before + after) / 3) < _NEAR
-    if frequency.by_day:
+    if frequency.by_day and is_odd.any():
         # Where strikes, storms or events come often, this is one more, unless it dwarfs the busiest times.
         shocks = np.sign(excess) * (np.abs(excess) > 2 * _NEAR) * ~is_odd
         is_rare = np.where(excess > 0, (shocks > 0).sum(), (shocks < 0).sum()) < 3 + 2 * is_odd.sum()

@@ -82,7 +82,7 @@ def _stacked(sheet: Sheet, region: Layout) -> Iterator[Block]:
         span = dated_span(
             sheet.turned, region.turned(), span, np.arange(start, min(len(cells), start + 1000))
         )
-    columns = np.setdiff1d(span, [heading.at for heading in down])
+    columns = np.setdiff1d(span, [heading.at for heading in down]).astype(int)
     records, headers, marks = _kinds_of_rows(sheet, region, columns, start)
     if not (span and len(records)):
         return

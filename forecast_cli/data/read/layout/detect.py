@@ -54,7 +54,7 @@ def detect_layouts(sheet: Sheet) -> list[Layout]:
 def _with_block_label(sheet: Sheet, layout: Layout, title: Heading) -> Layout:
     """A title in the corner is not the name of the labels under it."""
     text = as_text(*sheet.texts(title))
-    headings = (h._replace(role=SERIES) if h.role == text else h for h in layout.headings)
+    headings = (h._replace(role=SERIES) if h.role == text and not h.is_date else h for h in layout.headings)
     return replace(layout, headings=(*headings, title._replace(role=BLOCK)))
 
 
