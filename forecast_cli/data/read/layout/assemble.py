@@ -1,16 +1,21 @@
 """Whole dates, from the parts that several headings give."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.text import _
+from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.layout.form import Heading, Layout, finest_last
 from forecast_cli.data.read.layout.lines import Sheet
 from forecast_cli.data.read.layout.years import calendar_years
 
 _DAY = np.timedelta64(1, "D")
 _MINUTES_A_DAY = 1440
+_ENDING = re.compile(r"\bend|_end|w/e|截[至止]|结束")
 
 
 def assembled_dates(
@@ -45,9 +50,33 @@ def assembled_dates(
         starts, dates = dates, dates + (parts["day"] - 1) * _DAY
         if (starts == starts.astype("datetime64[M]")).all() and parts["day"].max(initial=0) <= 31:
             exists &= dates.astype("datetime64[M]") == starts
+    if "weekday" in parts and len(dates):
+        dates = _days_of_weeks(sheet, layout, dates, parts["weekday"])
     if "minute" in parts:
-        dates = dates + _from_midnight(parts["minute"], dates, step) * np.timedelta64(1, "m")
+        minutes = _from_midnight(parts["minute"], dates, step) + parts.get("past", 0)
+        dates = dates + minutes * np.timedelta64(1, "m")
     return dates, exists
+
+
+def _days_of_weeks(sheet: Sheet, layout: Layout, weeks: np.ndarray, weekdays: np.ndarray) -> np.ndarray:
+    """A week holds its date, and begins on Monday or as its headings do."""
+    own = pd.DatetimeIndex(weeks).day_of_week.to_numpy()
+    order = pd.unique(weekdays[weeks == pd.Series(weeks).mode()[0]])
+    into = (own - (order[0] if (np.diff(order) % 7 == 1).all() else 0)) % 7
+    names = (folded(sheet.name_of(heading)) for heading in layout.dates_down)
+    if dated_by := sheet.options.week_dated_by or (any(map(_ENDING.search, names)) and "last_day"):
+        into = np.full_like(own, 6 * (dated_by == "last_day"))
+    elif (into == 6).any():
+        raise NeedsKeys(
+            _(
+                "{where} dates each week by a {weekday}, which may come before its other days or after them. "
+                "Set `week_dated_by` to first_day or last_day.",
+                where=sheet.grid.where,
+                weekday=_(pd.Timestamp(weeks[into == 6][0]).day_name()),
+            ),
+            keys=["week_dated_by"],
+        )
+    return weeks + ((weekdays - own + into) % 7 - into) * _DAY
 
 
 def _from_midnight(minutes: np.ndarray, days: np.ndarray, step: int) -> np.ndarray:

@@ -21,6 +21,7 @@ _HEADINGS = {
     "week": r"[周週][次数數]?|주|(iso)?[ _]?week[ _]?(no\.?|num|number)?|wk|kw|woche|semaine|semana",
     "day": r"日|일|day|tag|dag|jour|d[ií]a|giorno|gün|date|日期|日付",
     "hour": r"小[时時]|[时時]([间間段刻]|間帯)?|시간대?|hours?|hr|time|stunde|uhrzeit|heure|h?ora|uur|saat",
+    "minute": r"分[钟鐘]?|분|min|minut(e[ns]?|os?|i)?",
 }
 _WORDED = {"month": "{}月", "quarter": "q{}", "week": "w{}", "day": "{}日"}
 _FULL_YEAR = 2004
@@ -95,6 +96,7 @@ def part_of(cell: Cell, role: str = "") -> DatePart:
 def minute_of(cell: Cell) -> int:
     """When `9`, `09:00`, `9时` or `9-10 am` begins, in minutes from midnight; -1 for any other cell."""
     text = without_point(cell).replace("noon", "12pm").replace("midnight", "12am")
+    text = text.zfill(4) if len(text) == 3 and text.isdecimal() else text  # A workbook keeps 0400 as 400.
     if not (found := _HOURS.fullmatch(text)) or int(found[2]) > 29:
         return -1
     hour, half = int(found[2]), found[1] or found[4]

@@ -185,7 +185,7 @@ def _with_labels(sheet: Sheet, block: Block, of_records: bool) -> Layout:
             if sheet.is_turned
             else f"column {letter(at - region.start)}"
         )
-        name = names[at] if names[at] and names[at] not in DATE_PARTS else unnamed
+        name = names[at].title() if names[at] in DATE_PARTS else names[at] or unnamed
         is_new = not any(name == h.role or (h.runs_down and h.at == at) for h in layout.headings)
         is_label = Column(sample[:, at], at).holds == "labels" or (folded(name) in asked and at not in values)
         if at in values and not (is_label and is_new and names[at] not in DATE_PARTS):

@@ -9,7 +9,7 @@ from forecast_cli.core.options import as_list
 from forecast_cli.data.layout_spec import NAMES, LayoutSpec
 from forecast_cli.data.read.cells import letter, position_of
 
-DATE_PARTS = ("date", "year", "quarter", "month", "week", "day", "hour", "time")
+DATE_PARTS = ("date", "year", "quarter", "month", "week", "day", "weekday", "hour", "time", "minute")
 """From the coarsest to the finest. Any other role is the name of a label."""
 SERIES, BLOCK = "series", "block"
 """The labels that name columns and blocks, where the sheet has no word for them."""

@@ -13,8 +13,9 @@ from forecast_cli.data.read.cells import Cell, Grid, as_text, each, folded, lett
 from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.read.layout.date_parts import DATE_HEADING, dates_in_text, minute_of, part_of
 from forecast_cli.data.read.layout.form import DATE_PARTS, Heading, Layout
+from forecast_cli.data.read.layout.weekdays import weekdays_in
 from forecast_cli.data.read.layout.years import carry_years_forward, years_in
-from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.numbers import is_number, number
 from forecast_cli.data.read.words import is_summary
 from forecast_cli.data.spec import FileOptions
 
@@ -93,7 +94,7 @@ class Sheet:
     def lacking(self, layout: Layout) -> list[str]:
         """The parts of a date that its headings do not give."""
         parts = {part for heading in layout.headings if heading.is_date for part in self.line(heading).parts}
-        if "date" in parts or parts <= {"minute"}:
+        if "date" in parts or parts <= {"weekday", "minute", "past"}:
             return [] if "date" in parts else ["date"]
         return ["year"] * ("year" not in parts) + ["month"] * (
             "day" in parts and not parts & {"month", "week"}
@@ -131,15 +132,22 @@ def _read_whole_cells(sheet: Sheet, cells: np.ndarray, role: str, place: Callabl
     if role in ("hour", "time"):
         minutes = each(cells, minute_of, int)
         return Line({"minute": minutes}, minutes >= 0, none)
+    if role == "minute":
+        past = each(cells, number, float)
+        valid = np.isin(past, range(60))
+        return Line({"past": np.where(valid, past, 0).astype(int)}, valid, none)
+    if role == "weekday":
+        days = weekdays_in(cells)
+        return Line({role: days}, days >= 0, none)
 
     codes, distinct = pd.factorize(cells)
     found_parts = [part_of(cell, role) for cell in distinct]
     units = np.array([DATE_PARTS.index(part.unit or "time") for part in found_parts])[codes]
-    year, month, number = np.array([part[1:] for part in found_parts])[codes].T
+    year, month, count = np.array([part[1:] for part in found_parts])[codes].T
     alone = years_in(cells, options.era)
     valid = (units == DATE_PARTS.index(role)) & (alone == 0)
     coarser, first = (units < DATE_PARTS.index(role)) | (alone > 0), int(valid.argmax())
-    parts = {role: number if role in ("week", "day") else month}
+    parts = {role: count if role in ("week", "day") else month}
     # A coarser part is written once, in the first of its cells or in one above them.
     stating = valid | (coarser & (month[:first] * coarser[:first]).any())
     if (month * stating).any():

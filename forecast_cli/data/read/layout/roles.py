@@ -18,18 +18,20 @@ from forecast_cli.data.read.layout.date_parts import (
 )
 from forecast_cli.data.read.layout.form import Heading, finest_last
 from forecast_cli.data.read.layout.lines import TOP, Sheet
+from forecast_cli.data.read.layout.weekdays import days_named, weekdays_in
 from forecast_cli.data.read.layout.years import spans_two_years, years_in
 from forecast_cli.data.read.numbers import is_missing, is_number, number
 from forecast_cli.data.read.spellings import is_bare_number, is_date, unit_spelt
 from forecast_cli.data.read.words import ROMAN, is_summary
 from forecast_cli.data.spacing import is_regular
 
-_RUNS = {
-    "month": ({1}, {12}),
-    "day": ({1}, range(28, 32)),
-    "week": ({1}, {52, 53}),
-    "hour": ({0, 3, 4, 5, 6}, range(23, 30)),
-}
+_RUNS = (
+    ("month", {1}, {12}),
+    ("day", {1}, range(28, 32)),
+    ("week", {1}, {52, 53}),
+    ("hour", {0, 3, 4, 5, 6}, range(23, 30)),
+    ("hour", {1}, {24}),
+)
 """Bare numbers with no heading are a part of a date if they run from one of the first to one of the second."""
 _FEWEST = {"quarter": 3, "month": 3, "week": 3, "day": 7}
 """Distinct cells, where no heading says what they are. Gates are called D1 and D2 too."""
@@ -148,6 +150,11 @@ def _by_spelling(sample: _Sample, whole: list[Cell], worded: list[Cell]) -> Gues
     hours = [cell for cell in others if minute_of(cell) >= 0]
     if len(hours) > 2 and not sample.numbers & {*hours} and _are_hours(hours):
         return sample.as_role("hour", hours, WORDS)
+    is_bare_clock = sample.heading.runs_across and len(hours) > 7 and max(_run(sample), default=0) > 900
+    if is_bare_clock and sample.numbers <= {*hours} and _are_hours(hours):  # 0400, 0500, ...
+        return sample.as_role("hour", hours, SHAPE)
+    if len({*(days := weekdays_in(sample.cells[:TOP])).tolist()} - {-1}) > 3:
+        return sample.as_role("weekday", sample.cells[:TOP][days >= 0], SHAPE)
 
     parts = [part for part in map(part_of, others[:TOP]) if part.unit and not part.year]
     units = Counter(part.unit for part in parts)
@@ -177,6 +184,9 @@ def _by_heading(sample: _Sample, whole: list[Cell], years: list[Cell]) -> Guess 
     for role in sample.named:
         if role == "hour":
             entries = [cell for cell in sample.distinct if minute_of(cell) >= 0]
+        elif role == "minute":  # Those of a wait keep to no timetable.
+            is_timetable = len(run := _run(sample)) > 1 and run == [*range(0, 60, run[1])]
+            entries = [*sample.numbers] if is_timetable else []
         else:
             entries = [
                 cell for cell in sample.distinct if part_of(cell, role).unit == role and cell not in whole
@@ -188,7 +198,7 @@ def _by_heading(sample: _Sample, whole: list[Cell], years: list[Cell]) -> Guess 
 
 def _by_run(sample: _Sample, is_labelled: bool) -> Guess | None:
     run = _run(sample)
-    for role, (firsts, lasts) in _RUNS.items():
+    for role, firsts, lasts in _RUNS:
         is_whole = run and run[0] in firsts and run[-1] in lasts and len(run) == run[-1] - run[0] + 1
         if is_whole and (not is_labelled or (role == "month" and len(sample.cells) < 24)):
             return sample.as_role(role, sample.numbers, SHAPE)
@@ -211,7 +221,10 @@ def _may_be_headings(cells: list[Cell], bare: bool, date_format: str | None) -> 
         for text in {*cells} - numbers
         if re.search(r"\d", str(text)) or part_of(text).unit or folded(text) in ROMAN
     ]
+    if sum(any(days_named(text)) for text in {*cells} - numbers) > 3:
+        return True
     parts = [n for n in map(number, numbers) if n % 1 == 0 and (0 <= n < 54 or 1900 <= n < 2643)]
+    parts += [n for n in map(number, numbers) if 100 <= n < 1900 and n % 100 in (0, 15, 30, 45)]
     if 2 * len(texts) >= len(numbers) - len(parts) and (texts or parts):
         return True
     dates = [cell for cell in numbers if is_date(cell, date_format)] if bare or date_format else []
@@ -325,13 +338,19 @@ def date_headings(sheet: Sheet, found: list[Guess]) -> list[Heading]:
         best.pop("week", None)
     is_whole = bool(chosen) and chosen[0].role == "date"
     # The days that the lines so far must leave for each role, and those that it leaves.
-    room = {"week": (365, 7), "month": (365, 28), "quarter": (365, 89), "day": (28, 1), "hour": (1, 0)}
+    room = {"week": (365, 7), "month": (365, 28), "quarter": (365, 89), "day": (28, 1)}
+    room |= {"weekday": (7, 1), "hour": (1, 0), "minute": (0, 0)}
     for role, (needed, left) in room.items():
         if (own := best.get(role)) is None or _is_asked_for(sheet, own, chosen):  # type: ignore[assignment]
             continue
         beside = [heading for heading in chosen if heading.runs_down == own.heading.runs_down]
         adds = not beside or repeats(sheet, beside) or (own.confidence == WORDS and not is_whole)
-        if role == "hour" and not (is_whole or days == 1 or not chosen):
+        fits = {
+            "weekday": days == 7,
+            "hour": (is_whole and own.confidence == WORDS) or days == 1 or not chosen,
+            "minute": bool(chosen) and chosen[-1].role == "hour",
+        }
+        if not fits.get(role, True):
             continue
         if adds and days >= (min(needed, own.entries) if role == "day" else needed):
             chosen, days = [*chosen, own.heading], left
@@ -373,7 +392,7 @@ def _is_asked_for(sheet: Sheet, own: Guess, chosen: list[Heading]) -> bool:
             map(is_summary, map(folded, pd.unique(others)))
         ):
             return chosen[0].role == "date"
-    elif own.heading.role == "hour" and own.heading.runs_across:
+    elif own.heading.role in ("weekday", "hour") and own.heading.runs_across:
         is_all = getattr(options, "series", None) == "all" and not repeats(sheet, chosen)
         if is_all or names & {*map(folded, pd.unique(cells))}:
             return True
