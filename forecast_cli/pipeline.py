@@ -36,7 +36,7 @@ def prediction_job(config: Config, outlook: Outlook, frame: bytes | None = None)
     job = Job.future(config, data, lambda dataset: outlook.horizon_of(dataset, config))
     warnings = outlook.warnings([dataset for dataset, _ in job.plans], config)
     warnings += few_of_each(line for each, plan in job.plans for line in unseen_values(each, plan.horizon))
-    return replace(job, config=outlook.as_saved(job.config), warnings=tuple(warnings))
+    return replace(job, config=outlook.as_saved(job.config), warnings=(*job.warnings, *warnings))
 
 
 def compute(

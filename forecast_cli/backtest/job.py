@@ -1,6 +1,6 @@
 """A config and its data, turned into units of work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
@@ -12,7 +12,7 @@ from forecast_cli.config.lineup import Entry, lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.notices import notice
-from forecast_cli.core.text import _
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendars import as_issued
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.hierarchy import Hierarchy
@@ -44,7 +44,7 @@ class Job:
             try:
                 return backtest_plan(dataset, config.split, config.intervals, longest, config.dataset.total)
             except InputError:
-                if panels.has_retired(dataset):
+                if panels.is_silent(dataset):
                     return None
                 raise
 
@@ -66,7 +66,8 @@ class Job:
         job = cls.planned("predict", config, issued, plan_of)
         # The saved config then gives the same forecasts without `--horizon` or `--until`.
         split = config.split.model_copy(update={"horizon": max(plan.horizon for dataset, plan in job.plans)})
-        return replace(job, config=config.model_copy(update={"split": split}))
+        warnings = (*_silent_parts(job.panel),) if job.hierarchy else ()
+        return replace(job, config=config.model_copy(update={"split": split}), warnings=warnings)
 
     @classmethod
     def planned(
@@ -206,6 +207,29 @@ def panel_of(config: Config, data: Data) -> list[Dataset]:
     if not panel:
         raise InputError(_("total: it needs two or more `series` that share their dates."))
     return panel
+
+
+def _silent_parts(parts: list[Dataset]) -> Iterator[str]:
+    """Only the user can tell a late feed from a gate that has closed."""
+    silent: dict[bool, list[str]] = {}
+    for part in parts:
+        if panels.is_silent(part) and not panels.is_long_gone(part):
+            date = part.frequency.written(part.target.index[part.last_observed])
+            silent.setdefault(panels.has_retired(part), []).append(f"{part.series} ({date})")
+    if False in silent:
+        yield notice(
+            "part_is_late",
+            "The total includes a forecast for these parts, though their values stop early: {names}. "
+            "If one has closed, write 0 for its later dates.",
+            names=listed(silent[False]),
+        )
+    if True in silent:
+        yield notice(
+            "total_lacks_part",
+            "The total lacks these parts, which are taken to have closed, since their values stop: {names}. "
+            "If one is still open, add its rows; if not, write 0 for its later dates.",
+            names=listed(silent[True]),
+        )
 
 
 def _with_sums(

@@ -23,14 +23,18 @@ def on_shared_dates(data: Data, is_network: bool = False) -> list[Dataset] | Non
     if (starts < 0).any():
         return None  # Such as weeks that begin on different days.
     padded = [
-        replace(each, target=each.target.reindex(dates[start:]))
+        replace(each, target=each.target.reindex(dates[start:]), is_part=is_network)
         for start, each in zip(starts, data.datasets, strict=True)
     ]
     return padded if is_network or 2 * sum(map(has_retired, padded)) < len(padded) else None
 
 
-def has_retired(dataset: Dataset) -> bool:
+def is_silent(dataset: Dataset) -> bool:
     return len(dataset) - 1 - dataset.last_observed > dataset.frequency.short_gap
+
+
+def has_retired(dataset: Dataset) -> bool:
+    return len(dataset) - 1 - dataset.last_observed > dataset.longest_silence
 
 
 def is_long_gone(dataset: Dataset) -> bool:

@@ -84,7 +84,7 @@ def backtest_plan(
             )
         )
     origins = Plan(split.horizon, tuple(blocks)).origins
-    is_needed = is_part and dataset.last_observed >= origins[0] - dataset.frequency.short_gap
+    is_needed = is_part and dataset.last_observed >= origins[0] - dataset.longest_silence
     if not is_needed and np.isnan(following(dataset.target.to_numpy(float), origins, split.horizon)).all():
         raise InputError(_("split.test holds no observed value to score. {span}", span=_span(dataset)))
     calibration = _calibration(dataset, origins[0], split.horizon, step, split.refit) if intervals else []

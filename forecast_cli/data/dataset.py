@@ -41,6 +41,8 @@ class Dataset:
     """By column, where `series` names several columns of labels."""
     is_rate: bool = False
     """A rate is averaged where a count is summed."""
+    is_part: bool = False
+    """Of a network's total."""
 
     def __len__(self) -> int:
         return len(self.target)
@@ -56,6 +58,17 @@ class Dataset:
     def last_observed(self) -> int:
         """In a panel, a series that stops early is carried on with gaps."""
         return int(np.flatnonzero(self.target.notna())[-1])
+
+    @property
+    def longest_silence(self) -> int:
+        """The most periods without a value after which it still counts as open.
+
+        A total would lack a part whose feed is only late, so a part has three turns, as in `aggregate: sum`.
+        """
+        gap = self.frequency.short_gap
+        if not self.is_part or self.frequency > Frequency.MONTHLY:
+            return gap
+        return 3 * gap if self.frequency.by_day else 3
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
         """The columns of the calendar as it turned out, whenever that was announced."""

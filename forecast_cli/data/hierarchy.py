@@ -65,13 +65,13 @@ class Hierarchy:
 
     @cached_property
     def is_open(self) -> np.ndarray:
-        """(row, part), judged from the past: from its first value until it is silent for longer than a short gap."""
+        """(row, part), judged from the past: from its first value until it is silent for too long."""
         is_seen = ~np.isnan(self.values)
         for place, part in enumerate(self.parts):
             is_seen[self.late_by(part) :, place] |= part.target.index.isin(part.withheld)
         rows = np.arange(self.rows)[:, None]
         last_seen = np.maximum.accumulate(np.where(is_seen, rows, -np.inf))
-        return rows - last_seen <= self.parts[0].frequency.short_gap
+        return rows - last_seen <= self.parts[0].longest_silence
 
     def summed(self, table: Array) -> Array:
         """(row, sum) from (row, part). A sum has a gap where an open part has one, and where none is open."""

@@ -8,6 +8,7 @@ from scipy.stats import norm
 import forecast_cli as fc
 from forecast_cli.backtest import job, totals
 from forecast_cli.config.load import load_config
+from forecast_cli.core.notices import code_of
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.dataset import Dataset
 from tests.running import Project, forecast
@@ -43,7 +44,7 @@ def test_parts_that_open_retire_or_miss_a_day():
     frame.loc[DAYS[300], "c"] = np.nan
     result = fc.run(CONFIG | {"model": "naive"}, frame)
     total = result.tables["data"].query("series == 'total'").set_index("date")["actual"]
-    assert list(np.flatnonzero(total.isna())) == [300, *range(600, 607)]
+    assert list(np.flatnonzero(total.isna())) == [300, *range(600, 621)]
     assert total.dropna().equals(frame.sum(axis=1)[total.notna().to_numpy()].rename("actual"))
     np.testing.assert_allclose(gaps(result.forecasts, "forecast"), 0, atol=1e-8)
 
@@ -108,7 +109,7 @@ def test_a_new_part_counts_in_the_total_and_is_not_given_to_the_others(opens):
         assert not result.failures
 
 
-@pytest.mark.parametrize("silent", [3, 9])
+@pytest.mark.parametrize("silent", [3, 9, 21, 30])
 def test_a_part_that_is_late_or_has_ended_changes_no_other(silent):
     frame = gates()
     whole = fc.predict(config("calendar"), frame)
@@ -116,7 +117,12 @@ def test_a_part_that_is_late_or_has_ended_changes_no_other(silent):
     result = fc.predict(config("calendar"), frame)
     pd.testing.assert_frame_equal(*(issued(each, "series in ['south', 'east']") for each in (whole, result)))
     np.testing.assert_allclose(gaps(result.forecasts, "forecast"), 0, atol=1e-8)
-    assert ("north" in set(result.forecasts["series"])) == (silent == 3)
+    totals = [issued(each, "series == 'total'")["forecast"] for each in (whole, result)]
+    if silent <= 21:
+        np.testing.assert_allclose(*totals, rtol=0.04)
+    assert ("north" in set(result.forecasts["series"])) == (silent <= 21)
+    codes = {code_of(line) for line in result.manifest.warnings if "north (" in line}
+    assert codes == {3: set(), 30: {"total_lacks_part"}}.get(silent, {"part_is_late"})
 
 
 def test_a_part_that_will_end_is_forecast_until_it_is_known_to_have():
