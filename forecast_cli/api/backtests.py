@@ -29,9 +29,14 @@ from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.study import study_results
 
 _CHANGES = {
+    # These two come first, since other software may also hash the same config otherwise.
+    "format_version": N_(
+        "cannot resume {path}: another version of forecast wrote it. Its results still open; to compute them "
+        "with this one, start a new run."
+    ),
+    "versions": N_("cannot resume {path}: the installed software has changed. Start a new run."),
     "config_hash": N_("cannot resume {path}: the config has changed. Start a new run."),
     "data": N_("cannot resume {path}: the data has changed. Start a new run."),
-    "versions": N_("cannot resume {path}: the installed software has changed. Start a new run."),
     "plugins": N_("cannot resume {path}: a plug-in has changed. Start a new run."),
 }
 

@@ -31,6 +31,10 @@ def test_a_released_folder_still_opens():
     assert mae == pytest.approx((rows["actual"] - rows["forecast"]).abs().mean())
 
 
+def test_resuming_it_names_the_version_and_not_the_config(copy):
+    assert "another version of forecast wrote it" in forecast("run", "--resume", copy).err
+
+
 def test_its_config_still_runs_and_the_two_can_be_compared(project):
     runs = project.folder / "runs"
     assert forecast("run", RELEASED / "config.yaml", "--out", runs).status == 0
