@@ -213,7 +213,7 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
         )
     )
     console.say(proposal.holidays)
-    console.say(_("Model: auto, which combines models by their record on your data."))
+    console.say(_("Model: auto, a pretrained network, averaged with a calendar model."))
     for sentence in (*proposal.reasons, *proposal.data.notes):
         console.say(sentence)
     for warning in proposal.data.warnings:

@@ -312,3 +312,15 @@ def test_init_takes_a_layout_and_check_prints_it(forecast, write):
     forecast("init", "t.csv", "--set", f"layout={layout}")
     assert written()[1].datasets[0].target["2023-02-01"] == 122
     assert f"Layout of t.csv: {layout}" in forecast("check", *NAIVE)
+
+
+@pytest.mark.parametrize("headings", [("rain_mm", "Temperature"), ("降水量", "最高气温")])
+def test_init_takes_undated_weather_for_forecasts_and_not_for_keywords(forecast, write, headings):
+    noise = np.random.default_rng(0).integers(0, 30, (3, 100))
+    weather = write([["date", *headings], *dated(*noise[:2])], "a.csv")
+    searches = write([["date", "西湖天气"], *dated(noise[2])], "b.csv")
+    visits = write([["date", "visitors", "rain", "temp"], *dated(VISITS, *noise[1:])], "c.csv")
+    forecast("init", weather, visits, searches)
+    dataset = load_config(Path("forecast.yaml")).dataset
+    assert (dataset.path.name, dataset.forecasts.path.name) == ("c.csv", "a.csv")
+    assert [entry.path.name for entry in dataset.search] == ["b.csv"]

@@ -18,6 +18,11 @@ from forecast_cli.data.spec import BookingsSpec
 _WEATHER = re.compile(
     r"(?i)weather|temp|tmax|rain|precip|snow|wind|[天气氣][气氣温溫象]|降[水雨]|[高低][温溫]|[预預][报報]"
 )
+_MEASURES_WEATHER = re.compile(
+    r"(?i)(?<![a-z])(temp(eratur[ea]?)?|t_?(max|min|avg|mean)|rain(fall)?|precip\w*|prcp|snow(fall)?|wind(speed)?|"
+    r"humidity|sunshine|pressure|cloud\w*|niederschlag)(?![a-z])|°[cf]|℃|[气氣気][温溫]|[温溫湿濕]度|[高低][温溫]|降[水雨雪]|[雨云]量|气压|[风風][速力]|日照"
+)
+"""Narrower, since people also search for a place's weather."""
 _BOOKINGS = re.compile(r"(?i)book|reserv|pickup|otb|[预預][订訂约約售]|予約")
 SAMPLE = 5
 """Files of one name, but for its date, that are looked at."""
@@ -43,9 +48,17 @@ def issued_among(files: list[Path]) -> tuple[dict[str, Any], list[Path]]:
 
 
 def _kind(paths: list[Path]) -> str | None:
-    """Only such a file gives one date several times, each time before that date."""
+    """Such a file gives one date several times, each time before that date; or its numbers are the weather."""
     sheet = Sheet.read("bookings", BookingsSpec(path=sorted(paths)[:SAMPLE]))
     roles, words = roles_in(sheet), " ".join([*sheet.cells, paths[0].name])
+    numbers = [name for name in sheet.cells if sheet.holds(name) == "numbers"]
+    # The main file may have the weather beside its counts.
+    weather = [bool(_MEASURES_WEATHER.search(name)) for name in numbers]
+    is_weather = any(weather) and (
+        all(weather) or re.match(r"(?i)weather|天[气氣気]|[气氣気]象", paths[0].name)
+    )
+    if is_weather and not {"as_of", "booked_on"} & set(roles):
+        return "forecasts"
     if "booked_on" in roles:
         roles["as_of"] = roles["booked_on"]
     places = dated(sheet, roles, np.full(len(sheet.cells), ANY_SERIES, object))
@@ -58,6 +71,6 @@ def _kind(paths: list[Path]) -> str | None:
     is_repeated = len(places.drop_duplicates()) > 1.2 * places["date"].nunique()
     if not is_repeated or (places["as_of"].dt.normalize() <= places["date"]).mean() < 0.7:
         return None
-    measures = 1 if filled else sum(sheet.holds(name) == "numbers" for name in sheet.cells)
+    measures = 1 if filled else len(numbers)
     is_booked = {"booked_on", "booked", "rooms", "guests", "party"} & set(roles) or _BOOKINGS.search(words)
     return "bookings" if is_booked or (measures < 2 and not _WEATHER.search(words)) else "forecasts"
