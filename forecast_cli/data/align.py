@@ -23,7 +23,7 @@ from forecast_cli.data.read.raw import Raw, RawTable
 from forecast_cli.data.resampling import Clock, averaged
 from forecast_cli.data.spec import DatasetSpec, with_defaults
 from forecast_cli.data.target import frequency_for, target_from
-from forecast_cli.data.totals import is_named_total, sums_among
+from forecast_cli.data.totals import counted_twice, depths_of, is_named_total, within_note
 
 _NO_COLUMNS = pd.Index([], dtype=object)
 
@@ -97,8 +97,12 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
             spec, [each.series or str(each.target.name) for each in datasets if each.is_rate]
         )
     if spec.total and len(datasets) > 1:
-        is_sum = _are_sums(datasets)
-        work.changes.sums = [str(dataset.series) for dataset in compress(datasets, is_sum)]
+        names = [str(dataset.series) for dataset in datasets]
+        depths = depths_of(names, raw.main.indents() if raw.main else {})
+        is_sum = _counted_twice(datasets, depths)
+        is_within = is_sum & (depths > depths.min())
+        work.changes.sums = list(compress(names, is_sum & ~is_within))
+        work.notes += [within_note(compress(names, is_within))] if is_within.any() else []
         datasets = list(compress(datasets, ~is_sum))
     notes, warnings = remarks_on(work.changes, raw, datasets, spec, predicting)
     notes, warnings = few_of_each(work.notes) + notes, few_of_each(work.warnings) + warnings
@@ -109,8 +113,8 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
     return with_calendars(replace(data, has_real_dates=raw.has_real_dates, warnings=warnings), spec)
 
 
-def _are_sums(datasets: list[Dataset]) -> np.ndarray:
-    """A total or a subtotal that the file has of its own is no part."""
+def _counted_twice(datasets: list[Dataset], depths: np.ndarray) -> np.ndarray:
+    """A total, a subtotal or an `of which` row that the file has of its own is no part."""
     names = [str(dataset.series) for dataset in datasets]
     numbers = [each.frequency.numbers(each.target.index.to_numpy()) for each in datasets]
     first = min(own[0] for own in numbers)
@@ -119,7 +123,7 @@ def _are_sums(datasets: list[Dataset]) -> np.ndarray:
         values[numbers[at] - first, at] = dataset.target.to_numpy()
     is_named = [any(map(is_named_total, [each.series, *each.labels.values()])) for each in datasets]
     values[:, [bool(each.labels) and named for each, named in zip(datasets, is_named, strict=True)]] = 0
-    return sums_among(values, names) | np.array(is_named)
+    return counted_twice(values, names, np.array(is_named), depths)
 
 
 def _dataset(table: RawTable, others: list[RawTable], work: _Work) -> Dataset:

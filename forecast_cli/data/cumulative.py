@@ -78,6 +78,19 @@ def is_meter(values: Array, frequency: Frequency) -> bool:
     return bool(frequency.by_day or excess[1:] @ excess[:-1] > -0.3 * excess @ excess)
 
 
+def may_be_meter(values: Array, frequency: Frequency) -> bool:
+    """Too short or coarse for `is_meter`, but it never falls, and its steps are as even as a flow and no smoother."""
+    steps = np.diff(values)
+    if len(steps) < 7 or frequency == Frequency.YEARLY or steps.min() <= 0:
+        return False
+    is_rough = np.median(np.abs(np.diff(steps))) > max(1, 0.02 * np.median(steps))
+    if frequency == Frequency.QUARTERLY and len(steps) >= 16:  # A flow has a low season.
+        return bool(is_rough)
+    # Months that grow so steadily do it by ever larger steps.
+    is_even = np.median(steps[-4:]) < 1.3 * np.median(steps[:4]) or values[0] < 2.5 * steps[:4].mean()
+    return bool(is_rough and steps.min() > 0.3 * np.median(steps) and (frequency.by_day or is_even))
+
+
 def _restarts_yearly(values: Array, dates: pd.DatetimeIndex, frequency: Frequency, name: str) -> bool:
     """It only ever grows, but for a fall to next to nothing once a year."""
     if len(values) < 4 or frequency.within_day or frequency == Frequency.YEARLY or values.min() < 0:

@@ -26,6 +26,8 @@ class Parts:
     partial_sums: PartialSums | None = None
     codes: tuple[float, ...] = ()
     """The numbers that were taken to stand for missing values."""
+    headings: tuple[str, ...] = ()
+    """Of the columns that name the parts."""
 
 
 def by_period(periods: np.ndarray, parts: np.ndarray, values: Array) -> Array:

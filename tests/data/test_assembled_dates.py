@@ -249,7 +249,7 @@ def test_hours_may_run_across(write, read, heading, first, count):
 
 
 def test_numbered_stations_are_no_hours(write, refusal):
-    path = write([["date", *range(1, 25)], *dated(*[[1, 2, 3]] * 24)])
+    path = write([["date", *range(1, 25)], *dated(*[[n * 11 % 24 * 100 + 50] * 3 for n in range(24)])])
     assert "Set `target`" in refusal(path)
 
 

@@ -11,7 +11,7 @@ from forecast_cli.data.checks.ending import zero_warnings
 from forecast_cli.data.checks.part import Part
 from forecast_cli.data.checks.repeats import repeat_warnings
 from forecast_cli.data.checks.scale import slip_warnings, unit_warnings
-from forecast_cli.data.cumulative import is_meter, kind_of_total
+from forecast_cli.data.cumulative import is_meter, kind_of_total, may_be_meter
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.missing import suspected_code
 from forecast_cli.data.parts import by_period
@@ -49,7 +49,8 @@ def check_series(values: pd.Series, table: RawTable, clock: Clock, spec: Dataset
         rows = rows[rows["period"].isin(periods) & rows["value"].notna()]
         rows = rows.assign(period=rows["period"] - periods[0])
         if spec.aggregate in ("sum", "count"):
-            warnings += repeat_warnings(whole, rows, table.parts.is_log)
+            labels = " ".join([*table.parts.headings, *table.parts.names]).strip()
+            warnings += repeat_warnings(whole, rows, table.parts.is_log, labels)
         if len(table.parts.names) > 1 and not table.parts.is_log and spec.cumulative != "year":
             parts = list(_parts(whole, rows, table.parts.names, table.series))
 
@@ -59,7 +60,10 @@ def check_series(values: pd.Series, table: RawTable, clock: Clock, spec: Dataset
             raise _running_total(whole, kind)
     for part in parts:
         valued = part.values[~np.isnan(part.values)]
-        if spec.cumulative is None and part is not whole and is_meter(valued, clock.frequency):
+        is_growing = may_be_meter(valued, clock.frequency) or (
+            part is not whole and is_meter(valued, clock.frequency)
+        )
+        if spec.cumulative is None and is_growing:
             raise _running_total(part, "always")
         if spec.missing is None and not table.parts.is_log and (code := suspected_code(valued)) is not None:
             raise _code_for_missing(part, code)

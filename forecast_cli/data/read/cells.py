@@ -27,6 +27,8 @@ class Grid:
     """Of a text file."""
     names: tuple[str, ...] = ()
     """Of the sheet and of the file, which may hold the year of its dates."""
+    indents: Callable[[], dict[str, int]] = dict
+    """Finds how far each label is indented."""
 
 
 def each(cells: np.ndarray, function: Callable[[Any], Any], dtype: Any = bool) -> np.ndarray:

@@ -8,6 +8,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,16 +22,17 @@ from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import UNSAVED, Grid, each, position_of, trim_cell
+from forecast_cli.data.read.indents import ROWS, indents_in_sheet, indents_in_text
 from forecast_cli.data.read.json_tables import json_grids
 from forecast_cli.data.read.typed import typed_cells
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNSAVED_FORMULA = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>(?:[^<]*</f>)?(?:<v ?/>|<v></v>)?</c>')
-_KOREAN = "날짜|일자|일시|년월|연월|년도|연도|기준|구분|합계|인원|방문|관람|관광|승차|승객|입장|입국|객수|자수".encode(
-    "cp949"
-).decode("gbk")
-"""Words that Korean tables have. Unlike other encodings, theirs looks like common Chinese characters."""
+_CHINESE = re.compile(
+    "日期|时间|年[份度]|季度|[游旅乘]客|客流|人[次数流]|入[口境]|景[区点]|公园|博物|[东西南北大]门|合计|关键词"
+)
+"""Words that Chinese tables have. Korean (CP949) and EUC-JP pass for common characters, but not for these."""
 
 
 def matching_files(path: Path) -> list[Path]:
@@ -95,7 +97,9 @@ def read_grids(
     if is_json:
         grids = json_grids(path.name, text, path.suffix.lower() == ".jsonl")
         return {key: grids[key] for key in _named(path.name, list(grids), sheet) or grids}
-    return {"": replace(_parse_delimited(path.name, text), names=(path.stem,))}
+    grid = _parse_delimited(path.name, text)
+    indents = partial(indents_in_text, text[: 100 * ROWS], str(grid.separator))
+    return {"": replace(grid, names=(path.stem,), indents=indents)}
 
 
 def _decode(where: str, content: bytes, encoding: str | None) -> str:
@@ -113,7 +117,9 @@ def _decode(where: str, content: bytes, encoding: str | None) -> str:
                 keys=["encoding"],
             ) from None
     match = as_unicode(content)
-    if match is None or (match.encoding == "gb18030" and not match.bom and not _is_chinese(str(match))):
+    if match is None or (
+        match.encoding == "gb18030" and not match.bom and not _is_chinese(str(match), where)
+    ):
         raise NeedsKeys(
             _(
                 "{where} is not UTF-8 or UTF-16, and does not read as Chinese in GBK. Save it as UTF-8 CSV or .xlsx, "
@@ -125,13 +131,17 @@ def _decode(where: str, content: bytes, encoding: str | None) -> str:
     return str(match)
 
 
-def _is_chinese(text: str) -> bool:
-    """Most other encodings are valid GBK too, but come out as rare characters, or as `_KOREAN` does."""
+def _is_chinese(text: str, file: str) -> bool:
+    """Most other encodings are valid GBK too, but come out as rare characters, or make no words."""
     letters = "".join(re.findall(r"[^\W\x00-\x7f]|[\ue000-\uf8ff]", text[:100_000]))
     common = [letter for letter in letters if b"\xb0" < letter.encode("gb2312", "ignore") < b"\xd8"]
-    return 2 * len(common) > len(letters) - (not letters) and not re.search(
-        f"[\ue000-\uf8ff]|{_KOREAN}", letters
-    )
+    if letters and not _CHINESE.search(letters) and not {*letters} & {*file}:
+        own = letters.encode("gb18030")
+        if re.fullmatch("[가-힣]+", own.decode("euc_kr", "replace")):
+            return False
+        if max(own[::2]) < 0xD0 and re.search("[ぁ-ヺ者客数年月日]", own.decode("euc_jp", "replace")):
+            return False
+    return 2 * len(common) > len(letters) - (not letters) and not re.search("[\ue000-\uf8ff]", letters)
 
 
 def _separator(text: str) -> str:
@@ -209,7 +219,7 @@ def _sheets(file: str, content: bytes, sheet: str | list[str] | None) -> dict[st
             for (top, left), (bottom, _right) in page.merged_cell_ranges or []:
                 if top < len(cells) and left < cells.shape[1] and isinstance(cells[top, left], str):
                     cells[top : bottom + 1, left] = cells[top, left]
-            grids[name] = Grid(where, cells)
+            grids[name] = Grid(where, cells, indents=partial(indents_in_sheet, content, name, rows[:ROWS]))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
             _(

@@ -45,6 +45,10 @@ _WORDS = {"<1": 0.5, "true": 1.0, "false": 0.0}
 _POWERS = {"": 0, "%": -2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8}
 _UNIT = re.compile(r"^([-+]?)[$¥€£] ?|(?<=[\d千万萬亿億]) ?(?:人次|乘次|人|次|元|辆|°c|[$¥€£])$")
 _LARGEST = 1e100
+_HAS_FRACTIONS = re.compile(
+    r"[%一-힣]|000|thousand|mill?i?[oó]|\b(k|m|mn|mil|tsd|rate|ratio|share)\b|tausend|miles|average|mean|index"
+)
+"""Headings that name a unit, or are in a script whose readers never set off thousands with a point."""
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -112,6 +116,17 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
             if len(marks) == 1:
                 votes[marks[0]] += 1
     return max(".,", key=votes.__getitem__) if votes else None
+
+
+def may_be_thousands(heading: str, cells: np.ndarray) -> bool:
+    """Whether a workbook's numbers are mostly like 17.086, and none is unlike it."""
+    values = np.array([cell for cell in cells if isinstance(cell, float)])
+    if len(values) < 3 or _HAS_FRACTIONS.search(folded(heading)) or (values.round(3) != values).any():
+        return False
+    fractions = values[values % 1 > 0]
+    has_three = fractions.round(2) != fractions
+    is_usual = has_three.sum() > max(2, 0.6 * len(fractions), 0.2 * len(values))
+    return bool(is_usual and fractions.min() > 1 and values.max() < 1000)
 
 
 def ambiguous_number(cells: Iterable[Cell], separator: str | None) -> Cell | None:

@@ -1,6 +1,7 @@
 """The rows of one date as parts of a whole, such as gates: what tells them apart, and which are totals."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,7 +11,7 @@ from forecast_cli.core.text import ngettext
 from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import each
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.totals import is_named_total, sums_among
+from forecast_cli.data.totals import counted_twice, depths_of, is_named_total, within_note
 
 SPARSEST = 10
 """Parts have a row on at least one date in this many. Rarer labels belong to single events, as ticket numbers do."""
@@ -68,10 +69,18 @@ def code_columns(table: Table) -> list[str]:
 
 def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
     """A dated total among its own parts would be counted twice."""
+    is_added = table.options.aggregate not in (None, "count")
+    indents = table.indents() if is_added else {}
+
+    def depths(name: str) -> np.ndarray:
+        """Rows that `where` picks are all wanted."""
+        return depths_of(pd.unique(table.columns[name].texts), indents) * (name not in table.options.where)
+
     for name in table.holding("labels"):
-        if name not in apart_from:
+        # A total stays if the rows under it are only some of it.
+        if name not in apart_from and not (is_added and np.ptp(depths(name))):
             table = _without(table, name, each(table.columns[name].cells, is_named_total))
-    if table.options.aggregate in (None, "count"):
+    if not is_added:
         return table
     value = getattr(table.options, "target", None)
     if value not in table.measures:
@@ -87,21 +96,27 @@ def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
         codes, labels = pd.factorize(table.columns[name].texts)
         values = np.zeros((key.max() + 1, len(labels)))
         values[key, codes] = np.nan_to_num(table.numbers(value, table.records, strict=False), posinf=0)
-        is_total = sums_among(values, list(labels)) | each(labels, is_named_total)
-        table = _without(table, name, is_total[codes])
+        is_total = counted_twice(values, list(labels), each(labels, is_named_total), own := depths(name))
+        is_within = is_total & (own > own.min())
+        table = _without(table, name, is_within[codes], are_within=True)
+        table = _without(table, name, pd.Index(table.columns[name].texts).isin(labels[is_total & ~is_within]))
     return table
 
 
-def _without(table: Table, name: str, is_total: np.ndarray) -> Table:
+def _without(table: Table, name: str, is_total: np.ndarray, are_within: bool = False) -> Table:
     if is_total.any():
         is_total = is_total & np.isin(table.dates, table.dates[~is_total])
     if not is_total.any():
         return table
+    labels = pd.unique(table.columns[name].texts[is_total])
     why = ngettext(
         "{count:,} total row under {name}, such as {label}",
         "{count:,} total rows under {name}, such as {label}",
         is_total.sum(),
         name=name,
-        label=table.columns[name].texts[is_total.argmax()],
+        label=labels[0],
     )
+    if are_within:
+        why = within_note(labels)
+        table = replace(table, notes=(*table.notes, why))
     return table.keep(np.flatnonzero(~is_total), why)

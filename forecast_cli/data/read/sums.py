@@ -36,14 +36,15 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
     records, typed, at = (each[at >= 0] for each in (pick.records, typed, at))
 
     numbers = Clock.of(index, frequency).numbers(index.to_numpy())
-    places, parts, names = _parts(table, pick, records, at)
+    columns = part_columns(table, records, at, pick.column)
+    places, parts, names = _parts(table, columns, records)
     rows = pd.DataFrame(
         {"time": table.dates[records], "period": numbers[at], "place": places, "part": parts, "value": typed}
     )
     has_many = options.cumulative != "always" and combined(at, parts).max() + 1 < 0.9 * len(at)
     is_log = options.aggregate == "count" or (is_sum and has_many)
     values, codes = flows_in(rows, frequency, options, is_log)
-    found = Parts(names, rows.assign(value=values), is_log, None, codes)
+    found = Parts(names, rows.assign(value=values), is_log, None, codes, (*columns,))
     if not is_sum:
         if not np.array_equal(values, typed, equal_nan=True):
             cells = np.where(np.isnan(values), "", values.astype(object))
@@ -63,9 +64,8 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
     return frame, frequency, found
 
 
-def _parts(table: Table, pick: Pick, records: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, ...]:
+def _parts(table: Table, columns: list[str], records: np.ndarray) -> tuple[np.ndarray, ...]:
     """The place and the part of each record, as numbers from 0, and the parts' names."""
-    columns = part_columns(table, records, at, pick.column)
     places = parts = np.zeros(len(records), int)
     for column in columns:
         places, parts = parts, combined(parts, table.columns[column].cells[records])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -84,6 +84,7 @@ class Table:
     layouts: tuple[tuple[str, str], ...] = ()
     """Each sheet that it came from, with its layout as a config writes it."""
     notes: tuple[str, ...] = ()
+    indents: Callable[[], dict[str, int]] = dict
     parts: tuple["Table", ...] = ()
     """The tables that were joined into this one. `lines` are then their records."""
     part_of: np.ndarray | None = None
@@ -197,6 +198,12 @@ class Table:
                 parsed[text[each(cells[text], numbers.is_closed)]] = 0
             self._parsed[name] = parsed
         values = self._parsed[name][records]
+        if strict and self.options.decimal != "." and name in self._with_thousands_as_fractions:
+            if self.options.decimal is None:
+                raise self._mark_in_doubt(name, cells[records[np.argmax(values % 1 > 0)]])
+            # 17.000 was stored as 17, which is then nearer to the rest than 17 is.
+            is_small = values < 1000**0.5 * np.nanmedian(self._parsed[name][self._parsed[name] % 1 > 0])
+            values = np.where((values % 1 > 0) | is_small, np.round(1000 * values), values)
         if strict and len(bad := records[values == math.inf]):
             raise _unreadable_number(self.place(bad[0], name), cells[bad[0]], len(bad) - 1)
         return values
@@ -218,16 +225,27 @@ class Table:
             self._usual_mark is None
             and (cell := numbers.ambiguous_number(distinct, self.separator)) is not None
         ):
-            raise NeedsKeys(
-                _(
-                    '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
-                    '`decimal: ","`.',
-                    place=self.place(int(np.argmax(cells == cell)), name),
-                    cell=shown(cell),
-                ),
-                keys=["decimal"],
-            )
+            raise self._mark_in_doubt(name, cell)
         return self._usual_mark or "."
+
+    def _mark_in_doubt(self, name: str, cell: Cell) -> NeedsKeys:
+        return NeedsKeys(
+            _(
+                '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
+                '`decimal: ","`.',
+                place=self.place(int(np.argmax(self.columns[name].cells == cell)), name),
+                cell=shown(cell),
+            ),
+            keys=["decimal"],
+        )
+
+    @cached_property
+    def _with_thousands_as_fractions(self) -> set[str]:
+        """A workbook's targets in which Excel may have taken 17.086 for a fraction as it was pasted."""
+        if ".xls" not in self.where.lower() or not hasattr(self.options, "target"):
+            return set()
+        names = {self.options.target} & {*self.columns} or {*self.measures} - {*self.options.known}  # type: ignore[attr-defined]
+        return {name for name in names if numbers.may_be_thousands(name, self.columns[name].cells)}
 
     @cached_property
     def _usual_mark(self) -> str | None:

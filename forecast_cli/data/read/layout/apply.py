@@ -75,6 +75,7 @@ def apply_layout(
         across=sheet.is_turned,
         offsets=np.tile(columns[firsts] - columns[0], len(rows)) if across or as_long else None,
         separator=sheet.grid.separator,
+        indents=sheet.grid.indents,
         sheet="".join(sheet.grid.names[:-1]),
     )
     if layout.dates_across or not exists.all():

@@ -120,6 +120,8 @@ def guess(
         return sample.as_role("year", years, SHAPE if are_many and np.median(steps) == 1 else HINT)
     if heading.runs_down and "year" not in named and _numbers_labels(sheet, heading):
         return None
+    if heading.runs_across and _run(sample) == [*range(1, 25)] and _are_places(sheet, heading):
+        return None
     # Stations are numbered too, and their column says so.
     is_labelled = heading.runs_down and line[0] in words and not is_headed
     return _by_run(sample, is_labelled) or sample.as_role("date", worded, HINT)
@@ -139,6 +141,14 @@ def _numbers_labels(sheet: Sheet, heading: Heading) -> bool:
     return len(names) == len(pairs) > 0
 
 
+def _are_places(sheet: Sheet, heading: Heading) -> bool:
+    """Whether numbered columns differ in size with no regard to their neighbours, as the hours of a day do not."""
+    body = sheet.cells[heading.at + 1 : heading.at + TOP, each(sheet.texts(heading), is_number)]
+    values = pd.DataFrame(each(body, number, float)).replace(np.inf, np.nan)
+    sizes = values.median().dropna()
+    return bool(len(sizes) > 2 and sizes.std() > 0.2 * sizes.mean() > 0 and sizes.rank().autocorr() < 0.4)
+
+
 def _run(sample: _Sample) -> list[int]:
     return sorted({int(text) for text in map(without_point, sample.numbers) if text.isdecimal()})
 
@@ -150,11 +160,13 @@ def _by_spelling(sample: _Sample, whole: list[Cell], worded: list[Cell]) -> Gues
     hours = [cell for cell in others if minute_of(cell) >= 0]
     if len(hours) > 2 and not sample.numbers & {*hours} and _are_hours(hours):
         return sample.as_role("hour", hours, WORDS)
-    is_bare_clock = sample.heading.runs_across and len(hours) > 7 and max(_run(sample), default=0) > 900
-    if is_bare_clock and sample.numbers <= {*hours} and _are_hours(hours):  # 0400, 0500, ...
+    run = _run(sample) if sample.heading.runs_across and sample.numbers <= {*hours} else []
+    if (
+        len(run) > 7 and run[-1] > 900 and all(n % 5 == 0 for n in run) and _are_hours(hours)
+    ):  # 0400, 0500, ...
         return sample.as_role("hour", hours, SHAPE)
-    if len({*(days := weekdays_in(sample.cells[:TOP])).tolist()} - {-1}) > 3:
-        return sample.as_role("weekday", sample.cells[:TOP][days >= 0], SHAPE)
+    if len({*(weekdays := weekdays_in(sample.cells[:TOP])).tolist()} - {-1}) > 3:
+        return sample.as_role("weekday", sample.cells[:TOP][weekdays >= 0], SHAPE)
 
     parts = [part for part in map(part_of, others[:TOP]) if part.unit and not part.year]
     units = Counter(part.unit for part in parts)

@@ -57,8 +57,8 @@ def days_named(cell: Cell) -> tuple[list[int], ...]:
 def weekdays_in(cells: np.ndarray) -> np.ndarray:
     """The day of each cell, or -1, in the language that fits best: `Do` is Thursday or Sunday."""
     codes, distinct = pd.factorize(cells)
-    own = max(zip(*map(days_named, distinct), strict=True), key=lambda days: sum(map(bool, days)))
-    found = np.array([days[0] if len(days) == 1 else -1 for days in own])[codes]
+    own = max(zip(*map(days_named, distinct), strict=True), key=lambda days: sum(map(bool, days)), default=())
+    found = np.array([days[0] if len(days) == 1 else -1 for days in own], int)[codes]
     # In M T W T F S S, the place of a letter tells.
     for sure in np.flatnonzero(found >= 0)[:1]:
         for at in np.flatnonzero(np.array([len(days) > 1 for days in own])[codes]):

@@ -1,0 +1,40 @@
+"""How far labels are indented, which trimming their cells loses. Only a sum needs to know."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+
+from forecast_cli.data.read.cells import trim_cell
+
+ROWS = 2000
+"""Labels come again on each date, so the first rows have them all."""
+
+
+def indents_in_text(text: str, separator: str) -> dict[str, int]:
+    return _by_label((cell.strip('"'), 0) for cell in re.split(f"[\r\n{separator}]", text))
+
+
+def indents_in_sheet(content: bytes, sheet: str, rows: Iterable[Iterable[object]]) -> dict[str, int]:
+    """By spaces, or by the format of the cell."""
+    found = _by_label((cell, 0) for row in rows for cell in row)
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return found
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    if not re.search(rb' indent="[1-9]', styles):
+        return found
+    import openpyxl  # Slow to import, and seldom needed here.
+
+    page = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet].iter_rows(max_row=ROWS)
+    return _by_label((cell.value, int(cell.alignment.indent)) for row in page for cell in row if cell.value)
+
+
+def _by_label(cells: Iterable[tuple[object, int]]) -> dict[str, int]:
+    """The least indent of each label. One space is only a slip."""
+    found: dict[str, int] = {}
+    for cell, steps in {*cells}:
+        if isinstance(cell, str) and (label := trim_cell(cell)):
+            spaces = len(wide := cell.replace("\u3000", "  ")) - len(wide.lstrip())
+            found[label] = min(found.get(label, 99), 2 * steps + spaces * (spaces > 1))
+    return found
