@@ -30,6 +30,8 @@ def enforce(where: str, count: int, limit: int, amount: str, advice: str) -> Non
 
 
 def enforce_shape(where: str, rows: int, columns: int) -> None:
+    if columns <= COLUMNS and rows * columns <= CELLS:
+        return  # Wording the message takes longer than reading a short series.
     advice = _("Keep only the rows and columns that you need, and delete stray cells far from the table.")
     enforce(where, columns, COLUMNS, _("{count:,} columns", count=columns), advice)
     enforce(where, rows * columns, CELLS, _("{count:,} cells", count=rows * columns), advice)

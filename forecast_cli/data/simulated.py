@@ -7,13 +7,15 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
+from numpy.typing import ArrayLike
 
 FINGERPRINTS = Path(__file__).with_name("simulated.txt")
 
 
-def fingerprint(values: pd.Series) -> str:
-    return hashlib.sha256(values.dropna().to_numpy("<f8").round(4).tobytes()).hexdigest()[:16]
+def fingerprint(values: ArrayLike) -> str:
+    own = np.asarray(values, "<f8")
+    return hashlib.sha256(own[~np.isnan(own)].round(4).tobytes()).hexdigest()[:16]
 
 
 @cache
@@ -21,5 +23,5 @@ def _shipped() -> frozenset[str]:
     return frozenset(FINGERPRINTS.read_text(encoding="ascii").split())
 
 
-def is_simulated(values: pd.Series) -> bool:
+def is_simulated(values: ArrayLike) -> bool:
     return fingerprint(values) in _shipped()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import NO_DATES
 from forecast_cli.core.text import _
 from forecast_cli.data.checks.ending import finished_rows
 from forecast_cli.data.checks.series import check_series
@@ -71,7 +72,7 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         values, partial_sums = _summed(
             values, partial_sums, own, clock, table.parts.is_log, spec.aggregate == "count"
         )
-    else:
+    elif values.hasnans:
         values = values.dropna()
     if spec.exclude:
         every = np.arange(*own.numbers(dates[[0, -1]].to_numpy()) + np.array([0, 1]))
@@ -93,7 +94,8 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         partial_sums = partial_sums.set_axis(partial_sums.index - first) if len(partial_sums) else None
     target = pd.Series(_spread(values, every), index, name=name)
     is_withheld = spec.cumulative == "year" or _is_excluded(index, clock, spec)
-    withheld = index[np.isnan(target.to_numpy()) & np.asarray(is_withheld, bool)]
+    is_withheld = np.isnan(target.to_numpy()) & np.asarray(is_withheld, bool)
+    withheld = index[is_withheld] if is_withheld.any() else NO_DATES
     return Target(target, clock, first, partial_sums, withheld, notes, warnings)
 
 

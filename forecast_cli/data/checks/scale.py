@@ -122,6 +122,9 @@ def slips(values: Array, frequency: Frequency) -> Iterator[tuple[int, float]]:
     if len(rows) < 4 or np.ptp(logs[rows]) < np.log10(2):
         return
     lag = frequency.season if len(values) >= 2 * frequency.season else 1
+    is_high, is_low = _without_precedent(values, rows, lag, frequency)
+    if not (is_high | is_low).any():
+        return
     turns = np.vstack([_earlier_turns(logs, lag, 3), _earlier_turns(logs[::-1], lag, 3)[:, ::-1]])
     surprise = (logs - _median(turns))[rows]
     before, after = np.append(surprise[1], surprise[:-1]), np.append(surprise[1:], np.nan)
@@ -136,17 +139,25 @@ def slips(values: Array, frequency: Frequency) -> Iterator[tuple[int, float]]:
         is_odd &= is_rare | (values[rows] > 3 * np.quantile(values[rows], 0.95))
     if rows[-1] == len(values) - 1:
         is_odd[-1] = not np.log10(0.5) < np.nan_to_num(excess[-1]) < 1 - _NEAR
-    for at in np.flatnonzero(is_odd):
-        row, known = rows[at], values[np.append(rows[:at][-1:], rows[at + 1 :][:1])]
-        if frequency.by_day:
-            # Holidays that follow the moon come within three weeks of another year's date.
-            year, days = frequency.periods(364), frequency.periods(1) * np.arange(-21, 22)
-            others = row + np.concatenate([lag * np.arange(-8, 9), days - year, days + year])
-            known = np.append(known, values[others[(others >= 0) & (others < len(values)) & (others != row)]])
-        known, usual = known[known > 0], values[row] / 10 ** excess[at]
-        is_new = values[row] > 2 * known.max() if excess[at] > 0 else 2 * values[row] < known.min()
-        if is_new and max(values[row], usual) >= _LEAST_SLIP:
-            yield int(row), float(f"{usual:.3g}")
+    for at in np.flatnonzero(is_odd & np.where(excess > 0, is_high, is_low)):
+        usual = values[rows[at]] / 10 ** excess[at]
+        if max(values[rows[at]], usual) >= _LEAST_SLIP:
+            yield int(rows[at]), float(f"{usual:.3g}")
+
+
+def _without_precedent(values: Array, rows: np.ndarray, lag: int, frequency: Frequency) -> np.ndarray:
+    """Marks those of `rows` that are over twice, and those under half, all of their neighbours and like periods."""
+    own = values[rows]
+    before, after = np.append(own[1], own[:-1]), np.append(own[1:], own[-2])
+    marks = np.array([own > 2 * np.maximum(before, after), 2 * own < np.minimum(before, after)])
+    if frequency.by_day and len(at := np.flatnonzero(marks.any(axis=0))):
+        # Holidays that follow the moon come within three weeks of another year's date.
+        year, days = frequency.periods(364), frequency.periods(1) * np.arange(-21, 22)
+        steps = np.concatenate([lag * np.arange(-8, 9), days - year, days + year])
+        others = (rows[at, None] + steps[steps != 0]).clip(-1, len(values))
+        known = np.append(np.where(values > 0, values, np.nan), np.nan)[others]
+        marks[:, at] &= ~np.array([own[at, None] <= 2 * known, 2 * own[at, None] >= known]).any(axis=2)
+    return marks
 
 
 def slip_warnings(part: Part) -> Iterator[str]:

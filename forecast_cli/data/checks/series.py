@@ -41,8 +41,9 @@ def check_series(values: pd.Series, table: RawTable, clock: Clock, spec: Dataset
     periods, used = periods[~np.isnan(used)], used[~np.isnan(used)]
     if not len(used):
         return []
-    name, spread = table.series or table.frame.columns[0], by_period(periods - periods[0], periods * 0, used)
-    whole = Part(name, spread[:, 0], periods[0], clock, table.where, spec)
+    name, spread = table.series or table.frame.columns[0], np.full(periods[-1] - periods[0] + 1, np.nan)
+    spread[periods - periods[0]] = used
+    whole = Part(name, spread, periods[0], clock, table.where, spec)
     parts = [whole]
     warnings: list[str] = []
     if (rows := table.parts.rows) is not None:

@@ -34,8 +34,9 @@ class _Stretch(NamedTuple):
 
 def _coarser(dates: pd.DatetimeIndex, frequency: Frequency) -> Iterator[_Stretch]:
     steps = np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
+    longest = steps.max(initial=0)
     for coarser, (least, most) in _STEPS.items():
-        if frequency < coarser and (fits := (least <= steps) & (steps <= most)).any():
+        if longest >= least and frequency < coarser and (fits := (least <= steps) & (steps <= most)).any():
             for start, stop in stretches(fits):
                 if stop + 1 - start >= max(_FEWEST, coarser.periods(3)):
                     yield _Stretch(coarser, slice(start, stop + 1))

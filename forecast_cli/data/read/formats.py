@@ -133,7 +133,7 @@ def _decode(where: str, content: bytes, encoding: str | None) -> str:
 
 def _is_chinese(text: str, file: str) -> bool:
     """Most other encodings are valid GBK too, but come out as rare characters, or make no words."""
-    letters = "".join(re.findall(r"[^\W\x00-\x7f]|[\ue000-\uf8ff]", text[:100_000]))
+    letters = "".join(re.findall(r"[^\W\x00-\x7f]|[\ue000-\uf8ff]", text[:100_000])[:5000])
     common = [letter for letter in letters if b"\xb0" < letter.encode("gb2312", "ignore") < b"\xd8"]
     if letters and not _CHINESE.search(letters) and not {*letters} & {*file}:
         own = letters.encode("gb18030")
@@ -166,10 +166,7 @@ def _parse_delimited(where: str, text: str) -> Grid:
     lines = text.count("\n") + 1
     content = text.encode("utf-8", "replace")
     try:
-        rows = csv.reader(
-            io.TextIOWrapper(io.BytesIO(content), "utf-8"), delimiter=separator, skipinitialspace=True
-        )
-        width = max(map(len, rows))
+        width = _width(content, separator)
         limits.enforce_shape(where, lines, width)
         frame = pd.read_csv(
             # A first line of full width lets titles and notes be shorter than the table.
@@ -189,6 +186,15 @@ def _parse_delimited(where: str, text: str) -> Grid:
             _('{place}: a quotation mark (") is never closed, or this is not a table.', place=place)
         ) from None
     return Grid(where, each(frame.to_numpy()[:, :width].T, trim_cell, object).T[1:], separator)
+
+
+def _width(content: bytes, separator: str) -> int:
+    """The most cells in a row."""
+    if b'"' in content:
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8")
+        return max(map(len, csv.reader(text, delimiter=separator, skipinitialspace=True)))
+    others = bytes({*range(256)} - {ord(separator), ord("\n")})
+    return max(map(len, content.translate(None, others).split(b"\n"))) + 1
 
 
 def _named(file: str, names: list[str], sheet: str | list[str] | None) -> list[str]:

@@ -85,7 +85,7 @@ def read_raw(spec: DatasetSpec, content: bytes | None = None, edit: Edit | None 
     if spec.name == catalog.TOURISM:
         return _tourism(spec)
     raw = _Reader(with_defaults(spec), content, edit).read()
-    simulated = any(is_simulated(values) for table in raw.tables for _name, values in table.frame.items())
+    simulated = any(is_simulated(values) for table in raw.tables for values in table.frame.to_numpy().T)
     return replace(raw, simulated=simulated, credit=catalog.credit(spec.name))
 
 
@@ -161,8 +161,9 @@ class _Reader:
         for series, (name, pick) in targets.by_series.items():
             try:
                 frame, frequency, parts = target_of(table, name, pick, self.lone_dates)
+                values = frame[name]
                 if not parts.is_log:
-                    require_one_frequency(frame[name], frequency, spec, table.where)
+                    require_one_frequency(values, frequency, spec, table.where)
                 own = self._beside(table, beside, series, pick.records) if targets.label_columns else []
             except InputError as error:
                 if series is None:
@@ -174,9 +175,9 @@ class _Reader:
                 targets.labels.get(str(series), {}),
                 table.columns[pick.column].cells[pick.records],
             )
-            is_rate = says_rate(spec, [name, *labels.values(), series or ""], cells, frame[name], frequency)
+            is_rate = says_rate(spec, [name, *labels.values(), series or ""], cells, values, frequency)
             self.raw.tables.extend([replace(target, labels=labels, is_rate=is_rate), *own])
-            elsewhere = [_without_copy(other, frame[name]) for other in elsewhere]
+            elsewhere = [_without_copy(other, values) for other in elsewhere]
         if not targets.label_columns:
             self.raw.tables.extend(self._beside(table, beside, None, table.records))
         self.raw.tables.extend(_join_keyword_exports(elsewhere, self.scaled))

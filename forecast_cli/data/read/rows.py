@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,8 @@ from forecast_cli.data.read.parts import code_columns
 from forecast_cli.data.read.table import Column, Table
 from forecast_cli.data.spacing import period_labels
 from forecast_cli.data.spec import COUNT, FileOptions
+
+_LAST_DATED: WeakKeyDictionary[Table, tuple] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,12 +141,29 @@ def dated(
     options: FileOptions,
 ) -> tuple[pd.DatetimeIndex, Frequency, Callable[[np.ndarray], np.ndarray]]:
     """The periods that have a value, their frequency, and which of them each record is in, or else -1."""
-    valued = np.unique(
-        np.concatenate([pick.records[~np.isnan(values[name])] for name, pick in picks.items()])
-    )
+    own = [pick.records[~np.isnan(values[name])] for name, pick in picks.items()]
+    valued = np.unique(np.concatenate(own)) if len(own) > 1 else own[0]
     if not len(valued):
         raise InputError(_("{where}: {names} has no values.", where=table.where, names=listed(picks)))
     all_rows = table.dates[next(iter(picks.values())).records]
+    # Of many series, most have the dates of the one before.
+    key = table.dates[valued].tobytes(), all_rows.tobytes(), lone_dates, options
+    if _LAST_DATED.get(table, [None])[0] != key:
+        _LAST_DATED[table] = key, _periods(table, valued, all_rows, lone_dates, options)
+    index, frequency, dates, row_of_date = _LAST_DATED[table][1]
+    limits.enforce_shape(table.where, len(index), len(picks))
+
+    def rows_of(records: np.ndarray) -> np.ndarray:
+        position = np.searchsorted(dates, table.dates[records]).clip(max=len(dates) - 1)
+        return np.where(dates[position] == table.dates[records], row_of_date[position], -1)
+
+    return index.view(), frequency, rows_of
+
+
+def _periods(
+    table: Table, valued: np.ndarray, all_rows: np.ndarray, lone_dates: bool, options: FileOptions
+) -> tuple[pd.DatetimeIndex, Frequency, np.ndarray, np.ndarray]:
+    """With the distinct dates of the `valued` records, and the period of each."""
     # On the day that a gate opens, the other series tell how long its period is.
     is_new = getattr(options, "total", False) and not np.ptp(table.dates[valued])
     judged = table.records if is_new else valued
@@ -153,15 +173,9 @@ def dated(
     labels = labels[valued] if is_new else labels
     dates, first = np.unique(table.dates[valued], return_index=True)
     index, row_of_date = np.unique(labels[first], return_inverse=True)
-    limits.enforce_shape(table.where, len(index), len(picks))
     if frequency == Frequency.WEEKLY and options.week_dated_by == "last_day":
         index = index - np.timedelta64(6, "D")
-
-    def rows_of(records: np.ndarray) -> np.ndarray:
-        position = np.searchsorted(dates, table.dates[records]).clip(max=len(dates) - 1)
-        return np.where(dates[position] == table.dates[records], row_of_date[position], -1)
-
-    return pd.DatetimeIndex(index).as_unit("us"), frequency, rows_of
+    return pd.DatetimeIndex(index).as_unit("us"), frequency, dates, row_of_date
 
 
 def frame_of(table: Table, picks: dict[str, Pick], lone_dates: bool) -> tuple[pd.DataFrame, Frequency]:

@@ -134,6 +134,8 @@ class Table:
         """A number for each record, which those with the same date and cells under `names` share."""
         key = pd.factorize(self.dates)[0]
         for name in names:
+            if key.max(initial=0) + 1 == len(key):
+                break  # Each has its own already.
             codes, distinct = pd.factorize(self.columns[name].cells)
             key = pd.factorize(key * len(distinct) + codes)[0]
         return key
