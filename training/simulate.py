@@ -148,7 +148,7 @@ class Simulator:
     def upsets(self, within: int) -> np.ndarray:
         """A factor on days: strikes and spikes, and one change that starts this soon. It may pass, or stay."""
         rows, one = np.arange(self.shape[-1]), (*self.shape[:2], 1)
-        since, lasts = rows - self.rng.integers(within * 0.7, size=one), 1000 ** self.rng.random(one) ** 1.5
+        since, lasts = rows - self.rng.integers(within * 0.7, size=one), 1000 ** self.rng.random(one) ** 1.7
         change = np.where(
             self.chance(0.75), -self.size(0.9, 1).clip(0, 4.5), self.size(0.3, 0.7).clip(0, 1.5)
         )
@@ -157,7 +157,16 @@ class Simulator:
         unrest = np.exp(1.3 * self.wandering(7 / 364) - 0.8)  # Strikes and storms come in clusters.
         is_brief = self.rng.random(self.shape) < self.chance(0.6) * 0.05 * unrest
         brief = is_brief * self.rng.normal(-0.4, 1, self.shape) * self.size(1.3, 0.5).clip(0, 2)
-        return (1 + share * np.expm1(change)) * np.exp(brief)
+        return (1 + share * np.expm1(change)) * np.exp(brief + self.storms())
+
+    def storms(self) -> np.ndarray:
+        """In logs: a typhoon, or a holiday that no calendar lists. Most real falls of a few days are of this kind."""
+        found = np.zeros(self.shape)
+        for first in np.flatnonzero(self.rng.random(self.shape[-1]) < 0.025 * self.chance(0.7).any()):
+            days = found[..., first : first + self.rng.integers(2, 6)]
+            size = self.size(0.9, 0.8).clip(0, 4) * np.where(self.chance(0.8), -1, 0.5)
+            days += size * self.rng.uniform(0.3, 1, days.shape)
+        return found
 
     def daily_flows(self, busy_from: int) -> np.ndarray:
         """Some are all but free of noise, and some have visitors on few days. Festivals fall soon after `busy_from`."""

@@ -53,4 +53,4 @@ class Auto(Model):
             return WithChronos(ours) if self.pretrained else ours
 
         history = partial(WhenReady.of, learn)
-        return with_issued(history, self.pretrained, snapshot, self.bookings, self.forecasts)
+        return with_issued(history, (self.pretrained, self.fold), snapshot, self.bookings, self.forecasts)
