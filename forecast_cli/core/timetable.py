@@ -27,6 +27,8 @@ PRIOR_LOG_ODDS = {
 """What each sign adds, before any record. A cycle is a week or, for longer periods than days, a year."""
 PRIOR_SPREAD = 1.5
 MOST_ROWS = 3000
+ERRATIC = 0.05
+"""The share of ordinary days that are shut out of turn, at which an earlier year's date counts for half."""
 
 
 def is_long(shut: Mask, snapshot: Snapshot) -> Mask:
@@ -69,12 +71,17 @@ def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot) -> Arra
         names = calendar.get("holiday_name", np.full(len(dates), ""))
         of_month = np.where(in_break, -1, np.asarray(dates.day_of_week + 7 * ((dates.day - 1) // 7)))
         habit = np.maximum(lately, usually)
+        # Where rows are often lost at random, that a date was shut before is likely to be chance too.
+        erratic = ((shut - habit[: len(shut)]).clip(0) * ~in_break[: len(shut)])[
+            is_brief
+        ].sum() / counts.sum()
+        trust = 1 / (1 + (erratic / ERRATIC) ** 2)
         signs += [
             share(of_month, 3, usually) ** 2 - usually**2,
-            share(np.where(names == "", -1, pd.factorize(names)[0]), 2, lately, 1) ** 2 - lately**2,
-            earlier((shut - habit[: len(shut)]) * is_brief, rows - 364) * ~in_break,
+            trust * (share(np.where(names == "", -1, pd.factorize(names)[0]), 2, lately, 1) ** 2 - lately**2),
+            trust * earlier((shut - habit[: len(shut)]) * is_brief, rows - 364) * ~in_break,
         ]
-        yearly = shut & ((habit[: len(shut)] < 0.5) | ~is_brief)
+        yearly = shut * np.where(is_brief, trust * (habit[: len(shut)] < 0.5), 1)
         years_ago = [rows - days_back(dates, years) for years in (1, 2, 3)]
     else:
         signs += [nothing] * 3

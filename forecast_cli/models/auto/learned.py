@@ -13,6 +13,8 @@ from forecast_cli.models.calendar.screening import screened
 from forecast_cli.models.flownet import days, network, seasons
 
 DAY_KINDS = ("day_off", "holiday_break", "public_holiday", "break_eve", "makeup_workday")
+NARROWING = 0.15
+"""Of a range's lower half: simulated months fall more often than real ones that the network has not seen."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ class LearnedSeasons(OfDemand):
         seen = np.flatnonzero(np.isfinite(values[0])).max(initial=0) + 1
         window = values[None, :, seasons.window_rows(seen, season).clip(-1)]
         inputs = seasons.inputs_of(window, season, np.arange(snapshot.horizon)[None] + 1 + rows - seen)
-        return _prediction(network.quantiles("seasons", inputs[0, 0], self.fold) * factors[rows:], snapshot)
+        quantiles = network.quantiles("seasons", inputs[0, 0], self.fold) * factors[rows:]
+        quantiles[:MEDIAN] += NARROWING * (quantiles[MEDIAN] - quantiles[:MEDIAN])
+        return _prediction(quantiles, snapshot)
 
 
 @dataclass(frozen=True)

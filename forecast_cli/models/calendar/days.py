@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.bases import bumps, crossed, cyclic_bumps, one_hot, stacked, year_phase
 from forecast_cli.models.calendar.effect import Effect
@@ -131,12 +132,17 @@ def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Cale
         "after a holiday by name": (0.12, just_ended * stacked(_fading(after))),
         "before a holiday by name": (0.12, to_come * stacked(_fading(before))),
     }
+    # Many take these days off, whatever the official holidays are.
+    works, year_end = stacked(calendar["day_off"] == 0), bumps(((phase + 0.5) % 1 - 0.5) * YEAR, -12, 8, 4)
+    lasting["turn of the year"] = (0.5, stacked(year_end, year_end * works))
     if "lunar_offset" in calendar:
         for width, prior, reach in (12, 5.0, (-24, 30)), (4, 2.0, (-24, 30)), (1.5, 0.7, (-6, 18)):
             lasting[f"lunar new year, {width} days"] = (prior, bumps(moon, *reach, width))
         lasting["lunar new year, the days themselves"] = (0.7, one_hot(moon, range(-2, 3)))
     if "easter_offset" in calendar:
-        lasting["easter"] = (0.3, bumps(calendar["easter_offset"], -12, 12, 4))
+        easter = calendar["easter_offset"]
+        lasting["easter"] = (0.3, bumps(easter, -12, 12, 4))
+        lasting["holy week"] = (0.7, stacked(bumps(easter, -6, 6, 3) * works, one_hot(easter, range(-3, 2))))
     breaks = stacked(in_break)
     near = stacked(np.isin(before, (1, 2)) | np.isin(after, (1, 2)) | makeup)
     effects = [
