@@ -22,6 +22,7 @@ import forecast_cli as fc
 
 HERE = Path(__file__).with_name("flows")
 FOLDS = pd.read_csv(HERE / "sources.csv", index_col="name")["fold"]
+BEST = pd.read_csv(HERE / "peers.csv").groupby("task")[["mae", "range"]].min()
 TAILS = {"below 95": "lower_95", "below 80": "lower_80", "above 80": "upper_80", "above 95": "upper_95"}
 
 
@@ -59,6 +60,21 @@ def scored(rows):
     return {"mae": (actual - rows["forecast"]).abs().mean(), "range": loss.mean(), **tails}
 
 
+def tasks():
+    return pd.read_csv(HERE / "tasks.csv", keep_default_na=False).itertuples()
+
+
+def run_task(task, options):
+    """Its scores, as ratios to the best peer's unless the span is an earlier one, and its forecasts."""
+    table, series, known = table_of(task, options.folder, options.earlier)
+    targets = {"series": series} if len(series) > 1 else {"target": series[0]}
+    rows = backtest(task, table, targets | {"known": known}, options)
+    score = scored(rows)
+    if not options.earlier:
+        score |= {key: score[key] / BEST.loc[task.task, key] for key in BEST}
+    return score, rows
+
+
 def compare_total(task, table, series, options):
     rows = backtest(task, table, {"series": series, "total": True}, options)
     alone = scored(
@@ -82,24 +98,18 @@ def main():
     parser.add_argument("--total", action="store_true")
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
-    best = pd.read_csv(HERE / "peers.csv").groupby("task")[["mae", "range"]].min()
 
     scores, chances = [], []
-    for task in pd.read_csv(HERE / "tasks.csv", keep_default_na=False).itertuples():
+    for task in tasks():
         if options.only and not {task.task, task.kind} & set(options.only):
             continue
-        table, series, known = table_of(task, options.folder, options.earlier)
         if options.total:
-            compare_total(task, table, series, options)
+            compare_total(task, *table_of(task, options.folder, options.earlier)[:2], options)
             continue
         started = time.perf_counter()
-        targets = {"series": series} if len(series) > 1 else {"target": series[0]}
-        rows = backtest(task, table, targets | {"known": known}, options)
-        score = scored(rows)
-        if not options.earlier:
-            score |= {key: score[key] / best.loc[task.task, key] for key in best}
+        score, rows = run_task(task, options)
         scores.append({"kind": task.kind, **score})
-        if "chance_above" in rows and (table.index[1] - table.index[0]).days == 1:
+        if "chance_above" in rows and (rows["date"].iloc[1] - rows["date"].iloc[0]).days == 1:
             chances.append(rows.dropna(subset="actual"))
         seconds = time.perf_counter() - started
         print(
