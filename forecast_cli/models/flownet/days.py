@@ -12,7 +12,7 @@ from forecast_cli.models.flownet.window import DAYS, Window, median, shrunk_mean
 LONGEST_LEAD = 364
 OFFSET = 0.1
 """Of a series' size: added before taking logs."""
-RIVALS = 32
+RIVALS = 34
 """The step features that are forecasts in their own right."""
 
 
@@ -81,12 +81,26 @@ class _Past:
         self.peak = np.nan_to_num(series.unscale(self.raw.mean(28, -28 * np.arange(39)))).max(
             axis=1, keepdims=True
         )
+        self.move, self.persistence = self._moves()
         own, pooled, self.kinship = _panel_logs(series)
         self.own_logs, self.panel_logs = Window(self.of(own)), Window(self.of(pooled))
 
     def of(self, values: Array) -> Array:
         rows = self.series.origins[:, None] + np.arange(1 - DAYS, 1)
         return np.where(rows >= 0, np.take_along_axis(np.atleast_2d(values), rows.clip(0), 1), np.nan)
+
+    def _moves(self) -> tuple[Array, Array]:
+        """The latest days' move from the month before, and how much of such moves was left a few days and a week on."""
+        days = -2 * np.arange(364)
+        before = self.adjusted.mean(28, days - 3)
+        moves, shares = self.adjusted.mean(3, days) - before, []
+        for length, later in ((3, 4), (7, 14)):
+            left = np.where(days + later <= 0, self.adjusted.mean(length, days + later) - before, np.nan)
+            # Large moves count most, since they may be of another kind than the noise.
+            weights = np.nan_to_num(np.minimum(np.abs(moves) / self.noise, 4) ** 2 * np.isfinite(left))
+            share = np.nan_to_num((left / moves).clip(-0.5, 1.5))
+            shares.append(((weights * share).sum(axis=1) + 5) / (weights.sum(axis=1) + 10))
+        return moves[:, :1], np.column_stack(shares)
 
     def agreed(self, days: int) -> Array:
         """The least change from the usual level that all of the latest days show."""
@@ -126,6 +140,8 @@ class _Past:
             (counts < 0.01 * peak).sum(axis=1, keepdims=True)
             / (~np.isnan(counts)).sum(axis=1, keepdims=True),
             *(compress(change / noise_in_logs) / 3 for change in panel_changes),
+            4 * (self.persistence - 0.5),
+            compress(self.move / noise) * (self.persistence - 0.5),
             np.full_like(noise, np.log1p(self.kinship)),
         ]
         return np.concatenate(found, axis=1)
@@ -185,6 +201,7 @@ class _Ahead:
             past.level + effects,
             *(forecast + past.noise * bias for bias in self._biases()),
             *(past.agreed(days) + effects for days in (2, 4)),
+            *(adjusted.mean(28, -3) + past.move * share[:, None] + effects for share in past.persistence.T),
         ]
         return np.dstack(found)
 
