@@ -76,6 +76,7 @@ def test_learning_finds_the_variances_that_made_the_data():
     covariance = sum(written_out(effect, np.arange(800)) for effect in truth)
     values = np.linalg.cholesky(covariance) @ np.random.default_rng(0).normal(size=800)
     system = StateSpace.of([replace(effect, variance=1.0) for effect in truth], 800, GAUSSIAN)
-    assert estimation.fit_by_scoring(
-        system, np.ones(2), GAUSSIAN, observations_of(values), 3.0
-    ) == pytest.approx([0.3, 5], rel=0.35)
+    found = None
+    for _turn in range(estimation.TURNS):
+        found = estimation.fit_by_scoring(system, np.ones(2), GAUSSIAN, observations_of(values), 3.0, found)
+    assert found == pytest.approx([0.3, 5], rel=0.35)
