@@ -33,7 +33,9 @@ WITHOUT = {
     "setting collapses aside": {
         "core.shocks.disrupted": lambda actual, frequency: np.zeros(len(actual), bool)
     },
-    "inferred closures": {"core.closures.chance_shut": lambda shut, counts, seen: np.zeros(len(seen.dates))},
+    "inferred closures": {
+        "core.closures.chance_shut": lambda shut, counts, seen, **kind: np.zeros(len(seen.dates))
+    },
     "the filter's jumps": {
         "models.calendar.fitted.robustness_for": lambda *given: robustness_for(*given)._replace(jump_size=0.0)
     },

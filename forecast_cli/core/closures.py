@@ -76,7 +76,7 @@ class Closures:
         counts = stretch_lengths(missing) < snapshot.frequency.periods(YEAR)
         counts &= ~snapshot.dates[: len(snapshot)].isin(snapshot.withheld)
         # A gap may also be a lost record, so it takes more evidence than a zero does.
-        return chance_shut(missing, counts, snapshot)[len(snapshot) :] ** 2
+        return chance_shut(missing, counts, snapshot, are_gaps=True)[len(snapshot) :] ** 2
 
     @property
     def unrecorded(self) -> Mask:

@@ -27,8 +27,8 @@ PRIOR_LOG_ODDS = {
 """What each sign adds, before any record. A cycle is a week or, for longer periods than days, a year."""
 PRIOR_SPREAD = 1.5
 MOST_ROWS = 3000
-ERRATIC = 0.05
-"""The share of ordinary days that are shut out of turn, at which an earlier year's date counts for half."""
+ERRATIC = 0.03
+"""The share of ordinary days that lack a row out of turn, at which an earlier year's gap counts for half."""
 
 
 def is_long(shut: Mask, snapshot: Snapshot) -> Mask:
@@ -36,13 +36,13 @@ def is_long(shut: Mask, snapshot: Snapshot) -> Mask:
     return stretch_lengths(shut) >= max(snapshot.frequency.cycle, 3)
 
 
-def chance_shut(shut: Mask, counts: Mask, snapshot: Snapshot) -> Array:
+def chance_shut(shut: Mask, counts: Mask, snapshot: Snapshot, are_gaps: bool = False) -> Array:
     """For each row through the horizon, from the rows before it. Only rows that `counts` marks are evidence."""
     shut = shut & counts
     if not shut.any():
         return np.zeros(len(snapshot.dates))
     is_brief = counts & ~is_long(shut, snapshot)
-    signs = _signs(shut, counts, is_brief, snapshot)
+    signs = _signs(shut, counts, is_brief, snapshot, are_gaps)
     rows = np.flatnonzero(counts)[-MOST_ROWS:]
     # The days of one long closure are not so many pieces of evidence.
     weights = 0.5 ** ((len(shut) - rows) / (2 * snapshot.frequency.memory))
@@ -50,7 +50,7 @@ def chance_shut(shut: Mask, counts: Mask, snapshot: Snapshot) -> Array:
     return _logistic(signs @ _log_odds(signs[rows], shut[rows], weights))
 
 
-def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot) -> Array:
+def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot, are_gaps: bool) -> Array:
     """(row, sign), in the order of `PRIOR_LOG_ODDS`."""
     frequency, dates, calendar = snapshot.frequency, snapshot.dates, snapshot.calendar
     rows, nothing = np.arange(len(dates)), np.zeros(len(dates))
@@ -71,11 +71,11 @@ def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot) -> Arra
         names = calendar.get("holiday_name", np.full(len(dates), ""))
         of_month = np.where(in_break, -1, np.asarray(dates.day_of_week + 7 * ((dates.day - 1) // 7)))
         habit = np.maximum(lately, usually)
-        # Where rows are often lost at random, that a date was shut before is likely to be chance too.
+        # Where rows are often lost at random, a gap on the same date before is likely to be chance too.
         erratic = ((shut - habit[: len(shut)]).clip(0) * ~in_break[: len(shut)])[
             is_brief
         ].sum() / counts.sum()
-        trust = 1 / (1 + (erratic / ERRATIC) ** 2)
+        trust = 1 / (1 + are_gaps * (erratic / ERRATIC) ** 2)
         signs += [
             share(of_month, 3, usually) ** 2 - usually**2,
             trust * (share(np.where(names == "", -1, pd.factorize(names)[0]), 2, lately, 1) ** 2 - lately**2),

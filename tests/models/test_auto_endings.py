@@ -40,6 +40,28 @@ def test_two_days_of_strikes_are_no_new_level_and_that_is_said(real):
     assert any("2022-03-03" in sentence for sentence in result.manifest.assumptions)
 
 
+def test_two_days_of_a_typhoon_do_not_lower_the_next_months(real):
+    arrivals = real("hongkong_arrivals_tree", "total")
+    rows = predicted(arrivals[:"2025-09-24"], 90, holidays=["HK", "CN"]).forecasts[14:]
+    assert rows["forecast"].sum() == pytest.approx(arrivals[rows["date"]].sum(), rel=0.15)
+
+
+def test_rows_that_were_lost_at_random_are_no_closures_a_year_later(real):
+    passengers = real("india_air_passengers", "domestic")[:"2024-02-26"]
+    assert predicted(passengers, 35, holidays="IN").forecasts["forecast"].min() > 300_000
+
+
+def test_the_lull_at_the_turn_of_the_year_is_expected_and_then_over():
+    dates = pd.date_range("2022-06", "2025-01-20")
+    is_lull = (dates.strftime("%m-%d") >= "12-23") | (dates.strftime("%m-%d") <= "01-03")
+    riders = days_near(1000, dates) * np.where(is_lull, 0.55, 1)
+    before, after = (
+        predicted(riders[:end], 14, holidays="MX").forecasts for end in ("2024-12-18", "2025-01-02")
+    )
+    assert before["forecast"][6:].sum() == pytest.approx(riders[before["date"][6:]].sum(), rel=0.08)
+    assert np.abs(after["forecast"] / riders[after["date"]].to_numpy() - 1).mean() < 0.07
+
+
 def test_one_summer_is_enough_to_expect_another(real):
     rows = predicted(real("helsinki_zoo", "visitors")[:"2019-01-31"], 200, holidays="FI").forecasts
     assert 2200 < rows.set_index("date")["forecast"]["2019-07"].mean() < 5500

@@ -28,7 +28,7 @@ def test_a_model_takes_years_and_minutes(name, frequency, rows):
     snapshot = dataset_of(values, frequency=frequency).as_of(rows - 1, 3)
     options = {} if name == "arima" else MODELS.kinds[name].quick_options
     fitted = fit(MODELS.kinds[name](**options | ({"epochs": 1} if "epochs" in options else {})), snapshot)
-    assert np.abs(fitted.predict(snapshot) - 100).max() < 100
+    assert np.abs(fitted.predict(snapshot) - values[-3:].mean()).max() < 35
     assert fitted.in_sample(snapshot).shape == (rows,)
 
 
