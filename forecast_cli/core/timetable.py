@@ -81,7 +81,7 @@ def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot, are_gap
             trust * (share(np.where(names == "", -1, pd.factorize(names)[0]), 2, lately, 1) ** 2 - lately**2),
             trust * earlier((shut - habit[: len(shut)]) * is_brief, rows - 364) * ~in_break,
         ]
-        yearly = shut * np.where(is_brief, trust * (habit[: len(shut)] < 0.5), 1)
+        yearly = trust * (shut & ((habit[: len(shut)] < 0.5) | ~is_brief))
         years_ago = [rows - days_back(dates, years) for years in (1, 2, 3)]
     else:
         signs += [nothing] * 3

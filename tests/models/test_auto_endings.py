@@ -46,8 +46,9 @@ def test_two_days_of_a_typhoon_do_not_lower_the_next_months(real):
     assert rows["forecast"].sum() == pytest.approx(arrivals[rows["date"]].sum(), rel=0.15)
 
 
-def test_rows_that_were_lost_at_random_are_no_closures_a_year_later(real):
-    passengers = real("india_air_passengers", "domestic")[:"2024-02-26"]
+@pytest.mark.parametrize("end", ["2024-02-26", "2024-08-26"])
+def test_rows_that_were_lost_at_random_are_no_closures_a_year_later(real, end):
+    passengers = real("india_air_passengers", "domestic")[:end]
     assert predicted(passengers, 35, holidays="IN").forecasts["forecast"].min() > 300_000
 
 
