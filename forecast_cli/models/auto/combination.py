@@ -40,9 +40,7 @@ class Combination(OfDemand):
     def _weighed(self, snapshot: Snapshot) -> tuple[list[Prediction], Array]:
         """Each member's forecast, and its weight."""
         each = [member.fit.demand(snapshot) for member in self.members]
-        lower, upper = range_of(np.asarray(each[0].quantiles), 80)
-        gaps = np.abs([one.point - each[0].point for one in each]).sum(axis=1)
-        weights = np.exp(-((gaps / (TOLERANCE * (upper - lower).sum() or 1)) ** 2))
+        weights = agreement(each)
         return each, weights / weights.sum()
 
     def in_sample(self, snapshot: Snapshot) -> Array:
@@ -71,6 +69,13 @@ class Combination(OfDemand):
             else {}
         )
         return merged({"weights": table}, self.main.details(), said)
+
+
+def agreement(each: list[Prediction]) -> Array:
+    """Of each with the first, from 1 down to 0."""
+    lower, upper = range_of(np.asarray(each[0].quantiles), 80)
+    gaps = np.abs([one.point - each[0].point for one in each]).sum(axis=1)
+    return np.exp(-((gaps / (TOLERANCE * (upper - lower).sum() or 1)) ** 2))
 
 
 def mixed(each: list[Prediction], weights: Array) -> Prediction:

@@ -9,7 +9,7 @@ import pandas as pd
 from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.forecaster import Details, merged
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
-from forecast_cli.models.auto.combination import Combination, mixed
+from forecast_cli.models.auto.combination import Combination, agreement, mixed
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.projection import as_counted, finished
 from forecast_cli.models.calendar.screening import screened
@@ -22,7 +22,7 @@ DAYS_READ = 512
 
 @dataclass(frozen=True)
 class WithChronos(Batched):
-    """Its shares are fixed, since a record of its errors would cost many times the forecast."""
+    """Like any member, it loses its share as it strays. A record of its errors would cost many times the forecast."""
 
     ours: Combination
 
@@ -33,18 +33,22 @@ class WithChronos(Batched):
     def _shares(self) -> dict[str, float]:
         training = self.ours.main.training
         if training.frequency.days != 1:
-            return {PLAIN: 0.35 if training.frequency.within_day else 0.12}
+            return {PLAIN: 0.4 if training.frequency.within_day else 0.25}
         # Only the plain one sees a panel's other series, and the known columns as they are.
         has_known = any(not name.startswith(CALENDAR_PREFIX) for name in training.known_names)
-        return {GUIDED: 0.3, PLAIN: 0.12} if training.panel or has_known else {GUIDED: 0.4}
+        return {GUIDED: 0.3, PLAIN: 0.2} if training.panel or has_known else {GUIDED: 0.4}
+
+    def _weighed(self, snapshots: Sequence[Snapshot]) -> list[tuple[list[Prediction], Array]]:
+        """For each snapshot, our forecast and Chronos's, and their weights."""
+        theirs, found = [self._chronos(name, snapshots) for name in self._shares], []
+        for snapshot, *others in zip(snapshots, *theirs, strict=True):
+            each = [self.ours.demand(snapshot), *others]
+            shares = agreement(each)[1:] * list(self._shares.values())
+            found.append((each, np.append(1 - shares.sum(), shares)))
+        return found
 
     def _demand(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        theirs = [self._chronos(name, snapshots) for name in self._shares]
-        shares = np.array([1 - sum(self._shares.values()), *self._shares.values()])
-        found = []
-        for snapshot, *others in zip(snapshots, *theirs, strict=True):
-            found.append(mixed([self.ours.demand(snapshot), *others], shares))
-        return found
+        return [mixed(*weighed) for weighed in self._weighed(snapshots)]
 
     def _chronos(self, name: str, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         """Without the keywords, each of which costs as much time as the target."""
@@ -69,9 +73,9 @@ class WithChronos(Batched):
         return as_counted(self.ours.pieces(snapshot), self._demand([snapshot])[0].point, snapshot)
 
     def details(self) -> Details:
-        details = self.ours.details()
-        details["weights"]["weight"] *= 1 - sum(self._shares.values())
-        chronos = pd.DataFrame({"member": list(self._shares), "weight": list(self._shares.values())})
+        details, weights = self.ours.details(), self._weighed([self.ours.main.training])[0][1]
+        details["weights"]["weight"] *= weights[0]
+        chronos = pd.DataFrame({"member": list(self._shares), "weight": weights[1:]})
         return merged(details, {"weights": chronos}, FittedChronos(Chronos()).details())
 
 
