@@ -255,7 +255,7 @@ def main():
     parser.add_argument("names", nargs="*")
     parser.add_argument("--statsforecast")
     given = parser.parse_args()
-    jobs = {name: partial(model, name) for name in MODELS.kinds}
+    jobs = {name: partial(model, name) for name in MODELS.kinds if name not in ("combine", "pickup")}
     jobs |= {name: partial(model, name, epochs=EPOCHS, early_stopping=False) for name in ("lstm", "gru")}
     jobs |= {name: partial(decomposition, name) for name in DECOMPOSITIONS.kinds} | {"stage": stage}
     for name in STATSFORECAST if given.statsforecast else ():
