@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import uniform_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from forecast_cli.core.periods import days_back
 from forecast_cli.core.snapshot import Array
@@ -30,7 +30,8 @@ def recurring_effects(anomalies: Array, dates: pd.DatetimeIndex, start: int) -> 
     twice = np.median(past - mild, axis=2)
     once = np.maximum(past - mild, 0).sum(axis=2) * (years == 1)
     # A festival keeps to one way of counting on all its days: that on which the years agree most.
-    counting = uniform_filter1d(np.abs(twice), FORTNIGHT, axis=1).round(6).argmax(axis=0)[None]
+    padded = np.pad(np.abs(twice), [(0, 0), (FORTNIGHT // 2,) * 2], "symmetric")
+    counting = sliding_window_view(padded, FORTNIGHT, axis=1).mean(axis=2).round(6).argmax(axis=0)[None]
     # The lesser of two understates it, so their mean is taken as far as they agree.
     size = np.where(
         years == 2,

@@ -12,20 +12,21 @@ class Window:
 
     def __init__(self, values: Array) -> None:
         self.values, seen = values, ~np.isnan(values)
-        self._sums, self._counts = (
-            np.pad(each, [(0, 0), (1, 0)]).cumsum(axis=1) for each in (np.where(seen, values, 0), seen)
-        )
+        self._origins = np.arange(len(values))[:, None]
+        self._totals = np.zeros((2, len(values), DAYS + 1))
+        np.cumsum([np.where(seen, values, 0), seen], axis=2, out=self._totals[..., 1:])
 
-    def _between(self, totals: Array, last: np.ndarray | int, days: int) -> Array:
-        stop = DAYS + np.atleast_2d(last)
-        upper, lower = (np.take_along_axis(totals, at.clip(0, DAYS), 1) for at in (stop, stop - days))
-        return upper - lower
+    def _between(self, last: np.ndarray | int, days: int) -> Array:
+        """The sums, and the counts."""
+        stop = DAYS + last
+        upper, lower = (np.minimum(np.maximum(at, 0), DAYS) for at in (stop, stop - days))
+        return self._totals[:, self._origins, upper] - self._totals[:, self._origins, lower]
 
     def mean(self, days: int, last: np.ndarray | int = 0) -> Array:
-        return self._between(self._sums, last, days) / self._between(self._counts, last, days)
+        return np.divide(*self._between(last, days))
 
     def share_seen(self, days: int, last: np.ndarray | int = 0) -> Array:
-        return self._between(self._counts, last, days) / days
+        return self._between(last, days)[1] / days
 
     def median(self, days: int) -> Array:
         return median(self.values[:, None, -days:])
