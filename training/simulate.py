@@ -72,6 +72,11 @@ class Simulator:
         dips = self.fading(self.events(self.size(0.2, 0.8)) * self.size(0.2, 0.9), self.size(0.08, 1.2))
         return self.fading(self.events(self.size(0.2, 0.8)) * self.size(0.12, 0.8), self.size(0.03, 1)) - dips
 
+    def stoppages(self) -> np.ndarray:
+        """In logs: works, strikes and disasters, which cut deep and are soon over. They begin as a collapse does."""
+        depths = self.events(0.2) * self.size(0.7, 0.6) * self.chance(0.7)
+        return self.fading(depths.clip(0, 4), self.size(0.04, 0.8))
+
     def season(self) -> np.ndarray:
         """In logs, and changing slowly."""
         found, smoothness, drift = 0.0, self.between(0.5, 2.2), self.size(0.15, 0.6)
@@ -135,7 +140,7 @@ class Simulator:
             self.size(0.025, 0.9) * self.noise() * np.exp(0.3 * self.noise() - self.between(0, 0.5) * season)
         )
         # Where a place is full in season, its ups and downs and its growth show out of season.
-        level = self.level() + self.shocks()
+        level = self.level() + self.shocks() - self.stoppages()
         below_peak = season.max(axis=-1, keepdims=True) - season
         off_season = (
             (self.level() * self.between(0, 1.2) + noise) * self.chance(0.6) * np.tanh(below_peak / 1.5)
