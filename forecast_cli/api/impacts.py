@@ -10,16 +10,17 @@ from forecast_cli.api import inputs
 from forecast_cli.api.inputs import Table
 from forecast_cli.api.result import PathLike, Result
 from forecast_cli.backtest.execute import execute
+from forecast_cli.backtest.job import require_series
 from forecast_cli.backtest.placebos import impact_job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.document import Source
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
-from forecast_cli.core.errors import InputError, nearest
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import typed_period
 from forecast_cli.core.spans import Span
-from forecast_cli.core.text import Language, _, listed, takes_language
+from forecast_cli.core.text import Language, _, takes_language
 from forecast_cli.data.load import load
 from forecast_cli.runs.impact import impact_results
 from forecast_cli.runs.provenance import manifest_of
@@ -62,15 +63,7 @@ def impact(
     read = load(settings.dataset, frame, predicting=True)
     names = [str(dataset.series) for dataset in read.datasets]
     for name in controls:
-        if name not in names:
-            raise InputError(
-                _(
-                    "{key}: there is no series {name!r}. Nearest: {names}.",
-                    key="--control",
-                    name=name,
-                    names=listed(nearest(name, names)),
-                )
-            )
+        require_series("--control", name, names)
     if set(names) == set(controls):
         raise InputError(_("--control: every series is a control, so none is left to measure."))
     job = impact_job(settings, read, span)

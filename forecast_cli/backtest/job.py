@@ -42,7 +42,7 @@ class Job:
     def backtest(cls, config: Config, data: Data) -> Self:
         def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
             try:
-                return backtest_plan(dataset, config.split, config.intervals, longest, config.dataset.total)
+                return backtest_plan(dataset, config.split, config.intervals, longest)
             except InputError:
                 if panels.is_silent(dataset):
                     return None
@@ -107,15 +107,7 @@ class Job:
         named = dict.fromkeys(config.above if isinstance(config.above, dict) else (), "above")
         named |= {name: "goals" for name, goals in config.goals.items() if isinstance(goals, dict)}
         for name, key in named.items():
-            if name not in names:
-                raise InputError(
-                    _(
-                        "{key}: there is no series {name!r}. Nearest: {names}.",
-                        key=key,
-                        name=name,
-                        names=_(", ").join(nearest(name, names)),
-                    )
-                )
+            require_series(key, name, names)
         planned = [(dataset, plan) for dataset, plan in plans.items() if plan]
         left_out = [dataset for dataset, plan in plans.items() if not plan]
         return cls(kind, config, data, entries, planned, panel, rejected, left_out, hierarchy)
@@ -192,6 +184,18 @@ class Job:
             *unscored_note(plan, dataset),
             *self.notes_on_left_out(),
         ]
+
+
+def require_series(key: str, name: str, names: list[str]) -> None:
+    if name not in names:
+        raise InputError(
+            _(
+                "{key}: there is no series {name!r}. Nearest: {names}.",
+                key=key,
+                name=name,
+                names=listed(nearest(name, names)),
+            )
+        )
 
 
 def panel_of(config: Config, data: Data) -> list[Dataset]:

@@ -58,9 +58,7 @@ class Plan:
         return [Block(tuple(earlier[::-apart][::-1]), calibrates=True), *scored]
 
 
-def backtest_plan(
-    dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None, is_part: bool = False
-) -> Plan:
+def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None) -> Plan:
     """In a panel, the dates are planned on its `longest` series, and a younger one joins when it can.
 
     A part of a network is forecast while it seems open, even if it turns out to have nothing more to score.
@@ -84,7 +82,7 @@ def backtest_plan(
             )
         )
     origins = Plan(split.horizon, tuple(blocks)).origins
-    is_needed = is_part and dataset.last_observed >= origins[0] - dataset.longest_silence
+    is_needed = dataset.is_part and dataset.last_observed >= origins[0] - dataset.longest_silence
     if not is_needed and np.isnan(following(dataset.target.to_numpy(float), origins, split.horizon)).all():
         raise InputError(_("split.test holds no observed value to score. {span}", span=_span(dataset)))
     calibration = _calibration(dataset, origins[0], split.horizon, step, split.refit) if intervals else []

@@ -70,18 +70,17 @@ def _signs(shut: Mask, counts: Mask, is_brief: Mask, snapshot: Snapshot, are_gap
     if frequency.days == 1:
         names = calendar.get("holiday_name", np.full(len(dates), ""))
         of_month = np.where(in_break, -1, np.asarray(dates.day_of_week + 7 * ((dates.day - 1) // 7)))
-        habit = np.maximum(lately, usually)
+        habit = np.maximum(lately, usually)[: len(shut)]
+        out_of_turn = (shut - habit) * is_brief
         # Where rows are often lost at random, a gap on the same date before is likely to be chance too.
-        erratic = ((shut - habit[: len(shut)]).clip(0) * ~in_break[: len(shut)])[
-            is_brief
-        ].sum() / counts.sum()
+        erratic = (out_of_turn.clip(0) * ~in_break[: len(shut)]).sum() / counts.sum()
         trust = 1 / (1 + are_gaps * (erratic / ERRATIC) ** 2)
         signs += [
             share(of_month, 3, usually) ** 2 - usually**2,
             trust * (share(np.where(names == "", -1, pd.factorize(names)[0]), 2, lately, 1) ** 2 - lately**2),
-            trust * earlier((shut - habit[: len(shut)]) * is_brief, rows - 364) * ~in_break,
+            trust * earlier(out_of_turn, rows - 364) * ~in_break,
         ]
-        yearly = trust * (shut & ((habit[: len(shut)] < 0.5) | ~is_brief))
+        yearly = trust * (shut & ((habit < 0.5) | ~is_brief))
         years_ago = [rows - days_back(dates, years) for years in (1, 2, 3)]
     else:
         signs += [nothing] * 3

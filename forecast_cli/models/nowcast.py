@@ -17,6 +17,7 @@ from forecast_cli.core.names import LEVEL
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot, at_rows
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array
 from forecast_cli.core.validation import thinned
+from forecast_cli.models.flownet import window
 from forecast_cli.scoring.ranges import USUAL_SHAPE
 
 LEAST_SERIES, LEAST_DAYS, MOST_HOURS = 8, 3, 3
@@ -77,9 +78,7 @@ def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> np.ndarray:
     values = at_rows(panel.actual, np.where(np.isinf(distances), -1, earlier)).astype(np.float32) / unit
     values = np.ascontiguousarray(values.swapaxes(1, 2))
     is_seen = ~np.isnan(values)
-    counts, ordered = is_seen.sum(axis=2, keepdims=True), np.sort(values)
-    low, high = (np.take_along_axis(ordered, at, axis=2) for at in ((counts - 1) // 2, counts // 2))
-    median = (low + high) / 2
+    median = window.median(values)[..., None]
     weights = is_seen * (0.5 ** (distances[:, None] / _HALF_LIFE)).astype(np.float32)
     weights /= weights.sum(axis=2, keepdims=True) + 1e-30
     reach = _MOST_FROM_MEDIAN * _root(median)
@@ -87,7 +86,7 @@ def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> np.ndarray:
         "rsd,rsd->rs", weights, np.where(is_seen, values.clip(median - reach, median + reach), 0)
     )
     # A series that is under a week old may have no like day yet.
-    is_new = (counts[..., 0] == 0) & (rows[:, None] - panel.starts < panel.frequency.cycle)
+    is_new = ~is_seen.any(axis=2) & (rows[:, None] - panel.starts < panel.frequency.cycle)
     mean = np.where(is_new, np.nan_to_num(at_rows(panel.actual, rows - day)) / unit, mean)
     spread = np.einsum("rsd,rsd->rs", weights, np.where(is_seen, np.abs(values - mean[..., None]), 0))
     return np.array([mean, median[..., 0], values[..., 0], spread], np.float32)

@@ -1,5 +1,7 @@
 """A network's total, and the chance of passing a limit. The data is made up."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,7 +179,7 @@ def knows_of_later_parts(monkeypatch):
 
 def knows_which_parts_will_end(monkeypatch):
     plan = job.backtest_plan
-    monkeypatch.setattr(job, "backtest_plan", lambda *arguments: plan(*arguments[:4]))
+    monkeypatch.setattr(job, "backtest_plan", lambda part, *rest: plan(replace(part, is_part=False), *rest))
 
 
 def widens_ranges_for_later_holidays(monkeypatch):

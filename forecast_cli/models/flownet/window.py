@@ -40,7 +40,7 @@ def shrunk_mean(values: Array, axis: int) -> Array:
     return np.nansum(values, axis) / (np.isfinite(values).sum(axis) + 5)
 
 
-def median(values: Array) -> Array:
+def median(values: np.ndarray) -> np.ndarray:
     """Over the last axis, without NaN. Many times as fast as NumPy's on short rows."""
     ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
     return (np.take_along_axis(ordered, (count - 1) // 2, -1) + np.take_along_axis(ordered, count // 2, -1))[
