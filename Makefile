@@ -38,7 +38,8 @@ train: install
 # Brings the Chinese catalogue up to the source. New messages get an empty msgstr, to fill in.
 messages:
 	mkdir -p build
-	$(BIN)/pybabel --quiet extract --keyword notice:2 --add-location file --project forecast-cli --output build/messages.pot forecast_cli
+	$(BIN)/pybabel --quiet extract --keyword notice:2 --keyword refusal:2 --keyword detail:2 --keyword note:2 \
+	  --keyword warning:2 --add-location file --project forecast-cli --output build/messages.pot forecast_cli
 	$(BIN)/pybabel --quiet update --input-file build/messages.pot --output-file forecast_cli/core/locale/zh.po \
 	  --locale zh --no-wrap --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
 

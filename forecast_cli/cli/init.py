@@ -11,7 +11,6 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import cannot_write
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, current_language, follow, listed
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.issued.recognise import issued_among
 from forecast_cli.data.places import is_place
@@ -165,8 +164,10 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     try:
         issued, others = issued_among(list(files))
         proposal = _proposal(others, given | issued)
-    except NeedsKeys as error:
-        raise InputError("\n".join([str(error), *_as_options(error)])) from None
+    except InputError as error:
+        if options := _as_options(error):
+            raise InputError("\n".join([str(error), *options])) from None
+        raise
     dataset = proposal.data.datasets[0]
     split = proposal.split
     _create(output, config_text(proposal, output.resolve().parent).encode("utf-8"))
@@ -241,7 +242,7 @@ def _language_of(names: list[Any]) -> str:
     return "zh" if re.search("[一-鿿]", text) and not re.search("[ぁ-ヺ가-힣]", text) else "en"
 
 
-def _as_options(error: NeedsKeys) -> list[str]:
+def _as_options(error: InputError) -> list[str]:
     """Errors name config keys, and there is no config yet."""
     options = [
         f"--{key} {'COLUMN=VALUE' if key == 'where' else '...'}" for key in _OWN_OPTIONS if key in error.keys

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
+from forecast_cli.core.notices import code_of, keys_in, notice
 from forecast_cli.core.text import _
 
 
@@ -12,11 +14,28 @@ class ForecastError(Exception):
 
     exit_status = 1
 
+    @property
+    def code(self) -> str | None:
+        """Return the name by which programs know this kind of error, if it has one."""
+        return code_of(self.args[0]) if self.args else None
+
+    @property
+    def keys(self) -> list[str]:
+        """Return the config keys that settle it."""
+        return keys_in(str(self))
+
 
 class InputError(ForecastError):
     """The config or the data is wrong. The message says where, and how to fix it."""
 
     exit_status = 2
+    search_file: Path | None = None
+    """The file at fault, where that is a search file."""
+
+
+def refusal(code: str, template: str, /, **fields: object) -> InputError:
+    """Return an error to raise, as in `refusal("no_sheet", "{file} has no sheet. Set `sheet`.", file=name)`."""
+    return InputError(notice(code, template, **fields))
 
 
 class TooFewRows(ForecastError):

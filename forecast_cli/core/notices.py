@@ -3,6 +3,7 @@
 A notice is a `str`, so it goes wherever a plain sentence does, and a plug-in may give either.
 """
 
+import re
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -28,6 +29,11 @@ def coded(code: str | None, sentence: str) -> str:
 def code_of(sentence: str) -> str | None:
     """None for a plain sentence."""
     return sentence.wording.code if isinstance(sentence, Phrase) else None
+
+
+def keys_in(sentence: str) -> list[str]:
+    """Return the config keys that a sentence names, as it does in `sheet` or `end: 2019`."""
+    return list(dict.fromkeys(re.findall(r"`([a-z_]+)[`:]", sentence)))
 
 
 def fields_of(sentence: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from forecast_cli.data.checks.changes import Changes, remarks_on
 from forecast_cli.data.checks.remarks import few_of_each
 from forecast_cli.data.checks.renames import other_name_warnings
 from forecast_cli.data.dataset import Data, Dataset
-from forecast_cli.data.errors import NeedsKeys, OutsideSpan
+from forecast_cli.data.errors import OutsideSpan
 from forecast_cli.data.gaps import lacking_runs, require_coverage, span_text
 from forecast_cli.data.rates import require_no_sum_of_rates
 from forecast_cli.data.read.raw import Raw, RawTable
@@ -87,7 +87,7 @@ def align(raw: Raw, spec: DatasetSpec, predicting: bool = False, checked: bool =
             name=name,
             cause=cause,
         )
-        if isinstance(cause, NeedsKeys):
+        if isinstance(cause, InputError):
             cause.args = (message,)
             raise cause
         raise InputError(message)
@@ -229,13 +229,12 @@ def _require_known_weeks(target: RawTable, other: RawTable, spec: DatasetSpec) -
         return
     clock = Clock.of(target.frame.index, target.frequency)
     if clock.weekday != 0 and Clock.of(other.frame.index, other.frequency) != clock:
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{target_file} dates each week by a {weekday}. To match it with {search_file}, set "
                 "`week_dated_by` to first_day or last_day.",
                 target_file=target.where,
                 weekday=_(target.frame.index[0].day_name()),
                 search_file=other.where,
-            ),
-            keys=["week_dated_by"],
+            )
         )

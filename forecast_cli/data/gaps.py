@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.errors import NeedsKeys
 
 
-class Uncovered(NeedsKeys):
+class Uncovered(InputError):
     """Keywords or known columns lack too much of the target's span."""
 
     def __init__(
         self, message: str, columns: Sequence[str] = (), bounds: dict[str, str] | None = None
     ) -> None:
-        super().__init__(message, ["start", "end"] if bounds is not None else [])
+        super().__init__(message)
         self.columns = columns
         self.bounds = bounds or {}
         """The `start`, the `end` or both that would do."""

@@ -1,15 +1,15 @@
 """The frequency of a set of dates, and dates that do not belong."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_, _
 from forecast_cli.data import limits
-from forecast_cli.data.errors import NeedsKeys
-from forecast_cli.data.spec import FileOptions
+from forecast_cli.data.file_spec import FileOptions
 
 _STEPS = {
     Frequency.DAILY: (1, 4),
@@ -88,9 +88,9 @@ def period_labels(
     `place` says where a date is, for errors. `all_rows` also has the dates of rows with no value.
     """
 
-    def fault(date: np.datetime64, template: str, keys: Sequence[str] = (), **fields: object) -> NeedsKeys:
+    def fault(date: np.datetime64, template: str, **fields: object) -> InputError:
         where = place(int(np.argmax(dates == date)))
-        return NeedsKeys(_(template, place=where, date=date.astype("datetime64[D]"), **fields), keys)
+        return InputError(_(template, place=where, date=date.astype("datetime64[D]"), **fields))
 
     distinct = np.unique(dates)
     for date in distinct[[0, -1]]:
@@ -110,7 +110,6 @@ def period_labels(
                 "minutes, hours, days, weeks, months, quarters or years. If the dates were misread, set "
                 "`date_format`."
             ),
-            ["date_format"],
             step=step,
         )
     is_unasked = frequency.within_day and getattr(options, "frequency", frequency) is None
@@ -121,7 +120,6 @@ def period_labels(
                 "{place}: the rows are {hours:g} hours apart, and a series goes by hours or by days. Set "
                 "`frequency: daily` to add them up, or `frequency: hourly` if nobody comes in between."
             ),
-            ["frequency"],
             hours=hours,
         )
     if frequency.within_day and options.aggregate:
@@ -136,7 +134,6 @@ def period_labels(
                     "{place}: {date} lies far from all other dates. Correct its year or, if it is right, "
                     "set `start` or `end`."
                 ),
-                ["start", "end"],
             )
     count = int(np.ptp(frequency.numbers(distinct[[0, -1]]))) + 1
     advice = _("Check the years, or keep a shorter span.")

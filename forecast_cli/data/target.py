@@ -17,13 +17,11 @@ from forecast_cli.data.checks.series import check_series
 from forecast_cli.data.completeness import PartialSums, never_whole
 from forecast_cli.data.cumulative import steps_within_year
 from forecast_cli.data.date_ranges import within
-from forecast_cli.data.errors import NeedsKeys, OutsideSpan
+from forecast_cli.data.errors import OutsideSpan
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.read.raw import RawTable
 from forecast_cli.data.resampling import Clock, averaged, summed
 from forecast_cli.data.spec import DatasetSpec
-
-_SPAN_KEYS = ("frequency", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
     if rows and checked and has_real_dates:
         rows, notes = finished_rows(table, rows, spec)
     if not within(dates[:rows], table.frequency, spec.start, None).any():
-        raise OutsideSpan(_nothing_left(table, frequency), _SPAN_KEYS)
+        raise OutsideSpan(_nothing_left(table, frequency))
     values, partial_sums = _own_periods(table, rows, own, spec)
     warnings = check_series(values, table, own, spec) if checked else []
     clock = own if frequency == table.frequency else Clock(frequency)
@@ -82,7 +80,7 @@ def target_from(table: RawTable, spec: DatasetSpec, checked: bool, has_real_date
         partial_sums = partial_sums.assign(value=values.reindex(partial_sums.index)).dropna(subset="value")
         values = values.drop(partial_sums.index[never_whole(partial_sums)])
     if values.empty:
-        raise NeedsKeys(_nothing_left(table, frequency), _SPAN_KEYS)
+        raise InputError(_nothing_left(table, frequency))
 
     first, last = values.index[[0, -1]]
     every = np.arange(first, last + 1)

@@ -15,6 +15,7 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendars import with_calendars
 from forecast_cli.data.cumulative import kind_of_total
 from forecast_cli.data.dataset import Data
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.gaps import Uncovered
 from forecast_cli.data.load import Raw, align, read_raw, with_issued, with_remarks
 from forecast_cli.data.read.cells import folded
@@ -27,7 +28,7 @@ from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import label_columns, series_in
 from forecast_cli.data.resampling import Clock
-from forecast_cli.data.spec import DatasetSpec, FileOptions, with_defaults
+from forecast_cli.data.spec import DatasetSpec, with_defaults
 from forecast_cli.proposal.holidays import choose_holidays
 from forecast_cli.proposal.split import proposed_split
 

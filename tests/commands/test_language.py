@@ -57,7 +57,8 @@ def test_the_catalogue_has_every_message_of_the_source_and_no_other():
     def first(forms):
         return forms if isinstance(forms, str) else forms[0]
 
-    found = extract_from_dir(LOCALE.parents[1], keywords=DEFAULT_KEYWORDS | {"notice": (2,)})
+    coded = dict.fromkeys(["notice", "refusal", "detail", "note", "warning"], (2,))
+    found = extract_from_dir(LOCALE.parents[1], keywords=DEFAULT_KEYWORDS | coded)
     source = {(context, first(message)) for _file, _line, message, _comments, context in found}
     with (LOCALE / "zh.po").open("rb") as file:
         messages = [message for message in read_po(file) if message.id]

@@ -15,7 +15,8 @@ from forecast_cli.config.spec import Config, Switch
 from forecast_cli.config.split import Split
 from forecast_cli.config.sweep import grid
 from forecast_cli.core.options import type_name
-from forecast_cli.data.spec import BookingsSpec, DatasetSpec, ForecastsSpec, SearchSpec
+from forecast_cli.data.issued_spec import BookingsSpec, ForecastsSpec
+from forecast_cli.data.spec import DatasetSpec, SearchSpec
 from forecast_cli.decomposition import DECOMPOSITIONS
 from forecast_cli.keywords import STAGES
 from forecast_cli.models import MODELS

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import coded, notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, ngettext
 from forecast_cli.data.checks.part import Part, period_text
 from forecast_cli.data.date_ranges import is_confirmed
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.raw import RawTable
 from forecast_cli.data.spec import DatasetSpec
 
@@ -57,7 +57,7 @@ def _typed_rows(values: Array, dates: pd.DatetimeIndex, table: RawTable) -> int:
     starts, ends = frequency.starts(dates), frequency.ends(dates)
     is_future = starts > pd.Timestamp.now("UTC").tz_localize(None) + _EARLIEST_ZONE
     if len(wrong := np.flatnonzero(is_future & (values != 0))):
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where}: {name} is {value:,.10g} on {date}, which has not come yet. Correct the date or "
                 "empty the cell. If those rows are plans, set `end` to the last real date.",
@@ -65,8 +65,7 @@ def _typed_rows(values: Array, dates: pd.DatetimeIndex, table: RawTable) -> int:
                 name=table.frame.columns[0],
                 value=values[wrong[0]],
                 date=dates[wrong[0]].strftime(frequency.iso_format),
-            ),
-            keys=["end"],
+            )
         )
     typed, ended = int(np.flatnonzero(values).max(initial=-1)) + 1, int((ends <= now).sum())
     # Zeros that run on into the future are days not yet typed in, unless they have lasted as a closure does.

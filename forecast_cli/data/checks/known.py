@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.spec import DatasetSpec
 
 LEAST_ROWS = 20
@@ -24,7 +24,7 @@ def refuse_hindsight(dataset: Dataset, spec: DatasetSpec) -> None:
         target, column = surprises(dataset.target), surprises(dataset.known[name].iloc[: len(dataset)])
         left = (target - column).abs().dropna()
         if len(left) >= LEAST_ROWS and left.median() < TOO_CLOSE * target[left.index].abs().median():
-            raise NeedsKeys(
+            raise InputError(
                 _(
                     "known: {name} follows {target} too closely to have been known in advance. Its past rows seem "
                     "to hold final figures, which would flatter the backtest and spoil the forecast. Give it under "
@@ -32,8 +32,7 @@ def refuse_hindsight(dataset: Dataset, spec: DatasetSpec) -> None:
                     "timetable is, add `scheduled: [{name}]`.",
                     name=name,
                     target=dataset.series or dataset.target.name,
-                ),
-                keys=["bookings", "scheduled"],
+                )
             )
 
 

@@ -29,7 +29,7 @@ def notes_on(data: Data) -> list[str]:
     else:
         found = [_series_with_gaps(datasets)]
     doubtful = [dataset for dataset in datasets if dataset.partial_sums is not None][:_MOST_SERIES]
-    found += [note(dataset) for dataset in doubtful for note in (_incomplete_sums, _closed_parts)]
+    found += [remark(dataset) for dataset in doubtful for remark in (_incomplete_sums, _closed_parts)]
     return [note for note in found if note]
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.date_ranges import within
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.rows import Pick, groups, selected
 from forecast_cli.data.read.table import Table
@@ -95,7 +95,7 @@ def other_name_warnings(
             # Labels that take turns, as years or Actual and Plan do, may be no names at all.
             is_name = sum(map(len, flows.values())) > len(np.unique(rows.dates)) or _nested(old, new)
             if old in wanted and is_name and old not in rows.columns:
-                raise NeedsKeys(message, keys=["rename", "end"])
+                raise InputError(message)
             yield message
 
 

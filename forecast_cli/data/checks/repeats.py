@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.checks.part import Part
-from forecast_cli.data.errors import NeedsKeys
 
 _CHANCE, _CHANCE_IN_LOG = 0.05, 1e-5
 """How rarely rows must pair up as they do by chance. In a log, equal rows come in clusters."""
@@ -34,7 +34,7 @@ def repeat_warnings(whole: Part, rows: pd.DataFrame, is_log: bool, labels: str) 
             are_twins = labels and not _UPLOAD.search(labels) and last - first == np.ptp(rows["period"])
             if not (whole.is_confirmed(first) or are_twins):
                 days = pd.DatetimeIndex(rows["time"][rows["period"].between(first, last)]).sort_values()
-                raise NeedsKeys(
+                raise InputError(
                     _(
                         "{where}: each value of {name} comes twice on {dates}, or more often, as if those rows "
                         "had been loaded again. Delete the copies. If all are real, set `confirmed: {date}`.",
@@ -42,8 +42,7 @@ def repeat_warnings(whole: Part, rows: pd.DataFrame, is_log: bool, labels: str) 
                         name=whole.name,
                         dates=listed(days.strftime("%Y-%m-%d").unique()),
                         date=whole.date(first),
-                    ),
-                    keys=["confirmed"],
+                    )
                 )
     if not is_log and (dates := [whole.date(row) for row in np.unique(extra) if not whole.is_confirmed(row)]):
         yield notice(

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data.checks.part import Part
-from forecast_cli.data.errors import NeedsKeys
 
 _FEWEST_BEFORE = 6
 _NEAR = 0.2
@@ -108,7 +108,7 @@ def unit_warnings(part: Part) -> Iterator[str]:
             before=earlier[earlier > 0][-1],
         )
         if is_proven:
-            raise NeedsKeys(message, keys=["confirmed"])
+            raise InputError(message)
         yield message
 
 

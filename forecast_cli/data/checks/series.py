@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import N_, _
 from forecast_cli.data.checks.ending import zero_warnings
 from forecast_cli.data.checks.part import Part
 from forecast_cli.data.checks.repeats import repeat_warnings
 from forecast_cli.data.checks.scale import slip_warnings, unit_warnings
 from forecast_cli.data.cumulative import is_meter, kind_of_total, may_be_meter
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.missing import suspected_code
 from forecast_cli.data.parts import by_period
 from forecast_cli.data.read.raw import RawTable
@@ -80,13 +80,11 @@ def _parts(whole: Part, rows: pd.DataFrame, names: np.ndarray, series: str | Non
             yield replace(whole, name=f"{series} {name}" if series else name, values=values, least=least)
 
 
-def _running_total(part: Part, kind: str) -> NeedsKeys:
-    return NeedsKeys(
-        _(_RUNNING_TOTALS[kind], name=part.name, period=part.frequency.noun), keys=["cumulative"]
-    )
+def _running_total(part: Part, kind: str) -> InputError:
+    return InputError(_(_RUNNING_TOTALS[kind], name=part.name, period=part.frequency.noun))
 
 
-def _code_for_missing(part: Part, code: float) -> NeedsKeys:
+def _code_for_missing(part: Part, code: float) -> InputError:
     rows = np.flatnonzero(part.values == code)
     message = _(
         "{where}: {name} is {code:.10g} on {count:,} dates, from {date}, as if that stood for a missing value. "
@@ -97,4 +95,4 @@ def _code_for_missing(part: Part, code: float) -> NeedsKeys:
         count=len(rows),
         date=part.date(rows[0]),
     )
-    return NeedsKeys(message, keys=["missing"])
+    return InputError(message)

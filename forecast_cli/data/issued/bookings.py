@@ -20,7 +20,8 @@ from forecast_cli.data.issued.entries import (
 )
 from forecast_cli.data.issued.roles import Roles, counts_among, marked_cancelled, roles_in
 from forecast_cli.data.issued.sheet import Sheet
-from forecast_cli.data.spec import BookingsSpec, DatasetSpec
+from forecast_cli.data.issued_spec import BookingsSpec
+from forecast_cli.data.spec import DatasetSpec
 
 LONGEST_STAY = 3660
 _ROOMS = re.compile(r"(?i)room|occup|zimmer|[房间間室]|入住率")

@@ -17,8 +17,9 @@ from forecast_cli.data.issued.entries import (
 )
 from forecast_cli.data.issued.roles import roles_in
 from forecast_cli.data.issued.sheet import Sheet
+from forecast_cli.data.issued_spec import ForecastsSpec
 from forecast_cli.data.read.cells import each, folded
-from forecast_cli.data.spec import DatasetSpec, ForecastsSpec
+from forecast_cli.data.spec import DatasetSpec
 
 _GRADES = (
     r"晴|[云雲阴陰曇雾霧霾]|sun|clear|fair|cloud|overcast|fog|mist|haze",

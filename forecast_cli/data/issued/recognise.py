@@ -12,8 +12,8 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.data.issued.entries import ANY_SERIES, across, dated
 from forecast_cli.data.issued.roles import lead_in, roles_in
 from forecast_cli.data.issued.sheet import DATE_IN_NAME, Sheet
+from forecast_cli.data.issued_spec import BookingsSpec
 from forecast_cli.data.read.formats import matching_files
-from forecast_cli.data.spec import BookingsSpec
 
 _WEATHER = re.compile(
     r"(?i)weather|temp|tmax|rain|precip|snow|wind|[天气氣][气氣温溫象]|降[水雨]|[高低][温溫]|[预預][报報]"

@@ -13,6 +13,7 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import sha256
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
+from forecast_cli.data.issued_spec import IssuedSpec
 from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import Grid, as_text, each, letter, nearest_names, shown
 from forecast_cli.data.read.dates import not_a_date, read_dates
@@ -20,7 +21,6 @@ from forecast_cli.data.read.formats import content_of, matching_files, read_grid
 from forecast_cli.data.read.spellings import is_date, read_cell
 from forecast_cli.data.read.table import Column
 from forecast_cli.data.spacing import EARLIEST, LATEST
-from forecast_cli.data.spec import IssuedSpec
 
 DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d))")
 _TIME = re.compile(r"[ T]\d\d?:[\d:.]+(?: ?[AP]M)?$")

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.date_ranges import within
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.spec import DatasetSpec
 
 _STEPS = {
@@ -59,7 +59,7 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
         # A rate of growth has no totals.
         are_totals = values.min() >= 0 and own.iloc[:_FEWEST].median() > ratio**0.45 * usual > 0
         if are_totals or (frequency.by_day and rows.stop == len(values) and len(found) == 1):
-            raise NeedsKeys(
+            raise InputError(
                 _(
                     "{where}: {name} is {frequency}, but from {first} to {last} it has one row for each "
                     "{period}. Keep one frequency, with `start`, `end` or `exclude`. If it was closed between "
@@ -70,8 +70,7 @@ def require_one_frequency(values: pd.Series, frequency: Frequency, spec: Dataset
                     first=own.index[0].strftime(frequency.iso_format),
                     last=own.index[-1].strftime(frequency.iso_format),
                     period=coarser.noun,
-                ),
-                keys=["start", "end"],
+                )
             )
 
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.joining import continue_one_another
 from forecast_cli.data.read.layout.undated import NoTable
 from forecast_cli.data.read.sheets import SheetsContinue, read_table
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.spec import FileOptions
 
 
 def continuing(main: Path, files: list[Path], options: FileOptions) -> tuple[list[Path], dict[str, object]]:

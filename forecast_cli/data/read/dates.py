@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import UNSAVED, Cell, shown, unsaved_formula, without_point
 from forecast_cli.data.read.excel_damage import (
     refuse_months_made_days,
@@ -30,7 +30,6 @@ from forecast_cli.data.read.spellings import (
 from forecast_cli.data.read.utc import in_local_time
 from forecast_cli.data.read.words import ERAS, era_of, is_japanese, plain_date_text
 from forecast_cli.data.spacing import is_regular
-from forecast_cli.data.spec import FileOptions
 
 _SHORT_YEAR = re.compile(r"(\d\d?)(?= ?年 ?\S|[-/.]\d\d?[-/.]\d\d?(?!\d))")
 _WEEKS = re.compile(r"(iso|year|yr|yyyy)?[-_ /]?(week|wk|ww)|年?[周週]次?")
@@ -99,15 +98,14 @@ def _in_one_order(
         )
         where = place(in_doubt[0])
         if has_keys:
-            raise NeedsKeys(
+            raise InputError(
                 _(
                     "{where}: {cell} and the other dates can be read with the day or the month first. Set "
                     "`date_format` to {formats}, or write the year first.",
                     where=where,
                     cell=shown(example),
                     formats=formats,
-                ),
-                keys=["date_format"],
+                )
             )
         raise InputError(
             _(
@@ -169,14 +167,13 @@ def _with_whole_years(
     if era is None and eras.isna().all():
         if _may_be_of_an_era(list(short.values()), headings):
             at = next(iter(short))
-            raise NeedsKeys(
+            raise InputError(
                 _(
                     "{place}: the year in {cell} may be that of an era. Set `era` to roc (民國), reiwa or "
                     "heisei. Otherwise write the years in full, or set `date_format`.",
                     place=place(at),
                     cell=shown(texts[at]),
-                ),
-                keys=["era", "date_format"],
+                )
             )
         return texts
     return [
@@ -216,13 +213,12 @@ def not_a_date(place: str, cell: Cell, has_format: bool = True) -> InputError:
             _("{place}: the row has values but no date. Fill it in, or delete the row.", place=place)
         )
     if has_format:
-        return NeedsKeys(
+        return InputError(
             _(
                 "{place}: {cell} is not a date. Write it as 2024-05-01, or set `date_format`.",
                 place=place,
                 cell=shown(cell),
-            ),
-            keys=["date_format"],
+            )
         )
     return InputError(
         _("{place}: {cell} is not a date. Write it as 2024-05-01.", place=place, cell=shown(cell))

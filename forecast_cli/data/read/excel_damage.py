@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.spacing import is_regular
 
 
@@ -65,13 +65,12 @@ def refuse_months_made_days(dates: np.ndarray, place: Callable[[int], str]) -> N
     all_in_january = found.year.nunique() > 1 and (found.month == 1).all() and found.day.max() == 12
     month_by_month = np.mean((np.abs(np.diff(found.month)) == 1) & (np.diff(found.day) == 0)) > 0.8
     if all_in_january or (found.year.nunique() == 1 and month_by_month and found.day.nunique() < 28):
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{place}: the dates from {date} on look like months that a spreadsheet took for days. Use "
                 "the file as it was exported, or write months as 2019-02. If they are days, set "
                 '`date_format: "%Y-%m-%d"`.',
                 place=place(int(np.argmax(~np.isnat(dates)))),
                 date=found[0].date(),
-            ),
-            keys=["date_format"],
+            )
         )

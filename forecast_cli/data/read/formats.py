@@ -20,7 +20,6 @@ from forecast_cli.core.files import as_unicode
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data import limits
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import UNSAVED, Grid, each, position_of, trim_cell
 from forecast_cli.data.read.indents import ROWS, indents_in_sheet, indents_in_text
 from forecast_cli.data.read.json_tables import json_grids
@@ -83,7 +82,7 @@ def read_grids(
         return {name: replace(grid, names=(name, path.stem)) for name, grid in sheets.items()}
     is_json = path.suffix.lower() in (".json", ".jsonl")
     if sheet not in (None, "all") and not is_json:
-        raise NeedsKeys(_("{file} is not a workbook; remove `sheet`.", file=path.name), keys=["sheet"])
+        raise InputError(_("{file} is not a workbook; remove `sheet`.", file=path.name))
     # Counted in the bytes, since the text would take several times their memory.
     limits.enforce_shape(path.name, max(map(content.count, b"\n\r\t,;|")), 1)
     text = _decode(path.name, content, encoding).lstrip("\ufeff")
@@ -107,26 +106,24 @@ def _decode(where: str, content: bytes, encoding: str | None) -> str:
         try:
             return content.decode(encoding)
         except UnicodeError:
-            raise NeedsKeys(
+            raise InputError(
                 _(
                     "{where} is not {encoding} text. Set `encoding` (such as big5 or cp1252), or save the "
                     "file as UTF-8 CSV or .xlsx.",
                     where=where,
                     encoding=encoding,
-                ),
-                keys=["encoding"],
+                )
             ) from None
     match = as_unicode(content)
     if match is None or (
         match.encoding == "gb18030" and not match.bom and not _is_chinese(str(match), where)
     ):
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where} is not UTF-8 or UTF-16, and does not read as Chinese in GBK. Save it as UTF-8 CSV or .xlsx, "
                 "or set `encoding`: cp1252 (western Europe), big5, cp932 (Japan), cp949 (Korea) or gbk.",
                 where=where,
-            ),
-            keys=["encoding"],
+            )
         )
     return str(match)
 

@@ -17,7 +17,7 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import catalog
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.parts import Parts
 from forecast_cli.data.rates import says_rate
 from forecast_cli.data.read.cells import shown
@@ -40,7 +40,7 @@ from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.targets import targets_in
 from forecast_cli.data.read.trends import on_one_scale, peaks_at_100
 from forecast_cli.data.simulated import is_simulated
-from forecast_cli.data.spec import DatasetSpec, FileOptions, SearchSpec, with_defaults
+from forecast_cli.data.spec import DatasetSpec, SearchSpec, with_defaults
 
 
 @dataclass(frozen=True, eq=False)
@@ -284,7 +284,7 @@ class _Reader:
                     elif entry.columns == "all":
                         self._require(entry, [found], any_chosen=False)
                     self._keep_ignored(table)
-            except NeedsKeys as error:
+            except InputError as error:
                 error.search_file = None if in_main else paths[0]
                 raise
         self._require(entry, seen, bool(tables))

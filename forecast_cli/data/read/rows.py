@@ -12,13 +12,13 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import as_text, each, nearest_names, shown
 from forecast_cli.data.read.numbers import is_missing
 from forecast_cli.data.read.parts import code_columns
 from forecast_cli.data.read.table import Column, Table
 from forecast_cli.data.spacing import period_labels
-from forecast_cli.data.spec import COUNT, FileOptions
+from forecast_cli.data.spec import COUNT
 
 _LAST_DATED: WeakKeyDictionary[Table, tuple] = WeakKeyDictionary()
 
@@ -214,7 +214,7 @@ def _repeated_date(table: Table, records: np.ndarray, frequency: Frequency) -> I
         f"{name} ({listed(map(shown, found), 3)})" for name, found in labels.items() if len(found) > 1
     ]
     if differing:
-        return NeedsKeys(
+        return InputError(
             _(
                 "{place} and {other}: the {period} {date} has {count:,} rows. They differ in {labels}. "
                 "Set `where` to keep some rows, `aggregate` (sum, mean, ...) to combine them, or `series` "
@@ -225,10 +225,9 @@ def _repeated_date(table: Table, records: np.ndarray, frequency: Frequency) -> I
                 date=date,
                 count=len(records),
                 labels=_(" and ").join(differing[:3]),
-            ),
-            keys=["where", "aggregate", "series"],
+            )
         )
-    return NeedsKeys(
+    return InputError(
         _(
             "{place} and {other}: the {period} {date} has {count:,} rows. Correct the date, or set "
             "`aggregate` (sum, mean, ...) to combine the rows.",
@@ -237,6 +236,5 @@ def _repeated_date(table: Table, records: np.ndarray, frequency: Frequency) -> I
             period=frequency.noun,
             date=date,
             count=len(records),
-        ),
-        keys=["aggregate"],
+        )
     )

@@ -13,7 +13,7 @@ from forecast_cli.core.notices import notice
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import N_, _, listed, ngettext
 from forecast_cli.data import limits
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import Grid, each, letter, shown
 from forecast_cli.data.read.clock_changes import with_each_hour_once
 from forecast_cli.data.read.formats import read_grids
@@ -27,10 +27,9 @@ from forecast_cli.data.read.layout.undated import NoTable, no_values
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.trends import without_partial
-from forecast_cli.data.spec import FileOptions
 
 
-class SheetsContinue(NeedsKeys):
+class SheetsContinue(InputError):
     """No sheet is named, and `sheet: all` would join them."""
 
 
@@ -47,7 +46,7 @@ def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions
         cells += sum(grid.cells.size for grid in sheets.values())
         limits.enforce_shape(path.name, cells, 1)
         if not sheets:
-            raise NeedsKeys(_("{file} has no visible sheet. Set `sheet`.", file=path.name), keys=["sheet"])
+            raise InputError(_("{file} has no visible sheet. Set `sheet`.", file=path.name))
         if len(sheets) > 1 and options.sheet is None:
             tables.append(_only_table(path.name, sheets, options))
         else:
@@ -91,7 +90,7 @@ def table_in(grid: Grid, options: FileOptions) -> Table:
         table = join_tables(tables)
     except InputError as error:
         template = N_("{cause} The sheet has several blocks. To read one, set `layout` to it: {layouts}.")
-        raise NeedsKeys(_(template, cause=error, layouts=listed(map(str, layouts), 4)), ["layout"]) from None
+        raise InputError(_(template, cause=error, layouts=listed(map(str, layouts), 4))) from None
     if grid.separator == ",":
         _refuse_split_numbers(table, layouts[0])
     used = {h.row for layout in layouts for h in layout.headings}.union(*(rows for _table, rows in blocks))
@@ -186,8 +185,7 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
                 "{names}.",
                 file=file,
                 names=listed(found, 50),
-            ),
-            keys=["sheet"],
+            )
         )
     # Beside the one sheet that has whole dates, a shorter table by months or years is its summary.
     whole = [name for name in found if len(found) == 1 or _count_of_dates(sheets[name], options) > 2]
@@ -202,11 +200,10 @@ def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Tab
     if not found:
         largest = max(sheets.values(), key=lambda grid: grid.cells.size)
         return table_in(largest, options)  # To say why, unless it is only short.
-    raise NeedsKeys(
+    raise InputError(
         _(
             "{file} has several sheets. Set `sheet` to one of: {names}.",
             file=file,
             names=listed(found, 50),
-        ),
-        keys=["sheet"],
+        )
     )

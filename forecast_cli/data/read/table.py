@@ -11,7 +11,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import N_, _
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import (
     UNSAVED,
@@ -26,7 +26,6 @@ from forecast_cli.data.read.cells import (
     unsaved_formula,
 )
 from forecast_cli.data.read.spellings import is_bare_number, is_date
-from forecast_cli.data.spec import FileOptions
 
 _ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
 _MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
@@ -230,15 +229,14 @@ class Table:
             raise self._mark_in_doubt(name, cell)
         return self._usual_mark or "."
 
-    def _mark_in_doubt(self, name: str, cell: Cell) -> NeedsKeys:
-        return NeedsKeys(
+    def _mark_in_doubt(self, name: str, cell: Cell) -> InputError:
+        return InputError(
             _(
                 '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
                 '`decimal: ","`.',
                 place=self.place(int(np.argmax(self.columns[name].cells == cell)), name),
                 cell=shown(cell),
-            ),
-            keys=["decimal"],
+            )
         )
 
     @cached_property

@@ -8,7 +8,6 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.parts import code_columns, combined, without_totals
 from forecast_cli.data.read.rows import Pick, groups, whole
 from forecast_cli.data.read.searches import Keywords, keywords_in
@@ -71,23 +70,21 @@ def targets_in(table: Table, spec: DatasetSpec) -> Targets:
     codes = [] if named or len(offered) < 2 else code_columns(table)
     names = named or [name for name, pick in offered.items() if pick.column not in codes]
     if not names:
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where} has no column of numbers. It has: {names}. If each row is one visit, set "
                 "`aggregate: count`.",
                 where=table.where,
                 names=listed(table.columns) or _("dates"),
-            ),
-            keys=["aggregate"],
+            )
         )
     if len(names) > 1 and not named and (label or spec.series != "all"):
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where} has several series. Set `target` to one of: {names}.",
                 where=table.where,
                 names=listed(names, 30),
-            ),
-            keys=["target"],
+            )
         )
     offered |= {name: whole(table, name) for name in table.columns if name not in offered}
     for name in names:

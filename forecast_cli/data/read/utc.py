@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import shown
 
 _IN_UTC = re.compile(r".*\d ?(z|utc|\+00:?00)|1\d{9}(\d{3})?")
@@ -31,13 +31,12 @@ def in_local_time(
     if by_season and (hours == {0, 23} or (in_utc and hours in ({21, 22}, {22, 23}))):
         return (dates + 3 * _HOUR).astype("datetime64[D]").astype(dates.dtype)
     if len(in_utc) > 2 and len(hours) <= 2 and (min(hours) > 12 or hours == {11, 12}):
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{place}: {cell} is in UTC, and looks like midnight of the next day in your time zone. "
                 "Set `timezone` (such as Asia/Shanghai), or write local dates, as in 2024-05-01.",
                 place=place(in_utc[0]),
                 cell=shown(texts[in_utc[0]]),
-            ),
-            keys=["timezone"],
+            )
         )
     return dates

@@ -6,7 +6,6 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
 from forecast_cli.data import limits
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import Cell, as_text, each, folded, letter, shown
 from forecast_cli.data.read.dates import not_a_date
 from forecast_cli.data.read.layout.assemble import assembled_dates
@@ -202,14 +201,13 @@ def _rows_of_dates(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.n
 
 def _undated(place: str, cell: Cell, role: str) -> InputError:
     if role == "year" and folded(cell).removesuffix("年").isdecimal() and len(folded(cell)) < 4:
-        return NeedsKeys(
+        return InputError(
             _(
                 "{place}: {cell} has no year that can be read. Write the year in full or, if it counts from "
                 "an era, set `era` to roc (民國), reiwa or heisei.",
                 place=place,
                 cell=shown(cell),
-            ),
-            keys=["era"],
+            )
         )
     return not_a_date(place, cell)
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.layout.form import Heading, Layout, finest_last
 from forecast_cli.data.read.layout.lines import Sheet
@@ -67,14 +67,13 @@ def _days_of_weeks(sheet: Sheet, layout: Layout, weeks: np.ndarray, weekdays: np
     if dated_by := sheet.options.week_dated_by or (any(map(_ENDING.search, names)) and "last_day"):
         into = np.full_like(own, 6 * (dated_by == "last_day"))
     elif (into == 6).any():
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where} dates each week by a {weekday}, which may come before its other days or after them. "
                 "Set `week_dated_by` to first_day or last_day.",
                 where=sheet.grid.where,
                 weekday=_(pd.Timestamp(weeks[into == 6][0]).day_name()),
-            ),
-            keys=["week_dated_by"],
+            )
         )
     return weeks + ((weekdays - own + into) % 7 - into) * _DAY
 

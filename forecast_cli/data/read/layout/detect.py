@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.layout_spec import LayoutSpec
 from forecast_cli.data.read.cells import as_text, folded, letter, sample_positions, shown
 from forecast_cli.data.read.layout.blocks import Block, blocks_in
@@ -104,13 +104,12 @@ def _refuse_rivals(sheet: Sheet, key: Heading, found: list[Guess]) -> None:
     if rivals:
         names = [sheet.name_of(heading) for heading in (key, *rivals)]
         names = names if len({*names}) == len(names) else [f"column {letter(h.at)}" for h in (key, *rivals)]
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where} has dates in several columns: {names}. Set `date` to one of them.",
                 where=sheet.grid.where,
                 names=listed(map(shown, names)),
-            ),
-            keys=["date"],
+            )
         )
 
 

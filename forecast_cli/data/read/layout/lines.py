@@ -9,6 +9,7 @@ import pandas as pd
 
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import Cell, Grid, as_text, each, folded, letter
 from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.read.layout.date_parts import DATE_HEADING, dates_in_text, minute_of, part_of
@@ -17,7 +18,6 @@ from forecast_cli.data.read.layout.weekdays import weekdays_in
 from forecast_cli.data.read.layout.years import carry_years_forward, years_in
 from forecast_cli.data.read.numbers import is_number, number
 from forecast_cli.data.read.words import is_summary
-from forecast_cli.data.spec import FileOptions
 
 TOP = 60
 """Titles, headers and metadata end within this many rows."""

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.errors import NeedsKeys
 from forecast_cli.data.read.cells import UNSAVED, each, folded, nearest_names, shown, unsaved_formula
 from forecast_cli.data.read.layout.form import Layout
 from forecast_cli.data.read.layout.lines import TOP, Sheet
@@ -16,7 +16,7 @@ from forecast_cli.data.read.spellings import is_date, read_cell, unit_spelt
 from forecast_cli.data.read.words import is_summary
 
 
-class NoTable(NeedsKeys):
+class NoTable(InputError):
     """A grid has no dates."""
 
 
@@ -47,15 +47,13 @@ def no_table(sheet: Sheet, part: str = "", layout: Layout | None = None) -> NoTa
             seen=seen,
             cause=cause,
             layout=str(layout or '{cells: "C2:G25", headings: {A: Site, B: month, 1: year}}'),
-        ),
-        keys=["date_format", "layout"],
+        )
     )
 
 
 def no_values(where: str) -> NoTable:
     return NoTable(
-        _("{where} has dates, but no values. If it has some, point at them with `layout`.", where=where),
-        keys=["layout"],
+        _("{where} has dates, but no values. If it has some, point at them with `layout`.", where=where)
     )
 
 

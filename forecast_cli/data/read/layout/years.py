@@ -8,10 +8,9 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
-from forecast_cli.data.errors import NeedsKeys
+from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import Cell, Grid, each, folded, shown, without_point
 from forecast_cli.data.read.words import ERAS, era_of, gregorian_year, is_japanese, plain_date_text
-from forecast_cli.data.spec import FileOptions
 
 _LABEL = re.compile(
     r"(?:fy ?)?(?P<year>(?:19|2[056])\d\d|(?<=fy)\d\d|(?:1[3-9]|[23]\d)(?=/))"
@@ -105,14 +104,13 @@ def calendar_years(
         "first_month" if first == 4 and re.search("月|年度", heading) else None
     )
     if named_by is None:
-        raise NeedsKeys(
+        raise InputError(
             _(
                 "{where}: each year begins in month {month}, so {year} may be the fiscal year that begins "
                 "then or the one that ends then. Set `year_named_by` to first_month or last_month.",
                 where=grid.where,
                 month=first,
                 year=shown(named[0]),
-            ),
-            keys=["year_named_by"],
+            )
         )
     return years + (months < first) - (named_by == "last_month")

@@ -1,0 +1,91 @@
+"""The keys that say how any file is to be read."""
+
+import zoneinfo
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from forecast_cli.core.errors import nearest
+from forecast_cli.core.options import ConfigPath, OneOrMany, Options, as_list
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.layout_spec import LayoutSpec
+
+
+class FileOptions(Options):
+    """What cannot always be inferred from a file."""
+
+    path: ConfigPath | Annotated[list[ConfigPath], Field(min_length=1)] | None = None
+    """A CSV, TSV, Excel or JSON file, relative to the config; a folder, a pattern (baidu/*.xlsx) or a list."""
+    date: str | None = None
+    """The date column. Needed only when several columns hold dates."""
+    sheet: str | Annotated[list[str], Field(min_length=1)] | None = None
+    """The sheet of a workbook, if several hold a table. `all`, or a list, joins those that continue one another."""
+    layout: Annotated[list[LayoutSpec], OneOrMany] = Field([])
+    """Points at the numbers and their headings, in the form that `check` prints. A list gives several blocks."""
+    encoding: str | None = None
+    """Of a text file that is not UTF-8, UTF-16 or GBK, such as big5 or cp1252."""
+    date_format: str | None = None
+    """A strptime pattern such as "%d/%m/%Y". Needed only when the dates are ambiguous or unusual."""
+    era: Literal["roc", "reiwa", "heisei"] | None = None
+    """What years of one or two digits count from: with `roc` (民國), 97年 is 2008."""
+    year_named_by: Literal["first_month", "last_month"] | None = None
+    """For fiscal years: whether 2021 is the one that begins in 2021, or the one that ends in it."""
+    timezone: str | None = None
+    """Such as Asia/Shanghai. Times that are written in UTC become its local times."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark. Needed only when no number in the file shows which it is."""
+    week_dated_by: Literal["first_day", "last_day"] | None = None
+    """For weekly data: the day that its dates stand for. The default is the first."""
+    where: dict[str, Annotated[list[str], OneOrMany]] = Field(default_factory=dict)
+    """Keep the rows that have one of these values in each named column."""
+    aggregate: Literal["sum", "mean", "max", "min", "first", "last", "count"] | None = None
+    """How rows that share a date combine."""
+
+    def column_names(self) -> list[str]:
+        """Every name that these options expect among the headings."""
+        names = list(self.where)
+        for key in ("target", "series", "known", "columns"):
+            if (value := getattr(self, key, None)) not in (None, "all"):
+                names += as_list(value)
+        for entry in getattr(self, "search", []):
+            names += entry.column_names() if entry.path is None else []
+        return names
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name if name is not None else "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(
+                _("{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252", name=name)
+            ) from None
+        return name
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None and name not in (zones := zoneinfo.available_timezones()):
+            raise ValueError(
+                _(
+                    "{name!r} is not a time zone; nearest: {names}",
+                    name=name,
+                    names=listed(nearest(name, zones)),
+                )
+            )
+        return name
+
+    @field_validator("date_format")
+    @classmethod
+    def _reads_a_year(cls, pattern: str | None) -> str | None:
+        if pattern is not None:
+            try:
+                fits = datetime.strptime(datetime(2024, 5, 1).strftime(pattern), pattern).year == 2024
+            except Exception:  # strptime raises re.error for a repeated field
+                fits = "%z" in pattern
+            if not fits:
+                raise ValueError(
+                    _('{pattern!r} is not a pattern with a year; write it like "%d/%m/%Y"', pattern=pattern)
+                )
+        return pattern

@@ -1,0 +1,64 @@
+"""The `bookings:` and `forecasts:` keys of a dataset."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from forecast_cli.core.options import OneOrMany
+from forecast_cli.core.text import _
+from forecast_cli.data.file_spec import FileOptions
+
+
+class IssuedSpec(FileOptions):
+    """Files of values for a date, as of a date. A column is named only where its heading does not say."""
+
+    as_of: str | None = None
+    """The column of dates of issue. Without one, the date in the name of each file or sheet."""
+    lead: str | None = None
+    """The column of days between the issue and the date, in place of either."""
+    series: Annotated[list[str], OneOrMany] = Field([])
+    """The column that says which series a row belongs to."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _path_alone(cls, value: object) -> object:
+        return {"path": value} if isinstance(value, str | Path | list) else value
+
+    @model_validator(mode="after")
+    def _has_a_path(self) -> Self:
+        if self.path is None:
+            raise ValueError(_("give the `path` of its file"))
+        return self
+
+
+class BookingsSpec(IssuedSpec):
+    """Snapshots of the bookings on hand, or a list of reservations."""
+
+    booked: str | None = None
+    """Of snapshots: the column of what was on hand."""
+    booked_on: str | None = None
+    """Of reservations: the column of dates on which they were made."""
+    arrival: str | None = None
+    """The column of first nights, or of the days of visits."""
+    nights: str | None = None
+    """The column of lengths of stay. `none` counts arrivals only."""
+    departure: str | None = None
+    """The column of dates of departure, in place of `nights`."""
+    guests: Annotated[list[str], OneOrMany] = Field([])
+    """The columns of people or tickets, which are added up."""
+    rooms: str | None = None
+    """The column of rooms. Without one, a reservation is one room."""
+    cancelled_on: str | None = None
+    """The column of dates of cancellation. `none` says that nothing is ever cancelled."""
+    id: str | None = None
+    """The column that identifies a reservation, so that exports may overlap."""
+    count: Literal["rooms", "guests"] | None = None
+    """By default rooms if the target's name speaks of them, and else guests."""
+
+
+class ForecastsSpec(IssuedSpec):
+    """Others' forecasts, such as the weather."""
+
+    columns: Annotated[list[str], OneOrMany] = Field([])
+    """By default, every column of numbers."""
