@@ -13,7 +13,8 @@ import pandas as pd
 
 from forecast_cli.api.plugins import register
 from forecast_cli.backtest.job import Job
-from forecast_cli.backtest.units import Outcome, Unit, run_unit
+from forecast_cli.backtest.running import run_unit
+from forecast_cli.backtest.units import Outcome, Unit
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.spec import Config
 from forecast_cli.core.issued import Issued

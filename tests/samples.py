@@ -5,6 +5,7 @@ from dataclasses import fields
 import numpy as np
 import pandas as pd
 
+import forecast_cli as fc
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.dataset import Dataset
 
@@ -34,6 +35,16 @@ def dataset_of(target, search=None, known=None, frequency="daily", start="2021-0
 def weekly_pattern(rows=140, noise=2.0, seed=0):
     days = np.arange(rows)
     return 100 + 20 * np.sin(2 * np.pi * days / 7) + np.random.default_rng(seed).normal(0, noise, rows)
+
+
+def days_near(level, dates, noise=0.04, seed=0):
+    """Busier at weekends."""
+    weekdays = np.array([0.8, 0.8, 0.85, 0.9, 1, 1.4, 1.25])[dates.day_of_week]
+    return pd.Series(level * weekdays * np.random.default_rng(seed).lognormal(0, noise, len(dates)), dates, name="n")
+
+
+def predicted(series, horizon, **dataset):
+    return fc.predict({"dataset": dataset}, series, horizon=horizon)
 
 
 def assert_same_snapshot(one, other):

@@ -109,7 +109,7 @@ class ModelForecasts:
             refusal = _("its fit on earlier data failed ({cause})", cause=failure)
         carry_over = np.full(forecast.shape[1], np.nan) if last.carry_over is None else last.carry_over
         if is_prediction and last.carry_over is None:
-            carry_over = paths.carry_over(history.errors_known_at(origins[-1]))
+            carry_over = paths.carry_over(history.errors_known_at(origins[-1]), quantiles[-1])
         kept = is_prediction | (origins >= fit.plan.origins[0])
         origins, forecast, ceilings, quantiles = (
             each[kept] for each in (origins, forecast, ceilings, quantiles)

@@ -1,102 +1,100 @@
-"""One fit to a whole panel, and its forecasts: every series at once, origin by origin."""
+"""One fit to a whole network of series, and each series' share of its forecasts."""
 
+import time
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from forecast_cli.config.lineup import Entry
-from forecast_cli.core import bounds
-from forecast_cli.core.distribution import Prediction
-from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
-from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array
-from forecast_cli.data.dataset import Dataset
+from forecast_cli.backtest.units import Unit
+from forecast_cli.core.distribution import Prediction, joined
+from forecast_cli.core.forecaster import Details, Fitted, FittedInOnePass, merged
+from forecast_cli.core.limits import Limits
+from forecast_cli.core.names import LEVEL
+from forecast_cli.core.panel import PanelSnapshot
+from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
 from forecast_cli.data.panel import PanelFeed
-
-
-def takes_panel(entry: Entry, dataset: Dataset, horizon: int, back: int, lengths: np.ndarray) -> bool:
-    """For a fit `back` periods before the last date, in a panel of series of these lengths."""
-    is_plain = entry.stages is None and entry.decomposition is None and not entry.model.tune
-    if not is_plain or (begun := int((lengths > back).sum())) < 2:
-        return False
-    has_inputs = bool(dataset.known.shape[1] or dataset.bookings or dataset.forecasts)
-    longest, rows = int(lengths.max()) - back, len(dataset) - back
-    return entry.model.takes_panel(PanelShape(dataset.frequency, horizon, begun, longest, rows, has_inputs))
+from forecast_cli.models.assumptions import assumed_closures
 
 
 @dataclass(frozen=True)
-class PanelForecasts:
-    """Arrays of (series, origin, ...), for the series that had begun at the fit."""
+class NetworkForecasts:
+    """Of the series that had begun at the fit, from each of a unit's origins."""
 
-    datasets: list[Dataset]
-    fitted: FittedPanel
-    forecasts: Array
-    quantiles: Array | None
-    when_closed: Array
-    """The most that a listed closure could count, and NaN on open periods."""
-    in_sample: Array | None
-    """(series, row)."""
-    last: PanelSnapshot
+    places: dict[str | None, int]
+    origins: np.ndarray
+    """Counted from the fit's."""
+    prediction: Prediction
+    """(origin, series, ...)"""
+    is_demand: bool
+    """Whether closures and capacity are still to be applied."""
+    in_sample: Array
+    """(row, series)"""
+    pieces: dict[str, Array]
+    details: Details
+    seconds_each: float
 
+    @classmethod
+    def of(cls, unit: Unit) -> Self:
+        """Return the forecasts of one fit, made at the unit's first origin."""
+        started, first = time.perf_counter(), unit.fits[0]
+        backs, model = np.array(first.from_the_end), first.entry.model
+        datasets = [each for each in unit.network if len(each) > backs[0]]
+        feed, rows = PanelFeed(datasets, unit.network_steps), max(map(len, datasets))
 
-def forecast_panel(
-    entry: Entry,
-    panel: tuple[Dataset, ...],
-    backs: tuple[int, ...],
-    horizon: int,
-    rng: np.random.Generator,
-    with_in_sample: bool,
-) -> PanelForecasts:
-    """From the origins that are `backs` periods before the last date. The fit is made at the first."""
-    datasets = [each for each in panel if len(each) > backs[0]]
-    feed, rows = PanelFeed(datasets, horizon), max(map(len, datasets))
+        def snapshot_at(back: int) -> PanelSnapshot:
+            snapshot = feed.as_of(rows - 1 - back)
+            own = {name: values for name, values in snapshot.known.items() if not name.startswith(CALENDAR_PREFIX)}
+            return snapshot if model.calendar else replace(snapshot, known=own)
 
-    def snapshot_at(back: int) -> PanelSnapshot:
-        snapshot = feed.as_of(rows - 1 - back)
-        own = {
-            name: values for name, values in snapshot.known.items() if not name.startswith(CALENDAR_PREFIX)
-        }
-        return snapshot if entry.model.calendar else replace(snapshot, known=own)
+        training = snapshot_at(backs[0])
+        fitted = model.fit_panel(training, first.rng(late_by=rows - len(first.dataset)))
+        in_sample = fitted.in_sample(training) if any(fit.is_first_scored for fit in unit.fits) else training.actual
+        prediction = joined([fitted.predict(snapshot_at(back)) for back in backs])
+        pieces = fitted.explanation(snapshot_at(0)) if backs[-1] == 0 else {}
+        places = {each.series: place for place, each in enumerate(datasets)}
+        seconds = (time.perf_counter() - started) / len(unit.fits)
+        return cls(places, backs[0] - backs, prediction, fitted.is_demand, in_sample, pieces, fitted.details(), seconds)
 
-    snapshot = snapshot_at(backs[0])
-    fitted = entry.model.fit_panel(snapshot, rng)
-    lowest, checked = np.fmin.reduce(snapshot.actual), len(snapshot)
-    in_sample = np.maximum(fitted.in_sample(snapshot), _floors(lowest)).T if with_in_sample else None
-    predictions: list[Prediction] = []
-    when_closed = []
-    for back in backs:
-        snapshot = snapshot_at(back)
-        lowest, checked = np.fmin(lowest, np.fmin.reduce(snapshot.actual[checked - 1 :])), len(snapshot)
-        prediction = fitted.predict(snapshot)
-        predictions.append(replace(prediction, point=np.maximum(prediction.point, _floors(lowest)[:, None])))
-        when_closed.append(_when_closed(snapshot, feed.calendar))
-    quantiles = [each.quantiles for each in predictions if each.quantiles is not None]
-    return PanelForecasts(
-        datasets,
-        fitted,
-        np.stack([each.point for each in predictions], axis=1),
-        np.stack(quantiles, axis=1) if quantiles else None,
-        np.stack(when_closed, axis=1),
-        in_sample,
-        snapshot,
-    )
+    @property
+    def steps(self) -> int:
+        """Return how many steps it forecasts."""
+        return self.prediction.point.shape[-1]
 
 
-def ceilings_of(dataset: Dataset, origins: tuple[int, ...], when_closed: Array) -> Array:
-    """(origin, step), as `bounds.ceiling` gives for one snapshot."""
-    capacities = bounds.capacities(dataset.first_seen.to_numpy(float), np.array(origins))
-    return np.where(np.isnan(when_closed), capacities[:, None], when_closed)
+@dataclass(frozen=True)
+class PartOfNetwork(FittedInOnePass):
+    """One series' forecasts: the network's for the first steps, and those of its own fit for any further ones."""
 
+    network: NetworkForecasts
+    training: Snapshot
+    further: Fitted | None
 
-def _floors(lowest: Array) -> Array:
-    return np.where(lowest >= 0, 0.0, -np.inf)
+    @property
+    def _place(self) -> int:
+        return self.network.places[self.training.series]
 
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        network, steps = self.network, self.network.steps
+        near = network.prediction[np.searchsorted(network.origins, origins - self.training.origin), self._place]
+        if network.is_demand:
+            near = Limits(snapshot.with_horizon(steps), origins, len(self.training)).applied(near)
+        if self.further is None:
+            return near
+        far = self.further.from_origins(snapshot, origins)
+        return replace(joined([near, far[..., steps:]], lambda parts: np.concatenate(parts, axis=-1)), carry_over=far.carry_over)
 
-def _when_closed(snapshot: PanelSnapshot, calendar: dict[str, Array]) -> Array:
-    def is_closed(rows: slice) -> np.ndarray:
-        return calendar["closed"][rows] >= (calendar["days"][rows] if "days" in calendar else 1)
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return self.network.in_sample[-len(snapshot) :, self._place]
 
-    ahead = slice(len(snapshot), len(snapshot.dates))
-    if "closed" not in calendar or not is_closed(ahead).any():
-        return np.full((snapshot.series, snapshot.horizon), np.nan)
-    most = np.fmax.reduce(snapshot.actual, where=is_closed(slice(len(snapshot))), initial=0.0)
-    return np.where(is_closed(ahead), most, np.nan).T
+    def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        if self.further is None:
+            pieces = {name: each[self._place] for name, each in self.network.pieces.items()}
+        else:
+            pieces = self.further.explanation(snapshot)
+        return pieces and pieces | {LEVEL: pieces[LEVEL] + self.predict(snapshot) - sum(pieces.values())}
+
+    def details(self) -> Details:
+        if self.further is not None:
+            return merged(self.network.details, self.further.details())
+        return self.network.details | (assumed_closures(Limits.at_end(self.training)) if self.network.is_demand else {})

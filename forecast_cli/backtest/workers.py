@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from forecast_cli.backtest.units import Outcome, Unit, run_unit, thread_pools
+from forecast_cli.backtest.running import run_unit, thread_pools
+from forecast_cli.backtest.units import Outcome, Unit
 from forecast_cli.core import console
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.text import _, current_language, speaking

@@ -1,9 +1,7 @@
-"""What a flow cannot pass: zero, its capacity, and its closures."""
+"""The bounds that a series shows by itself: zero, and a capacity that it keeps hitting."""
 
 import numpy as np
-import pandas as pd
 
-from forecast_cli.core.closures import Closures
 from forecast_cli.core.snapshot import Array, Snapshot
 
 CAP_HITS = 3
@@ -12,19 +10,12 @@ CAP_TOLERANCE = 0.002
 
 
 def floor(snapshot: Snapshot) -> float:
-    """A series that has never been negative is a count."""
+    """Return zero for a series that has never been negative, and so is a count, and else minus infinity."""
     return 0.0 if snapshot.target.min() >= 0 else -np.inf
 
 
-def ceiling(snapshot: Snapshot) -> Array:
-    """For each step: the capacity or, on a listed closure, the most that one has had."""
-    closed, rows = Closures(snapshot).listed, len(snapshot)
-    when_closed = np.nanmax(snapshot.actual[closed[:rows]], initial=0.0)
-    return np.where(closed[rows:], when_closed, capacity(snapshot.actual))
-
-
 def capacity(values: Array) -> float:
-    """The ceiling that the series keeps hitting exactly, or infinity. One that has been passed is none."""
+    """Return the ceiling that the series keeps hitting exactly, or infinity. One that has been passed is none."""
     seen = values[~np.isnan(values)][-CAP_MEMORY:]
     top = seen.max()
     hits = (seen == top).sum()
@@ -38,19 +29,20 @@ def capacity(values: Array) -> float:
 
 
 def capacities(values: Array, origins: np.ndarray) -> Array:
-    """The `capacity` of the values through each origin."""
+    """Return the `capacity` of the values through each origin."""
     seen = values[~np.isnan(values)]
-    tops = pd.Series(seen).rolling(CAP_MEMORY, min_periods=1).max().to_numpy()
-    tops = tops[np.cumsum(~np.isnan(values))[origins] - 1]
-    distinct, counts = np.unique(seen, return_counts=True)
-    found = np.full(len(origins), np.inf)
-    for at in np.flatnonzero(np.isin(tops, distinct[counts >= CAP_HITS])):  # No rarer value can be one.
+    stops = np.cumsum(~np.isnan(values))[origins]
+    spans = np.column_stack([(stops - CAP_MEMORY).clip(0), stops])
+    tops = np.maximum.reduceat(np.append(seen, 0.0), spans.ravel())[::2]
+    ordered, found = np.sort(seen), np.full(len(origins), np.inf)
+    hits = np.searchsorted(ordered, tops, side="right") - np.searchsorted(ordered, tops)
+    for at in np.flatnonzero(hits >= CAP_HITS):  # No rarer value can be one.
         found[at] = capacity(values[: origins[at] + 1])
     return found
 
 
 def at_capacity(values: Array) -> np.ndarray:
-    """The rows that hit a ceiling, be it today's or one that has since been lifted."""
+    """Return the rows that hit a ceiling, be it today's or one that has since been lifted."""
     record = np.fmax.accumulate(values)
     at_record = values == record
     tops, hits = np.unique(values[at_record], return_counts=True)

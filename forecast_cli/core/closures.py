@@ -2,113 +2,145 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import YEAR
+from forecast_cli.core.robust import median
 from forecast_cli.core.snapshot import Array, Snapshot
-from forecast_cli.core.stretches import stretch_lengths
-from forecast_cli.core.timetable import Mask, chance_shut, is_long
+from forecast_cli.core.stretches import lengths_as_known
+from forecast_cli.core.timetable import Mask, Timetable, long_closure
 
 MOST_ERRATIC = 0.25
 """The share of the rows that may be closures without a pattern."""
 NEXT_TO_NOTHING = 0.02
 """Of a usual day: the staff and the residents."""
+BY_CHANCE = 1e-4
+"""Where zeros are ordinary values, a run of them must be less likely than this to be a closure."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Closures:
-    """Masks of the future have a value for each step, and those of the past one for each row."""
+    """Arrays of the past have a value for each row, and those of the future one for each (origin, step).
+
+    Whatever needs hindsight is judged on the first `fit_rows`. A later row is judged by the rows before it, so
+    one pass serves all the origins.
+    """
 
     snapshot: Snapshot
+    origins: np.ndarray
+    fit_rows: int
+
+    @classmethod
+    def at_end(cls, snapshot: Snapshot) -> Self:
+        """Return the closures as they look from the snapshot's own origin."""
+        return cls(snapshot, np.array([snapshot.origin]), len(snapshot))
 
     @cached_property
     def listed(self) -> Mask:
-        """By a calendar file, for the whole period; past and future."""
+        """Return the rows, through the horizon, that a calendar file closes for their whole period."""
         calendar = self.snapshot.calendar
         return calendar.get("closed", np.zeros(len(self.snapshot.dates))) >= calendar.get("days", 1)
 
+    @property
+    def listed_ahead(self) -> Mask:
+        """Return the steps that a calendar file closes."""
+        return self.listed[self.snapshot.rows_after(self.origins)]
+
     @cached_property
     def zeros(self) -> Mask:
-        """Unless they are ordinary values: small counts, or a flow that often stops for no clear reason."""
-        snapshot, actual = self.snapshot, self.snapshot.actual
-        zeros, positive = actual == 0, actual[actual > 0]
-        levels = np.unique(positive)
-        if (
-            np.nanmin(actual) < 0
-            or len(levels) < 2
-            or np.quantile(positive, 0.05) <= 5 * np.diff(levels).min()
-        ):
-            return is_long(zeros, snapshot) if np.nanmin(actual) >= 0 else np.zeros(len(actual), bool)
-        if snapshot.frequency.days == 1:
-            recent = pd.Series(actual).rolling(14, min_periods=7).quantile(0.25).to_numpy()
-            zeros = zeros | (actual < NEXT_TO_NOTHING * recent) & (
-                stretch_lengths(actual < NEXT_TO_NOTHING * recent) < 3
-            )
-        telling = snapshot.observed & ~is_long(zeros, snapshot) & ~self.listed[: len(actual)]
-        slots, brief = np.flatnonzero(telling) % snapshot.season, zeros[telling]
-        usually_shut = np.bincount(slots, brief) >= 0.8 * np.bincount(slots)
-        is_erratic = (brief & ~usually_shut[slots]).sum() > MOST_ERRATIC * len(brief)
-        return is_long(zeros, snapshot) if is_erratic else zeros
+        """Return the rows at or next to zero that are closures. Among small or erratic counts, only long runs are."""
+        actual = self.snapshot.actual
+        zeros, training = actual == 0, actual[: self.fit_rows]
+        if np.nanmin(training) < 0 or not (actual <= NEXT_TO_NOTHING * np.nanmax(actual)).any():
+            return np.zeros(len(actual), bool)
+        closed = zeros
+        if self.snapshot.frequency.days == 1:
+            is_tiny = actual < NEXT_TO_NOTHING * pd.Series(actual).rolling(14, 7).quantile(0.25).to_numpy()
+            closed = zeros | is_tiny & (lengths_as_known(is_tiny, self.fit_rows) < 3)
+        if not _are_small_counts(training) and not self._is_erratic(closed):
+            return closed
+        zero_share = np.clip(zeros[: self.fit_rows].mean(), 0.01, 0.99)
+        least = max(long_closure(self.snapshot), np.log(BY_CHANCE) / np.log(zero_share))
+        return lengths_as_known(zeros, self.fit_rows) >= least
+
+    def _is_erratic(self, closed: Mask) -> bool:
+        """Return whether too many of the training rows are brief closures that keep to no time of the season."""
+        is_brief = lengths_as_known(closed, self.fit_rows) < long_closure(self.snapshot)
+        rows = np.flatnonzero((self._is_open_by_calendar & is_brief)[: self.fit_rows])
+        slots, shut = rows % self.snapshot.season, closed[rows]
+        usually_shut = np.bincount(slots, shut) >= 0.8 * np.bincount(slots)
+        return bool((shut & ~usually_shut[slots]).sum() > MOST_ERRATIC * len(rows))
+
+    @property
+    def _is_open_by_calendar(self) -> Mask:
+        return self.snapshot.observed & ~self.listed[: len(self.snapshot)]
 
     @cached_property
     def when_open(self) -> Array:
-        """The target, with NaN in gaps and closures. Months of zeros in a collapse are its depth, and stay."""
-        actual, rows = self.snapshot.actual, len(self.snapshot)
-        shut = self.zeros if self.snapshot.frequency.by_day else self.zeros & (self._by_zeros[:rows] > 0.5)
-        masked = np.where(self.listed[:rows] | shut, np.nan, actual)
-        return actual if np.isnan(masked).all() else masked
+        """Return the target with NaN in gaps and closures. Months of zeros in a collapse are its depth, and stay."""
+        actual = self.snapshot.actual
+        shut = self.zeros if self.snapshot.frequency.by_day else self.zeros & (self._by_zeros[0] > 0.5)
+        masked = np.where(self.listed[: len(actual)] | shut, np.nan, actual)
+        return actual if np.isnan(masked[: self.fit_rows]).all() else masked
 
     @cached_property
-    def _by_zeros(self) -> Array:
-        snapshot = self.snapshot
-        return chance_shut(self.zeros, snapshot.observed & ~self.listed[: len(snapshot)], snapshot)
+    def _by_zeros(self) -> tuple[Array, Array]:
+        """Return the chance of a closure at each row and at each step, going by the zeros."""
+        is_evidence = self._is_open_by_calendar
+        return Timetable(self.snapshot, self.origins, self.fit_rows, self.zeros & is_evidence, is_evidence).chances()
 
     @cached_property
     def _by_gaps(self) -> Array:
-        """Many exports have no rows for the hours, the weekdays or the months in which the place is shut."""
-        snapshot = self.snapshot
-        missing = ~snapshot.observed
-        if not missing.any():
-            return np.zeros(snapshot.horizon)
+        """Return the chance that each step has no row, as many exports have none for the times that are shut."""
+        snapshot, missing = self.snapshot, ~self.snapshot.observed
         # A gap of a year or more is no season.
-        counts = stretch_lengths(missing) < snapshot.frequency.periods(YEAR)
-        counts &= ~snapshot.dates[: len(snapshot)].isin(snapshot.withheld)
+        is_evidence = lengths_as_known(missing, self.fit_rows) < snapshot.frequency.periods(YEAR)
+        if len(snapshot.withheld):
+            is_evidence &= ~snapshot.dates[: len(snapshot)].isin(snapshot.withheld)
+        timetable = Timetable(snapshot, self.origins, self.fit_rows, missing & is_evidence, is_evidence, are_gaps=True)
         # A gap may also be a lost record, so it takes more evidence than a zero does.
-        return chance_shut(missing, counts, snapshot, are_gaps=True)[len(snapshot) :] ** 2
+        return timetable.chances()[1] ** 2
 
     @property
     def unrecorded(self) -> Mask:
-        """The steps that are expected to have no row."""
+        """Return the steps that are expected to have no row."""
         return self._by_gaps > 0.5
 
     @cached_property
     def chance(self) -> Array:
-        """Of a closure at each step that no calendar lists. A row that is only now and then missing is no closure."""
-        return np.maximum(self._by_zeros[len(self.snapshot) :], self._by_gaps * self.unrecorded)
+        """Return each step's chance of a closure that no calendar lists. A row that is seldom missing is no closure."""
+        return np.maximum(self._by_zeros[1], self._by_gaps * self.unrecorded)
 
     @property
     def expected(self) -> Mask:
-        """The steps that are more likely shut than open, going by the past."""
+        """Return the steps that are more likely shut than open, going by the past."""
         return self.chance > 0.5
 
     @cached_property
-    def open_ended(self) -> int:
-        """For how many periods a closure with no rule and no known end has lasted. One zero is none."""
-        rows = len(self.snapshot)
-        running = rows - 1 - np.flatnonzero(~self.zeros & self.snapshot.observed).max(initial=-1)
-        unexplained = self.zeros & ~(self.listed | (self._by_zeros > 0.5))[:rows]
-        lasted = int(unexplained[rows - running :].sum())
-        return lasted if lasted > (self.snapshot.season if self.snapshot.frequency.within_day else 1) else 0
+    def open_ended(self) -> np.ndarray:
+        """Return, as a column, how long a closure with no rule and no known end has lasted. One zero is none."""
+        snapshot, frequency = self.snapshot, self.snapshot.frequency
+        is_usual = self.zeros & (self._by_zeros[0] > 0.5)
+        # A closed season accounts for the zeros that led up to it.
+        in_closed_season = lengths_as_known(is_usual, self.fit_rows) >= frequency.periods(7)
+        is_accounted_for = in_closed_season | ~self.zeros & snapshot.observed
+        unexplained = np.cumsum(self.zeros & ~is_usual & ~self.listed[: len(snapshot)])
+        lasted = (unexplained - np.maximum.accumulate(unexplained * is_accounted_for))[self.origins, None]
+        season_follows = self.expected[:, :1] & (not frequency.by_day)
+        return lasted * ((lasted > (snapshot.season if frequency.within_day else 1)) & ~season_follows)
 
-    def applied(self, demand: Array) -> Array:
-        """The last axis is the step. A closure with no known end lasts, as often as not, as long again as it has."""
-        shut = self.expected | (np.arange(self.snapshot.horizon) < self.open_ended)
-        return self.as_listed(np.where(shut, 0.0, demand))
+    def count_when(self, closed: Mask) -> Array:
+        """Return, as a column, the median count of each origin's latest five such closures: staff, or residents."""
+        rows = np.flatnonzero(closed[: len(self.snapshot)] & self.snapshot.observed)
+        latest = np.searchsorted(rows, self.origins, side="right")[:, None] - np.arange(1, 6)
+        return np.nan_to_num(median(np.append(self.snapshot.target[rows], np.nan)[latest.clip(-1)]))[:, None]
 
-    def as_listed(self, demand: Array) -> Array:
-        """With the calendar's closures alone. Staff or residents may still be counted on a closed day."""
-        snapshot, rows = self.snapshot, len(self.snapshot)
-        earlier = snapshot.actual[self.listed[:rows] & snapshot.observed]
-        return np.where(self.listed[rows:], np.median(earlier) if len(earlier) else 0.0, demand)
+
+def _are_small_counts(values: Array) -> bool:
+    """Return whether the values come within a few units of zero in the ordinary way."""
+    positive = np.sort(values[values > 0])
+    steps = np.diff(positive)
+    return not steps.any() or bool(positive[len(positive) // 20] <= 5 * steps[steps > 0].min())

@@ -1,7 +1,9 @@
 """A forecast as a distribution: its quantiles at each step, and how its errors carry over."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +20,23 @@ _MASS = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
 
 @dataclass(frozen=True)
 class Prediction:
+    """A forecast from one origin or, with a first axis for the origin, from several."""
+
     point: Array
     quantiles: Array | None = None
     """(level, step), if the model knows its own uncertainty."""
     carry_over: Array | None = None
     """The correlation between its errors 0, 1, 2 and more steps apart."""
+
+    def __getitem__(self, index: Any) -> "Prediction":
+        return Prediction(self.point[index], None if self.quantiles is None else self.quantiles[index], self.carry_over)
+
+
+def joined(parts: Sequence[Prediction], join: Callable[..., Array] = np.stack) -> Prediction:
+    """Return the predictions as one, stacked along a new axis of origins or else joined as `join` does."""
+    quantiles = [part.quantiles for part in parts if part.quantiles is not None]
+    has_ranges = len(quantiles) == len(parts)
+    return Prediction(join([part.point for part in parts]), join(quantiles) if has_ranges else None, parts[-1].carry_over)
 
 
 def range_of(quantiles: Array, percent: int) -> tuple[Array, Array]:
@@ -51,6 +65,10 @@ def at_scores(quantiles: Array, scores: Array) -> Array:
 
 
 def or_zero(quantiles: Array, chance: Array) -> Array:
-    """Of one forecast, when each step has this chance of being zero instead."""
-    left = (LEVELS[:, None] - chance) / np.maximum(1 - chance, 1e-9)
-    return np.where(left > 0, at_scores(quantiles, np.interp(left, LEVELS, SCORES)), 0.0)
+    """Return the quantiles of a forecast of which each step has this chance of being zero instead."""
+    chance = chance[..., None, :]
+    level_if_open = (LEVELS[:, None] - chance) / np.maximum(1 - chance, 1e-9)
+    place = np.interp(level_if_open, LEVELS, np.arange(len(LEVELS)))
+    below = np.minimum(place.astype(int), len(LEVELS) - 2)
+    low, high = (np.take_along_axis(quantiles, at, axis=-2) for at in (below, below + 1))
+    return np.where(level_if_open > 0, low + (place - below) * (high - low), 0.0)

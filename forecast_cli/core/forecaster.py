@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.distribution import Prediction
+from forecast_cli.core.distribution import Prediction, joined
 from forecast_cli.core.notices import from_record, to_record
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import Phrase, worded
@@ -35,12 +35,29 @@ class Fitted(ABC):
         """Overridden by a model that sets `gives_ranges`. The others get theirs from their past errors."""
         return [Prediction(forecast) for forecast in self.predict_many(snapshots)]
 
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the forecast from each of these rows of the snapshot, made from the rows through that one alone."""
+        return joined(self.distributions([snapshot.rewind(origin) for origin in origins.tolist()]))
+
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
         """Named pieces that add up to the forecast, if the model can tell them apart."""
         return {}
 
     def details(self) -> Details:
         return {}
+
+
+class FittedInOnePass(Fitted):
+    """A fit that forecasts from many origins in one pass over the rows. Its other forecasts are cases of that."""
+
+    @abstractmethod
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction: ...
+
+    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        return [self.from_origins(each, np.array([each.origin]))[0] for each in snapshots]
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.distributions([snapshot])[0].point
 
 
 class Forecaster(Protocol):

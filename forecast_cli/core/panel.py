@@ -65,6 +65,9 @@ class PanelSnapshot:
 class FittedPanel(ABC):
     """Learned parameters, reused on later snapshots of the same series."""
 
+    is_demand = False
+    """Whether it forecasts how many would come, so that each series' closures and capacity are applied after it."""
+
     @abstractmethod
     def predict(self, panel: PanelSnapshot) -> Prediction:
         """Its point is (series, step), and any quantiles are (series, level, step)."""

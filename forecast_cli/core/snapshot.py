@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,12 @@ class Keyword:
     """Periods past the origin that are already published."""
     leads: tuple[int, ...] = ()
     """The leads that a stage chose. With none, models take the newest values."""
+
+
+class WorkingCalendar(Protocol):
+    """The days off, holidays, closures and events of any dates, as they were known at an origin."""
+
+    def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> dict[str, np.ndarray]: ...
 
 
 def through(some: pd.DatetimeIndex, dates: pd.DatetimeIndex, origin: int) -> pd.DatetimeIndex:
@@ -78,6 +84,10 @@ class Snapshot:
     """What was on hand for each row, at the origin and at every earlier one."""
     forecasts: Issued | None = None
     """Others' forecasts, such as the weather, as they had been issued by the origin."""
+    working_calendar: WorkingCalendar | None = None
+    """Where `calendar` comes from, for other dates or another frequency."""
+    is_rate: bool = False
+    """Whether the target is a share, such as occupancy, and so cannot pass 100%."""
 
     def __post_init__(self) -> None:
         for name in ("target", "observed", "search", "known", "vintages"):
@@ -101,6 +111,20 @@ class Snapshot:
         """The target with NaN in its gaps."""
         return np.where(self.observed, self.target, np.nan)
 
+    @property
+    def own_known(self) -> list[int]:
+        """Return the columns of `known` that are the user's own, and not the calendar's."""
+        return [at for at, name in enumerate(self.known_names) if not name.startswith(CALENDAR_PREFIX)]
+
+    @property
+    def days_off(self) -> NDArray[np.bool_]:
+        """Return whether each row through the horizon is a day off. With no calendar, Saturdays and Sundays are."""
+        return self.calendar["day_off"] > 0 if self.calendar else np.asarray(self.dates.day_of_week >= 5)
+
+    def rows_after(self, origins: np.ndarray) -> np.ndarray:
+        """Return the rows that are forecast from each origin, as (origin, step)."""
+        return origins[:, None] + np.arange(1, self.horizon + 1)
+
     @cached_property
     def usable(self) -> NDArray[np.bool_]:
         """Where the target may be a training input: observed, or filled across a short gap."""
@@ -110,6 +134,8 @@ class Snapshot:
         """The snapshot at an earlier origin, for validation."""
         if not 0 <= origin <= self.origin:
             raise ValueError(f"a snapshot at row {self.origin} cannot be moved to row {origin}")
+        if origin == self.origin:
+            return self
         rows, reach = origin + 1, origin + 1 + self.horizon
         return replace(
             self,
@@ -129,7 +155,7 @@ class Snapshot:
     def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
         """The snapshot with only these keywords, with their leads. Publication stays as it is."""
         if not keywords and not self.keywords:
-            return self  # Models keep what they have worked out from a snapshot by its identity.
+            return self
         position = {keyword.name: column for column, keyword in enumerate(self.keywords)}
         columns = [position[keyword.name] for keyword in keywords]
         kept = tuple(replace(self.keywords[c], leads=k.leads) for c, k in zip(columns, keywords, strict=True))
@@ -137,16 +163,25 @@ class Snapshot:
 
     def without_calendar(self) -> "Snapshot":
         """The snapshot as if the config had no `holidays:`."""
-        own = [column for column, name in enumerate(self.known_names) if not name.startswith(CALENDAR_PREFIX)]
-        names, panel = tuple(self.known_names[column] for column in own), self.panel
+        own, panel = self.own_known, self.panel
+        names = tuple(self.known_names[column] for column in own)
         if panel is not None:
             each = panel.snapshots
             panel = panel.once("without calendar", lambda: Panel(tuple(map(Snapshot.without_calendar, each))))
-        return replace(self, known_names=names, known=self.known[:, own], calendar={}, panel=panel)
+        return replace(self, known_names=names, known=self.known[:, own], calendar={}, working_calendar=None, panel=panel)
+
+    def with_horizon(self, horizon: int) -> "Snapshot":
+        """Return the snapshot with another horizon. Past the old one, known columns keep their last values."""
+        if horizon == self.horizon:
+            return self
+        dates = pd.date_range(self.dates[0], periods=len(self) + horizon, freq=self.frequency.offset(self.dates[0]))
+        known = self.known[np.minimum(np.arange(len(dates)), len(self.known) - 1)]
+        calendar = self.working_calendar.columns(dates, self.frequency) if self.working_calendar else {}
+        return replace(self, horizon=horizon, dates=dates, known=known, calendar=calendar)
 
     def with_target(self, target: Array, vintages: Array | None = None) -> "Snapshot":
         """The same world with another series to forecast, such as one component."""
-        return replace(self, target=target, vintages=vintages, panel=None, bookings=None)
+        return replace(self, target=target, vintages=vintages, panel=None, bookings=None, is_rate=False)
 
 
 @dataclass(frozen=True, eq=False)

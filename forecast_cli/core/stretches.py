@@ -13,3 +13,10 @@ def stretch_lengths(mask: np.ndarray) -> np.ndarray:
     """For each row, the length of the stretch that it is in; 0 outside one."""
     stretch = np.cumsum(~mask)
     return np.bincount(stretch[mask], minlength=len(mask) + 1)[stretch] * mask
+
+
+def lengths_as_known(mask: np.ndarray, fit_rows: int) -> np.ndarray:
+    """Return `stretch_lengths` as a fit to the first rows saw them, and for each later row the length so far."""
+    rows = np.arange(len(mask))
+    so_far = rows - np.maximum.accumulate(np.where(mask, -1, rows))
+    return np.append(stretch_lengths(mask[:fit_rows]), so_far[fit_rows:])

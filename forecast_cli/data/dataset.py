@@ -138,6 +138,8 @@ class Dataset:
             withheld=through(self.withheld, dates, origin),
             bookings=self.bookings and self.bookings.through(origin, horizon),
             forecasts=self.forecasts and self.forecasts.through(origin, horizon),
+            working_calendar=known_then,
+            is_rate=self.is_rate,
         )
 
     def _known_through(self, dates: pd.DatetimeIndex) -> Array:

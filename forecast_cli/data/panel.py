@@ -47,8 +47,6 @@ class PanelFeed:
         kinds = {calendar: kind for kind, calendar in enumerate(dict.fromkeys(d.calendar for d in datasets))}
         self._calendars, self._kind = list(kinds), [kinds[each.calendar] for each in datasets]
         self._heard: list[Calendar | None] = []
-        self.calendar: dict[str, Array] = {}
-        """Its numeric columns, as they were known at the latest origin."""
         self._calendar_inputs: dict[str, Array] = {}
 
     def as_of(self, origin: int) -> PanelSnapshot:
@@ -100,9 +98,6 @@ class PanelFeed:
             self._heard = heard
             columns = [each.columns(self.dates, self.frequency) if each else {} for each in heard]
             inputs = [each.inputs(own) if each else {} for each, own in zip(heard, columns, strict=True)]
-            self.calendar = self._by_series(
-                [{k: own[k] for k in ("closed", "days") if k in own} for own in columns]
-            )
             self._calendar_inputs = {
                 CALENDAR_PREFIX + name: values for name, values in self._by_series(inputs).items()
             }

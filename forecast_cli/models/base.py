@@ -204,9 +204,13 @@ class Model(Options):
             )
         return fitted
 
-    def takes_panel(self, shape: PanelShape) -> bool:
-        """Whether `fit_panel` is to serve this series and the others like it, in place of a `fit` for each."""
-        return False
+    def needs_panel(self, shape: PanelShape) -> bool:
+        """Return whether this series' snapshots are to come with the run's other series."""
+        return self.reads_panel
+
+    def panel_steps(self, shape: PanelShape) -> int:
+        """Return how many of the first steps `fit_panel` forecasts for this series and the others like it."""
+        return 0
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
         raise NotImplementedError(f"{type(self).__name__} needs a method `fit_panel(panel, rng)`")

@@ -1,6 +1,5 @@
 """Amazon's pretrained Chronos-2, which forecasts without being trained on the series."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -70,8 +69,8 @@ class Chronos(Model):
         return FittedChronos(self)
 
 
-def _folder(name: str) -> str:
-    """Of a model's files. The hub is asked only for one that is not cached, and has little time to answer."""
+def folder_of(name: str) -> str:
+    """Return the folder of a model's files. The hub is asked only for one that is not cached, and has little time to answer."""
     import huggingface_hub as hub
 
     if Path(name).is_dir():
@@ -92,7 +91,7 @@ def _pipeline(name: str, device: str) -> Any:
     transformers.logging.disable_progress_bar()
     try:
         pipeline = BaseChronosPipeline.from_pretrained(
-            _folder(name), trust_remote_code=False, use_safetensors=True
+            folder_of(name), trust_remote_code=False, use_safetensors=True
         )
     except Exception as error:  # The hub, its HTTP client and transformers each have errors of their own.
         raise ForecastError(
@@ -107,22 +106,12 @@ def _pipeline(name: str, device: str) -> Any:
     return pipeline
 
 
-class Batched(Fitted):
-    """Its forecasts are the points of its distributions, which it makes for many origins at once."""
+@dataclass(frozen=True)
+class FittedChronos(Fitted):
+    options: Chronos
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        return self.predict_many([snapshot])[0]
-
-    def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        return [prediction.point for prediction in self.distributions(snapshots)]
-
-    @abstractmethod
-    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]: ...
-
-
-@dataclass(frozen=True)
-class FittedChronos(Batched):
-    options: Chronos
+        return self.distributions([snapshot])[0].point
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         alone = [snapshot for snapshot in snapshots if not _is_joint(snapshot)]

@@ -25,8 +25,8 @@ class Naive(Model):
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         return LastValue()
 
-    def takes_panel(self, shape: PanelShape) -> bool:
-        return True
+    def panel_steps(self, shape: PanelShape) -> int:
+        return shape.horizon
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
         return LastSeasons(1)
@@ -48,8 +48,8 @@ class SeasonalNaive(Model):
             raise TooFewRows(season, len(snapshot), _("it repeats one whole season"))
         return LastSeason(season)
 
-    def takes_panel(self, shape: PanelShape) -> bool:
-        return shape.rows >= (self.season or shape.frequency.season)
+    def panel_steps(self, shape: PanelShape) -> int:
+        return shape.horizon if shape.rows >= (self.season or shape.frequency.season) else 0
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
         return LastSeasons(self.season or panel.frequency.season)

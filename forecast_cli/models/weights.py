@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from forecast_cli.models.base import Model
-from forecast_cli.models.chronos import WEIGHTS, Chronos
+from forecast_cli.models.chronos import WEIGHTS, Chronos, folder_of
 
 
 def revisions(models: Iterable[Model]) -> dict[str, str]:
-    """By the weights' name. Those that cannot be found are left out: their model fails, and says why."""
+    """Return the revision of each set of weights. One that cannot be found is left out: its model fails, and says why."""
     names = {
         model.model if isinstance(model, Chronos) else WEIGHTS
         for model in models
@@ -19,16 +19,14 @@ def revisions(models: Iterable[Model]) -> dict[str, str]:
 
 
 def _revision(name: str) -> str | None:
-    """A folder's SHA-256, or the commit that Hugging Face serves."""
+    """Return a folder's SHA-256, or the commit of the cached weights. The hub is asked only if there are none."""
     if Path(name).is_dir():
         digest = hashlib.sha256()
         for path in sorted([*Path(name).glob("config.json"), *Path(name).glob("*.safetensors")]):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
-    from huggingface_hub import hf_hub_download
-
     try:
-        return Path(hf_hub_download(name, "config.json")).parent.name
-    except (OSError, ValueError):
+        return Path(folder_of(name)).name
+    except Exception:  # The hub and its HTTP client each have errors of their own.
         return None

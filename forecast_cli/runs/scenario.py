@@ -13,7 +13,7 @@ import pandas as pd
 from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome
-from forecast_cli.core.closures import Closures
+from forecast_cli.core.limits import Limits
 from forecast_cli.core.distribution import around
 from forecast_cli.core.errors import ForecastError, InputError
 from forecast_cli.core.notices import notice
@@ -77,7 +77,7 @@ class _Part:
         if closures := [row for row in self.rows if row.kind == "closed"]:
             shut = self.shut
             snapshot = self.under(closures).as_of(len(self.dataset) - 1, self.horizon)
-            values = np.where(shut == 1, Closures(snapshot).applied(values[0]), values * (1 - shut))
+            values = np.where(shut == 1, Limits.at_end(snapshot).counted(values[:1])[0], values * (1 - shut))
             most = np.where(shut == 1, values, most)
         return values, most
 

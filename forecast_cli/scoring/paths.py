@@ -3,16 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.distribution import LEVELS, at_scores
+from forecast_cli.core.distribution import LEVELS, at_scores, range_of
 from forecast_cli.core.snapshot import Array
 
 PATHS = 2000
 _PRIOR_PAIRS = 20
 """How many pairs of errors the expectation of a correlation is worth."""
+_PASSING, _LASTING = 0.7, 0.8
+"""The share of the first step's variance that is noise, and the share of the rest that does not fade."""
 
 
-def carry_over(errors: Array) -> Array:
-    """The correlation at each distance in steps, from (origin, step) errors with NaN where there is none."""
+def carry_over(errors: Array, quantiles: Array | None = None) -> Array:
+    """Return the correlation at each distance in steps, from (origin, step) errors with NaN where there is none.
+
+    Where the errors are few, it leans on what the forecast's own `quantiles` imply.
+    """
     horizon = errors.shape[1]
     scores = _ranked(errors)
     seen, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
@@ -21,8 +26,20 @@ def carry_over(errors: Array) -> Array:
     sums, counts = (np.array([np.trace(matrix, lag) for lag in lags]) for matrix in (products, pairs))
     # Pairs from one origin are not independent, so they count as one.
     weight = _PRIOR_PAIRS * (horizon - lags) / 2
-    found = (sums + weight * 0.6 / np.sqrt(np.maximum(lags, 1))) / (counts + weight)
+    expected = np.fmax(0.6 / np.sqrt(np.maximum(lags, 1)), 0 if quantiles is None else _implied(quantiles))
+    found = (sums + weight * expected) / (counts + weight)
     return np.where(lags == 0, 1.0, np.clip(found, -1, 1))
+
+
+def _implied(quantiles: Array) -> Array:
+    """Return the correlation at each distance if the ranges widen because the level wanders, an error that lasts."""
+    lower, upper = range_of(quantiles, 80)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        # A holiday's or a closure's own width is not the level's.
+        widths = pd.Series((upper - lower) / np.abs(upper + lower)).where(upper > lower).bfill()
+        widths = np.fmin.accumulate(widths.to_numpy()[::-1])[::-1]
+        lasting = np.nan_to_num(widths - _PASSING * widths[0] ** 2 / widths)
+        return _LASTING * np.correlate(np.nan_to_num(1 / widths), lasting, "full")[len(widths) - 1 :] / np.arange(len(widths), 0, -1)
 
 
 def _ranked(errors: Array) -> Array:

@@ -87,7 +87,7 @@ def test_the_baseline_is_the_same_for_a_panel_as_for_each_series(tmp_path, monke
     path.write_text("date,name,kind,series\n2024-03-13,Works,closed,s0\n")
     settings = config("seasonal_naive", 60, 5, holidays=str(path))
     at_once = fc.run(settings, frame)
-    monkeypatch.setattr(SeasonalNaive, "takes_panel", lambda model, shape: False)
+    monkeypatch.setattr(SeasonalNaive, "panel_steps", lambda model, shape: 0)
     for name in ("forecasts", "fitted"):
         pd.testing.assert_frame_equal(at_once.tables[name], fc.run(settings, frame).tables[name])
 

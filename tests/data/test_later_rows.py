@@ -105,4 +105,4 @@ def test_a_january_inside_a_total_for_the_year_to_date_is_no_closure(write, read
     months = pd.date_range("2020-01-01", "2023-12-01", freq="MS")
     rows = [["month", "n"], *([f"{d:%Y-%m}", 100 * d.month] for d in months if d.month > 1)]
     dataset = read(write(rows), cumulative=cumulative)
-    assert Closures(dataset.as_of(len(dataset) - 1, 1)).expected.tolist() == [is_shut]
+    assert Closures.at_end(dataset.as_of(len(dataset) - 1, 1)).expected[0].tolist() == [is_shut]

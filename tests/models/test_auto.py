@@ -1,4 +1,4 @@
-from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,7 @@ import forecast_cli as fc
 from forecast_cli.core.distribution import SCORES, Prediction
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.models.auto import Auto
-from forecast_cli.models.auto.members import NETWORK, Member
-from forecast_cli.models.calendar.projection import OfDemand
+from forecast_cli.models.auto.pretrained import WithChronos
 from tests.samples import dataset_of, weekly_pattern
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -20,23 +19,18 @@ def fitted_to(dataset, horizon=7, **options):
     return Auto(**options).fit(snapshot, np.random.default_rng(0)), snapshot
 
 
-def test_a_member_that_strays_far_from_the_network_cannot_sink_the_forecast():
-    class Always(OfDemand):
-        def __init__(self, value):
-            self.value = value
+def test_chronos_cannot_sink_the_forecast_by_straying_far_from_it(monkeypatch):
+    def always(value):
+        return Prediction(np.full((1, 2), value), value + 10 * SCORES[None, :, None] * np.ones(2))
 
-        def demand(self, snapshot):
-            return Prediction(
-                np.full(2, self.value), self.value + 10 * SCORES[:, None] * np.ones(2), np.ones(2)
-            )
-
-    fitted, snapshot = fitted_to(dataset_of(weekly_pattern(40), frequency="monthly"), 2)
+    snapshot = dataset_of(weekly_pattern(40), frequency="monthly").as_of(39, 2)
+    ours = SimpleNamespace(demand=lambda *given: always(100.0))
 
     def beside(value):
-        members = [Member(NETWORK, Always(100.0)), Member("other", Always(value))]
-        return replace(fitted, members=members).predict(snapshot)[0]
+        monkeypatch.setattr(WithChronos, "_chronos", lambda *given: always(value))
+        return WithChronos(ours, snapshot).demand(snapshot, np.array([39])).point[0, 0]
 
-    assert beside(101.0) == pytest.approx(100.5, abs=0.02)
+    assert beside(101.0) == pytest.approx(100.25, abs=0.02)
     assert beside(400.0) == pytest.approx(100)
     assert np.abs(np.diff([beside(value) for value in np.arange(100.0, 140)])).max() < 0.6
 
@@ -157,5 +151,5 @@ def test_chronos_joins_only_when_asked(frequency):
     fitted, snapshot = fitted_to(dataset, 4, pretrained=True)
     assert fitted.details()["weights"]["weight"].sum() == pytest.approx(1)
     assert fitted.predict(snapshot) == pytest.approx(truth[60:], rel=0.06)
-    assert not np.array_equal(fitted.predict(snapshot), fitted.ours.predict(snapshot))
+    assert not np.array_equal(fitted.predict(snapshot), fitted_to(dataset, 4)[0].predict(snapshot))
     assert "pretrained on public data" in fitted.details()["notes"]["note"][0]

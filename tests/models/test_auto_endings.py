@@ -6,31 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import forecast_cli as fc
 from forecast_cli.core.distribution import range_of
 from forecast_cli.models.auto import Auto
-from tests.samples import dataset_of
+from tests.samples import dataset_of, days_near, predicted
 
 pytestmark = pytest.mark.usefixtures("one_thread")
-
-
-def days_near(level, dates, noise=0.04):
-    weekdays = np.array([0.8, 0.8, 0.85, 0.9, 1, 1.4, 1.25])[dates.day_of_week]
-    return pd.Series(
-        level * weekdays * np.random.default_rng(0).lognormal(0, noise, len(dates)), dates, name="n"
-    )
-
-
-def predicted(series, horizon, **dataset):
-    return fc.predict({"dataset": dataset}, series, horizon=horizon)
-
-
-@pytest.fixture
-def real(real_flows):
-    def read(name, column):
-        return pd.read_csv(real_flows / f"{name}.csv", parse_dates=["date"], index_col="date")[column]
-
-    return read
 
 
 def test_two_days_of_strikes_are_no_new_level_and_that_is_said(real):

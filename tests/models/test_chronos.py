@@ -110,10 +110,10 @@ def test_where_the_hub_is_blocked_the_cache_is_used_or_the_error_names_the_mirro
         assert timeout is not None, "it would wait for ever"
         raise TimeoutError("timed out")
 
-    folder = chronos._folder(WEIGHTS)
+    folder = chronos.folder_of(WEIGHTS)
     monkeypatch.setattr(huggingface_hub, "model_info", blocked)
     monkeypatch.setattr(huggingface_hub, "snapshot_download", blocked)
-    assert chronos._folder(WEIGHTS) == folder
+    assert chronos.folder_of(WEIGHTS) == folder
     with pytest.raises(ForecastError, match=r"timed out.*HF_ENDPOINT"):
         forecast(dataset_of(weekly_pattern(30)), model=Chronos(model="amazon/not-cached"))
 

@@ -126,13 +126,12 @@ def test_two_zeros_at_the_end_are_an_assumption_and_the_range_reaches_the_usual_
     assert "delete them" in result.manifest.assumptions[0]
 
 
-def test_a_slip_in_the_last_row_moves_no_forecast_and_widens_the_range_a_little():
+def test_a_slip_in_the_last_row_harms_no_range():
     clean, slipped = (
         predicted(np.append(280_000 * WEEK[:-1], last), 7).forecasts for last in (360_000, 3_600_000)
     )
-    np.testing.assert_allclose(slipped["forecast"], clean["forecast"], rtol=0.05)
-    for column in ("lower_80", "upper_80"):
-        np.testing.assert_allclose(slipped[column], clean[column], rtol=0.25)
+    for column in ("forecast", "lower_95", "upper_95"):
+        np.testing.assert_allclose(slipped[column], clean[column], rtol=0.05)
 
 
 def test_months_and_weekends_that_have_no_rows_are_closed_and_said_to_be():

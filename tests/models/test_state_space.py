@@ -1,4 +1,4 @@
-"""The Kalman filter against the same model, written out as one Gaussian distribution."""
+"""The Kalman filter and the ridge regression against the same model, written out as one Gaussian distribution."""
 
 from dataclasses import replace
 
@@ -7,21 +7,27 @@ import pytest
 
 from forecast_cli.models.calendar import estimation
 from forecast_cli.models.calendar.bases import one_hot
+from forecast_cli.models.calendar.design import Terms
 from forecast_cli.models.calendar.effect import Effect
-from forecast_cli.models.calendar.state_space import FOR_DAYS, Observations, StateSpace, Whitener
+from forecast_cli.models.calendar.hindcast import Hindcast, Parameters
+from forecast_cli.models.calendar.state_space import FOR_DAYS, MEAN_VARIANCE, Observations, StateSpace
 
 GAUSSIAN = FOR_DAYS._replace(outlier=1e9, reaction=0.0, jump_size=0.0)
 ROWS = np.arange(40)
-EFFECTS = [
+MOVING = [
     Effect("noise", 0.3, span=0),
     Effect("level", 2.0, span=15),
     Effect("growth", 0.01, span=20, is_slope=True),
-    Effect("weekday", 1.5, one_hot(ROWS % 7, range(7)), is_slow=True),
     Effect("changing weekday", 0.4, one_hot(ROWS % 7, range(7)), 30, is_slow=True),
     Effect("rare", 0.7, one_hot(ROWS % 10, [0, 1]), 3),
 ]
-VARIANCES = np.array([effect.variance for effect in EFFECTS])
-SYSTEM = StateSpace.of(EFFECTS, 40, GAUSSIAN)
+FIXED = [
+    Effect("weekday", 1.5, one_hot(ROWS % 7, range(7)), is_slow=True),
+    Effect("first seen late", 0.9, one_hot(ROWS, [25, 35, 99]), is_slow=True),
+]
+VARIANCES = np.array([effect.variance for effect in MOVING])
+SYSTEM = StateSpace.of(MOVING, 40, GAUSSIAN)
+TERMS = Terms(MOVING, SYSTEM, [], np.zeros((40, 0)), ROWS[:0], ROWS[:0], {}).with_fixed(FIXED)
 
 
 def written_out(effect, rows=ROWS):
@@ -38,37 +44,35 @@ def observations_of(values, disrupted=False):
     return Observations(values, no, ~no, no | disrupted, np.zeros(len(values)))
 
 
-@pytest.mark.parametrize("resumed_at", [0, 20])
-def test_a_forecast_is_the_conditional_distribution(resumed_at):
-    total, values = sum(map(written_out, EFFECTS)), np.sin(np.arange(33) / 5)
+def hindcast(observations, origins, start):
+    parameters = Parameters(VARIANCES, np.array([1.5, 0.9]), np.zeros(10), np.full(10, start))
+    return Hindcast.of(TERMS, parameters, observations, np.array(origins), np.tile(np.arange(1, 8), (len(origins), 1)))
+
+
+@pytest.mark.parametrize("start", [0.0, 0.8])
+def test_the_forecast_from_each_origin_is_the_conditional_distribution(start):
+    total, values = MEAN_VARIANCE + sum(map(written_out, MOVING + FIXED)), np.sin(np.arange(33) / 5)
     values[[4, 32]] = np.nan
-    seen = np.flatnonzero(~np.isnan(values))
-    weights = np.linalg.solve(total[np.ix_(seen, seen)], total[seen, 33:])
-    state = SYSTEM.run(VARIANCES, GAUSSIAN, observations_of(values[:resumed_at])).state
-    rest = StateSpace.of([effect.from_row(resumed_at) for effect in EFFECTS], 40 - resumed_at, GAUSSIAN)
-    origin, steps = np.array([32 - resumed_at]), np.arange(1, 8)
-    found = rest.run(VARIANCES, GAUSSIAN, observations_of(values[resumed_at:]), origin, steps, state)
-    np.testing.assert_allclose(found.ahead[0], values[seen] @ weights, atol=1e-4)
-    np.testing.assert_allclose(
-        found.variance_ahead[0], np.diag(total[33:, 33:] - total[33:, seen] @ weights), rtol=1e-4
-    )
-    np.testing.assert_allclose(rest.parts(found.state, 33 - resumed_at).sum(axis=0), found.ahead[0])
+    found = hindcast(observations_of(values), [10, 20, 32], start)
+    for at, origin in enumerate(found.origins):
+        seen, coming = np.flatnonzero(~np.isnan(values[: origin + 1])), slice(origin + 1, origin + 8)
+        weights = np.linalg.solve(total[np.ix_(seen, seen)], total[seen, coming])
+        np.testing.assert_allclose(found.forecast[at], values[seen] @ weights, atol=1e-4)
+        variances = np.diag(total[coming, coming] - total[coming, seen] @ weights)
+        np.testing.assert_allclose(found.variance[at], variances, rtol=1e-4)
 
 
-def test_other_series_are_whitened_as_by_the_cholesky_factor():
-    whitener = Whitener.of(SYSTEM, VARIANCES, GAUSSIAN, observations_of(np.zeros(33)))
-    other = np.random.default_rng(0).normal(size=(40, 1))
-    surprises = whitener.surprises(other)
-    np.testing.assert_allclose(
-        np.linalg.cholesky(sum(map(written_out, EFFECTS))) @ surprises, other, atol=1e-4
-    )
-    np.testing.assert_allclose(whitener.series(surprises[:, 0]), other[:, 0])
+def test_other_columns_are_whitened_as_by_the_cholesky_factor():
+    filtered, other = SYSTEM.filter(VARIANCES, observations_of(np.zeros(40))), np.sin(ROWS)[:, None]
+    surprises = SYSTEM.whitened(filtered, other)[0] / np.sqrt(filtered.variance)[:, None]
+    root = np.linalg.cholesky(MEAN_VARIANCE + sum(map(written_out, MOVING)))
+    np.testing.assert_allclose(root @ surprises, other, atol=1e-4)
 
 
 def test_a_disrupted_row_teaches_the_level_but_no_slow_effect():
-    state = SYSTEM.run(VARIANCES, GAUSSIAN, observations_of(np.sin(ROWS), disrupted=True)).state
-    assert state.mean[: SYSTEM.free].any()
-    assert not state.mean[SYSTEM.free :].any()
+    found = hindcast(observations_of(np.sin(ROWS[:33]), disrupted=True), [32], 0.0)
+    assert found.states[0, : SYSTEM.fast_states].any()
+    np.testing.assert_allclose([*found.states[0, SYSTEM.fast_states :], *found.coefficients[0]], 0, atol=1e-12)
 
 
 def test_learning_finds_the_variances_that_made_the_data():
@@ -76,7 +80,5 @@ def test_learning_finds_the_variances_that_made_the_data():
     covariance = sum(written_out(effect, np.arange(800)) for effect in truth)
     values = np.linalg.cholesky(covariance) @ np.random.default_rng(0).normal(size=800)
     system = StateSpace.of([replace(effect, variance=1.0) for effect in truth], 800, GAUSSIAN)
-    found = None
-    for _turn in range(estimation.TURNS):
-        found = estimation.fit_by_scoring(system, np.ones(2), GAUSSIAN, observations_of(values), 3.0, found)
+    found = estimation.fit_by_scoring(system, np.ones(2), observations_of(values), 3.0)
     assert found == pytest.approx([0.3, 5], rel=0.35)

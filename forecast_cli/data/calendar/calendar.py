@@ -20,6 +20,7 @@ from forecast_cli.data.calendar.late_changes import LATE_CHANGES, LateChange
 from forecast_cli.data.calendar.names import habits
 from forecast_cli.data.calendar.official import about, has_school_vacations, schedule, school_vacations
 from forecast_cli.data.calendar.own_days import read_own_days
+from forecast_cli.data.calendar.ramadan import ends_of_ramadan, keeps_ramadan
 from forecast_cli.data.places import is_place
 
 Columns = dict[str, np.ndarray]
@@ -27,6 +28,7 @@ Columns = dict[str, np.ndarray]
 # Days from the lunar new year: the rush home, the festival, and the return.
 _LUNAR_WINDOWS = {"lunar_before": (-15, -1), "lunar_festival": (0, 6), "lunar_after": (7, 20)}
 _EASTER_WINDOWS = {"easter_before": (-7, -1), "easter_after": (0, 7)}
+_RAMADAN_WINDOWS = {"ramadan": (-29, -8), "eid_before": (-7, -1), "eid_after": (0, 9)}
 _INPUTS = ("day_off", "holiday_break", "makeup_workday", "closed", "event", "school_break", *_LUNAR_WINDOWS)
 
 
@@ -188,6 +190,8 @@ def _days(calendar: Calendar, years: range) -> Columns:
         columns |= _within(columns["lunar_offset"], _LUNAR_WINDOWS)
     if church := next(filter(None, map(feasts.easter_kept, calendar.places)), None):
         columns["easter_offset"] = feasts.offsets(days, feasts.easters(church, years))
+    if islamic := next(filter(keeps_ramadan, calendar.places), None):
+        columns["eid_offset"] = feasts.offsets(days, ends_of_ramadan(islamic, years))
     return columns
 
 
@@ -197,6 +201,8 @@ def _running_totals(calendar: Calendar, years: range) -> Columns:
     counted = {key: values for key, values in days.items() if key.partition("@")[0] in _INPUTS}
     if "easter_offset" in days:
         counted |= _within(days["easter_offset"], _EASTER_WINDOWS)
+    if "eid_offset" in days:
+        counted |= _within(days["eid_offset"], _RAMADAN_WINDOWS)
     # The same columns at every origin, whichever breaks its years happen to hold.
     breaks = [name for place in calendar.places for name in habits(place).recurring()]
     breaks += [entry.name for entry in calendar.own if entry.kind == "holiday"]

@@ -1,7 +1,6 @@
-"""The model that needs no settings: a pretrained network, averaged with calendar models."""
+"""The model that needs no settings: a pretrained network on top of the calendar model."""
 
-from functools import partial
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -9,13 +8,17 @@ from pydantic import Field, model_validator
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.snapshot import Snapshot
-from forecast_cli.models import nowcast
+from forecast_cli.models.auto import nowcast
 from forecast_cli.models.base import Model
+from forecast_cli.models.calendar.pooling import is_young
 from forecast_cli.models.chronos import require_extra
+
+if TYPE_CHECKING:
+    from forecast_cli.models.engine import DemandModel
 
 
 class Auto(Model):
-    """A small network that was pretrained on flows, averaged with calendar models."""
+    """A small network that was pretrained on flows, and is told what the calendar does."""
 
     gives_ranges = True
     reads_panel = True
@@ -36,21 +39,36 @@ class Auto(Model):
             require_extra()
         return self
 
-    def takes_panel(self, shape: PanelShape) -> bool:
-        return nowcast.suits(shape) and not self.pretrained
+    def needs_panel(self, shape: PanelShape) -> bool:
+        return self.pretrained or is_young(shape.rows, shape.longest, shape.frequency)
+
+    def panel_steps(self, shape: PanelShape) -> int:
+        return 0 if self.pretrained else nowcast.steps_served(shape)
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
         return nowcast.Nowcast.of(panel)
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        from forecast_cli.models.auto.combination import Combination  # numba is slow to import
-        from forecast_cli.models.auto.pretrained import WithChronos
-        from forecast_cli.models.calendar.beginning import WhenReady
-        from forecast_cli.models.issued.stages import with_issued
+        from forecast_cli.models.engine import Engine
+        from forecast_cli.models.issued.bookings import WithBookings
+        from forecast_cli.models.issued.weather import WithForecasts
 
-        def learn(snapshot: Snapshot) -> Fitted:
-            ours = Combination.of(snapshot, self.fold)
-            return WithChronos(ours) if self.pretrained else ours
+        def from_history(snapshot: Snapshot) -> Fitted:
+            return Engine.of(self._demand_model, snapshot)
 
-        history = partial(WhenReady.of, learn)
-        return with_issued(history, (self.pretrained, self.fold), snapshot, self.bookings, self.forecasts)
+        has_forecasts = self.forecasts and snapshot.forecasts
+        fitted = WithForecasts.of(from_history, snapshot) if has_forecasts else from_history(snapshot)
+        return WithBookings(fitted, snapshot) if self.bookings and snapshot.bookings else fitted
+
+    def _demand_model(self, snapshot: Snapshot) -> "DemandModel":
+        """Return the fit that suits the frequency. The networks know only flows with a season that are not negative."""
+        from forecast_cli.models.auto import days, hours, pretrained, seasons  # numba is slow to import
+        from forecast_cli.models.calendar.fitted import FittedCalendar
+
+        if snapshot.frequency.within_day:
+            ours: DemandModel = hours.with_trees(snapshot)
+        elif snapshot.season == 1 or snapshot.target.min() < 0:
+            ours = FittedCalendar.of(seasons.STEADY, snapshot)
+        else:
+            ours = (days.LearnedDays if snapshot.frequency.by_day else seasons.LearnedSeasons)(snapshot, self.fold)
+        return pretrained.WithChronos(ours, snapshot) if self.pretrained else ours

@@ -1,92 +1,90 @@
-"""`auto` with Chronos-2, whose forecast and quantiles are averaged with those of the other members."""
+"""`auto` with Chronos-2, whose forecast and quantiles are averaged with its own."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from forecast_cli.core.distribution import Prediction
+from forecast_cli.core.distribution import Prediction, joined, range_of
 from forecast_cli.core.forecaster import Details, merged
-from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
-from forecast_cli.models.auto.combination import Combination, agreement, mixed
-from forecast_cli.models.calendar.fitted import FittedCalendar
-from forecast_cli.models.calendar.projection import as_counted, finished
-from forecast_cli.models.calendar.screening import screened
-from forecast_cli.models.chronos import Batched, Chronos, FittedChronos
+from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.models.auto.days import LearnedDays
+from forecast_cli.models.calendar.fitted import CalendarPass
+from forecast_cli.models.chronos import Chronos, FittedChronos
+from forecast_cli.models.engine import DemandModel, weights_table
 
 GUIDED, PLAIN = "chronos, given the calendar's effects", "chronos"
 DAYS_READ = 512
 """Older rows reach Chronos through the calendar's effects."""
+TOLERANCE = 0.35
+"""A forecast this far from ours, in widths of our 80% range, keeps 1/e of its share."""
 
 
 @dataclass(frozen=True)
-class WithChronos(Batched):
-    """Like any member, it loses its share as it strays. A record of its errors would cost many times the forecast."""
+class WithChronos(DemandModel):
+    """Our own forecast is the harder to mislead, so at each step Chronos counts for less as it strays from that."""
 
-    ours: Combination
+    ours: DemandModel
+    training: Snapshot
 
-    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        return list(map(finished, self._demand(snapshots), snapshots))
+    def lasts(self, rows: int) -> int:
+        return self.ours.lasts(rows)
 
     @property
     def _shares(self) -> dict[str, float]:
-        training = self.ours.main.training
-        if training.frequency.days != 1:
-            return {PLAIN: 0.4 if training.frequency.within_day else 0.25}
+        if not isinstance(self.ours, LearnedDays):
+            return {PLAIN: 0.4 if self.training.frequency.by_day else 0.25}
         # Only the plain one sees a panel's other series, and the known columns as they are.
-        has_known = any(not name.startswith(CALENDAR_PREFIX) for name in training.known_names)
-        return {GUIDED: 0.3, PLAIN: 0.2} if training.panel or has_known else {GUIDED: 0.4}
+        return {GUIDED: 0.3, PLAIN: 0.2} if self.training.panel or self.training.own_known else {GUIDED: 0.4}
 
-    def _weighed(self, snapshots: Sequence[Snapshot]) -> list[tuple[list[Prediction], Array]]:
-        """For each snapshot, our forecast and Chronos's, and their weights."""
-        theirs, found = [self._chronos(name, snapshots) for name in self._shares], []
-        for snapshot, *others in zip(snapshots, *theirs, strict=True):
-            each = [self.ours.demand(snapshot), *others]
-            shares = agreement(each)[1:] * list(self._shares.values())
-            found.append((each, np.append(1 - shares.sum(), shares)))
-        return found
+    def _weighed(self, snapshot: Snapshot, origins: np.ndarray) -> tuple[Prediction, Array]:
+        """Return our forecast and each of Chronos's, stacked, and their weights as (member, origin, step)."""
+        snapshots, ours = [snapshot.rewind(origin) for origin in origins], self.ours.demand(snapshot, origins)
+        each = joined([ours, *(self._chronos(name, snapshots) for name in self._shares)])
+        lower, upper = range_of(np.asarray(ours.quantiles), 80)
+        distances = (each.point[1:] - ours.point) / np.where(upper > lower, TOLERANCE * (upper - lower), 1e-300)
+        shares = np.exp(-(distances**2)) * np.reshape(list(self._shares.values()), (-1, 1, 1))
+        return replace(each, carry_over=ours.carry_over), np.concatenate([1 - shares.sum(axis=0)[None], shares])
 
-    def _demand(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        return [mixed(*weighed) for weighed in self._weighed(snapshots)]
+    def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        each, weights = self._weighed(snapshot, origins)
+        quantiles = (weights[:, :, None] * each.quantiles).sum(axis=0)
+        return Prediction((weights * each.point).sum(axis=0), quantiles, each.carry_over)
 
-    def _chronos(self, name: str, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        """Without the keywords, each of which costs as much time as the target."""
-        main, plain = self.ours.main, [snapshot.with_keywords(()) for snapshot in snapshots]
-        if name == PLAIN or not isinstance(main, FittedCalendar):
-            if main.training.frequency.within_day:
-                # Each of the calendar's columns costs as much time as the hours themselves.
-                return FittedChronos(Chronos(history=2048)).distributions(
-                    [each.without_calendar() for each in plain]
-                )
-            return FittedChronos(Chronos(history=2 * DAYS_READ)).distributions(plain)
-        guided = FittedChronos(Chronos(history=DAYS_READ)).distributions(
-            [_guided(main, each) for each in snapshots]
-        )
-        unscale = main.scale.unscale
-        return [Prediction(unscale(each.point), unscale(np.asarray(each.quantiles))) for each in guided]
+    def _chronos(self, name: str, snapshots: list[Snapshot]) -> Prediction:
+        """Return its forecasts, without the keywords and the hours' calendar: each column costs as much as the target."""
+        plain = [snapshot.with_keywords(()) for snapshot in snapshots]
+        if self.training.frequency.within_day:
+            return joined(FittedChronos(Chronos(history=2048)).distributions([*map(Snapshot.without_calendar, plain)]))
+        if name == PLAIN:
+            return joined(FittedChronos(Chronos(history=2 * DAYS_READ)).distributions(plain))
+        assert isinstance(self.ours, LearnedDays)
+        runs = [self.ours.calendar.passed_to_end(each) for each in snapshots]
+        guided = joined(FittedChronos(Chronos(history=DAYS_READ)).distributions([*map(_guided, runs, plain)]))
+        factors, unscale = np.array([run.factors[len(run.counts) :] for run in runs]), runs[0].scale.unscale
+        return Prediction(unscale(guided.point) * factors, unscale(np.asarray(guided.quantiles)) * factors[:, None])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.ours.in_sample(snapshot)
 
-    def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
-        return as_counted(self.ours.pieces(snapshot), self._demand([snapshot])[0].point, snapshot)
+    def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        return self.ours.pieces(snapshot)
 
     def details(self) -> Details:
-        details, weights = self.ours.details(), self._weighed([self.ours.main.training])[0][1]
-        details["weights"]["weight"] *= weights[0]
-        chronos = pd.DataFrame({"member": list(self._shares), "weight": weights[1:]})
-        return merged(details, {"weights": chronos}, FittedChronos(Chronos()).details())
+        details = self.ours.details()
+        weights = self._weighed(self.training, np.array([self.training.origin]))[1].mean(axis=(1, 2))
+        names = [*(details["weights"]["member"] if "weights" in details else ["calendar"]), *self._shares]
+        return merged(details | weights_table(dict(zip(names, weights, strict=True))), FittedChronos(Chronos()).details())
 
 
-def _guided(calendar: FittedCalendar, snapshot: Snapshot) -> Snapshot:
-    """On the calendar model's scale, with one covariate: all that it expects the calendar to do."""
-    values = calendar.scale.scale(screened(snapshot).values)
+def _guided(run: CalendarPass, snapshot: Snapshot) -> Snapshot:
+    """Return the series on the calendar model's scale, with one covariate: all that it expects the calendar to do."""
+    values = np.append(np.full(run.first, np.nan), run.hindcast.observations.values)
+    effects = run.hindcast.effects("weekday", "holiday", "season", "event", "known")
     return replace(
-        snapshot.with_keywords(()),
+        snapshot,
         target=np.nan_to_num(values),
         observed=~np.isnan(values),
         known_names=("calendar effects",),
-        known=calendar.components(snapshot, ("weekday", "holiday", "season", "event", "known")).T,
+        known=np.pad(effects.T, [(run.first, 0), (0, 0)]),
         panel=None,
     )

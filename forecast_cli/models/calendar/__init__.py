@@ -1,5 +1,6 @@
 """Our own model: a series as the sum of a level, a season and what the calendar does to it."""
 
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,9 +20,10 @@ class CalendarModel(CalendarOptions, Model):
     type: Literal["calendar"] = "calendar"
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        from forecast_cli.models.calendar.beginning import WhenReady
         from forecast_cli.models.calendar.fitted import FittedCalendar  # numba is slow to import
         from forecast_cli.models.calendar.hours import FittedHours
+        from forecast_cli.models.engine import Engine
 
         kind = FittedHours if snapshot.frequency.within_day else FittedCalendar
-        return WhenReady.of(lambda snapshot: kind.of(self, snapshot), snapshot)
+        options = CalendarOptions(history=self.history, yearly=self.yearly, growth=self.growth, shift=self.shift)
+        return Engine.of(partial(kind.of, options), snapshot)

@@ -11,7 +11,7 @@ import pandas as pd
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.bases import bumps, crossed, cyclic_bumps, one_hot, stacked, year_phase
-from forecast_cli.models.calendar.effect import Effect
+from forecast_cli.models.calendar.effect import Effect, fixed
 
 Calendar = Mapping[str, np.ndarray]
 
@@ -19,55 +19,38 @@ MONDAY, WEDNESDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 4, 5, 6
 LONG_BREAK = 5
 
 
-def daily(
-    dates: pd.DatetimeIndex, calendar: Calendar, names: Calendar, yearly: bool, is_young: bool
-) -> list[Effect]:
-    """`names` are the breaks that have an effect of their own. Until a young series has shown a whole
-    year, its level has to follow the seasons, and so moves faster.
-    """
+def daily(dates: pd.DatetimeIndex, calendar: Calendar, names: Calendar, yearly: bool) -> list[Effect]:
+    """Return the effects of a daily series. `names` are the breaks and holidays that have one of their own."""
     weekday = working_weekday(dates, calendar)
-    kinds = one_hot(acts_like(weekday, calendar), range(7))
+    weekdays, kinds = one_hot(weekday, range(7)), one_hot(acts_like(weekday, calendar), range(7))
+    outside_breaks = stacked(calendar.get("holiday_break", 0 * weekday) == 0)
     off = stacked(calendar.get("day_off", weekday >= SATURDAY))
     effects = [
         Effect("noise", 0.05, span=0),
         Effect("noise on days off", 0.04, off, 0),
         Effect("spell", 0.2, span=2),
         Effect("weeks", 0.2, span=35),
-        Effect("level", 3, span=200 if is_young else 1000),
+        Effect("level", 3, span=1000),
         Effect("growth", 2e-6, span=1000, is_slope=True),
         Effect("recent days off", 0.1, off, 250, "weekday"),
         Effect("recent kind of day", 0.5, kinds, 200, "weekday"),
-        Effect(
-            "these weekdays",
-            0.01,
-            one_hot(weekday, range(7)) * stacked(calendar.get("holiday_break", 0 * weekday) == 0),
-            30,
-            "weekday",
-        ),
-        Effect("kind of day", 1, kinds, group="weekday", is_slow=True),
-        Effect("weekday", 0.05, one_hot(weekday, range(7)), group="weekday", is_slow=True),
+        Effect("these weekdays", 0.01, weekdays * outside_breaks, 30, "weekday"),
+        *fixed("weekday", {"kind of day": (1, kinds), "weekday": (0.05, weekdays)}),
     ]
-    phase = year_phase(dates)
+    phase, day = year_phase(dates), np.asarray(dates.day)
+    of_month = cyclic_bumps((day - 1) / np.asarray(dates.days_in_month), 8)
+    seasons = {"time of month": (0.005, stacked(of_month, weekdays * stacked(day <= 7)))}
     if yearly:
-        seasons = {
-            "year": (0.15, cyclic_bumps(phase, 12)),
-            "year in detail": (0.06, cyclic_bumps(phase, 56)),
-            "days off by year": (0.1, cyclic_bumps(phase, 20) * off),
-            "kind of day by year": (0.035, crossed(kinds, cyclic_bumps(phase, 6))),
-        }
-        effects += [
-            Effect(name, prior, columns, group="season", is_slow=True)
-            for name, (prior, columns) in seasons.items()
-        ]
-    day = np.asarray(dates.day)
-    first_week = one_hot(weekday, range(7)) * stacked(day <= 7)
-    of_month = stacked(cyclic_bumps((day - 1) / np.asarray(dates.days_in_month), 8), first_week)
-    effects.append(Effect("time of month", 0.005, of_month, group="season", is_slow=True))
+        seasons["year"] = (0.15, cyclic_bumps(phase, 12))
+        seasons["year in detail"] = (0.06, cyclic_bumps(phase, 56))
+        seasons["days off by year"] = (0.1, cyclic_bumps(phase, 20) * off)
+        seasons["kind of day by year"] = (0.035, crossed(kinds, cyclic_bumps(phase, 6)))
+    effects += fixed("season", seasons)
     return effects + (_holidays(weekday, phase, calendar, names) if calendar else [])
 
 
 def working_weekday(dates: pd.DatetimeIndex, calendar: Calendar) -> np.ndarray:
-    """Counted so that the place's own weekend ends on day 6."""
+    """Return each date's weekday, counted so that the place's own weekend ends on day 6."""
     weekday = np.asarray(dates.day_of_week)
     if "weekend" not in calendar:
         return weekday
@@ -77,7 +60,7 @@ def working_weekday(dates: pd.DatetimeIndex, calendar: Calendar) -> np.ndarray:
 
 
 def acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
-    """The ordinary day that each day is most like, so that a first holiday already has a forecast."""
+    """Return the ordinary weekday that each day is most like, so that a first holiday already has a forecast."""
     if not calendar:
         return weekday
     in_break, works = calendar["holiday_break"] > 0, calendar["day_off"] == 0
@@ -92,6 +75,7 @@ def acts_like(weekday: np.ndarray, calendar: Calendar) -> np.ndarray:
 
 
 def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Calendar) -> list[Effect]:
+    """Return the effects of breaks, of the days around them, of school vacations and of feasts."""
     day, length = calendar["break_day"], calendar["break_length"]
     before, after = calendar["days_to_break"], calendar["days_since_break"]
     in_break, makeup, weekend = day > 0, calendar["makeup_workday"] > 0, weekday >= SATURDAY
@@ -132,57 +116,51 @@ def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Cale
         "after a holiday by name": (0.12, just_ended * stacked(_fading(after))),
         "before a holiday by name": (0.12, to_come * stacked(_fading(before))),
     }
-    # Many take these days off, whatever the official holidays are.
-    works, year_end = stacked(calendar["day_off"] == 0), bumps(((phase + 0.5) % 1 - 0.5) * YEAR, -12, 8, 4)
-    lasting["turn of the year"] = (0.5, stacked(year_end, year_end * works))
-    if "lunar_offset" in calendar:
-        for width, prior, reach in (12, 5.0, (-24, 30)), (4, 2.0, (-24, 30)), (1.5, 0.7, (-6, 18)):
-            lasting[f"lunar new year, {width} days"] = (prior, bumps(moon, *reach, width))
-        lasting["lunar new year, the days themselves"] = (0.7, one_hot(moon, range(-2, 3)))
-    if "easter_offset" in calendar:
-        easter = calendar["easter_offset"]
-        lasting["easter"] = (0.3, bumps(easter, -12, 12, 4))
-        lasting["holy week"] = (0.7, stacked(bumps(easter, -6, 6, 3) * works, one_hot(easter, range(-3, 2))))
     breaks = stacked(in_break)
     near = stacked(np.isin(before, (1, 2)) | np.isin(after, (1, 2)) | makeup)
     effects = [
-        *(
-            Effect(name, prior, columns, group="holiday", is_slow=True)
-            for name, (prior, columns) in lasting.items()
-        ),
         Effect("noise in a break", 0.1, breaks, 0),
         Effect("this break", 0.2, breaks, 4, "holiday"),
         Effect("noise near a break", 0.05, near, 0),
     ]
     if "school_break" in calendar:
-        school = calendar["school_break"] * (calendar["day_off"] == 0)
-        effects += [
-            Effect(
-                "school holidays", 1, stacked(school, calendar["school_break"]), group="holiday", is_slow=True
-            ),
-            Effect(
-                "school holidays by year",
-                0.3,
-                cyclic_bumps(phase, 8) * stacked(school),
-                group="holiday",
-                is_slow=True,
-            ),
-            Effect("these school holidays", 0.8, stacked(school), 10, "holiday"),
-        ]
-    return effects
+        school = stacked(calendar["school_break"] * (calendar["day_off"] == 0))
+        lasting["school holidays"] = (1, stacked(school, calendar["school_break"]))
+        lasting["school holidays by year"] = (0.3, cyclic_bumps(phase, 8) * school)
+        effects.append(Effect("these school holidays", 0.8, school, 10, "holiday"))
+    return effects + fixed("holiday", lasting | _feasts(phase, calendar))
+
+
+def _feasts(phase: Array, calendar: Calendar) -> dict[str, tuple[float, Array]]:
+    """Return the prior variance and the columns of each feast that people keep, whatever the official days off are."""
+    works, year_end = stacked(calendar["day_off"] == 0), bumps(((phase + 0.5) % 1 - 0.5) * YEAR, -12, 8, 4)
+    found = {"turn of the year": (0.5, stacked(year_end, year_end * works))}
+    if (moon := calendar.get("lunar_offset")) is not None:
+        for width, prior, reach in (12, 5.0, (-24, 30)), (4, 2.0, (-24, 30)), (1.5, 0.7, (-6, 18)):
+            found[f"lunar new year, {width} days"] = (prior, bumps(moon, *reach, width))
+        found["lunar new year, the days themselves"] = (0.7, one_hot(moon, range(-2, 3)))
+    if (easter := calendar.get("easter_offset")) is not None:
+        found["easter"] = (0.3, bumps(easter, -12, 12, 4))
+        found["holy week"] = (0.7, stacked(bumps(easter, -6, 6, 3) * works, one_hot(easter, range(-3, 2))))
+    if (eid := calendar.get("eid_offset")) is not None:
+        fasting = stacked((eid >= -29) & (eid < 0))
+        found["ramadan"] = (1.0, stacked(fasting, 0.5 * fasting * works))
+        found["around ramadan"] = (0.5, bumps(eid, -32, 16, 4))
+    return found
 
 
 def _fading(distance: Array) -> Array:
-    """`distance` counts days to or from a break, and is 0 far from one."""
+    """Return a weight that falls with the days to or from a break. `distance` is 0 far from one."""
     return np.where(distance > 0, np.exp((1 - distance) / 3), 0.0)
 
 
 def _approach(distance: Array) -> Array:
+    """Return columns for the first three days from a break, and for the fading rest."""
     return stacked(distance == 1, 0.6 * (distance == 2), 0.4 * (distance == 3), 0.6 * _fading(distance))
 
 
 def _bridges(weekday: np.ndarray, calendar: Calendar) -> Array:
-    """Short runs of workdays between a break and a weekend, which many take off; and weekends near a break."""
+    """Return columns for short runs of workdays between a break and a weekend, and for weekends near a break."""
     works, before, after = calendar["day_off"] == 0, calendar["days_to_break"], calendar["days_since_break"]
     run = np.minimum(
         np.where(before > 0, weekday + before, 5), np.where(after > 0, FRIDAY - weekday + after, 5)

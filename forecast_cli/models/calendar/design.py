@@ -1,125 +1,122 @@
-"""Which effects a fit has. Later snapshots get the same columns, so that the filter can carry on."""
+"""Which effects a fit has, and their columns. The series of a panel share the work."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from forecast_cli.core.periods import YEAR, Frequency
-from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Snapshot
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array, Snapshot, WorkingCalendar
 from forecast_cli.models.calendar import days, seasons, state_space
+from forecast_cli.models.calendar.alignments import alignments
 from forecast_cli.models.calendar.bases import one_hot, stacked
-from forecast_cli.models.calendar.effect import Effect, Group
+from forecast_cli.models.calendar.effect import Effect, Group, fixed
 from forecast_cli.models.calendar.known import KnownColumn
 from forecast_cli.models.calendar.options import CalendarOptions
-from forecast_cli.models.calendar.recurring import recurring_effects
-
-LOOK_BACK = 28
-"""Rows that an effect may read before its own."""
+from forecast_cli.models.calendar.state_space import StateSpace
 
 
 @dataclass(frozen=True)
-class PooledPrior:
-    """The effects of a panel's older series, with their coefficients in a young one's units."""
+class Terms:
+    """A design's columns, from a fit's first row through the horizon."""
 
-    design: "Design"
-    coefficients: dict[str, Array]
+    moving: list[Effect]
+    system: StateSpace
+    fixed: list[Effect]
+    columns: Array
+    """Of the fixed effects, side by side, less those that are zero throughout."""
+    places: np.ndarray
+    """Of each column among all that the fixed effects have."""
+    owners: np.ndarray
+    """The fixed effect of each of those places."""
+    alignments: dict[str, np.ndarray]
+    """For days: each row's label in each way of matching it with days of other years."""
 
-    def added_to(self, effects: list[Effect], snapshot: Snapshot, start: int) -> list[Effect]:
-        """The series is expected to follow the older ones, and its own effects are then only how it differs."""
-        parts: dict[Group, list[Array]] = {}
-        for effect in self.design.effects(snapshot, start):
-            if effect.group in ("holiday", "season") and effect.is_slow and effect.columns is not None:
-                parts.setdefault(effect.group, []).append(effect.columns @ self.coefficients[effect.name])
-        own = [
-            replace(e, variance=0.3 * e.variance) if e.is_slow and e.group in parts else e for e in effects
-        ]
-        return own + [
-            Effect(
-                f"borrowed {group}", 0.1, stacked(np.sum(each, axis=0)), group=group, is_slow=True, mean=0.8
-            )
-            for group, each in parts.items()
-        ]
+    def with_fixed(self, effects: list[Effect]) -> Self:
+        """Return the terms with further fixed effects."""
+        blocks = [np.asarray(effect.columns) for effect in effects]
+        is_used = [block.any(axis=0) for block in blocks]
+        owners = len(self.fixed) + np.repeat(np.arange(len(blocks)), [len(each) for each in is_used])
+        return replace(
+            self,
+            fixed=[*self.fixed, *(replace(effect, columns=None) for effect in effects)],
+            columns=np.hstack([self.columns, *(block[:, used] for block, used in zip(blocks, is_used, strict=True))]),
+            places=np.append(self.places, len(self.owners) + np.flatnonzero(np.concatenate(is_used))),
+            owners=np.append(self.owners, owners),
+        )
+
+    def in_groups(self, *groups: Group) -> tuple[np.ndarray, np.ndarray]:
+        """Return which columns, and which of the filter's states, belong to lasting effects of these groups."""
+        of_fixed = np.array([effect.group in groups for effect in self.fixed])
+        of_moving = np.array([effect.group in groups and effect.is_lasting for effect in self.moving] + [False])
+        return of_fixed[self.owners[self.places]], of_moving[self.system.owner]
 
 
 @dataclass(frozen=True)
 class Design:
+    """All but the known columns. Later snapshots get the same effects, so that the coefficients still apply."""
+
     options: CalendarOptions
-    names: dict[str, np.ndarray]
-    """Of the breaks, holidays and events that have an effect of their own."""
-    known: list[KnownColumn]
+    frequency: Frequency
     keys: tuple[str, ...]
     """The calendar's columns."""
-    is_young: bool
-    """With less than a year of rows."""
-    pooled: PooledPrior | None
-    kept: dict[str, np.ndarray] = field(default_factory=dict)
-    """Of each holiday effect, the columns that the place has any use for."""
-    anomalies: Array | None = None
-    """Of each training day, which may recur in later years."""
+    names: tuple[tuple[str, tuple[str, ...]], ...]
+    """By column of the calendar, the breaks, holidays and events that have an effect of their own."""
 
     @classmethod
-    def of(
-        cls, options: CalendarOptions, snapshot: Snapshot, first: int, pooled: PooledPrior | None
-    ) -> tuple[Self, list[Effect]]:
-        names = {
-            key: np.array(sorted(set(snapshot.calendar[key][first:]) - {""}), object)
+    def of(cls, options: CalendarOptions, snapshot: Snapshot, first: int) -> Self:
+        """Return the design for a fit to the snapshot's rows from `first`."""
+        names = tuple(
+            (key, tuple(sorted(set(snapshot.calendar[key][first : len(snapshot)]) - {""})))
             for key in ("holiday", "holiday_name", "event_name")
             if key in snapshot.calendar
-        }
-        columns = zip(snapshot.known_names, snapshot.known[first : len(snapshot)].T, strict=True)
-        known = [
-            KnownColumn.of(name, values) for name, values in columns if not name.startswith(CALENDAR_PREFIX)
-        ]
-        is_young = (len(snapshot) - first) * snapshot.frequency.days < YEAR
-        design = cls(options, names, known, tuple(snapshot.calendar), is_young, pooled)
-        effects = design.effects(snapshot, first)
-        if is_young:
-            return design, effects
-        holidays = {e.name: e.columns for e in effects if e.group == "holiday" and e.columns is not None}
-        design = replace(
-            design, kept={name: np.flatnonzero(own.any(axis=0)) for name, own in holidays.items()}
         )
-        return design, design._trimmed(effects, 0)
+        return cls(options, snapshot.frequency, tuple(snapshot.calendar), names)
 
-    def effects(self, snapshot: Snapshot, first: int) -> list[Effect]:
-        """From row `first` through the horizon, each with its prior variance."""
-        start, frequency = max(first - LOOK_BACK, 0), snapshot.frequency
-        dates, day_off = snapshot.dates[start:], None
-        calendar = {
-            key: snapshot.calendar.get(key, np.zeros(len(snapshot.dates)))[start:] for key in self.keys
-        }
-        if frequency.by_day:
-            effects = days.daily(dates, calendar, self.names, self.options.yearly, self.is_young)
-            day_off = calendar.get("day_off", dates.day_of_week >= days.SATURDAY)
-        else:
-            effects = seasons.seasonal(dates, frequency, calendar, self.options.growth)
-        effects.append(Effect("mean", 100))
-
-        for key, counts in calendar.items():
-            if "@" in key or key == "event" or (key == "closed" and not frequency.by_day):
-                share = stacked(counts / np.sqrt(calendar.get("days", 1)))
-                effects.append(
-                    Effect(key, 1, share, group="holiday" if "@" in key else "event", is_slow=True)
-                )
-        if "event_name" in self.names:
-            by_name = one_hot(calendar["event_name"], self.names["event_name"])
-            effects.append(Effect("event by name", 1, by_name, group="event", is_slow=True))
-        for column in self.known:
-            effects += column.effects(
-                snapshot.known[start:, snapshot.known_names.index(column.name)], dates, day_off
-            )
-        if self.pooled is not None:
-            effects = self.pooled.added_to(effects, snapshot, start)
-        if self.anomalies is not None:
-            effects += recurring_effects(self.anomalies, dates, start)
-        return self._trimmed(effects, first - start)
-
-    def _trimmed(self, effects: list[Effect], rows: int) -> list[Effect]:
-        return [effect.from_row(rows, self.kept.get(effect.name, slice(None))) for effect in effects]
+    def terms(self, snapshot: Snapshot, first: int, known: list[KnownColumn]) -> Terms:
+        """Return the columns from the snapshot's row `first` through its horizon."""
+        dates = snapshot.dates[first:]
+        terms = _calendar_terms(self, snapshot.working_calendar, _Dates(dates))
+        effects = [effect for column in known for effect in column.effects(snapshot, first)]
+        return terms.with_fixed(effects) if effects else terms
 
 
-def robustness_for(options: CalendarOptions, frequency: Frequency) -> state_space.Robustness:
+@dataclass(frozen=True, eq=False)
+class _Dates:
+    """Regular dates as a key: two are equal if they begin and end together."""
+
+    index: pd.DatetimeIndex
+
+    def __hash__(self) -> int:
+        return hash((self.index.asi8[0], len(self.index)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Dates) and self.index.equals(other.index)
+
+
+@lru_cache(maxsize=6)
+def _calendar_terms(design: Design, source: WorkingCalendar | None, span: _Dates) -> Terms:
+    """Return the columns that rest on the dates and the calendar alone."""
+    dates, frequency, options = span.index, design.frequency, design.options
+    columns = source.columns(dates, frequency) if source else {}
+    calendar = {key: columns.get(key, np.zeros(len(dates))) for key in design.keys}
+    names = {key: np.array(own, object) for key, own in design.names}
     if frequency.by_day:
-        return state_space.FOR_DAYS
-    return state_space.FOR_CHANGING_GROWTH if options.growth == "changing" else state_space.FOR_SEASONS
+        effects, robustness = days.daily(dates, calendar, names, options.yearly), state_space.FOR_DAYS
+    else:
+        effects = seasons.seasonal(dates, frequency, calendar, options.growth)
+        robustness = state_space.FOR_CHANGING_GROWTH if options.growth == "changing" else state_space.FOR_SEASONS
+    for key, counts in calendar.items():
+        if "@" in key or key == "event" or (key == "closed" and not frequency.by_day):
+            share = stacked(counts / np.sqrt(calendar.get("days", 1)))
+            effects += fixed("holiday" if "@" in key else "event", {key: (1, share)})
+    if "event_name" in names:
+        effects += fixed("event", {"event by name": (1, one_hot(calendar["event_name"], names["event_name"]))})
+
+    moving, nothing = [effect for effect in effects if not effect.is_fixed], np.zeros(0, int)
+    system = StateSpace.of(moving, len(dates), robustness)
+    labels = alignments(dates, calendar) if frequency.by_day else {}
+    empty = Terms(moving, system, [], np.zeros((len(dates), 0)), nothing, nothing, labels)
+    return empty.with_fixed([effect for effect in effects if effect.is_fixed])

@@ -1,10 +1,8 @@
 """A series as a sum of independent effects, each with coefficients that may change with time."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
-
-import numpy as np
 
 from forecast_cli.core.snapshot import Array
 
@@ -23,16 +21,21 @@ class Effect:
     """The rows over which a coefficient is forgotten. Zero for noise."""
     group: Group = "level"
     is_slow: bool = False
-    """Learnt over years, and only from ordinary ones. Other effects swell with the volatility."""
+    """It is not updated on the rows of a collapse, and its process noise is not scaled by the volatility."""
     is_slope: bool = False
     """Its coefficient is a change per row, which adds up."""
-    mean: float = 0.0
-    """Of each coefficient, before any data."""
+
+    @property
+    def is_fixed(self) -> bool:
+        """Return whether its coefficients never move, so that a regression can learn them in place of the filter."""
+        return self.is_slow and self.span == math.inf
 
     @property
     def is_lasting(self) -> bool:
-        """Whether today's coefficients also describe other months."""
+        """Return whether today's coefficients also describe other months."""
         return self.is_slow or self.span > 100
 
-    def from_row(self, row: int, kept: np.ndarray | slice = slice(None)) -> "Effect":
-        return self if self.columns is None else replace(self, columns=self.columns[row:, kept])
+
+def fixed(group: Group, priors_and_columns: dict[str, tuple[float, Array]]) -> list[Effect]:
+    """Return an effect that never moves for each name, from its prior variance and its columns."""
+    return [Effect(name, *own, group=group, is_slow=True) for name, own in priors_and_columns.items()]

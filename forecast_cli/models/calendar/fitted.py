@@ -1,241 +1,262 @@
 """Fitting the calendar model to days or longer periods, and forecasting with it."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from forecast_cli.core import bounds, shocks
+from forecast_cli.core.closures import Closures
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, merged, settings
-from forecast_cli.core.periods import YEAR
+from forecast_cli.core.robust import moving_median
 from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.stretches import stretches
 from forecast_cli.models.calendar import estimation, explain
-from forecast_cli.models.calendar.design import Design, PooledPrior, robustness_for
-from forecast_cli.models.calendar.effect import Effect, Group
+from forecast_cli.models.calendar.design import Design, Terms
+from forecast_cli.models.calendar.hindcast import Hindcast, Parameters
+from forecast_cli.models.calendar.known import KnownColumn
 from forecast_cli.models.calendar.options import CalendarOptions
-from forecast_cli.models.calendar.pooling import longest_series
-from forecast_cli.models.calendar.projection import Projecting, Projection, record_origins
-from forecast_cli.models.calendar.recurring import anomalies_of, recurring_effects
+from forecast_cli.models.calendar.pooling import oldest_series
+from forecast_cli.models.calendar.record import FromRecord, Projection
+from forecast_cli.models.calendar.recurring import Residuals, lone_days
 from forecast_cli.models.calendar.scale import Scale
-from forecast_cli.models.calendar.screening import Screening, screened
 from forecast_cli.models.calendar.searches import Searches
-from forecast_cli.models.calendar.state_space import (
-    FilterResults,
-    Observations,
-    Robustness,
-    State,
-    StateSpace,
-    Whitener,
-)
+from forecast_cli.models.calendar.state_space import Observations
 
 LEAST_ROWS = 3
+RECORD_SOLUTIONS = 8
+"""How many times the fixed effects are learnt again along a record of past forecasts."""
 
 
 @dataclass(frozen=True)
-class FilterRun:
-    """The Kalman filter's results on a snapshot, from row `first`."""
+class Screening:
+    """What a fit made of its training rows. Later rows are taken to be ordinary, until the next fit."""
 
     first: int
-    effects: list[Effect]
-    system: StateSpace
-    observations: Observations
-    filtered: FilterResults
-    origins: np.ndarray
+    """The first row that is read."""
+    scale: Scale
+    capped: np.ndarray
+    capacity: float
+    disrupted: np.ndarray
+    """The rows of each collapse and its recovery."""
+    set_aside: np.ndarray
+    """Those of them from which no season is learnt."""
+    recent: Array
+    """The latest ordinary values, scaled."""
+
+    @classmethod
+    def of(cls, options: CalendarOptions, snapshot: Snapshot, values: Array) -> Self:
+        """Return the screening of a snapshot, whose `values` have NaN in gaps and closures."""
+        by_day, actual = snapshot.frequency.by_day, snapshot.actual
+        # During a long closure, the history is counted back from the last data.
+        first = max(int(np.flatnonzero(~np.isnan(values))[-1]) + 1 - options.history, 0)
+        disrupted = shocks.disrupted(actual, snapshot.frequency)
+        set_aside = disrupted.copy()
+        if by_day and disrupted[-1]:
+            # While it lasts, its own weeks and holidays are the best guide to the next, and there are enough of them.
+            set_aside[stretches(disrupted)[-1][0] :] = False
+        if np.isfinite(values[first:][~set_aside[first:]]).sum() < max(snapshot.season, LEAST_ROWS):
+            set_aside[:] = False
+        calm = np.where(set_aside, np.nan, values)[first:]
+        recent = calm[np.flatnonzero(~np.isnan(calm))[-estimation.RECENT_ROWS :][0] :]
+        scale = Scale.of(recent, options.shift or (0.3 if by_day else 0.05), snapshot.season, not by_day)
+        capacity = bounds.at_capacity(actual), bounds.capacity(actual)
+        return cls(first, scale, *capacity, disrupted, set_aside, scale.scale(recent))
+
+    def observations(self, snapshot: Snapshot, values: Array, factors: Array) -> Observations:
+        """Return what the filter reads from row `first`: the values without what recurs, scaled and flagged."""
+        rows, calendar, first = len(values), snapshot.calendar, self.first
+
+        def extended(flags: np.ndarray) -> np.ndarray:
+            return np.append(flags, np.zeros(rows, bool))[first:rows]
+
+        scaled, level_shock = self.scale.scale(values[first:] / factors[: rows - first]), np.zeros(rows - first)
+        ordinary = np.ones(rows, bool)
+        if "break_day" in calendar:
+            ordinary = (calendar["holiday_break"] == 0) & (np.abs(calendar.get("lunar_offset", 99) - 2) >= 12)
+        if not snapshot.frequency.by_day:
+            # Months are too few for the filter to find a moving level by itself.
+            is_shaken = extended(self.disrupted) | extended(np.append(False, self.disrupted))
+            level_shock = is_shaken * 0.3 * (np.nan_to_num(np.diff(scaled, prepend=np.nan)) ** 2 + 1)
+        capped = extended(self.capped) | (values[first:] == self.capacity)
+        return Observations(scaled, capped, ordinary[first:rows], extended(self.set_aside), level_shock)
+
+
+@dataclass(frozen=True)
+class CalendarPass:
+    """A hindcast, with what turns it back into counts. Its rows are counted from `first`."""
+
+    hindcast: Hindcast
+    first: int
+    scale: Scale
+    counts: Array
+    """NaN in gaps and closures."""
+    factors: Array
+    """Of what recurs on each row through the horizon. The hindcast is of the counts over these."""
+    recurs: Array
+    """The probability that something does."""
+
+    def least(self, origins: np.ndarray) -> Array:
+        """Return, as a column, the least that may be forecast: a place that was never near zero will not reach it."""
+        lowest = np.fmin.accumulate(self.counts)[origins - self.first, None]
+        return np.where(lowest > 0, lowest / 2, -np.inf)
 
 
 @dataclass(frozen=True, eq=False)
-class FittedCalendar(Projecting):
+class FittedCalendar(FromRecord):
     training: Snapshot
+    screening: Screening
     design: Design
-    scale: Scale
-    variances: Array
-    robustness: Robustness
-    trained: FilterRun
-    searches: Searches | None = None
+    known: list[KnownColumn]
+    parameters: Parameters
+    residuals: Residuals | None = None
+    """Of the training days, which may recur."""
 
     @classmethod
     def of(
-        cls,
-        options: CalendarOptions,
-        snapshot: Snapshot,
-        origins: np.ndarray | None = None,
-        pooled_fit: "FittedCalendar | None" = None,
+        cls, options: CalendarOptions, snapshot: Snapshot, tunes: bool = True, elder: "FittedCalendar | None" = None
     ) -> Self:
+        """Return the fit. With `tunes`, the variances are learnt too. A young series starts from its `elder`."""
         if len(snapshot) < LEAST_ROWS:
             raise TooFewRows(LEAST_ROWS, len(snapshot))
-        frequency, screening, robustness = (
-            snapshot.frequency,
-            screened(snapshot),
-            robustness_for(options, snapshot.frequency),
-        )
-        first = _first_row(screening, options.history)
-        calm = np.where(screening.set_aside, np.nan, screening.values)[first:]
-        has_calm = np.isfinite(calm).sum() >= max(snapshot.season, LEAST_ROWS)
-        calm = calm if has_calm else screening.values[first:]
-        recent = calm[np.flatnonzero(~np.isnan(calm))[-estimation.RECENT_ROWS :][0] :]
-        shift = options.shift or (0.3 if frequency.by_day else 0.05)
-        scale = Scale.of(recent, shift, snapshot.season, from_growth=not frequency.by_day)
-        observations = _observations(screening, scale, frequency.by_day)[first:]
-        lesson = observations if has_calm else replace(observations, disrupted=np.zeros(len(calm), bool))
+        if snapshot.panel and (oldest := oldest_series(snapshot)):
+            elder = snapshot.panel.once("oldest fit", lambda: cls.of(CalendarOptions(), oldest))
+        values = Closures.at_end(snapshot).when_open
+        screening = Screening.of(options, snapshot, values)
+        first = screening.first
+        design = replace(elder.design, options=options) if elder else Design.of(options, snapshot, first)
+        known = [
+            KnownColumn.of(snapshot.known_names[at], snapshot.known[first : len(snapshot), at])
+            for at in snapshot.own_known
+        ]
+        terms = design.terms(snapshot, first, known)
+        means = np.zeros(len(terms.owners))
+        moving = np.array([effect.variance for effect in terms.moving])
+        priors = estimation.fixed_priors(terms.fixed, screening.recent, snapshot.frequency)
+        fit = cls(snapshot, screening, design, known, Parameters(moving, priors, means, means))
+        return (fit._borrowing(elder, terms) if elder else fit)._learnt(terms, values, tunes)
 
-        if snapshot.panel and (longest := longest_series(snapshot)):
-            pooled_fit = snapshot.panel.once("pooled fit", lambda: cls.of(CalendarOptions(), longest))
-        design, effects = Design.of(
-            options, snapshot, first, pooled_fit._as_prior(scale) if pooled_fit else None
-        )
-        system = StateSpace.of(effects, len(snapshot.dates) - first, robustness)
-        priors = estimation.priors_of(effects, scale.scale(recent), frequency)
-        if not frequency.by_day:
-            variances = estimation.fit_by_scoring(
-                system, priors, robustness, lesson.without_disruptions(), 0.55
-            )
-        else:
-            variances, rest = estimation.fit_by_backfitting(effects, system, priors, robustness, lesson)
-            if options.yearly and (len(rest) + snapshot.horizon) > YEAR:
-                anomalies = anomalies_of(np.append(np.full(first, np.nan), rest))
-                design = replace(design, anomalies=anomalies)
-                added = recurring_effects(anomalies, snapshot.dates[first:], first)
-                effects, variances = (
-                    effects + added,
-                    np.append(variances, [effect.variance for effect in added]),
-                )
-        trained = _run_filter(snapshot, first, effects, observations, variances, robustness, origins)
-        fit = cls(snapshot, design, scale, variances, robustness, trained)
-        if not snapshot.keywords:
-            return fit
-        surprises = (observations.values - trained.filtered.expected) / np.sqrt(trained.filtered.variance)
-        return replace(fit, searches=Searches.of(snapshot, first, fit._whitener(trained), surprises))
+    def _borrowing(self, elder: "FittedCalendar", terms: Terms) -> Self:
+        """Return the fit with the elder's holidays and seasons as its prior, so that it learns only how it differs."""
+        worth = elder.screening.scale.log_unit / self.screening.scale.log_unit
+        names, their_terms = [effect.name for effect in terms.fixed], elder.trained.hindcast.terms
+        means, variances = self.parameters.prior_means.copy(), self.parameters.fixed_variances.copy()
+        for at, effect in enumerate(their_terms.fixed):
+            if effect.group in ("holiday", "season") and effect.name in names:
+                own = names.index(effect.name)
+                means[terms.owners == own] = 0.8 * worth * elder.parameters.coefficients[their_terms.owners == at]
+                variances[own] *= 0.3
+        return replace(self, parameters=Parameters(self.parameters.moving_variances, variances, means, means))
 
-    def _as_prior(self, scale: Scale) -> PooledPrior:
-        """Its effects, as the same shares of a series on another scale."""
-        worth = [each.slope(np.array([each.mean]))[0] / each.mean for each in (self.scale, scale)]
-        means, owner = self.trained.filtered.state.mean * worth[0] / worth[1], self.trained.system.owner
-        coefficients = {effect.name: means[owner == at] for at, effect in enumerate(self.trained.effects)}
-        return PooledPrior(replace(self.design, known=[], anomalies=None), coefficients)
+    def _learnt(self, terms: Terms, values: Array, tunes: bool) -> Self:
+        """Return the fit after plain least squares, and then a robust turn that learns each effect's size."""
+        snapshot, parameters = self.training, self.parameters
+        observations = self._observed(snapshot, values, terms)[0]
+        rows, ridge = len(observations.values), parameters.ridge(terms)
+        calm = observations.without_disruptions().values
+        borrowed = terms.columns[:rows] @ parameters.prior_means[terms.places]
+        level = moving_median(calm - borrowed, 57 if snapshot.frequency.by_day else snapshot.season // 2 * 2 + 1)
+        # Least squares would smear a lone day that recurs, such as Christmas, over the days around it.
+        unfitted = self._with_coefficients(parameters.prior_means[terms.places], terms, values, np.ones(rows))
+        is_lone = lone_days(*(each[:rows] for each in unfitted._observed(snapshot, values, terms)[1:]))
+        ridge.add(terms.columns[:rows], calm - level, (np.isfinite(calm) & ~is_lone) / 0.7)
+        fit = self._with_coefficients(ridge.solved(), terms, values, np.ones(rows))
 
-    @lru_cache(maxsize=2)  # noqa: B019  The members of `auto` ask for the same run in turn.
-    def run(self, snapshot: Snapshot, origins: tuple[int, ...] | None) -> FilterRun:
-        """The filter's run through a snapshot. Where that only adds rows to the fit's, the filter resumes."""
-        trained, screening, start = self.trained, screened(snapshot), len(self.training)
-        wanted = record_origins(snapshot) if origins is None else np.array(origins)
-        observations = _observations(screening, self.scale, snapshot.frequency.by_day)
-        resumes = (
-            observations[trained.first : start].equals(trained.observations)
-            and np.array_equal(snapshot.known[:start], self.training.known[:start])
-            and np.isin(wanted[(wanted < start) & (wanted >= trained.first)], trained.origins).all()
-        )
-        if resumes and np.array_equal(snapshot.known, self.training.known) and len(snapshot) == start:
-            return trained
-        if not (resumes and snapshot.frequency.by_day and len(snapshot) > start):
-            first = min(trained.first, _first_row(screening, self.design.options.history))
-            effects = self.design.effects(snapshot, first)
-            return _run_filter(
-                snapshot, first, effects, observations[first:], self.variances, self.robustness, wanted
-            )
-        effects, state = self.design.effects(snapshot, start), trained.filtered.state
-        new = _run_filter(
-            snapshot, start, effects, observations[start:], self.variances, self.robustness, wanted, state
-        )
-        return FilterRun(
-            trained.first,
-            effects,
-            trained.system.followed_by(start - trained.first, new.system),
-            observations[trained.first :],
-            trained.filtered.followed_by(new.filtered),
-            np.append(trained.origins, new.origins),
-        )
+        observations, factors, _recurs = fit._observed(snapshot, values, terms)
+        robust = Hindcast.of(terms, fit.parameters, observations, np.array([rows - 1]), np.ones((1, 1), int))
+        fit = fit._with_coefficients(robust.coefficients[0], terms, values, factors[:rows])
+        spread = 1.4 if snapshot.frequency.by_day else 0.55
+        return replace(fit, parameters=estimation.tuned(fit.parameters, robust, spread)) if tunes else fit
 
-    def projection(self, snapshot: Snapshot, origins: np.ndarray | None = None) -> Projection:
-        found = self.run(snapshot, None if origins is None else tuple(origins))
-        origins = record_origins(snapshot) if origins is None else origins
-        places = np.searchsorted(found.origins, origins)
-        scaled = found.filtered.ahead[places]
-        scaled[-1] += self.from_searches(snapshot)
+    def _with_coefficients(self, found: Array, terms: Terms, values: Array, factors: Array) -> Self:
+        """Return the fit with these coefficients and, for days, the residuals that they leave."""
+        screening, coefficients = self.screening, self.parameters.prior_means.copy()
+        coefficients[terms.places] = found
+        residuals = None
+        if terms.alignments and self.design.options.yearly and screening.scale.shift is not None:
+            calm = np.where(screening.set_aside | screening.capped, np.nan, values)[screening.first :]
+            residuals = Residuals.of(calm, factors, terms.columns[: len(calm)] @ found, screening.scale)
+        return replace(self, parameters=replace(self.parameters, coefficients=coefficients), residuals=residuals)
+
+    def _observed(self, snapshot: Snapshot, values: Array, terms: Terms) -> tuple[Observations, Array, Array]:
+        """Return the filter's observations, and each row's recurring factor and its probability."""
+        factors, recurs = np.ones(len(terms.columns)), np.zeros(len(terms.columns))
+        if self.residuals:
+            scale, effects = self.screening.scale, terms.columns @ self.parameters.coefficients[terms.places]
+            factors, recurs = self.residuals.recurring(terms.alignments, effects * scale.log_unit)
+        return self.screening.observations(snapshot, values, factors), factors, recurs
+
+    def lasts(self, rows: int) -> int:
+        return min(rows // 2, 365) if self.training.frequency.by_day else 0
+
+    def passed(
+        self, snapshot: Snapshot, origins: np.ndarray, steps: np.ndarray | None = None, solve_every: int = 1
+    ) -> CalendarPass:
+        """Return the pass through a snapshot that forecasts from these origins: by default, the whole horizon."""
+        first, values = self.screening.first, Closures(snapshot, origins, len(self.training)).when_open
+        terms = self.design.terms(snapshot, first, self.known)
+        observations, factors, recurs = self._observed(snapshot, values, terms)
+        steps = snapshot.rows_after(0 * origins) if steps is None else steps
+        hindcast = Hindcast.of(terms, self.parameters, observations, origins - first, steps, solve_every)
+        return CalendarPass(hindcast, first, self.screening.scale, values[first:], factors, recurs)
+
+    def passed_to_end(self, snapshot: Snapshot) -> CalendarPass:
+        """Return the pass that forecasts from the snapshot's own origin."""
+        return self.trained if snapshot is self.training else self.passed(snapshot, np.array([snapshot.origin]))
+
+    @cached_property
+    def trained(self) -> CalendarPass:
+        """Return the pass through the training rows."""
+        return self.passed(self.training, np.array([self.training.origin]))
+
+    @cached_property
+    def searches(self) -> Searches | None:
+        """Return the keywords' signals, if any helps."""
+        if not self.training.keywords:
+            return None
+        return Searches.of(self.training, self.screening.first, self.trained.hindcast, self.parameters)
+
+    def from_searches(self, snapshot: Snapshot, origins: np.ndarray) -> Array:
+        """Return (origin, step): what the keywords that were published at each origin add, on the model's scale."""
+        found, first = np.zeros((len(origins), snapshot.horizon)), self.screening.first
+        for at, origin in enumerate(origins if self.searches else ()):
+            assert self.searches is not None
+            then = snapshot.rewind(origin)
+            found[at] = self.searches.expected(then, first, self.passed_to_end(then).hindcast, self.parameters)
+        return found
+
+    def projection(self, snapshot: Snapshot, origins: np.ndarray) -> Projection:
+        first, scale = self.screening.first, self.screening.scale
+        run = self.passed(snapshot, origins.clip(first), solve_every=len(origins) // RECORD_SOLUTIONS + 1)
+        scaled = run.hindcast.forecast.copy()
+        scaled[-1] += self.from_searches(snapshot, origins[-1:])[0]
         # The first forecasts, made before the filter has seen a season, say nothing of its errors now.
-        scaled[:-1][origins[:-1] < found.first + max(snapshot.season, 2)] = np.nan
-        demand = np.maximum(self.scale.unscale(scaled), screened(snapshot).least[origins, None])
-        return Projection(demand, self.scale.slope(demand) * np.sqrt(found.filtered.variance_ahead[places]))
-
-    def _whitener(self, whole: FilterRun) -> Whitener:
-        return Whitener.of(whole.system, self.variances, self.robustness, whole.observations)
-
-    def from_searches(self, snapshot: Snapshot) -> Array:
-        if self.searches is None:
-            return np.zeros(snapshot.horizon)
-        whole = self.run(snapshot, None)
-        return self.searches.expected(snapshot, whole.first, self._whitener(whole))
-
-    def components(
-        self, snapshot: Snapshot, groups: Collection[Group], origins: tuple[int, ...] | None = None
-    ) -> Array:
-        """(origin, row): what the lasting effects of these groups add through the horizon, as known at each origin.
-
-        Scaled, and zero before the model's history. The default origin is the snapshot's.
-        """
-        run = self.run(snapshot, origins)
-        chosen = np.array([effect.group in groups and effect.is_lasting for effect in run.effects] + [False])
-        means = run.filtered.means[np.searchsorted(run.origins, origins or [snapshot.origin])]
-        return np.pad(means * chosen[run.system.owner] @ run.system.loadings.T, [(0, 0), (run.first, 0)])
+        scaled[:-1][origins[:-1] < first + max(snapshot.season, 2)] = np.nan
+        usual, factors = scale.unscale(scaled), run.factors[snapshot.rows_after(origins.clip(first) - first)]
+        demand = np.maximum(usual * factors, run.least(origins.clip(first)))
+        return Projection(demand, scale.slope(usual) * np.sqrt(run.hindcast.variance) * factors)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        whole = self.run(snapshot, None)
-        fit = np.minimum(self.scale.unscale(whole.filtered.expected), screened(snapshot).capacity)
-        fit[np.isnan(whole.observations.values)] = fit[: snapshot.season] = np.nan
-        return np.concatenate([np.full(whole.first, np.nan), fit])
+        run = self.passed_to_end(snapshot)
+        fit = run.scale.unscale(run.hindcast.one_step_forecasts()[0]) * run.factors[: len(run.counts)]
+        fit[np.isnan(run.counts)] = fit[: snapshot.season] = np.nan
+        return np.append(np.full(run.first, np.nan), np.minimum(fit, self.screening.capacity))
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
-        """Of demand."""
-        whole = self.run(snapshot, None)
-        parts = explain.parts_ahead(whole.effects, whole.system, whole.filtered.state, snapshot)
+        run = self.passed_to_end(snapshot)
+        parts = explain.parts_ahead(run.hindcast, snapshot)
         if snapshot.keywords:
-            parts["keywords"] = self.from_searches(snapshot)
-        return explain.unscaled(parts, self.scale)
+            parts["keywords"] = self.from_searches(snapshot, np.array([snapshot.origin]))[0]
+        return explain.unscaled(parts, run.scale, run.factors[len(run.counts) :])
 
     def details(self) -> Details:
-        trained, screening = self.trained, screened(self.training)
+        screening, run = self.screening, self.trained
         chosen = {"capacity": f"{screening.capacity:.12g}"} if screening.capacity < np.inf else {}
         if self.training.keywords:
             signals = self.searches.signals if self.searches else ()
-            chosen["keywords that help"] = (
-                ", ".join(dict.fromkeys(signal.name for signal in signals)) or "none"
-            )
-        table = explain.effects_table(
-            self.training, trained.effects, trained.system, trained.filtered, self.scale
-        )
-        return merged(
-            {"effects": table}, settings(**chosen) if chosen else {}, explain.remarks(self.training)
-        )
-
-
-def _first_row(screening: Screening, history: int) -> int:
-    """During a long closure, the history is counted back from the last data."""
-    return max(int(np.flatnonzero(~np.isnan(screening.values))[-1]) + 1 - history, 0)
-
-
-def _observations(screening: Screening, scale: Scale, by_day: bool) -> Observations:
-    values, level_shock = scale.scale(screening.values), np.zeros(len(screening.values))
-    if not by_day:
-        # Months are too few for the filter to find a moving level by itself.
-        shaken = screening.disrupted | np.append(False, screening.disrupted[:-1])
-        level_shock = shaken * 0.3 * (np.nan_to_num(np.diff(values, prepend=np.nan)) ** 2 + 1)
-    return Observations(values, screening.capped, screening.ordinary, screening.set_aside, level_shock)
-
-
-def _run_filter(
-    snapshot: Snapshot,
-    first: int,
-    effects: list[Effect],
-    observations: Observations,
-    variances: Array,
-    robustness: Robustness,
-    origins: np.ndarray | None,
-    state: State | None = None,
-) -> FilterRun:
-    steps = np.arange(1, snapshot.horizon + 1)
-    system = StateSpace.of(effects, len(snapshot.dates) - first, robustness)
-    origins = record_origins(snapshot) if origins is None else origins
-    origins = origins[origins >= first]
-    filtered = system.run(variances, robustness, observations, origins - first, steps, state)
-    return FilterRun(first, effects, system, observations, filtered, origins)
+            chosen["keywords that help"] = ", ".join(dict.fromkeys(signal.name for signal in signals)) or "none"
+        table = explain.effects_table(self.training, run.hindcast, run.scale, run.factors)
+        said = explain.collapses(self.training, screening.disrupted)
+        return merged({"effects": table}, settings(**chosen) if chosen else {}, said)

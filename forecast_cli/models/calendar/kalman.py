@@ -13,141 +13,127 @@ GROWTH, SLOPE, JUMP = 0, 1, 2
 GROSS = 2.5
 """Times the limit of an outlier."""
 LEAST_NOISE = 1e-6
+_compiled = jit(error_model="numpy", fastmath={"reassoc", "contract"})
 
 
-@jit(error_model="numpy", fastmath={"reassoc", "contract"})
-def filtered(
+@_compiled
+def run_filter(
     loadings: Array,
-    values: Array,
     noise: Array,
+    values: Array,
     capped: np.ndarray,
     ordinary: np.ndarray,
     disrupted: np.ndarray,
     level_shock: Array,
     fade: Array,
-    steady: Array,
-    volatile: Array,
-    free: int,
+    state_variances: Array,
+    fast_states: int,
     robustness: Array,
-    mean: Array,
-    covariance: Array,
-    monitor: Array,
-    is_origin: np.ndarray,
-    steps: np.ndarray,
-    decay: Array,
-    added: Array,
+    origins: np.ndarray,
+    by_row: Array,
     gains: Array,
-) -> tuple[Array, Array, Array]:
-    """Moves `mean`, `covariance` and `monitor` (the volatility, and the latest errors) through the rows.
+    means: Array,
+    covariances: Array,
+) -> None:
+    """Fill the last four arrays, from a robust filter's pass through the rows.
 
-    Gives (mean, variance) for each row, the same at each of `steps` from each origin, and the state's mean
-    at each origin. Only the first `free` states learn from a disrupted row.
-    Only the lower triangle of `covariance` is kept.
+    `by_row` gets each row's one-step mean and variance, the precision that it was given, and the volatility after
+    it. `means` and `covariances` get the state after each origin. Only `fast_states` learn from a disrupted row.
     """
     outlier, harshness, reaction, reversion, most, run_memory, run_limit, jump_size = robustness
-    rows, states = len(values), len(mean)
-    one_step = np.zeros((2, rows))
-    ahead = np.zeros((2, is_origin.sum(), len(steps)))
-    means = np.zeros((is_origin.sum(), states))
-    link, weights, active = np.zeros(states), np.zeros(states), np.zeros(states, np.int64)
-    told_free, origin = np.zeros(states), 0
-    for row in range(rows):
+    states = len(fade)
+    mean, covariance = np.zeros(states), np.zeros((states, states))
+    cov_times_loading, update, fast_update = np.zeros(states), np.zeros(states), np.zeros(states)
+    for i in range(states):
+        covariance[i, i] = state_variances[i]
+    volatility, mean_surprise, last_error, origin = 1.0, 0.0, 0.0, 0
+    for row in range(len(values)):
         covariance[JUMP, JUMP] += level_shock[row]
-        expected, variance = 0.0, noise[row] * monitor[0] + LEAST_NOISE
+        expected, variance = 0.0, noise[row] * volatility + LEAST_NOISE
         for j in range(states):
-            link[j] = 0.0
+            cov_times_loading[j] = 0.0
         for i in range(states):
             loading = loadings[row, i]
             if loading != 0:
                 expected += loading * mean[i]
-                own = covariance[i]
-                for j in range(i):
-                    link[j] += loading * own[j]
-                for j in range(i, states):
-                    link[j] += loading * covariance[j, i]
+                for j in range(states):
+                    cov_times_loading[j] += loading * covariance[i, j]
         for i in range(states):
-            variance += loadings[row, i] * link[i]
+            variance += loadings[row, i] * cov_times_loading[i]
         error, precision = values[row] - expected, 0.0
-        one_step[0, row], one_step[1, row] = expected, variance
+        by_row[0, row], by_row[1, row] = expected, variance
 
         # Demand on a full day is only known to have reached the cap.
-        if not np.isnan(error) and not (capped[row] and error < 0):
+        if np.isnan(error) or (capped[row] and error < 0):
+            error = 0.0
+        else:
             surprise = error / np.sqrt(variance)
             if ordinary[row]:
-                monitor[1] += (min(max(surprise, -4.0), 4.0) - monitor[1]) / run_memory
-                agreed, monitor[2] = max(error * monitor[2], 0.0), error
-                if abs(monitor[1]) > run_limit and monitor[1] * surprise > 0:
+                mean_surprise += (min(max(surprise, -4.0), 4.0) - mean_surprise) / run_memory
+                two_in_a_row, last_error = max(error * last_error, 0.0), error
+                if abs(mean_surprise) > run_limit and mean_surprise * surprise > 0:
                     # Outliers that keep to one side are no outliers: the level has jumped, by what two in a row show.
-                    jump = jump_size * (abs(monitor[1]) - run_limit) * min(agreed**2 / error**2, error**2)
+                    size = min(two_in_a_row**2 / error**2, error**2)
+                    jump = jump_size * (abs(mean_surprise) - run_limit) * size
                     covariance[JUMP, JUMP] += jump
-                    link[JUMP] += jump
+                    cov_times_loading[JUMP] += jump
                     variance += jump
             excess = error**2 / variance / outlier**2
             # Far enough out, a row says less the further it is: a strike, or a slip of the keyboard.
-            precision = 1 / (variance * max(excess, 1.0) ** harshness * max(excess / GROSS**2, 1.0))
-            monitor[0] = max(monitor[0] * (1 + reaction * (min(surprise**2, most) - 1)), 1e-3) ** reversion
+            precision = 1 / variance
+            if excess > 1:
+                precision /= excess**harshness * max(excess / GROSS**2, 1.0)
+            volatility = max(volatility * (1 + reaction * (min(surprise**2, most) - 1)), 1e-3) ** reversion
+        by_row[2, row], by_row[3, row] = precision, volatility
 
-        learners = free if disrupted[row] else states
-        for j in range(free):
-            told_free[j] = link[j]
+        learners, root = fast_states if disrupted[row] else states, np.sqrt(precision)
         for i in range(states):
-            gain = link[i] * precision
-            if len(gains):
-                gains[row, i] = gain if i < learners else 0.0
-            if i < learners and precision > 0:
-                mean[i] += gain * error
-            mean[i] *= fade[i]
-            own, kept, told = covariance[i], fade[i], link if i < learners else told_free
-            for j in range(i + 1):
-                own[j] = (own[j] - gain * told[j]) * (kept * fade[j])
+            update[i] = cov_times_loading[i] * root
+            fast_update[i] = update[i] if i < learners else 0.0
+            gains[row, i] = fast_update[i] * root
+            mean[i] = (mean[i] + gains[row, i] * error) * fade[i]
+        for i in range(states):
+            own, kept, is_learner = update[i], fade[i], i < learners
+            for j in range(states):
+                other = update[j] if is_learner else fast_update[j]
+                covariance[i, j] = (covariance[i, j] - own * other) * (kept * fade[j])
         mean[GROWTH] += mean[SLOPE]
-        covariance[GROWTH, GROWTH] += 2 * covariance[SLOPE, GROWTH] + covariance[SLOPE, SLOPE]
-        for j in range(SLOPE, states):
-            covariance[j, GROWTH] += covariance[j, SLOPE]
         for j in range(states):
-            covariance[j, j] += steady[j] + volatile[j] * monitor[0]
+            covariance[GROWTH, j] += covariance[SLOPE, j]
+        for j in range(states):
+            covariance[j, GROWTH] += covariance[j, SLOPE]
+            renewal = state_variances[j] * (1 - fade[j] ** 2)
+            covariance[j, j] += renewal * volatility if j < fast_states else renewal
 
-        if is_origin[row]:
+        while origin < len(origins) and origins[origin] == row:
             for i in range(states):
                 means[origin, i] = mean[i]
-            for at in range(len(steps)):
-                target = row + steps[at]
-                if target >= len(loadings):
-                    break
-                count, expected, variance = 0, 0.0, noise[target] * monitor[0] + LEAST_NOISE
-                for i in range(states):
-                    loading = loadings[target, i]
-                    # The slope has no loading of its own: it acts through the growth.
-                    weight = (1.0 if i == SLOPE else loading) * decay[at, i]
-                    if weight != 0:
-                        active[count], weights[count] = i, weight
-                        count += 1
-                        expected += weight * mean[i]
-                        variance += loading**2 * (added[0, at, i] + added[1, at, i] * monitor[0])
-                for a in range(count):
-                    own = covariance[active[a]]
-                    variance += weights[a] ** 2 * own[active[a]]
-                    for b in range(a):
-                        variance += 2 * weights[a] * weights[b] * own[active[b]]
-                ahead[0, origin, at], ahead[1, origin, at] = expected, variance
+                for j in range(states):
+                    covariances[origin, i, j] = covariance[i, j]
             origin += 1
-    return one_step, ahead, means
 
 
-@jit(error_model="numpy", fastmath={"reassoc", "contract"})
-def replayed(loadings: Array, gains: Array, fade: Array, columns: Array, are_errors: bool) -> Array:
-    """Other series through the same filter: their one-step errors or, given those, the series themselves."""
-    found = np.zeros_like(columns)
-    for column in range(len(columns)):
-        mean = np.zeros(len(fade))
-        for row in range(columns.shape[1]):
-            expected = 0.0
-            for i in range(len(fade)):
-                expected += loadings[row, i] * mean[i]
-            given = columns[column, row]
-            error = 0.0 if np.isnan(given) else given if are_errors else given - expected
-            found[column, row] = expected + error if are_errors else error
-            for i in range(len(fade)):
-                mean[i] = (mean[i] + gains[row, i] * error) * fade[i]
-            mean[GROWTH] += mean[SLOPE]
-    return found
+@_compiled
+def whiten(loadings: Array, gains: Array, fade: Array, columns: Array, origins: np.ndarray, means: Array) -> None:
+    """Turn each column into its one-step errors under the same gains, and fill in its state after each origin."""
+    states, width = len(fade), columns.shape[1]
+    mean, origin = np.zeros((states, width)), 0
+    for row in range(len(columns)):
+        errors = columns[row]
+        for i in range(states):
+            loading, own = loadings[row, i], mean[i]
+            if loading != 0:
+                for j in range(width):
+                    errors[j] -= loading * own[j]
+        for i in range(states):
+            gain, kept, own = gains[row, i], fade[i], mean[i]
+            for j in range(width):
+                # The speck keeps a fading state from the numbers on which arithmetic is slow.
+                own[j] = (own[j] + gain * errors[j]) * kept + 1e-100
+        for j in range(width):
+            mean[GROWTH, j] += mean[SLOPE, j]
+        while origin < len(origins) and origins[origin] == row:
+            for i in range(states):
+                for j in range(width):
+                    means[origin, i, j] = mean[i, j]
+            origin += 1

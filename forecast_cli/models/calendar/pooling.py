@@ -4,31 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from forecast_cli.core.periods import YEAR
+from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import Snapshot
 
 HEAD_START_DAYS = 90
 
 
-def longest_series(snapshot: Snapshot) -> Snapshot | None:
-    """The panel's oldest series as one, in which each weighs the same. None unless they know more than this one."""
-    if (panel := snapshot.panel) is None or snapshot.target.min() < 0:
-        return None
-    oldest, days = max(panel.snapshots, key=len), snapshot.frequency.days
+def is_young(rows: int, longest: int, frequency: Frequency) -> bool:
+    """Return whether a series of this many rows has something to learn from its panel's longest."""
     # A year of its own months says more than other series' do, but holidays need a second look.
-    grown = (2 if snapshot.frequency.by_day else 1) * YEAR
-    if len(snapshot) * days >= grown or (len(oldest) - len(snapshot)) * days < HEAD_START_DAYS:
+    grown = (2 if frequency.by_day else 1) * YEAR
+    return rows * frequency.days < grown and (longest - rows) * frequency.days >= HEAD_START_DAYS
+
+
+def oldest_series(snapshot: Snapshot) -> Snapshot | None:
+    """Return the panel's oldest series as one, in which each weighs the same. None unless this one is young."""
+    assert snapshot.panel is not None
+    panel, oldest = snapshot.panel, max(snapshot.panel.snapshots, key=len)
+    old = [each for each in panel.snapshots if len(each) == len(oldest) and each.target.min() >= 0 and each.target.any()]
+    if not old or snapshot.target.min() < 0 or not is_young(len(snapshot), len(oldest), snapshot.frequency):
         return None
-
-    def joined() -> Snapshot | None:
-        old = [
-            each
-            for each in panel.snapshots
-            if len(each) == len(oldest) and each.target.min() >= 0 and each.target.any()
-        ]
-        if not old:
-            return None
-        mean = np.mean([each.target / each.target.mean() for each in old], axis=0)
-        return replace(oldest, target=mean, observed=np.mean([each.observed for each in old], axis=0) > 0.5)
-
-    return panel.once("longest series", joined)
+    mean = np.mean([each.target / each.target.mean() for each in old], axis=0)
+    return replace(oldest, target=mean, observed=np.mean([each.observed for each in old], axis=0) > 0.5)

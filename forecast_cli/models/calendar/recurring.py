@@ -1,64 +1,131 @@
-"""Fairs, free days and anniversaries that no calendar lists, but that come back on the same date or weekday."""
+"""Days that stand out in the same way year after year, such as a fair, a free day or Christmas.
+
+A robust fit takes each of them for an outlier. So the residuals of like days are compared across the years, and
+where they agree more than chance would have them, their ratio to the fit is an effect, however large.
+"""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
-from forecast_cli.core.periods import days_back
+from forecast_cli.core.occasions import NONE, earlier_times
+from forecast_cli.core.robust import median, moving_median
 from forecast_cli.core.snapshot import Array
-from forecast_cli.models.calendar.bases import stacked
-from forecast_cli.models.calendar.effect import Effect
+from forecast_cli.models.calendar.scale import Scale
 
-YEARS = 3
-ORDINARY = 2.0
-"""Anomalies up to this size are as likely to be the weather."""
-FORTNIGHT = 15
-
-
-def anomalies_of(adjusted: Array) -> Array:
-    """Each day of a series that has had the calendar taken out, less the days around it."""
-    return adjusted - pd.Series(adjusted).rolling(FORTNIGHT, center=True, min_periods=1).median().to_numpy()
-
-
-def recurring_effects(anomalies: Array, dates: pd.DatetimeIndex, start: int) -> list[Effect]:
-    """For `dates`, which begin at row `start`. How much comes back is learnt like any other effect."""
-    rows = start + np.arange(len(dates))[:, None] - np.array(_lags(dates))
-    past = np.append(anomalies, np.nan)[np.where((rows >= 0) & (rows < len(anomalies)), rows, -1)]
-    past, years = np.nan_to_num(past), np.isfinite(past).sum(axis=2)
-    mild = past.clip(-ORDINARY, ORDINARY)
-    # The median of three years or the lesser of two, so that what stands out did so twice.
-    twice = np.median(past - mild, axis=2)
-    once = np.maximum(past - mild, 0).sum(axis=2) * (years == 1)
-    # A festival keeps to one way of counting on all its days: that on which the years agree most.
-    padded = np.pad(np.abs(twice), [(0, 0), (FORTNIGHT // 2,) * 2], "symmetric")
-    counting = sliding_window_view(padded, FORTNIGHT, axis=1).mean(axis=2).round(6).argmax(axis=0)[None]
-    # The lesser of two understates it, so their mean is taken as far as they agree.
-    size = np.where(
-        years == 2,
-        np.minimum(np.abs(past.sum(axis=2)) / 2, 1.25 * (np.abs(twice) + ORDINARY)),
-        np.abs(twice) + ORDINARY,
-    )
-    large = np.take_along_axis(size * np.tanh(twice), counting, axis=0)[0]
-    return [
-        Effect("recurring", 0.015, (mild.sum(axis=2) / (years + 1)).T, group="season", is_slow=True),
-        Effect("recurring event", 0.1, stacked(large), group="event", is_slow=True, mean=1.0),
-        Effect(
-            "last year's event",
-            0.1,
-            stacked(once[0] + ORDINARY * np.tanh(once[0])),
-            group="event",
-            is_slow=True,
-            mean=0.6,
-        ),
-    ]
+PRIOR_ODDS = {"date": 1.3, "event": 2.0, "holiday": 1.5, "break": 0.5, "lunar_offset": 0.5, "eid_offset": 0.5}
+"""That a day which stood far above the rest, in the one year on record, will do so again on its like day."""
+OTHER_ODDS = 0.2
+OF_A_DIP = 0.3
+"""Times those odds. Storms and strikes make dips, and keep to no date."""
+CAME = np.array([0.9, 0.85, 0.75, 0.65, 0.6])
+"""The chance that what recurs was there in each earlier year, the newest first."""
+LEAST_SIZE, TYPICAL_SIZE = 1.5, 4.0
+"""In standard deviations. An effect is not looked for under the first, and is half as likely at the second."""
+VARIATION = 0.25
+"""Of an effect's size, between years."""
+EXPLAINED_AWAY = 100
+"""Times the odds."""
+FLOOR = 0.01
+"""Of the series' mean: added to both sides of a ratio."""
 
 
-def _lags(dates: pd.DatetimeIndex) -> list[np.ndarray]:
-    """(day, year) back to: the same date, the nearest same weekday, and the same weekday in that week of the month."""
-    by_date = np.column_stack([days_back(dates, years) for years in range(1, YEARS + 1)])
-    day_of_week = (np.asarray(dates.day)[:, None] - 1) % 7
-    return [
-        by_date,
-        7 * np.round(by_date / 7).astype(int),
-        by_date + day_of_week - (day_of_week + by_date) % 7,
-    ]
+@dataclass(frozen=True)
+class Residuals:
+    """Of each training day, against the fitted effects and the weeks around it. NaN where there is none."""
+
+    scores: Array
+    """In local standard deviations."""
+    log_ratios: Array
+
+    @classmethod
+    def of(cls, counts: Array, factors: Array, effects: Array, scale: Scale) -> Self:
+        """Return the residuals, given the scaled fixed effects and the factors that are already thought to recur."""
+        rest = scale.scale(counts / factors) - effects
+        level = moving_median(rest, 29)
+        by_weekday = np.append(rest - level, np.full(-len(rest) % 7, np.nan)).reshape(-1, 7)
+        weeks = np.lib.stride_tricks.sliding_window_view(np.pad(by_weekday, [(6, 6), (0, 0)], "reflect"), 13, 0)
+        usual = level + median(weeks).ravel()[: len(rest)]
+        sizes = np.abs(rest - usual)
+        deviation = 1.6 * np.maximum(moving_median(sizes, 57), np.nanmedian(sizes) / 2) + 0.02
+        floor, expected = FLOOR * scale.mean, effects + usual
+        log_ratios = np.log((counts + floor) / (scale.unscale(expected) + floor))
+        return cls((scale.scale(counts) - expected) / deviation, log_ratios)
+
+    def recurring(self, alignments: dict[str, np.ndarray], lifts: Array) -> tuple[Array, Array]:
+        """Return each day's expected factor, and the probability that something recurs on it.
+
+        `lifts` are what the fitted effects do to each day, in logs.
+        """
+        trained, labels = len(self.scores), np.array(list(alignments.values()))
+        labels = np.where(labels == NONE, NONE, labels * len(labels) + np.arange(len(labels))[:, None])
+        stands_out = np.isin(labels, labels[:, :trained][:, np.abs(self.scores) > 2 * LEAST_SIZE]) & (labels != NONE)
+        ways, rows = np.nonzero(stands_out)
+        groups, group_of = np.unique(labels[ways, rows], return_inverse=True)
+        like_days = _latest_days(group_of, rows, trained, len(groups))
+        way_of = groups[:, None] % len(labels)
+        priors = np.array([PRIOR_ODDS.get(name, OTHER_ODDS) for name in alignments])[way_of[:, 0]]
+
+        # A day that one way of counting explains far better is no evidence for another.
+        odds, best = _evidence(_at(self.scores, like_days), priors)[0], np.zeros(len(lifts))
+        np.maximum.at(best, rows, odds[group_of])
+        like_days[best[like_days] > EXPLAINED_AWAY * np.maximum(odds, 1)[:, None]] = NONE
+        odds, weights = _evidence(_at(self.scores, like_days), priors)
+
+        sizes = _sizes(_at(self.log_ratios, like_days), _at(lifts, like_days), weights, group_of, lifts[rows])
+        total_odds = np.bincount(rows, odds[group_of], len(lifts))
+        log_factors = np.bincount(rows, odds[group_of] * sizes, len(lifts)) / (1 + total_odds)
+        # A year that did not have the effect is not made an outlier by it.
+        own = 1.3 * np.nan_to_num(self.log_ratios)
+        log_factors[:trained] = log_factors[:trained].clip(np.minimum(own, 0), np.maximum(own, 0))
+        return np.exp(log_factors), total_odds / (1 + total_odds)
+
+
+def _at(values: Array, days: np.ndarray) -> Array:
+    """Return the values of these days, and NaN for NONE."""
+    return np.append(values, np.nan)[days]
+
+
+def _latest_days(group_of: np.ndarray, rows: np.ndarray, trained: int, groups: int) -> np.ndarray:
+    """Return (group, year): the latest training days of each group, newest first. `rows` rise within a group."""
+    labels = np.append(np.where(rows < trained, group_of, NONE), np.arange(groups))
+    places = earlier_times(labels, len(rows) + np.arange(groups), len(rows), len(CAME))
+    return np.append(rows, NONE)[places]
+
+
+def _evidence(scores: Array, priors: Array) -> tuple[Array, Array]:
+    """Return the odds of an effect in each row of like days' scores, and each day's weight in finding its size."""
+    size = np.nan_to_num(median(np.where(np.isfinite(scores).cumsum(axis=1) <= 3, scores, np.nan)))[:, None]
+    spread = 1.2 * np.hypot(1, VARIATION * size)
+    came = CAME * np.nan_to_num(_student((scores - size) / spread) / spread / _student(scores), nan=1.0)
+    likelihoods = came + 1 - CAME
+    # The year that fits best is spent on finding the size.
+    odds = priors * likelihoods.prod(axis=1) / np.maximum(likelihoods.max(axis=1), 1)
+    large = np.maximum(size[:, 0] ** 2 - LEAST_SIZE**2, 0)
+    odds *= large / (large + TYPICAL_SIZE**2) * np.where(size[:, 0] < 0, OF_A_DIP, 1)
+    # Squared, as a median would have it: an effect that is less likely than not is hardly expected at all.
+    return odds**2, came / likelihoods * CAME**2 * np.isfinite(scores)
+
+
+def _sizes(log_ratios: Array, past_lifts: Array, weights: Array, group_of: np.ndarray, lifts: Array) -> Array:
+    """Return the log ratio that is expected of each day, from those of its group's earlier days.
+
+    Some days, such as Christmas, draw as many on any weekday. Their ratio then falls as the day's lift rises.
+    """
+    weights, past = weights / (weights.sum(axis=1, keepdims=True) + 1e-9), np.nan_to_num([log_ratios, past_lifts])
+    means = np.vecdot(past, weights)
+    ratios, lifted = past - means[..., None]
+    slope = (np.vecdot(ratios * lifted, weights) / (np.vecdot(lifted**2, weights) + 0.001)).clip(-1.2, 0)
+    return means[0, group_of] + slope[group_of] * (lifts - means[1, group_of])
+
+
+def lone_days(factors: Array, probabilities: Array) -> np.ndarray:
+    """Return the days that surely recur at over twice, or under half, the days around them."""
+    logs = np.log(factors)
+    return (probabilities > 0.99) & (np.abs(logs - moving_median(logs, 5)) > np.log(2))
+
+
+def _student(scores: Array) -> Array:
+    """Return the density of Student's t with three degrees of freedom, up to a constant."""
+    return (1 + scores**2 / 3) ** -2

@@ -48,6 +48,11 @@ class Scale:
         logs = values * self.spread + self.centre
         return self.mean * (logs if self.shift is None else np.maximum(np.exp(logs) - self.shift, 0))
 
+    @property
+    def log_unit(self) -> float:
+        """Return what one scaled unit is worth at the series' mean, as a share of it."""
+        return self.spread * (1 + (self.shift or 0))
+
     def slope(self, values: Array) -> Array:
         """What one scaled unit is worth at these unscaled values."""
         return self.spread * (

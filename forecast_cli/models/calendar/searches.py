@@ -4,7 +4,7 @@ Searches follow the calendar too, so raw ones would mostly repeat it. Each keywo
 target's own filter, and only its surprises are asked to foretell the target's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -12,7 +12,8 @@ import numpy as np
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
-from forecast_cli.models.calendar.state_space import Whitener
+from forecast_cli.models.calendar.hindcast import Hindcast, Parameters
+from forecast_cli.models.calendar.state_space import Filtered, Observations
 from forecast_cli.models.scaling import Scaler
 
 TOGETHER = "all keywords together"
@@ -41,15 +42,17 @@ class Searches:
     signals: tuple[Signal, ...]
 
     @classmethod
-    def of(cls, snapshot: Snapshot, first: int, whitener: Whitener, own: Array) -> Self | None:
-        """None if no keyword helps. `own` is the target's surprises, with NaN where it has none."""
+    def of(cls, snapshot: Snapshot, first: int, hindcast: Hindcast, parameters: Parameters) -> Self | None:
+        """Return the keywords that foretell the target's surprises, or None if none does."""
+        errors = hindcast.observations.values - hindcast.one_step_forecasts()[0]
+        own = errors / np.sqrt(hindcast.filtered.variance)
         seen = np.flatnonzero(~np.isnan(own) & (np.arange(len(own)) >= snapshot.season))
-        if not snapshot.keywords or len(seen) < LEAST_ROWS:
+        if len(seen) < LEAST_ROWS:
             return None
         scaler = Scaler.standard(snapshot.search[first:])
-        raw = _surprises(snapshot, first, scaler, whitener)
+        raw = _surprises(snapshot, first, scaler, hindcast, _through_horizon(hindcast, parameters))
         spread = 1.25 * np.abs(raw[seen]).mean(axis=0)
-        surprises = _standard(raw, spread)
+        surprises = _standardised(raw, spread)
         candidates = [
             (keyword.name, mix, _leads([keyword], snapshot.frequency))
             for keyword, mix in zip(snapshot.keywords, np.eye(len(spread)), strict=True)
@@ -75,30 +78,41 @@ class Searches:
             left = left - inputs[best] @ coefficients
         return cls(scaler, spread, tuple(signals)) if signals else None
 
-    def expected(self, snapshot: Snapshot, first: int, whitener: Whitener) -> Array:
-        """What the searches that are published add to each step of the target."""
-        surprises = _standard(_surprises(snapshot, first, self.scaler, whitener), self.spread)
-        foretold = np.sum(
-            [_lagged(surprises @ signal.mix, signal.leads) @ signal.coefficients for signal in self.signals],
-            axis=0,
-        )
-        foretold[: -snapshot.horizon] = 0
-        return whitener.series(foretold)[-snapshot.horizon :]
+    def expected(self, snapshot: Snapshot, first: int, hindcast: Hindcast, parameters: Parameters) -> Array:
+        """Return what the searches that are published add to each step of the target."""
+        filtered, system, rows = _through_horizon(hindcast, parameters), hindcast.terms.system, len(hindcast.weights)
+        surprises = _standardised(_surprises(snapshot, first, self.scaler, hindcast, filtered), self.spread)
+        foretold = sum(_lagged(surprises @ each.mix, each.leads) @ each.coefficients for each in self.signals)
+        # The filter would carry part of each surprise into the later steps.
+        unit_shocks = np.eye(len(filtered.gains), snapshot.horizon, -rows)
+        as_errors = system.whitened(filtered, unit_shocks)[0][rows:]
+        return np.linalg.solve(as_errors, (foretold * np.sqrt(filtered.variance))[rows:])
 
 
-def _surprises(snapshot: Snapshot, first: int, scaler: Scaler, whitener: Whitener) -> Array:
-    """Zero, which is what a surprise is expected to be, wherever a keyword is not published."""
-    search = np.full((len(whitener.deviations), len(snapshot.keywords)), np.nan)
+def _through_horizon(hindcast: Hindcast, parameters: Parameters) -> Filtered:
+    """Return the filter's pass if the coming rows turned out as forecast."""
+    terms, coming = hindcast.terms, hindcast.forecast[0]
+    padded = Observations(*(np.pad(each, (0, len(coming))) for each in vars(hindcast.observations).values()))
+    whole = replace(padded, values=np.append(hindcast.observations.values, coming))
+    return terms.system.filter(parameters.moving_variances, whole.less(terms.columns @ hindcast.coefficients[0]))
+
+
+def _surprises(snapshot: Snapshot, first: int, scaler: Scaler, hindcast: Hindcast, filtered: Filtered) -> Array:
+    """Return what the calendar and its own past do not explain of each keyword, and zero where it is unpublished."""
+    terms, weights = hindcast.terms, hindcast.weights
+    search = np.full((len(filtered.gains), len(snapshot.keywords)), np.nan)
     published = snapshot.search[first : first + len(search)]
     search[: len(published)] = published
     # Like a log for bursts, and safe for zeros and negative values.
     values = np.arcsinh(scaler.scale(search) / 2)
     missing = np.isnan(values)
     starts = values[missing.argmin(axis=0), np.arange(values.shape[1])]
-    return whitener.surprises(values - starts)
+    errors, columns = (terms.system.whitened(filtered, each)[0] for each in (np.nan_to_num(values - starts), terms.columns))
+    by_calendar = columns @ hindcast.ridge.solved(hindcast.whitened.T * weights @ errors[: len(weights)])
+    return ~missing * (errors - by_calendar) / np.sqrt(filtered.variance)[:, None]
 
 
-def _standard(surprises: Array, spread: Array) -> Array:
+def _standardised(surprises: Array, spread: Array) -> Array:
     return np.clip(surprises / np.where(spread > 0, spread, np.inf), -LARGEST_SURPRISE, LARGEST_SURPRISE)
 
 
@@ -114,7 +128,7 @@ def _lagged(values: Array, leads: tuple[int, ...]) -> Array:
 
 
 def _lasting_share(inputs: Array, leads: tuple[int, ...], target: Array) -> float:
-    """How much of what earlier rows showed came true in later ones. Search habits drift."""
+    """Return the share of what earlier rows showed that came true in later ones. Search habits drift."""
     cuts = np.linspace(0, len(target), 5).astype(int)[1:]
     foretold = np.concatenate(
         [inputs[cut:stop] @ _regression(inputs[:cut], leads, target[:cut])[1] for cut, stop in pairwise(cuts)]
@@ -123,7 +137,7 @@ def _lasting_share(inputs: Array, leads: tuple[int, ...], target: Array) -> floa
 
 
 def _regression(inputs: Array, leads: tuple[int, ...], target: Array) -> tuple[float, Array]:
-    """A Bayesian ridge, with its log Bayes factor against no effect. Long leads are expected to be weaker."""
+    """Return a Bayesian ridge's log Bayes factor against no effect, and its coefficients. Long leads count less."""
     gram, pull, total = inputs.T @ inputs, inputs.T @ target, target @ target
     best = (-np.inf, np.zeros(len(leads)))
     for size in PRIOR_SIZES if total > 0 else ():

@@ -3,21 +3,24 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.occasions import event_labels
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Snapshot
-from forecast_cli.models.calendar.days import FRIDAY, SATURDAY, SUNDAY, acts_like, working_weekday
+from forecast_cli.models.calendar.days import FRIDAY, SUNDAY, acts_like, working_weekday
 from forecast_cli.models.calendar.whole_days import Days
 
 MOST_DAYS = 800
 """That are searched."""
 SIZE = 7.0
 """The distance between two days whose totals differ by a factor of e. A weight is e to the minus distance."""
+SAME_EVENT = 14.0
+"""The distance from an event, or the day after it, to any other day. It outweighs all else."""
 ROOT = 0.75
 """Shares are averaged at this power, which leans toward their median: one busy hour does not move that."""
 
 
 def shapes(days: Days, today: np.ndarray, totals: Array) -> tuple[Array, Array]:
-    """(origin, day ahead, period): each period's share of the day, and how much that varies.
+    """Return (origin, day ahead, period): each period's share of the day, and how much that varies.
 
     `today` is the first day that has not ended at each origin, and `totals` the forecast of it and the next.
     """
@@ -42,7 +45,7 @@ def shapes(days: Days, today: np.ndarray, totals: Array) -> tuple[Array, Array]:
 
 
 def _weights(snapshot: Snapshot, past: np.ndarray, today: np.ndarray, totals: Array) -> Array:
-    """(origin, day ahead, past day)"""
+    """Return (origin, day ahead, past day): how much each past day counts toward a coming one's shape."""
     coming, sizes = today[:, None] + np.arange(snapshot.horizon), snapshot.target[past]
     expected = np.maximum(np.nan_to_num(totals), 1e-9 * snapshot.target.max() + 1e-300)
     distance = SIZE * np.abs(np.log(expected)[..., None] - np.log(sizes))
@@ -61,25 +64,27 @@ def _weights(snapshot: Snapshot, past: np.ndarray, today: np.ndarray, totals: Ar
 
 
 def _traits(snapshot: Snapshot) -> list[tuple[float, np.ndarray]]:
-    """The distance between days that differ in each."""
+    """Return each trait of a day, with the distance between days that differ in it."""
     calendar = snapshot.calendar
     weekday = working_weekday(snapshot.dates, calendar)
     kind = acts_like(weekday, calendar)
     traits = [
-        (6.0, calendar.get("day_off", weekday >= SATURDAY)),
+        (6.0, snapshot.days_off),
         (3.0, kind),
         (1.0, kind == FRIDAY),
         (1.0, kind == SUNDAY),
     ]
     if calendar:
         traits.append((2.0, pd.factorize(calendar["holiday_name"])[0]))
+    if "event_name" in calendar:
+        traits.append((SAME_EVENT, event_labels(calendar, len(weekday))))
     return traits + [
-        (1.0, calendar[key]) for key in ("public_holiday", "event", "school_break") if key in calendar
+        (1.0, calendar[key]) for key in ("public_holiday", "school_break") if key in calendar
     ]
 
 
-def as_today_goes(days: Days, today: np.ndarray, elapsed: np.ndarray, expected: Array) -> Array:
-    """(origin, period from today's start): the factor on `expected` that the periods so far today suggest."""
+def intraday_correction(days: Days, today: np.ndarray, elapsed: np.ndarray, expected: Array) -> Array:
+    """Return (origin, period from today's start): the factor on `expected` that today's periods so far suggest."""
     counts, slots = days.counts[today], days.counts.shape[1]
     hours = (np.arange(expected.shape[1]) - elapsed[:, None]) * 24 / slots
     so_far, expected = hours[:, :slots], expected[:, :slots]

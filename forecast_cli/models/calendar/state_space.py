@@ -1,4 +1,4 @@
-"""Effects as a state-space model, and filtering it."""
+"""The effects that move, such as the level, as a state-space model."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -10,7 +10,9 @@ from forecast_cli.models.calendar import kalman
 from forecast_cli.models.calendar.effect import Effect
 from forecast_cli.models.calendar.kalman import GROWTH, JUMP, SLOPE
 
-NO_ROWS = np.zeros(0, np.int64)
+NO_ORIGINS = np.zeros(0, np.int64)
+MEAN_VARIANCE = 100.0
+"""Of the series' mean, before any data."""
 
 
 class Robustness(NamedTuple):
@@ -36,7 +38,7 @@ class Robustness(NamedTuple):
     """The rows over which a jump fades."""
 
 
-FOR_DAYS = Robustness(2.0, 0.5, 0.03, 0.99, 2.8, 4, 1.8, 0.3, 500)
+FOR_DAYS = Robustness(2.0, 0.5, 0.03, 0.99, 2.8, 4, 2.1, 0.3, 500)
 FOR_SEASONS = Robustness(1.8, 1.0, 0.02, 0.97, 5, 2.5, 2.5, 0.1, 1000)
 FOR_CHANGING_GROWTH = FOR_SEASONS._replace(run_limit=1.8)
 
@@ -46,51 +48,43 @@ class Observations:
     values: Array
     """NaN where a row says nothing."""
     capped: np.ndarray
+    """Where demand may have been higher than the count."""
     ordinary: np.ndarray
     """Where a run of surprises would mean a new level, and not a holiday."""
     disrupted: np.ndarray
+    """The rows of a collapse, from which no season is learnt."""
     level_shock: Array
     """The variance by which the level is known to have moved."""
 
+    def less(self, explained: Array) -> "Observations":
+        """Return them with what is already explained taken from each value."""
+        return replace(self, values=self.values - explained[: len(self.values)])
+
     def without_disruptions(self) -> "Observations":
-        """With nothing known of the level after each."""
+        """Return them with no value in a collapse, and nothing known of the level after it."""
         values = np.where(self.disrupted, np.nan, self.values)
         return replace(self, values=values, level_shock=self.level_shock + 10.0 * self.disrupted)
-
-    def equals(self, other: "Observations") -> bool:
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return all(np.array_equal(mine, theirs, equal_nan=True) for mine, theirs in pairs)
 
     def __getitem__(self, rows: slice) -> "Observations":
         return Observations(*(values[rows] for values in vars(self).values()))
 
 
 @dataclass(frozen=True)
-class State:
-    """What the rows so far say of the next."""
+class Filtered:
+    """The Kalman filter's pass through the rows."""
 
-    mean: Array
-    covariance: Array
-    monitor: Array
-    """The volatility, as a multiple of the usual; the running mean of the standardised errors; the last error."""
-
-
-@dataclass(frozen=True)
-class FilterResults:
-    state: State
     expected: Array
     """Of each row, from the rows before it."""
     variance: Array
-    ahead: Array
-    """(origin, step)"""
-    variance_ahead: Array
-    means: Array
-    """(origin, state)"""
+    precision: Array
+    """The weight that each row was given: one over its variance, less for an outlier, and zero in a gap."""
+    volatility: Array
+    """After each row, as a multiple of the usual variance."""
     gains: Array
-
-    def followed_by(self, later: "FilterResults") -> "FilterResults":
-        arrays = zip(list(vars(self).values())[1:], list(vars(later).values())[1:], strict=True)
-        return FilterResults(later.state, *map(np.concatenate, arrays))
+    """(row, state)"""
+    means: Array
+    """(origin, state), for the row after each origin."""
+    covariances: Array
 
 
 @dataclass(frozen=True)
@@ -103,14 +97,15 @@ class StateSpace:
     owner: np.ndarray
     """The effect of each state; one past the last for those that have none."""
     fade: Array
-    means: Array
-    free: int
+    fast_states: int
     """The slow effects' states come after this many."""
+    robustness: Robustness
 
     @classmethod
     def of(cls, effects: list[Effect], rows: int, robustness: Robustness) -> Self:
+        """Return the system that has these effects, the fast ones first."""
         blocks, owner = [np.tile([1.0, 0.0, 1.0], (rows, 1))], [len(effects)] * 3
-        noises, free = np.zeros((rows, len(effects))), 3
+        noises, fast_states = np.zeros((rows, len(effects))), 3
         for at in sorted(range(len(effects)), key=lambda at: effects[at].is_slow):
             effect = effects[at]
             columns = np.ones((rows, 1)) if effect.columns is None else effect.columns
@@ -121,126 +116,55 @@ class StateSpace:
             else:
                 blocks.append(columns)
                 owner += [at] * columns.shape[1]
-                free += 0 if effect.is_slow else columns.shape[1]
+                fast_states += 0 if effect.is_slow else columns.shape[1]
         spans = np.array([effect.span for effect in effects] + [np.inf])[owner]
         spans[JUMP] = robustness.jump_span
-        return cls(
-            np.hstack(blocks),
-            noises,
-            np.array(owner),
-            np.exp(-1 / spans),
-            np.array([effect.mean for effect in effects] + [0.0])[owner],
-            free,
-        )
+        return cls(np.hstack(blocks), noises, np.array(owner), np.exp(-1 / spans), fast_states, robustness)
 
-    def followed_by(self, rows: int, later: "StateSpace") -> "StateSpace":
-        """Its first `rows`, and then those of a later system with the same effects."""
-        loadings, noises = (
-            np.vstack([self.loadings[:rows], later.loadings]),
-            np.vstack([self.noises[:rows], later.noises]),
-        )
-        return replace(self, loadings=loadings, noises=noises)
+    def from_row(self, row: int) -> "StateSpace":
+        """Return the system of the rows from this one on."""
+        return replace(self, loadings=self.loadings[row:], noises=self.noises[row:])
 
-    def decay(self, steps: np.ndarray) -> Array:
-        """(step, state): what is left at each step of the state after an origin. For the slope, what it has added."""
-        decay = self.fade ** (steps[:, None] - 1)
-        decay[:, SLOPE] = self._slope_sums(steps.max(initial=1))[steps - 1] * self.fade[SLOPE]
-        return decay
-
-    def _slope_sums(self, count: int) -> Array:
-        return np.append(0.0, np.cumsum(self.fade[SLOPE] ** np.arange(count)))
-
-    def parts(self, state: State, first: int) -> Array:
-        """(effect, step): what each adds to the rows from `first`, which `state` is about. The last is the jumps'."""
-        steps = np.arange(1, len(self.loadings) - first + 1)
-        weights = self.loadings[first:].copy()
-        weights[:, SLOPE] = 1.0
-        parts = np.zeros((self.noises.shape[1] + 1, len(steps)))
-        np.add.at(parts, self.owner, (weights * self.decay(steps) * state.mean).T)
-        return parts
-
-    def start(self, variances: Array) -> State:
+    def _state_variances(self, variances: Array) -> Array:
         own = np.append(variances, 0.0)[self.owner]
-        return State(self.means.copy(), np.diag(own), np.array([1.0, 0.0, 0.0]))
+        own[GROWTH] = MEAN_VARIANCE
+        return own
 
-    def run(
-        self,
-        variances: Array,
-        robustness: Robustness,
-        observations: Observations,
-        origins: np.ndarray = NO_ROWS,
-        steps: np.ndarray = NO_ROWS,
-        state: State | None = None,
-        keeps_gains: bool = False,
-    ) -> FilterResults:
-        state = State(*(values.copy() for values in vars(state).values())) if state else self.start(variances)
-        own, rows = np.append(variances, 0.0)[self.owner], len(observations.values)
-        renewal, is_free = own * (1 - self.fade**2), np.arange(len(own)) < self.free
-        added = own * (1 - self.fade ** (2 * steps[:, None] - 2))
-        sums = self.fade[SLOPE] * self._slope_sums(steps.max(initial=1))
-        added[:, GROWTH] = renewal[SLOPE] * np.append(0.0, np.cumsum(sums**2))[steps - 1]
-        is_origin = np.zeros(rows, bool)
-        is_origin[origins] = True
-        gains = np.zeros((rows if keeps_gains else 0, len(own)))
-        one_step, ahead, means = kalman.filtered(
-            self.loadings,
-            observations.values,
-            self.noises @ variances,
-            observations.capped,
-            observations.ordinary,
-            observations.disrupted,
-            observations.level_shock,
-            self.fade,
-            renewal * ~is_free,
-            renewal * is_free,
-            self.free,
-            np.array(robustness[:-1]),
-            *vars(state).values(),
-            is_origin,
-            steps,
-            self.decay(steps),
-            np.array([added * ~is_free, added * is_free]),
-            gains,
-        )
-        return FilterResults(state, one_step[0], one_step[1], ahead[0], ahead[1], means, gains)
+    def filter(self, variances: Array, observations: Observations, origins: np.ndarray = NO_ORIGINS) -> Filtered:
+        """Return the filter's pass through the observations, with its state after each of the sorted origins."""
+        rows, states = len(observations.values), len(self.fade)
+        by_row, gains = np.empty((4, rows)), np.empty((rows, states))
+        at_origins = np.zeros((len(origins), states)), np.zeros((len(origins), states, states))
+        model = self.fade, self._state_variances(variances), self.fast_states, np.array(self.robustness[:-1])
+        given = self.loadings, self.noises @ variances, *vars(observations).values()
+        kalman.run_filter(*given, *model, origins, by_row, gains, *at_origins)
+        expected, variance, precision, volatility = by_row
+        return Filtered(expected, variance, precision, volatility, gains, *at_origins)
 
+    def whitened(self, filtered: Filtered, columns: Array, origins: np.ndarray = NO_ORIGINS) -> tuple[Array, Array]:
+        """Return other columns' one-step errors under the filter's gains, and their (origin, state, column) means."""
+        errors = np.array(columns[: len(filtered.gains)], order="C")
+        means = np.zeros((len(origins), len(self.fade), errors.shape[1]))
+        kalman.whiten(self.loadings, filtered.gains, self.fade, errors, origins, means)
+        return errors, means
 
-@dataclass(frozen=True)
-class Whitener:
-    """One series' filter, for others that follow the same calendar."""
+    def weights_ahead(self, origins: np.ndarray, steps: np.ndarray) -> Array:
+        """Return (origin, step, state): what the state after each origin adds to each of its steps."""
+        weights = self.loadings[origins[:, None] + steps] * self.fade ** (steps[..., None] - 1)
+        weights[..., SLOPE] = self._slope_sums(steps)[steps - 1]  # It acts through the growth.
+        return weights
 
-    system: StateSpace
-    gains: Array
-    deviations: Array
+    def _slope_sums(self, steps: np.ndarray) -> Array:
+        return np.append(0.0, np.cumsum(self.fade[SLOPE] ** np.arange(1, steps.max())))
 
-    @classmethod
-    def of(
-        cls, system: StateSpace, variances: Array, robustness: Robustness, observations: Observations
-    ) -> Self:
-        """Through the horizon, as if those rows turned out as expected."""
-        ahead = len(system.loadings) - len(observations.values)
-        coming = system.run(
-            variances,
-            robustness,
-            observations,
-            np.array([len(observations.values) - 1]),
-            np.arange(1, ahead + 1),
-        )
-        whole = Observations(
-            *(np.append(values, np.zeros(ahead, values.dtype)) for values in vars(observations).values())
-        )
-        whole.values[-ahead:] = coming.ahead[0]
-        found = system.run(variances, robustness, whole, keeps_gains=True)
-        return cls(system, found.gains, np.sqrt(found.variance))
-
-    def surprises(self, columns: Array) -> Array:
-        """Each row's, given the rows before it, in standard deviations. Zero where there is no value."""
-        return (self._replayed(columns.T, False) / self.deviations).T
-
-    def series(self, surprises: Array) -> Array:
-        return self._replayed((surprises * self.deviations)[None], True)[0]
-
-    def _replayed(self, rows: Array, are_errors: bool) -> Array:
-        return kalman.replayed(
-            self.system.loadings, self.gains, self.system.fade, np.ascontiguousarray(rows), are_errors
-        )
+    def variance_ahead(self, variances: Array, filtered: Filtered, origins: np.ndarray, steps: np.ndarray) -> Array:
+        """Return (origin, step) forecast variances: the state's own, what is added on the way, and the noise."""
+        weights, rows = self.weights_ahead(origins, steps), origins[:, None] + steps
+        own = self._state_variances(variances)
+        added = self.loadings[rows] ** 2 * own * (1 - self.fade ** (2 * steps[..., None] - 2))
+        by_slope = own[SLOPE] * (1 - self.fade[SLOPE] ** 2) * np.cumsum(self._slope_sums(steps) ** 2)
+        added[..., GROWTH] = np.append(0.0, by_slope)[steps - 1]
+        fast = added[..., : self.fast_states].sum(axis=-1) + self.noises[rows] @ variances
+        slow = added[..., self.fast_states :].sum(axis=-1) + kalman.LEAST_NOISE
+        of_state = (weights @ filtered.covariances * weights).sum(axis=-1)
+        return of_state + fast * filtered.volatility[origins, None] + slow

@@ -1,13 +1,12 @@
 """A series of hours or minutes, folded into days."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Keyword, Snapshot
+from forecast_cli.core.snapshot import Array, Keyword, Snapshot
 
 BURST = 3
 """Times both its neighbours and what is high for its time of day."""
@@ -27,8 +26,13 @@ class Days:
     """Zero, unless the series goes lower."""
 
 
-@lru_cache(maxsize=2)
+def has_whole_days(snapshot: Snapshot) -> bool:
+    """Return whether a series within the day has the three whole days that a fit needs. Any other series has."""
+    return not snapshot.frequency.within_day or days_of(snapshot).totals.observed.sum() >= 3
+
+
 def days_of(snapshot: Snapshot) -> Days:
+    """Return the series as a table of days by periods, and the days' totals as a daily series."""
     slots, midnight = snapshot.season, snapshot.dates[0].normalize()
     late_start = round((snapshot.dates[0] - midnight) / pd.Timedelta(days=1) * slots)
     ended, ahead = (late_start + len(snapshot)) // slots, -(-(slots - 1 + snapshot.horizon) // slots)
@@ -43,11 +47,11 @@ def days_of(snapshot: Snapshot) -> Days:
     rows = (
         (np.arange((ended + ahead) * slots) - late_start).clip(0, len(snapshot.dates) - 1).reshape(-1, slots)
     )
-    own = [at for at, name in enumerate(snapshot.known_names) if not name.startswith(CALENDAR_PREFIX)]
+    own, dates, source = snapshot.own_known, pd.date_range(midnight, periods=ended + ahead), snapshot.working_calendar
     daily = Snapshot(
         frequency=Frequency.DAILY,
         horizon=ahead,
-        dates=pd.date_range(midnight, periods=ended + ahead),
+        dates=dates,
         target=totals.ffill().bfill().to_numpy(),
         observed=totals.notna().to_numpy(),
         keywords=tuple(Keyword(keyword.name) for keyword in snapshot.keywords),
@@ -55,13 +59,14 @@ def days_of(snapshot: Snapshot) -> Days:
         known_names=tuple(snapshot.known_names[at] for at in own),
         # Rain at night keeps nobody away.
         known=np.einsum("dsk,s->dk", snapshot.known[:, own][rows], usual),
-        calendar={key: values[rows[:, 0]] for key, values in snapshot.calendar.items()},
+        calendar=source.columns(dates, Frequency.DAILY) if source else {},
+        working_calendar=source,
     )
     return Days(daily, counts, late_start, floor)
 
 
 def _usual_shares(counts: Array) -> Array:
-    """Of each period in a day. One that seldom has a row has none."""
+    """Return each period's usual share of a day. One that seldom has a row has none."""
     seen = ~np.isnan(counts)
     is_kept = seen[seen.any(axis=1)].mean(axis=0) > 0.2
     means = np.nansum(counts, axis=0) / np.maximum(seen.sum(axis=0), 1) * is_kept
@@ -69,7 +74,7 @@ def _usual_shares(counts: Array) -> Array:
 
 
 def _without_bursts(counts: Array) -> Array:
-    """A batch of tickets that is entered at once would be expected again at that minute."""
+    """Return the counts with lone spikes clipped, or a batch of tickets would be expected again at that minute."""
     flat = np.nan_to_num(counts).ravel()
     beside = np.maximum(np.roll(flat, 1), np.roll(flat, -1)).reshape(counts.shape)
     usual = pd.DataFrame(counts).rolling(28, min_periods=1).quantile(0.8).to_numpy()

@@ -16,20 +16,24 @@ TINY = 1e-9
 
 @cache
 def _smoother(season: int, years: float) -> Array:
-    """(row, row): a triangular window that reaches this far to each side."""
+    """Return (row, row): a triangular window that reaches this far to each side."""
     rows = np.arange(YEARS * season, dtype=np.float32)
     return np.maximum(1 - np.abs(rows - rows[:, None]) / (years * season + 1), 0)
 
 
+@cache
 def fading(season: int, half_life_years: float) -> Array:
+    """Return a weight for each row of the window, which halves with its age."""
     return 0.5 ** (np.arange(YEARS * season, dtype=np.float32)[::-1] / (half_life_years * season))
 
 
 def by_year(values: Array) -> Array:
+    """Return the rows as (year, period of the year)."""
     return values.reshape(*values.shape[:-1], YEARS, -1)
 
 
 def ratio(above: Array, below: Array) -> Array:
+    """Return the quotient, which is zero for zero over zero."""
     return above / (below + TINY)
 
 
@@ -79,12 +83,12 @@ class Decomposition:
 
 
 def _filled_in(factors: Array, years: Array) -> Array:
-    """A period that no year has recorded is like the nearest that have been, if those were seen more than once."""
+    """Return the factors, with a period that no year has recorded like the nearest that were seen more than once."""
     slots = np.arange(factors.shape[-1])
     nearness = (
         1
         / (np.minimum((slots - slots[:, None]) % len(slots), (slots[:, None] - slots) % len(slots)) + 0.1)
         ** 3
-    )
+    ).astype(factors.dtype)
     repeats = np.maximum(years - 1, 0)
     return np.where(years > 0, factors, ((factors * repeats) @ nearness + 1e-4) / (repeats @ nearness + 1e-4))

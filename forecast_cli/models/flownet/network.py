@@ -15,18 +15,22 @@ from forecast_cli.core.snapshot import Array
 WEIGHTS = Path(__file__).with_name("weights")
 FOLDS = (1, 2, 3)
 """The real training sources are in three folds, and each network never saw one of them."""
-OUTPUT_LEVELS = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
+OUTPUT_LEVELS = (0.025, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.975)
 LINEAR_RANGE = 3.0
 """Departures of up to about this many units are kept as they are, and larger ones compressed."""
+LARGEST = 30.0
+"""No input is larger, in training or in use."""
 
 _OUTPUT_SCORES = np.array([NormalDist().inv_cdf(level) for level in OUTPUT_LEVELS])
 
 
 def compress(values: Array) -> Array:
+    """Return small values as they are, and large ones on a logarithmic scale."""
     return LINEAR_RANGE * np.arcsinh(values / LINEAR_RANGE)
 
 
 def expand(values: Array) -> Array:
+    """Return the values that `compress` was given."""
     return LINEAR_RANGE * np.sinh(values / LINEAR_RANGE)
 
 
@@ -43,15 +47,13 @@ class Inputs:
     unit: Array
     """(..., step)"""
 
-    def __getitem__(self, index: Any) -> "Inputs":
-        return Inputs(self.history[index], self.steps[index], self.base[index], self.unit[index])
-
 
 def forward(weights: Mapping[str, Any], history: Any, steps: Any, library: Any = np) -> Any:
-    """(..., step, output level). Training passes torch as the `library`, so both run the same code."""
+    """Return (..., step, output level) quantiles. Training passes torch as the `library`, to run the same code."""
 
     def layer(name: str, values: Any) -> Any:
-        return values @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+        as_one_matrix = values.reshape(-1, values.shape[-1]) @ weights[f"{name}.weight"]
+        return (as_one_matrix + weights[f"{name}.bias"]).reshape(*values.shape[:-1], -1)
 
     def relu(values: Any) -> Any:
         return np.maximum(values, 0) if library is np else library.relu(values)
@@ -69,18 +71,19 @@ def forward(weights: Mapping[str, Any], history: Any, steps: Any, library: Any =
 
 
 @cache
-def _weights(name: str, fold: int) -> dict[str, np.ndarray]:
+def weights_of(name: str, fold: int) -> dict[str, np.ndarray]:
+    """Return the shipped weights of the network that never saw this fold."""
     from safetensors.numpy import load
 
     stored = load((WEIGHTS / f"{name}_{fold}.safetensors").read_bytes())
-    return {key: values.astype(np.float32) for key, values in stored.items()}
+    return {key: values.astype(float) for key, values in stored.items()}
 
 
 def quantiles(name: str, inputs: Inputs, fold: int | None) -> Array:
-    """(..., level, step) in the series' own units, from the network that never saw `fold`, or the mean of all."""
-    history, steps = inputs.history.astype(np.float32), inputs.steps.astype(np.float32)
-    outputs = [forward(_weights(name, each), history, steps) for each in ([fold] if fold else FOLDS)]
-    known = expand(np.mean(outputs, axis=0, dtype=float))
+    """Return (..., level, step) as counts, from the network that never saw `fold`, or else from the mean of all."""
+    history, steps = inputs.history.clip(-LARGEST, LARGEST), inputs.steps.clip(-LARGEST, LARGEST)
+    outputs = [forward(weights_of(name, each), history, steps) for each in ([fold] if fold else FOLDS)]
+    known = expand(np.mean(outputs, axis=0))
     # Between and beyond its own levels, a quantile is a straight line in the normal score.
     left = (np.searchsorted(_OUTPUT_SCORES, SCORES) - 1).clip(0, len(OUTPUT_LEVELS) - 2)
     share = (SCORES - _OUTPUT_SCORES[left]) / np.diff(_OUTPUT_SCORES)[left]

@@ -1,4 +1,4 @@
-"""The network's inputs for weeks, months and quarters. Arrays are (panel, series, row), with NaN in gaps.
+"""The network's inputs for weeks, months and quarters. Arrays are (origin, row), with NaN in gaps.
 
 The base forecast is the latest level times the season. The rivals are other forecasts, as departures from it.
 """
@@ -20,49 +20,37 @@ from forecast_cli.models.flownet.network import Inputs, compress
 
 RECENT_ROWS = 18
 """That are read one by one. All ten years are also read by the quarter."""
-LONGEST_LEAD_YEARS = 2
-RIVALS = 28
+LONGEST_LEAD_YEARS = 3
+RIVALS = 29
 """The step features that are forecasts in their own right."""
 
 
 def window_rows(rows: int | np.ndarray, season: int) -> np.ndarray:
-    """The rows of the last ten years, in whole years, so that a week is skipped now and then. Negative before row 0."""
+    """Return the rows of the last ten years, in whole years, so a week may be skipped. Negative before row 0."""
     starts = np.round(np.arange(YEARS, 0, -1) * (YEAR / 7 if season == 52 else season)).astype(int)
     return np.asarray(rows)[..., None] + (np.arange(season) - starts[:, None]).ravel()
 
 
 def inputs_of(window: Array, season: int, steps: np.ndarray) -> Inputs:
-    """`window` has the rows that `window_rows` names, none negative. `steps` is (panel, step), counted from 1."""
+    """Return the network's inputs. `window` has the rows that `window_rows` names, and `steps` count from 1."""
     past = _Past(window, season)
     ahead = _Ahead(past, steps)
-    shared, rivals = ahead.shared_rivals(), ahead.rivals()
+    by_last_year = ahead.by_last_year()
+    rivals = [*by_last_year, *ahead.by_other_seasons(), *ahead.by_other_levels()]
     # Where the rivals disagree, the error is likely to be as large.
-    unit = np.sqrt(ahead.noise**2 * (0.5 + ahead.lead) + np.mean(np.abs(shared + rivals), axis=0) ** 2)
+    unit = np.sqrt(ahead.noise**2 * (0.5 + ahead.lead) + np.mean(np.abs(rivals), axis=0) ** 2)
     rivals += [
-        np.median(rivals[:7], axis=0),
+        np.median(by_last_year, axis=0),
         past.lately(past.values, past.seen, 0.01) - ahead.base,
         past.level - ahead.base,
+        *ahead.by_trends(),
     ]
-    shared_steps, own_steps = (
-        np.stack([compress(each / unit) / 3 for each in some], -1) for some in (shared, rivals)
-    )
-    shared_history, own_history = past.features()
-
-    changes = compress(past.changes / past.noise) * np.minimum(past.pairs, 1) * fading(season, 6)
-    kinship = _kinship(changes, past.seen[..., -2:].max(-1))
-    strength = kinship.sum(axis=-1, keepdims=True)
-    kinship = kinship / (strength + 0.05)
-    from_panel = (kinship @ shared_steps.reshape(*unit.shape[:-1], -1)).reshape(shared_steps.shape)
-    return Inputs(
-        np.concatenate([shared_history, own_history, kinship @ shared_history, np.log1p(strength)], axis=-1),
-        np.concatenate([shared_steps, from_panel, own_steps, ahead.features(unit)], axis=-1),
-        ahead.base * past.size,
-        unit * past.size,
-    )
+    by_step = np.concatenate([compress(np.stack(rivals, -1) / unit[..., None]) / 3, ahead.features(unit)], axis=-1)
+    return Inputs(past.features(), by_step, ahead.base * past.size, unit * past.size)
 
 
 def _exposure(factors: Array) -> Array:
-    """How much a period of the year says about the level."""
+    """Return how much each period of the year says about the level."""
     return (factors + OFF_SEASON) / (1 + OFF_SEASON)
 
 
@@ -70,9 +58,9 @@ class _Past:
     """The history, in units of its own mean."""
 
     def __init__(self, window: Array, season: int) -> None:
-        seen: Array = (~np.isnan(window)).astype(np.float32)
+        seen: Array = (~np.isnan(window)).astype(window.dtype)
         self.size = ratio(np.nansum(window, axis=-1), seen.sum(axis=-1))[..., None] + TINY
-        values: Array = np.nan_to_num(window / self.size).astype(np.float32)
+        values: Array = np.where(seen, window / self.size, 0)
         self.season, self.seen, self.values = season, seen, values
         self.parts = parts = Decomposition.of(values, seen, season)
         self.exposure = exposure = _exposure(parts.held_out)
@@ -87,51 +75,57 @@ class _Past:
         # A mean of roots, which one collapse moves little.
         typical_change = self.lately(np.sqrt(np.abs(self.changes)), self.pairs, 1) ** 2
         self.noise = 1.4 * typical_change + 0.003 * self.peak + 0.003 * self.level
+        self.trends = [self.trend(years) for years in (0.5, 1.5, 5)]
 
     def lately(self, each: Array, weights: Array, half_life_years: float) -> Array:
-        weights = weights * np.exp2(-np.minimum(self._age / half_life_years, 24))
-        return ((each * weights).sum(axis=-1) / (weights.sum(axis=-1) + 1e-20))[..., None]
+        """Return, as a column, the weighted mean in which a row's weight also halves with its age."""
+        weights = weights * np.exp2(np.maximum(self._age / -half_life_years, -24))
+        return (np.vecdot(each, weights) / (weights.sum(axis=-1) + 1e-20))[..., None]
+
+    def trend(self, half_life_years: float) -> tuple[Array, Array, Array]:
+        """Return the log-linear trend of the ordinary rows: its log level now, its yearly slope and its scatter."""
+        logs = np.log(np.maximum(self.level + self.departure, 0.02 * self.peak))
+        years = (np.arange(1 - logs.shape[-1], 1) / self.season).astype(logs.dtype)
+        weights = self.parts.weights / fading(self.season, 3) * self.exposure
+        centre, mean = (self.lately(each, weights, half_life_years) for each in (years, logs))
+        spread = self.lately((years - centre) ** 2, weights, half_life_years)
+        slope = self.lately((years - centre) * (logs - mean), weights, half_life_years) / (spread + 0.01)
+        scatter = self.lately(np.abs(logs - mean - slope * (years - centre)), weights, half_life_years)
+        return mean - slope * centre, slope.clip(-0.5, 0.7), scatter
 
     def smoothed(self, half_life_years: float) -> Array:
-        """The level by another memory, less the base's."""
+        """Return the level by another memory, less the base's."""
         return self.lately(self.departure, self.seen * self.exposure, half_life_years)
 
-    def features(self) -> tuple[Array, Array]:
-        """Those that the panel's other series also read, and the rest."""
+    def features(self) -> Array:
+        """Return (origin, feature): the level's course over ten years, its noise, and how much has been seen."""
         seen, parts, level, peak, noise = self.seen, self.parts, self.level, self.peak, self.noise
         quarters = (*seen.shape[:-1], 4 * YEARS, -1)
         counted = (seen * self.exposure).reshape(quarters).sum(axis=-1)
         by_quarter = ratio((self.departure * self.exposure).reshape(quarters).sum(axis=-1), counted)
-        moves, quarterly_moves = compress(self.departure / noise) / 3, compress(by_quarter / noise) / 3
         heights = (counted > 0) * (level + by_quarter) / peak
-        shared = [
-            moves[..., -8:],
-            quarterly_moves[..., -8:],
-            heights[..., -24::2],
-            np.log(noise / peak) / 3,
-            np.log(level / peak + 0.01) / 2,
-            np.log(noise / (level + noise)) / 3,
-        ]
-        own = [
-            moves[..., -RECENT_ROWS:-8],
-            seen[..., -RECENT_ROWS:],
-            np.sqrt(parts.held_out[..., -6:]),
+        _levels, slopes, scatters = np.concatenate(self.trends, axis=-1)
+        course = [
+            compress(self.departure[..., -RECENT_ROWS:] / noise) / 3,
+            compress(by_quarter[..., -24:] / noise) / 3,
+            heights[..., -24:],
+            by_year(heights).mean(axis=-1),
             (seen * (level + self.departure) / peak)[..., -8:].clip(0, 2),
             compress(seen * (self.values - level) / noise)[..., -4:] / 5,
-            quarterly_moves[..., -24:-8],
-            by_year(heights).mean(axis=-1),
-            heights[..., -23::2],
-            by_year(seen).mean(axis=-1),
-            by_year(parts.weights).mean(axis=-1),
-            *(
-                np.log(self.lately(np.abs(self.changes), self.pairs, years) / noise + 0.1)
-                for years in (0.25, 1, 4)
-            ),
-            np.log(self.lately(np.abs(parts.misfit), parts.weights, 100) + 0.01) / 3,
-            parts.factors.std(axis=-1, keepdims=True),
-            np.broadcast_to([self.season == 4, self.season == 52], (*seen.shape[:-1], 2)),
+            np.log(level / peak + 0.01) / 2,
+            compress(20 * slopes) / 3,
         ]
-        return np.concatenate(shared, axis=-1), np.concatenate(own, axis=-1)
+        sizes = [self.lately(np.abs(self.changes), self.pairs, years) / noise for years in (0.25, 1, 4)]
+        regularity = [
+            np.log(np.hstack([noise / peak, noise / (level + noise), scatters + 0.003])) / 3,
+            np.log(np.hstack(sizes) + 0.1),
+            np.log(self.lately(np.abs(parts.misfit), parts.weights, 100) + 0.01) / 3,
+            np.sqrt(parts.held_out[..., -6:]),
+            parts.factors.std(axis=-1, keepdims=True),
+            by_year(parts.weights).mean(axis=-1),
+        ]
+        frequency = np.broadcast_to([self.season == 4, self.season == 52], (len(seen), 2))
+        return np.hstack([*course, *regularity, seen[..., -RECENT_ROWS:], by_year(seen).mean(axis=-1), frequency])
 
 
 class _Ahead:
@@ -139,8 +133,9 @@ class _Ahead:
 
     def __init__(self, past: _Past, steps: np.ndarray) -> None:
         season, seen, parts = past.season, past.seen, past.parts
-        self.past, self.steps = past, np.broadcast_to(steps[:, None], (*seen.shape[:-1], steps.shape[-1]))
-        self.lead = np.minimum(self.steps / season, LONGEST_LEAD_YEARS)
+        self.past, self.steps = past, steps
+        self.lead = np.minimum(steps / season, LONGEST_LEAD_YEARS).astype(seen.dtype)
+        self.years_ahead = np.ceil(self.lead)
         self.factor = self._at_steps(parts.factors)
         self.base, self.noise = past.level * self.factor, past.noise * _exposure(self.factor)
         self.residual = seen * (ratio(past.values, parts.level) - np.tile(parts.factors, YEARS)).clip(-2, 2)
@@ -152,7 +147,8 @@ class _Ahead:
         )
 
     def _at_steps(self, each: Array, shift: int = 0) -> Array:
-        return np.take_along_axis(each, (self.steps - 1 + shift) % self.past.season, axis=-1)
+        """Return each step's value from one for each period of the year, or that of a period nearby."""
+        return each[np.arange(len(each))[:, None], (self.steps - 1 + shift) % self.past.season]
 
     def _years_ago(self, each: Array, years: int, shift: int = 0) -> Array:
         return self._at_steps(by_year(each)[..., -years, :], shift)
@@ -162,56 +158,65 @@ class _Ahead:
             ratio(by_year(each * weights).sum(axis=-2), by_year(weights).sum(axis=-2) + 0.01)
         )
 
-    def shared_rivals(self) -> list[Array]:
-        """Those that the panel's other series also read: a changing season, momentum, recovery and long-run growth."""
-        past, factor, lead = self.past, self.factor, self.lead
-        fit = past.parts.weights / fading(past.season, 3)
-        is_ordinary = np.minimum(fit, np.roll(fit, past.season, -1)) ** 2
-        return [
-            past.level * self._years_ago(self.residual, 1),
-            past.level * self._mean_of_years(self.residual, past.parts.weights * fading(past.season, 1.5)),
-            (past.smoothed(0.25) - past.smoothed(0.6)) * factor * lead * 3,
-            (past.peak - past.level) * factor * lead / 3,
-            past.lately(self.growth, self.in_both_years * is_ordinary, 5) * self.base * (lead + 0.1),
-        ]
-
-    def rivals(self) -> list[Array]:
-        """The first seven go by the change on the year before."""
-        past, base, factor, lead, both = self.past, self.base, self.factor, self.lead, self.in_both_years
-        level, lately, factors = past.level, past.lately, past.parts.factors
+    def by_last_year(self) -> list[Array]:
+        """Return the rivals that go by the change on the year before."""
+        past, base, both, lately = self.past, self.base, self.in_both_years, self.past.lately
         last_year, has_last_year = self._years_ago(past.values, 1), self._years_ago(past.seen, 1)
-        earlier = (
-            np.roll(each, past.season, axis=-1) for each in (past.departure, past.seen * past.exposure)
-        )
-        level_a_year_ago = lately(next(earlier), next(earlier), 0.1)
-        ratios = (
-            ratio(lately(past.values, both, span), lately(self.year_before, both, span))
-            for span in (0.1, 0.4, 1.2)
-        )
+        earlier = np.roll([past.departure, past.seen * past.exposure], past.season, axis=-1)
+        ratios = [ratio(lately(past.values, both, span), lately(self.year_before, both, span)) for span in (0.1, 0.4, 1.2)]
+        as_last_year = self._years_ago(past.departure, 1) - lately(earlier[0], earlier[1], 0.1)
         return [
             has_last_year * (last_year - base),
             *(has_last_year * (last_year * each.clip(0, 2) - base) for each in ratios),
             has_last_year * (last_year + lately(past.values - self.year_before, both, 0.1) - base),
-            lately(self.growth, both * past.exposure, 0.7) * base * (lead + 0.1),
-            has_last_year * (self._years_ago(past.departure, 1) - level_a_year_ago) * factor,
-            level * self._years_ago(self.residual, 2),
-            level * self._mean_of_years(self.residual, np.sqrt(past.parts.weights)),
-            level * ((self._at_steps(factors, -1) + self._at_steps(factors, 1)) / 2 - factor),
-            past.smoothed(0.01) * factor,
-            (past.smoothed(0.04) - past.smoothed(0.2)) * factor * np.tanh(2 * lead) * 2,
-            (past.peak - level) * np.sqrt(level / past.peak) * factor * np.tanh(lead) / 2,
-            past.smoothed(0.25) * factor,
-            past.smoothed(0.7) * factor,
+            lately(self.growth, both * past.exposure, 0.7) * base * (self.lead + 0.1),
+            has_last_year * as_last_year * self.factor,
         ]
 
+    def by_other_seasons(self) -> list[Array]:
+        """Return the rivals whose season is a recent year's, a mean with other weights, or smoother."""
+        past, weights = self.past, self.past.parts.weights
+        neighbours = (self._at_steps(past.parts.factors, -1) + self._at_steps(past.parts.factors, 1)) / 2
+        changes = [
+            *(self._years_ago(self.residual, years) for years in (1, 2)),
+            self._mean_of_years(self.residual, weights * fading(past.season, 1.5)),
+            self._mean_of_years(self.residual, np.sqrt(weights)),
+            neighbours - self.factor,
+        ]
+        return [past.level * change for change in changes]
+
+    def by_other_levels(self) -> list[Array]:
+        """Return the rivals whose level has another memory, has momentum, recovers, or grows as it long has."""
+        past, lead, shortfall = self.past, self.lead, self.past.peak - self.past.level
+        fit = past.parts.weights / fading(past.season, 3)
+        is_ordinary = np.minimum(fit, np.roll(fit, past.season, -1)) ** 2
+        changes = [
+            *(past.smoothed(years) for years in (0.01, 0.25, 0.7)),
+            (past.smoothed(0.25) - past.smoothed(0.6)) * lead * 3,
+            (past.smoothed(0.04) - past.smoothed(0.2)) * np.tanh(2 * lead) * 2,
+            shortfall * np.minimum(lead, 2) / 3,
+            shortfall * np.sqrt(past.level / past.peak) * np.tanh(lead) / 2,
+            past.lately(self.growth, self.in_both_years * is_ordinary, 5) * past.level * (lead + 0.1),
+        ]
+        return [self.factor * change for change in changes]
+
+    def by_trends(self) -> list[Array]:
+        """Return the rivals that follow each log-linear trend, from its own level and from the latest."""
+        found = []
+        for log_level, slope, _scatter in self.past.trends:
+            growth = np.exp(slope * (self.lead + 0.05)) * self.factor
+            found += [np.exp(log_level) * growth - self.base, self.past.level * growth - self.base]
+        return found
+
     def features(self, unit: Array) -> Array:
-        """How far ahead each step is, how busy, and how regular its period of the year has been."""
+        """Return how far ahead each step is, how busy, and how regular its period of the year has been."""
         past, weights = self.past, self.past.parts.weights
         yearly_change = np.abs(past.values - self.year_before)
         found = [
             self.lead,
             np.log(self.lead) / 2,
             self.steps == 1,
+            self.years_ahead - 1,
             np.sqrt(self.factor),
             np.log(unit / self.noise),
             np.log(_exposure(self.factor) / (past.lately(past.exposure, past.seen, 0.1) + 0.01)),
@@ -229,10 +234,3 @@ class _Ahead:
             ),
         ]
         return np.stack(found, axis=-1)
-
-
-def _kinship(changes: Array, is_running: Array) -> Array:
-    """(panel, series, other): how alike their changes have been. None with itself, or one that has ended."""
-    lengths = np.sqrt((changes**2).sum(axis=-1, keepdims=True)) + 1
-    correlation = (changes / lengths) @ np.swapaxes(changes / lengths, -1, -2)
-    return np.maximum(correlation, 0) ** 2 * is_running[..., None, :] * (1 - np.eye(changes.shape[-2]))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forecast_cli.core.robust import median
 from forecast_cli.core.snapshot import Array
 
 DAYS = 3 * 364 + 56
@@ -12,37 +13,38 @@ class Window:
 
     def __init__(self, values: Array) -> None:
         self.values, seen = values, ~np.isnan(values)
-        self._origins = np.arange(len(values))[:, None]
-        self._totals = np.zeros((2, len(values), DAYS + 1))
-        np.cumsum([np.where(seen, values, 0), seen], axis=2, out=self._totals[..., 1:])
+        self._starts = np.arange(len(values))[:, None] * (DAYS + 1)
+        self._sums, self._counts = np.zeros((2, len(values), DAYS + 1))
+        np.cumsum(np.where(seen, values, 0), axis=1, out=self._sums[:, 1:])
+        np.cumsum(seen, axis=1, out=self._counts[:, 1:])
 
-    def _between(self, last: np.ndarray | int, days: int) -> Array:
-        """The sums, and the counts."""
-        stop = DAYS + last
-        upper, lower = (np.minimum(np.maximum(at, 0), DAYS) for at in (stop, stop - days))
-        return self._totals[:, self._origins, upper] - self._totals[:, self._origins, lower]
+    def _span(self, totals: Array, days: int, last: np.ndarray | int) -> Array:
+        """Return the sum over the `days` that end with `last`, from the running totals."""
+        stop, start = (np.minimum(np.maximum(DAYS + last - back, 0), DAYS) for back in (0, days))
+        return totals.take(self._starts + stop) - totals.take(self._starts + start)
 
     def mean(self, days: int, last: np.ndarray | int = 0) -> Array:
-        return np.divide(*self._between(last, days))
+        """Return the mean of the `days` that end with `last`, or NaN if all are gaps."""
+        return self._span(self._sums, days, last) / self._span(self._counts, days, last)
+
+    def around(self, day: np.ndarray, days: int) -> Array:
+        """Return the mean of the `days` that are centred on `day`."""
+        return self.mean(days, day + days // 2)
 
     def share_seen(self, days: int, last: np.ndarray | int = 0) -> Array:
-        return self._between(last, days)[1] / days
+        """Return the share of the `days` that end with `last` which have a value."""
+        return self._span(self._counts, days, last) / days
 
     def median(self, days: int) -> Array:
+        """Return the median of the latest days, as a column."""
         return median(self.values[:, None, -days:])
 
     def at(self, day: np.ndarray) -> Array:
+        """Return the value of each day, or NaN outside the window."""
         return self.mean(1, day)
 
 
-def shrunk_mean(values: Array, axis: int) -> Array:
-    """Without NaN, and shrunk toward zero where there are few."""
-    return np.nansum(values, axis) / (np.isfinite(values).sum(axis) + 5)
-
-
-def median(values: np.ndarray) -> np.ndarray:
-    """Over the last axis, without NaN. Many times as fast as NumPy's on short rows."""
-    ordered, count = np.sort(values, axis=-1), (~np.isnan(values)).sum(axis=-1, keepdims=True)
-    return (np.take_along_axis(ordered, (count - 1) // 2, -1) + np.take_along_axis(ordered, count // 2, -1))[
-        ..., 0
-    ] / 2
+def shrunk_mean(values: Array, axis: int, prior_rows: float = 5) -> Array:
+    """Return the mean without NaN, shrunk toward zero where there are few values."""
+    seen = ~np.isnan(values)
+    return np.where(seen, values, 0).sum(axis) / (seen.sum(axis) + prior_rows)

@@ -1,16 +1,15 @@
 """The forecast from bookings beside the one from history, each weighted by how little it errs at that step."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core import bounds
-from forecast_cli.core.distribution import LEVELS, Prediction, around, mean_of
-from forecast_cli.core.forecaster import Details, Fitted, merged, notes
+from forecast_cli.core.distribution import LEVELS, Prediction, around, joined, mean_of
+from forecast_cli.core.forecaster import Details, Fitted, FittedInOnePass, merged, notes
+from forecast_cli.core.limits import Limits
 from forecast_cli.core.notices import notice
-from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.issued.cases import Cases, eve_bookings, stride
 from forecast_cli.models.issued.regression import estimate
 
@@ -27,19 +26,15 @@ DRIFT = 0.15
 
 
 @dataclass(frozen=True)
-class WithBookings(Fitted):
+class WithBookings(FittedInOnePass):
     """It learns anew at each origin, since that takes less time than the history's forecast does."""
 
     history: Fitted
     training: Snapshot
 
-    def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        return [
-            _blended(*pair)[0] for pair in zip(self.history.distributions(snapshots), snapshots, strict=True)
-        ]
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        return self.distributions([snapshot])[0].point
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        history = self.history.from_origins(snapshot, origins)
+        return joined([_blended(history[at], snapshot.rewind(origin))[0] for at, origin in enumerate(origins)])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.history.in_sample(snapshot)
@@ -74,8 +69,10 @@ def _blended(history: Prediction, snapshot: Snapshot) -> tuple[Prediction, Array
     if not weight.any():
         return history, weight
 
+    limits = Limits.at_end(snapshot)
+
     def mixed(own: Array, other: Array) -> Array:
-        return (weight * own + (1 - weight) * other).clip(bounds.floor(snapshot), bounds.ceiling(snapshot))
+        return (weight * own + (1 - weight) * other).clip(limits.floor[0], limits.ceilings[0])
 
     point = mixed(booked.point, history.point)
     quantiles = around(mixed(booked.quantiles(ours), history.quantiles), point)

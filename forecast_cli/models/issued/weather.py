@@ -10,9 +10,9 @@ from typing import Self
 
 import numpy as np
 
-from forecast_cli.core import bounds
 from forecast_cli.core.distribution import SCORES, Prediction
 from forecast_cli.core.forecaster import Details, Fitted, merged, notes
+from forecast_cli.core.limits import Limits
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
@@ -147,7 +147,8 @@ class WithForecasts(Fitted):
         point, offsets = prediction.point, prediction.quantiles - prediction.point
         added = SCORES[:, None] * np.abs(point) * np.sqrt((doubts @ self.effects @ self.effects).clip(0))
         quantiles = np.sort(point + np.sign(offsets) * np.hypot(offsets, added), axis=0)
-        return replace(prediction, quantiles=quantiles.clip(bounds.floor(snapshot), bounds.ceiling(snapshot)))
+        limits = Limits.at_end(snapshot)
+        return replace(prediction, quantiles=quantiles.clip(limits.floor, limits.ceilings))
 
     def _given(self, snapshot: Snapshot) -> Snapshot:
         return self.normals.as_known(snapshot, self.normals.expected(snapshot)[0])

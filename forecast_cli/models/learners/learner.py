@@ -39,8 +39,8 @@ class Learner(Model):
     def uses_keywords(self) -> bool:
         return not self.pooled
 
-    def takes_panel(self, shape: PanelShape) -> bool:
-        return self.pooled
+    def panel_steps(self, shape: PanelShape) -> int:
+        return shape.horizon if self.pooled else 0
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
         usual, seed = default_lags(panel), int(rng.integers(2**31))

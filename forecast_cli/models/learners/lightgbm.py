@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
+from forecast_cli.models.boosting import library
 from forecast_cli.models.learners.learner import Learner
 
 
@@ -28,9 +29,7 @@ class LightGbm(Learner):
     """`l1` (absolute), `l2` (squared) or `huber`."""
 
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
-        from lightgbm import LGBMRegressor
-
-        return LGBMRegressor(
+        return library().LGBMRegressor(
             n_estimators=self.trees,
             learning_rate=self.learning_rate,
             num_leaves=self.leaves,

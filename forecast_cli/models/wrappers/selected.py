@@ -140,6 +140,11 @@ class FittedSelected(Fitted):
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
         return self.model.distributions([self.choice.of(snapshot) for snapshot in snapshots])
 
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        if self.choice.keywords:  # A derived keyword, such as a principal component, is made afresh at each origin.
+            return super().from_origins(snapshot, origins)
+        return self.model.from_origins(self.choice.of(snapshot), origins)
+
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
         return self.model.explanation(self.choice.of(snapshot))
 

@@ -15,9 +15,10 @@ from forecast_cli.core.distribution import LEVELS, Prediction
 from forecast_cli.core.forecaster import Details, settings
 from forecast_cli.core.names import LEVEL
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot, at_rows
+from forecast_cli.core import robust
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array
 from forecast_cli.core.validation import thinned
-from forecast_cli.models.flownet import window
+from forecast_cli.models.boosting import boosted
 from forecast_cli.scoring.ranges import USUAL_SHAPE
 
 LEAST_SERIES, LEAST_DAYS, MOST_HOURS = 8, 3, 3
@@ -39,18 +40,13 @@ _IN_SAMPLE_CELLS = 50_000
 _HELD_OUT = 5
 """One quarter of a day in so many is kept from the trees, to stop them and to measure their errors."""
 _CELLS_AT_ONCE = 100_000
-_TREES = {"verbose": -1, "num_threads": 1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
 
 
-def suits(shape: PanelShape) -> bool:
+def steps_served(shape: PanelShape) -> int:
+    """Return how many of the first steps it forecasts for a panel of this shape."""
     day = shape.frequency.season
-    return (
-        shape.frequency.within_day
-        and not shape.has_inputs
-        and shape.series >= LEAST_SERIES
-        and shape.longest >= LEAST_DAYS * day
-        and shape.horizon * 24 <= MOST_HOURS * day
-    )
+    is_network = shape.series >= LEAST_SERIES and shape.longest >= LEAST_DAYS * day
+    return MOST_HOURS * day // 24 if shape.frequency.within_day and is_network and not shape.has_inputs else 0
 
 
 def _days_off(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
@@ -63,7 +59,7 @@ def _weekdays(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
 
 
 def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> np.ndarray:
-    """(what, row, series) over the like days: their mean, median, likest, and mean distance from the mean.
+    """Return (what, row, series) over the like days: their mean, median, likest, and mean distance from the mean.
 
     A period that no like day recorded, such as the night, is usually zero.
     """
@@ -78,7 +74,7 @@ def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> np.ndarray:
     values = at_rows(panel.actual, np.where(np.isinf(distances), -1, earlier)).astype(np.float32) / unit
     values = np.ascontiguousarray(values.swapaxes(1, 2))
     is_seen = ~np.isnan(values)
-    median = window.median(values)[..., None]
+    median = robust.median(values)[..., None]
     weights = is_seen * (0.5 ** (distances[:, None] / _HALF_LIFE)).astype(np.float32)
     weights /= weights.sum(axis=2, keepdims=True) + 1e-30
     reach = _MOST_FROM_MEDIAN * _root(median)
@@ -105,7 +101,6 @@ class _Samples:
     """With a first axis for the feature."""
     is_idle: np.ndarray
     """Nobody usually comes, and nobody has just come out of hours."""
-    steps: np.ndarray
 
     @classmethod
     def of(
@@ -130,7 +125,7 @@ class _Samples:
             return np.add.reduce([values[now - back] for back in range(periods)])
 
         def in_proportion(periods: int, prior: float, of_network: bool = False) -> Array:
-            """The departure that keeps the share by which the last periods passed the usual."""
+            """Return the departure that keeps the share by which the last periods passed the usual."""
             both = [
                 each.sum(axis=1, keepdims=True) if of_network else each for each in (excess, abs(expected))
             ]
@@ -152,16 +147,11 @@ class _Samples:
             *(panel.known[name][rows] for name in inputs),
         ]
         table = np.nan_to_num(np.array(np.broadcast_arrays(*features), np.float32), copy=False)
-        return cls(usual, table, (usual == 0) & ((excess[now] == 0) | (expected[now] != 0)), steps)
-
-    @property
-    def octaves(self) -> np.ndarray:
-        """Steps 1, 2 to 3, 4 to 7 and so on share a regression."""
-        return np.log2(self.steps).astype(int)
+        return cls(usual, table, (usual == 0) & ((excess[now] == 0) | (expected[now] != 0)))
 
 
 def _least_absolute(features: Array, wanted: Array, weights: Array) -> Array:
-    """Slopes by reweighted least squares, drawn a little toward zero."""
+    """Return slopes by reweighted least squares, drawn a little toward zero."""
     slopes: np.ndarray = np.zeros(len(features))
     for _round in range(5):
         weighted = features * (weights / np.maximum(np.abs(wanted - slopes @ features), 0.5))
@@ -170,17 +160,18 @@ def _least_absolute(features: Array, wanted: Array, weights: Array) -> Array:
 
 
 def _with_regression(samples: _Samples, slopes: Array) -> Array:
-    """(pair, series, feature): the trees' inputs, of which the last is the regression's forecast."""
-    linear = np.einsum("fps,pf->ps", samples.features[:_LINEAR], slopes[samples.octaves])
-    return np.moveaxis(np.concatenate([samples.features, linear[None]], dtype=np.float32), 0, 2)
+    """Return (pair, series, feature): the trees' inputs, of which the last is the regression's forecast."""
+    linear = np.tensordot(slopes.astype(np.float32), samples.features[:_LINEAR], 1)
+    return np.moveaxis(np.concatenate([samples.features, linear[None]]), 0, 2)
 
 
 @dataclass(frozen=True)
-class Nowcast(FittedPanel):
+class _Lead:
+    """The model of one octave of steps: 1, or 2 to 3, or 4 to 7 and so on."""
+
     unit: float
     inputs: tuple[str, ...]
     slopes: Array
-    """(octave, feature)."""
     correction: Any
     error_size: Any
     """Both are LightGBM's boosters, or None where there were too few samples."""
@@ -189,29 +180,23 @@ class Nowcast(FittedPanel):
     samples: int
 
     @classmethod
-    def of(cls, panel: PanelSnapshot) -> Self:
-        import lightgbm
-
-        day, horizon = panel.frequency.season, panel.horizon
+    def of(cls, panel: PanelSnapshot, nearest: int) -> Self:
+        """Return the fit for the octave that starts at this step."""
+        day = panel.frequency.season
+        count = min(nearest, MOST_HOURS * day // 24 + 1 - nearest)
         days = np.clip(_TRAINING_CELLS // (panel.series * day), 7, _TRAINING_DAYS)
-        rows = np.arange(max(len(panel) - days * day, day + horizon), len(panel))
+        rows = np.arange(max(len(panel) - days * day, day + nearest + count - 1), len(panel))
         unit = np.abs(np.nan_to_num(panel.actual[rows])).sum() / (np.isfinite(panel.actual[rows]).sum() + 1)
         unit, inputs = float(unit or 1) / _MEAN, panel.varying_inputs()
         rows = np.union1d(rows[np.isfinite(panel.actual[rows]).any(axis=1)], rows[-1:])
-        pairs = thinned(len(rows) * horizon, max(_SAMPLES // panel.series, 2 * day))
-        rows, steps = rows[pairs // horizon], pairs % horizon + 1
+        pairs = thinned(len(rows) * count, max(_SAMPLES // panel.series // min(nearest, 3), 2 * day))
+        rows, steps = rows[pairs // count], pairs % count + nearest
 
         samples = _Samples.of(panel, rows - steps, steps, unit, inputs)
         root = _root(samples.usual)
         wanted = (panel.actual[rows] / unit - samples.usual) / root
         is_used = ~np.isnan(wanted) & ~samples.is_idle & ~_is_closed(panel, rows)
-        slopes = np.array(
-            [
-                _least_absolute(samples.features[:_LINEAR, own].astype(float), wanted[own], root[own])
-                for octave in range(horizon.bit_length())
-                for own in [is_used & (samples.octaves == octave)[:, None]]
-            ]
-        )
+        slopes = _least_absolute(samples.features[:_LINEAR, is_used].astype(float), wanted[is_used], root[is_used])
         table, is_held = _with_regression(samples, slopes), np.zeros(wanted.shape, bool)
         is_held[(4 * rows // day) % _HELD_OUT == 0] = True  # Stations, and periods in a row, err together.
         taught, held, left = is_used & ~is_held, is_used & is_held, wanted - table[..., -1]
@@ -219,28 +204,17 @@ class Nowcast(FittedPanel):
             size = np.abs(left[is_used]).sum() / max(is_used.sum(), 1)
             return cls(unit, inputs, slopes, None, None, USUAL_SHAPE * size, int(is_used.sum()))
 
-        options = {"objective": "huber", "alpha": 1.5, "learning_rate": 0.2, "num_leaves": 63}
-        training, validation = (
-            lightgbm.Dataset(table[own], left[own], weight=root[own]) for own in (taught, held)
-        )
-        correction = lightgbm.train(
-            _TREES | options | {"min_data_in_leaf": 100, "metric": "l1", "early_stopping_round": 5},
-            training,
-            num_boost_round=50,
-            valid_sets=[validation],
-        )
+        options = {"objective": "huber", "alpha": 1.5, "num_leaves": 63, "min_data_in_leaf": 100, "metric": "l1"}
+        training, validation = ((table[own], left[own], root[own]) for own in (taught, held))
+        correction = boosted(options | {"early_stopping_round": 5}, 50, training, validation)
         errors = left[held] - correction.predict(table[held], num_threads=1)
-        options = {"objective": "gamma", "learning_rate": 0.2, "num_leaves": 12}
-        error_size = lightgbm.train(
-            _TREES | options | {"min_data_in_leaf": 150},
-            lightgbm.Dataset(table[held], np.abs(errors) + 0.01),
-            num_boost_round=20,
-        )
+        options = {"objective": "gamma", "num_leaves": 12, "min_data_in_leaf": 150}
+        error_size = boosted(options, 20, (table[held], np.abs(errors) + 0.01, None))
         shape = np.quantile(errors / error_size.predict(table[held], num_threads=1), LEVELS)
         return cls(unit, inputs, slopes, correction, error_size, shape, int(is_used.sum()))
 
-    def _forecast(self, panel: PanelSnapshot, origins: np.ndarray, steps: np.ndarray) -> tuple[Array, ...]:
-        """The usual value, the forecast and the expected size of its error, each of (pair, series)."""
+    def forecast(self, panel: PanelSnapshot, origins: np.ndarray, steps: np.ndarray) -> Array:
+        """Return the usual value, the forecast and then its quantiles, each as (pair, series)."""
         samples = _Samples.of(panel, origins, steps, self.unit, self.inputs)
         is_open = ~samples.is_idle & ~_is_closed(panel, origins + steps)
         table = _with_regression(samples, self.slopes)[is_open]
@@ -250,29 +224,45 @@ class Nowcast(FittedPanel):
             departures[is_open] += self.correction.predict(table, num_threads=1)
             sizes[is_open] = self.error_size.predict(table, num_threads=1)
         usual, root = (self.unit * each.astype(float) for each in (samples.usual, _root(samples.usual)))
-        return usual, is_open * usual + root * departures, root * sizes
+        point = is_open * usual + root * departures
+        return np.array([usual, point, *(point + self.shape[:, None, None] * root * sizes)])
 
-    def _ahead(self, panel: PanelSnapshot) -> list[Array]:
-        steps = np.arange(1, panel.horizon + 1)
-        return [each.T for each in self._forecast(panel, np.full_like(steps, panel.origin), steps)]
+
+@dataclass(frozen=True)
+class Nowcast(FittedPanel):
+    """Each octave of steps has its own model, so a step's forecast is the same at any horizon."""
+
+    is_demand = True
+    leads: list[_Lead]
+
+    @classmethod
+    def of(cls, panel: PanelSnapshot) -> Self:
+        """Return the fit for the panel's horizon."""
+        return cls([_Lead.of(panel, 2**octave) for octave in range(panel.horizon.bit_length())])
+
+    def _ahead(self, panel: PanelSnapshot) -> Array:
+        """Return what `_Lead.forecast` does, each as (series, step)."""
+        octaves = np.split(np.arange(1, panel.horizon + 1), 2 ** np.arange(1, len(self.leads)) - 1)
+        found = [lead.forecast(panel, 0 * own + panel.origin, own) for lead, own in zip(self.leads, octaves, strict=True)]
+        return np.concatenate(found, axis=1).swapaxes(1, 2)
 
     def predict(self, panel: PanelSnapshot) -> Prediction:
-        _usual, point, size = self._ahead(panel)
-        return Prediction(point, point[:, None] + self.shape[:, None] * size[:, None])
+        found = self._ahead(panel)
+        return Prediction(found[1], found[2:].swapaxes(0, 1))
 
     def in_sample(self, panel: PanelSnapshot) -> Array:
-        """Of the latest rows."""
+        """Return the one-step fit to the latest rows."""
         fit, day = np.full(panel.actual.shape, np.nan), panel.frequency.season
         rows = np.arange(day, len(panel))[-max(_IN_SAMPLE_CELLS // panel.series, day) :]
-        fit[rows] = self._forecast(panel, rows - 1, np.ones_like(rows))[1]
+        fit[rows] = self.leads[0].forecast(panel, rows - 1, np.ones_like(rows))[1]
         return fit
 
     def explanation(self, panel: PanelSnapshot) -> dict[str, Array]:
-        usual, point, _size = self._ahead(panel)
+        usual, point = self._ahead(panel)[:2]
         return {"time of day": usual, LEVEL: point - usual}
 
     def details(self) -> Details:
-        return settings(method="one model across the series", samples=self.samples)
+        return settings(method="one model across the series", samples=self.leads[0].samples)
 
 
 def _is_closed(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
