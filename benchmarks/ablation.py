@@ -14,8 +14,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from flows import run_task, tasks
-
 from forecast_cli.models.auto.members import NETWORK, fit_members
+
 from forecast_cli.models.calendar.design import robustness_for
 
 

@@ -40,11 +40,13 @@ def weekly_pattern(rows=140, noise=2.0, seed=0):
 def days_near(level, dates, noise=0.04, seed=0):
     """Busier at weekends."""
     weekdays = np.array([0.8, 0.8, 0.85, 0.9, 1, 1.4, 1.25])[dates.day_of_week]
-    return pd.Series(level * weekdays * np.random.default_rng(seed).lognormal(0, noise, len(dates)), dates, name="n")
+    return pd.Series(
+        level * weekdays * np.random.default_rng(seed).lognormal(0, noise, len(dates)), dates, name="n"
+    )
 
 
-def predicted(series, horizon, **dataset):
-    return fc.predict({"dataset": dataset}, series, horizon=horizon)
+def predicted(data, horizon, **dataset):
+    return fc.predict({"dataset": dataset}, data, horizon=horizon)
 
 
 def assert_same_snapshot(one, other):

@@ -29,17 +29,21 @@ class SeasonExamples:
 
     @classmethod
     def of(cls, sources: list[Source], rng: np.random.Generator) -> "SeasonExamples":
-        return cls(seasons.simulated(1_200_000, rng), [(each.fold, seasons.tables_of(each)) for each in sources])
+        return cls(
+            seasons.simulated(1_100_000, rng), [(each.fold, seasons.tables_of(each)) for each in sources]
+        )
 
     def pools(self, fold: int) -> Pools:
         """Return the examples for the network that must not see this fold."""
         seen, rng = [tables for at, tables in self.tables if at != fold], np.random.default_rng(fold)
         real, mixed = seasons.real(seen, 100_000, rng), seasons.real(seen, 250_000, rng, disturbed=True)
-        return [(self.simulated, 0.6), (real, 0.1), (mixed, 0.3)]
+        return [(self.simulated, 0.55), (real, 0.1), (mixed, 0.35)]
 
     def held_out(self, fold: int) -> list[Examples]:
         """Return the examples of each source in this fold that has some years of months."""
-        own = [tables for at, tables in self.tables if at == fold and 12 in tables and tables[12].shape[1] > 40]
+        own = [
+            tables for at, tables in self.tables if at == fold and 12 in tables and tables[12].shape[1] > 40
+        ]
         return [seasons.real([tables], 1200, np.random.default_rng(0)) for tables in own]
 
 
@@ -58,15 +62,20 @@ class DayExamples:
         for source in (each for each in sources if each.frequency == "daily"):
             plain, upset = joined(days.real(source, rng))
             # A source with four times the rows counts twice as much.
-            weight, recurring = (2000 / len(plain)) ** 0.5, joined(days.with_recurring(source, 12, rng))[:1]
+            weight, recurring = (2000 / len(plain)) ** 0.5, joined(days.with_recurring(source, 14, rng))[:1]
             real.append((source.fold, plain.weighted(weight), upset.weighted(weight), recurring))
-        return cls(Examples.joined(joined(days.simulated(1200, rng))), real)
+        return cls(Examples.joined(joined(days.simulated(1500, rng))), real)
 
     def pools(self, fold: int) -> Pools:
         """Return the examples for the network that must not see this fold."""
         plain, upset, recurring = zip(*(own for at, *own in self.real if at != fold), strict=True)
         planted = Examples.joined([each for some in recurring for each in some])
-        return [(Examples.joined(plain), 0.68), (Examples.joined(upset), 0.13), (planted, 0.05), (self.simulated, 0.14)]
+        return [
+            (Examples.joined(plain), 0.68),
+            (Examples.joined(upset), 0.13),
+            (planted, 0.05),
+            (self.simulated, 0.14),
+        ]
 
     def held_out(self, fold: int) -> list[Examples]:
         """Return the examples, as they came, of each source in this fold."""
@@ -88,13 +97,17 @@ def train(folder: Path, name: str) -> None:
     for fold in FOLDS:
         weights = fit(examples.pools(fold), recipe, seed=fold)
         save_file(weights, WEIGHTS / f"{name}_{fold}.safetensors")
-        scores = ", ".join(f"{key} {value:.3f}" for key, value in validate(weights, examples.held_out(fold)).items())
+        scores = ", ".join(
+            f"{key} {value:.3f}" for key, value in validate(weights, examples.held_out(fold)).items()
+        )
         print(f"{name}, on fold {fold}: {scores}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds a table for each set in benchmarks/flows/sources.csv")
+    parser.add_argument(
+        "folder", type=Path, help="holds a table for each set in benchmarks/flows/sources.csv"
+    )
     parser.add_argument("names", nargs="*", default=list(NETWORKS))
     options = parser.parse_args()
     with ProcessPoolExecutor(2) as workers:

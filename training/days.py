@@ -19,12 +19,14 @@ from training.simulate import Simulator
 from training.simulate_days import daily_flow, planted, upsets
 from training.sources import Source, dataset_of
 
-MOST_SERIES, MOST_DAYS = 6, 2200
+MOST_SERIES, MOST_DAYS = 9, 2200
 """Of one source."""
 ORIGINS_APART = 5
 BETWEEN_FITS, DISTURBED_DAYS = 120, 60
 NEAR_STEPS, FAR_STEPS, FAR_WEIGHT = 7, 5, 0.35
 """Of each origin: so many steps in the fortnight ahead, and so many in the year."""
+STANDING_OUT = 2.0
+"""The weight of a holiday or a day that recurs, which are what users are judged on."""
 PLACES = ("", "", "", "CN", "US", "DE", "JP", "ID", "GB", "KR", "TR", "BR")
 """Whose calendars simulated flows keep."""
 
@@ -36,11 +38,18 @@ def examples_from(
     near = random_steps(rng, len(origins), NEAR_STEPS, 14, 1.1)
     far = 14 + random_steps(rng, len(origins), FAR_STEPS, LONGEST_LEAD - 14, 2)
     steps = np.column_stack([np.ones(len(origins), int), near, far])
-    inputs = inputs_of(adjusted(fit.passed(later, origins, steps), later))
+    series = adjusted(fit.passed(later, origins, steps), later)
+    inputs, rows = inputs_of(series), (series.origins[:, None] + steps)[:, 1:]
+    by_holiday = np.abs(np.take_along_axis(series.holidays, rows, 1)) / series.deviation[:, 1:]
+    emphasis = 1 + (STANDING_OUT - 1) * np.maximum(
+        series.day_kinds["recurs"][rows], (by_holiday / 4).clip(0, 1) ** 2
+    )
     inputs = replace(inputs, steps=inputs.steps[:, 1:], base=inputs.base[:, 1:], unit=inputs.unit[:, 1:])
     # Busy days hold most of what a user's error is made of.
     busy = [np.minimum(unit / unit.mean(), 4) for unit in np.split(inputs.unit, [NEAR_STEPS], axis=1)]
-    return Examples.of(inputs, actual[origins[:, None] + steps[:, 1:]], np.hstack([busy[0], FAR_WEIGHT * busy[1]]))
+    return Examples.of(
+        inputs, actual[origins[:, None] + steps[:, 1:]], emphasis * np.hstack([busy[0], FAR_WEIGHT * busy[1]])
+    )
 
 
 def blocks(
@@ -51,7 +60,7 @@ def blocks(
     known = None if known is None else known.reindex(dates).ffill().bfill()
     whole = dataset_of(values, Frequency.DAILY, region, known).as_of(len(values) - 1, LONGEST_LEAD)
     when_open = np.append(Closures.at_end(whole).when_open, np.full(LONGEST_LEAD, np.nan))
-    for cut in cuts:
+    for turn, cut in enumerate(cuts):
         training = whole.rewind(cut - 1)
         if is_constant(training) or np.isfinite(when_open[:cut]).sum() < 7:
             continue
@@ -59,12 +68,17 @@ def blocks(
         stop = min(cut + np.clip(cut // 3, 21, BETWEEN_FITS), len(values) - 1)
         origins = np.arange(cut - 1 + rng.integers(ORIGINS_APART), stop, ORIGINS_APART)
         plain = examples_from(fit, whole.rewind(stop - 1), origins, when_open, rng)
-
+        if turn % 2:
+            yield plain, plain.none()
+            continue
         stop = min(cut + DISTURBED_DAYS, len(values) - 1)
         seen, came = (np.append(np.ones(cut), each) for each in upsets(rng, len(dates) - cut, DISTURBED_DAYS))
         later = whole.rewind(stop - 1)
         later = later.with_target(later.target * seen[:stop])
-        yield plain, examples_from(fit, later, np.arange(cut + rng.integers(3), stop, 4), when_open * came, rng)
+        yield (
+            plain,
+            examples_from(fit, later, np.arange(cut + rng.integers(3), stop, 4), when_open * came, rng),
+        )
 
 
 def _cuts(first: int, rows: int) -> list[int]:
@@ -81,7 +95,9 @@ def real(source: Source, rng: np.random.Generator) -> Iterator[tuple[Examples, E
     names = [table.columns[0], *rng.permutation(table.columns[1:])[: MOST_SERIES - 1]]
     for role, name in [*enumerate(names), ("young", rng.choice(names)), ("other inputs", rng.choice(names))]:
         values = table[name].loc[table[name].first_valid_index() : table[name].last_valid_index()]
-        values = values[: len(values) - rng.integers(max(len(values) - MOST_DAYS, 0) + 1) * (role != 0)][-MOST_DAYS:]
+        values = values[: len(values) - rng.integers(max(len(values) - MOST_DAYS, 0) + 1) * (role != 0)][
+            -MOST_DAYS:
+        ]
         region, known = source.region, None
         if role == "young":
             values = values[rng.integers(len(values) // 4, 2 * len(values) // 3) :][:800]
@@ -95,7 +111,9 @@ def real(source: Source, rng: np.random.Generator) -> Iterator[tuple[Examples, E
             yield from blocks(values, region, known, cuts, rng)
 
 
-def with_recurring(source: Source, count: int, rng: np.random.Generator) -> Iterator[tuple[Examples, Examples]]:
+def with_recurring(
+    source: Source, count: int, rng: np.random.Generator
+) -> Iterator[tuple[Examples, Examples]]:
     """Yield one block each of this many of its series, with made-up days that come back each year."""
     table = source.table.asfreq("D")
     for name in rng.choice(table.columns, count):

@@ -32,6 +32,10 @@ class Examples:
         """Return the examples of all the parts."""
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    def none(self) -> Self:
+        """Return no examples, in the same shape."""
+        return type(self)(*(each[:0] for each in vars(self).values()))
+
     def weighted(self, factor: float) -> Self:
         """Return the examples with so many times their weight."""
         return replace(self, weights=self.weights * np.float16(factor))
@@ -40,7 +44,9 @@ class Examples:
         return len(self.history)
 
 
-def random_steps(rng: np.random.Generator, origins: int, count: int, longest: int, power: float) -> np.ndarray:
+def random_steps(
+    rng: np.random.Generator, origins: int, count: int, longest: int, power: float
+) -> np.ndarray:
     """Return (origin, step), counted from 1. The higher the power, the more of them are near."""
     shares = (np.arange(count) + rng.random((origins, count))) / count
     return 1 + (longest * shares**power).astype(int)

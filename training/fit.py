@@ -27,6 +27,8 @@ class Recipe:
     decay: float
     noise: float
     """Added to the history, so that a network cannot tell one real origin from another and learn what followed it."""
+    step_noise: float = 0.0
+    """Likewise, to each step's features but the rivals."""
 
 
 def _initial(history: int, step: int, recipe: Recipe) -> dict[str, torch.Tensor]:
@@ -43,7 +45,10 @@ def _initial(history: int, step: int, recipe: Recipe) -> dict[str, torch.Tensor]
     weights = {}
     for name, (inputs, outputs) in shapes.items():
         size = (0.02 if name == "output" else 0.7) / inputs**0.5
-        weights |= {f"{name}.weight": size * torch.randn(inputs, outputs), f"{name}.bias": torch.zeros(outputs)}
+        weights |= {
+            f"{name}.weight": size * torch.randn(inputs, outputs),
+            f"{name}.bias": torch.zeros(outputs),
+        }
     return {name: values.requires_grad_() for name, values in weights.items()}
 
 
@@ -65,6 +70,7 @@ def fit(pools: Pools, recipe: Recipe, seed: int) -> Weights:
             for same in zip(*tensors, strict=True)
         )
         history += recipe.noise * torch.randn_like(history)
+        steps[..., recipe.rivals :] += recipe.step_noise * torch.randn_like(steps[:, :1, recipe.rivals :])
         errors = targets[..., None] - forward(weights, history, steps, torch)
         optimiser.zero_grad()
         (errors * (levels - (errors < 0).float()) @ LEVEL_WEIGHTS * importance).mean().backward()
@@ -85,11 +91,21 @@ def validate(weights: Weights, sources: Sequence[Examples]) -> dict[str, float]:
         history, steps, targets, importance = (each.astype(np.float32) for each in vars(source).values())
         low, middle, high = (
             expand(targets) - expand(each)
-            for each in np.moveaxis(forward(exact, history, steps), -1, 0)[np.isin(OUTPUT_LEVELS, (0.1, 0.5, 0.9))]
+            for each in np.moveaxis(forward(exact, history, steps), -1, 0)[
+                np.isin(OUTPUT_LEVELS, (0.1, 0.5, 0.9))
+            ]
         )
         pinball = low * (0.1 - (low < 0)) + high * (0.9 - (high < 0))
         # One reopening from nothing is not to outweigh the rest of its source.
-        base, *losses = (np.average(each.clip(0, 15), weights=importance) for each in (abs(expand(targets)), abs(middle), pinball))
-        rows.append([*np.log(np.divide(losses, base)), *(np.average(tail, weights=importance) for tail in (low < 0, high > 0))])
+        base, *losses = (
+            np.average(each.clip(0, 15), weights=importance)
+            for each in (abs(expand(targets)), abs(middle), pinball)
+        )
+        rows.append(
+            [
+                *np.log(np.divide(losses, base)),
+                *(np.average(tail, weights=importance) for tail in (low < 0, high > 0)),
+            ]
+        )
     median, ranges, below, above = np.mean(rows, axis=0)
     return {"median": np.exp(median), "range": np.exp(ranges), "below": below, "above": above}

@@ -23,7 +23,9 @@ Tables = dict[int, np.ndarray]
 """By the periods in a year: (series, row)."""
 
 
-def examples_at(seen: np.ndarray, came: np.ndarray, cuts: np.ndarray, season: int, rng: np.random.Generator) -> Examples:
+def examples_at(
+    seen: np.ndarray, came: np.ndarray, cuts: np.ndarray, season: int, rng: np.random.Generator
+) -> Examples:
     """Return an example of each series, of which `cuts` rows have been seen."""
 
     def taken(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -33,7 +35,11 @@ def examples_at(seen: np.ndarray, came: np.ndarray, cuts: np.ndarray, season: in
     steps = random_steps(rng, len(cuts), STEPS, seasons.LONGEST_LEAD_YEARS * season, 2.6)
     window = taken(seen, seasons.window_rows(cuts, season)).astype(np.float32)
     inputs = seasons.inputs_of(window, season, steps)
-    is_live = (np.isfinite(window).sum(axis=-1) >= 3) & (np.nansum(window, axis=-1) > 0) & np.isfinite(window[:, -1])
+    is_live = (
+        (np.isfinite(window).sum(axis=-1) >= 3)
+        & (np.nansum(window, axis=-1) > 0)
+        & np.isfinite(window[:, -1])
+    )
     # Busy periods and near steps hold most of what a user's error is made of.
     busy = inputs.unit / inputs.unit.mean(axis=-1, keepdims=True)
     weights = is_live[:, None] * busy / (0.5 + np.sqrt(steps / season))
@@ -62,7 +68,11 @@ def simulated(count: int, rng: np.random.Generator) -> Examples:
     parts = []
     for season in _batches(count // 4):
         flows = Simulator(rng, AT_ONCE, 15 * season, season).seasonal_flows()
-        parts += [examples_at(*flows, rng.integers(3, 14 * season, AT_ONCE), season, rng) for _origin in range(4)]
+        # One origin in four is more often in the series' first years.
+        first = np.isfinite(flows[1]).argmax(axis=1)
+        for power in (1, 1, 1, 3):
+            cuts = first + 3 + ((14 * season - first).clip(0) * rng.random(AT_ONCE) ** power).astype(int)
+            parts.append(examples_at(*flows, cuts, season, rng))
     return Examples.joined(parts)
 
 
@@ -118,4 +128,6 @@ def _drawn(tables: list[np.ndarray], season: int, rng: np.random.Generator) -> n
         kept = min(cut, before if rng.random() < 0.7 else int(season * PAST_YEARS ** rng.uniform(-0.5, 1)))
         piece = values[cut - kept : cut + len(own) - before]
         own[before - kept : before - kept + len(piece)] = piece
-    return found / (np.nansum(found, axis=-1) / np.maximum(np.isfinite(found).sum(axis=-1), 1) + 1e-9)[:, None]
+    return (
+        found / (np.nansum(found, axis=-1) / np.maximum(np.isfinite(found).sum(axis=-1), 1) + 1e-9)[:, None]
+    )

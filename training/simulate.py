@@ -43,14 +43,18 @@ class Simulator:
 
     def events(self, per_year: np.ndarray | float) -> np.ndarray:
         """Return the sizes of events that come this often, and zero between them."""
-        return (self.rng.random(self.shape) < per_year / self.per_year) * self.rng.exponential(size=self.shape)
+        return (self.rng.random(self.shape) < per_year / self.per_year) * self.rng.exponential(
+            size=self.shape
+        )
 
     def level(self) -> np.ndarray:
         """Return a level in logs, with growth that changes, a random walk, shifts and spells. Some only grow."""
         volatility = self.size(0.04, 0.8) * np.where(self.chance(0.08), 0.1, 1)
         growth = 0.025 + self.size(0.03, 0.8) * self.rng.standard_normal(self.column)
         growth = growth + volatility * self.size(0.6, 0.6) * self.wandering(self.size(2, 0.7))
-        growth = growth + self.chance(0.15) * 3 * volatility * (self.wandering(6) + 0.5)  # A boom, or a long decline.
+        growth = growth + self.chance(0.15) * 3 * volatility * (
+            self.wandering(6) + 0.5
+        )  # A boom, or a long decline.
         walk = volatility * self.size(0.8, 0.6) * self.noise() / np.sqrt(self.per_year)
         shifts = (self.events(0.1) - self.events(0.12)) * volatility * self.size(2.5, 0.7)
         spells = volatility * self.size(0.5, 0.6) * self.wandering(self.size(0.15, 0.8))
@@ -73,7 +77,10 @@ class Simulator:
             for wave in (np.sin, np.cos):
                 start, change, bend = self.rng.standard_normal((3, *self.column), np.float32)
                 moved = change * np.sin(self.years / 4) + bend * np.sin(self.years / 1.5 + change) / 2
-                found = found + (start + drift * moved) * wave(2 * np.pi * harmonic * self.years) / harmonic**smoothness
+                found = (
+                    found
+                    + (start + drift * moved) * wave(2 * np.pi * harmonic * self.years) / harmonic**smoothness
+                )
         return found * self.size(0.13, 1.15).clip(0, 1.6)
 
     def collapse(self, share: float) -> np.ndarray:
@@ -94,7 +101,7 @@ class Simulator:
         """Return a factor that is NaN before a series starts. A new place ramps up, or grows at a pace that fades."""
         age = self.years - self.chance(0.5) * self.between(0, self.years[-1])
         ramp = self.chance(0.2) * self.between(0, 0.9) * np.exp(-np.maximum(age, 0) / self.size(0.5, 0.8))
-        boom = self.chance(0.08) * self.size(1.8, 0.6) * np.expm1(-np.maximum(age, 0) / self.size(1.2, 0.6))
+        boom = self.chance(0.14) * self.size(2.5, 0.7) * np.expm1(-np.maximum(age, 0) / self.size(1.2, 0.5))
         return np.where(age < 0, np.nan, (1 - ramp) * np.exp(-boom.clip(-6, 0)))
 
     def seasonal_flows(self) -> tuple[np.ndarray, np.ndarray]:
@@ -102,9 +109,13 @@ class Simulator:
         collapse, per_year = self.collapse(0.55), round(self.per_year)
         season = self.season() * (1 - self.between(0, 0.7) * (1 - np.minimum(collapse, 1)))
         # Holidays that fall in the same period of each year.
-        special = self.rng.standard_normal((self.shape[0], per_year)) ** 3 * self.size(0.003 * per_year**0.5, 0.8)
+        special = self.rng.standard_normal((self.shape[0], per_year)) ** 3 * self.size(
+            0.003 * per_year**0.5, 0.8
+        )
         season = season + special.clip(-1, 1)[:, np.arange(self.shape[-1]) % per_year]
-        noise = self.size(0.025, 0.9) * self.noise() * np.exp(0.3 * self.noise() - self.between(0, 0.5) * season)
+        noise = (
+            self.size(0.025, 0.9) * self.noise() * np.exp(0.3 * self.noise() - self.between(0, 0.5) * season)
+        )
         # Where a place is full in season, its ups and downs and its growth show out of season.
         below_peak = np.tanh((season.max(axis=-1, keepdims=True) - season) / 1.5)
         off_season = (self.level() * self.between(0, 1.2) + noise) * self.chance(0.5) * below_peak

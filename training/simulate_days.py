@@ -21,8 +21,12 @@ def planted(dates: pd.DatetimeIndex, region: str, rng: np.random.Generator) -> n
         labels = ways[0] if rng.random() < 0.3 else ways[rng.integers(len(ways))]
         if (labels != NONE).any():
             starts = np.flatnonzero(labels == rng.choice(labels[labels != NONE]))
-            sizes = rng.choice([-1, 1]) * rng.uniform(0.25, 1.5) * rng.normal(1, rng.uniform(0.01, 0.15), len(starts))
-            for day in range(int(8 ** rng.random() ** 2)):
+            sizes = (
+                rng.choice([-1, 1])
+                * rng.uniform(0.25, 1.5)
+                * rng.normal(1, rng.uniform(0.01, 0.15), len(starts))
+            )
+            for day in range(int(32 ** rng.random() ** 2.5)):
                 logs[(starts + day).clip(0, len(dates) - 1)] = np.where(sizes < 0, 1.6 * sizes, sizes)
     return np.exp(logs)
 
@@ -32,8 +36,15 @@ def _holidays(dates: pd.DatetimeIndex, region: str, weekend: float, rng: np.rand
     if not (calendar := _calendar(dates, region)):
         return weekend * (dates.day_of_week >= 5)
     names = numbered(calendar["holiday"])
-    sizes = np.append(weekend * rng.uniform(0, 1) + rng.normal(0, 0.05 + abs(weekend) / 2, names.max() + 1), 0)
-    return weekend * calendar["day_off"] + sizes[names]
+    sizes = np.append(
+        weekend * rng.uniform(0, 1) + rng.normal(0, 0.05 + abs(weekend) / 2, names.max() + 1), 0
+    )
+    feasts = [
+        (calendar.get("eid_offset", 99) + 15) / 14.5,
+        (calendar.get("lunar_offset", 99) - 2) / rng.uniform(5, 12),
+    ]
+    by_feasts = sum(rng.normal(-0.2, 0.5) * (np.abs(offset) < 1) for offset in feasts)
+    return weekend * calendar["day_off"] + sizes[names] + by_feasts
 
 
 def daily_flow(one: Simulator, dates: pd.DatetimeIndex, region: str) -> tuple[pd.Series, pd.DataFrame | None]:
@@ -41,13 +52,22 @@ def daily_flow(one: Simulator, dates: pd.DatetimeIndex, region: str) -> tuple[pd
     rng = one.rng
     weekdays = one.size(0.08, 0.8) * rng.standard_normal(7)[dates.day_of_week]
     noise = one.size(0.05, 0.9) * (one.noise() + one.chance(0.5) * one.wandering(one.size(2 / 365, 0.7)))
-    steady = rng.normal(0.08, 0.25) * one.years * one.chance(0.6) * (1 + 6 * one.chance(0.15) * (len(dates) < 800))
+    steady = (
+        rng.normal(0.08, 0.25) * one.years * one.chance(0.6) * (1 + 6 * one.chance(0.1) * (len(dates) < 800))
+    )
+    steady += (len(dates) < 850) * one.chance(0.15) * one.size(2.2, 0.4) * -np.expm1(-one.years / 1.5) * 1.5
     level = np.where(one.chance(0.5), one.level() + one.shocks(), steady)
     heat, feels_it = one.wandering(3 / 365), one.chance(0.2)
-    logs = level + 1.5 * one.season() * one.chance(0.7) + weekdays + noise + feels_it * one.size(0.1, 0.6) * heat
-    logs += _holidays(dates, region, rng.normal(0, 0.35), rng) + np.log(planted(dates, region, rng)) * one.chance(0.5)
-    comes = rng.random(one.shape) > one.chance(0.08) * one.between(0.3, 0.95)
-    counts = rng.poisson(np.exp(logs.clip(-9, 9)) * comes * one.size(3000, 3.3).clip(0.1, 1e8))[0].astype(float)
+    logs = (
+        level + 1.5 * one.season() * one.chance(0.7) + weekdays + noise + feels_it * one.size(0.1, 0.6) * heat
+    )
+    logs += _holidays(dates, region, rng.normal(0, 0.35), rng) + np.log(
+        planted(dates, region, rng)
+    ) * one.chance(0.6)
+    comes = rng.random(one.shape) > one.chance(0.1) * one.between(0.3, 0.95)
+    counts = rng.poisson(np.exp(logs.clip(-9, 9)) * comes * one.size(3000, 3.3).clip(0.1, 1e8))[0].astype(
+        float
+    )
     return pd.Series(counts, dates), pd.DataFrame({"heat": heat[0]}, dates) if feels_it else None
 
 
@@ -60,12 +80,14 @@ def upsets(rng: np.random.Generator, rows: int, within: int) -> tuple[np.ndarray
     since, lasts = np.arange(rows) - rng.integers(within * 0.7), 1000 ** rng.random() ** 1.7
     change = np.where(one.chance(0.75), -one.size(0.9, 1).clip(0, 4.5), one.size(0.3, 0.7).clip(0, 1.5))
     share = ((since + 1) / min(lasts, 12 ** rng.random() ** 2)).clip(0, 1)
-    share = share * np.exp(-np.maximum(since + 1 - lasts, 0) / (lasts * one.size(0.15, 1.5))) * one.chance(0.85)
+    share = (
+        share * np.exp(-np.maximum(since + 1 - lasts, 0) / (lasts * one.size(0.15, 1.5))) * one.chance(0.85)
+    )
     unrest = np.exp(1.3 * one.wandering(7 / 365) - 0.8)  # Strikes and storms come in clusters.
     is_brief = rng.random(one.shape) < one.chance(0.5) * 0.04 * unrest
     brief = (is_brief * rng.normal(-0.5, 1, one.shape) * one.size(1.1, 0.5)).clip(-4, 1.2)
     came = ((1 + share * np.expm1(change)) * np.exp(brief + _storms(one)))[0]
-    slips = rng.choice([1, 10, 0.1], rows, p=[0.98, 0.015, 0.005]) ** one.chance(0.5)[0]
+    slips = rng.choice([1, 10, 0.1], rows, p=[0.96, 0.03, 0.01]) ** one.chance(0.6)[0]
     return came * slips, came
 
 

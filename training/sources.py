@@ -58,7 +58,9 @@ def summed(table: pd.DataFrame, period: str, least: float) -> pd.DataFrame:
     return groups.mean().mul(rows, axis=0).where(groups.count() >= least * rows.median())
 
 
-def dataset_of(values: pd.Series, frequency: Frequency, region: str, known: pd.DataFrame | None = None) -> Dataset:
+def dataset_of(
+    values: pd.Series, frequency: Frequency, region: str, known: pd.DataFrame | None = None
+) -> Dataset:
     """Return the series as a run would hold it."""
     none, calendar = pd.DataFrame(index=values.index), Calendar((region,)) if region else None
     return Dataset(frequency, values, none, none if known is None else known, calendar=calendar)

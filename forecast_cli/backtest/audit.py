@@ -9,8 +9,8 @@ import pandas as pd
 from forecast_cli.backtest.collect import collect
 from forecast_cli.backtest.job import Job, panel_of
 from forecast_cli.backtest.other_future import with_other_future, with_other_parts
-from forecast_cli.backtest.totals import reconciled
 from forecast_cli.backtest.running import run_unit
+from forecast_cli.backtest.totals import reconciled
 from forecast_cli.config.spec import Config
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.memo import Memo

@@ -44,17 +44,32 @@ class NetworkForecasts:
 
         def snapshot_at(back: int) -> PanelSnapshot:
             snapshot = feed.as_of(rows - 1 - back)
-            own = {name: values for name, values in snapshot.known.items() if not name.startswith(CALENDAR_PREFIX)}
+            own = {
+                name: values
+                for name, values in snapshot.known.items()
+                if not name.startswith(CALENDAR_PREFIX)
+            }
             return snapshot if model.calendar else replace(snapshot, known=own)
 
         training = snapshot_at(backs[0])
         fitted = model.fit_panel(training, first.rng(late_by=rows - len(first.dataset)))
-        in_sample = fitted.in_sample(training) if any(fit.is_first_scored for fit in unit.fits) else training.actual
+        in_sample = (
+            fitted.in_sample(training) if any(fit.is_first_scored for fit in unit.fits) else training.actual
+        )
         prediction = joined([fitted.predict(snapshot_at(back)) for back in backs])
         pieces = fitted.explanation(snapshot_at(0)) if backs[-1] == 0 else {}
         places = {each.series: place for place, each in enumerate(datasets)}
         seconds = (time.perf_counter() - started) / len(unit.fits)
-        return cls(places, backs[0] - backs, prediction, fitted.is_demand, in_sample, pieces, fitted.details(), seconds)
+        return cls(
+            places,
+            backs[0] - backs,
+            prediction,
+            fitted.is_demand,
+            in_sample,
+            pieces,
+            fitted.details(),
+            seconds,
+        )
 
     @property
     def steps(self) -> int:
@@ -76,13 +91,18 @@ class PartOfNetwork(FittedInOnePass):
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         network, steps = self.network, self.network.steps
-        near = network.prediction[np.searchsorted(network.origins, origins - self.training.origin), self._place]
+        near = network.prediction[
+            np.searchsorted(network.origins, origins - self.training.origin), self._place
+        ]
         if network.is_demand:
             near = Limits(snapshot.with_horizon(steps), origins, len(self.training)).applied(near)
         if self.further is None:
             return near
         far = self.further.from_origins(snapshot, origins)
-        return replace(joined([near, far[..., steps:]], lambda parts: np.concatenate(parts, axis=-1)), carry_over=far.carry_over)
+        return replace(
+            joined([near, far[..., steps:]], lambda parts: np.concatenate(parts, axis=-1)),
+            carry_over=far.carry_over,
+        )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.network.in_sample[-len(snapshot) :, self._place]
@@ -97,4 +117,6 @@ class PartOfNetwork(FittedInOnePass):
     def details(self) -> Details:
         if self.further is not None:
             return merged(self.network.details, self.further.details())
-        return self.network.details | (assumed_closures(Limits.at_end(self.training)) if self.network.is_demand else {})
+        return self.network.details | (
+            assumed_closures(Limits.at_end(self.training)) if self.network.is_demand else {}
+        )

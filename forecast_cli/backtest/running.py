@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from forecast_cli.backtest.assemble import assemble
@@ -50,7 +51,9 @@ def run_unit(unit: Unit) -> list[Outcome]:
         size = int(np.clip(ROWS_AT_ONCE // sum(map(len, unit.panel or [first.dataset])), 1, ORIGINS_AT_ONCE))
         size = len(backs) if unit.network_steps == first.plan.horizon else size
         datasets = [*unit.panel, *(fit.dataset for fit in unit.fits)]
-        passes = (each for at in range(0, len(backs), size) for each in _passes(datasets, backs[at : at + size]))
+        passes = (
+            each for at in range(0, len(backs), size) for each in _passes(datasets, backs[at : at + size])
+        )
         at_fit = _panel_at(unit.panel, backs[0], first.plan.horizon)
         for own in passes:
             panel = at_fit if own[-1] == backs[0] else _panel_at(unit.panel, own[-1], first.plan.horizon)
@@ -62,7 +65,9 @@ def run_unit(unit: Unit) -> list[Outcome]:
 
 def _passes(datasets: list[Dataset], backs: np.ndarray) -> list[np.ndarray]:
     """Return the origins in runs, in each of which the last one's snapshot can be rewound to the others'."""
-    if len(backs) == 1 or all(_is_unrevised(each, len(each) - 1 - backs[backs < len(each)]) for each in datasets):
+    if len(backs) == 1 or all(
+        _is_unrevised(each, len(each) - 1 - backs[backs < len(each)]) for each in datasets
+    ):
         return [backs]
     return [each for half in np.array_split(backs, 2) for each in _passes(datasets, half)]
 
@@ -139,7 +144,9 @@ class _Running:
         try:
             yield
         except (Exception, SystemExit) as error:  # A plug-in may call sys.exit().
-            is_the_whole_run = fit.entry.role == "main" and fit.dataset.series is None and not fit.block.calibrates
+            is_the_whole_run = (
+                fit.entry.role == "main" and fit.dataset.series is None and not fit.block.calibrates
+            )
             if isinstance(error, InputError) and is_the_whole_run:
                 raise
             self.outcome = _failed(fit.key, error, self.outcome.seconds)
@@ -150,10 +157,19 @@ class _Running:
         if not self.predictions:
             self._start(panel_at_fit)
         origins = len(self.dataset) - 1 - backs
-        snapshot = self.training if origins[-1] == self.training.origin else self._snapshot(origins[-1], panel)
-        found, limits = self.fitted.from_origins(snapshot, origins), Limits(snapshot, origins, len(self.training))
-        _checked(found.point, (len(origins), snapshot.horizon), _("it did not give a finite number for every step"))
-        self.predictions.append(limits.possible(found if self.fit.plan.has_ranges else Prediction(found.point)))
+        snapshot = (
+            self.training if origins[-1] == self.training.origin else self._snapshot(origins[-1], panel)
+        )
+        found, limits = (
+            self.fitted.from_origins(snapshot, origins),
+            Limits(snapshot, origins, len(self.training)),
+        )
+        _checked(
+            found.point, (len(origins), snapshot.horizon), _("it did not give a finite number for every step")
+        )
+        self.predictions.append(
+            limits.possible(found if self.fit.plan.has_ranges else Prediction(found.point))
+        )
         self.ceilings.append(limits.ceilings)
         if origins[-1] == self.fit.block.origins[-1]:
             self._finish(snapshot)

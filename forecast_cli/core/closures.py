@@ -90,7 +90,9 @@ class Closures:
     def _by_zeros(self) -> tuple[Array, Array]:
         """Return the chance of a closure at each row and at each step, going by the zeros."""
         is_evidence = self._is_open_by_calendar
-        return Timetable(self.snapshot, self.origins, self.fit_rows, self.zeros & is_evidence, is_evidence).chances()
+        return Timetable(
+            self.snapshot, self.origins, self.fit_rows, self.zeros & is_evidence, is_evidence
+        ).chances()
 
     @cached_property
     def _by_gaps(self) -> Array:
@@ -100,7 +102,9 @@ class Closures:
         is_evidence = lengths_as_known(missing, self.fit_rows) < snapshot.frequency.periods(YEAR)
         if len(snapshot.withheld):
             is_evidence &= ~snapshot.dates[: len(snapshot)].isin(snapshot.withheld)
-        timetable = Timetable(snapshot, self.origins, self.fit_rows, missing & is_evidence, is_evidence, are_gaps=True)
+        timetable = Timetable(
+            snapshot, self.origins, self.fit_rows, missing & is_evidence, is_evidence, are_gaps=True
+        )
         # A gap may also be a lost record, so it takes more evidence than a zero does.
         return timetable.chances()[1] ** 2
 
@@ -133,9 +137,14 @@ class Closures:
         return lasted * ((lasted > (snapshot.season if frequency.within_day else 1)) & ~season_follows)
 
     def count_when(self, closed: Mask) -> Array:
-        """Return, as a column, the median count of each origin's latest five such closures: staff, or residents."""
-        rows = np.flatnonzero(closed[: len(self.snapshot)] & self.snapshot.observed)
-        latest = np.searchsorted(rows, self.origins, side="right")[:, None] - np.arange(1, 6)
+        """Return, as a column, the median count on each origin's last few such closures: staff, or residents."""
+        rows, day = (
+            np.flatnonzero(closed[: len(self.snapshot)] & self.snapshot.observed),
+            self.snapshot.frequency.periods(1),
+        )
+        latest = np.searchsorted(rows, self.origins + 1 - day, side="right")[:, None] - np.arange(
+            1, 5 * day + 1
+        )
         return np.nan_to_num(median(np.append(self.snapshot.target[rows], np.nan)[latest.clip(-1)]))[:, None]
 
 

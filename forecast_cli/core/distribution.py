@@ -29,14 +29,18 @@ class Prediction:
     """The correlation between its errors 0, 1, 2 and more steps apart."""
 
     def __getitem__(self, index: Any) -> "Prediction":
-        return Prediction(self.point[index], None if self.quantiles is None else self.quantiles[index], self.carry_over)
+        return Prediction(
+            self.point[index], None if self.quantiles is None else self.quantiles[index], self.carry_over
+        )
 
 
 def joined(parts: Sequence[Prediction], join: Callable[..., Array] = np.stack) -> Prediction:
     """Return the predictions as one, stacked along a new axis of origins or else joined as `join` does."""
     quantiles = [part.quantiles for part in parts if part.quantiles is not None]
     has_ranges = len(quantiles) == len(parts)
-    return Prediction(join([part.point for part in parts]), join(quantiles) if has_ranges else None, parts[-1].carry_over)
+    return Prediction(
+        join([part.point for part in parts]), join(quantiles) if has_ranges else None, parts[-1].carry_over
+    )
 
 
 def range_of(quantiles: Array, percent: int) -> tuple[Array, Array]:

@@ -43,7 +43,9 @@ class Limits(Closures):
     def ceilings(self) -> Array:
         """Return the most that each step can count: the capacity or, on a listed closure, the most that one has had."""
         when_closed = np.where(self.listed[: len(self.snapshot)], np.nan_to_num(self.snapshot.actual), 0.0)
-        return np.where(self.listed_ahead, np.maximum.accumulate(when_closed)[self.origins, None], self.capacity)
+        return np.where(
+            self.listed_ahead, np.maximum.accumulate(when_closed)[self.origins, None], self.capacity
+        )
 
     def possible(self, prediction: Prediction) -> Prediction:
         """Return any model's point within what is certain. A count is not negative, and no share passes 100%."""

@@ -168,13 +168,17 @@ class Snapshot:
         if panel is not None:
             each = panel.snapshots
             panel = panel.once("without calendar", lambda: Panel(tuple(map(Snapshot.without_calendar, each))))
-        return replace(self, known_names=names, known=self.known[:, own], calendar={}, working_calendar=None, panel=panel)
+        return replace(
+            self, known_names=names, known=self.known[:, own], calendar={}, working_calendar=None, panel=panel
+        )
 
     def with_horizon(self, horizon: int) -> "Snapshot":
         """Return the snapshot with another horizon. Past the old one, known columns keep their last values."""
         if horizon == self.horizon:
             return self
-        dates = pd.date_range(self.dates[0], periods=len(self) + horizon, freq=self.frequency.offset(self.dates[0]))
+        dates = pd.date_range(
+            self.dates[0], periods=len(self) + horizon, freq=self.frequency.offset(self.dates[0])
+        )
         known = self.known[np.minimum(np.arange(len(dates)), len(self.known) - 1)]
         calendar = self.working_calendar.columns(dates, self.frequency) if self.working_calendar else {}
         return replace(self, horizon=horizon, dates=dates, known=known, calendar=calendar)

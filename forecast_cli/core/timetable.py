@@ -20,7 +20,7 @@ Mask = NDArray[np.bool_]
 PRIOR_LOG_ODDS = {
     "always": -5.0,
     "the last three times in the cycle": 6.0,
-    "the last twelve times": 4.0,
+    "the last twelve times": 5.5,
     "this week of the month": 7.0,
     "this holiday, or this hour of an event": 9.0,
     "this weekday a year ago": 3.0,

@@ -70,7 +70,8 @@ def latest_shock(snapshot: Snapshot, values: Array, expected: Array, forecast: A
     odd = np.flatnonzero(misses[-7:] > np.log(2)) + len(values) - 7
     if len(odd):
         odd = odd[~(misses[odd] <= 2 * pd.Series(misses[-98:-7]).quantile(0.9))]
-    if len(values) < 28 or not len(odd):
+    # Among counts so small that some are zero, twice the usual is no shock.
+    if len(values) < 28 or not len(odd) or (values[-28:] == 0).any():
         return {}
     before, coming = median(values[: odd[0]][-28:]), np.median(forecast[:7])
     dates = listed(snapshot.dates[odd].strftime(snapshot.frequency.iso_format), 3)

@@ -31,4 +31,6 @@ def boosted(options: dict[str, Any], trees: int, training: Samples, *validation:
     """Return a booster of at most so many trees. Validation samples may stop it early."""
     lightgbm = library()
     first, *others = (lightgbm.Dataset(*own[:2], weight=own[2]) for own in (training, *validation))
-    return lightgbm.train(_SETTINGS | {"learning_rate": 0.2, "max_bin": 63} | options, first, trees, others or None)
+    return lightgbm.train(
+        _SETTINGS | {"learning_rate": 0.2, "max_bin": 63} | options, first, trees, others or None
+    )

@@ -49,7 +49,9 @@ class LastSeasonAgain(DemandModel):
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         each = []
         for past in (snapshot.target[: origin + 1] for origin in origins):
-            point = np.resize(past[-snapshot.season if len(past) >= snapshot.season else -1 :], snapshot.horizon)
+            point = np.resize(
+                past[-snapshot.season if len(past) >= snapshot.season else -1 :], snapshot.horizon
+            )
             each.append(Prediction(point, point + SCORES[:, None] * np.ptp(past) / 4))
         return joined(each)
 
@@ -79,7 +81,9 @@ class Engine(FittedInOnePass):
         fitted_at = self.training.origin
         while origin > fitted_at + (lasts := self.model.lasts(fitted_at + 1)):
             fitted_at = fitted_at + lasts + 1 if lasts else origin
-        return self if fitted_at == self.training.origin else Engine.of(self.learn, snapshot.rewind(fitted_at))
+        return (
+            self if fitted_at == self.training.origin else Engine.of(self.learn, snapshot.rewind(fitted_at))
+        )
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         engine, parts = self, []
@@ -113,7 +117,9 @@ class Engine(FittedInOnePass):
         limits, demand = engine._demand(snapshot, np.array([snapshot.origin]))
         within = np.minimum(demand.point, limits.capacity)
         taken = {"capacity": within - demand.point, "closed": limits.counted(demand.point) - within}
-        return adding_up_to(pieces, demand.point[0]) | {name: each[0] for name, each in taken.items() if each.any()}
+        return adding_up_to(pieces, demand.point[0]) | {
+            name: each[0] for name, each in taken.items() if each.any()
+        }
 
     def details(self) -> Details:
         (limits, demand), snapshot = self._at_training, self.training

@@ -13,9 +13,9 @@ import pandas as pd
 from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome
-from forecast_cli.core.limits import Limits
 from forecast_cli.core.distribution import around
 from forecast_cli.core.errors import ForecastError, InputError
+from forecast_cli.core.limits import Limits
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.stretches import stretches

@@ -39,7 +39,11 @@ def _implied(quantiles: Array) -> Array:
         widths = pd.Series((upper - lower) / np.abs(upper + lower)).where(upper > lower).bfill()
         widths = np.fmin.accumulate(widths.to_numpy()[::-1])[::-1]
         lasting = np.nan_to_num(widths - _PASSING * widths[0] ** 2 / widths)
-        return _LASTING * np.correlate(np.nan_to_num(1 / widths), lasting, "full")[len(widths) - 1 :] / np.arange(len(widths), 0, -1)
+        return (
+            _LASTING
+            * np.correlate(np.nan_to_num(1 / widths), lasting, "full")[len(widths) - 1 :]
+            / np.arange(len(widths), 0, -1)
+        )
 
 
 def _ranked(errors: Array) -> Array:

@@ -20,8 +20,14 @@ ROWS = {"hourly": 24 * 75, "daily": 800, "weekly": 170, "monthly": 80}
 
 def troubled_flow(frequency, trouble, seed):
     """It has a season, growth and a calendar, and one thing that a forecast could wrongly see coming."""
-    rng, rows, season = np.random.default_rng(seed), np.arange(ROWS[frequency]), Frequency.named(frequency).season
-    values = 500 * np.exp(0.3 * np.sin(2 * np.pi * rows / season) + rows / len(rows) / 3 + rng.normal(0, 0.08, len(rows)))
+    rng, rows, season = (
+        np.random.default_rng(seed),
+        np.arange(ROWS[frequency]),
+        Frequency.named(frequency).season,
+    )
+    values = 500 * np.exp(
+        0.3 * np.sin(2 * np.pi * rows / season) + rows / len(rows) / 3 + rng.normal(0, 0.08, len(rows))
+    )
     late = rows > len(rows) * rng.uniform(0.75, 0.95)
     values = {
         "none": values,
@@ -56,7 +62,9 @@ def test_a_date_has_the_same_forecast_at_any_horizon(frequency, trouble, seed):
     horizon=st.sampled_from([3, 40]),
     model=st.sampled_from([Auto(), Auto(), CalendarModel()]),
 )
-def test_one_pass_gives_each_origin_what_it_would_get_with_no_later_row(frequency, trouble, seed, horizon, model):
+def test_one_pass_gives_each_origin_what_it_would_get_with_no_later_row(
+    frequency, trouble, seed, horizon, model
+):
     dataset = troubled_flow(frequency, trouble, seed)
     origins = np.linspace(0.6 * len(dataset), len(dataset) - 1, 6).astype(int)
     fitted = model.fit(dataset.as_of(origins[0], horizon), None)
@@ -84,7 +92,7 @@ def museums(count, cap=np.inf):
 def test_an_eighth_series_neither_opens_a_closed_museum_nor_passes_a_cap(count):
     shut, capped = (predicted(museums(count, cap), 2, series="all").forecasts for cap in (np.inf, 400))
     assert not shut["forecast"].any()
-    assert 380 < capped["forecast"].min() and capped[["forecast", "upper_95"]].max().max() <= 400
+    assert capped["forecast"].min() > 380 and capped[["forecast", "upper_95"]].max().max() <= 400
 
 
 def test_the_next_hours_of_a_network_are_the_same_at_any_horizon():
@@ -117,7 +125,9 @@ def test_a_busy_december_is_no_new_level_for_the_days_alone(real):
 
 
 def test_days_and_months_agree_on_fast_growth():
-    by_day, by_month = next_year(days_near(1000, pd.date_range("2022", "2023-12-31")) * 1.3 ** (np.arange(730) / 365))
+    by_day, by_month = next_year(
+        days_near(1000, pd.date_range("2022", "2023-12-31")) * 1.3 ** (np.arange(730) / 365)
+    )
     assert by_day == pytest.approx(by_month, rel=0.05)
 
 
@@ -133,7 +143,10 @@ def test_steady_growth_goes_on_for_years_and_the_range_holds_it():
     truth = 10_000 * 1.08 ** (np.arange(180) / 12) * (1 + 0.2 * np.sin(np.arange(180) * np.pi / 6))
     noisy = pd.Series(truth * np.random.default_rng(0).lognormal(0, 0.01, 180), months, name="n")
     rows = predicted(noisy[:120], 60).forecasts
-    years, came = rows.groupby(rows["date"].dt.year).sum(numeric_only=True), truth[120:].reshape(5, 12).sum(axis=1)
+    years, came = (
+        rows.groupby(rows["date"].dt.year).sum(numeric_only=True),
+        truth[120:].reshape(5, 12).sum(axis=1),
+    )
     assert (np.diff(years["forecast"]) > 0.03 * came[:-1]).all()
     assert (years["lower_80"] < came).all() and (came < years["upper_80"]).all()
     assert (np.diff(years["upper_80"] - years["lower_80"]) > 0).all()
@@ -149,7 +162,9 @@ def test_a_first_winter_says_that_the_season_is_unknown_and_its_range_holds_the_
 def test_the_row_that_completes_a_year_makes_no_cliff(real):
     users = real("madrid_bicimad", "users")
     autumns = [
-        fc.predict({"dataset": {"holidays": "ES"}}, users[:rows], until="2015-12-25").forecasts["forecast"][-140:].mean()
+        fc.predict({"dataset": {"holidays": "ES"}}, users[:rows], until="2015-12-25")
+        .forecasts["forecast"][-140:]
+        .mean()
         for rows in (364, 365, 366, 367)
     ]
     assert np.abs(np.diff(np.log(autumns))).max() < 0.05
@@ -159,7 +174,9 @@ def test_the_row_that_completes_a_year_makes_no_cliff(real):
 @pytest.mark.parametrize("model", ["auto", "theta"])
 def test_occupancy_never_passes_full(full, model):
     months = pd.date_range("2020-05", periods=26, freq="MS")
-    rising = pd.Series(full * np.linspace(0.2, 0.95, 26) + np.random.default_rng(0).normal(0, full / 100, 26), months)
+    rising = pd.Series(
+        full * np.linspace(0.2, 0.95, 26) + np.random.default_rng(0).normal(0, full / 100, 26), months
+    )
     rows = fc.predict({"dataset": {"rate": True}, "model": model}, rising.rename("n"), horizon=8).forecasts
     assert 0.9 * full < rows["forecast"].max() <= full
     assert not (rows.filter(like="upper") > full).any().any()

@@ -46,7 +46,9 @@ def observations_of(values, disrupted=False):
 
 def hindcast(observations, origins, start):
     parameters = Parameters(VARIANCES, np.array([1.5, 0.9]), np.zeros(10), np.full(10, start))
-    return Hindcast.of(TERMS, parameters, observations, np.array(origins), np.tile(np.arange(1, 8), (len(origins), 1)))
+    return Hindcast.of(
+        TERMS, parameters, observations, np.array(origins), np.tile(np.arange(1, 8), (len(origins), 1))
+    )
 
 
 @pytest.mark.parametrize("start", [0.0, 0.8])
@@ -72,7 +74,9 @@ def test_other_columns_are_whitened_as_by_the_cholesky_factor():
 def test_a_disrupted_row_teaches_the_level_but_no_slow_effect():
     found = hindcast(observations_of(np.sin(ROWS[:33]), disrupted=True), [32], 0.0)
     assert found.states[0, : SYSTEM.fast_states].any()
-    np.testing.assert_allclose([*found.states[0, SYSTEM.fast_states :], *found.coefficients[0]], 0, atol=1e-12)
+    np.testing.assert_allclose(
+        [*found.states[0, SYSTEM.fast_states :], *found.coefficients[0]], 0, atol=1e-12
+    )
 
 
 def test_learning_finds_the_variances_that_made_the_data():

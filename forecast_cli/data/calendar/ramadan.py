@@ -19,6 +19,10 @@ def keeps_ramadan(place: str) -> bool:
 def ends_of_ramadan(place: str, years: range) -> pd.DatetimeIndex:
     """Return the first day of each Eid al-Fitr. The days off around it have longer names than its own."""
     known = schedule(place, years)
-    own_name = min(filter(_EID.search, set().union(*known.names.values())), key=lambda name: (len(name), name), default="")
+    own_name = min(
+        filter(_EID.search, set().union(*known.names.values())),
+        key=lambda name: (len(name), name),
+        default="",
+    )
     rows = np.array(sorted(row for row, names in known.names.items() if own_name in names), int)
     return known.days[rows[np.diff(rows, prepend=-np.inf) > 30]]

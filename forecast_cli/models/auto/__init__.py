@@ -70,5 +70,7 @@ class Auto(Model):
         elif snapshot.season == 1 or snapshot.target.min() < 0:
             ours = FittedCalendar.of(seasons.STEADY, snapshot)
         else:
-            ours = (days.LearnedDays if snapshot.frequency.by_day else seasons.LearnedSeasons)(snapshot, self.fold)
+            ours = (days.LearnedDays if snapshot.frequency.by_day else seasons.LearnedSeasons)(
+                snapshot, self.fold
+            )
         return pretrained.WithChronos(ours, snapshot) if self.pretrained else ours

@@ -4,17 +4,21 @@ import numpy as np
 
 from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.occasions import NONE
-from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.auto import far_ahead
 from forecast_cli.models.auto.seasons import NetworkModel, as_prediction
-from forecast_cli.models.calendar.bases import year_phase
+from forecast_cli.models.calendar.bases import from_new_year, year_phase
 from forecast_cli.models.calendar.fitted import CalendarPass
 from forecast_cli.models.flownet import day_steps, network
 from forecast_cli.models.flownet.day_history import Adjusted
 
 _FLAGS = ("holiday_break", "public_holiday", "makeup_workday", "school_break", "event")
-_LIKE_DAYS = (("date",), ("weekday",), ("lunar_offset", "easter_offset", "eid_offset"), ("event", "holiday", "break"))
+_LIKE_DAYS = (
+    ("date",),
+    ("weekday",),
+    ("lunar_offset", "easter_offset", "eid_offset"),
+    ("event", "holiday", "break"),
+)
 """Within each group, the first alignment that has a day is used."""
 
 
@@ -26,11 +30,19 @@ class LearnedDays(NetworkModel):
         horizon, is_far = snapshot.horizon, snapshot.horizon > far_ahead.NEAR_DAYS
         if is_far:
             snapshot = snapshot.with_horizon(horizon + 31)  # A month's level needs all its days.
-        run = self.calendar.passed_to_end(snapshot) if len(origins) == 1 else self.calendar.passed(snapshot, origins)
+        run = (
+            self.calendar.passed_to_end(snapshot)
+            if len(origins) == 1
+            else self.calendar.passed(snapshot, origins)
+        )
         series = adjusted(run, snapshot, self.calendar.from_searches(snapshot, origins))
         quantiles = network.quantiles("days", day_steps.inputs_of(series), self.fold)
         demand = as_prediction(quantiles, run.counts, origins - run.first)
-        return far_ahead.at_monthly_level(demand, snapshot, run, series, self.fold, horizon) if is_far else demand
+        return (
+            far_ahead.at_monthly_level(demand, snapshot, run, series, self.fold, horizon)
+            if is_far
+            else demand
+        )
 
 
 def adjusted(run: CalendarPass, snapshot: Snapshot, from_searches: Array | float = 0.0) -> Adjusted:
@@ -55,7 +67,8 @@ def adjusted(run: CalendarPass, snapshot: Snapshot, from_searches: Array | float
         unlearnt_share=hindcast.unlearnt_variance / hindcast.variance,
         given=given + from_searches,
         factors=run.factors,
-        day_kinds={key: each[run.first :] for key, each in _day_kinds(snapshot).items()} | {"recurs": run.recurs},
+        day_kinds={key: each[run.first :] for key, each in _day_kinds(snapshot).items()}
+        | {"recurs": run.recurs},
         like_days=[_first_label(hindcast.terms.alignments, names) for names in _LIKE_DAYS],
     )
 
@@ -63,14 +76,15 @@ def adjusted(run: CalendarPass, snapshot: Snapshot, from_searches: Array | float
 def _day_kinds(snapshot: Snapshot) -> dict[str, Array]:
     """Return, for each row through the horizon, numbers from 0 to 1 that say what kind of day it is."""
     calendar, nothing = snapshot.calendar, np.zeros(len(snapshot.dates))
-    from_new_year = ((year_phase(snapshot.dates) + 0.5) % 1 - 0.5) * YEAR
     kinds = {"day_off": snapshot.days_off * 1.0, "has_calendar": nothing + bool(calendar)}
     kinds |= {key: calendar.get(key, nothing) for key in _FLAGS}
     for key in ("days_to_break", "days_since_break"):
-        kinds[key] = np.divide(1, calendar.get(key, nothing), out=nothing.copy(), where=calendar.get(key, nothing) > 0)
+        kinds[key] = np.divide(
+            1, calendar.get(key, nothing), out=nothing.copy(), where=calendar.get(key, nothing) > 0
+        )
     return kinds | {
         "break_length": np.log1p(calendar.get("break_length", nothing)) / 2,
-        "turn_of_year": np.exp(-(((from_new_year + 3) / 7) ** 4)),
+        "turn_of_year": np.exp(-(((from_new_year(year_phase(snapshot.dates)) + 3) / 7) ** 4)),
         "lunar_new_year": np.exp(-(((calendar.get("lunar_offset", nothing + 99) - 1) / 10) ** 2)),
     }
 

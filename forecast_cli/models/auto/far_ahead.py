@@ -17,7 +17,12 @@ MONTHS_KEPT = 0.5
 
 
 def at_monthly_level(
-    demand: Prediction, snapshot: Snapshot, run: CalendarPass, series: Adjusted, fold: int | None, horizon: int
+    demand: Prediction,
+    snapshot: Snapshot,
+    run: CalendarPass,
+    series: Adjusted,
+    fold: int | None,
+    horizon: int,
 ) -> Prediction:
     """Return the first `horizon` steps of a forecast that runs a month further, scaled to that of the months."""
     assert demand.quantiles is not None
@@ -28,8 +33,13 @@ def at_monthly_level(
     share, found = ((np.arange(1, horizon + 1) - NEAR_DAYS) / (FAR_DAYS - NEAR_DAYS)).clip(0, 1), []
     for at, origin in enumerate(series.origins):
         days = np.array([demand.point[at], mean_of(demand.quantiles[at])]) * usual_shares[at]
-        counts, dates = run.counts[: origin + 1], snapshot.dates[run.first : run.first + origin + 1 + snapshot.horizon]
-        of_point, of_mean = _ratios(snapshot, dates, counts, fits[at, : origin + 1], days, fold)[:, :horizon] ** share
+        counts, dates = (
+            run.counts[: origin + 1],
+            snapshot.dates[run.first : run.first + origin + 1 + snapshot.horizon],
+        )
+        of_point, of_mean = (
+            _ratios(snapshot, dates, counts, fits[at, : origin + 1], days, fold)[:, :horizon] ** share
+        )
         point = demand.point[at, :horizon] * of_point
         found.append(Prediction(point, around(demand.quantiles[at, :, :horizon] * of_mean, point)))
     return joined(found)
@@ -61,14 +71,18 @@ def _ratios(
     assert both.quantiles is not None
     without, with_this = np.stack([both.point, mean_of(both.quantiles)], axis=1)
     # The month under way counts as far as it has gone, so that no row makes a leap.
-    by_months = (1 - seen[ended]) * without + seen[ended] * np.column_stack([by_days[:, 0], with_this[:, :-1]])
+    by_months = (1 - seen[ended]) * without + seen[ended] * np.column_stack(
+        [by_days[:, 0], with_this[:, :-1]]
+    )
     weights = np.tril(MONTHS_KEPT ** np.abs(np.subtract.outer(*[np.arange(by_days.shape[1])] * 2)))
     floor = 1e-3 * totals.mean()
     ratios = (by_months @ weights.T + floor) / (by_days @ weights.T + floor)
     return ratios[:, coming - ended] ** min((observed.sum() - 1 + seen[ended] - LEAST_ROWS), 1)
 
 
-def _monthly(snapshot: Snapshot, start: pd.Timestamp, totals: Array, observed: np.ndarray, horizon: int) -> Snapshot:
+def _monthly(
+    snapshot: Snapshot, start: pd.Timestamp, totals: Array, observed: np.ndarray, horizon: int
+) -> Snapshot:
     """Return the snapshot that a run on the months' totals would have."""
     dates, source = pd.date_range(start, periods=len(totals) + horizon, freq="MS"), snapshot.working_calendar
     return Snapshot(

@@ -46,7 +46,11 @@ def with_trees(snapshot: Snapshot) -> FromRecord:
     weights = projection.spread.ravel()[chosen] / projection.spread.ravel()[chosen].mean()
     options = _SETTINGS | {"learning_rate": 0.25, "min_data_in_leaf": LEAF_SAMPLES * (FOLDS - 1) // FOLDS}
     boosters = [
-        boosted(options | {"seed": fold}, TREES, (inputs[folds != fold], errors[folds != fold], weights[folds != fold]))
+        boosted(
+            options | {"seed": fold},
+            TREES,
+            (inputs[folds != fold], errors[folds != fold], weights[folds != fold]),
+        )
         for fold in range(FOLDS)
     ]
     sizes = np.abs(errors - _corrections(boosters, inputs, folds))
@@ -81,8 +85,13 @@ class Corrected(FromRecord):
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray) -> Projection:
         base = self.base.projection(snapshot, origins)
-        inputs, is_new = _features(snapshot, origins, base), snapshot.rows_after(origins) >= len(self.base.training)
-        corrections = _corrections(self.boosters, inputs, np.where(is_new.ravel(), -1, _folds(snapshot, origins)))
+        inputs, is_new = (
+            _features(snapshot, origins, base),
+            snapshot.rows_after(origins) >= len(self.base.training),
+        )
+        corrections = _corrections(
+            self.boosters, inputs, np.where(is_new.ravel(), -1, _folds(snapshot, origins))
+        )
         size = self.sizer.predict(inputs, num_threads=1).reshape(base.demand.shape)
         # What is always empty, as a night is, stays so.
         demand = base.demand + corrections.reshape(size.shape) * base.spread * (base.demand != 0)
@@ -98,7 +107,9 @@ class Corrected(FromRecord):
         known, rows = snapshot.known.copy(), len(snapshot)
         known[rows:, own] = known[:rows, own][-snapshot.frequency.periods(TRAINING_DAYS) :].mean(axis=0)
         usual = replace(snapshot, known=known)
-        as_usual, as_given = (self.projection(each, np.array([snapshot.origin])).demand[0] for each in (usual, snapshot))
+        as_usual, as_given = (
+            self.projection(each, np.array([snapshot.origin])).demand[0] for each in (usual, snapshot)
+        )
         found = adding_up_to(self.base.pieces(usual), as_usual)
         return found | {"known": found.get("known", 0) + as_given - as_usual}
 
@@ -108,7 +119,12 @@ class Corrected(FromRecord):
 
 def _features(snapshot: Snapshot, origins: np.ndarray, projection: Projection) -> Array:
     """Return the trees' inputs as (origin and step, feature). None has a unit."""
-    dates, calendar, season, cycle = snapshot.dates, snapshot.calendar, snapshot.season, snapshot.frequency.cycle
+    dates, calendar, season, cycle = (
+        snapshot.dates,
+        snapshot.calendar,
+        snapshot.season,
+        snapshot.frequency.cycle,
+    )
     steps, rows, actual = np.arange(1, snapshot.horizon + 1), snapshot.rows_after(origins), snapshot.actual
 
     def earlier(period: int, times: int = 0) -> Array:
@@ -130,6 +146,10 @@ def _features(snapshot: Snapshot, origins: np.ndarray, projection: Projection) -
     ]
     for values in snapshot.known[:, snapshot.own_known].T:
         own = pd.Series(values / (np.abs(values[:cycle]).max() or 1.0))
-        usual = [0, *(own.rolling(span, min_periods=1).mean() for span in (season, 2 * cycle)), own.shift(season)]
+        usual = [
+            0,
+            *(own.rolling(span, min_periods=1).mean() for span in (season, 2 * cycle)),
+            own.shift(season),
+        ]
         columns += [(own - each).to_numpy()[rows] for each in usual]
     return np.stack(columns, axis=-1).reshape(rows.size, -1).astype(np.float32)

@@ -11,11 +11,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from forecast_cli.core import robust
 from forecast_cli.core.distribution import LEVELS, Prediction
 from forecast_cli.core.forecaster import Details, settings
 from forecast_cli.core.names import LEVEL
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot, at_rows
-from forecast_cli.core import robust
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array
 from forecast_cli.core.validation import thinned
 from forecast_cli.models.boosting import boosted
@@ -196,7 +196,9 @@ class _Lead:
         root = _root(samples.usual)
         wanted = (panel.actual[rows] / unit - samples.usual) / root
         is_used = ~np.isnan(wanted) & ~samples.is_idle & ~_is_closed(panel, rows)
-        slopes = _least_absolute(samples.features[:_LINEAR, is_used].astype(float), wanted[is_used], root[is_used])
+        slopes = _least_absolute(
+            samples.features[:_LINEAR, is_used].astype(float), wanted[is_used], root[is_used]
+        )
         table, is_held = _with_regression(samples, slopes), np.zeros(wanted.shape, bool)
         is_held[(4 * rows // day) % _HELD_OUT == 0] = True  # Stations, and periods in a row, err together.
         taught, held, left = is_used & ~is_held, is_used & is_held, wanted - table[..., -1]
@@ -204,7 +206,13 @@ class _Lead:
             size = np.abs(left[is_used]).sum() / max(is_used.sum(), 1)
             return cls(unit, inputs, slopes, None, None, USUAL_SHAPE * size, int(is_used.sum()))
 
-        options = {"objective": "huber", "alpha": 1.5, "num_leaves": 63, "min_data_in_leaf": 100, "metric": "l1"}
+        options = {
+            "objective": "huber",
+            "alpha": 1.5,
+            "num_leaves": 63,
+            "min_data_in_leaf": 100,
+            "metric": "l1",
+        }
         training, validation = ((table[own], left[own], root[own]) for own in (taught, held))
         correction = boosted(options | {"early_stopping_round": 5}, 50, training, validation)
         errors = left[held] - correction.predict(table[held], num_threads=1)
@@ -243,7 +251,10 @@ class Nowcast(FittedPanel):
     def _ahead(self, panel: PanelSnapshot) -> Array:
         """Return what `_Lead.forecast` does, each as (series, step)."""
         octaves = np.split(np.arange(1, panel.horizon + 1), 2 ** np.arange(1, len(self.leads)) - 1)
-        found = [lead.forecast(panel, 0 * own + panel.origin, own) for lead, own in zip(self.leads, octaves, strict=True)]
+        found = [
+            lead.forecast(panel, 0 * own + panel.origin, own)
+            for lead, own in zip(self.leads, octaves, strict=True)
+        ]
         return np.concatenate(found, axis=1).swapaxes(1, 2)
 
     def predict(self, panel: PanelSnapshot) -> Prediction:

@@ -41,9 +41,13 @@ class WithChronos(DemandModel):
         snapshots, ours = [snapshot.rewind(origin) for origin in origins], self.ours.demand(snapshot, origins)
         each = joined([ours, *(self._chronos(name, snapshots) for name in self._shares)])
         lower, upper = range_of(np.asarray(ours.quantiles), 80)
-        distances = (each.point[1:] - ours.point) / np.where(upper > lower, TOLERANCE * (upper - lower), 1e-300)
+        distances = (each.point[1:] - ours.point) / np.where(
+            upper > lower, TOLERANCE * (upper - lower), 1e-300
+        )
         shares = np.exp(-(distances**2)) * np.reshape(list(self._shares.values()), (-1, 1, 1))
-        return replace(each, carry_over=ours.carry_over), np.concatenate([1 - shares.sum(axis=0)[None], shares])
+        return replace(each, carry_over=ours.carry_over), np.concatenate(
+            [1 - shares.sum(axis=0)[None], shares]
+        )
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         each, weights = self._weighed(snapshot, origins)
@@ -54,14 +58,18 @@ class WithChronos(DemandModel):
         """Return its forecasts, without the keywords and the hours' calendar: each column costs as much as the target."""
         plain = [snapshot.with_keywords(()) for snapshot in snapshots]
         if self.training.frequency.within_day:
-            return joined(FittedChronos(Chronos(history=2048)).distributions([*map(Snapshot.without_calendar, plain)]))
+            return joined(
+                FittedChronos(Chronos(history=2048)).distributions([*map(Snapshot.without_calendar, plain)])
+            )
         if name == PLAIN:
             return joined(FittedChronos(Chronos(history=2 * DAYS_READ)).distributions(plain))
         assert isinstance(self.ours, LearnedDays)
         runs = [self.ours.calendar.passed_to_end(each) for each in snapshots]
         guided = joined(FittedChronos(Chronos(history=DAYS_READ)).distributions([*map(_guided, runs, plain)]))
         factors, unscale = np.array([run.factors[len(run.counts) :] for run in runs]), runs[0].scale.unscale
-        return Prediction(unscale(guided.point) * factors, unscale(np.asarray(guided.quantiles)) * factors[:, None])
+        return Prediction(
+            unscale(guided.point) * factors, unscale(np.asarray(guided.quantiles)) * factors[:, None]
+        )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.ours.in_sample(snapshot)
@@ -73,7 +81,10 @@ class WithChronos(DemandModel):
         details = self.ours.details()
         weights = self._weighed(self.training, np.array([self.training.origin]))[1].mean(axis=(1, 2))
         names = [*(details["weights"]["member"] if "weights" in details else ["calendar"]), *self._shares]
-        return merged(details | weights_table(dict(zip(names, weights, strict=True))), FittedChronos(Chronos()).details())
+        return merged(
+            details | weights_table(dict(zip(names, weights, strict=True))),
+            FittedChronos(Chronos()).details(),
+        )
 
 
 def _guided(run: CalendarPass, snapshot: Snapshot) -> Snapshot:

@@ -65,7 +65,9 @@ class LearnedSeasons(NetworkModel):
         quantiles = network.quantiles("seasons", seasons.inputs_of(window, season, steps), self.fold)
         factors = factors[snapshot.rows_after(origins)]
         if snapshot.keywords:
-            factors *= np.exp(self.calendar.from_searches(snapshot, origins) * self.calendar.screening.scale.spread)
+            factors *= np.exp(
+                self.calendar.from_searches(snapshot, origins) * self.calendar.screening.scale.spread
+            )
         quantiles = _carried_on(quantiles.clip(0), season, snapshot.horizon) * factors[:, None]
         return as_prediction(quantiles, closures.when_open, origins)
 
@@ -76,7 +78,9 @@ class LearnedSeasons(NetworkModel):
         fit, first = self.calendar, self.calendar.screening.first
         terms = fit.design.terms(snapshot, first, fit.known)
         chosen = terms.in_groups("holiday", "event", "known")[0]
-        logs = terms.columns @ (fit.parameters.coefficients[terms.places] * chosen) * fit.screening.scale.spread
+        logs = (
+            terms.columns @ (fit.parameters.coefficients[terms.places] * chosen) * fit.screening.scale.spread
+        )
         return np.exp(np.append(np.zeros(first), logs - logs[: len(self.training) - first].mean()))
 
 
@@ -85,7 +89,12 @@ def _carried_on(quantiles: Array, season: int, horizon: int) -> Array:
     if quantiles.shape[-1] == horizon:
         return quantiles
     last_year, year_before = quantiles[..., -season:], quantiles[..., -2 * season : -season]
-    totals = [each.sum(axis=-1, keepdims=True) + 1e-6 * quantiles.max(axis=(1, 2), keepdims=True) for each in (last_year, year_before)]
+    totals = [
+        each.sum(axis=-1, keepdims=True) + 1e-6 * quantiles.max(axis=(1, 2), keepdims=True)
+        for each in (last_year, year_before)
+    ]
     years, periods = np.divmod(np.arange(horizon - quantiles.shape[-1]), season)
-    growth = np.nan_to_num(totals[0] / totals[1]).clip(0.7, 1.3) ** np.cumsum(GROWTH_KEPT ** np.arange(1, years[-1] + 2))
+    growth = np.nan_to_num(totals[0] / totals[1]).clip(0.7, 1.3) ** np.cumsum(
+        GROWTH_KEPT ** np.arange(1, years[-1] + 2)
+    )
     return np.concatenate([quantiles, np.sort(last_year[..., periods] * growth[..., years], axis=1)], axis=-1)

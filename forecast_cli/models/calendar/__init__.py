@@ -25,5 +25,7 @@ class CalendarModel(CalendarOptions, Model):
         from forecast_cli.models.engine import Engine
 
         kind = FittedHours if snapshot.frequency.within_day else FittedCalendar
-        options = CalendarOptions(history=self.history, yearly=self.yearly, growth=self.growth, shift=self.shift)
+        options = CalendarOptions(
+            history=self.history, yearly=self.yearly, growth=self.growth, shift=self.shift
+        )
         return Engine.of(partial(kind.of, options), snapshot)

@@ -31,7 +31,10 @@ def alignments(dates: pd.DatetimeIndex, calendar: Mapping[str, np.ndarray]) -> d
     if "event_name" in calendar:
         labels["event"] = _by_day_of_run(event_labels(calendar, len(dates)))
     if calendar:
-        labels["holiday"], labels["break"] = _by_day_of_run(numbered(calendar["holiday_name"])), _break_days(calendar)
+        labels["holiday"], labels["break"] = (
+            _by_day_of_run(numbered(calendar["holiday_name"])),
+            _break_days(calendar),
+        )
     return labels
 
 
@@ -52,7 +55,9 @@ def _break_days(calendar: Mapping[str, np.ndarray]) -> np.ndarray:
 
 def _lunar_dates(dates: pd.DatetimeIndex) -> np.ndarray:
     """Return a label for each month and day of the Chinese calendar. A leap month has none."""
-    starts = np.concatenate([_lunar_month_starts(year) for year in range(dates[0].year - 1, dates[-1].year + 1)])
+    starts = np.concatenate(
+        [_lunar_month_starts(year) for year in range(dates[0].year - 1, dates[-1].year + 1)]
+    )
     days = dates.to_numpy().astype("datetime64[D]")
     month = np.searchsorted(starts, days, side="right") - 1
     day = (days - starts[month]).astype(int)

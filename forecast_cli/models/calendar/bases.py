@@ -50,3 +50,8 @@ def stacked(*columns: np.ndarray) -> Array:
 def year_phase(dates: pd.DatetimeIndex) -> Array:
     """From 0 at the new year to 1."""
     return (dates.to_numpy().astype("datetime64[D]").astype(float) - 0.25) / YEAR % 1
+
+
+def from_new_year(phase: Array) -> Array:
+    """Return the days since the nearest new year, which are negative before it."""
+    return ((phase + 0.5) % 1 - 0.5) * YEAR

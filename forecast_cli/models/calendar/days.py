@@ -8,9 +8,16 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array
-from forecast_cli.models.calendar.bases import bumps, crossed, cyclic_bumps, one_hot, stacked, year_phase
+from forecast_cli.models.calendar.bases import (
+    bumps,
+    crossed,
+    cyclic_bumps,
+    from_new_year,
+    one_hot,
+    stacked,
+    year_phase,
+)
 from forecast_cli.models.calendar.effect import Effect, fixed
 
 Calendar = Mapping[str, np.ndarray]
@@ -133,8 +140,10 @@ def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Cale
 
 def _feasts(phase: Array, calendar: Calendar) -> dict[str, tuple[float, Array]]:
     """Return the prior variance and the columns of each feast that people keep, whatever the official days off are."""
-    works, year_end = stacked(calendar["day_off"] == 0), bumps(((phase + 0.5) % 1 - 0.5) * YEAR, -12, 8, 4)
+    works, new_year = stacked(calendar["day_off"] == 0), from_new_year(phase)
+    year_end = bumps(new_year, -12, 8, 4)
     found = {"turn of the year": (0.5, stacked(year_end, year_end * works))}
+    found["turn of the year in detail"] = (0.2, bumps(new_year, -13, 6, 1.5))
     if (moon := calendar.get("lunar_offset")) is not None:
         for width, prior, reach in (12, 5.0, (-24, 30)), (4, 2.0, (-24, 30)), (1.5, 0.7, (-6, 18)):
             found[f"lunar new year, {width} days"] = (prior, bumps(moon, *reach, width))

@@ -42,7 +42,9 @@ class Terms:
         return replace(
             self,
             fixed=[*self.fixed, *(replace(effect, columns=None) for effect in effects)],
-            columns=np.hstack([self.columns, *(block[:, used] for block, used in zip(blocks, is_used, strict=True))]),
+            columns=np.hstack(
+                [self.columns, *(block[:, used] for block, used in zip(blocks, is_used, strict=True))]
+            ),
             places=np.append(self.places, len(self.owners) + np.flatnonzero(np.concatenate(is_used))),
             owners=np.append(self.owners, owners),
         )
@@ -50,7 +52,9 @@ class Terms:
     def in_groups(self, *groups: Group) -> tuple[np.ndarray, np.ndarray]:
         """Return which columns, and which of the filter's states, belong to lasting effects of these groups."""
         of_fixed = np.array([effect.group in groups for effect in self.fixed])
-        of_moving = np.array([effect.group in groups and effect.is_lasting for effect in self.moving] + [False])
+        of_moving = np.array(
+            [effect.group in groups and effect.is_lasting for effect in self.moving] + [False]
+        )
         return of_fixed[self.owners[self.places]], of_moving[self.system.owner]
 
 
@@ -107,13 +111,17 @@ def _calendar_terms(design: Design, source: WorkingCalendar | None, span: _Dates
         effects, robustness = days.daily(dates, calendar, names, options.yearly), state_space.FOR_DAYS
     else:
         effects = seasons.seasonal(dates, frequency, calendar, options.growth)
-        robustness = state_space.FOR_CHANGING_GROWTH if options.growth == "changing" else state_space.FOR_SEASONS
+        robustness = (
+            state_space.FOR_CHANGING_GROWTH if options.growth == "changing" else state_space.FOR_SEASONS
+        )
     for key, counts in calendar.items():
         if "@" in key or key == "event" or (key == "closed" and not frequency.by_day):
             share = stacked(counts / np.sqrt(calendar.get("days", 1)))
             effects += fixed("holiday" if "@" in key else "event", {key: (1, share)})
     if "event_name" in names:
-        effects += fixed("event", {"event by name": (1, one_hot(calendar["event_name"], names["event_name"]))})
+        effects += fixed(
+            "event", {"event by name": (1, one_hot(calendar["event_name"], names["event_name"]))}
+        )
 
     moving, nothing = [effect for effect in effects if not effect.is_fixed], np.zeros(0, int)
     system = StateSpace.of(moving, len(dates), robustness)

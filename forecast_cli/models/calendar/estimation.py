@@ -24,7 +24,9 @@ def fixed_priors(effects: list[Effect], values: Array, frequency: Frequency) -> 
     """Return each fixed effect's prior variance. Where the season towers over the noise, so will holidays."""
     swing = max(seasonal_variance(values, frequency.season) * (0.5 if frequency.by_day else 0.2), 1.0)
     in_proportion = ("weekday", "holiday", "event") if frequency.by_day else ("season",)
-    return np.array([effect.variance * swing ** (1 if effect.group in in_proportion else 0.3) for effect in effects])
+    return np.array(
+        [effect.variance * swing ** (1 if effect.group in in_proportion else 0.3) for effect in effects]
+    )
 
 
 def tuned(priors: Parameters, fit: Hindcast, spread: float) -> Parameters:

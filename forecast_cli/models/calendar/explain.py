@@ -32,8 +32,13 @@ def parts_ahead(hindcast: Hindcast, snapshot: Snapshot) -> dict[str, Array]:
         # A holiday acts like a Saturday, which is the holiday's doing and not the weekday's.
         weekday = np.asarray(snapshot.dates.day_of_week[-len(parts["weekday"]) :])
         is_usual = (_occasions(snapshot)[-len(weekday) :] == "") & (np.arange(len(weekday)) < rows)
-        profile = np.bincount(weekday, is_usual * parts["weekday"]) / np.maximum(np.bincount(weekday, is_usual), 1)
-        parts["holiday"], parts["weekday"] = parts["holiday"] + parts["weekday"] - profile[weekday], profile[weekday]
+        profile = np.bincount(weekday, is_usual * parts["weekday"]) / np.maximum(
+            np.bincount(weekday, is_usual), 1
+        )
+        parts["holiday"], parts["weekday"] = (
+            parts["holiday"] + parts["weekday"] - profile[weekday],
+            profile[weekday],
+        )
     coming = {name: part[rows:] for name, part in parts.items()}
     return {LEVEL: hindcast.forecast[0] - sum(coming.values())} | coming
 
@@ -45,7 +50,9 @@ def unscaled(parts: dict[str, Array], scale: Scale, recurring: Array) -> dict[st
         by_recurring = scale.scale(scale.unscale(whole) * recurring) - scale.scale(scale.unscale(whole))
         parts, whole = parts | {"event": parts.get("event", 0) + by_recurring}, whole + by_recurring
     level, departure = scale.unscale(parts[LEVEL]), whole - parts[LEVEL]
-    worth = np.divide(scale.unscale(whole) - level, departure, out=scale.slope(level), where=np.abs(departure) > 1e-9)
+    worth = np.divide(
+        scale.unscale(whole) - level, departure, out=scale.slope(level), where=np.abs(departure) > 1e-9
+    )
     return {name: part * worth for name, part in parts.items()} | {LEVEL: level}
 
 
@@ -67,7 +74,11 @@ def effects_table(snapshot: Snapshot, hindcast: Hindcast, scale: Scale, recurrin
     # Closures are left out of the fit, so the effects know nothing of a weekday that is shut.
     is_open = np.isfinite(hindcast.observations.values) | ~snapshot.observed[span]
     opened, seen = (np.bincount(places, each, len(names)) for each in (is_open & is_ordinary, is_ordinary))
-    found = dict(zip(names, np.where(opened < 0.1 * seen, -1.0, changes(places, len(names), is_ordinary)), strict=False))
+    found = dict(
+        zip(
+            names, np.where(opened < 0.1 * seen, -1.0, changes(places, len(names), is_ordinary)), strict=False
+        )
+    )
     labels, named = pd.factorize(occasions)
     found |= dict(zip(named, changes(labels, len(named), occasions != ""), strict=True))
     found |= _known_changes(snapshot, hindcast, scale)
@@ -83,7 +94,9 @@ def _known_changes(snapshot: Snapshot, hindcast: Hindcast, scale: Scale) -> dict
         is_own = np.array([effect.name in (KNOWN + name, f"{KNOWN}{name}:bends") for effect in terms.fixed])
         added = terms.columns[:rows] @ (hindcast.coefficients[0] * is_own[terms.owners[terms.places]])
         without = (hindcast.one_step_forecasts()[0] - added)[~hindcast.observations.disrupted]
-        lowest, highest = (scale.unscale(without + added[row]).sum() for row in (column.argmin(), column.argmax()))
+        lowest, highest = (
+            scale.unscale(without + added[row]).sum() for row in (column.argmin(), column.argmax())
+        )
         found[f"{name}, highest against lowest"] = highest / lowest - 1 if lowest > 0 else np.nan
     return found
 

@@ -72,7 +72,10 @@ class Screening:
         def extended(flags: np.ndarray) -> np.ndarray:
             return np.append(flags, np.zeros(rows, bool))[first:rows]
 
-        scaled, level_shock = self.scale.scale(values[first:] / factors[: rows - first]), np.zeros(rows - first)
+        scaled, level_shock = (
+            self.scale.scale(values[first:] / factors[: rows - first]),
+            np.zeros(rows - first),
+        )
         ordinary = np.ones(rows, bool)
         if "break_day" in calendar:
             ordinary = (calendar["holiday_break"] == 0) & (np.abs(calendar.get("lunar_offset", 99) - 2) >= 12)
@@ -116,7 +119,11 @@ class FittedCalendar(FromRecord):
 
     @classmethod
     def of(
-        cls, options: CalendarOptions, snapshot: Snapshot, tunes: bool = True, elder: "FittedCalendar | None" = None
+        cls,
+        options: CalendarOptions,
+        snapshot: Snapshot,
+        tunes: bool = True,
+        elder: "FittedCalendar | None" = None,
     ) -> Self:
         """Return the fit. With `tunes`, the variances are learnt too. A young series starts from its `elder`."""
         if len(snapshot) < LEAST_ROWS:
@@ -146,7 +153,9 @@ class FittedCalendar(FromRecord):
         for at, effect in enumerate(their_terms.fixed):
             if effect.group in ("holiday", "season") and effect.name in names:
                 own = names.index(effect.name)
-                means[terms.owners == own] = 0.8 * worth * elder.parameters.coefficients[their_terms.owners == at]
+                means[terms.owners == own] = (
+                    0.8 * worth * elder.parameters.coefficients[their_terms.owners == at]
+                )
                 variances[own] *= 0.3
         return replace(self, parameters=Parameters(self.parameters.moving_variances, variances, means, means))
 
@@ -157,7 +166,9 @@ class FittedCalendar(FromRecord):
         rows, ridge = len(observations.values), parameters.ridge(terms)
         calm = observations.without_disruptions().values
         borrowed = terms.columns[:rows] @ parameters.prior_means[terms.places]
-        level = moving_median(calm - borrowed, 57 if snapshot.frequency.by_day else snapshot.season // 2 * 2 + 1)
+        level = moving_median(
+            calm - borrowed, 57 if snapshot.frequency.by_day else snapshot.season // 2 * 2 + 1
+        )
         # Least squares would smear a lone day that recurs, such as Christmas, over the days around it.
         unfitted = self._with_coefficients(parameters.prior_means[terms.places], terms, values, np.ones(rows))
         is_lone = lone_days(*(each[:rows] for each in unfitted._observed(snapshot, values, terms)[1:]))
@@ -178,7 +189,9 @@ class FittedCalendar(FromRecord):
         if terms.alignments and self.design.options.yearly and screening.scale.shift is not None:
             calm = np.where(screening.set_aside | screening.capped, np.nan, values)[screening.first :]
             residuals = Residuals.of(calm, factors, terms.columns[: len(calm)] @ found, screening.scale)
-        return replace(self, parameters=replace(self.parameters, coefficients=coefficients), residuals=residuals)
+        return replace(
+            self, parameters=replace(self.parameters, coefficients=coefficients), residuals=residuals
+        )
 
     def _observed(self, snapshot: Snapshot, values: Array, terms: Terms) -> tuple[Observations, Array, Array]:
         """Return the filter's observations, and each row's recurring factor and its probability."""
@@ -204,7 +217,9 @@ class FittedCalendar(FromRecord):
 
     def passed_to_end(self, snapshot: Snapshot) -> CalendarPass:
         """Return the pass that forecasts from the snapshot's own origin."""
-        return self.trained if snapshot is self.training else self.passed(snapshot, np.array([snapshot.origin]))
+        return (
+            self.trained if snapshot is self.training else self.passed(snapshot, np.array([snapshot.origin]))
+        )
 
     @cached_property
     def trained(self) -> CalendarPass:
@@ -224,7 +239,9 @@ class FittedCalendar(FromRecord):
         for at, origin in enumerate(origins if self.searches else ()):
             assert self.searches is not None
             then = snapshot.rewind(origin)
-            found[at] = self.searches.expected(then, first, self.passed_to_end(then).hindcast, self.parameters)
+            found[at] = self.searches.expected(
+                then, first, self.passed_to_end(then).hindcast, self.parameters
+            )
         return found
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray) -> Projection:
@@ -256,7 +273,9 @@ class FittedCalendar(FromRecord):
         chosen = {"capacity": f"{screening.capacity:.12g}"} if screening.capacity < np.inf else {}
         if self.training.keywords:
             signals = self.searches.signals if self.searches else ()
-            chosen["keywords that help"] = ", ".join(dict.fromkeys(signal.name for signal in signals)) or "none"
+            chosen["keywords that help"] = (
+                ", ".join(dict.fromkeys(signal.name for signal in signals)) or "none"
+            )
         table = explain.effects_table(self.training, run.hindcast, run.scale, run.factors)
         said = explain.collapses(self.training, screening.disrupted)
         return merged({"effects": table}, settings(**chosen) if chosen else {}, said)

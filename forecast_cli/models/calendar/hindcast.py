@@ -86,7 +86,10 @@ class Hindcast:
                 ridge.add(whitened[new], targets[new], weights[new])
                 solution = ridge.solved()
             coming = terms.columns[origin + steps[at]]
-            coefficients[at], states[at] = solution, filtered.means[at] - column_states[at] @ (solution - start)
+            coefficients[at], states[at] = (
+                solution,
+                filtered.means[at] - column_states[at] @ (solution - start),
+            )
             forecast[at] = coming @ solution + ahead[at] @ states[at]
             unlearnt[at] = ridge.variance_of(coming - ahead[at] @ column_states[at])
         variance = unlearnt + system.variance_ahead(parameters.moving_variances, filtered, origins, steps)

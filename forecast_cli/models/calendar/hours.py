@@ -33,7 +33,9 @@ class FittedHours(FromRecord):
         """Return the fit to the totals of the days that have ended."""
         elder = None
         if snapshot.panel and (oldest := oldest_series(snapshot)):
-            elder = snapshot.panel.once("oldest fit", lambda: FittedCalendar.of(options, days_of(oldest).totals))
+            elder = snapshot.panel.once(
+                "oldest fit", lambda: FittedCalendar.of(options, days_of(oldest).totals)
+            )
         return cls(snapshot, FittedCalendar.of(options, days_of(snapshot).totals, elder=elder))
 
     def lasts(self, rows: int) -> int:
@@ -73,7 +75,9 @@ class FittedHours(FromRecord):
     def in_sample(self, snapshot: Snapshot) -> Array:
         """Return the fit to each of the latest days, from the days before it."""
         slots, steps = snapshot.season, min(snapshot.season, snapshot.horizon)
-        midnights = np.arange(slots - 1 - days_of(snapshot).late_start, len(snapshot), slots)[-IN_SAMPLE_DAYS:]
+        midnights = np.arange(slots - 1 - days_of(snapshot).late_start, len(snapshot), slots)[
+            -IN_SAMPLE_DAYS:
+        ]
         demand = self.projection(snapshot, np.append(midnights, snapshot.origin)).demand
         fit = np.full(len(snapshot) + slots, np.nan)
         fit[midnights[:, None] + np.arange(1, steps + 1)] = demand[:-1, :steps]
@@ -82,7 +86,10 @@ class FittedHours(FromRecord):
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
         days, slots = days_of(snapshot), snapshot.season
         day = ((len(snapshot) + days.late_start) % slots + np.arange(snapshot.horizon)) // slots
-        demand, daily = self.projection(snapshot, np.array([snapshot.origin])).demand[0], self.daily.pieces(days.totals)
+        demand, daily = (
+            self.projection(snapshot, np.array([snapshot.origin])).demand[0],
+            self.daily.pieces(days.totals),
+        )
         share = (demand - days.floor) / np.maximum(np.sum(list(daily.values()), axis=0)[day], 1e-300)
         pieces = {name: values[day] * share for name, values in daily.items()}
         level = daily[LEVEL][day] / slots

@@ -114,7 +114,9 @@ def run_filter(
 
 
 @_compiled
-def whiten(loadings: Array, gains: Array, fade: Array, columns: Array, origins: np.ndarray, means: Array) -> None:
+def whiten(
+    loadings: Array, gains: Array, fade: Array, columns: Array, origins: np.ndarray, means: Array
+) -> None:
     """Turn each column into its one-step errors under the same gains, and fill in its state after each origin."""
     states, width = len(fade), columns.shape[1]
     mean, origin = np.zeros((states, width)), 0

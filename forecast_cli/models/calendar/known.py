@@ -37,4 +37,6 @@ class KnownColumn:
             if snapshot.frequency.by_day:
                 kinds = stacked(snapshot.days_off - 0.3, cyclic_bumps(year_phase(dates), 4))
                 found[":by kind of day"] = (0.02, kinds * straight.clip(-3, 3))
-        return fixed("known", {KNOWN + self.name + part: (prior, own[first:]) for part, (prior, own) in found.items()})
+        return fixed(
+            "known", {KNOWN + self.name + part: (prior, own[first:]) for part, (prior, own) in found.items()}
+        )

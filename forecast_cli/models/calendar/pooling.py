@@ -21,7 +21,11 @@ def oldest_series(snapshot: Snapshot) -> Snapshot | None:
     """Return the panel's oldest series as one, in which each weighs the same. None unless this one is young."""
     assert snapshot.panel is not None
     panel, oldest = snapshot.panel, max(snapshot.panel.snapshots, key=len)
-    old = [each for each in panel.snapshots if len(each) == len(oldest) and each.target.min() >= 0 and each.target.any()]
+    old = [
+        each
+        for each in panel.snapshots
+        if len(each) == len(oldest) and each.target.min() >= 0 and each.target.any()
+    ]
     if not old or snapshot.target.min() < 0 or not is_young(len(snapshot), len(oldest), snapshot.frequency):
         return None
     mean = np.mean([each.target / each.target.mean() for each in old], axis=0)

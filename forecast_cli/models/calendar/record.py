@@ -55,7 +55,11 @@ def record_origins(snapshot: Snapshot) -> np.ndarray:
     """Return the origins of the record. The last is the snapshot's own, and the others stay put as the data grows."""
     frequency = snapshot.frequency
     span = frequency.periods(182) if frequency.within_day else 2 * frequency.memory
-    most = MOST_ORIGINS if frequency.within_day else int(np.clip(MOST_ERRORS // snapshot.horizon, 60, MOST_ORIGINS))
+    most = (
+        MOST_ORIGINS
+        if frequency.within_day
+        else int(np.clip(MOST_ERRORS // snapshot.horizon, 60, MOST_ORIGINS))
+    )
     origins = np.arange(0, snapshot.origin, spacing(span, most, frequency.cycle))
     return np.append(origins[origins >= snapshot.origin - span], snapshot.origin)
 
@@ -64,5 +68,7 @@ def outcomes(snapshot: Snapshot, origins: np.ndarray) -> Array:
     """Return (origin, step): what followed, or NaN where that says nothing of how a model does today."""
     disrupted = shocks.disrupted(snapshot.actual, snapshot.frequency)
     is_over = disrupted & (np.arange(len(snapshot)) < np.flatnonzero(~disrupted).max(initial=0))
-    telling = np.where(bounds.at_capacity(snapshot.actual) | is_over, np.nan, Closures.at_end(snapshot).when_open)
+    telling = np.where(
+        bounds.at_capacity(snapshot.actual) | is_over, np.nan, Closures.at_end(snapshot).when_open
+    )
     return np.where(is_over[origins, None], np.nan, following(telling, origins, snapshot.horizon))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from forecast_cli.core.occasions import NONE, earlier_times
 from forecast_cli.core.robust import median, moving_median
@@ -25,8 +26,8 @@ LEAST_SIZE, TYPICAL_SIZE = 1.5, 4.0
 """In standard deviations. An effect is not looked for under the first, and is half as likely at the second."""
 VARIATION = 0.25
 """Of an effect's size, between years."""
-EXPLAINED_AWAY = 100
-"""Times the odds."""
+EXPLAINED_AWAY = 3.0
+"""In log odds."""
 FLOOR = 0.01
 """Of the series' mean: added to both sides of a ratio."""
 
@@ -45,7 +46,7 @@ class Residuals:
         rest = scale.scale(counts / factors) - effects
         level = moving_median(rest, 29)
         by_weekday = np.append(rest - level, np.full(-len(rest) % 7, np.nan)).reshape(-1, 7)
-        weeks = np.lib.stride_tricks.sliding_window_view(np.pad(by_weekday, [(6, 6), (0, 0)], "reflect"), 13, 0)
+        weeks = sliding_window_view(np.pad(by_weekday, [(6, 6), (0, 0)], "reflect"), 13, 0)
         usual = level + median(weeks).ravel()[: len(rest)]
         sizes = np.abs(rest - usual)
         deviation = 1.6 * np.maximum(moving_median(sizes, 57), np.nanmedian(sizes) / 2) + 0.02
@@ -60,17 +61,20 @@ class Residuals:
         """
         trained, labels = len(self.scores), np.array(list(alignments.values()))
         labels = np.where(labels == NONE, NONE, labels * len(labels) + np.arange(len(labels))[:, None])
-        stands_out = np.isin(labels, labels[:, :trained][:, np.abs(self.scores) > 2 * LEAST_SIZE]) & (labels != NONE)
+        stands_out = np.isin(labels, labels[:, :trained][:, np.abs(self.scores) > 2 * LEAST_SIZE]) & (
+            labels != NONE
+        )
         ways, rows = np.nonzero(stands_out)
         groups, group_of = np.unique(labels[ways, rows], return_inverse=True)
         like_days = _latest_days(group_of, rows, trained, len(groups))
         way_of = groups[:, None] % len(labels)
         priors = np.array([PRIOR_ODDS.get(name, OTHER_ODDS) for name in alignments])[way_of[:, 0]]
 
-        # A day that one way of counting explains far better is no evidence for another.
-        odds, best = _evidence(_at(self.scores, like_days), priors)[0], np.zeros(len(lifts))
-        np.maximum.at(best, rows, odds[group_of])
-        like_days[best[like_days] > EXPLAINED_AWAY * np.maximum(odds, 1)[:, None]] = NONE
+        # A festival keeps to one way of counting. A week that one explains far better is no evidence for another.
+        support = np.zeros((len(labels), len(lifts)))
+        support[ways, rows] = np.log1p(_evidence(_at(self.scores, like_days), 1.0)[0])[group_of]
+        support = sliding_window_view(np.pad(support[:, :trained], [(0, 0), (3, 3)]), 7, axis=1).sum(axis=-1)
+        like_days[(support.max(axis=0) - support)[way_of, like_days] > EXPLAINED_AWAY] = NONE
         odds, weights = _evidence(_at(self.scores, like_days), priors)
 
         sizes = _sizes(_at(self.log_ratios, like_days), _at(lifts, like_days), weights, group_of, lifts[rows])
@@ -94,7 +98,7 @@ def _latest_days(group_of: np.ndarray, rows: np.ndarray, trained: int, groups: i
     return np.append(rows, NONE)[places]
 
 
-def _evidence(scores: Array, priors: Array) -> tuple[Array, Array]:
+def _evidence(scores: Array, priors: Array | float) -> tuple[Array, Array]:
     """Return the odds of an effect in each row of like days' scores, and each day's weight in finding its size."""
     size = np.nan_to_num(median(np.where(np.isfinite(scores).cumsum(axis=1) <= 3, scores, np.nan)))[:, None]
     spread = 1.2 * np.hypot(1, VARIATION * size)
@@ -113,7 +117,10 @@ def _sizes(log_ratios: Array, past_lifts: Array, weights: Array, group_of: np.nd
 
     Some days, such as Christmas, draw as many on any weekday. Their ratio then falls as the day's lift rises.
     """
-    weights, past = weights / (weights.sum(axis=1, keepdims=True) + 1e-9), np.nan_to_num([log_ratios, past_lifts])
+    weights, past = (
+        weights / (weights.sum(axis=1, keepdims=True) + 1e-9),
+        np.nan_to_num([log_ratios, past_lifts]),
+    )
     means = np.vecdot(past, weights)
     ratios, lifted = past - means[..., None]
     slope = (np.vecdot(ratios * lifted, weights) / (np.vecdot(lifted**2, weights) + 0.001)).clip(-1.2, 0)

@@ -80,7 +80,11 @@ class Searches:
 
     def expected(self, snapshot: Snapshot, first: int, hindcast: Hindcast, parameters: Parameters) -> Array:
         """Return what the searches that are published add to each step of the target."""
-        filtered, system, rows = _through_horizon(hindcast, parameters), hindcast.terms.system, len(hindcast.weights)
+        filtered, system, rows = (
+            _through_horizon(hindcast, parameters),
+            hindcast.terms.system,
+            len(hindcast.weights),
+        )
         surprises = _standardised(_surprises(snapshot, first, self.scaler, hindcast, filtered), self.spread)
         foretold = sum(_lagged(surprises @ each.mix, each.leads) @ each.coefficients for each in self.signals)
         # The filter would carry part of each surprise into the later steps.
@@ -94,10 +98,14 @@ def _through_horizon(hindcast: Hindcast, parameters: Parameters) -> Filtered:
     terms, coming = hindcast.terms, hindcast.forecast[0]
     padded = Observations(*(np.pad(each, (0, len(coming))) for each in vars(hindcast.observations).values()))
     whole = replace(padded, values=np.append(hindcast.observations.values, coming))
-    return terms.system.filter(parameters.moving_variances, whole.less(terms.columns @ hindcast.coefficients[0]))
+    return terms.system.filter(
+        parameters.moving_variances, whole.less(terms.columns @ hindcast.coefficients[0])
+    )
 
 
-def _surprises(snapshot: Snapshot, first: int, scaler: Scaler, hindcast: Hindcast, filtered: Filtered) -> Array:
+def _surprises(
+    snapshot: Snapshot, first: int, scaler: Scaler, hindcast: Hindcast, filtered: Filtered
+) -> Array:
     """Return what the calendar and its own past do not explain of each keyword, and zero where it is unpublished."""
     terms, weights = hindcast.terms, hindcast.weights
     search = np.full((len(filtered.gains), len(snapshot.keywords)), np.nan)
@@ -107,7 +115,9 @@ def _surprises(snapshot: Snapshot, first: int, scaler: Scaler, hindcast: Hindcas
     values = np.arcsinh(scaler.scale(search) / 2)
     missing = np.isnan(values)
     starts = values[missing.argmin(axis=0), np.arange(values.shape[1])]
-    errors, columns = (terms.system.whitened(filtered, each)[0] for each in (np.nan_to_num(values - starts), terms.columns))
+    errors, columns = (
+        terms.system.whitened(filtered, each)[0] for each in (np.nan_to_num(values - starts), terms.columns)
+    )
     by_calendar = columns @ hindcast.ridge.solved(hindcast.whitened.T * weights @ errors[: len(weights)])
     return ~missing * (errors - by_calendar) / np.sqrt(filtered.variance)[:, None]
 

@@ -42,7 +42,10 @@ def seasonal(
         )
     if is_weekly:
         phase = year_phase(dates + pd.Timedelta(days=3))
-        seasons: dict[str, tuple[float, Array]] = {"period": (1, cyclic_bumps(phase, 52)), "season": (2, cyclic_bumps(phase, 12))}
+        seasons: dict[str, tuple[float, Array]] = {
+            "period": (1, cyclic_bumps(phase, 52)),
+            "season": (2, cyclic_bumps(phase, 12)),
+        }
     else:
         period = frequency.numbers(dates.to_numpy()) % frequency.season
         seasons = {"period": (2, one_hot(period, range(frequency.season)))}

@@ -40,6 +40,11 @@ def shapes(days: Days, today: np.ndarray, totals: Array) -> tuple[Array, Array]:
     # Scatter needs more days than a mean does.
     root, square = mean(np.sqrt(shares), np.sqrt(weights)), mean(shares, np.sqrt(weights))
     scatter = 2 * root * np.sqrt(np.maximum(square - root**2, 0))
+    # A day with few like it, such as an event's, is less sure than their scatter shows.
+    scatter = np.hypot(
+        scatter,
+        0.2 * found * ((weights**2).sum(axis=2) / (weights.sum(axis=2) ** 2 + 1e-300))[..., None] ** 2,
+    )
     # Medians add up to less than their total, so only half of the shortfall is made up.
     return found / np.sqrt(np.maximum(found.sum(axis=2, keepdims=True), 1e-300)), scatter
 
@@ -78,9 +83,7 @@ def _traits(snapshot: Snapshot) -> list[tuple[float, np.ndarray]]:
         traits.append((2.0, pd.factorize(calendar["holiday_name"])[0]))
     if "event_name" in calendar:
         traits.append((SAME_EVENT, event_labels(calendar, len(weekday))))
-    return traits + [
-        (1.0, calendar[key]) for key in ("public_holiday", "school_break") if key in calendar
-    ]
+    return traits + [(1.0, calendar[key]) for key in ("public_holiday", "school_break") if key in calendar]
 
 
 def intraday_correction(days: Days, today: np.ndarray, elapsed: np.ndarray, expected: Array) -> Array:

@@ -130,7 +130,9 @@ class StateSpace:
         own[GROWTH] = MEAN_VARIANCE
         return own
 
-    def filter(self, variances: Array, observations: Observations, origins: np.ndarray = NO_ORIGINS) -> Filtered:
+    def filter(
+        self, variances: Array, observations: Observations, origins: np.ndarray = NO_ORIGINS
+    ) -> Filtered:
         """Return the filter's pass through the observations, with its state after each of the sorted origins."""
         rows, states = len(observations.values), len(self.fade)
         by_row, gains = np.empty((4, rows)), np.empty((rows, states))
@@ -141,7 +143,9 @@ class StateSpace:
         expected, variance, precision, volatility = by_row
         return Filtered(expected, variance, precision, volatility, gains, *at_origins)
 
-    def whitened(self, filtered: Filtered, columns: Array, origins: np.ndarray = NO_ORIGINS) -> tuple[Array, Array]:
+    def whitened(
+        self, filtered: Filtered, columns: Array, origins: np.ndarray = NO_ORIGINS
+    ) -> tuple[Array, Array]:
         """Return other columns' one-step errors under the filter's gains, and their (origin, state, column) means."""
         errors = np.array(columns[: len(filtered.gains)], order="C")
         means = np.zeros((len(origins), len(self.fade), errors.shape[1]))
@@ -157,7 +161,9 @@ class StateSpace:
     def _slope_sums(self, steps: np.ndarray) -> Array:
         return np.append(0.0, np.cumsum(self.fade[SLOPE] ** np.arange(1, steps.max())))
 
-    def variance_ahead(self, variances: Array, filtered: Filtered, origins: np.ndarray, steps: np.ndarray) -> Array:
+    def variance_ahead(
+        self, variances: Array, filtered: Filtered, origins: np.ndarray, steps: np.ndarray
+    ) -> Array:
         """Return (origin, step) forecast variances: the state's own, what is added on the way, and the noise."""
         weights, rows = self.weights_ahead(origins, steps), origins[:, None] + steps
         own = self._state_variances(variances)

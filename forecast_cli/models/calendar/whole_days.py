@@ -47,7 +47,11 @@ def days_of(snapshot: Snapshot) -> Days:
     rows = (
         (np.arange((ended + ahead) * slots) - late_start).clip(0, len(snapshot.dates) - 1).reshape(-1, slots)
     )
-    own, dates, source = snapshot.own_known, pd.date_range(midnight, periods=ended + ahead), snapshot.working_calendar
+    own, dates, source = (
+        snapshot.own_known,
+        pd.date_range(midnight, periods=ended + ahead),
+        snapshot.working_calendar,
+    )
     daily = Snapshot(
         frequency=Frequency.DAILY,
         horizon=ahead,

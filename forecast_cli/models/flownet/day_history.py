@@ -7,7 +7,7 @@ import numpy as np
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.models.flownet.network import compress
-from forecast_cli.models.flownet.window import DAYS, Window
+from forecast_cli.models.flownet.window import DAYS, Window, shrunk_mean
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,18 @@ class Past:
         self.is_off = self.last_years(series.day_kinds["day_off"])
         weekdays, is_off = self.last_years(series.weekdays)[:, -28:], self.is_off[:, -28:]
         self.weekend_lift = _mean_where(weekdays, is_off == 1) - _mean_where(weekdays, is_off == 0)
+        counts = series.scale.unscale(self.raw.values[:, -364:])
+        is_nothing = np.where(np.isnan(counts), np.nan, counts < 0.01 * self.peak)
+        self.empty_shares = [_mean_where(is_nothing[:, -days:], True) for days in (42, 364)]
+        self.count_if_any = _mean_where(counts[:, -91:], is_nothing[:, -91:] == 0)
 
     def last_years(self, values: Array) -> Array:
         """Return the window's days of a value that is given by row, or by origin and row. NaN before the first row."""
         origins = self.series.origins
-        values, found = np.broadcast_to(values, (len(origins), values.shape[-1])), np.full((len(origins), DAYS), np.nan)
+        values, found = (
+            np.broadcast_to(values, (len(origins), values.shape[-1])),
+            np.full((len(origins), DAYS), np.nan),
+        )
         for own, row, origin in zip(found, values, origins, strict=True):
             own[-origin - 1 :] = row[max(origin + 1 - DAYS, 0) : origin + 1]
         return found
@@ -91,9 +98,12 @@ class Past:
 
     def features(self) -> Array:
         """Return (origin, feature): the level's course, the size of the errors, and how much has been seen."""
-        return np.concatenate([*self._level_features(), *self._noise_features()], axis=1)
+        return np.concatenate(
+            [*self._level_features(), *self._noise_features(), *self._memory_features()], axis=1
+        )
 
     def _level_features(self) -> list[Array]:
+        """Return the level of recent days, weeks and months, beside the one that the calendar model has now."""
         plain, adjusted, level, noise = self.plain, self.adjusted, self.series.level, self.series.noise
         weeks, months = -7 * np.arange(12), -28 * np.arange(14)
         levels = [adjusted.values[:, -14:], adjusted.mean(7, weeks), adjusted.mean(28, months)]
@@ -113,9 +123,8 @@ class Past:
         ]
 
     def _noise_features(self) -> list[Array]:
+        """Return the size of the latest errors, how busy the place is, and how many days have a value."""
         raw, scale, peak = self.raw, self.series.scale, self.peak
-        counts, latest = scale.unscale(raw.values[:, -364:]), self.errors[:, -92:].clip(-3, 3)
-        is_nothing = np.where(np.isnan(counts), np.nan, counts < 0.01 * peak)
         in_break = self.last_years(self.series.day_kinds["holiday_break"])[:, -10:]
         return [
             ~np.isnan(raw.values[:, -7:]),
@@ -125,10 +134,30 @@ class Past:
             raw.share_seen(364, np.array([-364, -728])),
             *(np.log(scale.unscale(raw.mean(days)) / peak + 0.02) / 2 for days in (1, 7, 28)),
             np.log(scale.slope(peak) * self.series.noise / peak + 0.005) / 3,
-            *(_mean_where(is_nothing[:, -days:], True) for days in (42, 364)),
-            3 * _mean_where(latest[:, 1:] * latest[:, :-1], True),
+            *self.empty_shares,
             _mean_where(self.errors[:, -364:].clip(-3, 3) ** 3, True),
             *(in_break[:, -days:].mean(axis=1, keepdims=True) for days in (1, 3, 10)),
+        ]
+
+    def _memory_features(self) -> list[Array]:
+        """Return how this series' errors have come back a day, a week and a year on, and how far its level strays."""
+        errors, days = self.errors[:, -728:].clip(-2.5, 2.5), -7 * np.arange(104)
+        size = _mean_where(errors**2, True) + 0.05
+        echoes = [
+            shrunk_mean(errors[:, lag:] * errors[:, :-lag], 1, 100)[:, None]
+            for lag in (1, 2, 7, 14, 28, 364, 365)
+        ]
+        weeks = self.adjusted.mean(7, days) / self.series.noise
+        strays = [
+            _mean_where(np.minimum(np.abs(weeks[:, lag : 52 + lag] - weeks[:, :52]), 6), True)
+            for lag in (1, 2, 4, 13)
+        ]
+        changes = np.diff(weeks).clip(-3, 3)
+        rebounds = [shrunk_mean(changes[:, lag:] * changes[:, :-lag], 1, 20)[:, None] for lag in (1, 52)]
+        return [
+            4 * np.hstack(echoes) / size,
+            np.log(np.hstack(strays) + 0.1),
+            np.hstack(rebounds) / (strays[0] ** 2 + 0.1),
         ]
 
 

@@ -28,7 +28,9 @@ def inputs_of(series: Adjusted) -> Inputs:
     # Where recent weeks or earlier years say otherwise than the calendar model, its own spread is too small.
     doubts = [np.nan_to_num(median(np.abs(each))) for each in gaps[:2]]
     spread = scale.slope(base) * series.deviation
-    unit = np.sqrt(spread**2 + 0.5 * doubts[0] ** 2 + 0.2 * doubts[1] ** 2)
+    # Where visitors come on few days, the robust filter takes them for outliers.
+    doubts.append(np.nan_to_num(past.count_if_any * np.minimum(*past.empty_shares)))
+    unit = np.sqrt(spread**2 + 0.5 * doubts[0] ** 2 + 0.2 * doubts[1] ** 2 + 0.2 * doubts[2] ** 2)
     features = [
         compress(np.dstack(gaps) / unit[..., None]) / 3,
         *ahead.kind_features(),
@@ -37,7 +39,9 @@ def inputs_of(series: Adjusted) -> Inputs:
         np.log(base / unit + 0.3) / 2,
         *ahead.regularity_features(),
     ]
-    history, by_step = (np.where(np.isfinite(each), each, 0) for each in (past.features(), np.dstack(features)))
+    history, by_step = (
+        np.where(np.isfinite(each), each, 0) for each in (past.features(), np.dstack(features))
+    )
     return Inputs(history, by_step, base * factors, unit * factors)
 
 
@@ -83,7 +87,10 @@ class _Ahead:
         """Return the rivals that go from the origin to the step as earlier years did."""
         plain, last_year, steps = self.past.plain, self.years[..., 0], self.series.steps
         at_origin = _each(lambda day: plain.mean(14, day), self.years - steps[..., None])
-        changes, now = _each(lambda day: plain.around(day, 7), self.years) - at_origin, plain.mean(14) + self.calendar
+        changes, now = (
+            _each(lambda day: plain.around(day, 7), self.years) - at_origin,
+            plain.mean(14) + self.calendar,
+        )
         return [
             now + changes[..., 0],
             now + plain.around(last_year, 28) - at_origin[..., 0],
@@ -97,7 +104,9 @@ class _Ahead:
         """Return the rivals that repeat what the same date, feast or holiday did. The last two are a clerk's rules."""
         raw, plain, scale, forecast = self.past.raw, self.past.plain, self.series.scale, self.series.forecast
         by_feast, by_holiday = self.like_days[2:]
-        days = np.select([each[..., :1] > -DAYS for each in (by_holiday, by_feast)], [by_holiday, by_feast], self.years)
+        days = np.select(
+            [each[..., :1] > -DAYS for each in (by_holiday, by_feast)], [by_holiday, by_feast], self.years
+        )
         counts, last_time = scale.unscale(_each(raw.at, days)), days[..., 0]
         lifts = counts / scale.unscale(_each(lambda day: plain.around(day, 29), days))
         growth = scale.unscale(raw.mean(56)) / scale.unscale(raw.mean(56, last_time - self.series.steps))
@@ -124,13 +133,19 @@ class _Ahead:
             series.level + self.calendar + np.take_along_axis(series.season, series.origins[:, None], 1),
             *(forecast + series.noise * bias for bias in self._biases()),
             *(past.smallest_recent_shift(days) + self.effects for days in (2, 4)),
-            *(past.adjusted.mean(28, -3) + past.move * share[:, None] + self.effects for share in past.persistence.T),
+            *(
+                past.adjusted.mean(28, -3) + past.move * share[:, None] + self.effects
+                for share in past.persistence.T
+            ),
         ]
 
     def _biases(self) -> list[Array]:
         """Return how the model's errors have leant: lately, on days off or at work, in breaks, and on this weekday."""
         past, kinds = self.past, self.series.day_kinds
-        leaning, in_break = np.tanh(3 * past.errors[:, -728:]), past.last_years(kinds["holiday_break"])[:, -728:] == 1
+        leaning, in_break = (
+            np.tanh(3 * past.errors[:, -728:]),
+            past.last_years(kinds["holiday_break"])[:, -728:] == 1,
+        )
         chosen = past.is_off[:, -728:] == 1, past.is_off[:, -728:] == 0, in_break & (np.arange(728) >= 500)
         off, working, breaks = (shrunk_mean(np.where(each, leaning, np.nan), 1)[:, None] for each in chosen)
         by_weekday = shrunk_mean(leaning[:, -364:].reshape(len(leaning), 52, 7), 1)
@@ -151,7 +166,10 @@ class _Ahead:
             *map(self.at_steps, series.day_kinds.values()),
             np.log(series.deviation / series.noise),
             2 * series.unlearnt_share,
-            compress(np.abs(series.given) / series.deviation) / 3,
+            *(
+                compress(np.abs(each) / series.deviation) / 3
+                for each in (series.given, self.at_steps(series.holidays))
+            ),
         ]
 
     def regularity_features(self) -> list[Array]:

@@ -38,14 +38,18 @@ def inputs_of(window: Array, season: int, steps: np.ndarray) -> Inputs:
     by_last_year = ahead.by_last_year()
     rivals = [*by_last_year, *ahead.by_other_seasons(), *ahead.by_other_levels()]
     # Where the rivals disagree, the error is likely to be as large.
-    unit = np.sqrt(ahead.noise**2 * (0.5 + ahead.lead) + np.mean(np.abs(rivals), axis=0) ** 2)
+    unit = np.sqrt(
+        ahead.noise**2 * (0.5 + ahead.lead) + np.mean(np.abs(rivals), axis=0) ** 2 + ahead.unseen**2
+    )
     rivals += [
         np.median(by_last_year, axis=0),
         past.lately(past.values, past.seen, 0.01) - ahead.base,
         past.level - ahead.base,
         *ahead.by_trends(),
     ]
-    by_step = np.concatenate([compress(np.stack(rivals, -1) / unit[..., None]) / 3, ahead.features(unit)], axis=-1)
+    by_step = np.concatenate(
+        [compress(np.stack(rivals, -1) / unit[..., None]) / 3, ahead.features(unit)], axis=-1
+    )
     return Inputs(past.features(), by_step, ahead.base * past.size, unit * past.size)
 
 
@@ -125,7 +129,9 @@ class _Past:
             by_year(parts.weights).mean(axis=-1),
         ]
         frequency = np.broadcast_to([self.season == 4, self.season == 52], (len(seen), 2))
-        return np.hstack([*course, *regularity, seen[..., -RECENT_ROWS:], by_year(seen).mean(axis=-1), frequency])
+        return np.hstack(
+            [*course, *regularity, seen[..., -RECENT_ROWS:], by_year(seen).mean(axis=-1), frequency]
+        )
 
 
 class _Ahead:
@@ -139,6 +145,9 @@ class _Ahead:
         self.factor = self._at_steps(parts.factors)
         self.base, self.noise = past.level * self.factor, past.noise * _exposure(self.factor)
         self.residual = seen * (ratio(past.values, parts.level) - np.tile(parts.factors, YEARS)).clip(-2, 2)
+        # A period that no year has recorded may differ from its neighbours as the others do among themselves.
+        is_unseen = self._at_steps(by_year(seen).sum(axis=-2)) == 0
+        self.unseen = is_unseen * past.level * (0.7 * parts.factors.std(axis=-1, keepdims=True) + 0.03)
         self.year_before = np.roll(past.values, season, axis=-1)
         self.in_both_years = seen * np.roll(seen, season, axis=-1)
         self.in_both_years[..., :season] = 0
@@ -163,7 +172,10 @@ class _Ahead:
         past, base, both, lately = self.past, self.base, self.in_both_years, self.past.lately
         last_year, has_last_year = self._years_ago(past.values, 1), self._years_ago(past.seen, 1)
         earlier = np.roll([past.departure, past.seen * past.exposure], past.season, axis=-1)
-        ratios = [ratio(lately(past.values, both, span), lately(self.year_before, both, span)) for span in (0.1, 0.4, 1.2)]
+        ratios = [
+            ratio(lately(past.values, both, span), lately(self.year_before, both, span))
+            for span in (0.1, 0.4, 1.2)
+        ]
         as_last_year = self._years_ago(past.departure, 1) - lately(earlier[0], earlier[1], 0.1)
         return [
             has_last_year * (last_year - base),
@@ -217,6 +229,7 @@ class _Ahead:
             np.log(self.lead) / 2,
             self.steps == 1,
             self.years_ahead - 1,
+            self.unseen > 0,
             np.sqrt(self.factor),
             np.log(unit / self.noise),
             np.log(_exposure(self.factor) / (past.lately(past.exposure, past.seen, 0.1) + 0.01)),

@@ -34,7 +34,9 @@ class WithBookings(FittedInOnePass):
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         history = self.history.from_origins(snapshot, origins)
-        return joined([_blended(history[at], snapshot.rewind(origin))[0] for at, origin in enumerate(origins)])
+        return joined(
+            [_blended(history[at], snapshot.rewind(origin))[0] for at, origin in enumerate(origins)]
+        )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.history.in_sample(snapshot)

@@ -141,7 +141,9 @@ class FittedSelected(Fitted):
         return self.model.distributions([self.choice.of(snapshot) for snapshot in snapshots])
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
-        if self.choice.keywords:  # A derived keyword, such as a principal component, is made afresh at each origin.
+        if (
+            self.choice.keywords
+        ):  # A derived keyword, such as a principal component, is made afresh at each origin.
             return super().from_origins(snapshot, origins)
         return self.model.from_origins(self.choice.of(snapshot), origins)
 
