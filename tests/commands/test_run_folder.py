@@ -1,4 +1,4 @@
-"""`format_1` and `format_2` were written by the first two releases, from simulated data. Never rewrite them."""
+"""The `format_` folders were written by the first three releases, from simulated data. Never rewrite them."""
 
 import shutil
 from pathlib import Path
@@ -74,6 +74,22 @@ def test_a_prediction_of_format_2_opens_whole_and_can_be_shown_and_reviewed(tmp_
     later = old.tables["data"].assign(visitors=lambda rows: rows["actual"].fillna(1000))[["date", "visitors"]]
     scores = fc.review(folder, later).metrics.query("model == 'seasonal_naive'")
     assert scores["mae"].item() == pytest.approx((old.forecasts["forecast"] - 1000).abs().mean())
+
+
+@pytest.mark.parametrize(
+    ("kind", "figures"), [("run", ("28.7%", "0.861")), ("prediction", ("49,575", "11,537"))]
+)
+def test_a_folder_of_format_3_opens_whole_and_is_worded_again(tmp_path, kind, figures):
+    folder = RELEASED.with_name("format_3") / kind
+    old = fc.load(folder)
+    assert set(old.tables) == {path.stem for path in folder.glob("*.csv")}
+    assert "gaps" in [notice["code"] for notice in old.notices]
+    english, chinese = (
+        (old.save(tmp_path, language=language) / "report.html").read_text(encoding="utf-8")
+        for language in ("en", "zh")
+    )
+    assert all(text in english for text in (*figures, old.notes[0]))
+    assert "南门" in chinese and old.notes[0] not in chinese
 
 
 def test_a_table_is_spelt_as_pandas_spells_it():
