@@ -128,7 +128,7 @@ def _other_rows(table: Table, cut: np.datetime64, rng: np.random.Generator) -> T
         cells[filled] = cells[np.roll(filled, 1)]
     if part:
         other.columns[part].cells[len(records) - len(opened) :] = float(10**9 + len(records))
-    return replace(other, columns={name: Column(c.cells, c.position) for name, c in other.columns.items()})
+    return replace(other, columns={name: Column(c.cells, c.positions) for name, c in other.columns.items()})
 
 
 def _on_unused_dates(

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from forecast_cli.core.errors import nearest
-from forecast_cli.core.options import ConfigPath, OneOrMany, Options, as_list
+from forecast_cli.core.options import ConfigPath, OneOrMany, Options
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.layout_spec import LayoutSpec
 
@@ -42,19 +42,26 @@ class FileOptions(Options):
     aggregate: Literal["sum", "mean", "max", "min", "first", "last", "count"] | None = None
     """How rows that share a date combine."""
 
+    def label_names(self) -> list[str]:
+        """Return the headings by which these options select or split the rows."""
+        return list(self.where)
+
+    def value_names(self) -> list[str]:
+        """Return the names of the numbers that these options are mainly after, if they name any."""
+        return []
+
     def column_names(self) -> list[str]:
-        """Every name that these options expect among the headings."""
-        names = list(self.where)
-        for key in ("target", "series", "known", "columns"):
-            if (value := getattr(self, key, None)) not in (None, "all"):
-                names += as_list(value)
-        for entry in getattr(self, "search", []):
-            names += entry.column_names() if entry.path is None else []
-        return names
+        """Return every name that these options expect among the headings."""
+        return [*self.label_names(), *self.value_names()]
+
+    def counts_among(self, names: list[str]) -> list[str]:
+        """Return those of a table's columns whose values add up over time."""
+        return []
 
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
+        """Return the name of the encoding, if Python knows it."""
         try:
             "a".encode(name if name is not None else "utf-8")
         except (LookupError, ValueError):
@@ -66,6 +73,7 @@ class FileOptions(Options):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
+        """Return the name of the time zone, if there is such a zone."""
         if name is not None and name not in (zones := zoneinfo.available_timezones()):
             raise ValueError(
                 _(
@@ -79,6 +87,7 @@ class FileOptions(Options):
     @field_validator("date_format")
     @classmethod
     def _reads_a_year(cls, pattern: str | None) -> str | None:
+        """Return the date format, if it is valid and has a year."""
         if pattern is not None:
             try:
                 fits = datetime.strptime(datetime(2024, 5, 1).strftime(pattern), pattern).year == 2024

@@ -24,7 +24,8 @@ class LayoutSpec(Options):
 
     @field_validator("cells")
     @classmethod
-    def _is_range(cls, cells: str) -> str:
+    def _valid_range(cls, cells: str) -> str:
+        """Return the range in capitals, without $ or spaces, if it is one."""
         if not re.fullmatch(
             f"{_ADDRESS}:{_ADDRESS}", exact := cells.upper().replace("$", "").replace(" ", "")
         ):
@@ -33,7 +34,8 @@ class LayoutSpec(Options):
 
     @field_validator("headings")
     @classmethod
-    def _by_address(cls, headings: dict[str, Role | list[Role]]) -> dict[str, Role | list[Role]]:
+    def _valid_addresses(cls, headings: dict[str, Role | list[Role]]) -> dict[str, Role | list[Role]]:
+        """Return the headings with their addresses in capitals, if each key is an address."""
         for key in headings:
             if not key or not (key in NAMES or re.fullmatch(_ADDRESS, key.upper())):
                 raise ValueError(

@@ -1,6 +1,6 @@
 """Limits on input, far above real use. They turn a wrong or hostile file into a quick error."""
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.text import _
 
 FILE_BYTES = 200_000_000
@@ -16,20 +16,20 @@ FILES = 5_000
 
 
 def enforce(where: str, count: int, limit: int, amount: str, advice: str) -> None:
-    """`amount` is `count` with its unit, as in "30,000 columns"."""
+    """Raise an error if `count` is over the limit. `amount` is the count with its unit, as in "30,000 columns"."""
     if count > limit:
-        raise InputError(
-            _(
-                "{where}: {amount} is over the limit of {limit:,}. {advice}",
-                where=where,
-                amount=amount,
-                limit=limit,
-                advice=advice,
-            )
+        raise refusal(
+            "over_limit",
+            "{where}: {amount} is over the limit of {limit:,}. {advice}",
+            where=where,
+            amount=amount,
+            limit=limit,
+            advice=advice,
         )
 
 
 def enforce_shape(where: str, rows: int, columns: int) -> None:
+    """Raise an error if a table of this shape has too many columns or cells."""
     if columns <= COLUMNS and rows * columns <= CELLS:
         return  # Wording the message takes longer than reading a short series.
     advice = _("Keep only the rows and columns that you need, and delete stray cells far from the table.")

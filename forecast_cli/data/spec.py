@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from forecast_cli.core.errors import nearest
-from forecast_cli.core.options import DateText, OneOrMany
+from forecast_cli.core.options import DateText, OneOrMany, as_list
 from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.catalog import CATALOG
@@ -31,6 +31,10 @@ class SearchSpec(FileOptions):
     @classmethod
     def _path_alone(cls, value: object) -> object:
         return {"path": value} if isinstance(value, str) else value
+
+    def column_names(self) -> list[str]:
+        """Return every name that these options expect among the headings."""
+        return [*self.where, *([] if self.columns == "all" else as_list(self.columns))]
 
 
 class DatasetSpec(FileOptions):
@@ -80,6 +84,23 @@ class DatasetSpec(FileOptions):
     """Old names of series, each with its new one. The two become one series."""
     confirmed: Annotated[list[DateText], OneOrMany] = Field([])
     """Dates whose values are real and whole, though a check doubts them."""
+
+    def label_names(self) -> list[str]:
+        """Return the headings by which the config selects or splits the rows."""
+        return [*self.where, *as_list(self.series)]
+
+    def value_names(self) -> list[str]:
+        """Return the name of the target, if the config has one."""
+        return as_list(self.target)
+
+    def column_names(self) -> list[str]:
+        """Return every name that the config expects among the main file's headings."""
+        searched = [name for entry in self.search if entry.path is None for name in entry.column_names()]
+        return [*super().column_names(), *self.known, *searched]
+
+    def counts_among(self, names: list[str]) -> list[str]:
+        """Return those of a table's columns that may be the target."""
+        return [self.target] if self.target in names else [name for name in names if name not in self.known]
 
     @field_validator("name")
     @classmethod

@@ -6,7 +6,10 @@ import pandas as pd
 import pytest
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.data.load import load, read_raw
+from forecast_cli.core.notices import fields_of
+from forecast_cli.data.file_spec import FileOptions
+from forecast_cli.data.load import load
+from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.spec import DatasetSpec
 from tests.data.rows import dated, days
 
@@ -49,8 +52,17 @@ def test_titles_totals_and_notes_are_ignored_and_listed(write, read):
     assert read(path).target.to_dict() == dict(
         zip(pd.date_range("2024-01-01", periods=3), [1, 2, 3], strict=True)
     )
-    listed = [line.split(":")[0] for line in read_raw(DatasetSpec(path=path)).ignored["table.csv"]]
-    assert listed == ["row 1", "row 4", "row 7", "row 10", "row 11", "2 empty rows"]
+    _layout, ignored = read_table(path, FileOptions()).findings
+    lines = fields_of(fields_of(ignored.message)["lines"])["names"]
+    assert [line.split(":")[0] for line in lines] == [
+        "row 1",
+        "row 4",
+        "row 7",
+        "row 10",
+        "row 11",
+        "2 empty rows",
+    ]
+    assert ignored.left_out[["row", "column", "value"]].to_numpy().tolist() == [[7, "n", 3], [10, "n", 6]]
 
 
 @pytest.mark.parametrize("blank", [[2], [4, 5]])

@@ -12,7 +12,7 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.issued.roles import Roles, is_dated, lead_in
 from forecast_cli.data.issued.sheet import Sheet
-from forecast_cli.data.read.cells import each
+from forecast_cli.data.read.cells import map_distinct
 from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.spec import DatasetSpec
 
@@ -71,7 +71,7 @@ def series_of(sheet: Sheet, main: DatasetSpec, names: list[str]) -> np.ndarray:
     joined = sheet.texts(columns[0])
     for name in columns[1:]:
         joined = joined + " / " + sheet.texts(name)
-    return each(joined, lambda name: main.rename.get(name, name), object)
+    return map_distinct(joined, lambda name: main.rename.get(name, name), object)
 
 
 def dated(sheet: Sheet, roles: Roles, series: np.ndarray) -> pd.DataFrame:

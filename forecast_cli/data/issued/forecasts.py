@@ -18,7 +18,7 @@ from forecast_cli.data.issued.entries import (
 from forecast_cli.data.issued.roles import roles_in
 from forecast_cli.data.issued.sheet import Sheet
 from forecast_cli.data.issued_spec import ForecastsSpec
-from forecast_cli.data.read.cells import each, folded
+from forecast_cli.data.read.cells import folded, map_distinct
 from forecast_cli.data.spec import DatasetSpec
 
 _GRADES = (
@@ -59,7 +59,7 @@ def _from_words(sheet: Sheet, name: str) -> np.ndarray | None:
     if sheet.holds(name) != "labels":
         return None
     texts = sheet.texts(name)
-    values = each(texts, _value_of, float)
+    values = map_distinct(texts, _value_of, float)
     # One word throughout, such as 连云港, is the name of a place.
     is_read = np.isfinite(values).sum() > 0.9 * (texts != "").sum() and pd.Series(values).nunique() > 1
     return values if is_read else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from forecast_cli.core.options import as_list
 from forecast_cli.data.issued.sheet import Sheet
-from forecast_cli.data.read.cells import each, folded
+from forecast_cli.data.read.cells import folded, map_distinct
 from forecast_cli.data.read.spellings import is_bare_number, is_date
 
 Roles = dict[str, list[str]]
@@ -79,7 +79,7 @@ def marked_cancelled(sheet: Sheet) -> np.ndarray:
     statuses = [name for name in sheet.cells if re.search(r"status|state|[状狀][态態]", _words(name))]
     marks = np.zeros(len(sheet.cells), bool)
     for name in statuses:
-        marks |= each(sheet.texts(name), lambda text: bool(re.search(_CANCELLED, folded(text))), bool)
+        marks |= map_distinct(sheet.texts(name), lambda text: bool(re.search(_CANCELLED, folded(text))), bool)
     return marks
 
 

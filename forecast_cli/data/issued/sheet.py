@@ -15,11 +15,11 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.issued_spec import IssuedSpec
 from forecast_cli.data.read import numbers
-from forecast_cli.data.read.cells import Grid, as_text, each, letter, nearest_names, shown
+from forecast_cli.data.read.cells import Grid, as_text, letter, map_distinct, nearest_names, shown
 from forecast_cli.data.read.dates import not_a_date, read_dates
 from forecast_cli.data.read.formats import content_of, matching_files, read_grids
 from forecast_cli.data.read.spellings import is_date, read_cell
-from forecast_cli.data.read.table import Column
+from forecast_cli.data.read.table import kind_of_cells
 from forecast_cli.data.spacing import EARLIEST, LATEST
 
 DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d))")
@@ -53,11 +53,11 @@ class Sheet:
         for path in dict.fromkeys(paths):
             content = content_of(path)
             hashes[f"{path.parent.name}/{path.name}" if path.name in hashes else path.name] = sha256(content)
-            for grid in read_grids(Path(path), spec.sheet, spec.encoding, content).values():
+            for grid in next(read_grids([(Path(path), content)], spec)):
                 frame, titles = _under_headings(grid)
                 if len(frame):
                     frames.append(frame)
-                    sources.append(Source(grid.where, _date_among([*grid.names, *titles])))
+                    sources.append(Source(grid.where, _date_among([grid.sheet, grid.file, *titles])))
         if not frames:
             raise InputError(_("{key}: {file} has no rows under its headings.", key=key, file=paths[0].name))
         cells = pd.concat(frames, keys=range(len(frames)))
@@ -99,10 +99,10 @@ class Sheet:
 
     def holds(self, name: str) -> str:
         """Return `numbers`, `labels`, `dates` or `nothing`."""
-        return Column(self.column(name), 0).holds
+        return kind_of_cells(self.column(name))
 
     def texts(self, name: str) -> np.ndarray:
-        return each(self.column(name), as_text, object)
+        return map_distinct(self.column(name), as_text, object)
 
     def dates(self, name: str, may_be_empty: bool = False, needs_hours: bool = True) -> np.ndarray:
         cells = self.column(name)
@@ -115,7 +115,7 @@ class Sheet:
         dates = read_dates(cells, self.place, self.spec).astype("datetime64[s]")
         wrong = np.flatnonzero(np.isnat(dates) | (dates < EARLIEST) | (dates >= LATEST))
         if may_be_empty:
-            wrong = wrong[~each(cells[wrong], numbers.is_missing)]
+            wrong = wrong[~map_distinct(cells[wrong], numbers.is_missing)]
         if len(wrong):
             place = _("{place}, column {heading}", place=self.place(wrong[0]), heading=name)
             raise not_a_date(place, cells[wrong[0]])
@@ -124,8 +124,10 @@ class Sheet:
     def numbers(self, name: str) -> np.ndarray:
         """Return the column's values, with NaN where one is missing."""
         cells = self.column(name)
-        mark = self.spec.decimal or numbers.decimal_mark(pd.unique(cells)) or "."
-        values = each(cells, lambda cell: 0 if numbers.is_closed(cell) else numbers.number(cell, mark), float)
+        mark = self.spec.decimal or numbers.proven_mark(pd.unique(cells), ";") or "."
+        values = map_distinct(
+            cells, lambda cell: 0 if numbers.is_closed(cell) else numbers.number(cell, mark), float
+        )
         self.refuse(
             np.isinf(values),
             lambda at: _(

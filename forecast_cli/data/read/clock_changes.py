@@ -1,29 +1,26 @@
 """The hour that a file holds twice on the night when the clocks change."""
 
 import zoneinfo
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.text import _
-from forecast_cli.data.read.table import Column, Table
-from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.findings import detail
+from forecast_cli.data.read.table import Table
 
 
 def with_each_hour_once(table: Table) -> Table:
-    """Counts add up, so that the day keeps its total. Other columns, such as a temperature, are averaged."""
+    """Return the table with the two rows of such an hour as one: counts added up, and other columns averaged."""
     options, days = table.options, table.dates.astype("datetime64[D]")
     at_night = (table.dates > days) & (table.dates < days + np.timedelta64(4, "h"))
     if options.aggregate not in (None, "sum") or not at_night.any():
         return table
-    names = [*table.holding("labels"), *options.where, getattr(options, "series", None)]
-    labels = [name for name in table.columns if name in names]
+    labels = table.columns.keys() & {*table.holding("labels"), *options.label_names()}
     groups = table.keys(labels)
     twins = np.flatnonzero(np.bincount(groups)[groups] > 1)
     # Rows that repeat on many days, or for longer than an hour, have another cause.
-    if not len(twins) or 10 * len(twins) > len(groups) + 20:
+    if 10 * len(twins) > len(groups) + 20:
         return table
     times = pd.Series(table.dates[twins]).groupby(days[twins]).agg(["min", "max"])
     nights = [
@@ -35,31 +32,24 @@ def with_each_hour_once(table: Table) -> Table:
     if not len(twins):
         return table
 
-    kept = twins[~pd.Index(groups[twins]).duplicated()]
-    columns = dict(table.columns)
-    for name in table.holding("numbers"):
-        if name not in labels:
-            values = pd.Series(table.numbers(name, twins, strict=False)).groupby(groups[twins], sort=False)
-            merged = values.sum(min_count=1) if _is_count(table, name) else values.mean()
-            cells = columns[name].cells.copy()
-            cells[kept] = ["" if np.isnan(value) else value for value in merged]
-            columns[name] = Column(cells, columns[name].position)
-    why = _(
-        "{position}: the clocks changed, so the rows of that hour count as one",
-        position=table.position(kept[0]),
+    is_second = pd.Index(groups[twins]).duplicated()
+    counts = options.counts_among(list(table.columns))
+    for name in set(table.holding("numbers")) - labels:
+        values = pd.Series(table.numbers(name, twins, strict=False)).groupby(groups[twins], sort=False)
+        merged = values.sum(min_count=1) if name in counts else values.mean()
+        cells = table.columns[name].cells.copy()
+        cells[twins[~is_second]] = merged.astype(object).fillna("")
+        table = table.with_column(name, cells)
+    finding = detail(
+        "clocks_changed",
+        "{place}: the clocks changed, so the rows of that hour count as one.",
+        place=table.place(twins[0]),
     )
-    return replace(table, columns=columns).keep(np.setdiff1d(table.records, np.setdiff1d(twins, kept)), why)
+    return table.keep(np.delete(table.records, twins[is_second]), finding)
 
 
 def _clocks_change(time: datetime) -> bool:
-    """Whether they do so anywhere within two hours of this local time."""
+    """Return whether some time zone changes its clocks within two hours of this local time."""
     before, after = time - timedelta(hours=2), time + timedelta(hours=2)
     zones = map(zoneinfo.ZoneInfo, zoneinfo.available_timezones())
     return any(zone.utcoffset(before) != zone.utcoffset(after) for zone in zones)
-
-
-def _is_count(table: Table, name: str) -> bool:
-    spec = table.options
-    if not isinstance(spec, DatasetSpec) or name in spec.known:
-        return False
-    return spec.target == name or spec.target not in table.columns

@@ -8,8 +8,8 @@ from forecast_cli.core.errors import InputError
 from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.joining import continue_one_another
-from forecast_cli.data.read.layout.undated import NoTable
-from forecast_cli.data.read.sheets import SheetsContinue, read_table
+from forecast_cli.data.read.layout.errors import NoTable
+from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.table import Table
 
 
@@ -20,7 +20,9 @@ def continuing(main: Path, files: list[Path], options: FileOptions) -> tuple[lis
         return files, keys
     try:
         first = read_table(main, options)
-    except SheetsContinue:
+    except InputError as error:
+        if error.code != "sheets_continue":
+            raise
         keys["sheet"] = "all"
         first = read_table(main, options.model_copy(update=keys))
     alike = {main: first}

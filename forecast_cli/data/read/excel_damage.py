@@ -1,18 +1,17 @@
 """Dates that a spreadsheet changed when it opened the file."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _
+from forecast_cli.core.errors import refusal
+from forecast_cli.data.read.cells import Place
 from forecast_cli.data.spacing import is_regular
 
 
 def restore_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
-    """A spreadsheet turns 2019.10 into 2019.1. Its neighbours, or a 2019.01, show that it is October."""
+    """Return the dates with 2019.1 as October where its neighbours, or a 2019.01, show that it was 2019.10."""
     ones = [at for at, text in enumerate(texts) if re.fullmatch(r"\d{4}\.1", text)]
     if not ones or any(re.fullmatch(r"\d{4}\.10", text) for text in texts):
         return dates
@@ -26,9 +25,9 @@ def restore_octobers(texts: list[str], codes: np.ndarray, dates: np.ndarray) -> 
 
 
 def undo_day_month_swap(dates: np.ndarray, left_as_text: list[int]) -> np.ndarray:
-    """A spreadsheet that expects the other order swaps day and month in 02/01/2024, and leaves 13/01/2024 as text.
+    """Return the dates with day and month put back where a spreadsheet swapped them, as the order of the rows shows.
 
-    `dates` are distinct and in the order of the file, which must confirm the swap.
+    One that expects the other order swaps them in 02/01/2024, and leaves 13/01/2024 as text. `dates` are distinct.
     """
     dated = ~np.isnat(dates)
     is_text = np.isin(np.arange(len(dates)), left_as_text)
@@ -38,6 +37,7 @@ def undo_day_month_swap(dates: np.ndarray, left_as_text: list[int]) -> np.ndarra
     swapped = np.where(dated & (day < 12), swapped, dates)
 
     def reversals(option: np.ndarray) -> int:
+        """Return how often the dates turn from rising to falling, or back."""
         return int(np.diff(np.diff(option[dated]).astype(int) > 0).sum())
 
     if 4 * is_text.sum() > dated.sum() and np.array_equal(day[dated] >= 12, is_text[dated]):
@@ -49,7 +49,7 @@ def undo_day_month_swap(dates: np.ndarray, left_as_text: list[int]) -> np.ndarra
 
 
 def round_drifted_times(dates: np.ndarray) -> np.ndarray:
-    """Adding 1/24 row after row turns 15:00 into 14:59:59.999."""
+    """Return the times rounded to the minute where adding 1/24 row after row has made 15:00 into 14:59:59."""
     seconds = dates[~np.isnat(dates)].astype(np.int64)
     off = (seconds + 30) % 60 - 30
     if not off.any() or off.all() or np.abs(off).max() > 5 or len(np.unique((seconds - off) % 86400)) < 3:
@@ -57,20 +57,19 @@ def round_drifted_times(dates: np.ndarray) -> np.ndarray:
     return (dates + np.timedelta64(30, "s")).astype("datetime64[m]").astype(dates.dtype)
 
 
-def refuse_months_made_days(dates: np.ndarray, place: Callable[[int], str]) -> None:
-    """A spreadsheet may take 01/02/2019 for 2 January, and Feb-19 for 19 February of the current year."""
+def refuse_months_made_days(dates: np.ndarray, place: Place) -> None:
+    """Raise an error where a spreadsheet took 01/02/2019 for 2 January, or Feb-19 for 19 February of this year."""
     found = pd.DatetimeIndex(dates[~np.isnat(dates)])
     if len(found) < 14 or (found != found.normalize()).any():
         return
     all_in_january = found.year.nunique() > 1 and (found.month == 1).all() and found.day.max() == 12
     month_by_month = np.mean((np.abs(np.diff(found.month)) == 1) & (np.diff(found.day) == 0)) > 0.8
     if all_in_january or (found.year.nunique() == 1 and month_by_month and found.day.nunique() < 28):
-        raise InputError(
-            _(
-                "{place}: the dates from {date} on look like months that a spreadsheet took for days. Use "
-                "the file as it was exported, or write months as 2019-02. If they are days, set "
-                '`date_format: "%Y-%m-%d"`.',
-                place=place(int(np.argmax(~np.isnat(dates)))),
-                date=found[0].date(),
-            )
+        raise refusal(
+            "months_made_days",
+            "{place}: the dates from {date} on look like months that a spreadsheet took for days. Use "
+            "the file as it was exported, or write months as 2019-02. If they are days, set "
+            '`date_format: "%Y-%m-%d"`.',
+            place=place(int(np.argmax(~np.isnat(dates)))),
+            date=found[0].date(),
         )

@@ -12,12 +12,13 @@ ROWS = 2000
 
 
 def indents_in_text(text: str, separator: str) -> dict[str, int]:
-    return _by_label((cell.strip('"'), 0) for cell in re.split(f"[\r\n{separator}]", text))
+    """Return how far each label of delimited text is indented."""
+    return _least_indents((cell.strip('"'), 0) for cell in re.split(f"[\r\n{separator}]", text))
 
 
 def indents_in_sheet(content: bytes, sheet: str, rows: Iterable[Iterable[object]]) -> dict[str, int]:
-    """By spaces, or by the format of the cell."""
-    found = _by_label((cell, 0) for row in rows for cell in row)
+    """Return how far each label of a sheet is indented, by spaces or by the format of its cell."""
+    found = _least_indents((cell, 0) for row in rows for cell in row)
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return found
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -27,11 +28,13 @@ def indents_in_sheet(content: bytes, sheet: str, rows: Iterable[Iterable[object]
     import openpyxl  # Slow to import, and seldom needed here.
 
     page = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet].iter_rows(max_row=ROWS)
-    return _by_label((cell.value, int(cell.alignment.indent)) for row in page for cell in row if cell.value)
+    return _least_indents(
+        (cell.value, int(cell.alignment.indent)) for row in page for cell in row if cell.value
+    )
 
 
-def _by_label(cells: Iterable[tuple[object, int]]) -> dict[str, int]:
-    """The least indent of each label. One space is only a slip."""
+def _least_indents(cells: Iterable[tuple[object, int]]) -> dict[str, int]:
+    """Return the least indent of each label, from cells and their formats' indents. One space is only a slip."""
     found: dict[str, int] = {}
     for cell, steps in {*cells}:
         if isinstance(cell, str) and (label := trim_cell(cell)):

@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
+from forecast_cli.core.notices import coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
@@ -16,137 +17,127 @@ from forecast_cli.data.spacing import frequency_of
 
 
 def continue_one_another(tables: list[Table]) -> bool:
-    """Whether they have a series in common, and each mostly lies after the one before."""
+    """Return whether the tables have a series in common, and each mostly lies after the one before."""
     if len(tables) < 2:
         return False
-    tables = _with_same_headings(tables)
+    tables = _in_order_of_time(tables)
     shared = set.intersection(*(set(table.measures) for table in tables))
     follows = (np.mean(after.dates > before.dates.max()) >= 0.5 for before, after in pairwise(tables))
     return bool(shared) and all(follows) and len(_by_frequency(tables)) < 2
 
 
 def join_tables(tables: list[Table]) -> Table:
-    """Where they overlap they must agree, since a sum would count those rows twice."""
+    """Return dated tables as one. Where they overlap they must agree, and a record counts once."""
     if len(tables) == 1:
         return tables[0]
-    tables = _with_same_headings(tables)
+    tables = _in_order_of_time(tables)
     _require_one_series(tables)
+    whole = stacked(tables)
+    overlap = any(after.dates.min() <= before.dates.max() for before, after in pairwise(tables))
+    return _without_overlaps(whole, tables) if overlap else whole
+
+
+def stacked(tables: list[Table]) -> Table:
+    """Return one table with all the records of several. A column that one of them lacks is blank there."""
     first, last = tables[0].where, tables[-1].where
     where = first if first == last else _("{first} to {last}", first=first, last=last)
-    names = list(dict.fromkeys(name for table in tables for name in table.columns))
+    names = dict.fromkeys(name for table in tables for name in table.columns)
     limits.enforce_shape(where, sum(len(table.dates) for table in tables), len(names))
+    blanks = [Column(np.full(len(table.dates), "", object), 0 * table.lines) for table in tables]
 
-    def column(name: str) -> Column:
-        own = [table.columns.get(name) for table in tables]
-        cells = [
-            c.cells if c else np.full(len(t.dates), "", object) for c, t in zip(own, tables, strict=True)
-        ]
-        return Column(np.concatenate(cells), next(filter(None, own)).position)
+    def stacked_column(name: str) -> Column:
+        """Return the cells of every table under that name."""
+        own = [table.columns.get(name, blank) for table, blank in zip(tables, blanks, strict=True)]
+        return Column(np.concatenate([c.cells for c in own]), np.concatenate([c.positions for c in own]))
 
-    whole = replace(
+    sources_before = np.cumsum([0, *(len(table.sources) for table in tables)])
+    return replace(
         tables[0],
         where=where,
         dates=np.concatenate([table.dates for table in tables]),
-        columns={name: column(name) for name in names},
-        lines=np.concatenate([table.records for table in tables]),
-        offsets=None,
-        notes=tuple(note for table in tables for note in table.notes),
-        layouts=tuple(layout for table in tables for layout in table.layouts),
-        ignored=tuple(
-            _("{where}, {position}", where=table.where, position=line)
-            for table in tables
-            for line in table.ignored
-        ),
-        parts=tuple(tables),
-        part_of=np.repeat(np.arange(len(tables)), [len(table.dates) for table in tables]),
+        columns={name: stacked_column(name) for name in names},
+        lines=np.concatenate([table.lines for table in tables]),
+        sources=tuple(source for table in tables for source in table.sources),
+        source_of=np.concatenate([table.source_of + sources_before[at] for at, table in enumerate(tables)]),
+        findings=tuple(finding for table in tables for finding in table.findings),
     )
-    overlap = any(after.dates.min() <= before.dates.max() for before, after in pairwise(tables))
-    return _without_overlaps(whole) if overlap else whole
 
 
-def _with_same_headings(tables: list[Table]) -> list[Table]:
-    """In the order of time, with headings spelt as in the last."""
-    tables = sorted(tables, key=lambda table: table.dates.min())
-    last = tables[-1].spelt_as(tables[-1].options.column_names())
-    return [table.spelt_as(last.columns) for table in tables[:-1]] + [last]
+def _in_order_of_time(tables: list[Table]) -> list[Table]:
+    """Return the tables sorted by their first dates, with their headings spelt as in the last."""
+    *earlier, last = sorted(tables, key=lambda table: table.dates.min())
+    last = last.spelt_as(last.options.column_names())
+    return [*(table.spelt_as(last.columns) for table in earlier), last]
 
 
 def _by_frequency(tables: list[Table]) -> dict[Frequency, Table]:
-    """Times of day count as hours, since a few of them show little."""
+    """Return one table for each frequency among them. Times of day count as hours, since a few show little."""
     found = {frequency_of(table.dates): table for table in tables if len(np.unique(table.dates)) > 2}
     return {max(frequency, Frequency.HOURLY): table for frequency, table in found.items() if frequency}
 
 
 def _require_one_series(tables: list[Table]) -> None:
-    last = tables[-1]
-    # A long table names its target in the rows.
-    target = {name for table in tables for name in table.columns} & {getattr(last.options, "target", None)}
+    """Raise an error unless the tables have the same series, at one frequency and on one scale."""
+    wanted = set(tables[0].options.value_names())
     for before, after in pairwise(tables):
         shared = before.columns.keys() & after.columns.keys()
         measures = {*before.measures, *after.measures}
-        if target - shared or (measures and not shared & measures):
-            raise InputError(
-                _(
-                    "{before} has the columns {old}, and {after} has {new}. To be joined, they need the "
-                    "same heading for the same series.",
-                    before=before.where,
-                    old=listed(before.columns),
-                    after=after.where,
-                    new=listed(after.columns),
-                )
-            )
-    if len(found := _by_frequency(tables)) > 1:
-        (old, before), (new, after) = list(found.items())[:2]
-        raise InputError(
-            _(
-                "{before} is {old}, and {after} is {new}. Join only tables of one frequency.",
+        if wanted & (before.columns.keys() ^ after.columns.keys()) or (measures and not shared & measures):
+            raise refusal(
+                "headings_differ",
+                "{before} has the columns {old}, and {after} has {new}. To be joined, they need the "
+                "same heading for the same series.",
                 before=before.where,
-                old=old,
+                old=listed(before.columns),
                 after=after.where,
-                new=new,
+                new=listed(after.columns),
             )
+    for (old, before), (new, after) in pairwise(_by_frequency(tables).items()):
+        raise refusal(
+            "frequencies_differ",
+            "{before} is {old}, and {after} is {new}. Join only tables of one frequency.",
+            before=before.where,
+            old=old,
+            after=after.where,
+            new=new,
         )
     if all(map(trends.is_export, tables)):
-        raise InputError(
-            _(
-                "{files} are each scaled to their own peak of 100, so they cannot be joined as the main "
-                "file. Export the whole span at once.",
-                files=listed(table.where for table in tables),
-            )
+        raise refusal(
+            "scales_differ",
+            "{files} are each scaled to their own peak of 100, so they cannot be joined as the main "
+            "file. Export the whole span at once.",
+            files=listed(table.where for table in tables),
         )
 
 
-def _without_overlaps(table: Table) -> Table:
-    """Of the tables that have a row's date and labels, the last that has values there keeps the row."""
-    assert table.part_of is not None
-    shared = [name for name in table.columns if all(name in part.columns for part in table.parts)]
-    measures = [name for name in table.measures if name in shared]
-    key = table.keys(name for name in table.holding("labels") if name in shared)
-    rows = pd.DataFrame({"key": key, "part": table.part_of})
-    rows = rows[rows.groupby("key")["part"].transform("nunique") > 1]
+def _without_overlaps(whole: Table, tables: list[Table]) -> Table:
+    """Return the stacked tables with each date and label kept only in the last table that has values for it."""
+    shared = set(whole.columns).intersection(*(table.columns for table in tables))
+    key = whole.keys(name for name in whole.holding("labels") if name in shared)
+    rows = pd.DataFrame({"key": key, "source": whole.source_of})
+    rows = rows[rows.groupby("key")["source"].transform("nunique") > 1]
     records = rows.index.to_numpy()
-    values = pd.DataFrame(
-        {at: table.numbers(n, records, strict=False) for at, n in enumerate(measures)}, records
-    )
-    filled = values.notna().any(axis=1) | (not measures)
-    keeper = (rows["part"] + len(table.parts) * filled).groupby(rows["key"]).transform("max") % len(
-        table.parts
-    )
+    measures = shared.intersection(whole.measures)
+    values = pd.DataFrame({name: whole.numbers(name, records, strict=False) for name in measures}, records)
+    is_filled = values.notna().any(axis=1) | (not measures)
 
-    sums = values[filled].groupby([rows["key"], rows["part"]]).sum(min_count=1).groupby("key")
-    differing = ((sums.max() - sums.min()) > 1e-9 * sums.max().abs()).any(axis=1)
-    if differing.any():
-        own = rows[filled & (rows["key"] == differing.idxmax())].drop_duplicates().index
-        raise InputError(
-            _(
-                "{place} and {other} are both for {date}, and differ. Keep that date in one of them.",
-                place=table.place(own[0]),
-                other=table.place(own[1]),
-                date=table.dates[own[0]].astype("datetime64[D]"),
-            )
+    sums = values[is_filled].groupby([rows["key"], rows["source"]]).sum(min_count=1).groupby("key")
+    differs = ((sums.max() - sums.min()) > 1e-9 * sums.max().abs()).any(axis=1)
+    if differs.any():
+        first, second = rows[is_filled & (rows["key"] == differs.idxmax())].drop_duplicates().index[:2]
+        raise refusal(
+            "overlap_differs",
+            "{place} and {other} are both for {date}, and differ. Keep that date in one of them.",
+            place=whole.place(first),
+            other=whole.place(second),
+            date=whole.dates[first].astype("datetime64[D]"),
         )
-    dropped = records[rows["part"] != keeper]
-    why = ngettext(
-        "{count:,} row that another table has", "{count:,} rows that another table has", len(dropped)
+    keeper = rows.iloc[np.argsort(is_filled, kind="stable")].groupby("key")["source"].transform("last")
+    dropped = records[rows["source"] != keeper.sort_index()]
+    message = ngettext(
+        "{where}: {count:,} row is also in a later table, and counts once.",
+        "{where}: {count:,} rows are also in a later table, and count once.",
+        len(dropped),
+        where=whole.where,
     )
-    return table.keep(np.setdiff1d(table.records, dropped), why if len(dropped) else None)
+    return whole.without(dropped, coded("overlap", message)) if len(dropped) else whole

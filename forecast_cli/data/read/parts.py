@@ -1,15 +1,15 @@
 """The rows of one date as parts of a whole, such as gates: what tells them apart, and which are totals."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.text import ngettext
+from forecast_cli.data.findings import Finding
 from forecast_cli.data.read import numbers
-from forecast_cli.data.read.cells import each
+from forecast_cli.data.read.cells import map_distinct
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.totals import counted_twice, depths_of, is_named_total, within_note
 
@@ -79,7 +79,7 @@ def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
     for name in table.holding("labels"):
         # A total stays if the rows under it are only some of it.
         if name not in apart_from and not (is_added and np.ptp(depths(name))):
-            table = _without(table, name, each(table.columns[name].cells, is_named_total))
+            table = _without(table, name, map_distinct(table.columns[name].cells, is_named_total))
     if not is_added:
         return table
     value = getattr(table.options, "target", None)
@@ -96,7 +96,9 @@ def without_totals(table: Table, apart_from: Collection[str | None]) -> Table:
         codes, labels = pd.factorize(table.columns[name].texts)
         values = np.zeros((key.max() + 1, len(labels)))
         values[key, codes] = np.nan_to_num(table.numbers(value, table.records, strict=False), posinf=0)
-        is_total = counted_twice(values, list(labels), each(labels, is_named_total), own := depths(name))
+        is_total = counted_twice(
+            values, list(labels), map_distinct(labels, is_named_total), own := depths(name)
+        )
         is_within = is_total & (own > own.min())
         table = _without(table, name, is_within[codes], are_within=True)
         table = _without(table, name, pd.Index(table.columns[name].texts).isin(labels[is_total & ~is_within]))
@@ -118,5 +120,4 @@ def _without(table: Table, name: str, is_total: np.ndarray, are_within: bool = F
     )
     if are_within:
         why = within_note(labels)
-        table = replace(table, notes=(*table.notes, why))
-    return table.keep(np.flatnonzero(~is_total), why)
+    return table.keep(np.flatnonzero(~is_total), Finding(why, "note" if are_within else "detail"))

@@ -12,7 +12,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import sha256
-from forecast_cli.core.notices import notice
+from forecast_cli.core.notices import fields_of, notice
 from forecast_cli.core.options import as_list
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
@@ -218,10 +218,13 @@ class _Reader:
         return frame, frequency
 
     def _keep_ignored(self, table: Table) -> None:
-        self.raw.layouts.update(table.layouts)
-        self.raw.notes.extend(note for note in table.notes if note not in self.raw.notes)
-        if table.ignored:
-            self.raw.ignored[table.where] = table.ignored
+        for finding in table.findings:
+            if finding.code == "layout":
+                self.raw.layouts[fields_of(finding.message)["where"]] = fields_of(finding.message)["layout"]
+            elif finding.severity == "detail":
+                self.raw.ignored[table.where] = (*self.raw.ignored.get(table.where, ()), finding.message)
+            elif finding.message not in self.raw.notes:
+                self.raw.notes.append(finding.message)
         if names := mostly_text(table):
             note = notice(
                 "text_columns",

@@ -7,16 +7,20 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.read.cells import as_text, each, letter
-from forecast_cli.data.read.dates import not_a_date, read_dates
+from forecast_cli.data.file_spec import FileOptions
+from forecast_cli.data.read.cells import as_text, letter, map_distinct
+from forecast_cli.data.read.dates import required_dates
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.layout.headers import distinct_names, joined_names
-from forecast_cli.data.spacing import EARLIEST, LATEST
 
 
 def read_records(path: Path, encoding: str | None = None) -> pd.DataFrame:
     """Cells as text under the header, indexed by the file's row numbers. Titles and empty rows are skipped."""
-    grids = {name: grid for name, grid in read_grids(Path(path), None, encoding).items() if grid.cells.size}
+    grids = {
+        g.sheet: g
+        for g in next(read_grids([(Path(path), None)], FileOptions(encoding=encoding)))
+        if g.cells.size
+    }
     tables = {name: grid for name, grid in grids.items() if grid.cells.shape[1] > 1} or grids
     if not tables:
         raise InputError(_("{file} is empty.", file=Path(path).name))
@@ -24,7 +28,7 @@ def read_records(path: Path, encoding: str | None = None) -> pd.DataFrame:
         raise InputError(
             _("{file} has several sheets ({names}); keep one.", file=Path(path).name, names=listed(tables))
         )
-    cells = each(next(iter(tables.values())).cells, as_text, object)
+    cells = map_distinct(next(iter(tables.values())).cells, as_text, object)
     widths = (cells != "").sum(axis=1)
     header = int(np.argmax(widths >= 0.75 * widths.max()))
     rows = [row for row in np.flatnonzero(widths) if row > header]
@@ -42,9 +46,4 @@ def parse_dates(cells: pd.Series, where: str) -> pd.DatetimeIndex:
     def place(at: int) -> str:
         return _("{where}, row {row}", where=where, row=cells.index[at])
 
-    texts = cells.to_numpy(object)
-    dates = read_dates(texts, place, None)
-    wrong = np.isnat(dates) | (dates < EARLIEST) | (dates >= LATEST)
-    if wrong.any():
-        raise not_a_date(place(int(wrong.argmax())), texts[wrong.argmax()], has_format=False)
-    return pd.DatetimeIndex(dates).as_unit("us")
+    return pd.DatetimeIndex(required_dates(cells.to_numpy(object), place, FileOptions())).as_unit("us")

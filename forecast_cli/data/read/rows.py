@@ -13,7 +13,8 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.file_spec import FileOptions
-from forecast_cli.data.read.cells import as_text, each, nearest_names, shown
+from forecast_cli.data.findings import Finding
+from forecast_cli.data.read.cells import as_text, map_distinct, nearest_names, shown
 from forecast_cli.data.read.numbers import is_missing
 from forecast_cli.data.read.parts import code_columns
 from forecast_cli.data.read.table import Column, Table
@@ -45,23 +46,7 @@ def groups(labels: np.ndarray, records: np.ndarray) -> dict[str, np.ndarray]:
 def selected(table: Table) -> Table:
     """The rows that `where` keeps, each once, under headings as the config spells them."""
     table = _renamed(table.spelt_as(table.options.column_names()))
-    for name, wanted in table.options.where.items():
-        texts = table.column(name, "where").texts
-        present = list(pd.unique(texts))
-        for value in wanted or [""]:
-            if value not in present:
-                near = nearest_names(value, present[:5000])
-                raise InputError(
-                    _(
-                        "where: no row of {where} has {value!r} under {name}. Nearest: {near}.",
-                        where=table.where,
-                        value=value,
-                        name=name,
-                        near=near,
-                    )
-                )
-        table = table.keep(np.flatnonzero(pd.Index(texts, dtype=object).isin(wanted or [""])))
-
+    table = table.matching(table.options.where)
     if table.options.aggregate == "count":
         return _counted(table)
     if not pd.Index(table.dates).has_duplicates:
@@ -82,7 +67,7 @@ def selected(table: Table) -> Table:
         identical.sum(),
         position=table.position(int(identical.argmax())),
     )
-    return table.keep(np.flatnonzero(~identical), why)
+    return table.keep(np.flatnonzero(~identical), Finding(why, "detail"))
 
 
 def _repeated(table: Table, names: Collection[str]) -> np.ndarray:
@@ -100,15 +85,15 @@ def _renamed(table: Table) -> Table:
         is_code = name in series and (len(series) == 1 or getattr(table.options, "target", None))
         if (column.holds == "labels" or is_code) and (found := names.keys() & set(column.texts)):
             unused -= found
-            cells = each(column.cells, lambda cell: names.get(as_text(cell), as_text(cell)), object)
-            columns[name] = Column(cells, column.position)
+            cells = map_distinct(column.cells, lambda cell: names.get(as_text(cell), as_text(cell)), object)
+            columns[name] = Column(cells, column.positions)
     for old in names.keys() & columns.keys():
         before = columns.pop(old)
         after = columns.get(names[old], before)
         cells = np.where(
-            each(after.cells, lambda cell: is_missing(cell) or cell in ("0", 0)), before.cells, ""
+            map_distinct(after.cells, lambda cell: is_missing(cell) or cell in ("0", 0)), before.cells, ""
         )
-        columns[names[old]] = Column(np.where(cells == "", after.cells, cells), after.position)
+        columns[names[old]] = Column(np.where(cells == "", after.cells, cells), after.positions)
     if unused:
         labels = [text for name in table.holding("labels") for text in pd.unique(table.columns[name].texts)]
         raise InputError(
@@ -125,8 +110,8 @@ def _renamed(table: Table) -> Table:
 def _counted(table: Table) -> Table:
     """With a column of ones to add up. If the target names a column, the rows that fill it in count."""
     name = getattr(table.options, "target", None) or COUNT
-    own = table.columns.get(name, Column(np.ones(len(table.dates), object), len(table.columns) + 1))
-    ones = Column((own.cells != "").astype(float).astype(object), own.position)
+    own = table.columns.get(name, Column(np.ones(len(table.dates), object), table.lines * 0))
+    ones = Column((own.cells != "").astype(float).astype(object), own.positions)
     # Taps to the minute are no timetable, and a few a day need not be days apart.
     step = min(getattr(table.options, "frequency", None) or Frequency.HOURLY, Frequency.HOURLY)
     dates = step.first_instants(step.numbers(table.dates))

@@ -10,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.read.cells import Cell, each, folded, letter, position_of, sample_positions
+from forecast_cli.data.read.cells import Cell, folded, letter, map_distinct, position_of, sample_positions
 from forecast_cli.data.read.parts import without_totals
 from forecast_cli.data.read.rows import Pick, frame_of, groups, whole
 from forecast_cli.data.read.table import Table
@@ -63,7 +63,7 @@ def keywords_in(table: Table, file_name: str | None, by_labels: bool = True) -> 
         key = _key(table, [name for name in labels if name != device], device, anonymous)
     table = without_totals(table, (key, device))
 
-    devices = None if device is None else each(table.columns[device].cells, _terminal, object)
+    devices = None if device is None else map_distinct(table.columns[device].cells, _terminal, object)
     if key is not None and (blank := table.columns[key].texts == "").any():
         raise InputError(
             _("{place} is empty. Name the keyword in every row.", place=table.place(int(blank.argmax()), key))
@@ -172,7 +172,7 @@ def mostly_text(table: Table) -> list[str]:
 def _in_range(table: Table, columns: Iterable[str]) -> set[str]:
     first, last = sorted(map(position_of, str(columns).split(":")))
     end = max((column.position for column in table.columns.values()), default=0)
-    if table.across or table.offsets is not None:
+    if not table.is_plain:
         raise InputError(
             _("columns: the keywords of {where} are in rows, so list them by name.", where=table.where)
         )

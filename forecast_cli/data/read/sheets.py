@@ -1,209 +1,158 @@
-"""From files and their sheets to one table."""
+"""From files, their sheets or a DataFrame to dated tables."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.notices import notice
+from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import N_, _, listed, ngettext
-from forecast_cli.data import limits
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import listed
 from forecast_cli.data.file_spec import FileOptions
-from forecast_cli.data.read.cells import Grid, each, letter, shown
+from forecast_cli.data.findings import detail
+from forecast_cli.data.read.cells import Grid, letter, map_distinct, typed_cells
 from forecast_cli.data.read.clock_changes import with_each_hour_once
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.joining import continue_one_another, join_tables
 from forecast_cli.data.read.layout.apply import apply_layout
 from forecast_cli.data.read.layout.detect import detect_layouts, given_layout
+from forecast_cli.data.read.layout.errors import NoTable, no_values
 from forecast_cli.data.read.layout.form import Layout
-from forecast_cli.data.read.layout.lines import Sheet
-from forecast_cli.data.read.layout.roles import guesses
-from forecast_cli.data.read.layout.undated import NoTable, no_values
+from forecast_cli.data.read.layout.unread import unread_findings
+from forecast_cli.data.read.layout.view import View
 from forecast_cli.data.read.numbers import is_number
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.trends import without_partial
-
-
-class SheetsContinue(InputError):
-    """No sheet is named, and `sheet: all` would join them."""
+from forecast_cli.data.spacing import frequency_of
 
 
 def read_table(paths: Path | list[Path], options: FileOptions) -> Table:
+    """Return the one dated table that these files make."""
     return join_tables(read_tables(((path, None) for path in as_list(paths)), options))
 
 
-def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> list[Table]:
-    """One for each file or, with `sheet: all` or a list, for each sheet. A file may come with its content."""
-    grids: list[Grid] = []
-    tables, cells = [], 0
-    for path, content in files:
-        sheets = read_grids(path, options.sheet, options.encoding, content)
-        cells += sum(grid.cells.size for grid in sheets.values())
-        limits.enforce_shape(path.name, cells, 1)
-        if not sheets:
-            raise InputError(_("{file} has no visible sheet. Set `sheet`.", file=path.name))
-        if len(sheets) > 1 and options.sheet is None:
-            tables.append(_only_table(path.name, sheets, options))
-        else:
-            grids += sheets.values()
+def read_frame(frame: pd.DataFrame, name: str, options: FileOptions) -> Table:
+    """Return a DataFrame as a dated table, read as a sheet with those headings and cells would be."""
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return table_in(Grid(name, typed_cells(name, [list(frame), *rows])), options)
 
+
+def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> list[Table]:
+    """Return a dated table for each file or, if `sheet` is `all` or a list, for each sheet.
+
+    A file may come with its content, which is then not read again.
+    """
+    tables: list[Table] = []
     lacking: list[tuple[Grid, NoTable]] = []
-    for grid in grids:
-        try:
-            tables.append(table_in(grid, options))
-        except NoTable as error:
-            lacking.append((grid, error))
+    for sheets in read_grids(files, options):
+        if len(sheets) > 1 and options.sheet is None:
+            tables.append(_only_table(sheets, options))
+            continue
+        for grid in sheets:
+            try:
+                tables.append(table_in(grid, options))
+            except NoTable as error:
+                lacking.append((grid, error))
     if not tables:
         raise lacking[0][1]
-    shapes = {_without_numbers(table.where) for table in tables}
+    patterns = {re.sub(r"\d+", "0", table.where) for table in tables}
     for grid, cause in lacking:
         try:
             # The newest table may have one row so far, which only its heading shows to be a date.
             newest = table_in(grid, options.model_copy(update={"date": tables[0].date_column}))
             tables.append(replace(newest, options=options))
         except NoTable:
-            expected = options.sheet != "all" or _without_numbers(grid.where) in shapes
-            if expected and each(grid.cells, is_number).any():
+            is_expected = options.sheet != "all" or re.sub(r"\d+", "0", grid.where) in patterns
+            if is_expected and map_distinct(grid.cells, is_number).any():
                 raise cause from None
-            tables[0] = _with_sheet_ignored(tables[0], grid)
+            tables[0] = _with_sheet_ignored(tables[0], grid.where)
     return tables
 
 
 def table_in(grid: Grid, options: FileOptions) -> Table:
-    sheet = Sheet(grid, options)
-    layouts = [given_layout(sheet, spec) for spec in as_list(options.layout)] or detect_layouts(sheet)
-    blocks = [apply_layout(sheet, layout, len(layouts) > 1) for layout in layouts]
-    valued = [table for table, _rows in blocks if len(layouts) > 1 and table.measures]
+    """Return the dated table in one sheet, under the config's `layout` or else the one that is detected."""
+    view = View(grid, options)
+    layouts = [given_layout(view, spec) for spec in options.layout] or detect_layouts(view)
+    blocks = [apply_layout(view, layout, len(layouts) > 1) for layout in layouts]
+    valued = [table for table in blocks if len(blocks) > 1 and table.measures]
     if not all(before.columns.keys() & after.measures for before, after in pairwise(valued)):
-        blocks = [apply_layout(sheet, layout, True, as_long=True) for layout in layouts]
-    if not (
-        tables := [table for table, _rows in blocks if len(table.dates) and (not valued or table.measures)]
-    ):
+        blocks = [apply_layout(view, layout, True, as_long=True) for layout in layouts]
+    tables = [table for table in blocks if len(table.dates) and (not valued or table.measures)]
+    if not tables:
         raise no_values(grid.where)
-    written = str(layouts[0]) if len(layouts) == 1 else f"[{', '.join(map(str, layouts))}]"
     try:
         table = join_tables(tables)
     except InputError as error:
-        template = N_("{cause} The sheet has several blocks. To read one, set `layout` to it: {layouts}.")
-        raise InputError(_(template, cause=error, layouts=listed(map(str, layouts), 4))) from None
+        raise refusal(
+            "blocks_differ",
+            "{cause} The sheet has several blocks. To read one, set `layout` to it: {layouts}.",
+            cause=error,
+            layouts=listed(map(str, layouts), 4),
+        ) from None
     if grid.separator == ",":
         _refuse_split_numbers(table, layouts[0])
-    used = {h.row for layout in layouts for h in layout.headings}.union(*(rows for _table, rows in blocks))
-    ignored = (*_ignored_lines(sheet, layouts, used), *table.ignored)
-    notes = (*_rows_beyond(sheet, layouts),) if options.layout else ()
-    table = replace(table, ignored=ignored, notes=notes, layouts=((grid.where, written),))
+    written = f"[{', '.join(map(str, layouts))}]" if layouts[1:] else str(layouts[0])
+    layout = detail("layout", "Layout of {where}: {layout}", where=grid.where, layout=written)
+    table = replace(table, findings=(layout, *unread_findings(view, layouts, blocks), *table.findings))
     return with_each_hour_once(without_partial(table))
 
 
-def _rows_beyond(sheet: Sheet, layouts: list[Layout]) -> Iterator[str]:
-    """A file outgrows the cells that its config names."""
-    for view, blocks in ((sheet, layouts), (sheet.turned, [layout.turned() for layout in layouts])):
-        last = max(blocks, key=lambda layout: layout.rows.stop)
-        row = last.rows.stop
-        is_dated = last.dates_down and view.line(last.dates_down[-1]).valid[row : row + 1].any()
-        if is_dated and view.has_numbers(np.array([row]), np.array(last.columns)).any():
-            yield notice(
-                "beyond_layout",
-                "{place} has a date and values, but lies beyond `layout`, so it is not read. To follow the "
-                'file as it grows, leave the end of `cells` open, as in "C2:G".',
-                place=view.place(row),
-            )
-
-
-def _ignored_lines(sheet: Sheet, layouts: list[Layout], rows: set[int | None]) -> Iterator[str]:
-    """The rows and columns that are no part of the table, each with its first cell."""
-    columns = {at for layout in layouts for at in (*layout.columns, *(h.column for h in layout.headings))}
-    unused = [row for row in range(len(sheet.cells)) if row not in rows]
-    empty = 0
-    for row in unused:
-        cells = sheet.cells[row][sheet.cells[row] != ""]
-        empty += not len(cells)
-        yield from (f"{sheet.row_name(row)}: {shown(cell)}" for cell in cells[:1])
-    for at in (at for at in range(sheet.cells.shape[1]) if at not in columns):
-        cells = np.delete(sheet.cells[:, at], unused)
-        yield from (f"{sheet.turned.row_name(at)}: {shown(cell)}" for cell in cells[cells != ""][:1])
-    if empty:
-        yield ngettext("{count:,} empty row", "{count:,} empty rows", empty)
-
-
 def _refuse_split_numbers(table: Table, layout: Layout) -> None:
-    """Without quotes, 1,234 falls into two cells and pushes the row past its header."""
+    """Raise an error for a row that runs past its header, as one does where 1,234 has no quotes."""
     at = layout.columns[-1]
     last = table.columns.get(f"column {letter(at)}")
-    if (
-        last
-        and at > 1
-        and last.holds == "numbers"
-        and any(h.runs_across and not h.is_date for h in layout.headings)
-    ):
-        raise InputError(
-            _(
-                "{place} has more cells than the header. Put numbers that contain a comma in quotes "
-                '("1,234"), or give the last column a name.',
-                place=table.place(int(np.argmax(last.cells != ""))),
-            )
+    if last and at > 1 and last.holds == "numbers" and layout.labels_across:
+        raise refusal(
+            "row_too_long",
+            "{place} has more cells than the header. Put numbers that contain a comma in quotes "
+            '("1,234"), or give the last column a name.',
+            place=table.place(int(np.argmax(last.cells != ""))),
         )
 
 
-def _count_of_dates(grid: Grid, options: FileOptions) -> int:
-    """The distinct whole dates in a sample of the column or row that has most."""
-    found = guesses(Sheet(grid, options), bare=False) if grid.cells.size else []
-    return max((own.entries for own in found if own.heading.role == "date"), default=0)
+def _with_sheet_ignored(table: Table, where: str) -> Table:
+    """Return the table with a finding that another sheet was not read."""
+    ignored = detail("sheet_ignored", "Ignored: all of {where}.", where=where)
+    return replace(table, findings=(*table.findings, ignored))
 
 
-def _without_numbers(where: str) -> str:
-    return re.sub(r"\d+", "0", where)
-
-
-def _with_sheet_ignored(table: Table, grid: Grid) -> Table:
-    return replace(table, ignored=(*table.ignored, _("all of {where}", where=grid.where)))
-
-
-def _only_table(file: str, sheets: dict[str, Grid], options: FileOptions) -> Table:
-    found: dict[str, Table | InputError] = {}
-    for name, grid in sheets.items():
+def _only_table(sheets: list[Grid], options: FileOptions) -> Table:
+    """Return the table of the only sheet that has one, or raise an error that asks for `sheet`."""
+    tables: dict[str, Table] = {}
+    faults: dict[str, InputError] = {}
+    for grid in sheets:
         try:
             table = table_in(grid, options)
-            if len(np.unique(table.dates)) > 2:
-                found[name] = table
+            # A contents page may have a date or two.
+            tables |= {grid.sheet: table} if len(np.unique(table.dates)) > 2 else {}
         except NoTable:
             pass
         except InputError as error:
-            # A fault in a table must be reported, but a contents page with a few dates is no table.
-            if _count_of_dates(grid, options) not in (1, 2):
-                found[name] = error
-    tables = [table for table in found.values() if isinstance(table, Table)]
-    if len(tables) == len(found) > 1 and continue_one_another(tables):
-        raise SheetsContinue(
-            _(
-                "{file} has several sheets, which continue one another. Set `sheet` to all, or to one of: "
-                "{names}.",
-                file=file,
-                names=listed(found, 50),
-            )
+            faults[grid.sheet] = error
+    names = [grid.sheet for grid in sheets if grid.sheet in tables | faults]
+    if len(names) < 2:
+        # With no table, the largest sheet says why, unless it is only short.
+        best = max(sheets, key=lambda grid: (grid.sheet in names, grid.cells.size))
+        return tables.get(best.sheet) or table_in(best, options)
+    if not faults and continue_one_another(list(tables.values())):
+        raise refusal(
+            "sheets_continue",
+            "{file} has several sheets, which continue one another. Set `sheet` to all, or to one of: {names}.",
+            file=sheets[0].file,
+            names=listed(names, 50),
         )
-    # Beside the one sheet that has whole dates, a shorter table by months or years is its summary.
-    whole = [name for name in found if len(found) == 1 or _count_of_dates(sheets[name], options) > 2]
-    if len(whole) == 1:
-        main = found[whole[0]]
-        if isinstance(main, InputError):
-            raise main
-        if all(len(table.dates) < len(main.dates) for table in tables if table is not main):
-            for name in found.keys() - whole:
-                main = _with_sheet_ignored(main, sheets[name])
-            return main
-    if not found:
-        largest = max(sheets.values(), key=lambda grid: grid.cells.size)
-        return table_in(largest, options)  # To say why, unless it is only short.
-    raise InputError(
-        _(
-            "{file} has several sheets. Set `sheet` to one of: {names}.",
-            file=file,
-            names=listed(found, 50),
-        )
+    # Beside one finer table, a table by years is its summary.
+    finer = [table for table in tables.values() if frequency_of(table.dates) != Frequency.YEARLY]
+    if len(finer) == 1 and not faults:
+        return _with_sheet_ignored(finer[0], listed(t.where for t in tables.values() if t not in finer))
+    raise refusal(
+        "several_sheets",
+        "{file} has several sheets. Set `sheet` to one of: {names}.",
+        file=sheets[0].file,
+        names=listed(names, 50),
     )

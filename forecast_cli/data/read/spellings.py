@@ -67,7 +67,10 @@ _BARE_NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
 def _from_parts(parts: dict[str, str]) -> datetime:
+    """Return the date that a spelling's named groups give: the year, and any quarter, month, week, day and hour."""
+
     def value(key: str, default: int = 1) -> int:
+        """Return the number of one part, which may be written as a name or a numeral."""
         text = parts.get(key) or str(default)
         return MONTH_NUMBERS.get(text) or (key == "quarter" and ROMAN.get(text)) or int(text)
 
@@ -80,7 +83,8 @@ def _from_parts(parts: dict[str, str]) -> datetime:
     return datetime(year, value("month", 3 * value("quarter") - 2), value("day"), value("hour", 0))
 
 
-def _day(text: str, order: tuple[int, int, int]) -> datetime:
+def _date_spelt(text: str, order: tuple[int, int, int]) -> datetime:
+    """Return the date that a folded text with no time of day spells, or raise ValueError."""
     if found := _ANY_ORDER.fullmatch(text):
         return _from_parts(
             {key: found[at + 1] for key, at in zip(("day", "month", "year"), order, strict=True)}
@@ -101,14 +105,15 @@ def _day(text: str, order: tuple[int, int, int]) -> datetime:
 
 
 def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime | None:
+    """Return the date and time in a cell, or None. `order` says where day, month and year stand in 01/02/03."""
     try:
         if isinstance(cell, str) and ISO.fullmatch(cell):
             return datetime.fromisoformat(cell)
         text = without_point(cell).lstrip("'")
         if len(text) > 60 or not re.search(r"\d", text):
             return None
-        if _ANY_ORDER.fullmatch(text):
-            return _day(text, order)
+        if _ANY_ORDER.fullmatch(text):  # The commonest spelling after ISO needs none of what follows.
+            return _date_spelt(text, order)
         if not _BARE_NUMBER.fullmatch(text) or len(text) == 7:
             text = plain_date_text(" ".join(WEEKDAY.sub(" ", text).split()))
         if months := months_spanned(text):
@@ -116,16 +121,17 @@ def read_cell(cell: Cell, order: tuple[int, int, int] = (0, 1, 2)) -> datetime |
         if span := _RANGE.fullmatch(text):
             text = span[1]
         if not (timed := _TIME.fullmatch(text)):
-            return _day(text, order)
+            return _date_spelt(text, order)
         half = timed[2] or timed[6]
         hour = int(timed[3]) % 12 + 12 * (half in ("pm", "下午")) if half else int(timed[3])
         clock = timedelta(hours=hour, minutes=int(timed[4] or 0), seconds=int(timed[5] or 0))
-        return _day(timed[1].strip(), order) + clock if hour <= 29 else None
+        return _date_spelt(timed[1].strip(), order) + clock if hour <= 29 else None
     except (ValueError, OverflowError):
         return None
 
 
 def read_as(cell: Cell, date_format: str) -> datetime | None:
+    """Return the date in a cell under a strptime format, or None."""
     try:
         return datetime.strptime(as_text(cell), date_format).replace(tzinfo=None)
     except ValueError:
@@ -135,19 +141,21 @@ def read_as(cell: Cell, date_format: str) -> datetime | None:
 
 
 def is_date(cell: Cell, date_format: str | None = None) -> bool:
+    """Return whether the cell is a date, under `date_format` or else in any known spelling and order."""
     if date_format:
         return read_as(cell, date_format) is not None
-    if read_cell(cell) is not None:
-        return True
-    return (
-        isinstance(cell, str)
-        and has_any_order(folded(cell))
-        and any(read_cell(cell, o) for o in ORDERS.values())
+    return bool(
+        read_cell(cell) or (has_any_order(folded(cell)) and any(read_cell(cell, o) for o in ORDERS.values()))
     )
 
 
+def is_worded_date(cell: Cell) -> bool:
+    """Return whether the cell is a date that could not also be a count, as 45413 could."""
+    return not is_bare_number(cell) and is_date(cell)
+
+
 def months_spanned(text: str) -> tuple[int, int, int] | None:
-    """The year, the first month and the last of 2021年1-3月 or Jan-Mar 2021."""
+    """Return the year, the first month and the last of a span such as 2021年1-3月 or Jan-Mar 2021; else None."""
     found = _MONTHS_ZH.fullmatch(text) or _MONTHS_EN.fullmatch(text)
     if not found:
         return None
@@ -156,17 +164,17 @@ def months_spanned(text: str) -> tuple[int, int, int] | None:
 
 
 def has_any_order(text: str) -> bool:
-    """Whether the day, the month or the year might come first, as in 01/02/03."""
+    """Return whether the day, the month or the year might come first, as in 01/02/03."""
     return not ISO.fullmatch(text) and bool(_ANY_ORDER.match(WEEKDAY.sub("", text).strip("' ")))
 
 
 def is_bare_number(cell: Cell) -> bool:
-    """45413 and 201101 may be dates, but so may any count."""
+    """Return whether the cell is only digits, such as 45413 or 201101, which may be a date or a count."""
     return not isinstance(cell, str) or bool(_BARE_NUMBER.fullmatch(folded(cell)))
 
 
 def unit_spelt(text: str) -> str:
-    """`quarter`, `month`, `week` or `day`, for a folded date."""
+    """Return the finest unit that a folded date spells: `quarter`, `month`, `week` or `day`."""
     text = plain_date_text(text)
     found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
     parts = {part: value for part, value in found.groupdict().items() if value} if found else {}

@@ -12,7 +12,7 @@ from forecast_cli.data.completeness import lacking_parts
 from forecast_cli.data.parts import Parts, by_period, flows_in, may_need_converting
 from forecast_cli.data.read.parts import combined, part_columns
 from forecast_cli.data.read.rows import Pick, dated, frame_of, whole
-from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.read.table import Table
 from forecast_cli.data.resampling import Clock
 from forecast_cli.data.spacing import frequency_of
 from forecast_cli.data.spec import DatasetSpec
@@ -22,7 +22,7 @@ _FINEST_TIMETABLE = Frequency("minute", 5)
 
 
 def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd.DataFrame, Frequency, Parts]:
-    options, typed = table.options, table.numbers(pick.column, pick.records)
+    options, typed = table.options, table.counts(pick.column, pick.records)
     assert isinstance(options, DatasetSpec)
     if not (options.aggregate or may_need_converting(typed, options)):
         return *frame_of(table, {name: pick}, lone_dates), Parts()
@@ -49,7 +49,7 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
         if not np.array_equal(values, typed, equal_nan=True):
             cells = np.where(np.isnan(values), "", values.astype(object))
             table = table.keep(records)
-            table = replace(table, columns=table.columns | {pick.column: Column(cells, 0)})
+            table = table.with_column(pick.column, cells)
             pick = whole(table, pick.column)
         return *frame_of(table, {name: pick}, lone_dates), found
 

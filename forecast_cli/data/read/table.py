@@ -1,137 +1,207 @@
-"""A table that has been found in a file: dated rows under named columns."""
+"""A table that has been found in a file: records under named columns, each of which knows its place there."""
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.errors import InputError, refusal
+from forecast_cli.core.text import _
 from forecast_cli.data.file_spec import FileOptions
+from forecast_cli.data.findings import Finding
 from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import (
     UNSAVED,
     Cell,
+    Grid,
     as_text,
-    each,
     folded,
     letter,
+    line_name,
+    map_distinct,
     nearest_names,
     sample_positions,
     shown,
     unsaved_formula,
+    within,
 )
-from forecast_cli.data.read.spellings import is_bare_number, is_date
+from forecast_cli.data.read.spellings import is_worded_date
 
 _ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
 _MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
 
 
-def _has_content(cell: Cell) -> bool:
-    return not (numbers.is_missing(cell) or numbers.is_closed(cell))
+def kind_of_cells(cells: np.ndarray) -> str:
+    """Return what most of a column's cells are: `numbers`, `dates`, `labels`, or `nothing` if it is empty."""
+
+    def with_content(some: np.ndarray) -> list[Cell]:
+        """Return the cells that say neither "missing" nor "closed"."""
+        return [cell for cell in some if not (numbers.is_missing(cell) or numbers.is_closed(cell))]
+
+    filled = cells[cells != ""]
+    sample = with_content(filled[sample_positions(len(filled), 40)]) or with_content(pd.unique(filled))[:40]
+    if not sample:
+        return "labels" if any(map(numbers.is_closed, pd.unique(filled))) else "nothing"
+    if 2 * sum(map(numbers.is_number, sample)) >= len(sample):
+        return "numbers"
+    return "dates" if 2 * sum(map(is_worded_date, sample)) > len(sample) else "labels"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """The cells under one heading, one for each record."""
+
     cells: np.ndarray
-    position: int
-    """In the file, from 0: its column or, where dates run across, its row."""
+    positions: np.ndarray
+    """Each cell's column in the file, from 0; or its row, where the dates run across."""
+
+    @property
+    def position(self) -> int:
+        """Return the position in the file of its first cell."""
+        return int(self.positions[0])
 
     @cached_property
     def holds(self) -> str:
-        """`numbers`, `labels`, `dates` or `nothing`, going by most of its cells."""
-        filled = self.cells[self.cells != ""]
-        sample = list(filter(_has_content, filled[sample_positions(len(filled), 40)]))
-        if not sample:
-            sample = list(filter(_has_content, pd.unique(filled)))[:40]
-        if not sample:
-            return "labels" if any(map(numbers.is_closed, pd.unique(filled))) else "nothing"
-        if 2 * sum(map(numbers.is_number, sample)) >= len(sample):
-            return "numbers"
-        return (
-            "dates"
-            if 2 * sum(is_date(c) and not is_bare_number(c) for c in sample) > len(sample)
-            else "labels"
-        )
+        """Return what most of its cells are: `numbers`, `dates`, `labels` or `nothing`."""
+        return kind_of_cells(self.cells)
 
     @cached_property
     def texts(self) -> np.ndarray:
-        return each(self.cells, as_text, object)
+        """Return its cells as text."""
+        return map_distinct(self.cells, as_text, object)
+
+
+class Source(NamedTuple):
+    """A sheet or file that gave a table some of its records."""
+
+    grid: Grid
+    is_turned: bool = False
+    """Whether its dates run across, so that a record lies in a column."""
+    is_pivot: bool = False
+    """Whether one of its rows holds several records."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Records, each with a date and a cell in every column. They are numbered from 0."""
+
     where: str
     options: FileOptions
     date_column: str
     dates: np.ndarray
+    """NaT in a plain list, such as one of reservations, whose dates are all among the columns."""
     columns: dict[str, Column]
-    """All but the date column."""
     lines: np.ndarray
-    """For each date, from 0: its row in the file or, where dates run across, its column."""
-    across: bool = False
-    offsets: np.ndarray | None = None
-    """Where one line of the file held many records: how far along it each lies from the first."""
-    separator: str | None = None
-    ignored: tuple[str, ...] = ()
-    """What was in the file and is not in the table."""
-    sheet: str = ""
-    layouts: tuple[tuple[str, str], ...] = ()
-    """Each sheet that it came from, with its layout as a config writes it."""
-    notes: tuple[str, ...] = ()
-    indents: Callable[[], dict[str, int]] = dict
-    parts: tuple["Table", ...] = ()
-    """The tables that were joined into this one. `lines` are then their records."""
-    part_of: np.ndarray | None = None
+    """Each record's row in its file, from 0; or its column, where the dates run across."""
+    sources: tuple[Source, ...]
+    source_of: np.ndarray
+    """Each record's place in `sources`."""
+    findings: tuple[Finding, ...] = ()
+    """Its layout, and all that was in the file and is not in the table."""
     _parsed: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
+    _doubts: dict[str, Cell] = field(default_factory=dict, init=False, repr=False)
+    """By column, a cell whose decimal mark nothing in the file proves."""
 
     @cached_property
     def records(self) -> np.ndarray:
+        """Return the numbers of all its records."""
         return np.arange(len(self.dates))
 
+    @property
+    def grid(self) -> Grid:
+        """Return the sheet that its first records came from."""
+        return self.sources[0].grid
+
+    @property
+    def sheet(self) -> str:
+        """Return the name of its first sheet, or "" if it came from a text file."""
+        return self.grid.sheet
+
+    def indents(self) -> dict[str, int]:
+        """Return how far each label is indented in the file."""
+        return self.grid.indents()
+
+    @property
+    def is_plain(self) -> bool:
+        """Return whether each record is one row of its file."""
+        return not any(source.is_turned or source.is_pivot for source in self.sources)
+
     def place(self, record: int, name: str | None = None) -> str:
-        """The file, and where in it a record or one of its cells is."""
-        position = self.position(record, name)
-        return position if self.parts else _("{where}, {position}", where=self.where, position=position)
+        """Return where a record is, or its cell under `name`, as in "a.csv, row 5, column visitors"."""
+        source, line = self.sources[self.source_of[record]], int(self.lines[record])
+        if name is None:
+            return within(source.grid.where, line_name(line, source.is_turned))
+        position = int(self.columns[name].positions[record])
+        if source.is_turned:
+            cell = _("row {row} ({name}), column {column}", row=position + 1, name=name, column=letter(line))
+        else:
+            heading = letter(position) if source.is_pivot else name
+            cell = _("row {row}, column {heading}", row=line + 1, heading=heading)
+        return within(source.grid.where, cell)
 
-    def position(self, record: int, name: str | None = None) -> str:
-        line = int(self.lines[record])
-        if self.part_of is not None:
-            part = self.parts[self.part_of[record]]
-            return part.place(line, name if name in part.columns else None)
-        if name is not None and self.offsets is not None and self.columns[name].holds != "labels":
-            other = self.columns[name].position + int(self.offsets[record])
-            row, column = (other, line) if self.across else (line, other)
-            return _("row {row}, column {heading}", row=row + 1, heading=letter(column))
-        if self.across and name:
-            row = self.columns[name].position + 1
-            return _("row {row} ({name}), column {column}", row=row, name=name, column=letter(line))
-        if self.across:
-            return _("column {column}", column=letter(line))
-        return (
-            _("row {row}, column {heading}", row=line + 1, heading=name)
-            if name
-            else _("row {row}", row=line + 1)
-        )
+    def position(self, record: int) -> str:
+        """Return where a record is, naming its file only if the table has several."""
+        if self.sources[1:]:
+            return self.place(record)
+        return line_name(int(self.lines[record]), self.sources[0].is_turned)
 
-    def keep(self, records: np.ndarray, why: str | None = None) -> "Table":
+    def cells(self, records: np.ndarray, name: str) -> pd.DataFrame:
+        """Return the `file`, `row`, `column`, `value` and `heading` of these records' numbers under `name`."""
+        described = [(own.grid.where, own.is_turned, own.is_turned or own.is_pivot) for own in self.sources]
+        files, is_turned, is_lettered = np.array(described, object)[self.source_of[records]].T
+        places = self.lines[records], self.columns[name].positions[records]
+        rows, columns = np.where(is_turned, places[::-1], places)
+        columns = np.where(is_lettered, map_distinct(columns, letter, object), name)
+        return cell_list(files, rows, columns, self.numbers(name, records, False), name)
+
+    def keep(self, records: np.ndarray, finding: Finding | None = None) -> Self:
+        """Return the table with only these records, and with the finding that says why."""
         return replace(
             self,
             dates=self.dates[records],
-            columns={name: Column(c.cells[records], c.position) for name, c in self.columns.items()},
+            columns={
+                name: Column(c.cells[records], c.positions[records]) for name, c in self.columns.items()
+            },
             lines=self.lines[records],
-            offsets=None if self.offsets is None else self.offsets[records],
-            part_of=None if self.part_of is None else self.part_of[records],
-            ignored=(*self.ignored, why) if why else self.ignored,
+            source_of=self.source_of[records],
+            findings=(*self.findings, finding) if finding else self.findings,
         )
 
+    def without(self, records: np.ndarray, message: str) -> Self:
+        """Return the table less these records, with a finding that gives the message and lists their numbers."""
+        left_out = [self.cells(records, name) for name in self.measures]
+        finding = Finding(message, "detail", pd.concat(left_out) if left_out else None)
+        return self.keep(np.delete(self.records, records), finding)
+
+    def matching(self, where: Mapping[str, list[str]]) -> Self:
+        """Return the table with the records that have one of the wanted labels in each named column."""
+        for name, wanted in where.items():
+            texts = pd.Index(self.column(name, "where").texts, dtype=object)
+            for value in (value for value in wanted or [""] if value not in texts):
+                raise refusal(
+                    "no_such_label",
+                    "where: no row of {where} has {value!r} under {name}. Nearest: {near}.",
+                    where=self.where,
+                    value=value,
+                    name=name,
+                    near=nearest_names(value, texts.unique()[:5000]),
+                )
+            self = self.keep(np.flatnonzero(texts.isin(wanted or [""])))
+        return self
+
+    def with_column(self, name: str, cells: np.ndarray) -> Self:
+        """Return the table with these cells under `name`, in place of any that it has there."""
+        positions = self.columns[name].positions if name in self.columns else np.zeros(len(cells), int)
+        return replace(self, columns=self.columns | {name: Column(cells, positions)})
+
     def keys(self, names: Iterable[str]) -> np.ndarray:
-        """A number for each record, which those with the same date and cells under `names` share."""
-        key = pd.factorize(self.dates)[0]
+        """Return a number for each record, which those with the same date and cells under `names` share."""
+        key = pd.factorize(self.dates, use_na_sentinel=False)[0]
         for name in names:
             if key.max(initial=0) + 1 == len(key):
                 break  # Each has its own already.
@@ -139,143 +209,159 @@ class Table:
             key = pd.factorize(key * len(distinct) + codes)[0]
         return key
 
-    def spelt_as(self, names: Iterable[str]) -> "Table":
-        """Headings that differ from these names only in case or spacing take the names' spelling."""
+    def spelt_as(self, names: Iterable[str]) -> Self:
+        """Return the table with each heading that differs from a name only in case or spacing spelt as that name."""
 
-        def key(name: str) -> str:
+        def squeezed(name: str) -> str:
+            """Return the name in lower case, without spaces."""
             return "".join(folded(name).split())
 
         names = set(names)
         alike: dict[str, list[str]] = {}
         for heading in self.columns:
-            alike.setdefault(key(heading), []).append(heading)
-        found = {name: alike.get(key(name), []) for name in sorted(names)}
+            alike.setdefault(squeezed(heading), []).append(heading)
+        found = {name: alike.get(squeezed(name), []) for name in sorted(names)}
         renamed = {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in names}
         return replace(
             self, columns={renamed.get(heading, heading): c for heading, c in self.columns.items()}
         )
 
     def column(self, name: str, key: str) -> Column:
+        """Return the column that the config's `key` names, or raise an error that lists the nearest."""
         if name not in self.columns:
             raise self.no_column(name, key, list(self.columns))
         return self.columns[name]
 
     def no_column(self, name: str, key: str, names: list[str]) -> InputError:
-        template = N_("{key}: {where} has no column {name!r}. Nearest: {near}.")
-        return InputError(_(template, key=key, where=self.where, name=name, near=nearest_names(name, names)))
+        """Return the error for a column that the config's `key` names and the table lacks."""
+        return refusal(
+            "no_such_column",
+            "{key}: {where} has no column {name!r}. Nearest: {near}.",
+            key=key,
+            where=self.where,
+            name=name,
+            near=nearest_names(name, names),
+        )
 
     def holding(self, kind: str) -> list[str]:
+        """Return the names of the columns that mostly hold `numbers`, `dates`, `labels` or `nothing`."""
         return [name for name, column in self.columns.items() if column.holds == kind]
 
     @cached_property
     def measures(self) -> list[str]:
-        """The number columns, less any that only count the rows."""
-        return [name for name in self.holding("numbers") if not self._counts_rows(name)]
+        """Return the names of the number columns, less any that only number the rows."""
+        return [name for name in self.holding("numbers") if not self._numbers_rows(name)]
 
-    def _counts_rows(self, name: str) -> bool:
-        if _ROW_COUNTER.fullmatch(folded(name)):
-            return True
+    def _numbers_rows(self, name: str) -> bool:
+        """Return whether a column is a row counter, such as the index that pandas saves."""
         if not _MAYBE_ROW_COUNTER.fullmatch(folded(name)):
-            return False
-        values = each(self.columns[name].cells, numbers.number, float)
+            return bool(_ROW_COUNTER.fullmatch(folded(name)))
+        values = self.numbers(name, self.records, strict=False)
         values = values[np.isfinite(values)]
         # In a search export, `index` is the one column of values.
-        if len(values) < 2 or self.holding("numbers") == [name] == ["index"]:
+        if len(values) < 2 or (values % 1 > 0).any() or self.holding("numbers") == [name] == ["index"]:
             return False
-        if np.ptp(values - self.lines[: len(values)]) == 0:
-            return True
         # Exports that were joined count from 0 again, and sorted ones are shuffled.
-        return bool(np.mean(np.abs(np.diff(values)) == 1) > 0.8 or (np.diff(np.sort(values)) == 1).all())
+        steps, sorted_steps = np.abs(np.diff(values)), np.diff(np.unique(values))
+        return bool(np.mean(steps == 1) > 0.8 or np.sum(sorted_steps == 1) == len(np.unique(self.lines)) - 1)
 
     def numbers(self, name: str, records: np.ndarray, strict: bool = True) -> np.ndarray:
-        """NaN where a value is missing, and 0 where it is `closed`. Other text is an error, or else infinite."""
+        """Return these records' numbers under `name`: NaN where one is missing, and 0 where it says "closed".
+
+        Other text is an error, as is a decimal mark in doubt. Unless `strict`, such text is infinity.
+        """
         cells = self.columns[name].cells
-        if name not in self._parsed and (counts := numbers.plain_counts(cells)) is not None:
-            self._parsed[name] = counts
         if name not in self._parsed:
-            mark = self._decimal_mark(name)
-            parsed = each(cells, lambda cell: numbers.number(cell, mark), float)
-            if len(text := np.flatnonzero(parsed == math.inf)):
-                parsed[text[each(cells[text], numbers.is_closed)]] = 0
-            self._parsed[name] = parsed
+            self._parsed[name] = self._parse(name)
         values = self._parsed[name][records]
-        if strict and self.options.decimal != "." and name in self._with_thousands_as_fractions:
-            if self.options.decimal is None:
-                raise self._mark_in_doubt(name, cells[records[np.argmax(values % 1 > 0)]])
-            # 17.000 was stored as 17, which is then nearer to the rest than 17 is.
-            is_small = values < 1000**0.5 * np.nanmedian(self._parsed[name][self._parsed[name] % 1 > 0])
-            values = np.where((values % 1 > 0) | is_small, np.round(1000 * values), values)
-        if strict and len(bad := records[values == math.inf]):
-            raise _unreadable_number(self.place(bad[0], name), cells[bad[0]], len(bad) - 1)
+        if strict and name in self._doubts:
+            raise self._mark_in_doubt(name, self._doubts[name])
+        if strict and len(unreadable := records[values == math.inf]):
+            raise _not_a_number(self.place(unreadable[0], name), cells[unreadable[0]])
         return values
 
-    def _decimal_mark(self, name: str) -> str:
-        if self.options.decimal:
-            return self.options.decimal
+    def counts(self, name: str, records: np.ndarray) -> np.ndarray:
+        """Return `numbers` for a column of counts, in which a workbook's 17.086 may stand for 17,086."""
+        values = self.numbers(name, records)
+        if self.options.decimal == "." or name not in self._with_thousands_as_fractions:
+            return values
+        column = self._parsed[name]
+        if self.options.decimal is None:
+            raise self._mark_in_doubt(name, self.columns[name].cells[np.argmax(column % 1 > 0)])
+        # 17.000 was stored as 17, which is then nearer to the rest than 17 is.
+        is_small = values < 1000**0.5 * np.median(column[column % 1 > 0])
+        return np.where((values % 1 > 0) | is_small, np.round(1000 * values), values)
+
+    @cached_property
+    def _with_thousands_as_fractions(self) -> list[str]:
+        """Return the columns of a workbook in which Excel may have taken 17.086 for a fraction as it was pasted."""
+        names = self.measures if ".xls" in self.grid.file.lower() else []
+        return [
+            name for name in names if numbers.may_be_thousands(name, self.numbers(name, self.records, False))
+        ]
+
+    def _parse(self, name: str) -> np.ndarray:
+        """Return the numbers of a whole column, with infinity for text."""
         cells = self.columns[name].cells
-        distinct = pd.unique(cells)
-        marked = [cell for cell in distinct if isinstance(cell, str) and not cell.isdigit()]
-        mark = numbers.decimal_mark(marked[:50]) or numbers.decimal_mark(marked)
-        # One slip such as 12,34 among many like 1,234 must not turn them all into fractions.
-        proof = sum(numbers.number(cell) == math.inf for cell in marked) if mark == "," else len(marked)
-        if mark and (self.separator == ";" or 4 * proof >= len(marked) or not any("," in c for c in marked)):
-            return mark
-        if mark or not marked:
-            return "."
-        if (
-            self._usual_mark is None
-            and (cell := numbers.ambiguous_number(distinct, self.separator)) is not None
-        ):
-            raise self._mark_in_doubt(name, cell)
-        return self._usual_mark or "."
+        if (counts := numbers.plain_counts(cells)) is not None:
+            return counts
+        mark = self.decimal_mark(name)
+        values = map_distinct(cells, lambda cell: numbers.number(cell, mark), float)
+        texts = np.flatnonzero(values == math.inf)
+        values[texts[map_distinct(cells[texts], numbers.is_closed)]] = 0
+        return values
+
+    def decimal_mark(self, name: str) -> str:
+        """Return a column's decimal mark: the config's, else the one that it or the other columns prove."""
+        distinct = pd.unique(self.columns[name].cells)
+        mark = self.options.decimal or numbers.proven_mark(distinct, self.grid.separator) or self._shared_mark
+        if mark is None and (cell := numbers.ambiguous_number(distinct, self.grid.separator)):
+            self._doubts[name] = cell
+        return mark or "."
+
+    @cached_property
+    def _shared_mark(self) -> str | None:
+        """Return the decimal mark that some columns prove and none contradicts, or None."""
+        rows = sample_positions(len(self.dates), 40)
+        samples = (self.columns[name].cells[rows] for name in self.holding("numbers")[:200])
+        marks = {numbers.proven_mark(cells, self.grid.separator, fewest_commas=4) for cells in samples} - {
+            None
+        }
+        return marks.pop() if len(marks) == 1 else None
 
     def _mark_in_doubt(self, name: str, cell: Cell) -> InputError:
-        return InputError(
-            _(
-                '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
-                '`decimal: ","`.',
-                place=self.place(int(np.argmax(self.columns[name].cells == cell)), name),
-                cell=shown(cell),
-            )
+        """Return the error for a cell whose value depends on the decimal mark."""
+        return refusal(
+            "decimal_in_doubt",
+            '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
+            '`decimal: ","`.',
+            place=self.place(int(np.argmax(self.columns[name].cells == cell)), name),
+            cell=shown(cell),
         )
 
-    @cached_property
-    def _with_thousands_as_fractions(self) -> set[str]:
-        """A workbook's targets in which Excel may have taken 17.086 for a fraction as it was pasted."""
-        if ".xls" not in self.where.lower() or not hasattr(self.options, "target"):
-            return set()
-        names = {self.options.target} & {*self.columns} or {*self.measures} - {*self.options.known}  # type: ignore[attr-defined]
-        return {name for name in names if numbers.may_be_thousands(name, self.columns[name].cells)}
 
-    @cached_property
-    def _usual_mark(self) -> str | None:
-        """The decimal mark that the other columns prove."""
-        rows = sample_positions(len(self.dates), 40)
-        cells = [cell for name in self.holding("numbers")[:200] for cell in self.columns[name].cells[rows]]
-        mark = numbers.decimal_mark(cells)
-        slip = mark == "," and self.separator != ";" and sum(numbers.number(c) == math.inf for c in cells) < 4
-        return None if slip else mark
+def cell_list(
+    files: object, rows: np.ndarray, columns: np.ndarray, values: np.ndarray, headings: object
+) -> pd.DataFrame:
+    """Return the numbers among some cells as a finding lists them, with rows counted from 1."""
+    cells = {"file": files, "row": rows + 1, "column": columns, "value": values, "heading": headings}
+    return pd.DataFrame(cells)[np.isfinite(values)]
 
 
-def _unreadable_number(place: str, cell: Cell, others: int) -> InputError:
+def _not_a_number(place: str, cell: Cell) -> InputError:
+    """Return the error for a cell that cannot be read as its column's numbers are."""
     if cell == UNSAVED:
         return unsaved_formula(place)
     if numbers.is_number(cell):
-        template = (
-            N_(
-                "{place}: {cell} has another decimal mark than its column ({others:,} more like it). "
-                "Correct it, or leave the cell empty."
-            )
-            if others
-            else N_(
-                "{place}: {cell} has another decimal mark than its column. Correct it, or leave the cell "
-                "empty."
-            )
+        return refusal(
+            "other_decimal_mark",
+            "{place}: {cell} has another decimal mark than its column. Correct it, or leave the cell empty.",
+            place=place,
+            cell=shown(cell),
         )
-    elif others:
-        template = N_(
-            "{place}: {cell} is not a number ({others:,} more like it). Correct it, or leave the cell empty."
-        )
-    else:
-        template = N_("{place}: {cell} is not a number. Correct it, or leave the cell empty.")
-    return InputError(_(template, place=place, cell=shown(cell), others=others))
+    return refusal(
+        "not_a_number",
+        "{place}: {cell} is not a number. Correct it, or leave the cell empty.",
+        place=place,
+        cell=shown(cell),
+    )

@@ -1,23 +1,19 @@
 """Dates that were written in UTC."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _
-from forecast_cli.data.read.cells import shown
+from forecast_cli.core.errors import refusal
+from forecast_cli.data.read.cells import Place, shown
 
 _IN_UTC = re.compile(r".*\d ?(z|utc|\+00:?00)|1\d{9}(\d{3})?")
 _HOUR = np.timedelta64(1, "h")
 
 
-def in_local_time(
-    texts: list[str], dates: np.ndarray, zone: str | None, place: Callable[[int], str]
-) -> np.ndarray:
-    """Exports often write a local midnight in UTC, where it may fall on the day before."""
+def in_local_time(texts: list[str], dates: np.ndarray, zone: str | None, place: Place) -> np.ndarray:
+    """Return the dates with those written in UTC as local times, since a local midnight may fall on the day before."""
     in_utc = [at for at, text in enumerate(texts) if _IN_UTC.fullmatch(text) and not np.isnat(dates[at])]
     if zone:
         dates = dates.copy()
@@ -31,12 +27,11 @@ def in_local_time(
     if by_season and (hours == {0, 23} or (in_utc and hours in ({21, 22}, {22, 23}))):
         return (dates + 3 * _HOUR).astype("datetime64[D]").astype(dates.dtype)
     if len(in_utc) > 2 and len(hours) <= 2 and (min(hours) > 12 or hours == {11, 12}):
-        raise InputError(
-            _(
-                "{place}: {cell} is in UTC, and looks like midnight of the next day in your time zone. "
-                "Set `timezone` (such as Asia/Shanghai), or write local dates, as in 2024-05-01.",
-                place=place(in_utc[0]),
-                cell=shown(texts[in_utc[0]]),
-            )
+        raise refusal(
+            "timezone_in_doubt",
+            "{place}: {cell} is in UTC, and looks like midnight of the next day in your time zone. "
+            "Set `timezone` (such as Asia/Shanghai), or write local dates, as in 2024-05-01.",
+            place=place(in_utc[0]),
+            cell=shown(texts[in_utc[0]]),
         )
     return dates

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.text import _
 from forecast_cli.data.read.cells import folded
-from forecast_cli.data.read.layout.form import Heading, Layout, finest_last
-from forecast_cli.data.read.layout.lines import Sheet
+from forecast_cli.data.read.layout.form import Heading, Layout
+from forecast_cli.data.read.layout.view import View
 from forecast_cli.data.read.layout.years import calendar_years
 
 _DAY = np.timedelta64(1, "D")
@@ -19,14 +19,17 @@ _ENDING = re.compile(r"\bend|_end|w/e|截[至止]|结束")
 
 
 def assembled_dates(
-    sheet: Sheet, layout: Layout, per_record: Callable[[Heading, np.ndarray], np.ndarray], per_row: int
+    view: View, layout: Layout, per_record: Callable[[Heading, np.ndarray], np.ndarray], per_row: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The date of each record, and whether the calendar has it. `per_row` records share a row."""
+    """Return the date of each record, and whether the calendar has that day or week.
+
+    `per_record` spreads a heading's line over the records, of which `per_row` share a row.
+    """
     parts: dict[str, np.ndarray] = {}
     years: tuple = ()
     # A line that is named for a part comes before one that only mentions it.
-    for heading in finest_last([heading for heading in layout.headings if heading.is_date]):
-        line = sheet.line(heading)
+    for heading in layout.dates:
+        line = view.line(heading)
         years = years if "year" in parts else line.years
         parts = {part: per_record(heading, values) for part, values in line.parts.items()} | parts
         if heading.role in ("hour", "time"):
@@ -36,10 +39,9 @@ def assembled_dates(
     if dates is None or (month is not None and "day" not in parts):
         year = parts["year"] if dates is None else dates.astype("datetime64[Y]").astype(int) + 1970
         if month is not None and (years or dates is not None):
-            year = calendar_years(sheet.grid, year, month, years, sheet.options)
-        dates = (12 * (year - 1970) + (0 if month is None or "week" in parts else month - 1)).astype(
-            "datetime64[M]"
-        )
+            year = calendar_years(view.grid, year, month, years, view.options)
+        months_in = 0 if month is None or "week" in parts else month - 1
+        dates = (12 * (year - 1970) + months_in).astype("datetime64[M]")
     dates, exists = dates.astype("datetime64[s]"), np.ones(len(dates), bool)
     if "week" in parts and not {"date", "day"} <= parts.keys():
         fourth = dates.astype("datetime64[D]").astype(int) + 3  # 4 January lies in week 1.
@@ -51,35 +53,37 @@ def assembled_dates(
         if (starts == starts.astype("datetime64[M]")).all() and parts["day"].max(initial=0) <= 31:
             exists &= dates.astype("datetime64[M]") == starts
     if "weekday" in parts and len(dates):
-        dates = _days_of_weeks(sheet, layout, dates, parts["weekday"])
+        dates = _days_of_weeks(view, layout, dates, parts["weekday"])
     if "minute" in parts:
-        minutes = _from_midnight(parts["minute"], dates, step) + parts.get("past", 0)
+        minutes = _minutes_from_midnight(parts["minute"], dates, step) + parts.get("past", 0)
         dates = dates + minutes * np.timedelta64(1, "m")
     return dates, exists
 
 
-def _days_of_weeks(sheet: Sheet, layout: Layout, weeks: np.ndarray, weekdays: np.ndarray) -> np.ndarray:
-    """A week holds its date, and begins on Monday or as its headings do."""
+def _days_of_weeks(view: View, layout: Layout, weeks: np.ndarray, weekdays: np.ndarray) -> np.ndarray:
+    """Return the date of each weekday in its week, which holds its date and begins on Monday or as its headings do."""
     own = pd.DatetimeIndex(weeks).day_of_week.to_numpy()
     order = pd.unique(weekdays[weeks == pd.Series(weeks).mode()[0]])
     into = (own - (order[0] if (np.diff(order) % 7 == 1).all() else 0)) % 7
-    names = (folded(sheet.name_of(heading)) for heading in layout.dates_down)
-    if dated_by := sheet.options.week_dated_by or (any(map(_ENDING.search, names)) and "last_day"):
+    names = (folded(view.name_of(heading)) for heading in layout.dates_down)
+    if dated_by := view.options.week_dated_by or (any(map(_ENDING.search, names)) and "last_day"):
         into = np.full_like(own, 6 * (dated_by == "last_day"))
     elif (into == 6).any():
-        raise InputError(
-            _(
-                "{where} dates each week by a {weekday}, which may come before its other days or after them. "
-                "Set `week_dated_by` to first_day or last_day.",
-                where=sheet.grid.where,
-                weekday=_(pd.Timestamp(weeks[into == 6][0]).day_name()),
-            )
+        raise refusal(
+            "week_in_doubt",
+            "{where} dates each week by a {weekday}, which may come before its other days or after them. "
+            "Set `week_dated_by` to first_day or last_day.",
+            where=view.grid.where,
+            weekday=_(pd.Timestamp(weeks[into == 6][0]).day_name()),
         )
     return weeks + ((weekdays - own + into) % 7 - into) * _DAY
 
 
-def _from_midnight(minutes: np.ndarray, days: np.ndarray, step: int) -> np.ndarray:
-    """1 to 24 name each hour by its end, and a timetable's hours past midnight lie in the next day."""
+def _minutes_from_midnight(minutes: np.ndarray, days: np.ndarray, step: int) -> np.ndarray:
+    """Return when each period starts, in minutes from its date's midnight.
+
+    Hours 1 to 24 are named by their ends, and a timetable's hours past midnight lie in the next day.
+    """
     order = pd.unique(minutes)
     if len(order) > 1 and order.max() == _MINUTES_A_DAY and order.min() * len(order) == _MINUTES_A_DAY:
         return minutes - order.min()

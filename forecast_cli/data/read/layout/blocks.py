@@ -8,16 +8,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.read.cells import as_text, each, folded
+from forecast_cli.data.read.cells import as_text, folded, map_distinct
 from forecast_cli.data.read.layout.date_parts import dates_in_text, part_of, without_date
 from forecast_cli.data.read.layout.form import Heading, Layout
-from forecast_cli.data.read.layout.lines import TOP, Sheet
-from forecast_cli.data.read.layout.roles import guess
+from forecast_cli.data.read.layout.roles import likely_role
 from forecast_cli.data.read.layout.undated import dated_span
+from forecast_cli.data.read.layout.view import TOP, View
 from forecast_cli.data.read.layout.years import year_of
+from forecast_cli.data.read.spellings import is_bare_number
 
 
 class Block(NamedTuple):
+    """One block of numbers, while its labels and titles are still to be found."""
+
     layout: Layout
     """With the headings of its dates."""
     region: range
@@ -28,145 +31,157 @@ class Block(NamedTuple):
     """The rows that its header may be in, which are an earlier block's if it has none."""
 
 
-def blocks_in(sheet: Sheet, dated: list[Heading]) -> list[Block]:
-    """`dated` are the headings of the first block. The others repeat them further right or down."""
-    whole = Layout(range(len(sheet.cells)), range(sheet.cells.shape[1]), (*dated,))
-    return [block for region in _side_by_side(sheet, whole) for block in _stacked(sheet, region)]
+def blocks_in(view: View, dated: list[Heading]) -> list[Block]:
+    """Return the sheet's blocks: the one that `dated` head, and any with such headings to its right or below it."""
+    whole = Layout(range(len(view.cells)), range(view.cells.shape[1]), (*dated,))
+    return [block for region in _side_by_side(view, whole) for block in _stacked(view, region)]
 
 
-def _side_by_side(sheet: Sheet, whole: Layout) -> Iterator[Layout]:
-    """A block begins where the column of dates comes again or, without one, that of the labels."""
-    cells, down = sheet.cells, whole.dates_down
+def _side_by_side(view: View, whole: Layout) -> Iterator[Layout]:
+    """Yield the sheet in regions of columns, each beginning where the column of dates, or of labels, comes again."""
+    cells, down, across = view.cells, whole.dates_down, whole.dates_across
     key = down[-1].at if down else 0
-    top = max(int(sheet.line(down[-1]).valid.argmax()) - 1, 0) if down else whole.dates_across[-1].at
-    header = cells[top]
-    names = [folded(without_date(as_text(cell))) if cell != "" else None for cell in (*header, "")]
+    top = max(int(view.line(down[-1]).valid.argmax()) - 1, 0) if down else across[-1].at
+    names = [folded(without_date(as_text(cell))) if cell != "" else None for cell in (*cells[top], "")]
 
-    def is_twin(at: int) -> bool:
-        if not down:
-            is_shared = np.mean((cells[:, 0] == cells[:, at])[cells[:, 0] != ""]) > 0.5
-            return bool(
-                names[at] == names[0] and is_shared and sheet.line(whole.dates_across[-1]).valid[at:].any()
-            )
+    def repeats_labels(at: int) -> bool:
+        """Return whether a column has the first one's heading and labels, and dates to its right."""
+        is_shared = np.mean((cells[:, 0] == cells[:, at])[cells[:, 0] != ""]) > 0.5
+        return bool(names[at] == names[0] and is_shared and view.line(across[-1]).valid[at:].any())
+
+    def dates_another_block(at: int) -> bool:
+        """Return whether a column is headed as the column of dates is, and has dates that are no mere copy."""
         if not any(names[key + step] == names[at + step] is not None for step in (0, 1)):
             return False
-        own, first = sheet.line(down[-1]._replace(column=at)), sheet.line(down[-1])
+        twin = down[-1]._replace(column=at)
+        if names[key] != names[at] and not _is_like(view, twin, down[-1]):
+            return False
+        own, first = view.line(twin), view.line(down[-1])
         is_copy = "date" in own.parts and np.array_equal(
             own.parts["date"], first.parts["date"], equal_nan=True
         )
         # Under a title of its own, it dates the same series for something else.
-        is_copy &= not (names[key + 1] == names[at + 1] and (cells[:top, at] != "").any())
-        is_like = names[key] == names[at] or _is_like(sheet, down[-1]._replace(column=at))
-        return bool(is_like and own.valid[:TOP].any() and not is_copy)
+        has_own_title = names[key + 1] == names[at + 1] and (cells[:top, at] != "").any()
+        return bool(own.valid[:TOP].any() and (has_own_title or not is_copy))
 
     # The dates that were found may be those of a later block, if the first is short.
-    twins: list[int] = []
+    is_twin, twins = dates_another_block if down else repeats_labels, list[int]()
     for at in whole.columns:
         is_apart = all(abs(at - other) > 1 for other in (key, *twins[-1:]))
-        twins += [at] if at == key or (is_apart and is_twin(at)) else []
-    lead = max(twins[0] - int((header != "").argmax()), 0)
-    starts = [0, *(max(at - lead, before + 2) for before, at in pairwise(twins)), len(header)]
+        twins += [at] * (at == key or (is_apart and is_twin(at)))
+    labels_before = max(twins[0] - int((cells[top] != "").argmax()), 0)
+    starts = [0, *(max(at - labels_before, before + 2) for before, at in pairwise(twins)), cells.shape[1]]
     for at, (start, stop) in zip(twins, pairwise(starts), strict=True):
-        moved = [h._replace(column=h.at + at - key) if h.runs_down else h for h in whole.headings]
-        if all(start <= heading.at < stop for heading in moved if heading.runs_down):
-            yield Layout(whole.rows, range(start, stop), (*moved,))
+        moved = [heading._replace(column=heading.at + at - key) for heading in down]
+        if all(start <= heading.at < stop for heading in moved):
+            yield Layout(whole.rows, range(start, stop), (*moved, *across))
 
 
-def _stacked(sheet: Sheet, region: Layout) -> Iterator[Block]:
-    """A block begins under another header, or under a title that gives its year or makes its rows new."""
+def _stacked(view: View, region: Layout) -> Iterator[Block]:
+    """Yield a region's blocks from the top. One begins under a new header, or a title that dates it or labels it."""
     down, across = region.dates_down, region.dates_across
-    cells = sheet.cells[:, : region.columns.stop]
-    start = max((heading.at + 1 for heading in across), default=0)
-    span = region.columns
+    cells, span = view.cells[:, : region.columns.stop], region.columns
+    start = max(region.heading_rows, default=-1) + 1
     if across:
-        span = dated_span(
-            sheet.turned, region.turned(), span, np.arange(start, min(len(cells), start + 1000))
-        )
-    columns = np.setdiff1d(span, [heading.at for heading in down]).astype(int)
-    records, headers, marks = _kinds_of_rows(sheet, region, columns, start)
+        span = dated_span(view.turned, region.turned(), span, np.arange(start, min(len(cells), start + 1000)))
+    columns = np.setdiff1d(span, region.heading_columns).astype(int)
+    records, headers, dividers = _kinds_of_rows(view, region, columns, start)
     if not (span and len(records)):
         return
 
     def header_above(record: int) -> int:
+        """Return the row of the nearest header above a record."""
         return int(headers[np.searchsorted(headers, records[record]) - 1]) if len(headers) else 0
 
     def edge(record: int) -> int:
-        """The first title or header since the record before."""
-        return int(marks[np.searchsorted(marks, records[record - 1])]) if record else 0
+        """Return the row of the first title or header since the record before."""
+        if record == len(records):
+            return len(cells)
+        return int(dividers[np.searchsorted(dividers, records[record - 1])]) if record else 0
 
-    cuts = np.setdiff1d(np.searchsorted(records, marks), [0, len(records)]).tolist()
+    cuts = np.setdiff1d(np.searchsorted(records, dividers), [0, len(records)]).tolist()
+    # Each distinct date or label gets a number in the order of the file, so a smaller one has been seen before.
     keys = np.zeros(len(records), int)
-    for at in ([heading.at for heading in down] or range(region.columns.start, span.start)) if cuts else ():
+    for at in (region.heading_columns or range(region.columns.start, span.start)) if cuts else ():
         keys = pd.factorize(keys * len(keys) + pd.factorize(cells[records, at])[0])[0]
     newest = np.maximum.accumulate(keys)
 
     def begins_block(cut: int, stop: int) -> bool:
-        old, new = (cells[header_above(record)] for record in (cut - 1, cut))
+        """Return whether the records from `cut` to `stop` are a block of their own."""
+        old, new = cells[header_above(cut - 1)], cells[header_above(cut)]
         titles = {*cells[edge(cut) : records[cut], region.columns.start :].ravel()} - {*old, ""}
         repeats = np.mean(keys[cut:stop] <= newest[cut - 1]) > 0.5
-        is_dated = any(dates_in_text(title, role) for role in sheet.lacking(region) for title in titles)
+        is_dated = any(dates_in_text(title, role) for role in view.lacking(region) for title in titles)
         return bool((old[columns] != new[columns]).any() or is_dated or (titles and repeats))
 
     starts = [0, *(cut for cut, stop in pairwise([*cuts, len(records)]) if begins_block(cut, stop))]
     header = range(0)
     for first, stop in pairwise([*starts, len(records)]):
-        shift = header_above(first) - across[-1].at if across else 0
-        moved = [h._replace(row=h.at + shift) for h in across]
-        moved = [
-            new if _is_same(sheet, old, new) or _is_like(sheet, new) else old
-            for old, new in zip(across, moved, strict=True)
-        ]
+        moved = [_moved_down(view, heading, header_above(first) - across[-1].at) for heading in across]
         layout = Layout(range(records[first], records[stop - 1] + 1), span, (*down, *moved))
         if down:
             top = max([edge(first), *(heading.at + 1 for heading in moved)])
-            within = range(top, edge(stop) if stop < len(records) else len(cells))
-            layout = replace(layout, rows=dated_span(sheet, layout, within, columns))
+            layout = replace(layout, rows=dated_span(view, layout, range(top, edge(stop)), columns))
         above = range(edge(first), layout.rows.start)[-TOP:]
         header = above if not header or header_above(first) in above else header
         if layout.rows:
             yield Block(layout, region.columns, above, header)
 
 
-def _kinds_of_rows(sheet: Sheet, region: Layout, columns: np.ndarray, start: int) -> tuple[np.ndarray, ...]:
-    """The records, the headers, and the rows that may part two blocks: those headers, and titles."""
-    cells, down, across = sheet.cells[:, : region.columns.stop], region.dates_down, region.dates_across
-    is_record = sheet.line(down[-1]).valid.copy() if down else (cells[:, columns] != "").any(axis=1)
+def _kinds_of_rows(view: View, region: Layout, columns: np.ndarray, start: int) -> tuple[np.ndarray, ...]:
+    """Return three arrays of rows: the records, the headers, and the headers and titles that may divide blocks."""
+    cells, down, across = view.cells[:, : region.columns.stop], region.dates_down, region.dates_across
+    is_record = view.line(down[-1]).valid.copy() if down else (cells[:, columns] != "").any(axis=1)
     is_record[:start] = False
     others = np.flatnonzero(~is_record)
     others = others[(cells[others, region.columns.start :] != "").any(axis=1)]
-    titles = others[~sheet.has_numbers(others, columns)]
-
-    def is_header(row: int) -> bool:
-        """A later one may stop short, as for a month that is not over."""
-        own, first = cells[row, columns], cells[across[-1].at, columns]
-        is_start = np.sum(own != "") > 2 and (own == first)[own != ""].all()
-        return bool(is_start) or _is_like(sheet, across[-1]._replace(row=row))
-
+    titles = others[~view.has_numbers(others, columns)]
     if across:
-        rows = others if down else np.flatnonzero(is_record)
-        first, own = cells[np.ix_(rows, columns[:3])], cells[across[-1].at, columns[:3]]
-        maybe = each(first, lambda cell: bool(part_of(cell).unit or year_of(cell))) | (first == own)
-        later = [row for row in rows[maybe.any(axis=1)].tolist() if row >= start]
-        headers = np.array([across[-1].at, *filter(is_header, later)])
+        rows = others[others >= start] if down else np.flatnonzero(is_record)
+        headers = np.array([across[-1].at, *_repeated_date_rows(view, across[-1], rows, columns)])
     else:
         headers = titles[2 * (cells[np.ix_(titles, columns)] != "").sum(axis=1) >= max(len(columns), 1)]
         # A row of words, such as `closed`, is no header if it stands among the records and shares no cell.
-        shares = (
-            (cells[headers] == cells[headers[:1]]) & (cells[headers] != "")
-            if len(headers)
-            else np.empty((0, 0))
-        )
+        shares = (cells[headers] == cells[headers[:1]]) & (cells[headers] != "")
         headers = headers[shares.any(axis=1) | ~is_record[headers - 1]]
-    moved = (h._replace(row=int(row) + h.at - across[-1].at) for h in across[:-1] for row in headers[1:])
-    marks = np.union1d([*titles, *headers], [h.at for h in moved if _is_like(sheet, h)]).astype(int)
-    is_record[marks] = False
-    return np.flatnonzero(is_record), headers, marks
+    # A header of several rows, such as years over months, comes again with all of them.
+    upper = [
+        _moved_down(view, heading, row - across[-1].at) for heading in across[:-1] for row in headers[1:]
+    ]
+    dividers = np.union1d(
+        [*titles, *headers], [heading.at for heading in upper if heading not in across]
+    ).astype(int)
+    is_record[dividers] = False
+    return np.flatnonzero(is_record), headers, dividers
 
 
-def _is_same(sheet: Sheet, old: Heading, new: Heading) -> bool:
-    return new.at >= 0 and np.array_equal(sheet.texts(old), sheet.texts(new))
+def _repeated_date_rows(view: View, heading: Heading, rows: np.ndarray, columns: np.ndarray) -> Iterator[int]:
+    """Yield those of `rows` that hold dates as the row `heading` does, though they may stop short."""
+    first, beginnings = view.cells[heading.at, columns], view.cells[np.ix_(rows, columns[:3])]
+    may_be = map_distinct(beginnings, lambda cell: bool(part_of(cell).unit or year_of(cell))) | (
+        beginnings == first[:3]
+    )
+    for row in rows[may_be.any(axis=1)].tolist():
+        own = view.cells[row, columns]
+        is_start = np.sum(own != "") > 2 and (own == first)[own != ""].all()
+        if is_start or _is_like(view, heading._replace(row=row), heading):
+            yield row
 
 
-def _is_like(sheet: Sheet, heading: Heading) -> bool:
-    found = (heading.row or 0) in range(len(sheet.cells)) and guess(sheet, heading, heading.role == "date")
-    return bool(found and found.heading == heading)
+def _moved_down(view: View, heading: Heading, shift: int) -> Heading:
+    """Return the row of dates that lies so far below `heading`, if there is one like it; else `heading` itself."""
+    moved = heading._replace(row=int(heading.at + shift))
+    if moved.at not in range(len(view.cells)):
+        return heading
+    return (
+        moved
+        if np.array_equal(view.texts(heading), view.texts(moved)) or _is_like(view, moved, heading)
+        else heading
+    )
+
+
+def _is_like(view: View, other: Heading, first: Heading) -> bool:
+    """Return whether another line holds the same part of a date as the `first`, as bare numbers only if that does."""
+    bare = first.role == "date" and is_bare_number(view.texts(first)[view.line(first).valid.argmax()])
+    found = likely_role(view, other, bare)
+    return bool(found and found.heading == other)

@@ -1,6 +1,7 @@
 """What one heading says of a date: `Feb`, `Q3`, `第2天`, `1-2 pm`, or the month in a title."""
 
 import re
+from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,20 +10,6 @@ from forecast_cli.data.read.layout.years import YEAR_IN_TEXT, year_of
 from forecast_cli.data.read.spellings import WEEKDAY, is_bare_number, months_spanned, read_cell, unit_spelt
 from forecast_cli.data.read.words import ROMAN, is_summary
 
-DATE_HEADING = re.compile(
-    r"(统计|数据|交易)?(日期|时间|時間|月份|年月|季度|月|周|天|日)|指标(名称)?|date(time)?|time(stamp)?|day|week|month|"
-    r"quarter|period|ds|dt"
-)
-_HEADINGS = {
-    "year": r"年[份度次別]?|년도?|연도|(fiscal|financial|calendar|iso)?[ _]?year|yr|fy|ja[ah]r|année|año|ann?o|år|rok|"
-    r"tahun|năm|ปี|год|yıl|vuosi",
-    "quarter": r"季度?|四半期|분기|quarter|qtr|quartal|trimestre|kvartal|kwartaal",
-    "month": r"月[份別]?|월|month|monat|mois|m[eê]s|mese|maand|månad|måned|bulan|tháng|เดือน|месяц|ay|kuukausi",
-    "week": r"[周週][次数數]?|주|(iso)?[ _]?week[ _]?(no\.?|num|number)?|wk|kw|woche|semaine|semana",
-    "day": r"日|일|day|tag|dag|jour|d[ií]a|giorno|gün|date|日期|日付",
-    "hour": r"小[时時]|[时時]([间間段刻]|間帯)?|시간대?|hours?|hr|time|stunde|uhrzeit|heure|h?ora|uur|saat",
-    "minute": r"分[钟鐘]?|분|min|minut(e[ns]?|os?|i)?",
-}
 _WORDED = {"month": "{}月", "quarter": "q{}", "week": "w{}", "day": "{}日"}
 _FULL_YEAR = 2004
 """It has both 29 February and a 53rd week."""
@@ -55,11 +42,15 @@ class DatePart(NamedTuple):
 
 @lru_cache(1 << 14)
 def part_of(cell: Cell, role: str = "") -> DatePart:
-    """`role` says what a bare number is, and that Jan 15 is a day."""
+    """Return the quarter, month, week or day that a heading names, or an empty part.
+
+    `role` says which of these a bare number is, and whether Jan 15 is a day.
+    """
     text = without_point(cell)
-    if role in ("month", "quarter") and text in ROMAN:
-        text = str(ROMAN[text])
-    text = re.sub(r"^m(?=\d\d$)", "", text) if role == "month" else text
+    if role in ("month", "quarter"):
+        text = str(ROMAN.get(text, text))
+    if role == "month":
+        text = re.sub(r"^m(?=\d\d$)", "", text)
     if role in _WORDED and re.fullmatch(r"\d\d?|[一二三四五六七八九十]+", text):
         text = _WORDED[role].format(text)
     if not 1 < len(text) < 40 or (is_bare_number(text) and unit_spelt(text) != "month"):
@@ -67,35 +58,41 @@ def part_of(cell: Cell, role: str = "") -> DatePart:
     alone = text if text.startswith("month") else WEEKDAY.sub("", text).strip()
     if day := re.fullmatch(r"(?:第|day ?|d)?(\d{1,3})(?:[天日号일.]|st|nd|rd|th)?", alone):
         return DatePart("day", number=int(day[1])) if int(day[1]) else DatePart()
+    # With a year beside it, a part is a whole date.
     forms = [text, f"{_FULL_YEAR}年{text}", f"{_FULL_YEAR} {text}", f"{text} {_FULL_YEAR}"]
     for form in reversed(forms) if role == "day" else forms:
         if (date := read_cell(form)) and (form == text or not re.fullmatch(r"[^qktw]\d", text)):
-            unit, (year, week, _weekday) = unit_spelt(form), date.isocalendar()
-            if unit == "week":  # Week 1 may begin in December.
-                return DatePart(unit, year * (form == text), date.month if week > 1 else 1, week)
-            if span := months_spanned(form):
-                return (
-                    DatePart("quarter", date.year * (form == text), span[1])
-                    if span[2] - span[1] == 2
-                    else DatePart()
-                )
-            if (role, unit) == ("month", "day") and form != text and date.day == date.month:
-                unit = role  # As in 02 - February.
-            return DatePart(unit, date.year * (form == text), date.month, date.day * (unit == "day"))
-    # In two languages, as Ocak - January is.
-    halves = [half.strip() for half in re.split(r"[-–/|()\n]|(?:(?<=月)| )(?=[a-z]{3})|(?<=[a-z]{3}) ", text)]
-    found_parts = [part_of(half) for half in halves if half and len(halves) > 1]
-    known = {part for part in found_parts if part.unit}
-    is_twice = len(known) == 1 and (
-        DatePart() not in found_parts or re.fullmatch(r"\w+ ?[-–/|(\n] ?\w+\)?", text)
-    )
+            return _part_of_date(date, form, role, has_year=form == text)
+    return _part_in_two_languages(text)
+
+
+def _part_of_date(date: datetime, text: str, role: str, has_year: bool) -> DatePart:
+    """Return the quarter, month, week or day that `text` spells, given the date that it was read as."""
+    unit, (year, week, _weekday) = unit_spelt(text), date.isocalendar()
+    if unit == "week":  # Week 1 may begin in December.
+        return DatePart(unit, year * has_year, date.month if week > 1 else 1, week)
+    if span := months_spanned(text):
+        _year, first, last = span
+        return DatePart("quarter", date.year * has_year, first) if last - first == 2 else DatePart()
+    if (role, unit) == ("month", "day") and not has_year and date.day == date.month:
+        unit = role  # As in 02 - February.
+    return DatePart(unit, date.year * has_year, date.month, date.day * (unit == "day"))
+
+
+def _part_in_two_languages(text: str) -> DatePart:
+    """Return the part of a date that a heading such as `Ocak - January` names twice, or an empty part."""
+    halves = re.split(r"[-–/|()\n]|(?:(?<=月)| )(?=[a-z]{3})|(?<=[a-z]{3}) ", text)
+    found = {part_of(half.strip()) for half in halves if half.strip() and halves[1:]}
+    known = found - {DatePart()}
+    # One of the languages may be unknown, if a mark parts the two words.
+    is_twice = len(known) == 1 and (known == found or re.fullmatch(r"\w+ ?[-–/|(\n] ?\w+\)?", text))
     return known.pop() if is_twice and not is_summary(text) else DatePart()
 
 
 @lru_cache(1 << 12)
 def minute_of(cell: Cell) -> int:
-    """When `9`, `09:00`, `9时` or `9-10 am` begins, in minutes from midnight; -1 for any other cell."""
-    text = without_point(cell).replace("noon", "12pm").replace("midnight", "12am")
+    """Return the minutes from midnight at which `9`, `09:00`, `9时` or `9-10 am` begins; -1 for any other cell."""
+    text = " ".join(without_point(cell).split()).replace("noon", "12pm").replace("midnight", "12am")
     text = text.zfill(4) if len(text) == 3 and text.isdecimal() else text  # A workbook keeps 0400 as 400.
     if not (found := _HOURS.fullmatch(text)) or int(found[2]) > 29:
         return -1
@@ -108,39 +105,32 @@ def minute_of(cell: Cell) -> int:
     return 60 * (hour - bool(found[9])) + int(found[3] or 0)
 
 
-@lru_cache(1 << 14)
-def roles_named(cell: Cell) -> tuple[str, ...]:
-    """The parts of a date that a heading such as `Month`, `Yıl / Year` or `日\\月` names."""
-    words = [word.strip() for word in re.split(r"[-/\\|()\n]", folded(cell))]
-    return (*(role for word in words[:3] for role, own in _HEADINGS.items() if re.fullmatch(own, word)),)
-
-
-def _spelt_out(title: Cell) -> str:
-    """2024-05, 2024.5 and 05/2024 in a name are a year and a month."""
+def _with_months_spelt_out(title: Cell) -> str:
+    """Return a title, folded, with 2024-05, 2024.5 and 05/2024 written as 2024年5月."""
     text = re.sub(r"(?<![-./\d])(0?[1-9]|1[0-2])[./](20\d\d)(?!\d)", r"\2年\1月", folded(title)[:200])
     return re.sub(r"(?<!\d)(20\d\d)(?:[-._/]|(?=\d\d))(0?[1-9]|1[0-2])(?![-./\d])", r"\1年\2月", text)
 
 
 def dates_in_text(title: Cell, role: str) -> set[str]:
-    """The years, months or whole dates that a text names, each spelt as a heading of its own."""
+    """Return the years, months or whole dates (whichever `role` is) that a title names, each as text of its own."""
     if role == "date":
         return {
             str(date.date()) for date in map(read_cell, _DAY_IN_TEXT.findall(folded(title)[:200])) if date
         }
     if role == "year":
         found = YEAR_IN_TEXT.findall(folded(title)[:200])
-        found = found if any(map(year_of, found)) else YEAR_IN_TEXT.findall(_spelt_out(title))
+        found = found if any(map(year_of, found)) else YEAR_IN_TEXT.findall(_with_months_spelt_out(title))
         return set({year_of(year): year for year in sorted(found, key=len)}.values())
     # `List` and `out` are months in some languages, so one that stands before a year comes first.
     for pattern in (rf"({_MONTH_IN_TEXT})\W*\d{{4}}", _MONTH_IN_TEXT):
-        found_parts = map(part_of, re.findall(pattern, _spelt_out(title)))
+        found_parts = map(part_of, re.findall(pattern, _with_months_spelt_out(title)))
         if months := {f"{part.month}月" for part in found_parts if part.unit == role}:
             return months
     return set()
 
 
 def without_date(label: str) -> str:
-    """`Cars` for `Cars, March 2024`."""
+    """Return a label less any date, month or year in it: `Cars` for `Cars, March 2024`."""
     label = re.sub(r"(?<=\D)\.\d$", "", label)  # As pandas marks a repeated heading.
     whole = _DAY_IN_TEXT.sub(lambda date: "" if read_cell(date[0]) else date[0], label)
     parts = re.sub(_MONTH_IN_TEXT, lambda word: "" if part_of(word[0]).unit else word[0], whole)

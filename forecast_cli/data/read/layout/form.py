@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ SERIES, BLOCK = "series", "block"
 
 
 class Heading(NamedTuple):
-    """A whole row or column, a single cell, or else one of `NAMES`."""
+    """What a whole row or column holds, or a single cell, or else one of `NAMES`."""
 
     role: str
     row: int | None = None
@@ -25,80 +26,116 @@ class Heading(NamedTuple):
 
     @property
     def is_date(self) -> bool:
+        """Return whether it holds a part of the date, and not a label."""
         return self.role in DATE_PARTS
 
     @property
     def runs_down(self) -> bool:
+        """Return whether it is a whole column."""
         return self.row is None and self.column is not None
 
     @property
     def runs_across(self) -> bool:
+        """Return whether it is a whole row."""
         return self.column is None and self.row is not None
 
     @property
     def at(self) -> int:
-        """The position of a row or column."""
+        """Return the position, from 0, of the row or column that it is."""
         return self.row or self.column or 0
 
     @property
     def address(self) -> str:
+        """Return its key under `headings` in a config: A, 1, A1, `sheet` or `file`."""
         column = "" if self.column is None else letter(self.column)
         return self.name or column + ("" if self.row is None else str(self.row + 1))
 
     def turned(self) -> "Heading":
+        """Return the same heading in a grid whose rows and columns are exchanged."""
         return self._replace(row=self.column, column=self.row)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """One block of numbers. Positions count from 0."""
+    """One block of numbers, with its headings. Positions count from 0."""
 
     rows: range
     columns: range
     headings: tuple[Heading, ...]
 
     @classmethod
-    def of(cls, spec: LayoutSpec, shape: tuple[int, ...]) -> "Layout":
-        first, last = map(_heading, spec.cells.split(":"))
-        rows = range(first.row or 0, shape[0] if last.row is None else last.row + 1)
-        columns = range(first.column or 0, shape[1] if last.column is None else last.column + 1)
-        headings = (_heading(key, role) for key, roles in spec.headings.items() for role in as_list(roles))
-        return cls(
-            rows[: max(shape[0] - rows.start, 0)], columns[: max(shape[1] - columns.start, 0)], (*headings,)
-        )
+    def from_config(cls, spec: LayoutSpec, shape: tuple[int, ...]) -> "Layout":
+        """Return the layout that a config writes, with its ranges cut or extended to a grid of this shape."""
+        first, last = map(_heading_at, spec.cells.split(":"))
+        rows = range(shape[0])[first.row : None if last.row is None else last.row + 1]
+        columns = range(shape[1])[first.column : None if last.column is None else last.column + 1]
+        headings = (_heading_at(key, role) for key, roles in spec.headings.items() for role in as_list(roles))
+        return cls(rows, columns, (*headings,))
 
     def __str__(self) -> str:
+        """Return it in the YAML that the `layout` key takes."""
         roles: dict[str, list[str]] = {}
         for heading in sorted(self.headings, key=lambda h: (not h.runs_down, not h.runs_across, h.at)):
-            plain = re.fullmatch(r"[^\W\d][\w ]*", heading.role)
-            text = heading.role if plain else json.dumps(heading.role, ensure_ascii=False)
+            is_plain = re.fullmatch(r"[^\W\d][\w ]*", heading.role)
+            text = heading.role if is_plain else json.dumps(heading.role, ensure_ascii=False)
             roles.setdefault(heading.address, []).append(text)
         pairs = (
-            f"{key}: {own[0] if len(own) == 1 else '[' + ', '.join(own) + ']'}" for key, own in roles.items()
+            f"{key}: [{', '.join(own)}]" if own[1:] else f"{key}: {own[0]}" for key, own in roles.items()
         )
         first, last = (Heading("", self.rows[end], self.columns[end]).address for end in (0, -1))
         return f'{{cells: "{first}:{last}", headings: {{{", ".join(pairs)}}}}}'
 
     @property
+    def heading_columns(self) -> list[int]:
+        """Return the positions of the columns that hold headings."""
+        return [heading.at for heading in self.headings if heading.runs_down]
+
+    @property
+    def heading_rows(self) -> list[int]:
+        """Return the positions of the rows that hold headings, from the top."""
+        return sorted(heading.at for heading in self.headings if heading.runs_across)
+
+    @property
+    def dates(self) -> list[Heading]:
+        """Return the headings that hold parts of the date, the finest last."""
+        return finest_last(heading for heading in self.headings if heading.is_date)
+
+    @property
     def dates_down(self) -> list[Heading]:
-        return finest_last([h for h in self.headings if h.runs_down and h.is_date])
+        """Return the columns that hold parts of the date, the finest last."""
+        return [heading for heading in self.dates if heading.runs_down]
 
     @property
     def dates_across(self) -> list[Heading]:
-        return finest_last([h for h in self.headings if h.runs_across and h.is_date])
+        """Return the rows that hold parts of the date, the finest last."""
+        return [heading for heading in self.dates if heading.runs_across]
+
+    @property
+    def labels_across(self) -> list[Heading]:
+        """Return the rows that hold labels, such as the names of the columns."""
+        return [heading for heading in self.headings if heading.runs_across and not heading.is_date]
+
+    @property
+    def is_turned(self) -> bool:
+        """Return whether its dates only run across, so that it is read with rows and columns exchanged."""
+        return bool(self.dates_across and not self.dates_down)
 
     def adding(self, *headings: Heading) -> "Layout":
+        """Return the layout with these further headings."""
         return replace(self, headings=(*self.headings, *headings))
 
     def turned(self) -> "Layout":
+        """Return the same layout in a grid whose rows and columns are exchanged."""
         return Layout(self.columns, self.rows, tuple(heading.turned() for heading in self.headings))
 
 
-def finest_last(headings: list[Heading]) -> list[Heading]:
+def finest_last(headings: Iterable[Heading]) -> list[Heading]:
+    """Return headings of dates sorted from the coarsest part to the finest."""
     return sorted(headings, key=lambda heading: DATE_PARTS.index(heading.role))
 
 
-def _heading(address: str, role: str = "") -> Heading:
+def _heading_at(address: str, role: str = "") -> Heading:
+    """Return the heading at an address such as A, 1, A1 or `sheet`."""
     if address in NAMES:
         return Heading(role, name=address)
     letters, digits = address.rstrip("0123456789"), re.sub(r"\D", "", address)

@@ -1,172 +1,110 @@
-"""Rows and sheets that have no date."""
+"""Rows that have numbers and no date: which are summaries of the others, and which are data that lacks its date."""
 
 import re
 
 import numpy as np
 
-from forecast_cli.core.errors import InputError
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _, listed
-from forecast_cli.data.read.cells import UNSAVED, each, folded, nearest_names, shown, unsaved_formula
+from forecast_cli.data.read.cells import UNSAVED, folded, map_distinct
 from forecast_cli.data.read.layout.form import Layout
-from forecast_cli.data.read.layout.lines import TOP, Sheet
+from forecast_cli.data.read.layout.view import TOP, View
 from forecast_cli.data.read.layout.years import spans_two_years
 from forecast_cli.data.read.numbers import is_number, number
-from forecast_cli.data.read.spellings import is_date, read_cell, unit_spelt
+from forecast_cli.data.read.spellings import read_cell, unit_spelt
 from forecast_cli.data.read.words import is_summary
 
 
-class NoTable(InputError):
-    """A grid has no dates."""
-
-
-def no_table(sheet: Sheet, part: str = "", layout: Layout | None = None) -> NoTable:
-    """`part` is the one that the dates of `layout` lack."""
-    rows = [row for row in sheet.cells[:TOP] if (row != "").any()][:3]
-    seen = " / ".join(listed((shown(cell, 20) for cell in row if cell != ""), 4) for row in rows) or _(
-        "empty"
-    )
-    if (sheet.cells == UNSAVED).any():
-        cause = str(unsaved_formula(sheet.row_name(int((sheet.cells == UNSAVED).any(axis=1).argmax()))))
-    elif layout:
-        words = {"year": _("year"), "month": _("month"), "date": _("day")}
-        cause = _(
-            "The headings give no {part}, nor does one title or the name of the sheet or file. Write it there.",
-            part=words[part],
-        )
-    elif date_format := sheet.options.date_format:
-        cause = _("None fits `date_format` {date_format!r}.", date_format=date_format)
-    else:
-        cause = _("Dates need a year and two rows or more; `date_format` takes other spellings.")
-    return NoTable(
-        _(
-            "{where}: found no column of dates. It begins: {seen}. {cause} Or point at the numbers, and say what "
-            "each column or row of headings holds (date, year, quarter, month, week, day, hour, time, or a name of "
-            "your own), as in `layout: {layout}`.",
-            where=sheet.grid.where,
-            seen=seen,
-            cause=cause,
-            layout=str(layout or '{cells: "C2:G25", headings: {A: Site, B: month, 1: year}}'),
-        )
-    )
-
-
-def no_values(where: str) -> NoTable:
-    return NoTable(
-        _("{where} has dates, but no values. If it has some, point at them with `layout`.", where=where)
-    )
-
-
-def no_column(sheet: Sheet, name: str) -> NoTable:
-    texts = [
-        cell
-        for cell in sheet.cells[:5].ravel()[:2000]
-        if cell != "" and not (is_number(cell) or is_date(cell))
-    ]
-    if any(folded(name) == folded(text) for text in texts):
-        return no_table(sheet)
-    near = nearest_names(name, texts)
-    return NoTable(
-        _(
-            "date: {where} has no column {name!r}. Nearest: {near}.",
-            where=sheet.grid.where,
-            name=name,
-            near=near,
-        )
-    )
-
-
 def period_totals(cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
-    """Which rows are dated by a month among its days, or by a quarter among its months."""
-    months = dates.astype("datetime64[M]")
-    spans = np.zeros(len(dates), int)
-    firsts = np.flatnonzero(dates == months)
+    """Return which rows are dated by a whole month among its days, or by a quarter among its months."""
+    firsts = np.flatnonzero(dates == dates.astype("datetime64[M]"))
     # 202105 names a month, unless it was read as a week.
-    firsts = firsts[each(cells[firsts], read_cell, "datetime64[s]") == dates[firsts]]
-    spans[firsts] = each(
-        cells[firsts], lambda c: {"month": 1, "quarter": 3}.get(unit_spelt(folded(c)), 0), int
+    firsts = firsts[map_distinct(cells[firsts], read_cell, "datetime64[s]") == dates[firsts]]
+    units = map_distinct(cells[firsts], lambda cell: unit_spelt(folded(cell)), object)
+    is_total, is_finer = np.zeros(len(dates), bool), ~np.isnat(dates)
+    for unit, frequency in (("quarter", Frequency.QUARTERLY), ("month", Frequency.MONTHLY)):
+        if len(rows := firsts[units == unit]):
+            is_finer[rows] = False
+            periods = frequency.numbers(np.unique(dates[is_finer]))
+            if len(np.unique(periods)) < len(periods):
+                is_total[rows] = np.isin(frequency.numbers(dates[rows]), periods)
+    return is_total
+
+
+def unexplained_rows(view: View, layout: Layout, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Return those undated rows that have numbers, less repeated headers and those with `Total` for a date."""
+    cells, key = view.cells, layout.dates_down[-1]
+    rows = rows[~view.line(key).coarser[rows]]
+    rows = rows[view.has_numbers(rows, columns)]
+    for header in layout.heading_rows:
+        rows = rows[(cells[np.ix_(rows, columns)] != cells[header, columns]).any(axis=1)]
+    # Among plain years, 2021/2020 heads their ratio. Among finer dates, a year heads their total.
+    is_fiscal = any(map(spans_two_years, view.line(key).years))
+    other_period = r"\d{4}年?$" if key.role != "year" else r"(?!)" if is_fiscal else r".*\d{4} ?[-/] ?\d\d"
+    is_total = map_distinct(
+        cells[rows, key.at], lambda cell: is_summary(cell) or bool(re.match(other_period, folded(cell)))
     )
-    totals = np.zeros(len(dates), bool)
-    for span in np.unique(spans[spans > 0]):
-        frequency = Frequency("month", int(span))
-        finer = np.unique(dates[(spans < span) & ~np.isnat(dates)])
-        periods, counts = np.unique(frequency.numbers(finer), return_counts=True)
-        if (counts > 1).any():
-            totals |= (spans == span) & np.isin(frequency.numbers(dates), periods)
-    return totals
+    return rows[~is_total]
 
 
-def rows_with_data(sheet: Sheet, layout: Layout, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Those of these undated rows that have values, and are no total, average or repeated header."""
-    cells, key = sheet.cells, layout.dates_down[-1]
-    rows = rows[~sheet.line(key).coarser[rows]]
-    rows = rows[sheet.has_numbers(rows, columns)]
-    for heading in (heading for heading in layout.headings if heading.runs_across):
-        rows = rows[(cells[np.ix_(rows, columns)] != cells[heading.at, columns]).any(axis=1)]
-
-    is_fiscal = key.role == "year" and any(map(spans_two_years, sheet.line(key).years))
-
-    def is_total(row: int) -> bool:
-        label = folded(cells[row, key.at])
-        # A note beside a mistyped date may say anything.
-        words = cells[row, : columns[0] * (len(re.findall(r"\d", label)) < 7)][:TOP]
-        is_year = re.fullmatch(r"\d{4}年?", label) and key.role != "year"
-        is_ratio = key.role == "year" and not is_fiscal and re.search(r"\d{4} ?[-/] ?\d\d", label)
-        return bool(is_year or is_ratio) or any(
-            is_summary(folded(cell)) for cell in (label, *words) if not is_number(cell)
-        )
-
-    return np.array([row for row in rows.tolist() if not is_total(row)], int)
+def labelled_as_summaries(
+    view: View, layout: Layout, rows: np.ndarray, columns: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    """Return which undated rows have a label such as `Total`, left of `columns`, that the `others` never have."""
+    # A remark beside a mistyped date may say anything.
+    dates = view.texts(layout.dates_down[-1])[rows]
+    has_date = map_distinct(dates, lambda cell: len(re.findall(r"\d", folded(cell))) >= 7)
+    is_marked = np.zeros(len(rows), bool)
+    for labels in view.cells.T[: columns.min(initial=TOP)]:
+        if (
+            is_worded := map_distinct(labels[rows], lambda cell: is_summary(cell) and not is_number(cell))
+        ).any():
+            is_marked |= is_worded & ~map_distinct(labels[rows], set(labels[others]).__contains__)
+    return is_marked & ~has_date
 
 
-def dated_span(sheet: Sheet, layout: Layout, within: range, columns: np.ndarray) -> range:
-    """From the first dated row to the last, with any around them that pass for data and would else be lost."""
+def passes_for_data(view: View, row: int, others: np.ndarray, columns: np.ndarray) -> bool:
+    """Return whether a row's numbers are of the size of the other rows', and neither their sum nor their mean."""
+    columns = columns[map_distinct(view.cells[row, columns], is_number)][:24]
+    own = map_distinct(view.cells[row, columns], number, float)
+    body = np.ma.masked_invalid(map_distinct(view.cells[np.ix_(others, columns)], number, float))
+    summaries = np.ma.array([body.sum(0), body.mean(0)])
+    adds_up = (abs(own - summaries) <= 0.5 + abs(summaries) / 1000).any(0)
+    # A long table may be a part of what was summed. In a short one, a year may dwarf the years of a collapse.
+    fits = ~adds_up & ((own <= 2 * body.max(0)) | (len(body) <= 20))
+    return bool(fits.filled(False).mean() > 0.5 and (own >= body.min(0) / 2).filled(False).any())
+
+
+def dated_span(view: View, layout: Layout, within: range, columns: np.ndarray) -> range:
+    """Return the rows from the first date to the last, with any around them that are data and would else be lost."""
     key = layout.dates_down[-1]
-    labels, rows = sheet.texts(key), np.arange(within.start, within.stop)
-    valid = sheet.line(key).valid
-    dated = rows[valid[rows]]
+    labels, rows = view.texts(key), np.arange(within.start, within.stop)
+    dated = rows[view.line(key).valid[rows]]
     # A date that stands alone above the header is part of the title.
     while (
         len(dated) > 1
         and (labels[dated[0] + 1 : dated[1]] != "").any()
-        and not sheet.has_numbers(dated[:1], columns)
+        and not view.has_numbers(dated[:1], columns)
     ):
         dated = dated[1:]
     if not len(dated):
         return range(0)
     first, last = dated[[0, -1]].tolist()
-    is_sparse = np.sum(labels[first:last] == "") >= len(dated) - 1
-    ends, unlabelled = [first, last], 0
-    for row in rows_with_data(sheet, layout, rows[(rows < first) | (rows > last)], columns).tolist():
-        if row < first and not sheet.has_numbers(np.arange(row, first), columns).all():
-            continue
-        if labels[row] == "":
-            # One unlabelled row of numbers below the data is a total.
-            unlabelled += row > last
-            is_data = (
-                unlabelled > 1
-                or (is_sparse and row == ends[-1] + 1)
-                or _passes_for_data(sheet, row, dated, columns)
-            )
+    is_written_once = np.sum(labels[first:last] == "") >= len(dated) - 1
+    around = unexplained_rows(view, layout, rows[(rows < first) | (rows > last)], columns)
+    is_labelled = labelled_as_summaries(view, layout, around, columns, dated)
+    ends, blanks = [first, last], 0
+    for row, says_summary in zip(around.tolist(), is_labelled, strict=True):
+        if labels[row] == "" and is_written_once and row == ends[-1] + 1:
+            is_data = True
+        elif says_summary or not view.has_numbers(np.arange(row, first), columns).all():
+            is_data = False
+        elif labels[row] == "":
+            blanks += row > last  # One row of numbers below the data may be a total with no label.
+            is_data = blanks > 1 or passes_for_data(view, row, dated, columns)
         else:
-            is_data = key.role in ("date", "year", "day", "hour") and bool(
-                re.match(r"\d." if row < first else r".*\d", folded(labels[row]))
-            )
-            is_data |= labels[row] == UNSAVED or any(
-                sheet.line(heading).valid[row] for heading in layout.dates_down[:-1]
-            )
+            has_digits = re.match(r"\d." if row < first else r".*\d", folded(labels[row]))
+            is_mistyped = bool(has_digits) and key.role in ("date", "year", "day", "hour")
+            has_other_part = any(view.line(heading).valid[row] for heading in layout.dates_down[:-1])
+            is_data = is_mistyped or has_other_part or labels[row] == UNSAVED
         ends += [row] * is_data
     return range(min(ends), max(ends) + 1)
-
-
-def _passes_for_data(sheet: Sheet, row: int, dated: np.ndarray, columns: np.ndarray) -> bool:
-    """By its values: it is neither the sum nor the mean of the dated rows, nor a row of codes or percentages."""
-    columns = columns[each(sheet.cells[row, columns], is_number)][:24]
-    own = each(sheet.cells[row, columns], number, float)
-    body = np.ma.masked_invalid(each(sheet.cells[np.ix_(dated, columns)], number, float))
-    is_total = np.ma.array(
-        [abs(own - told) <= 0.5 + abs(told) / 1000 for told in (body.sum(0), body.mean(0))]
-    )
-    # A long table may be a part of what was summed. In a short one, a year may dwarf the years of a collapse.
-    fits = ~is_total.any(0) & ((own <= 2 * body.max(0)) | (len(body) <= 20))
-    return bool(fits.filled(False).mean() > 0.5 and (own >= body.min(0) / 2).filled(False).any())

@@ -1,0 +1,84 @@
+"""The account of what a sheet holds outside its table: titles, notes, and numbers that have no date."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.text import listed, ngettext
+from forecast_cli.data.findings import Finding, detail, note
+from forecast_cli.data.read.cells import letter, line_name, map_distinct, shown
+from forecast_cli.data.read.layout.form import Layout
+from forecast_cli.data.read.layout.view import View
+from forecast_cli.data.read.numbers import number
+from forecast_cli.data.read.table import Table, cell_list
+
+
+def unread_findings(view: View, layouts: list[Layout], tables: list[Table]) -> Iterator[Finding]:
+    """Yield findings on all that is in a sheet and in none of its blocks' tables, with the numbers among it."""
+    left_out = _unread_numbers(view, layouts, tables)
+    if lines := _unread_lines(view, layouts, tables):
+        yield detail(
+            "ignored",
+            "Ignored in {where}: {lines}.",
+            left_out,
+            where=view.grid.where,
+            lines=listed(lines, 20),
+        )
+    if view.options.layout and len(left_out):
+        yield note(
+            "beyond_layout",
+            "{where} has numbers that `layout` does not read, from row {row}. To follow the file as it grows, "
+            'leave the end of `cells` open, as in "C2:G".',
+            where=view.grid.where,
+            row=left_out["row"].min(),
+        )
+
+
+def _unread_numbers(view: View, layouts: list[Layout], tables: list[Table]) -> pd.DataFrame:
+    """Return the list of numbers that stand in line with a table's, as a total does, and that no table took."""
+    headings = np.full(view.cells.shape, None)
+    taken = np.zeros(view.cells.shape, bool)
+    for layout, table in zip(layouts, tables, strict=True):
+        arrays = headings, taken, view.cells
+        if layout.is_turned:
+            layout, arrays = layout.turned(), (headings.T, taken.T, view.cells.T)
+        _mark_block(layout, table, *arrays)
+    rows, columns = np.nonzero(pd.notna(headings) & ~taken)
+    marks = [table.decimal_mark(name) for table in tables for name in table.measures[:1]] if len(rows) else []
+    values = map_distinct(view.cells[rows, columns], lambda cell: number(cell, *marks[:1]), float)
+    own = headings[rows, columns]
+    names = own if tables[0].is_plain else map_distinct(columns, letter, object)
+    return cell_list(view.grid.where, rows, names, values, own)
+
+
+def _mark_block(
+    layout: Layout, table: Table, headings: np.ndarray, taken: np.ndarray, cells: np.ndarray
+) -> None:
+    """Write each column's name into `headings` for all cells below its header, and mark those `taken` by the table."""
+    top = max(layout.heading_rows, default=-1) + 1
+    if layout.dates_across:  # A row's total belongs to no one column.
+        headings[table.lines, layout.columns.start :] = ""
+        taken |= cells == cells[layout.dates_across[-1].at]  # The header may come again.
+    taken[:, layout.heading_columns] = taken[layout.heading_rows] = True
+    for name in table.holding("numbers"):
+        positions = table.columns[name].positions
+        headings[top:, pd.unique(positions)] = name
+        taken[table.lines, positions] = True
+
+
+def _unread_lines(view: View, layouts: list[Layout], tables: list[Table]) -> list[str]:
+    """Return a description of each row and column that is no part of a table: its place and its first cell."""
+    is_used = np.zeros(len(view.cells), bool)
+    columns: set[int | None] = set()
+    for layout, table in zip(layouts, tables, strict=True):
+        is_used[layout.rows if layout.is_turned else table.lines] = True
+        is_used[[heading.row for heading in layout.headings if heading.row is not None]] = True
+        columns.update(layout.columns, (heading.column for heading in layout.headings))
+    lines = {line_name(row): view.cells[row] for row in np.flatnonzero(~is_used).tolist()}
+    empty = sum(not (cells != "").any() for cells in lines.values())
+    lines |= {
+        line_name(at, True): cells[is_used] for at, cells in enumerate(view.cells.T) if at not in columns
+    }
+    filled = [f"{name}: {shown(cell)}" for name, cells in lines.items() for cell in cells[cells != ""][:1]]
+    return filled + [ngettext("{count:,} empty row", "{count:,} empty rows", empty)] * (empty > 0)

@@ -1,0 +1,174 @@
+"""A grid as the layout code sees it: upright or turned, with each line of dates parsed once."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.data.file_spec import FileOptions
+from forecast_cli.data.read.cells import (
+    Cell,
+    Grid,
+    Place,
+    as_text,
+    folded,
+    last_marked,
+    letter,
+    line_name,
+    map_distinct,
+    within,
+)
+from forecast_cli.data.read.dates import read_dates
+from forecast_cli.data.read.layout.date_parts import dates_in_text, minute_of, part_of
+from forecast_cli.data.read.layout.form import DATE_PARTS, Heading, Layout
+from forecast_cli.data.read.layout.weekdays import weekdays_in
+from forecast_cli.data.read.layout.years import carry_years_forward, years_in
+from forecast_cli.data.read.numbers import is_number, number
+from forecast_cli.data.read.words import is_date_heading, is_summary
+
+TOP = 60
+"""Titles, headers and metadata end within this many rows."""
+
+
+@dataclass(frozen=True)
+class DateLine:
+    """What each cell of a row or column says of a date."""
+
+    parts: dict[str, np.ndarray]
+    """By role. Cells such as `2018 Jan` also give coarser parts."""
+    valid: np.ndarray
+    coarser: np.ndarray
+    """Cells such as `2018` or `Q1` among months, which head or total the others."""
+    years: tuple[Cell, ...] = ()
+    """As written, where they may be fiscal."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A grid, upright or turned, so that code for rows serves for columns too."""
+
+    grid: Grid
+    options: FileOptions
+    is_turned: bool = False
+    _lines: dict[Heading, DateLine] = field(default_factory=dict)
+
+    @property
+    def cells(self) -> np.ndarray:
+        """Return the grid's cells, transposed if the view is turned."""
+        return self.grid.cells.T if self.is_turned else self.grid.cells
+
+    @cached_property
+    def turned(self) -> "View":
+        """Return the view with rows and columns exchanged."""
+        return replace(self, is_turned=not self.is_turned)
+
+    @cached_property
+    def asked_labels(self) -> set[str]:
+        """Return the headings, folded, by which the config selects or splits the rows."""
+        return {*map(folded, self.options.label_names())}
+
+    def place(self, row: int) -> str:
+        """Return where a row of the view is in the file, as in "visits.csv, row 3"."""
+        return within(self.grid.where, line_name(row, self.is_turned))
+
+    def texts(self, heading: Heading) -> np.ndarray:
+        """Return the cells of a heading: a whole row or column, one cell, or the name of the sheet or file."""
+        if heading.name:
+            name = self.grid.sheet if heading.name != "file" else ""
+            return np.array([name or Path(self.grid.file).stem], object)
+        row, column = (slice(None) if at is None else at for at in (heading.row, heading.column))
+        return np.array(self.cells[row, column], object, copy=None, ndmin=1)
+
+    def last_written(self, heading: Heading) -> np.ndarray:
+        """Return, for each cell of a row or column, the position of the last one so far that is not empty."""
+        return last_marked(self.texts(heading) != "")
+
+    def line(self, heading: Heading) -> DateLine:
+        """Return what the cells of a heading say of the date, read in the heading's role."""
+        key = heading.turned() if self.is_turned else heading
+        if key not in self._lines:
+            place = (self.turned if heading.runs_across else self).place
+            cells, role = self.texts(heading), heading.role
+            line = self._parsed(cells, role, place)
+            if not line.valid.any() and role in ("date", "year", "month"):
+                line = self._parsed(_dates_among_words(cells, role), role, place)
+            self._lines[key] = line
+        return self._lines[key]
+
+    def _parsed(self, cells: np.ndarray, role: str, place: Place) -> DateLine:
+        """Return the parts of a date that these cells give, each cell taken as a whole."""
+        none = np.zeros(len(cells), bool)
+        if role == "date":
+            corner = " ".join(map(as_text, self.cells[:20, :20].ravel()))
+            dates = read_dates(cells, place, self.options, corner)
+            return DateLine({role: dates}, ~np.isnat(dates), none)
+        if role == "year":
+            years = years_in(cells, self.options.era, headed=True)
+            return DateLine({role: years}, years > 0, none, (*pd.unique(cells[years > 0]),))
+        if role in ("hour", "time"):
+            part, values = "minute", map_distinct(cells, minute_of, int)
+        elif role == "minute":
+            part, values = "past", pd.Index(range(60)).get_indexer(map_distinct(cells, number, float))
+        elif role == "weekday":
+            part, values = role, weekdays_in(cells)
+        else:
+            return _calendar_line(cells, role, self.options.era)
+        return DateLine({part: values}, values >= 0, none)
+
+    def name_of(self, heading: Heading, header: Collection[int | None] = range(TOP)) -> str:
+        """Return what a column of dates is called: a word for dates in the `header` rows, else its last cell there."""
+        above = self.texts(heading)[: self.line(heading).valid.argmax()]
+        names = [cell for row, cell in enumerate(above) if cell != "" and row in header]
+        return as_text([f"column {letter(heading.at)}", *names, *filter(is_date_heading, names)][-1])
+
+    def lacking(self, layout: Layout) -> list[str]:
+        """Return the parts that a layout's headings lack to make whole dates: `year`, `month`, or all the `date`."""
+        parts = {part for heading in layout.dates for part in self.line(heading).parts}
+        if "date" in parts:
+            return []
+        if parts <= {"weekday", "minute", "past"}:
+            return ["date"]
+        needed = ["year", "month"] if "day" in parts and "week" not in parts else ["year"]
+        return [part for part in needed if part not in parts]
+
+    def has_numbers(self, rows: np.ndarray | list[int], columns: np.ndarray) -> np.ndarray:
+        """Return, for each of the rows, whether it has a number in any of the columns."""
+        return np.asarray(map_distinct(self.cells[np.ix_(rows, columns)], is_number).any(axis=1))
+
+
+def _dates_among_words(cells: np.ndarray, role: str) -> np.ndarray:
+    """Return the one date, year or month that each text names, as `Visitors 2023` does; else ""."""
+
+    def named_in(cell: Cell) -> str:
+        """Return what one cell names. Among other headings, `2023 total` names nothing."""
+        found = dates_in_text(cell, role)
+        return found.pop() if len(found) == 1 and (len(cells) == 1 or not is_summary(cell)) else ""
+
+    return map_distinct(cells, named_in, object)
+
+
+def _calendar_line(cells: np.ndarray, role: str, era: str | None) -> DateLine:
+    """Return a line of quarters, months, weeks or days, with the months and years that some of its cells state."""
+    codes, distinct = pd.factorize(cells)
+    found = [part_of(cell, role) for cell in distinct]
+    units = np.array([DATE_PARTS.index(part.unit or "time") for part in found])[codes]
+    year, month, count = np.array([part[1:] for part in found])[codes].T
+    lone_years = years_in(cells, era)
+    valid = (units == DATE_PARTS.index(role)) & (lone_years == 0)
+    coarser = (units < DATE_PARTS.index(role)) | (lone_years > 0)
+    # A coarser part is written once, in the first of its cells or in one above them.
+    above = slice(valid.argmax())
+    states = valid | (coarser & (month * coarser)[above].any())
+    parts = {role: count if role in ("week", "day") else month}
+    if (month * states).any():
+        parts["quarter" if role == "quarter" else "month"] = month = month[last_marked(states & (month > 0))]
+    if lone_years[above].any():
+        parts["year"] = lone_years[last_marked(lone_years > 0)]
+        return DateLine(parts, valid, coarser, (*pd.unique(cells[lone_years > 0]),))
+    if (year * states).any():
+        onwards = carry_years_forward(year * states, month * states)
+        parts["year"] = carry_years_forward(onwards[::-1], (month * states)[::-1])[::-1]
+    return DateLine(parts, valid, coarser)
