@@ -46,7 +46,7 @@ def target_of(table: Table, name: str, pick: Pick, lone_dates: bool) -> tuple[pd
     values, codes = flows_in(rows, frequency, options, is_log)
     found = Parts(names, rows.assign(value=values), is_log, None, codes, (*columns,))
     if not is_sum:
-        if not np.array_equal(values, typed, equal_nan=True):
+        if not np.array_equal(values, table.numbers(pick.column, records), equal_nan=True):
             cells = np.where(np.isnan(values), "", values.astype(object))
             table = table.keep(records)
             table = table.with_column(pick.column, cells)
