@@ -14,7 +14,7 @@ from forecast_cli.config.lineup import LAST_VALUE
 from forecast_cli.config.spec import Config
 from forecast_cli.core import console
 from forecast_cli.data.checks.known import unseen_values
-from forecast_cli.data.checks.remarks import few_of_each
+from forecast_cli.data.findings import few_of_each
 from forecast_cli.data.load import load
 from forecast_cli.runs.folder import RunFolder, dataset_folders
 from forecast_cli.runs.provenance import manifest_of, plugin_files

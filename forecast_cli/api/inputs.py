@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import pandas as pd
-from pandas.api.types import is_integer_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype, is_integer_dtype, is_numeric_dtype
 
 from forecast_cli.api import plugins
 from forecast_cli.config.document import Document, Source
@@ -13,6 +13,8 @@ from forecast_cli.core.text import _, chosen_language, follow
 from forecast_cli.runs.folder import FRAME_FILE
 
 Table: TypeAlias = pd.DataFrame | pd.Series
+_KEYS_OF_A_FILE = ("name", "sheet", "encoding", "layout")
+"""They describe the file that the frame stands in for."""
 
 
 def read(
@@ -29,10 +31,17 @@ def read(
         raise InputError(_("data: give a pandas DataFrame, not a {kind}.", kind=type(data).__name__))
     given = document.tree.get("dataset") or {}
     if isinstance(given, dict):
-        of_a_file = ("name", "sheet", "encoding")
-        own = {key: value for key, value in given.items() if key not in of_a_file}
-        document.tree["dataset"] = {"decimal": "."} | own | {"path": FRAME_FILE}
+        own = {key: value for key, value in given.items() if key not in _KEYS_OF_A_FILE}
+        if _has_typed_dates(data):
+            own.pop("date_format", None)
+        document.tree["dataset"] = own | {"path": FRAME_FILE, "decimal": "."}
     return document, _as_csv(data)
+
+
+def _has_typed_dates(data: Table) -> bool:
+    """Return whether the index or a column holds dates as such, and not as text that `date_format` would describe."""
+    columns = (column for _name, column in pd.DataFrame(data).items())
+    return any(infer_dtype(each).startswith(("date", "period")) for each in (data.index, *columns))
 
 
 def _as_csv(data: Table) -> bytes:

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.issued.entries import PLACE
-from forecast_cli.data.load import RawTable, align, read_raw, with_issued
-from forecast_cli.data.read.parts import code_columns, part_columns
+from forecast_cli.data.load import load
 from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.series.parts import code_columns, part_columns
+from forecast_cli.data.series.reading import Edits, Role
 from forecast_cli.data.spacing import frequency_of
 from forecast_cli.data.spec import DatasetSpec
 
@@ -27,22 +29,18 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
     rng = np.random.default_rng(origin)
     # A row may also hold columns that are known in advance or published early.
     all_unpublished = ends[max(horizon * bool(spec.known), spec.delay)].to_datetime64()
-    raw = read_raw(spec, data.frame, lambda table: _other_rows(table, all_unpublished, rng))
 
-    def altered(table: RawTable) -> RawTable:
-        periods_ahead = horizon if table.role == "known" else spec.delay if table.runs_ahead else 0
-        unpublished = table.frequency.ends(table.frame.index) > ends[periods_ahead]
-        values = table.frame.to_numpy(float, copy=True)
-        future = values[unpublished]
-        # Another level, shape and ranking, even where the values were zero or constant.
-        size = table.frame.abs().mean().fillna(1.0).to_numpy() + 1
-        values[unpublished] = future * rng.uniform(0, 2, future.shape) + size * rng.uniform(
-            0, 3, future.shape
-        )
-        return replace(table, frame=pd.DataFrame(values, table.frame.index, table.frame.columns))
+    def other_values(values: Array, published: pd.DatetimeIndex, role: Role) -> Array:
+        """Return a variable's values with those changed that were unpublished at the origin."""
+        periods_ahead = {"known": horizon, "early_search": spec.delay}.get(role, 0)
+        return _altered(values, published > ends[periods_ahead], rng)
 
-    other = align(replace(raw, tables=list(map(altered, raw.tables))), spec, checked=False)
-    other = with_issued(other, spec, edit=lambda table: _other_issues(table, ends[spec.delay], rng))
+    edits = Edits(
+        lambda table: _other_rows(table, all_unpublished, rng),
+        other_values,
+        lambda table: _other_issues(table, ends[spec.delay], rng),
+    )
+    other = load(spec, data.frame, edits=edits)
     twins = {each.series: each for each in other.datasets}
     datasets = [_on_dates_of(each, twins.get(each.series)) for each in data.datasets]
     # Only one series is closed, as a single gate would be.
@@ -53,12 +51,18 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
     )
 
 
+def _altered(values: Array, is_future: np.ndarray, rng: np.random.Generator) -> Array:
+    """Return the values with another level, shape and ranking in the marked rows, even where they were constant."""
+    size = np.abs(np.nan_to_num(values)).mean(axis=0) + 1
+    values, future = values.copy(), values[is_future]
+    values[is_future] = future * rng.uniform(0, 2, future.shape) + size * rng.uniform(0, 3, future.shape)
+    return values
+
+
 def _other_issues(table: pd.DataFrame, cut: pd.Timestamp, rng: np.random.Generator) -> pd.DataFrame:
     """Of bookings or forecasts: what was issued from `cut` on is changed, and some of it is dropped."""
     later, names = (table["as_of"] >= cut).to_numpy(), table.columns.drop(PLACE)
-    values = table[names].to_numpy(float, copy=True)
-    shape, size = values[later].shape, table[names].abs().mean().fillna(1.0).to_numpy() + 1
-    values[later] = values[later] * rng.uniform(0, 2, shape) + size * rng.uniform(0, 3, shape)
+    values = _altered(table[names].to_numpy(float), later, rng)
     other = table.assign(**dict(zip(names, values.T, strict=True)))
     return other[~later | (rng.random(len(table)) >= _DROPPED)]
 
@@ -71,12 +75,7 @@ def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:
     new = Dataset(newest.frequency, values, search, known, newest.ahead, newest.calendar, _NEW_PART)
     *kept, last = (each for each in data.datasets if each.target.index[0] <= origin)
     if ends_one:
-        target = last.target.loc[:origin]
-        last = replace(
-            last,
-            target=target,
-            partial_sums=None if last.partial_sums is None else last.partial_sums.loc[: len(target) - 1],
-        )
+        last = last.until(origin)
     return replace(data, datasets=[*kept, last, replace(new, labels=newest.labels)])
 
 

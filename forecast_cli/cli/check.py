@@ -16,15 +16,15 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data.checks.remarks import zero_runs
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.gaps import runs_text, span_text
-from forecast_cli.data.load import align, read_raw, with_issued, with_remarks
+from forecast_cli.data.load import load
 from forecast_cli.runs.provenance import file_hashes
 
 _MOST_LINES = 60
 
 
 def check(config: Config, export: Path | None) -> None:
-    raw = read_raw(config.dataset)
-    data = with_remarks(with_issued(align(raw, config.dataset), config.dataset), config.dataset)
+    """Print what the config's files give and what would be run, and write the table as read to `export`."""
+    data = load(config.dataset)
     if export is not None:
         if export.suffix.lower() in (".xlsx", ".xls", ".json", ".yaml", ".yml"):
             raise InputError(_("--export writes CSV; name a .csv file, not {export}.", export=export))
@@ -32,12 +32,11 @@ def check(config: Config, export: Path | None) -> None:
         write_csv(_as_table(data.datasets, config), export)
 
     console.say(_("Files: {names}.", names=listed(data.hashes, 20)))
-    _say_some(
-        [_("Layout of {where}: {layout}", where=w, layout=layout) for w, layout in raw.layouts.items()], 20
-    )
-    for where, ignored in raw.ignored.items():
-        console.say(_("Ignored in {where}:", where=where))
-        _say_some([f"  {line}" for line in ignored], 20)
+    details = {each.message: each.code for each in data.findings if each.severity == "detail"}
+    _say_some([message for message, code in details.items() if code == "layout"], 20)
+    if ignored := [f"  {message}" for message, code in details.items() if code != "layout"]:
+        console.say(_("Ignored:"))
+        _say_some(ignored, 40)
     first = data.datasets[0]
     if first.series is None:
         _show_target(first)

@@ -19,6 +19,7 @@ RUN_TABLES = {
     *("forecasts", "metrics", "steps", "holidays", "significance", "fitted", "data", "searches", "breaks"),
     *("comparison", "explain", "totals", "scenario", "recent", "periods", "abnormal", "abnormal_days"),
     *("changes", "change_totals", "new_figures", "impact", "placebos", "bookings", "booking_curve"),
+    "left_out",
 }
 """No model may write these."""
 SHARED_TABLES = {

@@ -72,6 +72,9 @@ ConfigPath = Annotated[Path, AfterValidator(beside_config)]
 DateText = Annotated[str, AfterValidator(_checked_date)]
 Device = Annotated[str, Field(pattern=r"^(cpu|cuda(:(0|[1-9][0-9]?))?)$")]
 OneOrMany = BeforeValidator(as_list)
+NoneAsEmpty = BeforeValidator(
+    lambda given: [] if isinstance(given, str) and given.lower() == "none" else given
+)
 
 
 def type_name(kind: type[Options]) -> str:

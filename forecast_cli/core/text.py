@@ -12,6 +12,8 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, Self, TypeVar, get_args
 
+import yaml
+
 Language = Literal["en", "zh"]
 LANGUAGES = get_args(Language)
 LOCALE = Path(__file__).with_name("locale")
@@ -162,6 +164,11 @@ def pgettext(context: str, word: str, /) -> str:
 def N_(template: str) -> str:
     """Marks a constant, which `_` puts into the reader's language where it is shown."""
     return template
+
+
+def in_yaml(value: object) -> str:
+    """Return a value on one line, as a config would write it."""
+    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1e9).strip()[1:-1]
 
 
 def listed(names: Iterable[str], most: int | None = 8) -> str:

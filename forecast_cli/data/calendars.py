@@ -5,6 +5,7 @@ from dataclasses import replace
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.calendar.own_days import require_whole_periods
 from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.findings import Finding
 from forecast_cli.data.spec import DatasetSpec
 
 
@@ -18,7 +19,12 @@ def with_calendars(data: Data, spec: DatasetSpec) -> Data:
     first = min(each.target.index[0].year for each in datasets)
     last = max(each.target.index[-1].year for each in datasets)
     return replace(
-        data, datasets=datasets, warnings=[*data.warnings, *calendar.missing(range(first, last + 1))]
+        data,
+        datasets=datasets,
+        findings=[
+            *data.findings,
+            *(Finding(each, "warning") for each in calendar.missing(range(first, last + 1))),
+        ],
     )
 
 

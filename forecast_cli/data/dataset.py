@@ -1,23 +1,31 @@
 """All the rows of one series. Only the backtest and the scorer hold a Dataset."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.issued import Issued
+from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
 from forecast_cli.core.text import _
 from forecast_cli.data.calendar.calendar import Calendar
-from forecast_cli.data.completeness import PartialSums
+from forecast_cli.data.findings import Finding, few_of_each
+
+PartialSums: TypeAlias = pd.DataFrame
+"""By period: the sum is whole for one who has seen period `since` and not yet `until`. Either may be infinite.
+`part` names what is absent, and is empty where that is a stretch of time."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """One series with all its keywords, known columns, bookings and forecasts, future rows included."""
+
     frequency: Frequency
     target: pd.Series
     """Named, on a regular index that has a `freq`, from its first value to its last; NaN in gaps."""
@@ -43,12 +51,27 @@ class Dataset:
     """A rate is averaged where a count is summed."""
     is_part: bool = False
     """Of a network's total."""
+    is_superseded: bool = False
+    """Whether it ends because other series count its people from then on, as when a gate is split."""
 
     def __len__(self) -> int:
+        """Return the number of periods from the target's first value to its last."""
         return len(self.target)
 
+    @property
+    def name(self) -> str:
+        """Return its label among many series, or else its target's heading."""
+        return str(self.series or self.target.name)
+
+    def until(self, last: pd.Timestamp) -> Self:
+        """Return the series with its target cut off after that date."""
+        target, partial_sums = self.target.loc[:last], self.partial_sums
+        if partial_sums is not None:
+            partial_sums = partial_sums.loc[: len(target) - 1]
+        return replace(self, target=target, partial_sums=partial_sums)
+
     def dates(self, rows: int) -> pd.DatetimeIndex:
-        """The first `rows` dates, which may run past the data."""
+        """Return the first `rows` dates, which may run past the data."""
         index = self.target.index
         if rows <= len(index):
             return index[:rows]  # pandas makes months and weeks one at a time, which is slow.
@@ -56,32 +79,34 @@ class Dataset:
 
     @property
     def last_observed(self) -> int:
-        """In a panel, a series that stops early is carried on with gaps."""
+        """Return the last row that has a value. In a panel, a series that stops early is carried on with gaps."""
         return int(np.flatnonzero(self.target.notna())[-1])
 
     @property
     def longest_silence(self) -> int:
-        """The most periods without a value after which it still counts as open.
+        """Return the most periods without a value after which it still counts as open.
 
         A total would lack a part whose feed is only late, so a part has three turns, as in `aggregate: sum`.
         """
+        if self.is_superseded:
+            return 0
         gap = self.frequency.short_gap
         if not self.is_part or self.frequency > Frequency.MONTHLY:
             return gap
         return 3 * gap if self.frequency.by_day else 3
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
-        """The columns of the calendar as it turned out, whenever that was announced."""
+        """Return the calendar's columns for the first `rows` dates as it turned out, whenever that was announced."""
         if self.calendar is None:
             return {}
         return self.calendar.columns(self.dates(rows), self.frequency)
 
     def calendar_at(self, origin: int) -> Calendar | None:
-        """The calendar as it was known at that row."""
+        """Return the calendar as it was known at that row."""
         return self.calendar and self.calendar.as_of(self.target.index[origin], self.frequency)
 
     def holidays_after(self, origins: np.ndarray, horizon: int) -> np.ndarray:
-        """(origin, step): whether the period was known, at that origin, to be a holiday."""
+        """Return an (origin, step) mask of the periods that were known, at that origin, to be holidays."""
         rows, calendar = origins[:, None] + np.arange(1, horizon + 1), self.calendar_at(origins[0])
         if calendar is None:
             return np.zeros(rows.shape, bool)
@@ -90,7 +115,7 @@ class Dataset:
         return calendar.columns(self.dates(rows.max() + 1), self.frequency)["holiday"][rows] != ""
 
     def actual_at(self, origin: int) -> Array:
-        """The target through `origin`, as it looked then: a gate that had just stopped might yet have come back."""
+        """Return the target through `origin` as it looked then, when a gate that had stopped might yet come back."""
         actual = self.target.to_numpy(float, copy=True)[: origin + 1]
         if self.partial_sums is not None:
             partial_sums = self.partial_sums.loc[0:origin]
@@ -100,7 +125,7 @@ class Dataset:
 
     @property
     def first_seen(self) -> pd.Series:
-        """Each row of the target as it looked when it was published, which no later row can change."""
+        """Return each row of the target as it looked when it was published, which no later row can change."""
         target, partial_sums = self.target.copy(), self.partial_sums
         if partial_sums is not None:
             partial_sums = partial_sums.loc[0 : len(self) - 1]
@@ -141,13 +166,15 @@ class Dataset:
         )
 
     def _known_through(self, dates: pd.DatetimeIndex) -> Array:
+        """Return the known columns on these dates, with gaps filled. A future value that is missing is an error."""
         values = _padded(self.known, len(dates))
         future = np.isnan(values[len(self) :])
         if future.any():
             names = _(", ").join(self.known.columns[future.any(axis=0)])
             first, last = dates[len(self) :][future.any(axis=1)][[0, -1]].strftime(self.frequency.iso_format)
             raise InputError(
-                _(
+                notice(
+                    "known_ends",
                     "known column {names} has no value from {first} to {last}. "
                     "Add rows for those dates, leaving the target empty, or forecast fewer periods.",
                     names=names,
@@ -159,20 +186,21 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the target's dates and values, however the file spelt them."""
+        """Return a hash of the target's dates and values, however the file spelt them."""
         digest = hashlib.sha256(self.frequency.starts(self.target.index).as_unit("s").asi8.tobytes())
         digest.update(self.target.fillna(np.inf).to_numpy(float).tobytes())
         return digest.hexdigest()
 
 
 def _padded(frame: pd.DataFrame, rows: int) -> Array:
+    """Return the first `rows` rows of a table, with NaN past its end."""
     values = np.full((rows, frame.shape[1]), np.nan)
     values[: len(frame)] = frame.to_numpy(float)[:rows]
     return values
 
 
 def _carried_forward(values: Array) -> Array:
-    """Each NaN takes the last value above it."""
+    """Return the table with each NaN replaced by the last value above it."""
     if not (missing := np.isnan(values)).any():
         return values
     rows = np.where(missing, 0, np.arange(len(values))[:, None])
@@ -180,6 +208,7 @@ def _carried_forward(values: Array) -> Array:
 
 
 def _filled(actual: Array, frequency: Frequency) -> Array:
+    """Return the target with each gap filled from the past, for use as input."""
     # Hours and days differ more from their neighbour than from the last season.
     back = frequency.season if frequency.by_day else 1
     filled = actual.copy()
@@ -195,8 +224,7 @@ class Data:
     datasets: list[Dataset]
     hashes: dict[str, str] = field(default_factory=dict)
     """SHA-256 of each file that was read, by file name."""
-    notes: list[str] = field(default_factory=list)
-    """Sentences on gaps, ignored rows and the like."""
+    findings: list[Finding] = field(default_factory=list)
     rejected: dict[str, str] = field(default_factory=dict)
     """With many series: those that could not be used, and why."""
     simulated: bool = False
@@ -205,5 +233,15 @@ class Data:
     """False where the source gives none, so that its series only seem to share them."""
     frame: bytes | None = None
     """A DataFrame that stood in for the main file, as CSV."""
-    warnings: list[str] = field(default_factory=list)
-    """Sentences on what may well make a forecast wrong."""
+    left_out: pd.DataFrame | None = None
+    """The `file`, `row`, `column`, `value` and `code` of each number that was read and is not used."""
+
+    @property
+    def notes(self) -> list[str]:
+        """Return the sentences on gaps, rows that were left out and the like, a few of each kind."""
+        return few_of_each(each.message for each in self.findings if each.severity == "note")
+
+    @property
+    def warnings(self) -> list[str]:
+        """Return the sentences on what may well make a forecast wrong, a few of each kind."""
+        return few_of_each(each.message for each in self.findings if each.severity == "warning")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from forecast_cli.core.errors import nearest
-from forecast_cli.core.options import ConfigPath, OneOrMany, Options
+from forecast_cli.core.options import ConfigPath, NoneAsEmpty, OneOrMany, Options
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.layout_spec import LayoutSpec
 
@@ -41,6 +41,8 @@ class FileOptions(Options):
     """Keep the rows that have one of these values in each named column."""
     aggregate: Literal["sum", "mean", "max", "min", "first", "last", "count"] | None = None
     """How rows that share a date combine."""
+    subtotals: Annotated[list[str], OneOrMany, NoneAsEmpty] | None = None
+    """The labels that are sums of other labels, or `none`. By default, those that add up."""
 
     def label_names(self) -> list[str]:
         """Return the headings by which these options select or split the rows."""

@@ -1,11 +1,16 @@
 """What reading has to say about the data, short of refusing it: every step reports in this one form."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import pandas as pd
 
-from forecast_cli.core.notices import code_of, keys_in, notice
+from forecast_cli.core.notices import code_of, coded, keys_in, notice
+from forecast_cli.core.text import _
+
+_MOST_OF_A_KIND = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,3 +47,18 @@ def note(code: str, template: str, left_out: pd.DataFrame | None = None, /, **fi
 def warning(code: str, template: str, left_out: pd.DataFrame | None = None, /, **fields: object) -> Finding:
     """Return a finding that every command shows as a warning."""
     return Finding(notice(code, template, **fields), "warning", left_out)
+
+
+def few_of_each(messages: Iterable[str]) -> list[str]:
+    """Return the first few different messages of each code, the last with a count of the rest.
+
+    A thousand series may all have the same fault.
+    """
+    by_code: dict[str | None, list[str]] = {}
+    for message in dict.fromkeys(messages):
+        by_code.setdefault(code_of(message), []).append(message)
+    for code, own in by_code.items():
+        if (more := len(own) - _MOST_OF_A_KIND) > 0:
+            last = _("{message} ({count:,} more like this.)", message=own[_MOST_OF_A_KIND - 1], count=more)
+            own[_MOST_OF_A_KIND - 1 :] = [coded(code, last)]
+    return list(chain(*by_code.values()))

@@ -8,10 +8,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 
 
@@ -23,11 +22,12 @@ class Hierarchy:
 
     @cached_property
     def members(self) -> dict[str, list[int]]:
-        """The parts of the total, and of each label that groups several, by the sum's name."""
+        """Return the places of the parts of the total, and of each label that groups several, by the sum's name."""
         taken = [str(part.series) for part in self.parts]
         if TOTAL in taken:
-            raise InputError(
-                _("total: a series is already called `total`. Leave it out of `series`, or rename it.")
+            raise refusal(
+                "total_is_taken",
+                "total: a series is already called `total`. Leave it out of `series`, or rename it.",
             )
         labelled = defaultdict(list)
         for place, part in enumerate(self.parts):
@@ -42,7 +42,7 @@ class Hierarchy:
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """The summing matrix, (sum, part)."""
+        """Return the summing matrix: a (sum, part) mask of which parts each sum holds."""
         matrix = np.zeros((len(self.members), len(self.parts)), bool)
         for row, places in zip(matrix, self.members.values(), strict=True):
             row[places] = True
@@ -50,31 +50,35 @@ class Hierarchy:
 
     @cached_property
     def rows(self) -> int:
+        """Return the number of periods of the oldest part."""
         return max(map(len, self.parts))
 
     def late_by(self, dataset: Dataset) -> int:
-        """The row at which a part or a sum begins."""
+        """Return the row at which a part or a sum begins."""
         return self.rows - len(dataset)
 
     @cached_property
     def values(self) -> Array:
-        """(row, part), as each was first published."""
+        """Return the parts' values as a (row, part) table, each as it was first published."""
         return np.column_stack(
             [np.append(np.full(self.late_by(part), np.nan), part.first_seen) for part in self.parts]
         )
 
     @cached_property
     def is_open(self) -> np.ndarray:
-        """(row, part), judged from the past: from its first value until it is silent for too long."""
+        """Return a (row, part) mask of when each part counts: from its first value until it is silent for too long."""
         is_seen = ~np.isnan(self.values)
         for place, part in enumerate(self.parts):
             is_seen[self.late_by(part) :, place] |= part.target.index.isin(part.withheld)
         rows = np.arange(self.rows)[:, None]
         last_seen = np.maximum.accumulate(np.where(is_seen, rows, -np.inf))
-        return rows - last_seen <= self.parts[0].longest_silence
+        ends = [
+            self.late_by(part) + part.last_observed if part.is_superseded else np.inf for part in self.parts
+        ]
+        return (rows - last_seen <= max(part.longest_silence for part in self.parts)) & (rows <= ends)
 
     def summed(self, table: Array) -> Array:
-        """(row, sum) from (row, part). A sum has a gap where an open part has one, and where none is open."""
+        """Return a (row, part) table added up to (row, sum), with a gap where an open part has one or none is open."""
         is_open = self.is_open[: len(table)].T
         counted = np.where(is_open, table.T, 0.0)
         # One part after another, so that a part that is not open changes not even the rounding.
@@ -85,7 +89,7 @@ class Hierarchy:
 
     @cached_property
     def sums(self) -> list[Dataset]:
-        """The total and the subtotals, to be scored and shown. No model is fitted to them."""
+        """Return the total and the subtotals as series, to be scored and shown. No model is fitted to them."""
         found = []
         for (name, places), values in zip(self.members.items(), self.summed(self.values).T, strict=True):
             parts = [self.parts[place] for place in places]
@@ -105,7 +109,7 @@ class Hierarchy:
         return found
 
     def sums_of(self, parts: list[Dataset]) -> list[Dataset]:
-        """The sums that hold any of these parts."""
+        """Return the sums that hold any of these parts."""
         wanted = set(parts)
         is_held = self.matrix @ np.array([part in wanted for part in self.parts])
         return list(compress(self.sums, is_held))

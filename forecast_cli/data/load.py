@@ -1,26 +1,224 @@
-"""From a config's `dataset:` to Data, checked."""
+"""From a config's `dataset:` to Data. Every command reads its data here."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from statistics import mode
+from typing import TypeVar
 
-from forecast_cli.data.align import align
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError, refusal
+from forecast_cli.core.notices import coded, notice
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import _, listed
+from forecast_cli.data import catalog
+from forecast_cli.data.calendars import with_calendars
+from forecast_cli.data.checks.ending import drop_unfinished, require_one_kind_of_row
 from forecast_cli.data.checks.known import refuse_hindsight
-from forecast_cli.data.checks.remarks import notes_on, warnings_on
-from forecast_cli.data.dataset import Data
+from forecast_cli.data.checks.remarks import (
+    columns_past_target,
+    series_notes,
+    text_columns,
+    unlisted_holidays,
+)
+from forecast_cli.data.checks.renames import renamed_choices, renamed_series
+from forecast_cli.data.checks.series import check_series, parts_to_watch
+from forecast_cli.data.checks.unusual import Watched, unusual_values
+from forecast_cli.data.clock import Clock
+from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.attach import with_issued
-from forecast_cli.data.read.raw import Raw, RawTable, read_raw
-from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.read.joining import join_tables
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.series.align import dataset_of
+from forecast_cli.data.series.left_out import dropped_numbers, left_out_list, left_out_note
+from forecast_cli.data.series.network import end_subtotals
+from forecast_cli.data.series.observations import Observer
+from forecast_cli.data.series.reading import Edits, Reading
+from forecast_cli.data.series.select import as_named, wanted_rows
+from forecast_cli.data.series.sources import Sources
+from forecast_cli.data.series.sums import Target, target_of
+from forecast_cli.data.series.targets import candidates, chosen_series
+from forecast_cli.data.series.timeline import in_span, resampled, wanted_frequency
+from forecast_cli.data.spec import DatasetSpec, with_defaults
 
-__all__ = ["Raw", "RawTable", "align", "load", "read_raw", "with_issued", "with_remarks"]
+__all__ = ["Edits", "load"]
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 
-def load(spec: DatasetSpec, frame: bytes | None = None, predicting: bool = False) -> Data:
-    """`frame` is CSV that stands in for the content of `spec.path`."""
-    data = with_issued(align(read_raw(spec, frame), spec, predicting), spec, predicting)
-    return replace(with_remarks(data, spec), frame=frame)
+def load(
+    spec: DatasetSpec, frame: bytes | None = None, predicting: bool = False, edits: Edits | None = None
+) -> Data:
+    """Return the series that a config names, checked, with all findings and every number that was left out.
+
+    `frame` is CSV that stands in for the main file. When `predicting`, keywords that have ended are left out.
+    """
+    spec = with_defaults(spec)
+    reading = Reading(
+        spec, predicting, edits, catalog.tourism_csv() if spec.name == catalog.TOURISM else frame
+    )
+    loader = _Loader(reading, join_tables(reading.tables(reading.paths(spec), spec)))
+    datasets = loader.datasets()
+    data = Data(
+        datasets,
+        reading.hashes,
+        reading.findings,
+        loader.failures(),
+        reading.is_simulated,
+        catalog.credit(spec.name),
+        spec.name != catalog.TOURISM,
+        frame,
+    )
+    data = with_issued(with_calendars(data, spec), spec, predicting, (edits or Edits()).issues)
+    if edits:
+        return data
+    findings = [*_remarks(data, spec, loader.watched), *data.findings]
+    if (left_out := left_out_list(findings, loader.dropped())) is not None:
+        findings.append(left_out_note(left_out))
+    return replace(data, findings=findings, left_out=left_out)
 
 
-def with_remarks(data: Data, spec: DatasetSpec) -> Data:
-    for dataset in data.datasets:
+def _remarks(data: Data, spec: DatasetSpec, watched: list[Watched]) -> Iterator[Finding]:
+    """Yield the findings that need the finished series and their calendars."""
+    datasets = data.datasets
+    for dataset in datasets if spec.known else ():
         refuse_hindsight(dataset, spec)
-    notes, warnings = [*notes_on(data), *data.notes], [*data.warnings, *warnings_on(data, spec)]
-    return replace(data, notes=notes, warnings=warnings)
+    yield from series_notes(datasets)
+    yield from unusual_values(watched, spec.confirmed, datasets[0].calendar)
+    if data.has_real_dates:
+        yield from renamed_series(datasets, spec)
+    else:
+        yield note(
+            "nominal_dates",
+            "The source gives no dates. These are nominal, so month names and holidays mean nothing here.",
+        )
+    if spec.holidays or "holidays" not in spec.model_fields_set:
+        yield from unlisted_holidays(datasets)
+
+
+class _Loader:
+    """Takes the main table's series through each step. Of many, one that fails is set aside and the rest go on."""
+
+    def __init__(self, reading: Reading, main: Table) -> None:
+        """Pick the rows and the series that the config asks for."""
+        self.reading, self.whole = reading, as_named(reading.edited(main))
+        self.table = wanted_rows(self.whole)
+        self.offered = candidates(self.table, reading.spec)
+        self.choices = {choice.series: choice for choice in chosen_series(self.offered, reading.spec)}
+        self.targets: dict[str | None, Target] = {}
+        self.rejected: dict[str | None, InputError] = {}
+        self.watched: list[Watched] = []
+        reading.take_findings(self.table, {choice.cells.column for choice in self.choices.values()})
+
+    def datasets(self) -> list[Dataset]:
+        """Return a Dataset for each series that can be used."""
+        reading, spec, observer = self.reading, self.reading.spec, Observer(self.table, self.reading)
+        self.targets = self._each(partial(target_of, observer), self.choices)
+        targets = list(self.targets.values())
+        sources = Sources(self.offered, list(self.choices.values()), targets, observer)
+        if not reading.edits:
+            require_one_kind_of_row(self.table, targets, spec)
+            reading.findings += text_columns(self.table)
+            reading.findings += renamed_choices(self.whole, self.offered, targets[0], spec)
+        self._report_hidden_rows(targets[0].flow.clock)
+
+        usual = mode(wanted_frequency(target, spec) for target in targets)
+        watched = self._each(partial(self._finish, usual), self.targets)
+        if spec.total and len(watched) > 1:
+            end_subtotals([self.targets[name] for name in watched], reading)
+        kept = {name: self.targets[name] for name in watched if len(self.targets[name].flow.values)}
+        datasets = self._each(lambda target: dataset_of(target, sources.of(target), reading), kept)
+        self.watched = [part for name in datasets for part in watched[name]]
+        if None in datasets and not (spec.end or spec.frequency):
+            reading.findings += columns_past_target(datasets[None], self.table)
+        if outside := [str(name) for name, error in self.rejected.items() if error.code == "outside_span"]:
+            reading.findings.append(
+                note(
+                    "outside_span",
+                    "Left out, since they have no rows in the span that is used: {names}.",
+                    names=listed(outside),
+                )
+            )
+        return list(datasets.values())
+
+    def _finish(self, usual: Frequency, target: Target) -> list[Watched]:
+        """Check one series and put it on its final dates. Return it and its parts on the file's own periods."""
+        reading, spec = self.reading, self.reading.spec
+        if wanted_frequency(target, spec) != usual:
+            raise refusal(
+                "other_frequency",
+                "it is {frequency}, while most series are {usual}.",
+                frequency=target.flow.frequency.adjective,
+                usual=usual.adjective,
+            )
+        if not reading.edits:
+            reading.findings += drop_unfinished(target, spec)
+        target.flow = in_span(target, reading)
+        watched = parts_to_watch(target, spec)
+        if not reading.edits:
+            reading.findings += check_series(target, watched, spec)
+        target.flow = resampled(target, reading)
+        return watched
+
+    def _each(
+        self, step: Callable[[Given], Made], by_series: dict[str | None, Given]
+    ) -> dict[str | None, Made]:
+        """Return what a step makes of each series that it does not fail on. Raise an error if none is left."""
+        made = {}
+        for name, given in by_series.items():
+            try:
+                made[name] = step(given)
+            except InputError as error:
+                if name is None:
+                    raise
+                self.rejected[name] = error
+        if not made:
+            name, cause = next(iter(self.rejected.items()))
+            message = _(
+                "none of the {count:,} series can be used. {name}: {cause}",
+                count=len(self.rejected),
+                name=name,
+                cause=cause,
+            )
+            cause.args = (coded(cause.code, message),)
+            raise cause
+        return made
+
+    def _report_hidden_rows(self, clock: Clock) -> None:
+        """Record a finding if `end` hides some of the targets' values."""
+        table, end = self.table, self.reading.spec.end
+        if end is None:
+            return
+        cells = (choice.cells for choice in self.choices.values())
+        valued = np.concatenate(
+            [own[np.isfinite(table.numbers(column, own, False))] for column, own in cells]
+        )
+        last = pd.Timestamp(table.dates[valued].max())
+        if clock.number(last) > clock.span(None, end)[1]:
+            self.reading.report_loss(
+                notice(
+                    "hidden_by_end",
+                    "`end: {end}` hides the rows after it, which go on to {last}. Remove it to forecast from there.",
+                    end=end,
+                    last=clock.frequency.written(last),
+                )
+            )
+
+    def failures(self) -> dict[str, str]:
+        """Return why each series that has rows in the config's span could not be used."""
+        return {
+            str(name): error.args[0] for name, error in self.rejected.items() if error.code != "outside_span"
+        }
+
+    def dropped(self) -> Iterator[pd.DataFrame]:
+        """Yield the targets' numbers that are in no series, with the code of why."""
+        for failed in self.failures():
+            column, records = self.choices[failed].cells
+            yield self.table.cells(records, column).assign(code=self.rejected[failed].code)
+        for name, target in self.targets.items():
+            if name not in self.rejected:
+                yield from dropped_numbers(target, self.reading.spec)

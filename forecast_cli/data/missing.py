@@ -1,25 +1,28 @@
 """Numbers that stand for a missing value, such as -1 and 9999."""
 
 import numpy as np
-import pandas as pd
 
 from forecast_cli.core.snapshot import Array
 
 NINES = [10**digits - 1 for digits in range(3, 11)]
-USUAL_CODES = [-1, -9, -99, -999.9, *np.negative(NINES), *NINES, 2**16 - 1, 2**31 - 1, 2**32 - 1]
+_USUAL_CODES = np.array([-1, -9, -99, -999.9, *np.negative(NINES), *NINES, 2**16 - 1, 2**31 - 1, 2**32 - 1])
 _FIRST_VALUES = 8
 
 
+def is_usual_code(values: Array) -> np.ndarray:
+    """Return a mask of the numbers that exports often write for a missing value."""
+    return (values[:, None] == _USUAL_CODES).any(axis=1)
+
+
 def are_codes(values: Array) -> np.ndarray:
-    """Marks the usual codes where they lie outside all that the series has been so far.
+    """Return a mask of the usual codes that lie outside all that the series has been so far.
 
     `values` are one part's, in order. Later ones play no part, but for the first few of the series.
     """
-    is_usual = np.isin(values, USUAL_CODES)
+    is_usual = is_usual_code(values)
     ordinary = np.where(is_usual, np.nan, values)
-    seen = np.maximum(
-        np.arange(len(values)), np.flatnonzero(pd.notna(ordinary))[:_FIRST_VALUES].max(initial=0)
-    )
+    warm_up = np.flatnonzero(~np.isnan(ordinary))[:_FIRST_VALUES].max(initial=0)
+    seen = np.arange(len(values)).clip(min=warm_up)
     lowest, highest = np.fmin.accumulate(ordinary)[seen], np.fmax.accumulate(ordinary)[seen]
     # A remainder that rounding leaves may well be -1, and a growing count may pass through 999.
     is_below = np.where(lowest >= 0, highest > 3, values < 3 * lowest - 50)
@@ -30,13 +33,14 @@ def are_codes(values: Array) -> np.ndarray:
 
 
 def suspected_code(values: Array) -> float | None:
-    """A negative value among counts that keep far from zero, or an extreme that comes again and again."""
-    lowest, highest = np.nanmin(values), np.nanmax(values)
-    is_lone = lowest < 0 and highest > 3 and not ((values < 0) & (values > lowest)).any()
-    if is_lone and lowest % 1 == 0 and lowest % 10 and (values == lowest).sum() >= 3:
-        return lowest
-    counts = values[values >= 0]
-    are_counts = max(0.8 * len(values), _FIRST_VALUES) < len(counts) < len(values) and not (values % 1).any()
-    if are_counts and counts.min() > max(10, 0.1 * np.median(counts)):
-        return lowest
+    """Return a negative value among counts that keep far from zero, or an extreme that recurs; or else None."""
+    lowest, highest = values.min(), values.max()
+    if lowest < 0:
+        counts = values[values >= 0]
+        recurs = (values < 0).sum() == (values == lowest).sum() >= 3
+        if recurs and highest > 3 and lowest % 10 in range(1, 10):
+            return lowest
+        are_counts = len(counts) > max(0.8 * len(values), _FIRST_VALUES) and not (values % 1).any()
+        if are_counts and counts.min() > max(10, 0.1 * np.median(counts)):
+            return lowest
     return highest if highest in NINES[1:] and lowest < highest and (values == highest).sum() >= 3 else None

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from forecast_cli.core.errors import nearest
-from forecast_cli.core.options import DateText, OneOrMany, as_list
+from forecast_cli.core.options import DateText, NoneAsEmpty, OneOrMany, as_list
 from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.catalog import CATALOG
@@ -30,6 +30,7 @@ class SearchSpec(FileOptions):
     @model_validator(mode="before")
     @classmethod
     def _path_alone(cls, value: object) -> object:
+        """Return the entry as a mapping, where it is a bare path."""
         return {"path": value} if isinstance(value, str) else value
 
     def column_names(self) -> list[str]:
@@ -51,7 +52,7 @@ class DatasetSpec(FileOptions):
     total: bool = False
     """With `series`: adds the series `total`, and a subtotal for each label that groups several series."""
     rate: bool | None = None
-    """Whether the target is a rate, which is averaged and never summed. By default its heading tells."""
+    """Whether the target is a rate, which is averaged and never summed. By default its heading and values tell."""
     search: Annotated[list[SearchSpec], OneOrMany] = Field([])
     """Search-index series. Only their past is ever visible."""
     known: Annotated[list[str], OneOrMany] = Field([])
@@ -62,7 +63,7 @@ class DatasetSpec(FileOptions):
     """What was on hand for each date, as of earlier dates; or a list of reservations."""
     forecasts: ForecastsSpec | None = None
     """Others' forecasts, such as the weather, as they were issued."""
-    holidays: Annotated[list[HolidaySource], OneOrMany] = Field([])
+    holidays: Annotated[list[HolidaySource], OneOrMany, NoneAsEmpty] = Field([])
     """Countries (CN), regions (MY-KUL) and your own calendar files; or `none`, to say that none is meant."""
     delay: int = Field(0, ge=0, le=1000)
     """Periods by which the target is published later than the search data."""
@@ -78,8 +79,10 @@ class DatasetSpec(FileOptions):
     """Spans, each a first and a last date, in which the target is treated as missing."""
     cumulative: Literal["year", "always", "none"] | None = None
     """`year` for totals for the year to date, `always` for a meter's readings, and `none` if it only looks so."""
-    missing: Annotated[list[float], OneOrMany] | None = None
+    missing: Annotated[list[float], OneOrMany, NoneAsEmpty] | None = None
     """Numbers that stand for a missing target, or `none`. By default, codes such as -1 and 9999 are found."""
+    absent: Literal["gap", "zero"] = "gap"
+    """`zero` counts a part or a period that has no row as 0, for an export that omits empty ones."""
     rename: dict[str, str] = Field(default_factory=dict)
     """Old names of series, each with its new one. The two become one series."""
     confirmed: Annotated[list[DateText], OneOrMany] = Field([])
@@ -105,6 +108,7 @@ class DatasetSpec(FileOptions):
     @field_validator("name")
     @classmethod
     def _catalogued(cls, name: str | None) -> str | None:
+        """Return the name, if it is that of a public set."""
         if name is not None and name not in CATALOG:
             raise ValueError(
                 _(
@@ -115,20 +119,17 @@ class DatasetSpec(FileOptions):
             )
         return name
 
-    @field_validator("holidays", "missing", mode="before")
-    @classmethod
-    def _none(cls, given: object) -> object:
-        return [] if isinstance(given, str) and given.lower() == "none" else given
-
     @field_validator("exclude", mode="before")
     @classmethod
     def _spans(cls, spans: object) -> object:
+        """Return the excluded spans, if each is written as a pair."""
         if isinstance(spans, list | tuple) and any(isinstance(span, str) for span in spans):
             raise ValueError(_("write each span as a pair in a list, as in [[2020-01-24, 2020-03-31]]"))
         return [] if spans is None else spans
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        """Return the keys, if they name one source of data and no span ends before it starts."""
         if (self.path is None) == (self.name is None):
             raise ValueError(_("give either `path` (your file) or `name` (a public set)"))
         for first, last in [(self.start, self.end), *self.exclude]:
@@ -140,7 +141,7 @@ class DatasetSpec(FileOptions):
 
 
 def with_defaults(spec: DatasetSpec) -> DatasetSpec:
-    """A public set's own keys, or the name of a count, wherever the user has set none."""
+    """Return the keys with a public set's own, or the name of a count, filled in where the user has set none."""
     if spec.aggregate == "count" and spec.target is None:
         spec = spec.model_copy(update={"target": COUNT})
     if spec.name is None or spec.path is not None:
@@ -149,6 +150,8 @@ def with_defaults(spec: DatasetSpec) -> DatasetSpec:
     update = {key: value for key, value in entry.options.items() if key not in spec.model_fields_set}
     if isinstance(spec.series, list) or spec.series == "all":
         update.pop("target", None)
+    if spec.target:
+        update.pop("series", None)
     if entry.search is not None:
         searches = spec.search if "search" in spec.model_fields_set else [SearchSpec()]
         update["search"] = [

@@ -1,180 +1,283 @@
-"""Which of several series are sums of the others, and so must not be added to them."""
+"""Which labels are sums of other labels, date by date, and so must not be added to them.
+
+Arithmetic decides, by one test: `_is_proven`. Three searches only propose sums to it. What is left out on a
+date rests on the rows up to that date, or on the first `WARM_UP` dates. Where that is not enough, the user is asked.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
-from forecast_cli.core.notices import notice
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.text import listed
+from forecast_cli.core.text import in_yaml, listed
+from forecast_cli.data.findings import Finding, note
+
+JOINER = " / "
+"""Stands between the labels of a name that has several, such as a line and a station."""
+WARM_UP = 28
+"""A file's first dates are judged together. A label that opens later is tested on as many."""
 
 _NAMED = re.compile(r"[合总總小] *[计計]|汇总|全部|平均值?|(grand |sub)?total|all|average")
 _WORDED = re.compile(
     r"[合总總小] *[计計]|[总總][数數量]|汇总|^全[国省市区县州部网线]$|total(s|es?)?(?![a-z])"
 )
-_HINTED = re.compile(r"^全|total|\b(all|overall|sum|system|network)\b")
 _OF_WHICH = re.compile(
     r"(?:^|[ (/])(?:其中|うち|内数|內含|(?:그 ?중|(?:of wh(?:ich|om)|o/w|thereof|davon|darunter|dont|di cui|"
     r"de l[oa]s cuales|d[oa]s quais|waarvan|varav|heraf|hvorav|w tym|в том числе|из них)\b))"
 )
-_EVIDENCE = 8
-"""A series is judged on so many of its first values, so that later rows do not change what earlier ones add up to."""
-_REMAINDER = 0.15
-"""The share of a total that may have no row of its own, if its name says that it is a total."""
+_MOST_FOR_SPARSE_FIT = 480
+"""With more labels than dates, a least-squares search over more labels than this takes too long."""
 
 
 def _folded(name: object) -> str:
+    """Return a name in lower case and half-width letters, for matching."""
     return unicodedata.normalize("NFKC", str(name)).lower().strip()
 
 
 def is_named_total(name: object) -> bool:
-    return bool(_NAMED.fullmatch(_folded(name)))
+    """Return whether one of a name's labels is nothing but a word for a total, such as 合计."""
+    return any(map(_NAMED.fullmatch, _folded(name).split(JOINER)))
 
 
 def is_worded_total(name: object) -> bool:
-    """Whether it reads like `Line 1 total`. `Total Fitness gate` does too, so the values must settle it."""
+    """Return whether a name has a word for a total in it, as both `Line 1 total` and `Total Wine` do."""
     return is_named_total(name) or bool(_WORDED.search(_folded(name)))
 
 
 def depths_of(names: Sequence[str], indents: Mapping[str, int]) -> np.ndarray:
-    """A row that is only some of an earlier one, as `of which` or an indent says, is deeper than that."""
-    depths = np.array([indents.get(name.split(" / ")[-1], 0) for name in names])
-    if len({depth + len(name) for depth, name in zip(depths, names, strict=True)}) == 1 and len(names) > 2:
+    """Return how deeply each label is nested under others, as its indent or an `of which` says."""
+    depths = np.array([indents.get(name.split(JOINER)[-1], 0) for name in names])
+    right_edges = {depth + len(name) for depth, name in zip(depths, names, strict=True)}
+    if len(right_edges) == 1 and len(names) > 2:
         depths[:] = 0  # They are only aligned on the right.
     return depths + [bool(_OF_WHICH.search(_folded(name))) for name in names]
 
 
-def within_note(names: Iterable[str]) -> str:
-    return notice(
-        "sub_rows_left_out",
-        "Not added, since another row already counts them, as an indent or `of which` says: {names}.",
-        names=listed(names),
-    )
-
-
 def counted_twice(
-    values: Array, names: Sequence[str], is_named: np.ndarray, depths: np.ndarray
+    values: Array,
+    names: Sequence[str],
+    declared: Sequence[str] | None = None,
+    depths: np.ndarray | None = None,
+    asks: bool = True,
 ) -> np.ndarray:
-    """Marks the totals, and the rows that an earlier one includes. `is_named` marks what is called a total."""
-    values = np.nan_to_num(values)
-    is_sum, is_within = _sums_among(values, names), np.zeros(len(names), bool)
-    is_whole = is_within.copy()
-    for at in np.flatnonzero(depths > depths.min()).tolist():
-        rows = values[np.flatnonzero(values[:, at] > 0)[:_EVIDENCE]]
-        holds = (depths < depths[at]) & (np.sum(rows >= rows[:, [at]], axis=0) >= 0.75 * len(rows))
-        # In a sorted file, an `of which` row may stand anywhere.
-        is_anywhere = _OF_WHICH.search(_folded(names[at])) and not holds[:at].any()
-        wholes = np.flatnonzero(holds if is_anywhere else holds[:at])
-        for whole in wholes[-1:]:
-            is_within[at] = is_within[whole] or not is_sum[whole]
-            is_whole[whole] |= is_within[at]
-    if not is_within.any():
-        return is_sum | is_named
-    is_sum = _sums_among(values * ~is_within, names)
-    if is_named[0] and is_whole[0] and not is_sum[0]:  # Only the first of its rows may say `of which`.
-        return np.arange(len(names)) > 0
-    return is_within | is_sum | (is_named & ~is_whole)
+    """Return a (date, label) mask of the values that other labels already count: subtotals and `of which` rows.
+
+    `values` has the dates in order, and NaN where a label has none. `declared` is the config's `subtotals`.
+    If it `asks`, it raises an error where a name or a late proof leaves a doubt.
+    """
+    is_dated = (values > 0).any(axis=1)
+    is_out = np.zeros(values.shape, bool)
+    if len(names) < 2 or declared == [] or not is_dated.any():
+        return is_out
+    search = _Search(np.nan_to_num(values[is_dated], posinf=0).clip(min=0), names, declared)
+    search.find_subtotals()
+    if depths is not None:
+        search.drop_nested_rows(depths)
+    if declared:
+        search.drop_declared()
+    elif asks:
+        search.ask_if_in_doubt()
+    is_out[is_dated] = search.sizes > search.counted
+    # A subtotal's zeros go with its other values.
+    return is_out | ((values <= 0) & np.logical_or.accumulate(is_out))
 
 
-def _sums_among(values: Array, names: Sequence[str]) -> np.ndarray:
-    """Marks each column that is the sum of all the others, or of some of them."""
-    # A total may count a part whose own first rows are missing, so the first full rows are evidence too.
-    fullest = np.argsort(-(values > 0).sum(axis=1), kind="stable")[: 2 * len(names) + _EVIDENCE]
-    full = values[fullest]
-    firsts = [np.flatnonzero(column > 0)[:_EVIDENCE] for column in values.T]
-    sizes = [values[own, at].mean() if len(own) else 0.0 for at, own in enumerate(firsts)]
-    is_mixture, sums = _are_mixtures(full), full.sum(axis=0)
-    found = _level_of_subtotals(full)
-    is_wide = len(full) - _EVIDENCE // 2 < len(names) <= 8 * min(len(full), 60) and len(full) >= _EVIDENCE
-    for at in (at for at in np.argsort(sizes, kind="stable") if not found[at]):
-        name, own = _folded(names[at]), np.flatnonzero(full[:, at] > 0)
-        is_part = ~found & (np.arange(len(names)) != at)
-        found[at] = _is_sum(values[firsts[at]], at, is_part, name) or (
-            len(own) >= _EVIDENCE and _is_sum(full[own[:_EVIDENCE]], at, is_part, name, may_lack=False)
+def subtotal_notes(names: Sequence[str], is_out: np.ndarray) -> list[Finding]:
+    """Return the note that names the labels which `counted_twice` marked, if there are any."""
+    if not is_out.any():
+        return []
+    return [
+        note(
+            "sums_left_out",
+            "Not added, since they are within or are the sums of other series: {names}. If they are parts like the "
+            "rest, set `subtotals: none`.",
+            names=listed(np.array(names, object)[is_out.any(axis=0)]),
         )
-        if is_mixture[at] and not found[at]:
-            is_part &= ~is_mixture & (sums < sums[at])
-            is_part[is_part] = np.linalg.lstsq(full[:, is_part], full[:, at])[0].round() == 1
-            found[at] = _is_sum(full[own[: 3 * _EVIDENCE]], at, is_part, "")
-        elif is_wide and not found[at] and (is_part := is_part & (sums < sums[at])).any():
-            # With more series than rows, any is a mixture of the others; but only a sum has whole weights.
-            from scipy.optimize import nnls  # Slow to import, and seldom needed.
-
-            weights = nnls(full[:, is_part], full[:, at], maxiter=50 * len(names))[0]
-            is_part[is_part] = weights.round() == 1
-            is_exact = np.abs(weights - weights.round()).max() < 1e-3
-            found[at] = is_exact and _is_sum(full[own[: 3 * _EVIDENCE]], at, is_part, "")
-    if found.any():  # Among subtotals, that of a group of one is a copy of its part.
-        is_copy = pd.DataFrame(full.T).duplicated().to_numpy() & ((full > 0).sum(axis=0) >= _EVIDENCE)
-        found |= is_copy & (np.ptp(full, axis=0) > _EVIDENCE)
-    return found
+    ]
 
 
-def _level_of_subtotals(values: Array) -> np.ndarray:
-    """Marks the first, the last or the largest few columns, if together they are exactly all the rest."""
-    marked, places = np.zeros(values.shape[1], bool), np.arange(values.shape[1])
-    rows = values[:_EVIDENCE]
-    for order in (places, places[::-1], np.argsort(-rows.sum(axis=0), kind="stable")):
-        sums = rows[:, order].cumsum(axis=1)
-        is_half = np.isclose(2 * sums, sums[:, -1:], 1e-9).all(axis=0)[1 : len(places) // 3]
-        if is_half.any() and len({*sums[:, -1]}) > 3:
-            marked[order[: is_half.argmax() + 2]] = True
-            break
-    return marked
+class _Search:
+    """The values of each label, from which those that others count are struck out one sum at a time."""
+
+    def __init__(self, sizes: Array, names: Sequence[str], declared: Sequence[str] | None) -> None:
+        """Start with every value counted."""
+        self.sizes, self.counted = sizes, sizes.copy()
+        self.names = np.array(names, object)
+        self.opening = (sizes > 0).argmax(axis=0)
+        if declared:
+            self.is_worded = np.array([bool({name, *name.split(JOINER)} & {*declared}) for name in names])
+        else:
+            self.is_worded = np.array([is_worded_total(name) for name in names])
+        self.may_be_total = self.is_worded | (not declared)
+        self.is_total, self.is_summand, self.is_late = np.zeros((3, len(names)), bool)
+
+    def find_subtotals(self) -> None:
+        """Strike out every subtotal. Each that goes may lay bare another, so search until none is left."""
+        before = None
+        while before != (before := np.count_nonzero(self.counted)):
+            for label in range(len(self.names)):
+                self._try_neighbours(label)
+            for opening in np.unique(self.opening):
+                self._try_largest(opening)
+            if before == np.count_nonzero(self.counted):
+                self._try_least_squares()
+
+    def _try_neighbours(self, label: int) -> None:
+        """Test the likeliest sum of adjacent labels that this one completes, and any label that it copies."""
+        rows = np.flatnonzero(self.counted[:, label])[:WARM_UP]
+        if not len(rows):
+            return
+        window = self.counted[rows]
+        # The first date alone finds a sum that has only just begun, or that a later slip spoils.
+        for sizes in (window[0], window.sum(axis=0)):
+            self._test(*_closest_run(sizes, label), rows)
+        copies = np.flatnonzero((window == window[:, [label]]).all(axis=0))
+        # Those who came in may be given again as those who went out. Among subtotals, a copy is a group of one.
+        if self.is_worded[label] or (self.is_total.any() and label == copies[-1]):
+            self._test(np.array([label]), copies[copies != label][:1], rows)
+
+    def _try_largest(self, opening: int) -> None:
+        """Test whether the largest label, or the largest few, are all the others added up."""
+        rows = np.arange(opening, len(self.counted))[:WARM_UP]
+        sizes = self.counted[rows].sum(axis=0)
+        order = np.argsort(-sizes)[: np.count_nonzero(sizes)]
+        count = np.abs(2 * sizes[order].cumsum() - sizes.sum()).argmin() + 1
+        if 3 * count <= len(order):
+            self._test(order[:count], order[count:], rows)
+
+    def _try_least_squares(self) -> None:
+        """Test the sums that a non-negative fit finds, on the first dates and on the fullest early and late ones."""
+        every, length = np.arange(len(self.counted)), max(len(self.names) + 8, WARM_UP)
+        emptiness = (self.counted == 0).sum(axis=1)
+        spans = every[:length], every[: 2 * length], every[-2 * length :]
+        fullest = [sorted(span[np.argsort(emptiness[span], kind="stable")[:length]]) for span in spans]
+        for rows in map(np.array, dict.fromkeys(map(tuple, fullest))):
+            for label in _linearly_dependent(self.counted[rows]):
+                from scipy.optimize import nnls  # Slow to import, and seldom needed.
+
+                window = self.counted[rows]
+                sizes = window.sum(axis=0)
+                smaller = np.flatnonzero((sizes < sizes[label]) & (sizes > 0))
+                if len(smaller) > 1:
+                    weights = nnls(window[:, smaller], window[:, label], maxiter=50 * len(sizes))[0]
+                    self._test(np.array([label]), smaller[weights.round() == 1], rows, needs_many_dates=True)
+
+    def _test(
+        self, totals: np.ndarray, parts: np.ndarray, rows: np.ndarray, needs_many_dates: bool = False
+    ) -> None:
+        """Strike out `totals` on the dates where `parts` have values, if they add up on these `rows`."""
+        total = self.counted[np.ix_(rows, totals)].sum(axis=1)
+        rows, total = rows[total > 0], total[total > 0]
+        if not (len(parts) and len(rows) and self.may_be_total[totals].all()):
+            return
+        summands, is_worded = self.counted[np.ix_(rows, parts)], self.is_worded[totals].all()
+        opening = self.opening[[*totals, *parts]].max()
+        newcomers, labels = np.sum(self.opening == opening), np.sum(self.opening <= opening)
+        are_new = (self.opening[parts] == opening).all()
+        rivals = labels * newcomers * (newcomers if are_new else labels) / 2
+        if not _is_proven(total, summands, rivals, is_worded):
+            return
+        overlap = np.flatnonzero(self.counted[:, parts].any(axis=1) & self.counted[:, totals].any(axis=1))
+        is_plain_at_once = overlap[0] >= opening and _is_proven(total[:1], summands[:1], rivals, is_worded)
+        self.is_late[totals] |= opening >= WARM_UP and (needs_many_dates or not is_plain_at_once)
+        self.counted[np.ix_(overlap, totals)] = 0
+        self.is_total[totals] = self.is_summand[parts] = True
+
+    def drop_nested_rows(self, depths: np.ndarray) -> None:
+        """Strike out each nested label that is in no sum, on the dates where an outer one is as large."""
+        for label in np.flatnonzero((depths > depths.min()) & ~self.is_summand):
+            largest_outer = self.counted[:, depths < depths[label]].max(axis=1)
+            self.counted[largest_outer >= self.counted[:, label], label] = 0
+
+    def drop_declared(self) -> None:
+        """Strike out the user's subtotals that do not add up, on the dates where another label has a value."""
+        has_parts = self.counted[:, ~self.is_worded].any(axis=1)
+        self.counted[np.ix_(has_parts, self.is_worded & ~self.is_total)] = 0
+
+    def ask_if_in_doubt(self) -> None:
+        """Raise an error for a sum that was proven too late, or for a label that only its name calls a total."""
+        if self.is_late.any():
+            raise refusal(
+                "late_subtotal",
+                "{name} is the sum of other labels, but its first dates do not show that. If it is a subtotal, "
+                "set `subtotals: {with_it}`; if it is a part like the others, `subtotals: {without}`.",
+                **self._choices(self.is_late),
+            )
+        is_suspect = self.is_worded & ~self.is_total
+        is_suspect[is_suspect] = list(map(self._could_be_total, np.flatnonzero(is_suspect).tolist()))
+        if is_suspect.any():
+            raise refusal(
+                "maybe_total",
+                "{name} is called a total, but is not the sum of the other labels. If it includes them, set "
+                "`subtotals: {with_it}` to add up the others, or pick it alone. If it is a part like them, set "
+                "`subtotals: {without}`.",
+                **self._choices(is_suspect),
+            )
+
+    def _could_be_total(self, label: int) -> bool:
+        """Return whether a label is plainly called a total among others, or is about as large as they all are."""
+        rows = np.flatnonzero(self.counted[:, label])
+        if not len(rows):
+            return False
+        others = self.counted[rows[0] : rows[-1] + 1, ~self.is_worded]
+        if is_named_total(self.names[label]):
+            return bool(others.any())
+        shares = others[rows - rows[0]].sum(axis=1) / self.counted[rows, label]
+        return bool(others.any(axis=0).sum() > 1 and np.median(shares) <= 1.05)
+
+    def _choices(self, in_doubt: np.ndarray) -> dict[str, str]:
+        """Return the first label in doubt, and what `subtotals` would say with and without those in doubt."""
+        return {
+            "name": self.names[in_doubt][0],
+            "with_it": in_yaml(list(self.names[self.is_total | in_doubt])),
+            "without": in_yaml(list(self.names[self.is_total & ~in_doubt]) or "none"),
+        }
 
 
-def _are_mixtures(values: Array) -> np.ndarray:
-    """Marks the columns that the smaller ones give by some weights, where there are rows enough to tell."""
-    order = np.argsort(values.sum(axis=0), kind="stable")[: max(len(values) - _EVIDENCE // 2, 0)]
-    marked = np.zeros(values.shape[1], bool)
-    if len(order):
-        unexplained = np.abs(np.diag(np.linalg.qr(values[:, order], mode="r")))
-        marked[order] = unexplained < _slack(values) * np.linalg.norm(values[:, order], axis=0)
-    return marked
+def _is_proven(total: Array, parts: Array, rivals: float, is_worded: bool) -> bool:
+    """Return whether `parts` add up to `total` on so many dates that none of `rivals` other sums would by chance.
 
-
-def _slack(values: Array) -> float:
-    """Published figures are rounded."""
-    return 0.002 if (values % 1 == 0).all() else 0.01
-
-
-def _is_sum(rows: Array, at: int, is_part: np.ndarray, name: str, may_lack: bool = True) -> bool:
-    """Whether column `at` is the sum of the parts, or of a block of them next to it."""
-    total, others = rows[:, at], rows * is_part
-    is_worded = bool(_WORDED.search(name))
-    is_hinted, slack = is_worded or bool(_HINTED.search(name)), _slack(total)
-    if not len(total) or not (is_hinted or (len(total) > 2 and np.ptp(total) > 0)):
-        return False
-    if is_worded and may_lack and _has_remainder(others.sum(axis=1) / total, slack):
-        return True
-    if _adds_up(others, total, slack, is_hinted):
-        return True
-    return (is_hinted or len(set(total)) > 3) and any(
-        # Series that keep in fixed proportion add up to one another by chance.
-        (is_hinted or np.ptp(block / total[:, None], axis=0).max() > 2 * slack)
-        and _adds_up(block, total, slack, is_hinted)
-        for block in _blocks_beside(others, at, total.sum())
-    )
-
-
-def _blocks_beside(others: Array, at: int, size: float) -> Iterator[Array]:
-    for side in (others[:, at + 1 :], others[:, :at][:, ::-1]):
-        if side.size:
-            yield side[:, : np.abs(side.sum(axis=0).cumsum() - size).argmin() + 1]
-
-
-def _has_remainder(shares: Array, slack: float) -> bool:
-    """Its parts make up most of a total. They pass it only by counting some people twice, which is steady."""
-    is_near = np.abs(shares - 1) <= _REMAINDER
-    return bool((is_near & (shares <= 1 + slack)).mean() >= 0.75 or (is_near.all() and shares.std() < 0.02))
-
-
-def _adds_up(parts: Array, total: Array, slack: float, is_hinted: bool) -> bool:
+    The first dates may prove it, whatever follows. With few dates, or a name that says so, less is enough.
+    """
     sums = parts.sum(axis=1)
-    matches = np.abs(sums - total) <= slack * total
-    # Else arrivals would be the total of the departures.
-    has_several = is_hinted or (sums - parts.max(axis=1) > 2 * slack * total).any()
-    return bool(matches.mean() >= 0.75 and has_several)
+    error = np.abs(sums - total)
+    unit, rounding = (0.01, 0.01) if (total % 1).any() else (1, 0.002)
+    # Rounding must not hide the lesser parts, or arrivals would be the total of the departures.
+    matches = error <= np.minimum(rounding * total, (sums - parts.max(axis=1)) / 2) + 1e-9 * total
+    mostly_matches = matches.cumsum() >= 0.75 * np.arange(1, len(total) + 1)
+    varies = np.diff(total, prepend=0) != 0
+    noise = np.maximum(0.1 * total, np.sqrt(unit * total))
+    chances = np.where(matches & varies, np.minimum((2 * error + unit) / noise, 1), 1)
+    lucky_rivals = 0.1 * rivals * chances.cumprod()
+    is_likely = is_worded or (varies.all() and lucky_rivals[-1] < 0.05)
+    return bool((is_likely and mostly_matches[-1]) or (mostly_matches & (lucky_rivals < 1e-6))[1:].any())
+
+
+def _closest_run(sizes: Array, label: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the total and the run of adjacent parts that come closest to adding up, with `label` as either's last."""
+    present = np.flatnonzero(sizes)
+    places = np.arange(len(present))
+    own = np.full(len(present), present.searchsorted(label))
+    totals, stops = np.append(places, own), np.append(own, places) + 1
+    edges = np.append(0, sizes[present].cumsum())
+    wanted = edges[stops] - sizes[present[totals]]
+    starts = np.interp(wanted, edges, np.arange(len(edges))).round().astype(int)
+    is_sum = (stops - starts > 1) & ((totals < starts) | (totals >= stops))
+    misses = np.abs(edges[starts] - wanted) / sizes[present[totals]]
+    best = np.where(is_sum, misses, np.inf).argmin()
+    return present[totals[[best]]], present[
+        starts[best] : stops[best] * (is_sum[best] & (misses[best] < 0.01))
+    ]
+
+
+def _linearly_dependent(window: Array) -> np.ndarray:
+    """Return the labels, smallest first, that smaller ones might give by some weights on these dates."""
+    sizes = window.sum(axis=0)
+    order = np.argsort(sizes)[np.sum(sizes == 0) :]
+    unexplained = np.full(len(order), 0 if len(order) <= _MOST_FOR_SPARSE_FIT else np.inf, float)
+    diagonal = np.diag(np.linalg.qr(window[:, order], mode="r"))
+    unexplained[: len(diagonal)] = np.abs(diagonal)
+    return order[unexplained < 0.01 * np.linalg.norm(window[:, order], axis=0)]

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from forecast_cli.core.text import _, current_language
-from forecast_cli.data.checks.renames import in_yaml, renames_among
+from forecast_cli.core.notices import fields_of
+from forecast_cli.core.text import _, current_language, in_yaml
 from forecast_cli.proposal.dataset import Proposal
 
 
@@ -45,8 +45,8 @@ def config_text(proposal: Proposal, folder: Path) -> str:
     for key, value in keys.items():
         text = f"  {key}: {flow(value)}"
         lines.append(line(text, comments[key]) if key in comments else text)
-    if renames := renames_among(proposal.data.datasets):
-        lines += [line(f"  # rename: {flow(renames)}", _("if only the name changed"))]
+    for renames in (each.message for each in proposal.data.findings if each.code == "renamed_series"):
+        lines += [line(f"  # rename: {fields_of(renames)['names']}", _("if only the name changed"))]
     if searches:
         lines += [line("  search:", _("search-index series; models see only their past"))]
         lines += [f"    - {flow(entry)}" for entry in searches]

@@ -10,24 +10,22 @@ import pandas as pd
 from pydantic import ValidationError
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.notices import code_of
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.calendars import with_calendars
-from forecast_cli.data.cumulative import kind_of_total
-from forecast_cli.data.dataset import Data
+from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.gaps import Uncovered
-from forecast_cli.data.load import Raw, align, read_raw, with_issued, with_remarks
+from forecast_cli.data.load import load
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.continuing import continuing
 from forecast_cli.data.read.formats import matching_files
-from forecast_cli.data.read.parts import code_columns
-from forecast_cli.data.read.rows import Pick, selected
-from forecast_cli.data.read.searches import keywords_in
 from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.read.targets import label_columns, series_in
-from forecast_cli.data.resampling import Clock
+from forecast_cli.data.series.parts import code_columns
+from forecast_cli.data.series.select import selected
+from forecast_cli.data.series.targets import candidates, series_columns
+from forecast_cli.data.series.variables import Cells, variables_in
 from forecast_cli.data.spec import DatasetSpec, with_defaults
 from forecast_cli.proposal.holidays import choose_holidays
 from forecast_cli.proposal.split import proposed_split
@@ -65,7 +63,7 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     files, given = [path for path in files if path not in own], joins | given
     keys: dict[str, Any] = {"path": main} | given
     spec = with_defaults(_spec(keys))
-    found = series_in(selected(read_table(own, spec)), spec)
+    found = candidates(selected(read_table(own, spec)), spec)
     table, picks = (
         found.table,
         {n: pick for n, pick in found.by_name().items() if n not in (*spec.known, *spec.where)},
@@ -77,7 +75,7 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
     names = [] if spec.aggregate == "count" else names or list(picks)
 
     reasons = []
-    if names and spec.target is None and (spec.series is None or label_columns(table, spec)):
+    if names and spec.target is None and (spec.series is None or series_columns(table, spec)):
         target = min(names, key=_unlikeliness)
         keys = {"path": main, "target": target} | given
         if len(names) > 1:
@@ -96,36 +94,27 @@ def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
                 )
             )
     other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
-    raw = read_raw(_spec(keys))
-    if spec.cumulative is None and (kind := _kind_of_total(raw)):
-        keys["cumulative"] = kind
-        raw = read_raw(_spec(keys))
-    if _is_network(raw, spec):
+    data = _with_cumulative(keys)
+    if _is_network(data, spec):
         keys["total"] = True
+        data = _load(keys)
     if searches := [path for path in files if path != main]:
         keys["search"] = [{"path": path} for path in _as_patterns(searches, main)]
-        data = _on_shared_span(keys, reasons)
+        data = _on_shared_span(keys, data, reasons)
     elif usable := _readable(table, {name: picks[name] for name in other_series}, reasons):
-        data = _with_own_columns(keys, usable, len(usable) == len(picks) - 1, reasons) or align(
-            raw, _spec(keys)
-        )
-    else:
-        data = align(raw, _spec(keys))
+        data = _with_own_columns(keys, usable, len(usable) == len(picks) - 1, reasons) or data
     if "total" in keys and (data.rejected or len(data.datasets) < 2):
         del keys["total"]
-        data = align(read_raw(_spec(keys)), _spec(keys))
+        data = _load(keys)
     has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
     split = proposed_split(data.datasets, reasons)
     proposal = Proposal(keys, data, split, table.date_column, other_series, has_terminals and bool(searches))
     headings = [as_list(keys["path"])[0].stem, table.date_column, *other_series]
     holidays = choose_holidays(keys, data.datasets, split["test"], headings, proposal.has_terminals)
-    if "holidays" not in given:
-        data = with_calendars(data, _spec(keys))
-    data = with_issued(data, _spec(keys))
-    return replace(proposal, data=with_remarks(data, _spec(keys)), holidays=holidays, reasons=reasons)
+    return replace(proposal, data=load(_spec(keys)), holidays=holidays, reasons=reasons)
 
 
-def _follows_from_date(table: Table, pick: Pick) -> bool:
+def _follows_from_date(table: Table, pick: Cells) -> bool:
     """As a column of years or week numbers does."""
     if _PART_OF_DATE.fullmatch(folded(pick.column)):
         return True
@@ -139,7 +128,7 @@ def _follows_from_date(table: Table, pick: Pick) -> bool:
     return any(np.array_equal(values, part) for part in (*parts, 100 * year + month))
 
 
-def _readable(table: Table, picks: dict[str, Pick], reasons: list[str]) -> list[str]:
+def _readable(table: Table, picks: dict[str, Cells], reasons: list[str]) -> list[str]:
     """A column that nobody asked for must not stop `init`."""
     faults = {}
     for name, pick in picks.items():
@@ -155,21 +144,39 @@ def _readable(table: Table, picks: dict[str, Pick], reasons: list[str]) -> list[
     return [name for name in picks if name not in faults]
 
 
-def _is_network(raw: Raw, spec: DatasetSpec) -> bool:
+def _load(keys: dict[str, Any]) -> Data:
+    """Return what these keys give, before any bookings or forecasts are added."""
+    return load(_spec({"holidays": "none"} | keys | {"bookings": None, "forecasts": None}))
+
+
+def _is_network(data: Data, spec: DatasetSpec) -> bool:
     """Many series that can be added up."""
-    targets = [table for table in raw.tables if table.role == "target"]
-    are_counts = not any(t.is_rate or _IS_DERIVED.search(folded(t.frame.columns[0])) for t in targets)
-    clocks = {Clock.of(table.frame.index, table.frequency) for table in targets}
-    return len(targets) > 1 and are_counts and len(clocks) == 1 and spec.aggregate in (None, "sum", "count")
+    are_counts = not any(
+        each.is_rate or _IS_DERIVED.search(folded(each.target.name)) for each in data.datasets
+    )
+    return (
+        len(data.datasets) > 1
+        and are_counts
+        and not data.rejected
+        and spec.aggregate in (None, "sum", "count")
+    )
 
 
-def _kind_of_total(raw: Raw) -> str | None:
-    verdicts = [
-        kind_of_total(t.frame.to_numpy()[:, 0], t.frame.index, t.frequency, t.frame.columns[0])
-        for t in raw.tables
-        if t.role == "target"
-    ]
-    return next((kind for kind in ("year", "always") if 2 * verdicts.count(kind) > len(verdicts)), None)
+def _with_cumulative(keys: dict[str, Any]) -> Data:
+    """Return what the keys give, with `cumulative` set among them if most series are running totals."""
+    kinds = {"looks_year_to_date": "year", "looks_like_meter": "always"}
+    try:
+        data = _load(keys)
+        codes = [code_of(cause) for cause in data.rejected.values()] + [None] * len(data.datasets)
+    except InputError as error:
+        if error.code not in kinds:
+            raise
+        codes = [error.code]
+    for code, kind in kinds.items():
+        if 2 * codes.count(code) > len(codes):
+            keys["cumulative"] = kind
+            return _load(keys)
+    return data
 
 
 def main_file(files: list[Path]) -> Path:
@@ -190,10 +197,12 @@ def _spec(keys: dict[str, Any]) -> DatasetSpec:
 def _export_terminals(path: Path) -> set[str] | None:
     """None unless the file is plainly a search-index export."""
     try:
-        found = keywords_in(read_table(path, FileOptions()), path.stem)
+        found = variables_in(read_table(path, FileOptions()), path.stem)
     except InputError:
         return None  # It is read again, with the user's options, and any error is raised then.
-    return {terminal for picks in found.picks.values() for terminal in picks} if found.is_export else None
+    return (
+        {terminal for picks in found.by_terminal.values() for terminal in picks} if found.is_export else None
+    )
 
 
 def _unlikeliness(name: str) -> tuple[bool, bool]:
@@ -213,24 +222,27 @@ def _as_patterns(files: list[Path], main: Path) -> list[Path]:
     return paths
 
 
-def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
-    raw = read_raw(_spec(keys))
-    targets = [table for table in raw.tables if table.role == "target"]
-    if not targets:
-        return align(raw, _spec(keys))
+def _only(dataset: Dataset, keys: dict[str, Any]) -> dict[str, Any]:
+    """Return the keys that narrow a config of many series down to this one."""
+    if dataset.series is None:
+        return {}
+    labels = dataset.labels or {as_list(keys["series"])[0]: dataset.series}
+    where = keys.get("where", {}) | ({} if dataset.series == dataset.target.name else labels)
+    return {"series": None, "total": False, "target": dataset.target.name, "where": where}
+
+
+def _on_shared_span(keys: dict[str, Any], alone: Data, reasons: list[str]) -> Data:
     # Of many series, the longest speaks for the rest.
-    longest = replace(max(targets, key=lambda table: len(table.frame)), series=None)
-    searches = [table for table in raw.tables if table.role == "search"]
+    before = max(alone.datasets, key=len)
     try:
-        align(Raw([longest, *searches]), _spec(keys))
+        _load(keys | _only(before, keys))
     except Uncovered as error:
         if not error.bounds:
             raise
-        before = align(Raw([longest]), _spec(keys)).datasets[0]
         keys |= {"start": error.bounds["start"]} if "start" in error.bounds else {}
         # A date here would hide the later rows from `predict` too.
         keys |= {"ends_with_keywords": True} if "end" in error.bounds else {}
-        kept = len(align(Raw([longest, *searches]), _spec(keys)).datasets[0])
+        kept = len(_load(keys | _only(before, keys)).datasets[0])
         bounds = _(" and ").join(f"`{key}: {date}`" for key, date in error.bounds.items())
         reasons.append(
             _(
@@ -242,7 +254,7 @@ def _on_shared_span(keys: dict[str, Any], reasons: list[str]) -> Data:
                 names=listed(error.columns, 4),
             )
         )
-    return align(raw, _spec(keys))
+    return _load(keys)
 
 
 def _with_own_columns(
@@ -251,7 +263,7 @@ def _with_own_columns(
     """The main file's other columns become keywords, unless that would shorten the target."""
     keys["search"] = [{"columns": "all" if are_all else names}]
     try:
-        return align(read_raw(_spec(keys)), _spec(keys))
+        return _load(keys)
     except Uncovered as error:
         short = [name for name in names if name in error.columns]
         if not short:

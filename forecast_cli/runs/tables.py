@@ -68,7 +68,7 @@ def tabulate(
     def scored(models: list[ModelForecasts]) -> pd.DataFrame:
         return long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
 
-    tables = _data_tables(job)
+    tables = _data_tables(job) | ({} if job.data.left_out is None else {"left_out": job.data.left_out})
     if models := found.models:
         forecasts = scored(models)
         training = long_table(models, ModelForecasts.training_rows)

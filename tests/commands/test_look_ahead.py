@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from forecast_cli.backtest.other_future import with_other_future
-from forecast_cli.data import resampling
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.load import load
+from forecast_cli.data.series import resampling
 from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.scoring.ranges import ErrorHistory
@@ -153,8 +153,8 @@ def test_the_audit_catches_a_sum_that_expects_what_only_later_rows_have(project,
     project.write(table, {"frequency": "weekly"}, split={"test": 8, "horizon": 2}, intervals=False)
     assert forecast("audit", project.config).status == 0
 
-    def by_the_whole_file(values, first, frequency, within, days, is_log):
-        weekdays, absent = np.arange(len(values)) % 7, np.isnan(values)
+    def by_the_whole_file(flow, within, days, is_log):
+        weekdays, absent = flow.periods % 7, np.isnan(flow.values)
         return np.where(np.bincount(within, absent & np.isin(weekdays, weekdays[~absent])), np.inf, -np.inf)
 
     monkeypatch.setattr(resampling, "lacking_time", by_the_whole_file)

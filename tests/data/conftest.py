@@ -35,10 +35,17 @@ def read():
 
 
 @pytest.fixture
-def refusal(read):
-    def refusal(path=None, **keys):
+def refused(read):
+    """Gives the error that reading ends in."""
+
+    def refused(path=None, **keys):
         with pytest.raises(InputError) as caught:
             read(path, **keys)
-        return str(caught.value)
+        return caught.value
 
-    return refusal
+    return refused
+
+
+@pytest.fixture
+def refusal(refused):
+    return lambda path=None, **keys: str(refused(path, **keys))

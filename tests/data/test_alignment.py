@@ -1,10 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from forecast_cli.data.load import align, load, read_raw
+from forecast_cli.data.load import Edits, load
 from forecast_cli.data.spec import DatasetSpec
 from tests.data.rows import dated, days
 
@@ -72,15 +70,11 @@ def test_no_aligned_value_rests_on_one_that_was_published_later(write, target, s
     spec = DatasetSpec(
         path=table("n", target, "2024-01-01"), search=[{"path": table("k", search, "2023-06-01")}]
     )
-    raw = read_raw(spec)
-    before = align(raw, spec).datasets[0]
+    before = load(spec).datasets[0]
     for row in (len(before) // 3, len(before) // 2):
         now = before.frequency.ends(before.target.index)[row]
-        tables = [
-            replace(t, frame=t.frame.add(1000.0 * (t.frequency.ends(t.frame.index) > now), axis=0))
-            for t in raw.tables
-        ]
-        after = align(replace(raw, tables=tables), spec).datasets[0]
+        edits = Edits(values=lambda values, ends, _role, now=now: (values.T + 1000.0 * (ends > now)).T)
+        after = load(spec, edits=edits).datasets[0]
         assert after.search[: row + 1].equals(before.search[: row + 1])
         assert not after.search.equals(before.search)
 

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.core.notices import code_of
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.checks.holidays import places_that_show
-from forecast_cli.data.checks.scale import changes_of_unit
 from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
 from tests.data.rows import dated
@@ -80,10 +80,11 @@ def test_a_collapse_or_a_peak_is_no_change_of_unit(loaded, after):
 
 
 def test_no_real_collapse_is_a_change_of_unit_wherever_it_is_cut(public_data):
-    datasets = load(DatasetSpec(path=public_data / "japan_from_china/data.xlsx", series="all")).datasets
-    for values in (dataset.target["2019":].to_numpy() for dataset in datasets):
-        found = [changes_of_unit(values[:cut], Frequency.MONTHLY) for cut in range(14, 20)]
-        assert not any(is_proven for changes in found for _row, _power, is_proven in changes)
+    for month in range(2, 8):
+        spec = DatasetSpec(
+            path=public_data / "japan_from_china/data.xlsx", series="all", end=f"2020-0{month}"
+        )
+        assert "change_of_unit" not in map(code_of, load(spec).rejected.values())
 
 
 @pytest.mark.parametrize(("factor", "is_named"), [(10, True), (0.1, True), (3, False)])

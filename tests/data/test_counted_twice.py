@@ -58,11 +58,14 @@ def test_rows_that_make_up_their_whole_are_its_parts(write):
     assert summed_both_ways(write(long(parts))) == list(HOME + ABROAD)
 
 
-@pytest.mark.parametrize("rest", [{}, {"港澳": MORE}])
-def test_a_total_stays_if_its_rows_are_only_some_of_it(write, read, rest):
-    path = write(long({"合计": HOME, "其中：外国人": SOME} | rest))
+def test_a_total_stays_if_its_rows_are_only_some_of_it(write, read, refused):
+    parts = {"合计": HOME, "其中：外国人": SOME}
+    path = write(long(parts))
     assert list(read(path, aggregate="sum").target) == list(HOME)
     assert list(read(path, aggregate="sum", where={"kind": "其中：外国人"}).target) == list(SOME)
+    path = write(long(parts | {"港澳": MORE}))
+    assert refused(path, aggregate="sum").code == "maybe_total"
+    assert list(read(path, where={"kind": "合计"}).target) == list(HOME)
 
 
 @pytest.mark.parametrize("names", [("north", " east", "west"), ("northern", "    east", "   south")])

@@ -6,7 +6,7 @@ import pytest
 
 from forecast_cli.cli.init import init
 from forecast_cli.config.load import load_config
-from forecast_cli.data.load import load, read_raw
+from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
 from tests.data.rows import dated
 
@@ -135,7 +135,7 @@ def test_a_keyword_that_turns_weekly_is_seen_only_once_its_week_has_ended(write,
     found = read(**keys).search["n"]
     assert found["2023-04-03":"2023-04-08"].isna().all()
     assert list(found["2023-04-09":"2023-04-16"]) == [900] * 7 + [901]
-    assert "from 2023-04-03" in read_raw(DatasetSpec(**keys)).notes[0]
+    assert "from 2023-04-03" in " ".join(load(DatasetSpec(**keys)).notes)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from forecast_cli.core.closures import Closures
-from forecast_cli.data.load import align, read_raw
+from forecast_cli.data.load import Edits, load
 from forecast_cli.data.spacing import frequency_of
 from forecast_cli.data.spec import DatasetSpec
 from tests.samples import assert_same_snapshot
@@ -59,7 +59,7 @@ def test_later_rows_never_change_a_snapshot(tmp_path, aggregate, freq, count, fr
 
     def dataset_of(table):
         content = table.to_csv(index=False, date_format="%Y-%m-%d %H:%M").encode()
-        return align(read_raw(spec, content), spec, checked=False).datasets[0]
+        return load(spec, content, edits=Edits()).datasets[0]
 
     dates = pd.date_range("2005-01-05", periods=count, freq=freq)
     table = rows_of(dates, gates, rng)

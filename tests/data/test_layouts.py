@@ -265,7 +265,7 @@ def test_rows_are_filtered_and_summed_without_their_total_or_their_repeats(write
     path = write([["date", "gate", "way", "n"], *rows, rows[0]])
     assert list(read(path, where={"way": "in"}, aggregate="sum").target) == [10, 10]
     assert list(read(path, where={"gate": "合计"}).target) == [10, 10]
-    assert "gate ('east', 'west') and way ('in', 'out')" in refusal(path)
+    assert "gate ('east', 'west', '合计') and way ('in', 'out')" in refusal(path)
     assert "Nearest: 'in'" in refusal(path, where={"way": "inn"})
 
 

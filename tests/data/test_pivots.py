@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.notices import code_of
-from forecast_cli.data.load import read_raw
+from forecast_cli.core.notices import code_of, fields_of
+from forecast_cli.data.load import Edits, load
 from forecast_cli.data.spec import DatasetSpec
 from tests.data.pivots import random_pivot
 
@@ -43,11 +43,14 @@ def side_by_side(blocks, gap):
     return [[cell for block in padded for cell in block[row]] for row in range(height)]
 
 
+def unchecked(**keys):
+    return load(DatasetSpec(**keys), edits=Edits())
+
+
 @pytest.fixture
 def series(write):
     def series(rows, name="table.csv", **keys):
-        target = read_raw(DatasetSpec(path=write(rows, name), **keys)).tables[0]
-        return target.frame.iloc[:, 0].dropna().to_dict()
+        return unchecked(path=write(rows, name), **keys).datasets[0].target.dropna().to_dict()
 
     return series
 
@@ -60,13 +63,15 @@ def test_a_table_reads_back_from_random_layouts_or_is_refused_and_settled_by_the
         csv.writer(text, delimiter=rng.choice(",;\t|")).writerows(pivot.rows)
         spec = {"path": write(text.getvalue()), "target": pivot.target}
         try:
-            raw = read_raw(DatasetSpec(**spec))
-            layout = yaml.safe_load(raw.layouts["table.csv"]) if seed % 2 else pivot.layout
+            raw = unchecked(**spec)
+            layout = (
+                yaml.safe_load(fields_of(raw.findings[0].message)["layout"]) if seed % 2 else pivot.layout
+            )
             readings = [raw]
         except InputError:
             refused, layout, readings = refused + 1, pivot.layout, []
-        for raw in [*readings, read_raw(DatasetSpec(**spec, layout=layout))]:
-            assert raw.tables[0].frame.iloc[:, 0].dropna().to_dict() == pivot.expected, seed
+        for raw in [*readings, unchecked(**spec, layout=layout)]:
+            assert raw.datasets[0].target.dropna().to_dict() == pivot.expected, seed
     assert refused <= 6
 
 
@@ -242,6 +247,6 @@ def test_a_layout_that_does_not_fit_says_so(series, cells, headings, cause):
 @pytest.mark.parametrize(("cells", "count"), [("B2:B61", 60), ("B2:B", 70), ("B2:", 70)])
 def test_rows_beyond_the_cells_are_not_left_out_in_silence(write, cells, count):
     path = write([["date", "n"], *([d.date(), value(d)] for d in DAYS)])
-    raw = read_raw(DatasetSpec(path=path, layout={"cells": cells, "headings": {"A": "date"}}))
-    assert raw.tables[0].frame["n"].to_dict() == expected(DAYS[:count])
+    raw = unchecked(path=path, layout={"cells": cells, "headings": {"A": "date"}})
+    assert raw.datasets[0].target.to_dict() == expected(DAYS[:count])
     assert list(map(code_of, raw.notes)) == ["beyond_layout"] * (count < 70)

@@ -1,8 +1,9 @@
 """Other people's files, read in place."""
 
+import pandas as pd
 import pytest
 
-from forecast_cli.data.load import load, read_raw
+from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
 
 
@@ -28,7 +29,9 @@ def test_hong_kongs_crossings_and_keywords(public_data, read, refusal):
 def test_japans_months_and_weeks(public_data, read):
     dataset = read(name="japan_from_china")
     assert dataset.target["2019"].sum() == 9_594_394
-    weeks = read_raw(DatasetSpec(name="japan_from_china")).tables[1].frame
+    weeks = pd.read_excel(
+        public_data / "japan_from_china/日本.xlsx", index_col=1, parse_dates=True, engine="openpyxl"
+    ).astype(float)
     assert weeks.isna().sum().sum() == 12
     assert dataset.search["东京"]["2011-02-01"] == weeks["东京"]["2011-01-31":"2011-02-21"].mean()
 

@@ -191,20 +191,31 @@ def test_subtotals_are_told_in_any_order(write, read, seed):
     assert sorted(part.series for part in parts) == [f"gate {at}" for at in range(6)]
 
 
+def near_total(share):
+    return ((NOISE[0] + NOISE[1]) * (share + (NOISE[2] - 700) / 4000)).round()
+
+
 @pytest.mark.parametrize(
-    ("label", "share", "is_total"),
-    [
-        ("TotalEnergies gate", 0.93, False),
-        ("Totalizator gate", 1.07, False),
-        ("Total Fitness gate", 0.93, False),
-        ("Total with other gates", 1.07, True),
-    ],
+    ("label", "share"),
+    [("TotalEnergies gate", 0.93), ("Totalizator gate", 1.07), ("Total Fitness gate", 0.93)],
 )
-def test_a_name_makes_a_total_only_of_what_is_no_less_than_its_parts(write, read, label, share, is_total):
-    a, b = NOISE[:2]
-    near = ((a + b) * (share + (NOISE[2] - 700) / 4000)).round()
-    target = read(write(table(a=a, b=b, **{label: near})), aggregate="sum").target
-    assert list(target) == list((a + b + near * (not is_total))[:30])
+def test_a_part_whose_name_or_size_rules_out_a_total_counts(write, read, label, share):
+    target = read(write(table(a=NOISE[0], b=NOISE[1], **{label: near_total(share)})), aggregate="sum").target
+    assert list(target) == list((NOISE[0] + NOISE[1] + near_total(share))[:30])
+
+
+@pytest.mark.parametrize(
+    ("label", "share"),
+    [("Total with other gates", 1.07), ("Total Wine entrance", 1.11), ("北门总数", 2), ("Average", 0.5)],
+)
+def test_where_only_a_name_suggests_a_total_the_user_is_asked(write, read, refused, label, share):
+    others, own = (NOISE[0] + NOISE[1])[:30], near_total(share)[:30]
+    path = write(table(a=NOISE[0], b=NOISE[1], **{label: own}))
+    error = refused(path, aggregate="sum")
+    assert (error.code, error.keys) == ("maybe_total", ["subtotals"])
+    assert list(read(path, aggregate="sum", subtotals=label).target) == list(others)
+    assert list(read(path, aggregate="sum", subtotals="none").target) == list(others + own)
+    assert refused(path, aggregate="sum", subtotals=label + "s").code == "no_such_label"
 
 
 def test_a_total_is_found_within_each_direction(write, read):

@@ -1,4 +1,4 @@
-"""Checks on the data, which every command that reads it runs. `series` has the pass over one target.
+"""Checks on the data, which every command that reads it runs.
 
 A check may refuse, warn, or leave out the last rows. It changes no value, so it is free to use hindsight.
 """

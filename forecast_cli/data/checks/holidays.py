@@ -25,6 +25,8 @@ _MOST_PLACES = 3
 
 @dataclass(frozen=True)
 class Match:
+    """A place whose holidays show in a series."""
+
     place: str
     rivals: list[str]
     """The places whose holidays explain nearly as much, the likeliest first."""
@@ -35,7 +37,7 @@ class Match:
 def places_that_show(
     target: pd.Series, frequency: Frequency, calendar: Calendar | None = None, favoured: str | None = None
 ) -> Iterator[Match]:
-    """Those whose holidays stand out where `calendar` explains nothing, the plainest first.
+    """Yield the places whose holidays stand out where `calendar` explains nothing, the plainest first.
 
     Places share many holidays, so a `favoured` one is taken if it is nearly as plain as the best.
     """
@@ -46,7 +48,7 @@ def places_that_show(
     days = pd.DatetimeIndex(deviations.index)
     if calendar is not None and len(days):
         # Over all the dates, since the models will ask for that calendar anyway.
-        deviations = deviations.mask(_around(_explained(calendar, daily.index))[-len(days) :])
+        deviations = deviations.mask(_around(explained_days(calendar, daily.index))[-len(days) :])
     # This spares loading the holidays of a series that has nothing left to explain.
     if len(stretches((deviations > max(0.1, 6 * deviations.median())).to_numpy())) < 3:
         return
@@ -76,11 +78,11 @@ def places_that_show(
         if not match.is_distinct:
             break
         found.append(match.place)
-        deviations = deviations.mask(_around(_explained(Calendar((match.place,)), days)))
+        deviations = deviations.mask(_around(explained_days(Calendar((match.place,)), days)))
 
 
 def _deviations(target: pd.Series) -> pd.Series:
-    """How far each day is from the same weekday of the weeks around it, as a log ratio."""
+    """Return how far each day is from the same weekday of the weeks around it, as a log ratio."""
     target = target.iloc[-_DAYS:]
     level = target[target > 0].median()
     if target.count() < _FEWEST_DAYS or not level > 0 or target.min() < 0:
@@ -91,34 +93,37 @@ def _deviations(target: pd.Series) -> pd.Series:
     return pd.Series(np.abs(logs - usual[: len(logs)]), target.index)
 
 
-def _explained(calendar: Calendar, days: pd.DatetimeIndex) -> np.ndarray:
+def explained_days(calendar: Calendar, days: pd.DatetimeIndex) -> np.ndarray:
+    """Return a mask of the days that the calendar has as a holiday break, a closure or an event."""
     columns = calendar.columns(days, Frequency.DAILY)
     kinds = ("holiday_break", "closed", "event")
     return np.any([values > 0 for key, values in columns.items() if key.partition("@")[0] in kinds], axis=0)
 
 
 def _holidays(place: str, days: pd.DatetimeIndex, years: range) -> np.ndarray:
+    """Return a mask of the days that are public holidays in a place."""
     listed = list(listed_days(place, years, ("public",)))
     return np.isin(days.to_numpy().astype("datetime64[D]"), np.array(listed, "datetime64[D]"))
 
 
 def _around(marked: np.ndarray, days: int = 1) -> np.ndarray:
-    """A holiday also explains the days on either side of it."""
+    """Return a mask of the marked days and of so many `days` on either side of each."""
     return np.convolve(marked, np.ones(2 * days + 1), "same") > 0
 
 
 def _surprise(deviations: pd.Series) -> np.ndarray:
-    """Ranks make each weekday's surprise exponential with a mean of 1, whatever the series is like."""
+    """Return each day's deviation as a rank-based score, which is exponential with a mean of 1 for any series."""
     return -np.log(deviations.rank(ascending=False) / (deviations.count() + 1)).to_numpy()
 
 
 def _score(surprise: np.ndarray) -> float:
-    """By how many standard errors these days stand out."""
+    """Return by how many standard errors these days' mean surprise stands out."""
     own = surprise[~np.isnan(surprise)]
     return float((own - 1).sum() / np.sqrt(max(len(own), 1)))
 
 
 def _scores(deviations: pd.Series, holidays: dict[str, np.ndarray]) -> dict[str, float]:
+    """Return by how many standard errors each place's holidays stand out, or 0 if only a few of them do."""
     surprise = _surprise(deviations)
     is_large = (deviations > max(0.1, 3 * deviations.median())).to_numpy()
     scores = dict.fromkeys(holidays, 0.0)

@@ -3,37 +3,42 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.notices import notice
-from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.spec import DatasetSpec
 
-LEAST_ROWS = 20
-TOO_CLOSE = 0.5
-"""The share of the target's surprises that is left, at most, when it is divided by a column that is a part of it."""
+_LEAST_ROWS = 20
 
 
 def refuse_hindsight(dataset: Dataset, spec: DatasetSpec) -> None:
-    """A price or the weather moves the target. Only a count of the same people moves in proportion with it."""
-
-    def surprises(values: pd.Series) -> pd.Series:
-        return np.log(values.where(values > 0)).diff(dataset.frequency.cycle).diff()
-
-    for name in (name for name in dataset.known if name not in spec.scheduled):
-        target, column = surprises(dataset.target), surprises(dataset.known[name].iloc[: len(dataset)])
-        left = (target - column).abs().dropna()
-        if len(left) >= LEAST_ROWS and left.median() < TOO_CLOSE * target[left.index].abs().median():
-            raise InputError(
-                _(
-                    "known: {name} follows {target} too closely to have been known in advance. Its past rows seem "
-                    "to hold final figures, which would flatter the backtest and spoil the forecast. Give it under "
-                    "`bookings`, as it stood on each day, or remove it. If it truly is fixed beforehand, as a "
-                    "timetable is, add `scheduled: [{name}]`.",
-                    name=name,
-                    target=dataset.series or dataset.target.name,
-                )
+    """Raise an error for a known column that counts the target's own people, or the places that they left free."""
+    for name, column in dataset.known.items():
+        if name not in spec.scheduled and _mirrors(dataset.target, column, dataset.frequency.cycle):
+            raise refusal(
+                "known_in_hindsight",
+                "known: {name} follows {target} too closely to have been known in advance. Its past rows seem "
+                "to hold final figures, which would flatter the backtest and spoil the forecast. Give it under "
+                "`bookings`, as it stood on each day, or remove it. If it truly is fixed beforehand, as a "
+                "timetable is, add `scheduled: [{name}]`.",
+                name=name,
+                target=dataset.series or dataset.target.name,
             )
+
+
+def _mirrors(target: pd.Series, column: pd.Series, cycle: int) -> bool:
+    """Return whether a column gives the target's surprises away, as a price or the weather never quite does."""
+
+    def leaves_under(share: float, own: pd.Series, other: pd.Series) -> bool:
+        """Return whether taking `other` from `own` leaves under this share of the median surprise."""
+        left = (own - other).diff(cycle).diff().abs().dropna()
+        surprises = own.diff(cycle).diff().abs()[left.index]
+        return len(left) >= _LEAST_ROWS and left.median() < share * surprises.median()
+
+    column = column.iloc[: len(target)]
+    slope = min((target.diff() / column.diff()).median(), 0)
+    in_proportion = leaves_under(0.5, np.log(target.where(target > 0)), np.log(column.where(column > 0)))
+    return in_proportion or leaves_under(0.5, target, -column) or leaves_under(0.05, target, slope * column)
 
 
 def unseen_values(dataset: Dataset, horizon: int) -> list[str]:

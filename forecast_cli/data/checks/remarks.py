@@ -1,197 +1,185 @@
 """What the reader of a forecast should know about its data. Warnings are for what may well make it wrong."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.notices import code_of, coded, notice
 from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import N_, _, listed
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.checks.holidays import places_that_show
-from forecast_cli.data.checks.renames import in_yaml, renames_among
-from forecast_cli.data.completeness import PartialSums, never_whole
-from forecast_cli.data.dataset import Data, Dataset
-from forecast_cli.data.gaps import gap_note, runs_text
-from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.dataset import Dataset, PartialSums
+from forecast_cli.data.findings import Finding, note, warning
+from forecast_cli.data.gaps import Runs, runs_text
+from forecast_cli.data.read.cells import folded, sample_positions
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.series.completeness import never_whole
 
-_SUSPECT_ZEROS = 3
-"""This many zeros in a row may stand for a closure or for missing data."""
-_MOST_SERIES = 5
-"""Of many series with the same remark, so many are spelt out."""
+_AMOUNT = re.compile(r"\D{0,6}\d[\d., ]*\D{0,8}")
 
 
-def notes_on(data: Data) -> list[str]:
-    datasets = data.datasets
-    if datasets[0].series is None:
-        (dataset,) = datasets
-        found = [gap_note(dataset.target, dataset.frequency), _zeros(dataset), _collapse(dataset)]
-    else:
-        found = [_series_with_gaps(datasets)]
-    doubtful = [dataset for dataset in datasets if dataset.partial_sums is not None][:_MOST_SERIES]
-    found += [remark(dataset) for dataset in doubtful for remark in (_incomplete_sums, _closed_parts)]
-    return [note for note in found if note]
+def series_notes(datasets: list[Dataset]) -> Iterator[Finding]:
+    """Yield notes on gaps and on sums that lack a part, and for a lone series on its zeros and a past collapse."""
+    first = datasets[0]
+    if first.series is None:
+        for remarks in (_gaps, _zeros, _collapse):
+            yield from remarks(first)
+    elif names := [each.name for each in datasets if np.isnan(each.target.to_numpy()).any()]:
+        yield note(
+            "gaps",
+            "Gaps are never scored; {count:,} series have some: {names}.",
+            count=len(names),
+            names=listed(names, 5),
+        )
+    for dataset in datasets:
+        if dataset.partial_sums is not None:
+            yield from _partial_sums(dataset, dataset.partial_sums)
 
 
-def warnings_on(data: Data, spec: DatasetSpec) -> list[str]:
-    found = list(map(_incomplete_end, data.datasets))
-    if data.has_real_dates:
-        wants_none = "holidays" in spec.model_fields_set and not spec.holidays
-        found += [_renames(data.datasets), None if wants_none else _missing_holidays(data.datasets)]
-    return few_of_each(warning for warning in found if warning)
-
-
-def few_of_each(notices: Iterable[str]) -> list[str]:
-    """The first few different ones of each kind, since a thousand series may all have the same fault."""
-    kinds: dict[str | None, list[str]] = {}
-    for sentence in dict.fromkeys(notices):
-        kinds.setdefault(code_of(sentence), []).append(sentence)
-    return [sentence for kind in kinds.values() for sentence in kind[:_MOST_SERIES]]
-
-
-def zero_runs(values: pd.Series) -> list[tuple[int, int]]:
-    return [
-        (start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= _SUSPECT_ZEROS
-    ]
+def zero_runs(values: pd.Series, least: int = 3) -> Runs:
+    """Return the start and stop of each run of zeros that is long enough to be a closure, or missing data."""
+    return [(start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= least]
 
 
 def joint_flow(targets: list[pd.Series]) -> pd.Series:
-    """The sum of the largest series, which shows what they have in common."""
+    """Return the sum of the largest series, which shows what they have in common."""
     if len(targets) == 1:
         return targets[0]
     largest = sorted(targets, key=lambda target: np.nansum(target.to_numpy()))[-20:]
     return pd.concat(largest, axis=1, sort=True).sum(axis=1, min_count=1).asfreq(largest[-1].index.freq)
 
 
-def _name(dataset: Dataset) -> str:
-    return str(dataset.series or dataset.target.name)
+def _gaps(dataset: Dataset) -> Iterator[Finding]:
+    """Yield a note that counts a series' missing periods, and names the holes that are too long to fill."""
+    is_missing, frequency = dataset.target.isna().to_numpy(), dataset.frequency
+    fields = {"name": dataset.name, "missing": frequency.counted(is_missing.sum())}
+    if holes := [
+        (start, stop) for start, stop in stretches(is_missing) if stop - start > frequency.short_gap
+    ]:
+        yield note(
+            "gaps",
+            "{name} lacks {missing}; gaps are never scored. No model is trained on the holes: {spans}.",
+            spans=runs_text(dataset.target.index, holes, frequency),
+            **fields,
+        )
+    elif is_missing.any():
+        yield note("gaps", "{name} lacks {missing}; gaps are never scored.", **fields)
 
 
-def _series_with_gaps(datasets: list[Dataset]) -> str | None:
-    names = [str(dataset.series) for dataset in datasets if np.isnan(dataset.target.to_numpy()).any()]
-    if not names:
-        return None
-    return notice(
-        "gaps",
-        "Gaps are never scored; {count:,} series have some: {names}.",
-        count=len(names),
-        names=listed(names, _MOST_SERIES),
-    )
-
-
-def _zeros(dataset: Dataset) -> str | None:
+def _zeros(dataset: Dataset) -> Iterator[Finding]:
+    """Yield a note on a series' runs of zeros, other than nights."""
     frequency = dataset.frequency
-    # Nights are no news.
-    least = frequency.season if frequency.within_day else 0
-    if not (zeros := [(start, stop) for start, stop in zero_runs(dataset.target) if stop - start >= least]):
-        return None
-    return notice(
-        "runs_of_zeros",
-        "Runs of zeros: {spans}. They count as real values; if they stand for missing data, put them under "
-        "`exclude`.",
-        spans=runs_text(dataset.target.index, zeros, frequency),
-    )
+    if zeros := zero_runs(dataset.target, frequency.season if frequency.within_day else 3):
+        yield note(
+            "runs_of_zeros",
+            "Runs of zeros: {spans}. They count as real values; if they stand for missing data, put them under "
+            "`exclude`.",
+            spans=runs_text(dataset.target.index, zeros, frequency),
+        )
 
 
-def _collapse(dataset: Dataset) -> str | None:
-    """The longest run of months, if three or more, at under half of their best in earlier years."""
+def _collapse(dataset: Dataset) -> Iterator[Finding]:
+    """Yield a note on the longest run of three or more months at under half of their best in earlier years."""
     months = dataset.target.resample("MS").mean().dropna()
-    dates = pd.DatetimeIndex(months.index)
-    best = months.groupby(dates.month).cummax()
-    start, stop = max(
-        stretches((months < best / 2).to_numpy()), key=lambda run: run[1] - run[0], default=(0, 0)
-    )
-    if stop - start < 3 or stop == len(months) or months.min() < 0:
-        return None  # One that has not ended is the level to forecast from.
-    first, last = dates[[start, stop - 1]].strftime("%Y-%m")
-    return notice(
-        "past_collapse",
-        "From {first} to {last}, {name} is under half of what earlier years reached. If that will not recur, "
-        "`exclude: [[{first}, {last}]]` under `dataset` keeps every model from learning it.",
-        first=first,
-        last=last,
-        name=dataset.target.name,
-    )
+    best = months.groupby(months.index.month).cummax()
+    start, stop = max(stretches((months < best / 2).to_numpy()), key=np.diff, default=(0, 0))
+    # One that has not ended is the level to forecast from.
+    if stop - start >= 3 and stop < len(months) and months.min() >= 0:
+        first, last = months.index[[start, stop - 1]].strftime("%Y-%m")
+        yield note(
+            "past_collapse",
+            "From {first} to {last}, {name} is under half of what earlier years reached. If that will not recur, "
+            "`exclude: [[{first}, {last}]]` under `dataset` keeps every model from learning it.",
+            first=first,
+            last=last,
+            name=dataset.name,
+        )
 
 
-def _incomplete(dataset: Dataset, partial_sums: PartialSums, code: str, template: str) -> str | None:
-    if partial_sums.empty:
-        return None
-    parts, marked = (
-        [part for part in partial_sums["part"].unique() if part],
-        np.bincount(partial_sums.index) > 0,
-    )
-    return coded(
-        code,
-        _(
-            template,
-            name=_name(dataset),
-            spans=runs_text(dataset.dates(len(marked)), stretches(marked), dataset.frequency),
-            parts=listed(parts, 5) if parts else _("some of the usual times"),
-        ),
-    )
+def _partial_sums(dataset: Dataset, partial_sums: PartialSums) -> Iterator[Finding]:
+    """Yield findings on the periods whose sum lacks a part: within the data, past its end, and since a part closed."""
+
+    def fields(some: PartialSums) -> dict[str, str]:
+        """Return the series' name, and these periods' spans and missing parts in words."""
+        marked = np.bincount(some.index) > 0
+        return {
+            "name": dataset.name,
+            "spans": runs_text(dataset.dates(len(marked)), stretches(marked), dataset.frequency),
+            "parts": listed(filter(None, some["part"].unique()), 5) or _("some of the usual times"),
+        }
+
+    inside, beyond = partial_sums.loc[0 : len(dataset) - 1], partial_sums.loc[len(dataset) :]
+    if len(gaps := inside[never_whole(inside)]):
+        yield note(
+            "incomplete_sums",
+            "{name} is incomplete for {spans}, since {parts} had no value. Those are gaps. Where a part was "
+            "closed, write 0 for it, or set `absent: zero`.",
+            **fields(gaps),
+        )
+    # A file may well end part of the way through a period.
+    if len(beyond) > 1 or any(beyond["part"]):
+        yield warning(
+            "incomplete_end",
+            "{name} is incomplete for {spans}, since {parts} had no value, so the data ends before then. Add "
+            "those rows, with 0 if the part has closed.",
+            **fields(beyond),
+        )
+    closed = inside["part"][~never_whole(inside) & (inside["part"] != "")].drop_duplicates()
+    if len(closed):
+        dates = dataset.target.index[closed.index].strftime(dataset.frequency.iso_format)
+        parts = [
+            _("{part} from {date}", part=part, date=date) for part, date in zip(closed, dates, strict=True)
+        ]
+        yield note(
+            "closed_parts",
+            "{name} is the sum of the other parts while these have no values, since they seem to have closed: "
+            "{parts}. If they are only missing, put those dates under `exclude`.",
+            name=dataset.name,
+            parts=listed(parts, 5),
+        )
 
 
-def _incomplete_sums(dataset: Dataset) -> str | None:
-    assert dataset.partial_sums is not None
-    template = N_(
-        "{name} is incomplete for {spans}, since {parts} had no value. Those are gaps. Where a part was "
-        "closed, write 0 for it; `where` leaves a part out altogether."
-    )
-    partial_sums = dataset.partial_sums[never_whole(dataset.partial_sums)].loc[0 : len(dataset) - 1]
-    return _incomplete(dataset, partial_sums, "incomplete_sums", template)
+def columns_past_target(dataset: Dataset, table: Table) -> Iterator[Finding]:
+    """Yield a note that suggests `known` for the main table's keywords that run past the target."""
+    later = dataset.search.iloc[len(dataset) :].dropna(axis=1, how="all")
+    if names := [name for name in later if name in table.columns and name not in dataset.ahead]:
+        yield note(
+            "values_past_target",
+            "Past the target's end, there are values for {names}. Name a column under `known` if it is planned "
+            "in advance, as a promotion is: of a keyword, models see only the past.",
+            names=listed(names, 4),
+        )
 
 
-def _incomplete_end(dataset: Dataset) -> str | None:
-    if dataset.partial_sums is None:
-        return None
-    partial_sums = dataset.partial_sums.loc[len(dataset) :]
-    if len(partial_sums) == 1 and not partial_sums["part"].iloc[0]:
-        return None  # A file may well end part of the way through a period.
-    template = N_(
-        "{name} is incomplete for {spans}, since {parts} had no value, so the data ends before then. Add "
-        "those rows, with 0 if the part has closed."
-    )
-    return _incomplete(dataset, partial_sums, "incomplete_end", template)
+def unlisted_holidays(datasets: list[Dataset]) -> Iterator[Finding]:
+    """Yield a warning if the data stands out on the holidays of a place that the config lacks."""
+    first = datasets[0]
+    if not first.frequency.by_day:
+        return
+    flow = joint_flow([dataset.target for dataset in datasets])
+    if match := next(places_that_show(flow, first.frequency, first.calendar), None):
+        yield warning(
+            "unlisted_holidays",
+            "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
+            "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
+            place=match.place if match.is_distinct else _(" or ").join([match.place, *match.rivals[:3]]),
+        )
 
 
-def _closed_parts(dataset: Dataset) -> str | None:
-    assert dataset.partial_sums is not None
-    partial_sums = dataset.partial_sums[
-        ~never_whole(dataset.partial_sums) & (dataset.partial_sums["part"] != "")
-    ].loc[0:]
-    firsts = partial_sums["part"].drop_duplicates()
-    if firsts.empty:
-        return None
-    dates = dataset.target.index[firsts.index].strftime(dataset.frequency.iso_format)
-    parts = [_("{part} from {date}", part=part, date=date) for part, date in zip(firsts, dates, strict=True)]
-    return notice(
-        "closed_parts",
-        "{name} is the sum of the other parts while these have no values, since they seem to have closed: "
-        "{parts}. If they are only missing, put those dates under `exclude`.",
-        name=_name(dataset),
-        parts=listed(parts, 5),
-    )
-
-
-def _renames(datasets: list[Dataset]) -> str | None:
-    if not (renames := renames_among(datasets)):
-        return None
-    return notice(
-        "renamed_series",
-        "A series stops just as another starts. If only its name changed, join them with `rename: {names}` "
-        "under `dataset`.",
-        names=in_yaml(renames),
-    )
-
-
-def _missing_holidays(datasets: list[Dataset]) -> str | None:
-    first, flow = datasets[0], joint_flow([dataset.target for dataset in datasets])
-    if not (match := next(places_that_show(flow, first.frequency, first.calendar), None)):
-        return None
-    return notice(
-        "unlisted_holidays",
-        "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
-        "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
-        place=match.place if match.is_distinct else _(" or ").join([match.place, *match.rivals[:3]]),
-    )
+def text_columns(table: Table) -> Iterator[Finding]:
+    """Yield a note on columns of text that a user may take for series, such as 5 km, or numbers among errors."""
+    names = []
+    for name in table.holding("labels"):
+        cells = table.columns[name].cells
+        texts = set(map(folded, cells[sample_positions(len(cells))]))
+        if len(list(filter(_AMOUNT.fullmatch, texts))) > 2:
+            names.append(name)
+    # Where dates repeat, labels such as 1号线 tell the rows apart.
+    if names and not pd.Index(table.dates).has_duplicates:
+        yield note(
+            "text_columns",
+            "Not used, since most of its cells are text: {names} in {where}.",
+            names=listed(names),
+            where=table.where,
+        )

@@ -6,50 +6,46 @@ from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
+from forecast_cli.core.text import in_yaml
+from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.data.date_ranges import within
+from forecast_cli.data.findings import Finding
 from forecast_cli.data.read.cells import folded
-from forecast_cli.data.read.rows import Pick, groups, selected
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.read.targets import series_in
+from forecast_cli.data.series.parts import records_by_label
+from forecast_cli.data.series.sums import Target
+from forecast_cli.data.series.variables import Cells, Variables
 from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.totals import JOINER
 
 _MOST = 10_000
 """Pairs to compare. With more, a whole network has been replaced."""
 
 
-def in_yaml(value: object) -> str:
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1e9).strip()[1:-1]
-
-
 def likely_renames(flows: dict[str, pd.Series], frequency: Frequency) -> dict[str, str]:
-    """Old names with their new ones: one stops just as another starts, under a like name or at a like level.
+    """Return old names with their new ones: one stops just as another starts, under a like name or at a like level.
 
     After a pause or a short overlap, it takes both.
     """
     names, series = list(flows), list(flows.values())
-    spans = np.array([frequency.numbers(each.index.to_numpy()[[0, -1]]) for each in series]).reshape(-1, 2)
-    if len(spans) < 2:
-        return {}
-    ended, begun = (np.flatnonzero(spans[:, 1] < spans.max()), np.flatnonzero(spans[:, 0] > spans.min()))
-    pause, periods = spans[begun, 0] - spans[ended, 1][:, None], frequency.cycle if frequency.by_day else 1
+    firsts, lasts = frequency.numbers(np.array([each.index.to_numpy()[[0, -1]] for each in series])).T
+    ended, begun = np.flatnonzero(lasts < lasts.max()), np.flatnonzero(firsts > firsts.min())
+    pauses = firsts[begun] - lasts[ended, None]
+    is_near = (pauses >= -frequency.short_gap) & (pauses <= max(frequency.periods(92), 2))
+    olds, news = np.nonzero(is_near & (firsts[begun] > firsts[ended, None]))
     pairs = []
-    is_next = (pause > 0) & (pause <= frequency.short_gap + 1)
-    is_near = (pause >= -frequency.short_gap) & (pause <= max(frequency.periods(92), 2))
-    for old, new in np.argwhere(is_near)[:_MOST]:
-        follows, old, new = is_next[old, new], ended[old], begun[new]
-        levels = series[old].iloc[-periods:].mean(), series[new].iloc[:periods].mean()
+    for old, new in zip(ended[olds[:_MOST]], begun[news], strict=False):
+        periods = frequency.cycle if frequency.by_day else 1
+        levels = np.nanmean(series[old].to_numpy()[-periods:]), np.nanmean(series[new].to_numpy()[:periods])
         like_level = min(levels) / max(levels) if min(levels) > 0 else 0
-        like_name = max(
-            SequenceMatcher(None, names[old], names[new]).ratio(), _nested(names[old], names[new])
-        )
-        is_same = _nested(names[old], names[new]) and like_level > 0.6 and spans[old, 0] < spans[new, 0]
-        if is_same or (follows and (like_name > 0.7 or like_level > 0.6)):
+        is_nested = _are_nested(names[old], names[new])
+        like_name = is_nested or SequenceMatcher(None, names[old], names[new]).ratio()
+        follows = 0 < firsts[new] - lasts[old] <= frequency.short_gap + 1
+        if (like_level > 0.6 and (is_nested or follows)) or (follows and like_name > 0.7):
             pairs.append((like_name + like_level, names[old], names[new]))
     found: dict[str, str] = {}
     for _likeness, old_name, new_name in sorted(pairs, reverse=True):
@@ -58,30 +54,56 @@ def likely_renames(flows: dict[str, pd.Series], frequency: Frequency) -> dict[st
     return found
 
 
-def _nested(one: str, other: str) -> bool:
+def _are_nested(one: str, other: str) -> bool:
+    """Return whether one of two names contains the other, as `01 Central` does `Central`."""
     shorter, longer = sorted((folded(one), folded(other)), key=len)
     return shorter in longer
 
 
-def renames_among(datasets: list[Dataset]) -> dict[str, str]:
-    return likely_renames({str(each.series): each.target for each in datasets}, datasets[0].frequency)
+def renamed_series(datasets: list[Dataset], spec: DatasetSpec) -> Iterator[Finding]:
+    """Yield a warning on series that stop as others start. Raise it as an error while a total would count both."""
+    by_name = {str(each.series): each for each in datasets if not each.is_superseded}
+    frequency, newest = datasets[0].frequency, max(each.target.index[-1] for each in datasets)
+    flows = {name: each.target for name, each in by_name.items()}
+    renames, is_counted_twice = dict[str, str](), False
+    for old, new in likely_renames(flows, frequency).items():
+        clock = Clock.of(flows[new].index, frequency)
+        start = clock.numbers(flows[new].index.to_numpy())[0]
+        if not clock.is_confirmed(start, spec.confirmed):
+            silence = clock.number(newest) - clock.number(flows[old].index[-1])
+            is_counted_twice |= spec.total and silence <= replace(by_name[old], is_part=True).longest_silence
+            # `rename` takes the labels that changed, and not the whole names.
+            labels = zip(old.split(JOINER), new.split(JOINER), strict=False)
+            renames |= {before: after for before, after in labels if before != after}
+    if not renames:
+        return
+    message = notice(
+        "renamed_series",
+        "A series stops just as another starts, on {date}. If only its name changed, join them with "
+        "`rename: {names}` under `dataset`; or else set `confirmed: {date}`.",
+        date=clock.text(start),
+        names=in_yaml(renames),
+    )
+    if is_counted_twice:
+        raise InputError(message)
+    yield Finding(message, "warning")
 
 
-def other_name_warnings(
-    table: Table, target: pd.Series, frequency: Frequency, spec: DatasetSpec
-) -> Iterator[str]:
-    """For a series that was picked out of `table` by a label, and goes by another on other dates."""
-    for wanted, rows, picks in _choices(table, target, frequency, spec):
-        flows = {
-            label: pd.Series(rows.numbers(pick.column, pick.records, strict=False), rows.dates[pick.records])
-            for label, pick in picks.items()
-        }
-        flows = {label: flow.dropna().groupby(level=0).sum() for label, flow in flows.items() if flow.count()}
-        for old, new in likely_renames(flows, frequency).items():
-            change = pd.DatetimeIndex([flows[old].index[-1], flows[new].index[0]])
-            if (old in wanted) == (new in wanted) or not within(
-                change, frequency, spec.start, spec.end
-            ).all():
+def renamed_choices(whole: Table, offered: Variables, target: Target, spec: DatasetSpec) -> Iterator[Finding]:
+    """Yield a warning if the rows that were picked out of the `whole` table go by another name on other dates.
+
+    Raise it as an error if the series ends where a label changed.
+    """
+    clock = target.rows.clock
+    for wanted, table, choices in _choices(whole, offered, target, spec):
+        flows = {}
+        for label, (column, records) in choices.items():
+            values = pd.Series(table.numbers(column, records, strict=False), table.dates[records]).dropna()
+            if len(values):
+                flows[label] = values.groupby(level=0).sum()
+        for old, new in likely_renames(flows, clock.frequency).items():
+            change = clock.numbers(np.array([flows[old].index[-1], flows[new].index[0]], "datetime64[s]"))
+            if (old in wanted) == (new in wanted) or not clock.within(change, [(spec.start, spec.end)]).all():
                 continue
             message = notice(
                 "renamed_label",
@@ -89,34 +111,30 @@ def other_name_warnings(
                 "or else use `start` or `end` to keep to one side of that date.",
                 old=old,
                 new=new,
-                date=change[0].strftime(frequency.iso_format),
+                date=clock.text(change[0]),
                 names=in_yaml({new: old} if old in wanted else {old: new}),
             )
             # Labels that take turns, as years or Actual and Plan do, may be no names at all.
-            is_name = sum(map(len, flows.values())) > len(np.unique(rows.dates)) or _nested(old, new)
-            if old in wanted and is_name and old not in rows.columns:
+            is_name = sum(map(len, flows.values())) > len(np.unique(table.dates)) or _are_nested(old, new)
+            if old in wanted and is_name and old not in table.columns:
                 raise InputError(message)
-            yield message
+            yield Finding(message, "warning")
 
 
 def _choices(
-    table: Table, target: pd.Series, frequency: Frequency, spec: DatasetSpec
-) -> Iterator[tuple[list[str], Table, dict[str, Pick]]]:
-    """For each choice of rows that stops short of the table's span: the labels chosen, and all on offer."""
-    table, name = table.spelt_as(spec.column_names()), str(target.name)
-
-    def stops_short(marked: np.ndarray) -> bool:
-        return not marked.any() or np.ptp(table.dates[marked]) < np.ptp(table.dates)
-
+    whole: Table, offered: Variables, target: Target, spec: DatasetSpec
+) -> Iterator[tuple[list[str], Table, dict[str, Cells]]]:
+    """Yield each choice of rows that stops short of the table's span: its labels, its table, and all on offer."""
+    span = np.ptp(whole.dates)
     for column, wanted in spec.where.items():
-        texts = table.columns[column].texts
-        if any(stops_short(texts == label) for label in wanted):
-            others = {key: labels for key, labels in spec.where.items() if key != column}
-            rows = selected(replace(table, options=spec.model_copy(update={"where": others})))
-            value = name if name in rows.columns else next(iter(rows.measures))
-            labelled = groups(rows.columns[column].texts, rows.records)
-            yield wanted, rows, {label: Pick(value, records) for label, records in labelled.items()}
-    own, every = (np.ptp(frequency.numbers(dates)) for dates in (target.index.to_numpy(), table.dates))
-    if spec.series is None and spec.aggregate != "count" and own < every:
-        found = series_in(selected(table), spec)
-        yield [name], found.table, found.by_name()
+        texts = whole.columns[column].texts
+        if any(np.ptp(whole.dates[texts == label]) < span for label in wanted):
+            table = whole.matching(spec.where | {column: list(pd.unique(texts))})
+            labelled = records_by_label(table.columns[column].texts, table.records)
+            yield wanted, table, {label: Cells(target.rows.column, own) for label, own in labelled.items()}
+    if (
+        spec.series is None
+        and spec.aggregate != "count"
+        and np.ptp(offered.table.dates[target.rows.records]) < span
+    ):
+        yield [target.choice.target], offered.table, offered.by_name()

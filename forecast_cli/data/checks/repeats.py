@@ -7,11 +7,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.notices import notice
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import _, listed
-from forecast_cli.data.checks.part import Part
+from forecast_cli.core.text import listed
+from forecast_cli.data.findings import Finding, warning
+from forecast_cli.data.series.sums import Target
+from forecast_cli.data.totals import JOINER
 
 _CHANCE, _CHANCE_IN_LOG = 0.05, 1e-5
 """How rarely rows must pair up as they do by chance. In a log, equal rows come in clusters."""
@@ -20,42 +21,47 @@ _UPLOAD = re.compile(
 )
 
 
-def repeat_warnings(whole: Part, rows: pd.DataFrame, is_log: bool, labels: str) -> Iterator[str]:
-    """A stretch in which every value comes twice is refused. Other extra rows may be real.
-
-    `labels` are the words that tell the parts apart, with their headings.
-    """
-    extra = rows["period"][rows.duplicated(["time", "part"])]
+def require_rows_once(target: Target, confirmed: list[str]) -> Iterator[Finding]:
+    """Raise an error for a stretch in which every value comes twice. Yield a warning for other extra rows."""
+    flow, own, clock = target.flow, target.rows, target.flow.clock
+    # A part's last label may only name an upload.
+    places = pd.factorize(np.array([name.rpartition(JOINER)[0] for name in own.part_names]))[0]
+    columns = {"time": own.table.dates[own.records], "period": own.periods, "value": own.values}
+    rows = pd.DataFrame(columns | {"part": own.parts, "place": places[own.parts]})
+    rows = rows[~np.isnan(own.values + flow.at(own.periods))]
+    words = " ".join([*own.part_headings, *own.part_names]).strip()
     has_pairs = rows[rows["value"] != 0].duplicated(["time", "value"]).any()
     # One gate may have been loaded twice, or the uploads may themselves have been taken for the parts.
     for copies, keys in product((2, 3), (["time"], ["place", "time"], ["part", "time"])) if has_pairs else ():
-        for first, last in _repeated(rows, keys, copies, _CHANCE_IN_LOG if is_log else _CHANCE):
+        for first, last in _repeated(rows, keys, copies, _CHANCE_IN_LOG if target.is_log else _CHANCE):
             # Those who came in may be given again as those who went out.
-            are_twins = labels and not _UPLOAD.search(labels) and last - first == np.ptp(rows["period"])
-            if not (whole.is_confirmed(first) or are_twins):
-                days = pd.DatetimeIndex(rows["time"][rows["period"].between(first, last)]).sort_values()
-                raise InputError(
-                    _(
-                        "{where}: each value of {name} comes twice on {dates}, or more often, as if those rows "
-                        "had been loaded again. Delete the copies. If all are real, set `confirmed: {date}`.",
-                        where=whole.where,
-                        name=whole.name,
-                        dates=listed(days.strftime("%Y-%m-%d").unique()),
-                        date=whole.date(first),
-                    )
+            are_twins = words and not _UPLOAD.search(words) and last - first == np.ptp(rows["period"])
+            if not (clock.is_confirmed(first, confirmed) or are_twins):
+                times = rows["time"][rows["period"].between(first, last)]
+                raise refusal(
+                    "rows_loaded_twice",
+                    "{where}: each value of {name} comes twice on {dates}, or more often, as if those rows "
+                    "had been loaded again. Delete the copies. If all are real, set `confirmed: {date}`.",
+                    where=own.table.where,
+                    name=flow.name,
+                    dates=listed(times.dt.strftime("%Y-%m-%d").unique()),
+                    date=clock.text(first),
                 )
-    if not is_log and (dates := [whole.date(row) for row in np.unique(extra) if not whole.is_confirmed(row)]):
-        yield notice(
+    extra = [] if target.is_log else rows["period"][rows.duplicated(["time", "part"])].unique()
+    if dates := [clock.text(period) for period in extra if not clock.is_confirmed(period, confirmed)]:
+        yield warning(
             "extra_rows",
             "{name} has more rows than usual for {dates}, and they are added up. If one corrects another, "
             "delete the old one; or else list those dates under `confirmed`.",
-            name=whole.name,
+            name=flow.name,
             dates=listed(dates, 5),
         )
 
 
-def _repeated(rows: pd.DataFrame, keys: list[str], copies: int, chance: float) -> Iterator[tuple[int, int]]:
-    """The first and last period of each stretch that has extra rows, or is the whole file, all in `copies`."""
+def _repeated(
+    rows: pd.DataFrame, keys: list[str], copies: int, chance: float
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the first and last period of each stretch whose values all come in `copies`, beyond such a `chance`."""
     counted = rows[rows["value"] != 0]
     is_paired = (counted.groupby([*keys, "value"]).size() % copies == 0).groupby(level=keys).all()
     cells = rows.groupby(keys)["period"].agg(["first", "size"]).loc[is_paired.index]

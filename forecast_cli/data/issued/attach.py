@@ -9,9 +9,9 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.issued import HINDSIGHT, Issued
 from forecast_cli.core.notices import notice
-from forecast_cli.core.text import _, listed
-from forecast_cli.data.checks.renames import in_yaml
+from forecast_cli.core.text import _, in_yaml, listed
 from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.data.findings import Finding, warning
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.issued.bookings import read_bookings
 from forecast_cli.data.issued.entries import ANY_SERIES, PLACE, Entries
@@ -49,7 +49,7 @@ def with_issued(
             ),
         )
         data = replace(
-            data, warnings=[*data.warnings, *([] if spec.bookings.cancelled_on else _on_bookings(entries))]
+            data, findings=data.findings + ([] if spec.bookings.cancelled_on else _on_bookings(entries))
         )
     if spec.forecasts:
         entries = read_forecasts(spec.forecasts, spec, target, names)
@@ -57,7 +57,7 @@ def with_issued(
         data = _attached(
             data, "forecasts", entries, lambda each, own: _with_forecasts(each, own, timeline(each, entries))
         )
-        data = replace(data, warnings=[*data.warnings, *_on_forecasts(data.datasets)])
+        data = replace(data, findings=[*data.findings, *_on_forecasts(data.datasets)])
     return data
 
 
@@ -142,7 +142,12 @@ def _attached(
         notes.append(
             notice("not_issued", "{key}: there are none for {names}.", key=key, names=listed(lacking))
         )
-    return replace(data, datasets=datasets, hashes=data.hashes | entries.hashes, notes=[*data.notes, *notes])
+    return replace(
+        data,
+        datasets=datasets,
+        hashes=data.hashes | entries.hashes,
+        findings=[*data.findings, *map(Finding, notes)],
+    )
 
 
 def _with_forecasts(dataset: Dataset, table: pd.DataFrame, timeline: Timeline) -> Dataset:
@@ -159,11 +164,11 @@ def _with_forecasts(dataset: Dataset, table: pd.DataFrame, timeline: Timeline) -
     return replace(dataset, known=dataset.known.drop(columns=shared), forecasts=as_forecast(table, timeline))
 
 
-def _on_bookings(entries: Entries) -> list[str]:
+def _on_bookings(entries: Entries) -> list[Finding]:
     if not entries.are_changes or "cancelled_on" in entries.roles:
         return []
     return [
-        notice(
+        warning(
             "no_cancellations",
             "{where} has no dates of cancellation. If cancelled reservations were left out of it, the backtest "
             "knew who would cancel, and the forecast is too high. Export them too, with that date.",
@@ -172,12 +177,12 @@ def _on_bookings(entries: Entries) -> list[str]:
     ]
 
 
-def _on_forecasts(datasets: list[Dataset]) -> list[str]:
+def _on_forecasts(datasets: list[Dataset]) -> list[Finding]:
     issued: list[Issued] = [each.forecasts for each in datasets if each.forecasts]
     if not (known := [each for each in issued if np.any(each.issued == HINDSIGHT)]):
         return []
     return [
-        notice(
+        warning(
             "hindsight",
             "The past values of {names} have no date of issue, so the backtest knew them in advance. Real "
             "forecasts will err more than it shows. Keep each day's forecast, with its `as_of`, for a fair test.",

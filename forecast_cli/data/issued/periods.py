@@ -8,9 +8,9 @@ import pandas as pd
 
 from forecast_cli.core.issued import HINDSIGHT, Issued
 from forecast_cli.core.periods import Frequency
+from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.issued.entries import DAY, PLACE
-from forecast_cli.data.resampling import Clock
 from forecast_cli.data.spacing import frequency_of
 
 _SECOND = np.timedelta64(1, "s")

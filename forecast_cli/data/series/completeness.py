@@ -5,13 +5,14 @@ tells which. So each doubtful sum is given with the periods between which it is 
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
+from forecast_cli.data.dataset import PartialSums
+from forecast_cli.data.series.flow import Flow
 
 TURNS_TO_CLOSE = 4
 """A part that is absent on this many of its usual turns in a row has closed."""
@@ -22,51 +23,46 @@ NEGLIGIBLE = 0.01
 _BUSY = 20
 """A part that is usually smaller than this may have no rows by chance."""
 
-PartialSums: TypeAlias = pd.DataFrame
-"""By period number: the sum is whole for one who has seen period `since` and not yet `until`. Either may be
-infinite. `part` names what is absent, and is empty where that is a stretch of time."""
-
-
-def partial_sums_of(
-    periods: np.ndarray, since: Array, until: Array | float, part: np.ndarray | str
-) -> PartialSums:
-    return pd.DataFrame({"since": since, "until": until, "part": part}, periods)
-
 
 def never_whole(partial_sums: PartialSums) -> pd.Series:
-    """Marks the sums that lack a part, now that all the rows are known."""
+    """Return a mask of the sums that lack a part, now that all the rows are known."""
     return np.isinf(partial_sums["since"]) | np.isfinite(partial_sums["until"])
 
 
 @dataclass(frozen=True)
 class _Absences:
-    """Each is a table of periods by parts."""
+    """What is known of the parts that have no value. Each field is a (period, part) table."""
 
     usual: Array
     """What an expected part brings as a rule, where it is absent; else 0."""
     closed_at: Array
     """The row at which its absence has lasted long enough to be a closure."""
     back_at: Array
+    """The next row at which it has a value."""
     has_past: np.ndarray
+    """Whether this point of the cycle has come round before."""
 
 
 def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
-    """Each part is compared with itself at the same point of earlier cycles, such as on earlier Mondays."""
+    """Return what absent parts usually bring at that point of a cycle, and when they close or return."""
     rows, parts = values.shape
 
     def folded(table: np.ndarray) -> np.ndarray:
+        """Return a (period, part) table with one row for each cycle."""
         return np.pad(table, ((0, -rows % cycle), (0, 0))).reshape(-1, cycle * parts)
 
     def unfolded(table: np.ndarray) -> np.ndarray:
+        """Return a table of cycles with one row for each period again."""
         return table.reshape(-1, parts)[:rows]
 
-    def recent(table: np.ndarray) -> np.ndarray:
-        """Over the turns up to the last on which the part was there."""
+    def trailing_sum(table: np.ndarray) -> np.ndarray:
+        """Return sums over the few cycles that end at the part's last value."""
         total = np.cumsum(table, axis=0)
         total[_MEMORY:] -= total[:-_MEMORY].copy()
         return np.take_along_axis(total, last, axis=0)
 
     def next_row(marked: np.ndarray) -> Array:
+        """Return the next marked row at the same point of the cycle, or infinity if there is none."""
         found = np.where(marked, turns * cycle + np.arange(cycle * parts) // parts, np.inf)
         return np.minimum.accumulate(found[::-1], axis=0)[::-1]
 
@@ -77,9 +73,9 @@ def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
     missed = absent & present.any(axis=1, keepdims=True)
     count = np.cumsum(missed, axis=0)
     run = count - np.maximum.accumulate(count * present, axis=0)
-    times = recent(present)
-    is_regular = times > _REGULAR * recent(present | missed)
-    usual = recent(folded(np.abs(np.nan_to_num(values)))) / np.maximum(times, 1)
+    times = trailing_sum(present)
+    is_regular = times > _REGULAR * trailing_sum(present | missed)
+    usual = trailing_sum(folded(np.abs(np.nan_to_num(values)))) / np.maximum(times, 1)
     has_lasted = run >= np.where(times > 0, TURNS_TO_CLOSE, 2)
     closed_at, back_at = next_row(has_lasted), next_row(present)
     has_past = np.cumsum(present | missed, axis=0) > (present | missed)
@@ -93,14 +89,17 @@ def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
 
 
 def _usual(by_cycle: list[_Absences], is_log: bool) -> Array:
-    """By the longest cycle that has come round before."""
+    """Return what each absent part usually brings, going by the longest cycle that has come round before."""
     usual = np.select([each.has_past for each in by_cycle], [each.usual for each in by_cycle])
     return usual * (usual >= _BUSY) if is_log else usual
 
 
-def _is_short(awaited: Array, values: Array, within: np.ndarray, is_log: bool) -> np.ndarray:
-    """For each period. `within` has the period of each cell, in order, and `awaited` what an absent one brings.
+def _is_short(
+    awaited: Array, values: Array, within: np.ndarray, is_log: bool, has_blank: ArrayLike = False
+) -> np.ndarray:
+    """Return a mask of the periods whose sum lacks too much of what was awaited.
 
+    `within` has the period of each cell, in order, and `awaited` what an absent one usually brings.
     Where small parts come and go all the time, a loss must stand out from that.
     """
     missing, large = np.bincount(within, awaited), np.bincount(within, awaited * (awaited >= _BUSY))
@@ -112,47 +111,58 @@ def _is_short(awaited: Array, values: Array, within: np.ndarray, is_log: bool) -
     stands_out = (share > ordinary.clip(lower=NEGLIGIBLE)) | ((large_share > 5 * NEGLIGIBLE) & (not is_log))
 
     # Counts that go down to 1 but never to 0, and are often absent, come from an export that omits zeros.
-    smallest = np.fmin.accumulate(values)[np.flatnonzero(np.diff(within, append=-1))][dated]
+    lasts = np.flatnonzero(np.diff(within, append=-1))[dated]
+    smallest, largest = np.fmin.accumulate(values)[lasts], np.fmax.accumulate(values)[lasts]
     omits_zeros = (smallest == 1) & ((share > 0).shift().astype(float).expanding(_MEMORY).mean() > 0.05)
-    found = np.zeros(len(dated), bool)
     is_quiet = (total < 5 * count)[dated]
-    found[dated] = np.where(omits_zeros, (large_share > 0.4) & ~is_quiet, stands_out)
+    # Where single people are counted, a few who were awaited may simply not have come.
+    counts_people = (smallest <= 1) & (largest > 1) & (total[dated] % 1 == 0)
+    is_chance = counts_people & (missing[dated] < _BUSY / 2) & np.logical_not(has_blank)
+    found = np.zeros(len(dated), bool)
+    found[dated] = np.where(omits_zeros, (large_share > 0.4) & ~is_quiet, stands_out) & ~is_chance
     return found
 
 
 def lacking_parts(
-    values: Array, blank: np.ndarray, names: np.ndarray, first: int, frequency: Frequency, is_log: bool
+    flow: Flow, values: Array, blank: np.ndarray, names: list[str], is_log: bool
 ) -> PartialSums | None:
-    """`values` has a row for each period from number `first`, and NaN where a part has no value.
+    """Return the periods in which the sum `flow` lacks one of its parts, or None if no part is ever absent.
 
-    `blank` marks those that have a row all the same. If such a part returns, it was unreported and not closed.
+    `values` is (period, part), with NaN for no value. `blank` marks those that have a row all the same: if such a
+    part returns, it was unreported and not closed.
     """
     present = ~np.isnan(values)
     begun, dated = np.logical_or.accumulate(present, axis=0), np.flatnonzero(present.any(axis=1))
     absent = begun & ~present & present.any(axis=1, keepdims=True)
     if not absent.any():
         return None
-    cycles = dict.fromkeys([frequency.cycle if frequency.by_day else 1, 1])
+    frequency = flow.frequency
+    # Gates need not keep the same hours, so an hour is never judged by the one before it.
+    cycles = dict.fromkeys([frequency.cycle if frequency.by_day else 1, frequency.periods(1)])
     by_cycle = [_absences(values, absent, cycle) for cycle in cycles]
     usual = _usual(by_cycle, is_log)[dated] * ~_succeeded(values[dated])
+    # A tiny part is no loss, even while the others are shut.
+    sizes = np.abs(flow.values[dated])
+    least = NEGLIGIBLE * np.maximum(sizes, sizes.cumsum() / np.arange(1, len(sizes) + 1))
     closed_at, back_at = by_cycle[0].closed_at[dated], by_cycle[0].back_at[dated]
-    total = np.nansum(values[dated], axis=1)
 
     awaited = usual * (closed_at > dated[:, None])
     within = np.repeat(np.arange(len(dated)), values.shape[1])
-    is_short = _is_short(awaited.ravel(), values[dated].ravel(), within, is_log)
+    is_short = _is_short(awaited.ravel(), values[dated].ravel(), within, is_log, blank[dated].any(axis=1))
+    is_short &= awaited.sum(axis=1) > least
     major = is_short[:, None] & (awaited >= awaited.max(axis=1, keepdims=True) / 10)
-    unreported = blank[dated] & np.isfinite(back_at) & (usual > NEGLIGIBLE * np.abs(total)[:, None])
+    unreported = blank[dated] & np.isfinite(back_at) & (usual > least[:, None])
     since = np.where(major, closed_at, dated[:, None]).max(axis=1)
     until = np.where(unreported, back_at, np.inf).min(axis=1)
-    partial_sums = partial_sums_of(
-        dated + first, since + first, until + first, names[(usual * (major | unreported)).argmax(1)]
+    part = np.take(names, (usual * (major | unreported)).argmax(axis=1))
+    found = pd.DataFrame(
+        {"since": since + flow.first, "until": until + flow.first, "part": part}, dated + flow.first
     )
-    return partial_sums[is_short | np.isfinite(until)]
+    return found[is_short | np.isfinite(until)]
 
 
 def _succeeded(values: Array) -> np.ndarray:
-    """A part that stops just as one of its size starts has changed its name."""
+    """Return a (period, part) mask of the parts that stopped just as others of their size started, as on a renaming."""
     present, sizes = ~np.isnan(values), np.abs(np.nan_to_num(values))
     started = (sizes * (np.cumsum(present, axis=0) == 1)).sum(axis=1)
     stops = np.zeros_like(present)
@@ -162,30 +172,29 @@ def _succeeded(values: Array) -> np.ndarray:
     return np.take_along_axis(stops, latest, axis=0)
 
 
-def lacking_time(
-    values: Array, first: int, frequency: Frequency, within: np.ndarray, days: float, is_log: bool
-) -> Array:
-    """For each longer period, the number of the short one at which it is seen to be whole.
+def lacking_time(flow: Flow, within: np.ndarray, days: float, is_log: bool) -> Array:
+    """Return, for each longer period, the number of the short period from which its sum is taken to be whole.
 
-    `values` has every short period from number `first`, and `within` counts the longer ones, of `days`, from 0.
+    `within` gives each row of `flow` its longer period, of `days`, from 0. Minus infinity means that nothing lacks.
     """
+    values, frequency = flow.values, flow.frequency
     absent, rows = np.isnan(values), np.arange(len(values))
     starts = np.flatnonzero(np.diff(within, prepend=-1))
     if not (frequency.by_day and absent.any()):
         return np.where(np.logical_or.reduceat(absent, starts), np.inf, -np.inf)
     opening = int(absent.argmin())
-    cycles = dict.fromkeys([frequency.cycle, frequency.season, 1])
+    cycles = dict.fromkeys([frequency.cycle, frequency.season])
     by_cycle = [_absences(values[:, None], (absent & (rows > opening))[:, None], cycle) for cycle in cycles]
     # New opening hours show within days, and a new closing day within weeks.
-    closed_at = np.minimum(by_cycle[0].closed_at, by_cycle[-2].closed_at)[:, 0]
+    closed_at = np.minimum(by_cycle[0].closed_at, by_cycle[-1].closed_at)[:, 0]
     awaited = _usual(by_cycle, is_log)[:, 0] * (closed_at > rows)
 
-    # The first period has no past, so what it lacks at its start is told by the very next turn.
+    # The first cycle has no history, so expect of it the rows that the next one has.
     step = min(frequency.season, frequency.periods(days))
-    later = np.abs(np.nan_to_num(values[opening : opening + step]))
-    awaited[:opening] = np.pad(later, (0, step))[(rows[:opening] - opening) % step]
-    closed_at[:opening] = np.inf
+    early = np.flatnonzero(absent[: opening + step])
+    next_turns = np.maximum(early + step, opening + (early - opening) % step)
+    awaited[early], closed_at[early] = np.abs(np.nan_to_num(flow.at(flow.first + next_turns))), np.inf
 
     is_short = _is_short(awaited, values, within, is_log) if days <= 1 else np.bincount(within, awaited) > 0
     major = is_short[within] & (awaited >= np.maximum.reduceat(awaited, starts)[within] / 10)
-    return np.maximum.reduceat(np.where(major, closed_at + first, -np.inf), starts)
+    return np.maximum.reduceat(np.where(major, closed_at + flow.first, -np.inf), starts)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.notices import notice
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import _, listed
-from forecast_cli.data.date_ranges import within
-from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.core.text import listed
+from forecast_cli.data.findings import Finding, note
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.series.flow import Flow
 
 _STEPS = {
     Frequency.HOURLY: (1 / 24, 1 / 24),
@@ -28,96 +28,97 @@ _FEWEST = 4
 
 
 class _Stretch(NamedTuple):
+    """Rows that go by a longer period than the rest."""
+
     frequency: Frequency
     rows: slice
 
 
 def _coarser(dates: pd.DatetimeIndex, frequency: Frequency) -> Iterator[_Stretch]:
+    """Yield each run of dates that are evenly a longer period apart, with that period."""
     steps = np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
-    longest = steps.max(initial=0)
     for coarser, (least, most) in _STEPS.items():
-        if longest >= least and frequency < coarser and (fits := (least <= steps) & (steps <= most)).any():
+        if frequency < coarser and (fits := (least <= steps) & (steps <= most)).any():
             for start, stop in stretches(fits):
                 if stop + 1 - start >= max(_FEWEST, coarser.periods(3)):
                     yield _Stretch(coarser, slice(start, stop + 1))
 
 
-def require_one_frequency(values: pd.Series, frequency: Frequency, spec: DatasetSpec, where: str) -> None:
-    """A place may open only on Saturdays for a season. Totals, or a file that ends so, are something else."""
-    if not any(_coarser(values.index, frequency)):
+def require_one_frequency(flow: Flow, where: str) -> None:
+    """Raise an error if a stretch of the target has totals of longer periods, or if it ends in such rows.
+
+    A place that opens only on Saturdays for a season passes.
+    """
+    frequency, is_valued = flow.frequency, ~np.isnan(flow.values)
+    if is_valued.all():
         return
-    values = _used(values, frequency, spec)
-    found = list(_coarser(values.index, frequency))
+    values, dates = flow.values[is_valued], flow.dates[is_valued]
+    found = list(_coarser(dates, frequency))
     for coarser, rows in found:
-        own, ratio = values.iloc[rows], coarser.days / frequency.days
+        ratio = coarser.days / frequency.days
         near = 2 * max(round(ratio), frequency.season)
+        around = pd.Series([*values[: rows.start][-near:], *values[rows.stop :][:near]], dtype=float)
         # The one day of the week that stays open is often the busiest.
-        around = pd.concat(
-            [values.iloc[max(rows.start - near, 0) : rows.start], values.iloc[rows.stop :][:near]]
-        )
         usual = around.quantile(0.8) if frequency.by_day else around.mean()
         # A rate of growth has no totals.
-        are_totals = values.min() >= 0 and own.iloc[:_FEWEST].median() > ratio**0.45 * usual > 0
+        are_totals = values.min() >= 0 and np.median(values[rows][:_FEWEST]) > ratio**0.45 * usual > 0
         if are_totals or (frequency.by_day and rows.stop == len(values) and len(found) == 1):
-            raise InputError(
-                _(
-                    "{where}: {name} is {frequency}, but from {first} to {last} it has one row for each "
-                    "{period}. Keep one frequency, with `start`, `end` or `exclude`. If it was closed between "
-                    "those rows, write 0 there.",
-                    where=where,
-                    name=values.name,
-                    frequency=frequency.adjective,
-                    first=own.index[0].strftime(frequency.iso_format),
-                    last=own.index[-1].strftime(frequency.iso_format),
-                    period=coarser.noun,
-                )
+            first, last = dates[rows][[0, -1]].strftime(frequency.iso_format)
+            raise refusal(
+                "mixed_frequency",
+                "{where}: {name} is {frequency}, but from {first} to {last} it has one row for each "
+                "{period}. Keep one frequency, with `start`, `end` or `exclude`. If it was closed between "
+                "those rows, write 0 there.",
+                where=where,
+                name=flow.name,
+                frequency=frequency.adjective,
+                first=first,
+                last=last,
+                period=coarser.noun,
             )
 
 
-def _used(values: pd.Series, frequency: Frequency, spec: DatasetSpec) -> pd.Series:
-    used = within(values.index, frequency, spec.start, spec.end) & values.notna().to_numpy()
-    for span in spec.exclude:
-        used &= ~within(values.index, frequency, *span)
-    return values[used]
-
-
 def held_once_published(
-    frame: pd.DataFrame, frequency: Frequency, dated_by_last_day: bool, where: str
-) -> tuple[pd.DataFrame, list[str]]:
-    """A week's searches, read as those of its first day, would be known six days early. Also gives notes."""
+    frame: pd.DataFrame, frequency: Frequency, table: Table
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Return keywords in which each value of a coarser stretch holds from the end of its period, and notes on those.
+
+    A week's searches, read as those of its first day, would be known six days early.
+    """
     if frequency.unit != "day":
         return frame, []
-    filled, alike = frame.notna().to_numpy(), dict[bytes, list[int]]()
-    for at in range(frame.shape[1]):
-        alike.setdefault(filled[:, at].tobytes(), []).append(at)
-    parts, notes = [], []
-    for columns in alike.values():
-        dates = frame.index[filled[:, columns[0]]]
+    alike: dict[bytes, list[str]] = {}
+    for name, is_valued in zip(frame, frame.notna().to_numpy().T, strict=True):
+        alike.setdefault(is_valued.tobytes(), []).append(name)
+    notes = []
+    for names in alike.values():
+        dates = frame[names[0]].dropna().index
         if found := list(_coarser(dates, frequency)):
-            parts.append(_held(frame.iloc[:, columns].loc[dates], found, frequency, dated_by_last_day))
+            held = _held(frame.loc[dates, names], found, frequency, table.options.week_dated_by == "last_day")
+            frame = pd.concat([frame.drop(columns=names), held], axis=1, sort=True)[frame.columns].dropna(
+                how="all"
+            )
             notes += [
-                notice(
+                note(
                     "coarser_values",
                     "{where} is {frequency}, but from {first:%Y-%m-%d} to {last:%Y-%m-%d} it has one value for "
                     "each {period} of {names}. There, models see the newest one that was published by then.",
-                    where=where,
+                    where=table.where,
                     frequency=frequency.adjective,
                     first=dates[rows][0],
                     last=dates[rows][-1],
                     period=coarser.noun,
-                    names=listed(parts[-1].columns, 4),
+                    names=listed(names, 4),
                 )
-                for coarser, rows in found[:3]
+                for coarser, rows in found
             ]
-    if not parts:
-        return frame, []
-    rest = frame.drop(columns=[name for part in parts for name in part])
-    return pd.concat([rest, *parts], axis=1, sort=True)[frame.columns].dropna(how="all"), notes
+    return frame, notes
 
 
 def _held(
     frame: pd.DataFrame, found: list[_Stretch], frequency: Frequency, dated_by_last_day: bool
 ) -> pd.DataFrame:
+    """Return the columns with each stretch filled, period by period, by the newest value published by then."""
     dates, held = frame.index, frame
     for coarser, rows in found:
         own = frame.iloc[rows]

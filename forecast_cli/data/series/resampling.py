@@ -1,74 +1,51 @@
-"""A table on the periods of another frequency. A value belongs to the period in which it ends."""
+"""Values on the periods of another frequency. A value belongs to the period in which it ends."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data import limits
-from forecast_cli.data.completeness import PartialSums, lacking_time, partial_sums_of
-
-_SECOND = np.timedelta64(1, "s")
-
-
-@dataclass(frozen=True)
-class Clock:
-    """Numbers the periods of a frequency."""
-
-    frequency: Frequency
-    weekday: int = 0
-
-    @classmethod
-    def of(cls, dates: pd.DatetimeIndex, frequency: Frequency) -> "Clock":
-        return cls(frequency, dates[0].weekday() if frequency == Frequency.WEEKLY else 0)
-
-    def numbers(self, instants: np.ndarray) -> np.ndarray:
-        return self.frequency.numbers(instants, self.weekday)
-
-    def starts(self, numbers: np.ndarray) -> np.ndarray:
-        return self.frequency.first_instants(numbers, self.weekday)
-
-    def ending_in(self, numbers: np.ndarray, other: "Clock") -> np.ndarray:
-        """The periods of `other` in which these end."""
-        return other.numbers(self.starts(numbers + 1) - _SECOND)
+from forecast_cli.data.clock import Clock
+from forecast_cli.data.series.completeness import lacking_time
+from forecast_cli.data.series.flow import Flow
 
 
 def _spanned(numbers: np.ndarray, own: Clock, clock: Clock) -> np.ndarray:
-    """All the short periods of the longer ones that these reach into."""
+    """Return the numbers of all the short periods in the longer ones that these reach into."""
     first, last = own.ending_in(numbers[[0, -1]], clock)
     return np.arange(*own.numbers(clock.starts(np.array([first, last + 1]))))
 
 
 def _sums_and_counts(values: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Over each run of equal `groups`, less NaN. The last digit of pandas' sums depends on the other groups."""
+    """Return the sum and the count of the values in each run of equal `groups`, NaN apart."""
+    # The last digit of pandas' sums depends on the other groups.
     starts = np.flatnonzero(np.diff(groups, prepend=groups[0] - 1))
     return np.add.reduceat(np.nan_to_num(values), starts), np.add.reduceat(
         ~np.isnan(values), starts, dtype=int
     )
 
 
-def summed(
-    values: pd.Series, partial_sums: PartialSums | None, own: Clock, clock: Clock, is_log: bool
-) -> tuple[pd.Series, PartialSums]:
-    """Both go by period numbers: those of `own` on the way in, and of the coarser `clock` on the way out."""
-    every = _spanned(values.index.to_numpy(), own, clock)
-    ends = own.ending_in(every, clock)
-    periods, parts = np.arange(ends[0], ends[-1] + 1), values.reindex(every).to_numpy()
-    since = lacking_time(parts, every[0], own.frequency, ends - ends[0], clock.frequency.days, is_log)
-    found = partial_sums_of(periods, since, np.inf, "")[since > -np.inf]
-    if partial_sums is not None:
-        found = pd.concat([partial_sums.set_axis(own.ending_in(partial_sums.index.to_numpy(), clock)), found])
+def summed(flow: Flow, clock: Clock, is_log: bool) -> Flow:
+    """Return the flow's sums on a coarser clock, with a record of those that lack some of their time or parts."""
+    own = flow.clock
+    every = _spanned(flow.periods, own, clock)
+    ends, padded = own.ending_in(every, clock), replace(flow, first=every[0], values=flow.at(every))
+    since = lacking_time(padded, ends - ends[0], clock.frequency.days, is_log)
+    found = pd.DataFrame({"since": since, "until": np.inf, "part": ""}, np.unique(ends))[since > -np.inf]
+    if (earlier := flow.partial_sums) is not None:
+        found = pd.concat([earlier.set_axis(own.ending_in(earlier.index.to_numpy(), clock)), found])
         found = found.groupby(level=0).agg({"since": "max", "until": "min", "part": "first"})
     for key in ("since", "until"):
         known = np.isfinite(found[key].to_numpy())
         found.loc[known, key] = own.ending_in(found[key].to_numpy()[known].astype(np.int64), clock)
-    sums, counts = _sums_and_counts(parts, ends)
-    return pd.Series(np.where(counts > 0, sums, np.nan), periods), found
+    sums, counts = _sums_and_counts(padded.values, ends)
+    return Flow(flow.name, clock, ends[0], np.where(counts > 0, sums, np.nan), found).without(False)
 
 
 def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.DataFrame:
-    """Indexed by the period numbers of `clock`. A mean survives a few missing parts, but not a missing end."""
+    """Return dated columns as means by the period numbers of `clock`. A mean may lack rows, but not its ends."""
     own = Clock.of(frame.index, frequency)
     numbers = own.numbers(frame.index.to_numpy())
     ends = own.ending_in(numbers, clock)
@@ -99,7 +76,7 @@ def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.Data
 
 
 def _held(frame: pd.DataFrame, published: np.ndarray, superseded: np.ndarray) -> pd.DataFrame:
-    """A coarser value is the newest there is from its publication until the next is due."""
+    """Return each coarser row repeated for the finer periods from its publication until the next is due."""
     lengths = superseded - published
     limits.enforce_shape("search", int(lengths.sum()), frame.shape[1])
     periods = np.concatenate([np.arange(a, b) for a, b in zip(published, superseded, strict=True)])

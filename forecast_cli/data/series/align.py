@@ -1,0 +1,153 @@
+"""A Dataset from a target and its regressors: one frequency, one run of dates, and nothing filled."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import refusal
+from forecast_cli.core.notices import notice
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import NO_DATES
+from forecast_cli.core.text import _, listed
+from forecast_cli.data import limits
+from forecast_cli.data.clock import Clock
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.findings import note
+from forecast_cli.data.gaps import lacking_runs, require_coverage
+from forecast_cli.data.series.flow import Flow
+from forecast_cli.data.series.reading import Reading
+from forecast_cli.data.series.regressors import Regressors
+from forecast_cli.data.series.sums import Target
+
+
+def dataset_of(target: Target, tables: list[Regressors], reading: Reading) -> Dataset:
+    """Return a series with its keywords and known columns. No value in it rests on one that was published later."""
+    flow, spec, name = target.flow, reading.spec, target.choice.target
+    search = known = _no_columns(flow.clock, flow.first, len(flow.values))
+    if tables:
+        for table in tables:
+            _require_match(target, table, reading)
+        known = _side_by_side(flow, [table for table in tables if table.role == "known"])
+        search = _side_by_side(flow, [table for table in tables if table.role != "known"])
+        # A park and its keyword may share a name.
+        search = search.rename(columns={own: f"{own}@total" for own in (name, *known)})
+        if len(twice := search.columns[search.columns.duplicated()].unique()):
+            raise refusal(
+                "keyword_twice",
+                "search: several entries give the keyword {twice}. Choose with `columns`.",
+                twice=listed(twice),
+            )
+    early = {own for table in tables if table.role == "early_search" and spec.delay for own in table.frame}
+    partial_sums = flow.partial_sums
+    if partial_sums is not None:
+        partial_sums = partial_sums.set_axis(partial_sums.index - flow.first)
+        partial_sums[["since", "until"]] -= flow.first
+    is_withheld = flow.clock.within(flow.periods, spec.exclude) | (spec.cumulative == "year")
+    is_withheld &= np.isnan(flow.values)
+    dataset = Dataset(
+        flow.frequency,
+        pd.Series(flow.values, flow.dates, name=name, copy=False),
+        search,
+        known,
+        {own: spec.delay for own in search if own.removesuffix("@total") in early},
+        series=target.choice.series,
+        partial_sums=None if partial_sums is None or partial_sums.empty else partial_sums,
+        withheld=flow.dates[is_withheld] if is_withheld.any() else NO_DATES,
+        labels=target.choice.labels,
+        is_rate=target.is_rate,
+        is_superseded=target.is_superseded,
+    )
+    if tables and not reading.edits:
+        dataset = _on_shared_span(dataset, reading)
+        require_coverage(dataset, [(table.frame, table.frequency) for table in tables])
+    return dataset
+
+
+@lru_cache(maxsize=1024)
+def _no_columns(clock: Clock, first: int, count: int) -> pd.DataFrame:
+    """Return a table of no columns on these periods. With thousands of series, even those take time to make."""
+    return pd.DataFrame(np.empty((count, 0)), clock.dates(first, count), pd.Index([], dtype=object))
+
+
+def _side_by_side(flow: Flow, tables: list[Regressors]) -> pd.DataFrame:
+    """Return the tables' columns on the dates of `flow`, and on later ones for as long as they have values."""
+    frames = [table.on(flow.clock) for table in tables]
+    last = max([flow.periods[-1], *(period for frame in frames for period in frame.index[-1:])])
+    count = min(last + 1 - flow.first, len(flow.values) + limits.PERIODS)
+    names = [name for frame in frames for name in frame]
+    limits.enforce_shape(flow.name, count, len(names))
+    blocks = [frame.reindex(range(flow.first, flow.first + count)).to_numpy(float) for frame in frames]
+    return pd.DataFrame(
+        np.hstack([np.empty((count, 0)), *blocks]), flow.clock.dates(flow.first, count), names
+    )
+
+
+def _require_match(target: Target, table: Regressors, reading: Reading) -> None:
+    """Raise an error if a table's periods cannot be matched with the target's, and note if they are coarser."""
+    frequency, own = target.flow.frequency, target.rows.clock
+    if frequency < table.frequency:
+        if table.role == "known":
+            raise refusal(
+                "known_too_coarse",
+                "known: {names} needs a value for every {period}.",
+                names=listed(table.frame),
+                period=frequency.noun,
+            )
+        reading.findings.append(
+            note(
+                "keywords_held",
+                "For {frequency} keywords, each {period} takes the newest value that was published by then.",
+                frequency=table.frequency.adjective,
+                period=frequency.noun,
+            )
+        )
+    # Taking a week's last day for its first would hand the models six days of future searches.
+    weekday = own.label.weekday()
+    is_in_doubt = own.frequency == Frequency.WEEKLY and weekday and not reading.spec.week_dated_by
+    has_same_weeks = table.frequency == own.frequency and table.frame.index[0].weekday() == weekday
+    if is_in_doubt and table.role != "known" and not has_same_weeks:
+        raise refusal(
+            "week_in_doubt",
+            "{target_file} dates each week by a {weekday}. To match it with {search_file}, set "
+            "`week_dated_by` to first_day or last_day.",
+            target_file=target.rows.table.where,
+            weekday=_(own.label.day_name()),
+            search_file=table.where,
+        )
+
+
+def _on_shared_span(dataset: Dataset, reading: Reading) -> Dataset:
+    """Return the series less the keywords that have ended, for a prediction; or cut to them, if the config says so."""
+    target, cuts = dataset.target, reading.spec.ends_with_keywords
+    lacking = lacking_runs(target, dataset.search, dataset.frequency)
+    ended = [name for name, runs in lacking.items() if cuts or runs[-1][1] == len(target)]
+    if ended and reading.predicting:
+        reading.report_loss(
+            notice(
+                "keywords_ended",
+                "The forecast starts after {date}, without these keywords, which stop too early: {names}. "
+                "Export them again to use them.",
+                date=dataset.frequency.written(target.index[-1]),
+                names=listed(ended, 5),
+            )
+        )
+        ahead = {name: lead for name, lead in dataset.ahead.items() if name not in ended}
+        return replace(dataset, search=dataset.search.drop(columns=ended), ahead=ahead)
+    if not (ended and cuts):
+        return dataset
+    if [(0, len(target))] in lacking.values() and dataset.series is not None:
+        raise refusal("outside_span", "it has no dates in common with the keywords.")
+    stop = min(runs[0][0] for runs in lacking.values())
+    dataset = dataset.until(target.iloc[: stop or None].last_valid_index())
+    reading.report_loss(
+        notice(
+            "keywords_ended",
+            "The backtest ends on {date}, since these keywords stop there: {names}. `forecast predict` goes on "
+            "from the target's last row, without them.",
+            date=dataset.frequency.written(dataset.target.index[-1]),
+            names=listed(ended, 5),
+        )
+    )
+    return dataset

@@ -1,0 +1,60 @@
+"""One variable with a value for each of a run of periods."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.periods import Frequency
+from forecast_cli.core.snapshot import Array
+from forecast_cli.data.clock import Clock
+from forecast_cli.data.dataset import PartialSums
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """A series, or one part of it. Its rows count from 0, and its periods are numbered by `clock`."""
+
+    name: str
+    clock: Clock
+    first: int
+    """The number of the period in row 0."""
+    values: Array
+    """NaN in gaps."""
+    partial_sums: PartialSums | None = None
+    """By period number."""
+
+    @property
+    def frequency(self) -> Frequency:
+        """Return the frequency of its periods."""
+        return self.clock.frequency
+
+    @property
+    def periods(self) -> np.ndarray:
+        """Return the period number of each row."""
+        return np.arange(self.first, self.first + len(self.values))
+
+    @property
+    def dates(self) -> pd.DatetimeIndex:
+        """Return the date of each row."""
+        return self.clock.dates(self.first, len(self.values))
+
+    def at(self, periods: np.ndarray) -> Array:
+        """Return its values in these periods, with NaN for those outside its span."""
+        return np.append(self.values, np.nan)[(periods - self.first).clip(-1, len(self.values))]
+
+    def without(self, is_dropped: np.ndarray | bool) -> Self:
+        """Return it with gaps in the marked rows, cut to run from its first value to its last. It may be empty."""
+        values = np.where(is_dropped, np.nan, self.values)
+        valued = np.flatnonzero(~np.isnan(values))
+        start, stop = (valued[0], valued[-1] + 1) if len(valued) else (0, 0)
+        return replace(self, first=self.first + start, values=values[start:stop])
+
+    def date_text(self, row: int) -> str:
+        """Return the date of a row, in the form that `confirmed` takes."""
+        return self.clock.text(self.periods[row])
+
+    def is_confirmed(self, row: int, confirmed: list[str]) -> bool:
+        """Return whether the user has listed a row's date under `confirmed`."""
+        return self.clock.is_confirmed(self.periods[row], confirmed)

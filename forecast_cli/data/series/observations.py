@@ -1,0 +1,179 @@
+"""The long frame between a table and a series: one row for each number that was read, and what became of it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import InputError, refusal
+from forecast_cli.core.snapshot import Array
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.clock import Clock
+from forecast_cli.data.read.cells import map_distinct, shown
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.series.dating import clock_of
+from forecast_cli.data.series.flow import Flow
+from forecast_cli.data.series.parts import code_columns, group_ids, part_columns
+from forecast_cli.data.series.reading import Reading
+from forecast_cli.data.series.variables import Cells
+from forecast_cli.data.simulated import is_simulated
+from forecast_cli.data.totals import JOINER, counted_twice, depths_of, is_named_total, subtotal_notes
+
+
+@dataclass(eq=False)
+class Observations:
+    """One variable's rows in the order of time. Each array has an entry for each row."""
+
+    table: Table
+    column: str
+    clock: Clock
+    records: np.ndarray
+    """Which record of the table it is, and so its place in the file."""
+    periods: np.ndarray
+    values: Array
+    """NaN where the cell is blank, or the number was left out."""
+    reasons: np.ndarray
+    """The code of why its number was left out, or "" if it was not."""
+    parts: np.ndarray
+    """Its place in `part_names`."""
+    part_names: list[str] = field(default_factory=lambda: [""])
+    """The gates or other parts that `aggregate` combines. Without any, the whole is the one part."""
+    part_headings: list[str] = field(default_factory=list)
+
+    def leave_out(self, is_out: np.ndarray, code: str) -> None:
+        """Blank the marked numbers, and record why. Every number that is dropped goes through here."""
+        is_out = is_out & ~np.isnan(self.values)
+        self.reasons[is_out], self.values[is_out] = code, np.nan
+
+    def by_part(self, values: Array) -> Array:
+        """Return a (period, part) table of the sums of `values`, from the first period, with NaN for none."""
+        shape = self.periods[-1] - self.periods[0] + 1, len(self.part_names)
+        cells = np.ravel_multi_index((self.periods - self.periods[0], self.parts), shape)
+        sums = np.bincount(cells, np.nan_to_num(values), np.prod(shape))
+        counts = np.bincount(cells, ~np.isnan(values), np.prod(shape))
+        return np.where(counts > 0, sums, np.nan).reshape(shape)
+
+    def combined(self, name: str, how: str | None) -> Flow:
+        """Return the flow with one value for each period: its row's, or its rows' combined as `how` says."""
+        rows = self.periods - self.periods[0]
+        values, is_repeat = np.full(rows[-1] + 1, np.nan), rows[1:] == rows[:-1]
+        if not is_repeat.any():
+            values[rows] = self.values
+        elif how is None:
+            raise _repeated_date(self, rows == rows[is_repeat.argmax()])
+        elif how == "sum":
+            valued = rows[~np.isnan(self.values)]
+            values[valued] = np.bincount(rows, np.nan_to_num(self.values))[valued]
+        else:
+            values[np.unique(rows)] = pd.Series(self.values).groupby(rows).agg(how)
+        return Flow(name, self.clock, self.periods[0], values)
+
+
+@dataclass
+class Observer:
+    """Reads variables out of one table. Most have the same dates and rows, so what follows from those is kept."""
+
+    table: Table
+    reading: Reading
+    _clocks: dict[tuple, Clock] = field(default_factory=dict)
+    _subtotals: dict[bytes, np.ndarray] = field(default_factory=dict)
+
+    def clock(self, variables: dict[str, Cells], is_target: bool = False) -> Clock:
+        """Return the one clock of these variables, going by the dates on which any of them has a value."""
+        table, spec = self.table, self.reading.spec
+        valued = np.concatenate(
+            [own[~np.isnan(table.numbers(column, own))] for column, own in variables.values()]
+        )
+        if not len(valued):
+            raise refusal(
+                "no_values", "{where}: {names} has no values.", where=table.where, names=listed(variables)
+            )
+        # On the day that a gate opens, the other series tell how long its period is.
+        if spec.total and not np.ptp(table.dates[valued]):
+            valued = table.records
+        listed_records = next(iter(variables.values())).records
+        key = table.dates[valued].tobytes(), table.dates[listed_records].tobytes(), is_target
+        if key not in self._clocks:
+            self._clocks[key] = clock_of(table, valued, listed_records, spec, is_target)
+        return self._clocks[key]
+
+    def observations(self, cells: Cells, clock: Clock, is_target: bool = False) -> Observations:
+        """Return a variable's rows on the dates that have a value. A target's stop at the config's `end`."""
+        table, (column, records) = self.table, cells
+        records = records[np.argsort(table.dates[records], kind="stable")]
+        values = table.counts(column, records) if is_target else table.numbers(column, records)
+        self.reading.is_simulated |= is_simulated(values)
+        periods = clock.numbers(table.dates[records])
+        is_kept = periods <= clock.span(None, self.reading.spec.end if is_target else None)[1]
+        if (is_blank := np.isnan(values)).any():
+            is_kept &= np.isin(table.dates[records], table.dates[records[~is_blank]])
+        count = is_kept.sum()
+        reasons, parts = np.full(count, "", object), np.zeros(count, int)
+        return Observations(
+            table, column, clock, records[is_kept], periods[is_kept], values[is_kept], reasons, parts
+        )
+
+    def name_parts(self, rows: Observations) -> None:
+        """Give each row its part, by the labels that tell apart the rows of a period."""
+        table = self.table
+        rows.part_headings = part_columns(table, rows.records, rows.periods, rows.column)
+        labels = [table.columns[name].texts[rows.records] for name in rows.part_headings]
+        # In a log no label may tell the rows apart, and yet some of them be called totals.
+        for name in table.holding("labels"):
+            texts = table.columns[name].texts[rows.records]
+            is_named = map_distinct(texts, is_named_total)
+            if name not in rows.part_headings and 0 < is_named.mean() < 1:
+                labels.insert(0, np.where(is_named, texts, ""))
+        rows.parts = group_ids(rows.parts, *labels)
+        firsts = np.unique(rows.parts, return_index=True)[1]
+        rows.part_names = [JOINER.join(filter(None, (own[first] for own in labels))) for first in firsts]
+
+    def drop_subtotals(self, rows: Observations, cells: Cells) -> None:
+        """Leave out the rows that other parts already count. The first variable read from some records decides."""
+        key, table, names = cells.records.tobytes(), self.table, rows.part_names
+        if key not in self._subtotals:
+            # Rows that `where` picks are all wanted.
+            is_picked = table.options.where.keys() & rows.part_headings
+            depths = None if is_picked or len(names) < 2 else depths_of(names, self._indents)
+            values, asks = rows.by_part(rows.values), not self.reading.edits
+            is_out = counted_twice(values, names, table.options.subtotals, depths, asks)
+            self._subtotals[key] = rows.records[is_out[rows.periods - rows.periods[0], rows.parts]]
+            self.reading.findings += subtotal_notes(names, is_out)
+        rows.leave_out(np.isin(rows.records, self._subtotals[key]), "sums_left_out")
+
+    @cached_property
+    def _indents(self) -> dict[str, int]:
+        """Return how far each label of the table is indented."""
+        return self.table.indents()
+
+
+def _repeated_date(rows: Observations, is_of_period: np.ndarray) -> InputError:
+    """Return the error for a period that has several rows, with the labels in which they differ."""
+    table, records, frequency = rows.table, rows.records[is_of_period], rows.clock.frequency
+    differing = []
+    for name in (*table.holding("labels"), *code_columns(table)):
+        if len(labels := pd.unique(table.columns[name].texts[records])) > 1:
+            differing.append(f"{name} ({listed(map(shown, labels), 3)})")
+    fields = {
+        "place": table.place(records[0]),
+        "other": table.position(records[1]),
+        "period": frequency.noun,
+        "date": pd.Timestamp(table.dates[records[0]]).strftime(frequency.iso_format),
+        "count": len(records),
+    }
+    if differing:
+        return refusal(
+            "repeated_date",
+            "{place} and {other}: the {period} {date} has {count:,} rows. They differ in {labels}. "
+            "Set `where` to keep some rows, `aggregate` (sum, mean, ...) to combine them, or `series` "
+            "to forecast each apart. If that is a part of the date, say so in `layout`.",
+            labels=_(" and ").join(differing[:3]),
+            **fields,
+        )
+    return refusal(
+        "repeated_date",
+        "{place} and {other}: the {period} {date} has {count:,} rows. Correct the date, or set "
+        "`aggregate` (sum, mean, ...) to combine the rows.",
+        **fields,
+    )
