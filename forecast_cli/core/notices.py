@@ -8,9 +8,6 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from forecast_cli.core.text import Phrase, Wording, _
 
 
@@ -57,7 +54,7 @@ def to_record(value: object) -> Any:
         return {"date": value.isoformat()}
     if isinstance(value, list):
         return list(map(to_record, value))
-    value = value.item() if isinstance(value, np.generic) else value
+    value = value.item() if hasattr(value, "item") else value  # A number of numpy's.
     return value if isinstance(value, int | float | None) else str(value)
 
 
@@ -68,6 +65,8 @@ def from_record(record: Any) -> Any:
     if not isinstance(record, dict):
         return record
     if "date" in record:
+        import pandas as pd  # Errors import this module, and `--help` imports those.
+
         return pd.Timestamp(record["date"])
     fields = {name: from_record(field) for name, field in record["fields"].items()}
     wording = Wording(record["template"], fields, record.get("plural"), record.get("code"))

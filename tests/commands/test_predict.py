@@ -230,7 +230,7 @@ def test_every_command_shows_the_warnings_on_the_data(project):
     project.write(table, intervals=False)
     init = forecast("init", project.folder / "park.csv", "--output", project.folder / "new.yaml")
     for ended in (init, forecast("check", project.config), project.run(), project.predict()):
-        assert ended.status == 0 and "warning: The last value of visitors" in ended.err
+        assert ended.status == 0 and "warning: visitors is unusual" in ended.err
     assert "The last value" in RunFolder(project.runs[0]).manifest().warnings[0]
 
 
