@@ -12,8 +12,6 @@ from functools import cache, wraps
 from pathlib import Path
 from typing import Any, Literal, ParamSpec, Self, TypeVar, get_args
 
-import yaml
-
 Language = Literal["en", "zh"]
 LANGUAGES = get_args(Language)
 LOCALE = Path(__file__).with_name("locale")
@@ -168,6 +166,8 @@ def N_(template: str) -> str:
 
 def in_yaml(value: object) -> str:
     """Return a value on one line, as a config would write it."""
+    import yaml  # `--help` imports this module.
+
     return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1e9).strip()[1:-1]
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
+from forecast_cli.core.notices import code_of
 from forecast_cli.runs.folder import RunFolder
 from tests.running import forecast, park
 
@@ -231,7 +232,7 @@ def test_every_command_shows_the_warnings_on_the_data(project):
     init = forecast("init", project.folder / "park.csv", "--output", project.folder / "new.yaml")
     for ended in (init, forecast("check", project.config), project.run(), project.predict()):
         assert ended.status == 0 and "warning: visitors is unusual" in ended.err
-    assert "The last value" in RunFolder(project.runs[0]).manifest().warnings[0]
+    assert code_of(RunFolder(project.runs[0]).manifest().warnings[0]) == "odd_last_value"
 
 
 def test_two_places_share_one_spring_festival():
