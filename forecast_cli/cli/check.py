@@ -52,7 +52,7 @@ def check(config: Config, export: Path | None) -> None:
     _show_columns(_("keyword"), first.search, first, note_zeros=True)
     _show_columns(_("known"), first.known, first, note_zeros=False)
     if config.dataset.holidays:
-        console.say(_("Holidays: {names}.", names=_(", ").join(config.dataset.holidays)))
+        console.say(_("Holidays: {names}.", names=_(", ").join(map(str, config.dataset.holidays))))
     for sentence in (*data.notes, data.credit, _("The data is simulated.") if data.simulated else ""):
         if sentence:
             console.say(sentence)

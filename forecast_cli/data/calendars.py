@@ -10,8 +10,8 @@ from forecast_cli.data.spec import DatasetSpec
 
 
 def with_calendars(data: Data, spec: DatasetSpec) -> Data:
-    labelled_by = spec.series if isinstance(spec.series, str) else next(iter(spec.where), None)
-    calendar = Calendar.from_sources(spec.holidays, series_names(data, spec), labelled_by)
+    """Return the data with each series' own calendar, and warnings for the years that its places lack."""
+    calendar = Calendar.from_sources(spec.holidays, series_names(data, spec), spec)
     if calendar is None:
         return data
     require_whole_periods(calendar.own, data.datasets[0].frequency)
@@ -29,12 +29,12 @@ def with_calendars(data: Data, spec: DatasetSpec) -> Data:
 
 
 def series_names(data: Data, spec: DatasetSpec) -> list[str]:
-    """All that a calendar file may write under `series`."""
+    """Return every name by which a calendar file may call a series."""
     return [*(name for dataset in data.datasets for name in names_of(dataset, spec)), *data.rejected]
 
 
 def names_of(dataset: Dataset, spec: DatasetSpec) -> list[str]:
-    """Its name and labels, and any that it had before. A lone series goes by its column, or by what `where` picks."""
+    """Return a series' name, labels and former names. A lone one goes by its column, or by what `where` picks."""
     if dataset.series is not None:
         names = [dataset.series, *dataset.labels.values()]
         names += [f"{column}: {label}" for column, label in dataset.labels.items()]
@@ -43,7 +43,7 @@ def names_of(dataset: Dataset, spec: DatasetSpec) -> list[str]:
 
 
 def as_issued(dataset: Dataset) -> Dataset:
-    """For a prediction, which knows what has been announced since the data's last row."""
+    """Return the dataset for a prediction, whose calendar has all that was announced after the last row too."""
     if dataset.calendar is None:
         return dataset
     return replace(dataset, calendar=replace(dataset.calendar, issued=dataset.target.index[-1]))

@@ -30,6 +30,7 @@ from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.attach import with_issued
+from forecast_cli.data.issued.target import reservations_table
 from forecast_cli.data.read.joining import join_tables
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.align import dataset_of
@@ -61,7 +62,8 @@ def load(
     reading = Reading(
         spec, predicting, edits, catalog.tourism_csv() if spec.name == catalog.TOURISM else frame
     )
-    loader = _Loader(reading, join_tables(reading.tables(reading.paths(spec), spec)))
+    main = join_tables(reading.tables(reading.paths(spec), spec)) if spec.path else reservations_table(spec)
+    loader = _Loader(reading, main)
     datasets = loader.datasets()
     data = Data(
         datasets,

@@ -4,19 +4,34 @@ import re
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, ValidationInfo
+from pydantic import BeforeValidator, ValidationInfo
 
-from forecast_cli.core.options import beside_config
+from forecast_cli.core.options import ConfigPath, beside_config
 from forecast_cli.core.text import _
+from forecast_cli.data.file_spec import FileOptions
 
 _PLACE = re.compile(r"[A-Za-z]{2,3}(-[\w ]+)?")
 
 
-def is_place(source: str) -> bool:
-    return bool(_PLACE.fullmatch(source))
+class CalendarFile(FileOptions):
+    """A calendar file, with the keys that say how to read it."""
+
+    path: ConfigPath
+
+    def __str__(self) -> str:
+        """Return its path."""
+        return str(self.path)
 
 
-def _checked(source: str, info: ValidationInfo) -> str:
+def is_place(source: str | CalendarFile) -> bool:
+    """Return whether an entry of `holidays` is the code of a country or region, and not a file."""
+    return bool(_PLACE.fullmatch(str(source)))
+
+
+def _checked(source: object, info: ValidationInfo) -> object:
+    """Return a place's code as the `holidays` package spells it, or a file's whole path, or its keys."""
+    if not isinstance(source, str):
+        return CalendarFile.model_validate(source, context=info.context)
     if not is_place(source):
         if not Path(source).suffix:
             raise ValueError(
@@ -39,4 +54,4 @@ def _checked(source: str, info: ValidationInfo) -> str:
     return f"{country}-{region}" if region else country
 
 
-HolidaySource = Annotated[str, AfterValidator(_checked)]
+HolidaySource = Annotated[str | CalendarFile, BeforeValidator(_checked)]

@@ -130,7 +130,7 @@ class DatasetSpec(FileOptions):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         """Return the keys, if they name one source of data and no span ends before it starts."""
-        if (self.path is None) == (self.name is None):
+        if (self.path and self.name) or not (self.path or self.name or self.bookings):
             raise ValueError(_("give either `path` (your file) or `name` (a public set)"))
         for first, last in [(self.start, self.end), *self.exclude]:
             if first and last and typed_period(first).start_time > typed_period(last).end_time:

@@ -65,7 +65,7 @@ def manifest_of(job: Job) -> Manifest:
 def file_hashes(config: Config, data: Data) -> dict[str, str]:
     """The SHA-256 of every file that the config reads: its series, calendars and demand graphs."""
     stages = [stage for entry in lineup(config, has_keywords=True) for stage in entry.stages or ()]
-    paths = [Path(source) for source in config.dataset.holidays if not is_place(source)]
+    paths = [Path(str(source)) for source in config.dataset.holidays if not is_place(source)]
     paths += [stage.path for stage in stages if isinstance(stage, DemandGraph)]
     hashes = dict(data.hashes)
     for path in filter(Path.is_file, dict.fromkeys(paths)):

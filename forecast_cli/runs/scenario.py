@@ -96,8 +96,7 @@ class Scenario:
         """An event with nothing to learn from is refused here, before any fit."""
         spec = job.config.dataset
         names = [*series_names(job.data, spec), *job.sums]
-        labelled_by = spec.series if isinstance(spec.series, str) else next(iter(spec.where), None)
-        rows = read_own_days(path, scenario=True, series=names, labelled_by=labelled_by)
+        rows = read_own_days(path, scenario=True, series=names, dataset=spec)
         require_whole_periods(rows, job.data.datasets[0].frequency)
         parts = {}
         for dataset, plan in job.plans:

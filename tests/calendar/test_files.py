@@ -237,3 +237,21 @@ def test_hours_that_cannot_be_kept_are_refused(saved, tmp_path, row, frequency, 
                 path=tmp_path / "n.csv", frequency=frequency, holidays=[str(saved("date,end,kind", row))]
             )
         )
+
+
+def test_a_calendar_file_takes_the_keys_that_settle_any_file(tmp_path):
+    pd.Series(5, pd.date_range("2024-03-01", periods=30), name="n").to_csv(tmp_path / "n.csv")
+    own = tmp_path / "own.csv"
+
+    def closures(**keys):
+        (dataset,) = load(DatasetSpec(path=tmp_path / "n.csv", **keys)).datasets
+        return [(f"{day.date:%m-%d}", day.name) for day in dataset.calendar.own]
+
+    own.write_text("date,name,kind\n2024-03-05,颱風休園,closed\n", encoding="big5")
+    with pytest.raises(InputError) as caught:
+        closures(holidays=str(own))
+    assert caught.value.keys == ["encoding"]
+    assert closures(holidays=str(own), encoding="big5") == [("03-05", "颱風休園")]
+    own.write_text("date,name,kind\n05/03/2024,颱風休園,closed\n", encoding="big5")
+    entry = {"path": own, "encoding": "big5", "date_format": "%d/%m/%Y"}
+    assert closures(holidays=["TW", entry]) == [("03-05", "颱風休園")]

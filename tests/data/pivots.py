@@ -54,6 +54,8 @@ LANGUAGES = [
         "hour": ("Uhrzeit", "{d.hour}-{next} Uhr"),
     },
 ]
+TREACHEROUS = ["Total Wine", "Annual pass", "Group rate", "北门总数"]
+"""Real parts, whose names sound like summaries."""
 
 
 @dataclass
@@ -62,11 +64,13 @@ class Pivot:
     layout: list[dict]
     target: str | None
     expected: dict[pd.Timestamp, int]
+    sum_of_parts: int
+    sum_of_totals: int
 
 
-def random_pivot(rng: random.Random) -> Pivot:
+def random_pivot(rng: random.Random, labels: list[str] | None = None) -> Pivot:
     (dates, parts), words = rng.choice(SPANS), rng.choice(LANGUAGES)
-    sites = words["Site"][1][: rng.choice([1, 2, 3])]
+    sites = (labels or words["Site"][1])[: rng.choice([1, 2, 3])]
     roles = parts + ["Site"] * (len(sites) > 1)
 
     def spelt(role, site, d):
@@ -88,6 +92,7 @@ def random_pivot(rng: random.Random) -> Pivot:
     across = [role for role in others if role not in down]
 
     cells, layout, top, left = {}, [], 0, 0
+    in_totals = 0
     side_by_side, once, totals, gap = (rng.random() < share for share in (0.3, 0.4, 0.3, 0.7))
     for title, block in _grouped(records, titled).items():
         first_row, first_column = top + bool(title) + max(len(across), 1), left + max(len(down), 1)
@@ -119,6 +124,7 @@ def random_pivot(rng: random.Random) -> Pivot:
             cells[bottom, left] = words["total"]
             for column in columns.values():
                 cells[bottom, column] = sum(cells.get((row, column), 0) for row in rows.values())
+                in_totals += cells[bottom, column]
             bottom += 1
         top, left = (0, right + gap) if side_by_side else (bottom + gap, 0)
 
@@ -126,7 +132,8 @@ def random_pivot(rng: random.Random) -> Pivot:
     grid = [[cells.get((row, column), "") for column in range(width)] for row in range(height)]
     site = rng.choice(sites)
     expected = {record["key"][1]: record["n"] for record in records if record["key"][0] == site}
-    return Pivot(grid, layout, site if len(sites) > 1 else None, expected)
+    in_parts = sum(record["n"] for record in records)
+    return Pivot(grid, layout, site if len(sites) > 1 else None, expected, in_parts, in_totals)
 
 
 def _key(record, roles):

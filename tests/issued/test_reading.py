@@ -176,7 +176,7 @@ SNAPSHOT = "as_of,date,booked\n2024-01-01,2024-01-05,1\n2024-01-01,2024-01-06,1\
         (HEAD + "2024-01-03,2024-01-09,-2,", "b.csv, row 3: a stay must last"),
         (HEAD + "2024-01-03,2024-01-09,99999999,", "b.csv, row 3: a stay must last"),
         (SNAPSHOT + "2024-01-02,2024-01-55,1", "b.csv, row 4, column date: '2024-01-55' is not a date"),
-        (SNAPSHOT + "2024-01-02,2024-01-05,many", "b.csv, row 4: 'many' under booked"),
+        (SNAPSHOT + "2024-01-02,2024-01-05,many", "b.csv, row 4, column booked: 'many' is not a number"),
         (SNAPSHOT + "2024-01-02,2024-01-05,-4", "b.csv, row 4: bookings on hand cannot"),
         (SNAPSHOT + "2024-01-01,2024-01-05,2", "b.csv, row 4: a second row for 2024-01-05"),
         (HEAD.replace("1,\n", "1,2024-01-04\n"), "Name it with `cancelled_on`"),

@@ -13,7 +13,7 @@ _CHANGE = re.compile(rf"({'|'.join(map(re.escape, _SIGNS))})\s*(\d*\.?\d+)\s*(%?
 
 
 def read_amount(typed: object) -> float:
-    """A number as a cell may hold it, such as 12,000 or 25万."""
+    """Return the number that a user typed, such as 12,000 or 25万, or raise ValueError."""
     if not math.isfinite(amount := number(str(typed))):
         raise ValueError(
             _("{text!r} is not a number. Write it as 12000, 12,000, 1.5 or 25万", text=str(typed))
@@ -22,7 +22,7 @@ def read_amount(typed: object) -> float:
 
 
 def read_assumption(cells: dict, path: Path, row: int) -> tuple[float | None, float | None]:
-    """A row's change and value."""
+    """Return a scenario row's change and value, either or both of which may be None."""
     if not cells["value"]:
         return _read_change(cells["change"], path, row) if cells["change"] else None, None
     if cells["change"] or cells["repeats"]:
@@ -35,7 +35,7 @@ def read_assumption(cells: dict, path: Path, row: int) -> tuple[float | None, fl
 
 
 def _read_change(text: str, path: Path, row: int) -> float:
-    """As a fraction. The file and row are for a number that Excel shows as a percentage."""
+    """Return a change such as +30% as a fraction. The file and row are for one that Excel shows as a percentage."""
     found = _CHANGE.fullmatch(folded(text))
     if not found:
         raise ValueError(_("change is {text!r}; write it as +30% or -20%.", text=text))
@@ -58,7 +58,7 @@ def _read_change(text: str, path: Path, row: int) -> float:
 
 
 def _shown_as_percent(share: float, path: Path, row: int) -> bool:
-    """Excel stores a typed +150% as 1.5, and only the cell's format tells it from a typed 1.5."""
+    """Return whether a workbook's cell has the format of a percentage, which alone tells +150% from a typed 1.5."""
     if path.suffix.lower() not in (".xlsx", ".xlsm"):
         return False
     from openpyxl import load_workbook

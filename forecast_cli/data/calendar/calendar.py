@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -20,7 +19,8 @@ from forecast_cli.data.calendar.late_changes import LATE_CHANGES, LateChange
 from forecast_cli.data.calendar.names import habits
 from forecast_cli.data.calendar.official import about, has_school_vacations, schedule, school_vacations
 from forecast_cli.data.calendar.own_days import read_own_days
-from forecast_cli.data.places import is_place
+from forecast_cli.data.places import CalendarFile, is_place
+from forecast_cli.data.spec import DatasetSpec
 
 Columns = dict[str, np.ndarray]
 
@@ -46,26 +46,33 @@ class Calendar:
 
     @classmethod
     def from_sources(
-        cls, sources: Sequence[str], series: Collection[str] | None = None, labelled_by: str | None = None
+        cls,
+        sources: Sequence[str | CalendarFile],
+        series: Collection[str] | None = None,
+        dataset: DatasetSpec | None = None,
     ) -> Self | None:
-        """The calendar that `holidays:` lists, with the rows of every series; see `read_own_days` and `for_series`."""
-        places = tuple(dict.fromkeys(source for source in sources if is_place(source)))
-        paths = [Path(source) for source in sources if not is_place(source)]
-        own = [day for path in paths for day in read_own_days(path, series=series, labelled_by=labelled_by)]
+        """Return the calendar that `holidays:` lists, with the rows of every series; None if it lists nothing."""
+        places = tuple(dict.fromkeys(map(str, filter(is_place, sources))))
+        own = [
+            day
+            for file in sources
+            if not is_place(file)
+            for day in read_own_days(file, False, series, dataset)
+        ]
         return cls(places, tuple(sorted(own, key=attrgetter("precedence")))) if sources else None
 
     def for_series(self, *names: str) -> Self:
-        """The calendar of the series that goes by these names."""
+        """Return the calendar of the series that goes by these names."""
         return replace(self, own=(), series=names).with_days(self.own)
 
     def with_days(self, days: Iterable[OwnDay]) -> Self:
-        """The calendar with further rows, such as a scenario's, which overrule its own. Other series' are left out."""
+        """Return the calendar with those further rows that are for its series, which overrule its own."""
         ranked = sorted(days, key=attrgetter("precedence"))
         mine = [replace(day, series=None) for day in ranked if day.series in (None, *self.series)]
         return replace(self, own=(*self.own, *mine))
 
     def as_of(self, origin: pd.Timestamp, frequency: Frequency) -> Self:
-        """The calendar as it was known when that period ended. A notice counts from the end of its day."""
+        """Return the calendar as it was known when that period ended. A notice counts from the end of its day."""
         if not self._announcements or (self.issued is not None and origin >= self.issued):
             return self
         today = frequency.ends(pd.DatetimeIndex([origin]))[0].normalize()
@@ -77,13 +84,16 @@ class Calendar:
 
     @cached_property
     def _announcements(self) -> list[pd.Timestamp]:
+        """Return the sorted days on which a change to this calendar was announced."""
         official = {change.announced for place in self.places for change in _late_changes(place)}
         return sorted(official | {day.announced for day in self.own if day.announced is not None})
 
     def _is_unannounced(self, announced: pd.Timestamp | None) -> bool:
+        """Return whether a notice of that day was still to come when this calendar was known."""
         return self.known_through is not None and announced is not None and announced > self.known_through
 
     def _working_days(self, place: str | None, own: Iterable[OwnDay], years: range) -> Columns:
+        """Return the columns of a place's days off and breaks, with those of the user's changes that were announced."""
         moved = [
             day
             for day in own
@@ -93,19 +103,20 @@ class Calendar:
         return dict(working_days(place, tuple(moved), tuple(unannounced), years))
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> Columns:
-        """A day's own columns for hours and days; counts of days for longer periods."""
+        """Return the columns for these dates: a day's own for hours and days, and counts of days for longer periods."""
         # To a round year, so that a backtest's origins share the work.
         years = range(dates[0].year - 1, (dates[-1].year + 1) // 10 * 10 + 10)
-        days = _days(self, years)
+        days = _daily_columns(self, years)
 
         def rows(instants: pd.DatetimeIndex) -> np.ndarray:
+            """Return the number of each instant's day, from the first of `years`."""
             return (instants.to_numpy().astype("datetime64[D]") - np.datetime64(f"{years[0]:04}")).astype(int)
 
         starts = rows(frequency.starts(dates))
         if frequency.by_day:
             columns = {key: values[starts] for key, values in days.items()}
             if any(entry.hours and entry.kind == "closed" for entry in self.own):
-                columns |= self._closures(frequency.starts(dates))
+                columns |= self._closures_by_time(frequency.starts(dates))
             for values in columns.values():
                 values.flags.writeable = False  # A snapshot then need not copy them again.
             return columns
@@ -119,7 +130,8 @@ class Calendar:
         labels = np.where(first < stops, days["holiday"][first], "")
         return counts | {"days": (stops - starts).astype(float), "holiday": labels}
 
-    def _closures(self, times: pd.DatetimeIndex) -> Columns:
+    def _closures_by_time(self, times: pd.DatetimeIndex) -> Columns:
+        """Return the columns `closed` and `closed_name` for times of day, since a closure may take only some hours."""
         names = np.full(len(times), "", dtype=object)
         for entry in self.own:
             if entry.kind == "closed" and not self._is_unannounced(entry.announced):
@@ -127,7 +139,7 @@ class Calendar:
         return {"closed_name": names, "closed": (names != "").astype(float)}
 
     def inputs(self, columns: Columns) -> Columns:
-        """The columns that a general model can use as they are."""
+        """Return those of the calendar's columns that a general model can use as they are, and a few derived ones."""
         inputs = {key: values for key, values in columns.items() if key.partition("@")[0] in _INPUTS}
         if "break_day" in columns:
             inputs.pop("lunar_festival", None)  # The break itself says as much.
@@ -138,29 +150,30 @@ class Calendar:
         return inputs
 
     def labels(self, dates: pd.DatetimeIndex, frequency: Frequency) -> np.ndarray:
-        """For people: each holiday's own name, and the break's on the weekend that it takes in."""
+        """Return a name for each date, for people: its holiday's own, or the break's on a weekend within one."""
         columns = self.columns(dates, frequency)
         own = columns.get("holiday_name", columns["holiday"])
         return np.where(own != "", own, columns["holiday"])
 
     def missing(self, years: Iterable[int]) -> list[str]:
-        """Warnings for those of the years for which a place's holidays are not known."""
+        """Return warnings for those of the years whose holidays a place lacks."""
         wanted = sorted(set(years))
         return [line for place in self.places for line in missing_years(place, self.own, wanted)]
 
     def unpublished(self, dates: pd.DatetimeIndex) -> list[str]:
-        """Warnings for years in which a place that moves its workdays has no schedule yet."""
+        """Return warnings for the years of these dates in which a place that moves its workdays has no schedule yet."""
         years = sorted(set(dates.year))
         return [line for place in self.places for line in unpublished_years(place, self.own, years)]
 
 
 def _late_changes(place: str | None) -> list[LateChange]:
+    """Return the changes that a place's government made to schedules it had already published."""
     return [change for change in LATE_CHANGES if place and change.country == about(place).country]
 
 
 @lru_cache(maxsize=128)
-def _days(calendar: Calendar, years: range) -> Columns:
-    """Names are held as objects, since a snapshot then copies pointers and not the text."""
+def _daily_columns(calendar: Calendar, years: range) -> Columns:
+    """Return all the calendar's columns for every day of these years. Names are objects, which copy quickly."""
     home = next(iter(calendar.places), None)
     days = schedule(home, years).days
     columns = calendar._working_days(home, calendar.own, years)
@@ -171,9 +184,9 @@ def _days(calendar: Calendar, years: range) -> Columns:
         for key in ("holiday", "holiday_name"):
             columns[key] = np.where(elsewhere, other[key], columns[key])
         if has_school_vacations(place):
-            columns[f"school_break@{place}"] = (_vacations(place, days, years) != "").astype(float)
+            columns[f"school_break@{place}"] = (_vacation_names(place, days, years) != "").astype(float)
 
-    names = {"school": _vacations(home, days, years)} if home and has_school_vacations(home) else {}
+    names = {"school": _vacation_names(home, days, years)} if home and has_school_vacations(home) else {}
     for entry in calendar.own:
         if entry.kind in ("closed", "event", "school"):
             named = names.setdefault(entry.kind, np.full(len(days), "", dtype=object))
@@ -185,7 +198,7 @@ def _days(calendar: Calendar, years: range) -> Columns:
 
     if lunar := next(filter(feasts.keeps_lunar_new_year, calendar.places), None):
         columns["lunar_offset"] = feasts.offsets(days, feasts.lunar_new_years(lunar, years))
-        columns |= _within(columns["lunar_offset"], _LUNAR_WINDOWS)
+        columns |= _window_columns(columns["lunar_offset"], _LUNAR_WINDOWS)
     if church := next(filter(None, map(feasts.easter_kept, calendar.places)), None):
         columns["easter_offset"] = feasts.offsets(days, feasts.easters(church, years))
     return columns
@@ -193,10 +206,11 @@ def _days(calendar: Calendar, years: range) -> Columns:
 
 @lru_cache(maxsize=128)
 def _running_totals(calendar: Calendar, years: range) -> Columns:
-    days = _days(calendar, years)
+    """Return the cumulative sums of the daily columns that longer periods count, starting from 0."""
+    days = _daily_columns(calendar, years)
     counted = {key: values for key, values in days.items() if key.partition("@")[0] in _INPUTS}
     if "easter_offset" in days:
-        counted |= _within(days["easter_offset"], _EASTER_WINDOWS)
+        counted |= _window_columns(days["easter_offset"], _EASTER_WINDOWS)
     # The same columns at every origin, whichever breaks its years happen to hold.
     breaks = [name for place in calendar.places for name in habits(place).recurring()]
     breaks += [entry.name for entry in calendar.own if entry.kind == "holiday"]
@@ -204,12 +218,14 @@ def _running_totals(calendar: Calendar, years: range) -> Columns:
     return {key: np.concatenate([[0.0], np.cumsum(values)]) for key, values in counted.items()}
 
 
-def _vacations(place: str, days: pd.DatetimeIndex, years: range) -> np.ndarray:
+def _vacation_names(place: str, days: pd.DatetimeIndex, years: range) -> np.ndarray:
+    """Return the name of the school vacation on each day, or an empty text."""
     named = school_vacations(place, years)
     return np.array([named.get(day, "") for day in days.date], dtype=object)
 
 
-def _within(offsets: np.ndarray, windows: dict[str, tuple[int, int]]) -> Columns:
+def _window_columns(offsets: np.ndarray, windows: dict[str, tuple[int, int]]) -> Columns:
+    """Return a 0/1 column for each window, which is a first and a last offset in days from a feast."""
     return {
         key: ((offsets >= first) & (offsets <= last)).astype(float) for key, (first, last) in windows.items()
     }

@@ -13,13 +13,14 @@ _SINCE_SATURDAY = {_SUN: 1, _MON: 2, _TUE: 3}
 
 @lru_cache
 def is_published(year: int) -> bool:
+    """Return whether the `holidays` package has China's schedule of make-up workdays for that year."""
     days = listed_days("CN", range(year, year + 1), ("public",))
     return year < FIRST_YEAR or any(day.year == year for day in days.weekend_workdays)
 
 
 @lru_cache
 def by_standing_rule(year: int) -> tuple[dict[date, date], list[date]]:
-    """Each day off with the holiday that it belongs to, and the make-up workdays."""
+    """Return a year's days off, each with its holiday's date, and its make-up workdays, by China's standing rule."""
     statutory = listed_days("CN", range(year, year + 1), ("public",), observed=False)
     holidays = [(day, name) for day in sorted(statutory) for name in statutory.get_list(day)]
     holidays = [(day, name) for day, name in holidays if "调休" not in name]
@@ -37,7 +38,7 @@ def by_standing_rule(year: int) -> tuple[dict[date, date], list[date]]:
 
 
 def _breaks(first_days: dict[str, date]) -> Iterator[tuple[date, date, int]]:
-    """Each break's holiday, first day and length."""
+    """Yield each break's holiday, first day and length, given the first date of each statutory holiday."""
     eve, labour, national, autumn = (first_days[name] for name in ("农历除夕", "劳动节", "国庆节", "中秋节"))
     # Eight days from the eve, and nine where a day of the weekend touches them.
     yield first_days["春节"], eve - timedelta(eve.weekday() == _MON), 8 + (eve.weekday() in (_MON, _FRI))
@@ -54,7 +55,10 @@ def _breaks(first_days: dict[str, date]) -> Iterator[tuple[date, date, int]]:
 
 
 def _nearest_weekends(first: date, last: date) -> list[date]:
-    """The Saturdays and Sundays around a break. A whole weekend is worked only where it touches the break."""
+    """Return the Saturdays and Sundays that may be worked for a break, the nearest first.
+
+    A whole weekend is worked only where it touches the break.
+    """
     found = []
     for away in range(1, 15):
         for day, farther in ((first - timedelta(away), _SAT), (last + timedelta(away), _SUN)):

@@ -37,11 +37,12 @@ _IN_TRADITIONAL = ("HK", "MO", "TW")
 
 @cache
 def _catalogue(country: str) -> gettext.NullTranslations:
+    """Return the `holidays` package's translation of a country's names into simplified Chinese."""
     return gettext.translation(country, str(resources.files("holidays") / "locale"), ["zh_CN"])
 
 
-def in_simplified(name: str, sources: Sequence[str]) -> str:
-    """`sources` are a config's `holidays:`. A name that has no translation stays as it is."""
-    for country in {source.partition("-")[0] for source in sources}.intersection(_IN_TRADITIONAL):
+def in_simplified(name: str, sources: Sequence[object]) -> str:
+    """Return a holiday's name in simplified Chinese, or else as it is. `sources` are a config's `holidays`."""
+    for country in {str(source).partition("-")[0] for source in sources}.intersection(_IN_TRADITIONAL):
         name = name and _catalogue(country).gettext(name)
     return _FROM_ENGLISH.get(name, name)

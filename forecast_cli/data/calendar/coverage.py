@@ -20,6 +20,7 @@ _GAVE_UP_SWAPS = {"TW"}
 
 
 def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iterator[str]:
+    """Yield warnings for those of `years` whose holidays or school vacations neither the package nor the user lists."""
     country = about(place)
     whole = WHOLE_YEARS.get(country.country, range(country.start_year, country.end_year + 1))
     if lacking := unsupplied([year for year in years if year not in whole], own, "holiday"):
@@ -28,7 +29,7 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
             "The installed `holidays` package lacks the holidays of {place} for {years}, so those count as "
             "ordinary days. Upgrade that package, or list them in your own calendar file under `holidays:`.",
             place=place,
-            years=_spans(lacking),
+            years=_years_in_words(lacking),
         )
     if has_school_vacations(place) and years:
         days = school_vacations(place, range(years[0], years[-1] + 1))
@@ -41,19 +42,20 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
                 "The installed `holidays` package lacks school vacations of {place} for {years}, so those count "
                 "as term time. List them in your own calendar file under `holidays:`, with the kind `school`.",
                 place=place,
-                years=_spans(lacking),
+                years=_years_in_words(lacking),
             )
 
 
 def unpublished_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iterator[str]:
-    last, assumed = _last_schedule(place), assumed_years(place, own, years)
+    """Yield warnings for those of `years` whose make-up workdays the place has not yet decreed."""
+    last, assumed = _last_decreed_year(place), assumed_years(place, own, years)
     if assumed:
         yield notice(
             "assumed_schedule",
             "The {years} holiday schedule for {place} is not published in the installed `holidays` package, so "
             "its breaks and make-up workdays are assumed, by the State Council's standing rule. Once it is out, "
             "upgrade that package, or add your own calendar file to `holidays:`.",
-            years=_spans(assumed),
+            years=_years_in_words(assumed),
             place=place,
         )
         return
@@ -70,15 +72,16 @@ def unpublished_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> 
 
 
 @lru_cache
-def _last_schedule(place: str) -> int | None:
-    """The last year with make-up workdays, where a decree still sets them in most years."""
+def _last_decreed_year(place: str) -> int | None:
+    """Return the last year with make-up workdays, where a decree still sets them in most years; else None."""
     known = schedule(place, range(USUAL_YEARS[0], pd.Timestamp.now().year + 3))
     years = sorted(set(known.days[known.weekend & ~known.off].year))
     habitual = len(years) >= 4 and years[-1] - years[-4] < 6 and years[-1] >= USUAL_YEARS[-2]
     return years[-1] if habitual and about(place).country not in _GAVE_UP_SWAPS else None
 
 
-def _spans(years: list[int]) -> str:
+def _years_in_words(years: list[int]) -> str:
+    """Return the years as a phrase, with each run as its first and last."""
     return listed(
         str(first) if stop - first == 1 else _("{first} to {last}", first=first, last=stop - 1)
         for first, stop in stretches(np.bincount(years) > 0)

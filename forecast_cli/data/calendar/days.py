@@ -42,14 +42,15 @@ class OwnDay:
     """When it starts on its first day and stops on its last, unless it takes whole days."""
 
     def covers(self, dates: pd.DatetimeIndex) -> np.ndarray:
-        """Which of these sorted days, or times of day, it falls on for any part of the day."""
+        """Return which of these sorted days, or times of day, it falls on for any part of the day."""
         return self._between(dates, *WHOLE_DAY)
 
     def holds_at(self, times: pd.DatetimeIndex) -> np.ndarray:
-        """Which of these sorted instants lie within it."""
+        """Return which of these sorted instants lie within it, going by its hours."""
         return self._between(times, *(self.hours or WHOLE_DAY))
 
     def _between(self, dates: pd.DatetimeIndex, since: pd.Timedelta, until: pd.Timedelta) -> np.ndarray:
+        """Return which instants lie between `since` on its first day and `until` on its last, in any of its years."""
         first = self.date.date()
         starts = np.array(
             occurrences(first, self.repeats, dates[-1].year) if self.repeats else [first], "M8[D]"
@@ -63,23 +64,24 @@ class OwnDay:
 
     @property
     def is_assumed(self) -> bool:
+        """Return whether it carries a scenario's change or value."""
         return self.change is not None or self.value is not None
 
     @property
     def precedence(self) -> tuple[bool, bool, pd.Timestamp]:
-        """One series' row overrules a general one, a single date a rule, and a later notice an earlier."""
+        """Return its rank: one series' row beats a general one, a date beats a rule, and a later notice an earlier."""
         return self.series is not None, self.repeats is None, self.announced or pd.Timestamp.min
 
 
 def unsupplied(years: Iterable[int], own: tuple[OwnDay, ...], kind: str) -> list[int]:
-    """Those of `years` for which the user has listed no days of this kind."""
+    """Return those of `years` for which the user has listed no days of this kind."""
     supplied = {day.date.year for day in own if day.kind == kind}
     first = min((day.date.year for day in own if day.kind == kind and day.repeats), default=np.inf)
     return [year for year in years if year not in supplied and year < first]
 
 
 def assumed_years(place: str | None, own: tuple[OwnDay, ...], years: Iterable[int]) -> list[int]:
-    """Those in which China's standing rule takes the place of a schedule."""
+    """Return those of `years` in which China's standing rule takes the place of a published schedule."""
     if place is None or about(place).country != "CN":
         return []
     known = range(china.FIRST_YEAR, about(place).end_year + 1)
@@ -92,9 +94,10 @@ def assumed_years(place: str | None, own: tuple[OwnDay, ...], years: Iterable[in
 def working_days(
     place: str | None, own: tuple[OwnDay, ...], unannounced: tuple[LateChange, ...], years: range
 ) -> dict[str, np.ndarray]:
-    """A break is a run of days off that holds a holiday, with the weekends that it touches.
+    """Return the daily columns of days off, holidays and breaks for a place.
 
-    `own` holds the user's holidays and workdays, and `unannounced` the notices that are still to come.
+    A break is a run of days off that holds a holiday. `own` holds the user's holidays and workdays, and
+    `unannounced` the notices that are still to come.
     """
     known, usual = schedule(place, years), habits(place)
     days, off, named = known.days, known.off.copy(), day_names(known, usual.usual)

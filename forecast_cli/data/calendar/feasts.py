@@ -18,7 +18,7 @@ _RECENT = range(2025, 2027)
 
 
 def offsets(days: pd.DatetimeIndex, feasts: pd.DatetimeIndex) -> np.ndarray:
-    """Days since the nearest feast; negative before it."""
+    """Return each day's distance in days from the nearest feast, negative before it."""
     if feasts.empty:
         return np.full(len(days), _FAR)
     return (days - feasts[feasts.get_indexer(days, method="nearest")]).days.to_numpy(float)
@@ -26,6 +26,7 @@ def offsets(days: pd.DatetimeIndex, feasts: pd.DatetimeIndex) -> np.ndarray:
 
 @lru_cache(maxsize=32)
 def _chinese_new_years(years: range) -> list[date]:
+    """Return the first day of China's Spring Festival in each year."""
     china = listed_days("CN", years, ("public",))
     festival = sorted(china.get_named("春节", lookup="exact"), reverse=True)
     return sorted({day.year: day for day in festival}.values())
@@ -33,7 +34,7 @@ def _chinese_new_years(years: range) -> list[date]:
 
 @lru_cache
 def _new_years_name(place: str) -> str | None:
-    """What the place calls the lunar new year's day, if it keeps it."""
+    """Return what a place calls the lunar new year's day, or None if it does not keep it."""
     known = schedule(place, USUAL_YEARS)
     rows = [(day - known.days[0].date()).days for day in _chinese_new_years(_RECENT)]
     shared = set(known.names.get(rows[0], ())).intersection(*(known.names.get(row, ()) for row in rows))
@@ -41,11 +42,12 @@ def _new_years_name(place: str) -> str | None:
 
 
 def keeps_lunar_new_year(place: str) -> bool:
+    """Return whether the lunar new year is a holiday in a place."""
     return _new_years_name(place) is not None
 
 
 def lunar_new_years(place: str, years: range) -> pd.DatetimeIndex:
-    """Korea and Vietnam reckon the new moon in their own time, and are now and then a day from China."""
+    """Return a place's lunar new year in each year. Korea's and Vietnam's are now and then a day from China's."""
     known = schedule(place, years)
     rows = [row for row, names in known.names.items() if _new_years_name(place) in names]
     own = set(known.days[rows].date)
@@ -55,12 +57,13 @@ def lunar_new_years(place: str, years: range) -> pd.DatetimeIndex:
 
 @lru_cache
 def easter_kept(place: str) -> int | None:
-    """The church whose Easter sets more of the place's holidays, official or not."""
+    """Return the church, western or Orthodox, whose Easter sets more of a place's holidays; None for neither."""
     categories = tuple(name for name in about(place).supported_categories if name != "school")
     known = schedule(place, USUAL_YEARS)
     days = {*known.days[list(known.names)].date, *listed_days(place, _EASTERS_APART, categories)}
 
     def marked(church: int) -> int:
+        """Return how many days around that church's Easter are holidays in every year."""
         return sum(
             all(easter(year, church) + timedelta(shift) in days for year in _EASTERS_APART)
             for shift in range(-3, 2)
@@ -71,4 +74,5 @@ def easter_kept(place: str) -> int | None:
 
 
 def easters(church: int, years: range) -> pd.DatetimeIndex:
+    """Return a church's Easter Sunday in each year."""
     return pd.DatetimeIndex([easter(year, church) for year in years])

@@ -26,19 +26,22 @@ class Habits:
     """The holidays in each break of the usual years."""
 
     def importance(self, name: str) -> int:
+        """Return how many days off a holiday and those that come with it gave in the usual years."""
         return self.weight[self.identity.get(name, name)]
 
     def break_name(self, names: Iterable[str]) -> str:
-        """Where holidays meet, the place's greater one names the break."""
+        """Return the name of a break that holds these holidays: that of the place's greater one."""
         days = Counter(self.identity.get(name, name) for name in names)
         return max(days, key=lambda name: (self.weight[name], days[name]))
 
     def recurring(self) -> list[str]:
+        """Return the names of the breaks that came more than once in the usual years."""
         return [name for name, times in Counter(map(self.break_name, self.breaks)).items() if times > 1]
 
 
 @lru_cache(maxsize=64)
 def habits(place: str | None) -> Habits:
+    """Return which holidays a place usually keeps, which come together, and how much each weighs."""
     known = schedule(place, USUAL_YEARS)
     years, year_of = defaultdict(set), known.days.year.tolist()
     for row in known.names.keys() - known.in_lieu:
@@ -52,20 +55,22 @@ def habits(place: str | None) -> Habits:
         for first, stop in stretches(known.off)
         if (found := [name for row in range(first, stop) for name in names.get(row, ())])
     ]
-    identity = {name: _leader(family, breaks, usual) for family in _families(breaks) for name in family}
+    identity = {
+        name: _name_of_family(family, breaks, usual) for family in _families(breaks) for name in family
+    }
     weight = Counter(identity[name] for found in breaks for name in found)
     return Habits(tuple(usual), identity, weight, breaks)
 
 
 def day_names(known: Schedule, usual: Sequence[str]) -> dict[int, list[str]]:
-    """Each holiday's names, by row. A day in lieu takes the name of its holiday."""
+    """Return each holiday's usual names, by the row of its day. A day in lieu takes the name of its holiday."""
     rows_of = defaultdict(list)
     for row, worded in known.names.items():
         for name in worded:
             rows_of[name].append(row)
 
     def is_variant(worded: str, name: str, row: int) -> bool:
-        """True of "The day after Labor Day"; "Juneteenth National Independence Day" has a date of its own."""
+        """Return whether `worded` is that holiday, as "The day after Labor Day" is, and has no date of its own."""
         return name in worded and not 7 < min((abs(other - row) for other in rows_of[name]), default=0) < 300
 
     names = {
@@ -84,7 +89,7 @@ def day_names(known: Schedule, usual: Sequence[str]) -> dict[int, list[str]]:
 
 
 def _families(breaks: list[list[str]]) -> set[frozenset[str]]:
-    """Holidays that share a break in most years. One that came once or twice proves no habit."""
+    """Return the sets of holidays that share a break in most years. One that came once or twice proves no habit."""
     times = Counter(name for found in breaks for name in set(found))
     together = Counter(pair for found in breaks for pair in permutations(set(found), 2))
     family = {name: frozenset([name]) for name in times}
@@ -95,10 +100,11 @@ def _families(breaks: list[list[str]]) -> set[frozenset[str]]:
     return set(family.values())
 
 
-def _leader(family: frozenset[str], breaks: list[list[str]], usual: list[str]) -> str:
-    """The usual name that the others echo, else the holiday with most days, else the first."""
+def _name_of_family(family: frozenset[str], breaks: list[list[str]], usual: list[str]) -> str:
+    """Return the holiday that names its family: the usual one that others echo, else the longest, else the first."""
 
     def claim(name: str) -> tuple[bool, int, int, float]:
+        """Return what speaks for a holiday as the name, the weightiest first."""
         held = [[each for each in found if each in family] for found in breaks if name in found]
         return (
             name in usual,

@@ -57,6 +57,7 @@ class Schedule:
 def listed_days(
     place: str, years: range, categories: tuple[str, ...], observed: bool = True
 ) -> holidays.HolidayBase:
+    """Return the `holidays` package's days for a place, named in Chinese where that is native and else in English."""
     country, _, region = place.partition("-")
     # The package would otherwise pick the language from the machine's locale.
     offered = about(country)
@@ -77,13 +78,13 @@ def listed_days(
 
 @lru_cache
 def about(place: str) -> holidays.HolidayBase:
-    """The country's code, regions, categories and years."""
+    """Return the package's description of a place's country: its code, regions, categories and years."""
     return holidays.country_holidays(place.partition("-")[0])
 
 
 @lru_cache(maxsize=64)
 def schedule(place: str | None, years: range) -> Schedule:
-    """With no place, a Saturday and Sunday weekend and no holidays."""
+    """Return a place's weekends, days off and holidays' names for every day. With no place, only weekends."""
     days = pd.date_range(f"{years[0]}-01-01", f"{years[-1]}-12-31")
     weekend = np.asarray(days.day_of_week >= 5)
     if place is None:
@@ -93,8 +94,8 @@ def schedule(place: str | None, years: range) -> Schedule:
     if about(place).country != "HK":  # Its labour law, which the package follows, has a six-day week.
         weekend = np.array([official.is_weekend(day) for day in days.date])
 
-    names = _taken(place, years, categories, observed=True)
-    on_the_day = _taken(place, years, categories, observed=False)
+    names = _days_taken_off(place, years, categories, observed=True)
+    on_the_day = _days_taken_off(place, years, categories, observed=False)
     row = {
         day: (day - date(years[0], 1, 1)).days
         for day in (*names, *official.weekend_workdays)
@@ -109,7 +110,10 @@ def schedule(place: str | None, years: range) -> Schedule:
     return Schedule(days, weekend, off, named, {row[day] for day in in_lieu if day in row})
 
 
-def _taken(place: str, years: range, categories: tuple[str, ...], observed: bool) -> dict[date, list[str]]:
+def _days_taken_off(
+    place: str, years: range, categories: tuple[str, ...], observed: bool
+) -> dict[date, list[str]]:
+    """Return the names of the holidays that most people in a place take, by date, with those of regions and custom."""
     country = about(place)
     official = listed_days(place, years, categories, observed)
     names = {day: _names_on(day, official) for day in official}
@@ -128,6 +132,7 @@ def _taken(place: str, years: range, categories: tuple[str, ...], observed: bool
 
 
 def _names_on(day: date, official: holidays.HolidayBase) -> list[str]:
+    """Return the names of the whole-day holidays on a date, without the mark for an estimated one."""
     half_days = _HALF_DAYS.get(official.country, ())
     estimated = official.tr(getattr(official, "estimated_label", "%s")).replace("%s", "")
     return [name.replace(estimated, "") for name in official.get_list(day) if name not in half_days]
@@ -135,6 +140,7 @@ def _names_on(day: date, official: holidays.HolidayBase) -> list[str]:
 
 @lru_cache
 def has_school_vacations(place: str) -> bool:
+    """Return whether the package lists a place's school vacations, and not just a few days."""
     if "school" not in about(place).supported_categories:
         return False
     return len(listed_days(place, _SCHOOL_YEAR, ("school",))) >= _FEWEST_SCHOOL_HOLIDAYS
@@ -142,5 +148,6 @@ def has_school_vacations(place: str) -> bool:
 
 @lru_cache(maxsize=64)
 def school_vacations(place: str, years: range) -> dict[date, str]:
+    """Return the name of the school vacation on each date that has one."""
     official = listed_days(place, years, ("school",))
     return {day: official.get_list(day)[0] for day in official}

@@ -1,6 +1,7 @@
 """The user's own calendar: a table of holidays, workdays, closures, events and school vacations."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
@@ -8,13 +9,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.periods import Frequency, typed_period
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.assumptions import read_assumption
 from forecast_cli.data.calendar.days import WHOLE_DAY, OwnDay
+from forecast_cli.data.places import CalendarFile
 from forecast_cli.data.read.cells import folded, nearest_names
-from forecast_cli.data.read.records import parse_dates, read_records
+from forecast_cli.data.read.dates import required_dates
+from forecast_cli.data.read.records import read_list
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.spec import DatasetSpec
 
 # Each with what a file may write in its place.
 _COLUMNS = {
@@ -48,100 +53,120 @@ _LUNAR_YEARS = range(1901, 2099)
 
 
 def read_own_days(
-    path: Path, scenario: bool = False, series: Collection[str] | None = None, labelled_by: str | None = None
+    file: str | Path | CalendarFile,
+    scenario: bool = False,
+    series: Collection[str] | None = None,
+    dataset: DatasetSpec | None = None,
 ) -> list[OwnDay]:
-    """A row may name any of `series`, if those are given, also under the data's own heading `labelled_by`."""
-    table = _table(path, scenario, labelled_by)
-    times = table["end"].map(folded).str.extract(_TIME_ALONE).dropna().astype(int)
+    """Return the rows of a calendar or scenario file. A row may name any of `series`, if those are given."""
+    table = _read_file(file, dataset.encoding if dataset else None)
+    typed = _by_meaning(table, scenario, dataset.label_names() if dataset else [])
+    times = typed["end"].map(folded).str.extract(_TIME_ALONE).dropna().astype(int)
     # Together, so that one column can settle whether the day or the month comes first in another.
-    cells = table[list(_DATES)].unstack()
-    cells = cells[(cells != "") & ~cells.index.isin([("end", row) for row in times.index])]
-    dates = dict(zip(cells.index, parse_dates(cells.droplevel(0), str(path)), strict=True))
+    cells = typed[list(_DATES)].unstack()
+    cells = cells[(cells != "") & ~cells.index.isin([("end", record) for record in times.index])]
+    found = required_dates(cells.to_numpy(object), lambda at: table.place(cells.index[at][1]), table.options)
+    dates = dict(zip(cells.index, pd.DatetimeIndex(found).as_unit("us"), strict=True))
 
     days: list[OwnDay] = []
     working: dict[object, str] = {}
-    for row, typed in table.to_dict("index").items():
-        exact = {key: dates.get((key, row)) for key in _DATES}
-        if row in times.index and exact["date"]:
-            hours, minutes = times.loc[row]
-            exact["end"] = exact["date"].normalize() + pd.Timedelta(hours=hours, minutes=minutes)
-        read = {key: instant and instant.normalize() for key, instant in exact.items()}
-        for key, source in (("end", "end" if typed["end"] else "date"), ("announced", "announced")):
-            read[key] = read[source] and _last_day(typed[source], read[source])
+    for record, texts in typed.to_dict("index").items():
+        start, stop, announced = (dates.get((key, record)) for key in _DATES)
         try:
-            day = _day(typed | read, path, row, scenario)
-            day = _with_hours(day, exact["date"], exact["end"], ":" in folded(typed["end"]))
+            if start is None:
+                raise ValueError(_("the date is empty."))
+            if record in times.index:
+                stop = start.normalize() + pd.Timedelta(hours=times[0][record], minutes=times[1][record])
+            end = _last_day(texts["end"] or texts["date"], stop or start)
+            read = {
+                "date": start.normalize(),
+                "end": end,
+                "announced": _last_day(texts["announced"], announced),
+            }
+            day = _own_day(texts | read, Path(str(file)), int(table.lines[record]) + 1, scenario)
+            day = _with_hours(day, start, stop, ":" in folded(texts["end"]))
             _check_series(day, series)
             _check_working(day, working)
         except ValueError as error:
-            raise InputError(_("{path}, row {row}: {cause}", path=path, row=row, cause=error)) from None
+            raise refusal(
+                "bad_calendar_row", "{place}: {cause}", place=table.place(record), cause=error
+            ) from None
         days.append(day)
     return days
 
 
+def _read_file(file: str | Path | CalendarFile, main_encoding: str | None) -> Table:
+    """Return a calendar file's rows. One with no keys of its own that is in no usual encoding has the main file's."""
+    options = file if isinstance(file, CalendarFile) else CalendarFile(path=Path(file))
+    try:
+        return read_list([(options.path, None)], options).matching(options.where)
+    except InputError as error:
+        if error.code != "unknown_encoding" or not main_encoding:
+            raise
+        return _read_file(options.model_copy(update={"encoding": main_encoding}), None)
+
+
 def _meant(text: str, words: Mapping[str, tuple[str, ...]]) -> str | None:
+    """Return the word for which the text is one of the spellings, or None."""
     return next((word for word, others in words.items() if folded(text) in (word, *others)), None)
 
 
-def _table(path: Path, scenario: bool, labelled_by: str | None) -> pd.DataFrame:
-    typed = read_records(path).fillna("")
-    meant = {name: _meant(name, _COLUMNS) or ("series" if name == labelled_by else None) for name in typed}
+def _by_meaning(table: Table, scenario: bool, series_headings: list[str]) -> pd.DataFrame:
+    """Return the file's texts under the English name of each calendar column, with blanks for those that it lacks."""
+    meant = {
+        name: _meant(name, _COLUMNS | {"series": (*_COLUMNS["series"], *map(folded, series_headings))})
+        for name in table.columns
+    }
     needed = {"date"} if scenario and {"change", "value"} & set(meant.values()) else {"date", "kind"}
     if missing := needed - set(meant.values()):
-        raise InputError(
-            _(
-                "{path}: no column {names}. A calendar file has the columns date, name, kind.",
-                path=path,
-                names=_(" or ").join(sorted(missing)),
-            )
+        raise refusal(
+            "calendar_lacks_column",
+            "{path}: no column {names}. A calendar file has the columns date, name, kind.",
+            path=table.where,
+            names=_(" or ").join(sorted(missing)),
         )
     for name, column in meant.items():
-        if column is None:
-            raise _unknown_column(name, path)
-        alike = [other for other in meant if meant[other] == column != "note"]
-        if len(alike) > 1:
-            raise InputError(
-                _("{path}: the columns {names} mean the same. Keep one.", path=path, names=listed(alike))
-            )
-    kept = {name: column for name, column in meant.items() if column != "note"}
-    return pd.DataFrame(dict.fromkeys(_COLUMNS, "") | {column: typed[name] for name, column in kept.items()})
-
-
-def _unknown_column(name: str, path: Path) -> InputError:
-    spellings = [*_COLUMNS, *chain(*_COLUMNS.values())]
-    if near := get_close_matches(folded(name), spellings, 1, cutoff=0.8):
-        return InputError(
-            _(
+        if column is None and (
+            near := get_close_matches(folded(name), chain(_COLUMNS, *_COLUMNS.values()), 1, 0.8)
+        ):
+            raise refusal(
+                "unknown_calendar_column",
                 "{path}: a calendar file has no column {name!r}. Did you mean {near!r}?",
-                path=path,
+                path=table.where,
                 name=name,
                 near=near[0],
             )
-        )
-    return InputError(
-        _(
-            "{path}: a calendar file has no column {name!r}. Call it `series` if it says which series a row is "
-            "for, or `note` to have it ignored. The columns are {names}.",
-            path=path,
-            name=name,
-            names=listed(_COLUMNS, len(_COLUMNS)),
-        )
-    )
+        if column is None:
+            raise refusal(
+                "unknown_calendar_column",
+                "{path}: a calendar file has no column {name!r}. Call it `series` if it says which series a row is "
+                "for, or `note` to have it ignored. The columns are {names}.",
+                path=table.where,
+                name=name,
+                names=listed(_COLUMNS, None),
+            )
+        if len(alike := [other for other in meant if meant[other] == column != "note"]) > 1:
+            raise refusal(
+                "repeated_calendar_column",
+                "{path}: the columns {names} mean the same. Keep one.",
+                path=table.where,
+                names=listed(alike),
+            )
+    texts = {column: table.columns[name].texts for name, column in meant.items()}
+    return pd.DataFrame(dict.fromkeys(_COLUMNS, "") | texts, dtype=object)
 
 
-def _last_day(text: str, first: pd.Timestamp) -> pd.Timestamp:
-    """So that 2024-07 means all of July."""
-    try:
-        period = typed_period(text)
-    except ValueError:
-        return first
-    return period.end_time.normalize() if period.start_time == first else first
+def _last_day(text: str, start: pd.Timestamp | None) -> pd.Timestamp | None:
+    """Return the last day of the period that a cell names and that begins at `start`: 31 July for 2024-07."""
+    with suppress(ValueError):
+        if (period := typed_period(text)).start_time == start:
+            return period.end_time.normalize()
+    return start and start.normalize()
 
 
-def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
+def _own_day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
+    """Return the day that a row's cells describe, or raise ValueError with what is wrong in them."""
     date, end = cells["date"], cells["end"]
-    if date is None:
-        raise ValueError(_("the date is empty."))
     if end < date:
         raise ValueError(
             _("it ends on {end:%Y-%m-%d}, before it starts on {date:%Y-%m-%d}.", end=end, date=date)
@@ -155,10 +180,10 @@ def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
             )
         )
     change, value = read_assumption(cells, path, row)
-    kind = "event" if is_assumed and not cells["kind"] else _choice(cells, "kind", _KINDS)
+    kind = "event" if is_assumed and not cells["kind"] else _chosen_word(cells, "kind", _KINDS)
     if kind == "closed" and is_assumed:
         raise ValueError(_("a closed day cannot have a change. Empty the change, or make it an event."))
-    repeats = _choice(cells, "repeats", _REPEATS) if cells["repeats"] else None
+    repeats = _chosen_word(cells, "repeats", _REPEATS) if cells["repeats"] else None
     if repeats == "lunar" and date.year not in _LUNAR_YEARS:
         raise ValueError(_("lunar dates are known from 1901 to 2098."))
     # 寒假 and 暑假 are names as well as kinds.
@@ -167,7 +192,7 @@ def _day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
 
 
 def _with_hours(day: OwnDay, start: pd.Timestamp, stop: pd.Timestamp | None, has_end_time: bool) -> OwnDay:
-    """A closure or an assumption may take part of a day. An event's effect is learnt for its whole days."""
+    """Return the day with the hours of a closure or an assumption. An event's effect is learnt for its whole days."""
     assert day.end is not None
     since, until, last = start - day.date, WHOLE_DAY[1], day.end
     if stop is not None and (stop > stop.normalize() or (since and has_end_time)):
@@ -189,24 +214,24 @@ def _with_hours(day: OwnDay, start: pd.Timestamp, stop: pd.Timestamp | None, has
 
 
 def require_whole_periods(rows: Iterable[OwnDay], frequency: Frequency) -> None:
-    """The data cannot tell how much of a period's flow falls in a part of it."""
+    """Raise an error for a row whose hours cut a period of the data in two, since its flow cannot be divided."""
     for row in rows:
         times = pd.DatetimeIndex([row.date + time for time in row.hours or ()])
         if row.hours and not (frequency.within_day and times.equals(times.floor(frequency.offset(row.date)))):
-            raise InputError(
-                _(
-                    "{name} on {date:%Y-%m-%d} runs from {start:%H:%M} to {end:%H:%M}, but the data is {frequency}. "
-                    "Give times at which its periods start, or dates alone for whole days.",
-                    name=row.name,
-                    date=row.date,
-                    start=times[0],
-                    end=times[1],
-                    frequency=frequency.adjective,
-                )
+            raise refusal(
+                "hours_do_not_fit",
+                "{name} on {date:%Y-%m-%d} runs from {start:%H:%M} to {end:%H:%M}, but the data is {frequency}. "
+                "Give times at which its periods start, or dates alone for whole days.",
+                name=row.name,
+                date=row.date,
+                start=times[0],
+                end=times[1],
+                frequency=frequency.adjective,
             )
 
 
-def _choice(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
+def _chosen_word(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
+    """Return which of the words a column's cell spells, or raise ValueError that lists them."""
     if word := _meant(cells[column], words):
         return word
     offered = (
@@ -223,6 +248,7 @@ def _choice(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> s
 
 
 def _check_series(day: OwnDay, series: Collection[str] | None) -> None:
+    """Raise ValueError if the row is for a series that the config lacks."""
     if day.series is not None and series is not None and day.series not in series:
         raise ValueError(
             _(
@@ -235,7 +261,7 @@ def _check_series(day: OwnDay, series: Collection[str] | None) -> None:
 
 
 def _check_working(day: OwnDay, working: dict[object, str]) -> None:
-    """Two rows may disagree only where one overrules the other."""
+    """Raise ValueError if the row and an earlier one of its rank make a day both a holiday and a workday."""
     if day.kind in ("holiday", "workday"):
         for date in pd.date_range(day.date, day.end or day.date):
             if working.setdefault((date, day.series, day.precedence), day.kind) != day.kind:

@@ -10,11 +10,12 @@ _LAST_LUNAR_YEAR = 2099
 
 
 def _same_date(first: date, years: int) -> date:
+    """Return the same day and month, so many years later."""
     return first + relativedelta(years=years)
 
 
 def _same_weekday(first: date, years: int) -> date:
-    """The third Saturday of that month, say. Few months have a fifth, so a fifth is the last."""
+    """Return the same weekday of that month, such as its third Saturday, so many years later. A fifth is the last."""
     nth = (first.day + 6) // 7
     if nth == 5:
         return _last_weekday(first, years)
@@ -22,10 +23,12 @@ def _same_weekday(first: date, years: int) -> date:
 
 
 def _last_weekday(first: date, years: int) -> date:
+    """Return the last such weekday of that month, so many years later."""
     return first + relativedelta(years=years, day=31, weekday=weekday(first.weekday(), -1))
 
 
 def _same_lunar_date(first: date, years: int) -> date:
+    """Return the same Chinese lunar date, so many years later. The new year's eve stays the eve."""
     from borax.calendars.lunardate import LunarDate
 
     lunar = LunarDate.from_solar(first)
@@ -47,5 +50,5 @@ RULES: dict[str, Callable[[date, int], date]] = {
 
 @lru_cache(maxsize=1024)
 def occurrences(first: date, rule: str, last_year: int) -> tuple[date, ...]:
-    """The dates that `rule` gives from `first` on, and at least through `last_year`."""
+    """Return the dates that a rule of repetition gives from `first` on, at least through `last_year`."""
     return first, *(RULES[rule](first, years) for years in range(1, last_year - first.year + 2))

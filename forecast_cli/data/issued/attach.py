@@ -1,22 +1,22 @@
 """Giving each series of a config its bookings and forecasts, and saying how they were read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.issued import HINDSIGHT, Issued
-from forecast_cli.core.notices import notice
+from forecast_cli.core.errors import refusal
+from forecast_cli.core.issued import HINDSIGHT
 from forecast_cli.core.text import _, in_yaml, listed
 from forecast_cli.data.dataset import Data, Dataset
-from forecast_cli.data.findings import Finding, warning
+from forecast_cli.data.findings import Finding, note, warning
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.issued.bookings import read_bookings
-from forecast_cli.data.issued.entries import ANY_SERIES, PLACE, Entries
+from forecast_cli.data.issued.entries import PLACE, Entries
 from forecast_cli.data.issued.forecasts import read_forecasts
 from forecast_cli.data.issued.periods import Timeline, as_forecast, on_hand
+from forecast_cli.data.issued.rows import ANY_SERIES
 from forecast_cli.data.spec import DatasetSpec
 
 Edit = Callable[[pd.DataFrame], pd.DataFrame]
@@ -27,131 +27,88 @@ LEAST_ISSUES = 14
 def with_issued(
     data: Data, spec: DatasetSpec, predicting: bool = False, edit: Edit = lambda table: table
 ) -> Data:
-    """A prediction also gets what was issued after the target's last row. The audit may `edit` the entries."""
-    target, names = str(data.datasets[0].target.name), list(map(_name, data.datasets))
-    # Under `end` the user stands at an earlier date.
+    """Return the data with each series' bookings and forecasts. The audit may `edit` their entries.
+
+    A prediction also gets what was issued after the target's last row, unless `end` makes it stand earlier.
+    """
+    first, names = data.datasets[0], list(map(_name_of, data.datasets))
+    target = str(first.target.name)
     last = max(each.target.index[-1] for each in data.datasets) if predicting and not spec.end else None
-
-    def timeline(dataset: Dataset, entries: Entries) -> Timeline:
-        now = entries.newest
-        return Timeline.of(dataset, spec.delay, None if pd.isna(now) else now.to_datetime64(), last)
-
+    found: dict[str, Entries] = {}
     if spec.bookings:
-        entries = read_bookings(spec.bookings, spec, target, names, data.datasets[0].frequency.within_day)
-        entries = replace(entries, table=edit(entries.table))
-        _require_own_bookings(entries, data)
-        data = _attached(
-            data,
-            "bookings",
-            entries,
-            lambda each, own: replace(
-                each, bookings=on_hand(own, entries.are_changes, timeline(each, entries))
-            ),
-        )
-        data = replace(
-            data, findings=data.findings + ([] if spec.bookings.cancelled_on else _on_bookings(entries))
-        )
+        found["bookings"] = read_bookings(spec.bookings, spec, target, names, first.frequency.within_day)
+        _require_fitting_bookings(found["bookings"], data)
     if spec.forecasts:
-        entries = read_forecasts(spec.forecasts, spec, target, names)
+        found["forecasts"] = read_forecasts(spec.forecasts, spec, target, names)
+    for key, entries in found.items():
         entries = replace(entries, table=edit(entries.table))
-        data = _attached(
-            data, "forecasts", entries, lambda each, own: _with_forecasts(each, own, timeline(each, entries))
+        rows_of = entries.table.groupby("series", observed=True).indices
+        datasets = []
+        for dataset, name in zip(data.datasets, names, strict=True):
+            if (rows := rows_of.get(name, rows_of.get(ANY_SERIES))) is not None:
+                timeline = Timeline.of(dataset, spec.delay, entries.newest, last)
+                if key == "bookings":
+                    dataset = replace(
+                        dataset, bookings=on_hand(entries.table.iloc[rows], entries.are_changes, timeline)
+                    )
+                    _refuse_bookings_as_target(dataset, timeline, spec.confirmed, entries.where)
+                else:
+                    dataset = _with_forecasts(dataset, entries.table.iloc[rows], timeline)
+            datasets.append(dataset)
+        findings = [*entries.findings, *_findings_on(key, entries, datasets)]
+        data = replace(
+            data, datasets=datasets, hashes=data.hashes | entries.hashes, findings=[*data.findings, *findings]
         )
-        data = replace(data, findings=[*data.findings, *_on_forecasts(data.datasets)])
     return data
 
 
-def _name(dataset: Dataset) -> str:
+def _name_of(dataset: Dataset) -> str:
+    """Return what a file of bookings or forecasts calls the series: its label, or else its target's name."""
     return str(dataset.series or dataset.target.name)
 
 
-def _require_own_bookings(entries: Entries, data: Data) -> None:
+def _require_fitting_bookings(entries: Entries, data: Data) -> None:
+    """Raise an error if the bookings do not tell many series apart, or have whole days for a target of hours."""
     table, frequency = entries.table, data.datasets[0].frequency
     if len(data.datasets) > 1 and (table["series"] == ANY_SERIES).all():
-        raise InputError(
-            _(
-                "bookings: no column of {where} names the series ({names}). Set `series` under `bookings`.",
-                where=entries.where,
-                names=listed(map(_name, data.datasets), 3),
-            )
+        raise refusal(
+            "bookings_lack_series",
+            "bookings: no column of {where} names the series ({names}). Set `series` under `bookings`.",
+            where=entries.where,
+            names=listed(map(_name_of, data.datasets), 3),
         )
     if frequency.within_day and (table["date"] == table["date"].dt.normalize()).all():
-        raise InputError(
-            _(
-                "bookings: {where} has whole days, and the target is {frequency}. Set `frequency: daily`.",
-                where=entries.where,
-                frequency=frequency.adjective,
-            )
-        )
-
-
-def _attached(
-    data: Data, key: str, entries: Entries, give: Callable[[Dataset, pd.DataFrame], Dataset]
-) -> Data:
-    table = entries.table
-    places = table.groupby("series", observed=True).indices
-    own = [places.get(_name(each), places.get(ANY_SERIES)) for each in data.datasets]
-    lacking = [_name(each) for each, rows in zip(data.datasets, own, strict=True) if rows is None]
-    if len(lacking) == len(own):
-        raise InputError(
-            _(
-                "{key}: {where} has no values for {names}. It has: {found}.",
-                key=key,
-                where=entries.where,
-                names=listed(lacking),
-                found=listed(places) or _("none"),
-            )
-        )
-    datasets = [
-        each if rows is None else give(each, table.iloc[rows])
-        for each, rows in zip(data.datasets, own, strict=True)
-    ]
-    first, dates = datasets[0], pd.DatetimeIndex([table["date"].min(), table["date"].max()])
-    if not any((issued := getattr(each, key)) and (issued.rows < len(each)).any() for each in datasets):
-        raise InputError(
-            _(
-                "{key}: {where} has no date in common with the target, so there is nothing to learn from. It "
-                "covers {span}, and the target {target_span}. Add its past dates, each as it stood beforehand.",
-                key=key,
-                where=entries.where,
-                span=span_text(dates, first.frequency),
-                target_span=span_text(first.target.index, first.frequency),
-            )
-        )
-    columns = {role: names if names[1:] else names[0] for role, names in entries.roles.items()}
-    notes = [
-        notice(
-            "issued_columns",
-            "{key}: {where} covers {span}, and is read as {columns}.",
-            key=key,
+        raise refusal(
+            "bookings_lack_hours",
+            "bookings: {where} has whole days, and the target is {frequency}. Set `frequency: daily`.",
             where=entries.where,
-            span=span_text(dates, first.frequency),
-            columns=in_yaml(columns),
+            frequency=frequency.adjective,
         )
-    ]
-    if ahead := max(issued.ahead for each in datasets if (issued := getattr(each, key))):
-        notes.append(
-            notice(
-                "issued_later",
-                "{key}: what was issued up to {length} after the last actual figure is used.",
-                key=key,
-                length=first.frequency.counted(ahead),
-            )
+
+
+def _refuse_bookings_as_target(
+    dataset: Dataset, timeline: Timeline, confirmed: list[str], where: str
+) -> None:
+    """Raise an error if the target goes on past the newest bookings with just what was on hand, as an export does."""
+    assert dataset.bookings
+    newest = dataset.bookings.issued.max(initial=0)
+    rows, clock, first = np.arange(newest + 1, len(dataset)), timeline.clock, timeline.first + newest + 1
+    actual = dataset.target.to_numpy()[rows]
+    is_booked = np.isclose(actual, dataset.bookings.at(rows, newest)[:, 0])[actual > 0]
+    if is_booked.sum() >= max(3, 0.8 * len(is_booked)) and not clock.is_confirmed(first, confirmed):
+        raise refusal(
+            "target_is_booked",
+            "From {first}, {name} only repeats what was on hand in {where}, which ends before then. So these "
+            "are bookings, and no actual figures. Set `end: {last}`; or, if they are real, `confirmed: {first}`.",
+            first=clock.text(first),
+            name=_name_of(dataset),
+            where=where,
+            last=clock.text(first - 1),
         )
-    if lacking:
-        notes.append(
-            notice("not_issued", "{key}: there are none for {names}.", key=key, names=listed(lacking))
-        )
-    return replace(
-        data,
-        datasets=datasets,
-        hashes=data.hashes | entries.hashes,
-        findings=[*data.findings, *map(Finding, notes)],
-    )
 
 
 def _with_forecasts(dataset: Dataset, table: pd.DataFrame, timeline: Timeline) -> Dataset:
-    """A `known` column of the same name is what the forecasts came to, and so is no longer known in advance."""
+    """Return the dataset with these forecasts. A `known` column of the same name becomes what they came to."""
     shared = [name for name in dataset.known if name in table.columns.drop(PLACE)]
     if shared:
         truth = dataset.known[shared].iloc[: len(dataset)].dropna(how="all")
@@ -164,28 +121,54 @@ def _with_forecasts(dataset: Dataset, table: pd.DataFrame, timeline: Timeline) -
     return replace(dataset, known=dataset.known.drop(columns=shared), forecasts=as_forecast(table, timeline))
 
 
-def _on_bookings(entries: Entries) -> list[Finding]:
-    if not entries.are_changes or "cancelled_on" in entries.roles:
-        return []
-    return [
-        warning(
-            "no_cancellations",
-            "{where} has no dates of cancellation. If cancelled reservations were left out of it, the backtest "
-            "knew who would cancel, and the forecast is too high. Export them too, with that date.",
+def _findings_on(key: str, entries: Entries, datasets: list[Dataset]) -> Iterator[Finding]:
+    """Yield notices of how the bookings or forecasts were read, or raise an error if they miss the target."""
+    table, first = entries.table, datasets[0]
+    issued = {each: own for each in datasets if (own := getattr(each, key))}
+    lacking = [_name_of(each) for each in datasets if each not in issued]
+    if not issued:
+        raise refusal(
+            "issued_for_other_series",
+            "{key}: {where} has no values for {names}. It has: {found}.",
+            key=key,
             where=entries.where,
+            names=listed(lacking),
+            found=listed(table["series"].unique()) or _("none"),
         )
-    ]
-
-
-def _on_forecasts(datasets: list[Dataset]) -> list[Finding]:
-    issued: list[Issued] = [each.forecasts for each in datasets if each.forecasts]
-    if not (known := [each for each in issued if np.any(each.issued == HINDSIGHT)]):
-        return []
-    return [
-        warning(
+    span = span_text(pd.DatetimeIndex(table["date"].agg(["min", "max"])), first.frequency)
+    if not any((own.rows < len(each)).any() for each, own in issued.items()):
+        raise refusal(
+            "issued_for_other_dates",
+            "{key}: {where} has no date in common with the target, so there is nothing to learn from. It "
+            "covers {span}, and the target {target_span}. Add its past dates, each as it stood beforehand.",
+            key=key,
+            where=entries.where,
+            span=span,
+            target_span=span_text(first.target.index, first.frequency),
+        )
+    yield note(
+        "issued_columns",
+        "{key}: {where} covers {span}, and is read as {columns}.",
+        key=key,
+        where=entries.where,
+        span=span,
+        columns=in_yaml(
+            {role: names if names[1:] else names[0] for role, names in entries.roles.items() if names}
+        ),
+    )
+    if ahead := max(own.ahead for own in issued.values()):
+        yield note(
+            "issued_later",
+            "{key}: what was issued up to {length} after the last actual figure is used.",
+            key=key,
+            length=first.frequency.counted(ahead),
+        )
+    if lacking:
+        yield note("not_issued", "{key}: there are none for {names}.", key=key, names=listed(lacking))
+    for own in [own for own in issued.values() if (own.issued == HINDSIGHT).any()][:1]:
+        yield warning(
             "hindsight",
             "The past values of {names} have no date of issue, so the backtest knew them in advance. Real "
             "forecasts will err more than it shows. Keep each day's forecast, with its `as_of`, for a fair test.",
-            names=listed(known[0].names),
+            names=listed(own.names),
         )
-    ]

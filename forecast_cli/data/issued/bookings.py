@@ -5,165 +5,107 @@ import re
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.text import _
+from forecast_cli.core.errors import refusal
+from forecast_cli.core.text import listed
 from forecast_cli.data import limits
+from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.entries import (
-    DAY,
     PLACE,
     Entries,
-    across,
-    dated,
-    lacks,
-    one_for_each_issue,
-    selected,
-    series_of,
+    one_for_each_place,
+    places_of_columns,
+    places_of_rows,
+    values_under,
 )
-from forecast_cli.data.issued.roles import Roles, counts_among, marked_cancelled, roles_in
-from forecast_cli.data.issued.sheet import Sheet
+from forecast_cli.data.issued.reservations import lists_reservations, nightly_changes
+from forecast_cli.data.issued.roles import Roles, counts_among, roles_in
+from forecast_cli.data.issued.rows import no_column_for, read_rows, series_of
 from forecast_cli.data.issued_spec import BookingsSpec
+from forecast_cli.data.read.table import Table
 from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.totals import counted_twice
 
-LONGEST_STAY = 3660
 _ROOMS = re.compile(r"(?i)room|occup|zimmer|[房间間室]|入住率")
 
 
 def read_bookings(
-    spec: BookingsSpec, main: DatasetSpec, target: str, names: list[str], has_hours: bool
+    spec: BookingsSpec, main: DatasetSpec, target: str | None, names: list[str], has_hours: bool
 ) -> Entries:
-    """`names` are those of the series, or the target's if there is one. Only a target that `has_hours` keeps them."""
-    sheet = selected(Sheet.read("bookings", spec), main)
-    roles, count = roles_in(sheet), spec.count or ("rooms" if _ROOMS.search(target) else "guests")
-    if "booked_on" not in roles or spec.as_of:
-        table, roles = _snapshots(sheet, roles, series_of(sheet, main, names), names, count)
-        return Entries(table, sheet.where, roles, sheet.hashes)
-    if "id" in roles and len(sheet.sources) > 1:
-        # A later export has the later news of the same reservation.
-        ids = sheet.texts(roles["id"][0])
-        sheet = sheet.keep(
-            (sheet.source_of == pd.Series(sheet.source_of).groupby(ids).transform("max")).to_numpy()
-        )
-    sizes = _sizes(sheet, roles, count)
-    if "departure" in roles and not spec.nights:
-        roles.pop("nights", None)
-    if spec.count == "guests" and not sizes:
-        raise lacks(sheet, "guests")
-    table = _changes(sheet, roles, series_of(sheet, main, names), sizes, has_hours)
-    used: Roles = {
-        key: roles[key] for key in ("booked_on", "nights", "departure", "cancelled_on") if key in roles
-    }
-    used |= {"arrival": roles["date"]} | ({count: sizes} if sizes else {})
-    return Entries(table, sheet.where, used, sheet.hashes, are_changes=True)
-
-
-def _sizes(sheet: Sheet, roles: Roles, count: str) -> list[str]:
-    """Return the columns that add up to a reservation's size. With none, it counts as one."""
-    for role in ["rooms", "booked"] if count == "rooms" else ["guests", "party", "booked", "rooms"]:
-        if names := roles.get(role):
-            if names[1:] and role != "party" and not getattr(sheet.spec, role):
-                raise lacks(sheet, count)
-            return names
-    return []
+    """Return the bookings of the series that have these `names`. Only a target that `has_hours` keeps their times."""
+    table, hashes = read_rows(spec, main.where)
+    roles, findings = roles_in(table), list(table.findings)
+    is_by_room = _ROOMS.search(target) if target else roles.keys() & {"rooms", "nights", "departure"}
+    count = spec.count or ("rooms" if is_by_room else "guests")
+    series = series_of(table, main, names)
+    if are_changes := lists_reservations(table, roles):
+        entries, used = nightly_changes(table, roles, series, count, has_hours, findings)
+    else:
+        entries, used = _snapshots(table, roles, series, names, count, findings)
+    return Entries(entries, table.where, used, hashes, findings, are_changes)
 
 
 def _snapshots(
-    sheet: Sheet, roles: Roles, series: np.ndarray, names: list[str], count: str
+    table: Table, roles: Roles, series: np.ndarray, names: list[str], count: str, findings: list[Finding]
 ) -> tuple[pd.DataFrame, Roles]:
-    places = dated(sheet, roles, series)
+    """Return an entry for each figure of what was on hand, and the columns that were used. Adds to `findings`."""
+    places, given = places_of_rows(table, roles, series), dict(table.options)["booked"]
     used: Roles = {key: roles[key] for key in ("as_of", "date", "lead") if key in roles}
-    if not (columns := across(sheet, roles, places)):
-        if "date" not in roles and not {"as_of", "lead"} <= set(roles):
-            raise lacks(sheet, "date")
-        given = getattr(sheet.spec, "booked", None)
-        if own := [name for name in names if name in sheet.cells and not given and not series[0]]:
-            columns = {name: places.assign(series=name) for name in own}
-        else:
-            columns = {given or _only_value(sheet, roles, count): places}
+    if not (columns := places_of_columns(table, roles, places)):
+        if places["date"].isna().all():
+            raise no_column_for(table, "date")
+        own = [name for name in names if name in table.columns and not given and not series[0]]
+        columns = {name: places.assign(series=name) for name in own}
+        columns = columns or {given or _only_count(table, roles, count): places}
         used["booked"] = list(columns)
-    for role in ("date", "as_of"):
-        if any(own[role].isna().any() for own in columns.values()):
-            raise lacks(sheet, role)
-    table = pd.concat([own.assign(booked=sheet.numbers(name)) for name, own in columns.items()])
-    is_negative = np.isin(np.arange(len(series)), table.index[table["booked"] < 0])
-    sheet.refuse(
-        is_negative, lambda _at: _("bookings on hand cannot be below zero. Correct it, or leave it empty.")
+    entries = pd.concat(
+        {name: own.assign(booked=values_under(table, name, findings)) for name, own in columns.items()}
     )
-    return one_for_each_issue(sheet, table), used
+    for role in (role for role in ("date", "as_of") if entries[role].isna().any()):
+        raise no_column_for(table, role)
+    for _name, record in entries.index[entries["booked"] < 0]:
+        raise refusal(
+            "negative_bookings",
+            "{place}: bookings on hand cannot be below zero. Correct it, or leave it empty.",
+            place=table.place(record),
+        )
+    if table.options.aggregate:
+        entries = _without_totals(table, entries, findings)
+    return one_for_each_place(table, entries.droplevel(0)), used
 
 
-def _only_value(sheet: Sheet, roles: Roles, count: str) -> str:
-    others = [name for key in ("as_of", "date", "lead") for name in roles.get(key, [])]
-    numbers = [name for name in sheet.cells if name not in others and sheet.holds(name) == "numbers"]
+def _only_count(table: Table, roles: Roles, count: str) -> str:
+    """Return the one column that holds what was on hand, or raise an error that asks for `booked`."""
+    dates = [name for key in ("as_of", "date", "lead") for name in roles.get(key, [])]
+    numbers = [name for name in table.holding("numbers") if name not in dates]
     found = roles.get(count) or roles.get("booked") or (counts_among(numbers) if numbers[1:] else numbers)
     if len(found) != 1:
-        raise lacks(sheet, "booked")
+        raise no_column_for(table, "booked")
     return found[0]
 
 
-def _changes(
-    sheet: Sheet, roles: Roles, series: np.ndarray, sizes: list[str], has_hours: bool
-) -> pd.DataFrame:
-    """Return what each day's bookings added to each night, and what its cancellations took away."""
-    if "date" not in roles:
-        raise lacks(sheet, "date")
-    arrival = sheet.dates(roles["date"][0], needs_hours=has_hours)
-    booked = sheet.dates(roles["booked_on"][0], needs_hours=has_hours)
-    nights = _nights(sheet, roles, arrival)
-    size = np.nansum([sheet.numbers(name) for name in sizes], axis=0) if sizes else np.ones(len(series))
-    # A walk-in may be entered during the stay.
-    is_late = _day(booked) > _day(arrival) + np.maximum(nights, 1) * DAY
-    sheet.refuse(
-        is_late,
-        lambda at: _(
-            "it was booked on {booked}, after its visit on {arrival}. Correct it, or name the columns "
-            "`booked_on` and `arrival` under `bookings`.",
-            booked=str(_day(booked)[at]),
-            arrival=str(_day(arrival)[at]),
-        ),
-    )
-    codes, labels = pd.factorize(series)
-    stays = pd.DataFrame(
-        {"series": codes, "date": arrival, "as_of": booked, "nights": nights, "booked": size}
-    )
-    if "cancelled_on" in roles:
-        cancelled = sheet.dates(roles["cancelled_on"][0], may_be_empty=True, needs_hours=has_hours)
-        if not np.isnat(cancelled).any():  # It is then the date of any status.
-            if not (is_cancelled := marked_cancelled(sheet)).any():
-                raise lacks(sheet, "cancelled_on")
-            cancelled[~is_cancelled] = np.datetime64("NaT")
-        sheet.refuse(
-            _day(cancelled) < _day(booked),
-            lambda at: _(
-                "it was cancelled on {cancelled}, before it was booked on {booked}. Correct one of the dates.",
-                cancelled=str(_day(cancelled)[at]),
-                booked=str(_day(booked)[at]),
-            ),
-        )
-        stays = pd.concat([stays, stays.assign(as_of=cancelled, booked=-size)[~np.isnat(cancelled)]])
-    if not has_hours:
-        stays[["date", "as_of"]] = stays[["date", "as_of"]].apply(lambda dates: dates.dt.normalize())
-    stays = stays.groupby([*PLACE, "nights"], as_index=False).sum()
-    limits.enforce_shape(sheet.where, int(stays["nights"].sum()), 1)
-    nightly = stays.loc[stays.index.repeat(stays["nights"])]
-    nightly["date"] += nightly.groupby(level=0).cumcount().to_numpy() * DAY
-    changes = nightly.groupby(PLACE, as_index=False)["booked"].sum()
-    return changes.assign(series=pd.Categorical.from_codes(changes["series"], labels))
+def _without_totals(table: Table, entries: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
+    """Return the entries less those under a label that is the sum of others, such as of all channels.
 
-
-def _nights(sheet: Sheet, roles: Roles, arrival: np.ndarray) -> np.ndarray:
-    if "nights" in roles:
-        if roles["nights"][1:]:
-            raise lacks(sheet, "nights")
-        nights = sheet.numbers(roles["nights"][0])
-    elif "departure" in roles:
-        nights = (_day(sheet.dates(roles["departure"][0], needs_hours=False)) - _day(arrival)) / DAY
-    else:
-        return np.ones(len(arrival), int)
-    sheet.refuse(
-        ~((nights >= 0) & (nights <= LONGEST_STAY) & (nights % 1 == 0)),
-        lambda _at: _("a stay must last a whole number of nights, from 0 to {most:,}.", most=LONGEST_STAY),
-    )
-    return nights.astype(int)
-
-
-def _day(instants: np.ndarray) -> np.ndarray:
-    return instants.astype("datetime64[D]")
+    Their index gives each one's heading and record. Adds to `findings`.
+    """
+    labels = table.holding("labels")
+    for name in labels:
+        records = entries.index.get_level_values(1)
+        others = table.keys(other for other in labels if other != name)[records]
+        rows = entries.groupby([*PLACE[::-1], others]).ngroup().to_numpy()
+        codes, names = pd.factorize(table.columns[name].texts[records])
+        limits.enforce_shape(table.where, (rows.max() + 1) * len(names), 1)
+        values = np.full((rows.max() + 1, len(names)), np.nan)
+        values[rows, codes] = entries["booked"]
+        is_total = counted_twice(values, list(names), table.options.subtotals)[rows, codes]
+        if is_total.any():
+            totals = entries.index[is_total].to_frame().groupby(0)[1]
+            finding = note(
+                "issued_totals",
+                "bookings: not added, since they are sums of other rows: {names}.",
+                pd.concat(table.cells(own.to_numpy(), heading) for heading, own in totals),
+                names=listed(names[np.unique(codes[is_total])]),
+            )
+            findings.append(finding)
+            entries = entries[~is_total]
+    return entries

@@ -1,166 +1,150 @@
-"""From a sheet in any layout to one row for each value: its series, its date, and when it was issued."""
+"""From rows in any layout to one entry for each value: its series, its date, and when it was issued."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.options import as_list
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.errors import refusal
 from forecast_cli.data import limits
-from forecast_cli.data.issued.roles import Roles, is_dated, lead_in
-from forecast_cli.data.issued.sheet import Sheet
-from forecast_cli.data.read.cells import map_distinct
+from forecast_cli.data.findings import Finding, note
+from forecast_cli.data.issued.roles import Roles, leads_in
+from forecast_cli.data.issued.rows import dates_under, spec_of
+from forecast_cli.data.missing import are_codes, is_usual_code
+from forecast_cli.data.read.cells import Grid, as_text
 from forecast_cli.data.read.dates import read_dates
-from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.read.spellings import is_date, read_cell
+from forecast_cli.data.read.table import Table
 
 DAY = np.timedelta64(1, "D")
-ANY_SERIES = ""
 PLACE = ["series", "date", "as_of"]
+DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)(?:[-_./年](\d\d?)[-_./月](\d\d?)(?!\d)|(\d\d)(\d\d))")
 
 
 @dataclass(frozen=True)
 class Entries:
+    """The values that were issued, and how they were read."""
+
     table: pd.DataFrame
     """The columns of PLACE, and then the values."""
     where: str
     roles: Roles
     hashes: dict[str, str]
+    findings: list[Finding]
     are_changes: bool = False
     """Whether each value is added to what was on hand, as a reservation or a cancellation is."""
 
     @cached_property
     def newest(self) -> pd.Timestamp:
-        """The last date of issue, or NaT. What is entered after its own date, perhaps by a slip, does not count."""
+        """Return the last date of issue, or NaT. What is entered after its own date, perhaps by a slip, is none."""
         return self.table["as_of"][self.table["as_of"] < self.table["date"] + DAY].max()
 
 
-def selected(sheet: Sheet, main: DatasetSpec) -> Sheet:
-    """Return the rows that `where` keeps. The main file's `where` holds for the columns that this one has too."""
-    shared = {name: values for name, values in main.where.items() if name in sheet.cells}
-    for name, values in (shared | sheet.spec.where).items():
-        texts = pd.Series(sheet.texts(name))
-        if not (is_kept := texts.isin(values).to_numpy()).any():
-            raise InputError(
-                _(
-                    "{key}: no row of {where} has {wanted} under {heading}. It has: {found}.",
-                    key=sheet.key,
-                    where=sheet.where,
-                    wanted=listed(values),
-                    heading=name,
-                    found=listed(texts.unique()),
-                )
-            )
-        sheet = sheet.keep(is_kept)
-    return sheet
+def places_of_rows(table: Table, roles: Roles, series: np.ndarray) -> pd.DataFrame:
+    """Return each row's `series`, `date` and `as_of`, with NaT for what the row does not say."""
+    date = as_of = np.full(len(series), np.datetime64("NaT", "s"))
+    if "date" in roles:
+        date = dates_under(table, roles["date"][0])
+    if "as_of" in roles:
+        as_of = dates_under(table, roles["as_of"][0], may_be_empty=spec_of(table).key == "forecasts")
+    elif "lead" not in roles and not _has_each_date_once(table, date):
+        firsts = pd.Series(table.lines).groupby(table.source_of).min()
+        issues = {at: _date_in_titles(table.sources[at].grid, first) for at, first in firsts.items()}
+        as_of = pd.Series(issues, dtype=date.dtype)[table.source_of].to_numpy()
+    places = pd.DataFrame({"series": pd.Series(series, dtype=object), "date": date, "as_of": as_of})
+    if "lead" in roles and not {"date", "as_of"} <= roles.keys():
+        return at_lead(places, days_of_lead(table, roles), roles)
+    return places
 
 
-def series_of(sheet: Sheet, main: DatasetSpec, names: list[str]) -> np.ndarray:
-    """Return each row's series, from the columns that the config names or the one that holds most of `names`."""
-    columns = as_list(sheet.spec.series)
-    if not columns and main.series and all(name in sheet.cells for name in as_list(main.series)):
-        columns = [name for name in as_list(main.series) if name not in names]
-    if not columns:
-        labels = [name for name in sheet.cells if sheet.holds(name) == "labels"]
-        found = {name: len({*pd.unique(sheet.column(name))} & {*names, *main.rename}) for name in labels}
-        columns = [name for name in labels if found[name] == max(found.values()) > 0][:1]
-    if not columns:
-        return np.full(len(sheet.cells), ANY_SERIES, object)
-    joined = sheet.texts(columns[0])
-    for name in columns[1:]:
-        joined = joined + " / " + sheet.texts(name)
-    return map_distinct(joined, lambda name: main.rename.get(name, name), object)
+def days_of_lead(table: Table, roles: Roles) -> np.ndarray:
+    """Return the whole days in the column of leads, without their signs."""
+    leads = np.abs(table.numbers(roles["lead"][0], table.records))
+    for at in np.flatnonzero(~(leads < 4000)):
+        raise refusal("bad_lead", "{place}: its lead is not a number of days.", place=table.place(at))
+    return leads.astype(int)
 
 
-def dated(sheet: Sheet, roles: Roles, series: np.ndarray) -> pd.DataFrame:
-    """Return PLACE for each row, with NaT for what the row does not say."""
-    none = np.full(len(series), np.datetime64("NaT", "s"))
-    date = sheet.dates(roles["date"][0]) if "date" in roles else none
-    as_of = sheet.dates(roles["as_of"][0], sheet.key == "forecasts") if "as_of" in roles else none
-    if "as_of" not in roles and "lead" not in roles and not _is_a_record(sheet, date):
-        as_of = np.array([source.date for source in sheet.sources])[sheet.source_of]
-    table = pd.DataFrame({"series": pd.Series(series, dtype=object), "date": date, "as_of": as_of})
-    if "lead" in roles and not {"date", "as_of"} <= set(roles):
-        leads = np.abs(sheet.numbers(roles["lead"][0]))
-        sheet.refuse(~(leads < 4000), lambda _at: _("its lead is not a number of days."))
-        return _at_lead(table, leads, roles)
-    return table
-
-
-def _is_a_record(sheet: Sheet, dates: np.ndarray) -> bool:
-    """Whether the files give each date once, over months. A date in their names is then no date of issue."""
-    by_date = pd.Series(sheet.source_of).groupby(dates)
-    spans = pd.Series(dates).groupby(sheet.source_of).agg(np.ptp)
+def _has_each_date_once(table: Table, dates: np.ndarray) -> bool:
+    """Return whether the files give each date once, over months. A date in their names is then no date of issue."""
+    by_date = pd.Series(table.source_of).groupby(dates)
+    spans = pd.Series(dates).groupby(table.source_of).agg(np.ptp)
     return by_date.nunique().max() == 1 and spans.max() >= 27 * DAY
 
 
-def _at_lead(table: pd.DataFrame, leads: np.ndarray | int, roles: Roles) -> pd.DataFrame:
-    days = np.asarray(leads, int) * DAY
-    if "date" in roles:
-        return table.assign(as_of=table["date"].dt.normalize() - days)
-    return table.assign(date=table["as_of"].dt.normalize() + days)
-
-
-def across(sheet: Sheet, roles: Roles, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Return PLACE for each column, where the headings are the leads or the dates that the rows lack."""
-    if {"date", "as_of"} <= set(roles):
-        return {}
-    leads = {name: lead for name in sheet.cells if (lead := lead_in(name)) is not None}
-    if leads:
-        return {name: _at_lead(table, lead, roles) for name, lead in leads.items()}
-    headings = np.array([name for name in sheet.cells if is_dated(name)], object)
-    if not len(headings):
-        return {}
-    limits.enforce_shape(sheet.where, len(table), len(headings))
-    dates = read_dates(headings, lambda _at: sheet.where, sheet.spec)
-    lacking = "as_of" if "date" in roles else "date"
-    return {name: table.assign(**{lacking: date}) for name, date in zip(headings, dates, strict=True)}
-
-
-def one_for_each_issue(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    """Return the entries that have a value, with no place twice. The index gives their rows in the sheet."""
-    values = list(table.columns.drop(PLACE))
-    table = table.dropna(subset=values, how="all")
-    if how := sheet.spec.aggregate:
-        return table.groupby(PLACE, dropna=False, as_index=False)[values].agg(how)
-    # Exports overlap. Rows that differ only in a label, such as a channel, are no repeats.
-    labels = [name for name in sheet.cells if sheet.holds(name) == "labels"]
-    table = table[~table.assign(rest=_keys(sheet.cells[labels])[table.index]).duplicated().to_numpy()]
-    if (twice := table.duplicated(PLACE).to_numpy()).any():
-        raise InputError(
-            _(
-                "{place}: a second row for {date:%Y-%m-%d} in the same issue. Under `{key}`, choose rows with "
-                "`where`, combine them with `aggregate`, or name the column of `series`. For a list of "
-                "reservations, name the column `booked_on`.",
-                place=sheet.place(table.index[twice][0]),
-                date=table["date"][twice].iloc[0],
-                key=sheet.key,
-            )
-        )
-    return table
-
-
-def _keys(cells: pd.DataFrame) -> np.ndarray:
-    return cells.groupby(list(cells)).ngroup().to_numpy() if cells.shape[1] else np.zeros(len(cells))
-
-
-def lacks(sheet: Sheet, role: str) -> InputError:
-    """Return the error for a column that could not be found."""
-    what = {
-        "date": _("the dates that its rows are for"),
-        "as_of": _("the date on which each row was issued, and none is in its name"),
-        "cancelled_on": _("the dates of cancellation, which is empty for the reservations that stand"),
-        "nights": _("the lengths of stay"),
-    }
-    return InputError(
-        _(
-            "{key}: {where} has no clear column of {what}. Name it with `{role}` under `{key}`. It has: {names}.",
-            key=sheet.key,
-            where=sheet.where,
-            what=what.get(role) or _("values"),
-            role=role,
-            names=listed(sheet.cells, 12),
-        )
+def _date_in_titles(grid: Grid, first_row: int) -> object:
+    """Return the first date in a sheet's name, its file's name or the text above its header; else None."""
+    texts = [grid.sheet, grid.file, *map(as_text, grid.cells[: max(first_row - 1, 0)].ravel())]
+    dates = (
+        read_cell("-".join(filter(None, found.groups())))
+        for found in map(DATE_IN_NAME.search, texts)
+        if found
     )
+    return next(filter(None, dates), None)
+
+
+def at_lead(places: pd.DataFrame, days: np.ndarray | int, roles: Roles) -> pd.DataFrame:
+    """Return the places with the date that their rows lack, so many days from the one that they have."""
+    if "date" in roles:
+        return places.assign(as_of=places["date"].dt.normalize() - days * DAY)
+    return places.assign(date=places["as_of"].dt.normalize() + days * DAY)
+
+
+def places_of_columns(table: Table, roles: Roles, places: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Return, by heading, the places of each column whose heading is the lead or the date that the rows lack."""
+    if {"date", "as_of"} <= roles.keys():
+        return {}
+    if leads := leads_in(table):
+        return {name: at_lead(places, days, roles) for name, (_variable, days) in leads.items()}
+    headings = np.array(list(filter(is_date, table.columns)), object)
+    limits.enforce_shape(table.where, len(places), len(headings))
+    dates = read_dates(headings, lambda _at: table.where, table.options)
+    lacking = "as_of" if "date" in roles else "date"
+    return {name: places.assign(**{lacking: date}) for name, date in zip(headings, dates, strict=True)}
+
+
+def values_under(table: Table, name: str, findings: list[Finding]) -> np.ndarray:
+    """Return a column's numbers, with NaN for codes such as -9999 that mean "missing". Adds these to `findings`."""
+    spec = spec_of(table)
+    values = (table.counts if spec.key == "bookings" else table.numbers)(name, table.records)
+    is_code = are_codes(values)
+    if spec.key == "forecasts":  # -1 and -9 are temperatures.
+        is_code = np.where(values < 0, (values < -9) & is_usual_code(np.ceil(values)), is_code)
+    is_code = is_code if spec.missing is None else np.isin(values, spec.missing)
+    for first in np.flatnonzero(is_code)[:1]:
+        finding = note(
+            "issued_missing_code",
+            "{place}: {code:g} is taken for a missing value. If it is real, set `missing: none` under `{key}`.",
+            table.cells(np.flatnonzero(is_code), name),
+            place=table.place(first, name),
+            code=values[first],
+            key=spec.key,
+        )
+        findings.append(finding)
+    return np.where(is_code, np.nan, values)
+
+
+def one_for_each_place(table: Table, entries: pd.DataFrame) -> pd.DataFrame:
+    """Return the entries that have a value, each place once: combined by `aggregate`, or else without repeats.
+
+    Their index gives their records in the table.
+    """
+    spec, values = spec_of(table), list(entries.columns.drop(PLACE))
+    entries = entries.dropna(subset=values, how="all")
+    if spec.aggregate:
+        return entries.groupby(PLACE, dropna=False, as_index=False)[values].agg(spec.aggregate)
+    # Exports overlap. Rows that differ only in a label, such as a channel, are no repeats.
+    entries = entries[~entries.assign(labels=table.keys(table.holding("labels"))[entries.index]).duplicated()]
+    for record, date in entries["date"][entries.duplicated(PLACE)].items():
+        raise refusal(
+            "repeated_issue",
+            "{place}: a second row for {date:%Y-%m-%d} in the same issue. Under `{key}`, choose rows with "
+            "`where`, combine them with `aggregate`, or name the column of `series`. For a list of "
+            "reservations, name the column `booked_on`.",
+            place=table.place(record),
+            date=date,
+            key=spec.key,
+        )
+    return entries

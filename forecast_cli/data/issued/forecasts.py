@@ -6,19 +6,21 @@ import re
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.errors import refusal
 from forecast_cli.data.issued.entries import (
+    DAY,
     PLACE,
     Entries,
-    dated,
-    lacks,
-    one_for_each_issue,
-    selected,
-    series_of,
+    at_lead,
+    one_for_each_place,
+    places_of_rows,
+    values_under,
 )
-from forecast_cli.data.issued.roles import roles_in
-from forecast_cli.data.issued.sheet import Sheet
+from forecast_cli.data.issued.roles import leads_in, roles_in
+from forecast_cli.data.issued.rows import no_column_for, read_rows, series_of
 from forecast_cli.data.issued_spec import ForecastsSpec
 from forecast_cli.data.read.cells import folded, map_distinct
+from forecast_cli.data.read.table import Column
 from forecast_cli.data.spec import DatasetSpec
 
 _GRADES = (
@@ -33,39 +35,71 @@ _RANGE = re.compile(r"(-?\d+(?:\.\d+)?) ?(?:°[cf]?)? ?[~/至-] ?(-?\d+(?:\.\d+)
 
 
 def read_forecasts(spec: ForecastsSpec, main: DatasetSpec, target: str, names: list[str]) -> Entries:
-    """A row with no date of issue has NaT for it."""
-    sheet = selected(Sheet.read("forecasts", spec), main)
-    roles = roles_in(sheet)
-    places = dated(sheet, roles, series_of(sheet, main, names))
-    if places["date"].isna().any():
-        raise lacks(sheet, "date")
-    taken = {name for own in roles.values() for name in own} | {*PLACE, *sheet.spec.where}
+    """Return the forecasts for the series that have these `names`. One with no date of issue has NaT for it."""
+    table, hashes = read_rows(spec, main.where)
+    roles, findings = roles_in(table), list(table.findings)
+    places = places_of_rows(table, roles, series_of(table, main, names))
+    leads = leads_in(table) if len(roles) == 1 else {}
+    taken = {name for own in roles.values() for name in own} | {*PLACE, *spec.where}
     # Undated rows are visible at every origin, so they must never bring the target with them.
-    targets = {target, *names} if places["as_of"].isna().any() else set()
-    columns = {}
-    for name in (name for name in spec.columns or sheet.cells if name not in taken | targets):
-        if (values := _from_words(sheet, name)) is not None:
-            columns[name] = values
-        elif spec.columns or sheet.holds(name) == "numbers":
-            columns[name] = sheet.numbers(name)
-    if not columns:
-        raise lacks(sheet, "columns")
-    table = one_for_each_issue(sheet, places.assign(**columns))
-    return Entries(table, sheet.where, roles | {"columns": list(columns)}, sheet.hashes)
+    taken |= {target, *names} if places["as_of"].isna().any() else set()
+    by_lead: dict[int, dict[str, np.ndarray]] = {}
+    used = []
+    for name in (name for name in spec.columns or table.columns if name not in taken):
+        column, (variable, days) = table.column(name, "forecasts"), leads.get(name, (name, 0))
+        values = _graded(column)
+        if values is None and (spec.columns or name in table.measures):
+            values = values_under(table, name, findings)
+        if values is not None:
+            by_lead.setdefault(days, {})[variable or "value"] = values
+            used.append(name)
+    if not used:
+        raise no_column_for(table, "columns")
+    frames = {days: places.assign(**columns) for days, columns in by_lead.items()}
+    if leads and "date" in roles and not spec.date and _are_dated_by_issue(frames, table.where):
+        roles = {"as_of": roles["date"]}
+        frames = {days: frame.assign(as_of=frame["date"]) for days, frame in frames.items()}
+    entries = pd.concat(at_lead(frame, days, roles) if leads else frame for days, frame in frames.items())
+    if entries["date"].isna().any():
+        raise no_column_for(table, "date")
+    return Entries(
+        one_for_each_place(table, entries), table.where, roles | {"columns": used}, hashes, findings
+    )
 
 
-def _from_words(sheet: Sheet, name: str) -> np.ndarray | None:
-    """Return the grades of a column of weather, or the middles of one of ranges such as 12~25℃. None for any other."""
-    if sheet.holds(name) != "labels":
+def _are_dated_by_issue(by_lead: dict[int, pd.DataFrame], where: str) -> bool:
+    """Return whether a row's date is its day of issue, and not the day that all its leads are for.
+
+    Two forecasts of one day agree better than those of two days do. If neither pairing does, an error asks.
+    """
+    leads = sorted(filter(None, by_lead))[:2]
+    near, far = (
+        by_lead[leads[at]].drop(columns="as_of").groupby(["series", "date"]).mean() for at in (0, -1)
+    )
+    shifted = far.rename(index=lambda date: date + (leads[-1] - leads[0]) * DAY, level="date")
+    ratio = ((near - shifted).abs().mean() / (near - far).abs().mean()).median()
+    if not (ratio < 0.9 or ratio > 1.1):
+        raise refusal(
+            "lead_in_doubt",
+            "forecasts: {where} has a column for each lead. Name its column of dates with `as_of` if they are the "
+            "days of issue, or with `date` if they are the days that are forecast.",
+            where=where,
+        )
+    return bool(ratio < 1)
+
+
+def _graded(column: Column) -> np.ndarray | None:
+    """Return the grades of a column of weather in words, or the middles of ranges such as 12~25℃; else None."""
+    if column.holds != "labels":
         return None
-    texts = sheet.texts(name)
-    values = map_distinct(texts, _value_of, float)
+    values = map_distinct(column.texts, _grade_or_middle, float)
     # One word throughout, such as 连云港, is the name of a place.
-    is_read = np.isfinite(values).sum() > 0.9 * (texts != "").sum() and pd.Series(values).nunique() > 1
+    is_read = np.isfinite(values).sum() > 0.9 * (column.texts != "").sum() and pd.Series(values).nunique() > 1
     return values if is_read else None
 
 
-def _value_of(text: str) -> float:
+def _grade_or_middle(text: str) -> float:
+    """Return the middle of a range, or the grade of the worst weather that the text names, or NaN."""
     if ends := _RANGE.search(text := folded(text)):
         return (float(ends[1]) + float(ends[2])) / 2
     return max((grade for grade, words in enumerate(_GRADES) if re.search(words, text)), default=math.nan)

@@ -33,25 +33,28 @@ class Timeline:
     """How far into its period the newest issue is. Earlier periods are read as far in, so that they compare."""
 
     @classmethod
-    def of(
-        cls, dataset: Dataset, delay: int, now: np.datetime64 | None = None, last: pd.Timestamp | None = None
-    ) -> Self:
-        """`now` is the newest issue, for a prediction whose data ends in the period `last`."""
+    def of(cls, dataset: Dataset, delay: int, newest: pd.Timestamp, last: pd.Timestamp | None) -> Self:
+        """Return a dataset's timeline. `newest` is the last issue, and `last` a prediction's last known period."""
         clock = Clock.of(dataset.target.index, dataset.frequency)
         first = int(clock.numbers(dataset.target.index[:1].to_numpy())[0])
-        if now is None or last is None:
+        if pd.isna(newest) or last is None:
             return cls(clock, first, len(dataset), delay)
-        instants = np.array([end_of(now), end_of(now) + DAY, last.to_datetime64()], "datetime64[s]")
-        newest, day_after, ended = clock.numbers(instants)
-        if newest - ended <= delay:
+        now = end_of(newest.to_datetime64())
+        instants = np.array([now, now + DAY, last.to_datetime64()], "datetime64[s]")
+        current, day_after, ended = clock.numbers(instants)
+        if current - ended <= delay:
             return cls(clock, first, len(dataset), delay)
-        cut_off = instants[0].astype("datetime64[D]") + DAY - clock.starts(np.array(newest))
-        return cls(clock, first, len(dataset), int(newest - ended), cut_off if day_after == newest else None)
+        cut_off = instants[0].astype("datetime64[D]") + DAY - clock.starts(np.array(current))
+        return cls(
+            clock, first, len(dataset), int(current - ended), cut_off if day_after == current else None
+        )
 
     def rows(self, dates: pd.Series) -> np.ndarray:
+        """Return the dataset's row number for each date."""
         return self.clock.numbers(dates.to_numpy()) - self.first
 
     def issued(self, as_of: pd.Series) -> np.ndarray:
+        """Return the first row whose origin knows of each issue, or HINDSIGHT for one that has no date."""
         instants = end_of(as_of.to_numpy("datetime64[s]"))
         numbers = self.clock.numbers(instants)
         is_later = self.cut_off is not None and instants - self.clock.starts(numbers) >= self.cut_off
@@ -59,7 +62,7 @@ class Timeline:
 
 
 def end_of(instants: np.ndarray | np.datetime64) -> np.ndarray:
-    """A date with no time of day means the end of that day."""
+    """Return the instants with each date that has no time of day moved to its last second."""
     return np.where(instants == instants.astype("datetime64[D]"), instants + DAY - _SECOND, instants)
 
 
@@ -73,16 +76,16 @@ def on_hand(table: pd.DataFrame, are_changes: bool, timeline: Timeline) -> Issue
         table = table.assign(booked=change.fillna(table["booked"]), is_news=change.fillna(0) != 0)
     news = table["booked"] != 0 if are_changes else table["is_news"]
     issues = table["issued"].to_numpy()
-    current = _up_to_date(issues[news], issues.min(initial=2**30), timeline.length + timeline.ahead)
+    current = _periods_up_to_date(issues[news], issues.min(initial=2**30), timeline.length + timeline.ahead)
     sums = table.groupby(_PAIR)["booked"].sum().groupby("row").cumsum().round(9).to_frame()
     if are_changes:
-        return _issued(sums, timeline, confirmed=current)
+        return _as_issued(sums, timeline, confirmed=current)
     # A snapshot that only repeats the last one, where bookings usually move, is an old one under a new date.
-    return _issued(sums[sums.index.get_level_values("issued").isin(current)], timeline)
+    return _as_issued(sums[sums.index.get_level_values("issued").isin(current)], timeline)
 
 
-def _up_to_date(changes: np.ndarray, first: int, last: int) -> np.ndarray:
-    """Return the periods that have changes, or have been quiet no longer than is usual."""
+def _periods_up_to_date(changes: np.ndarray, first: int, last: int) -> np.ndarray:
+    """Return the periods in which bookings changed, or have been quiet no longer than is usual."""
     every = np.arange(first, last + 1)
     periods, counts = np.unique(changes, return_counts=True)
     recent = pd.DataFrame({"count": counts, "span": np.diff(periods, prepend=first - 1)})
@@ -102,10 +105,11 @@ def as_forecast(table: pd.DataFrame, timeline: Timeline) -> Issued:
     span = frequency.periods(own.days) if own.by_day else 1
     table = table.iloc[np.repeat(np.arange(len(table)), span)]
     table = table.assign(row=timeline.rows(table["date"]) + np.arange(len(table)) % span)
-    return _issued(table[table["row"] >= 0].groupby(_PAIR)[names].mean(), timeline)
+    return _as_issued(table[table["row"] >= 0].groupby(_PAIR)[names].mean(), timeline)
 
 
-def _issued(values: pd.DataFrame, timeline: Timeline, **more: np.ndarray) -> Issued:
+def _as_issued(values: pd.DataFrame, timeline: Timeline, **more: np.ndarray) -> Issued:
+    """Return values that are indexed by their row and their row of issue as an `Issued`."""
     rows, issued = (values.index.get_level_values(name).to_numpy(np.int64, copy=True) for name in _PAIR)
     return Issued(
         tuple(values), rows, issued, values.to_numpy(float, copy=True), ahead=timeline.ahead, **more

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
-from forecast_cli.data.issued.entries import ANY_SERIES, across, dated
-from forecast_cli.data.issued.roles import lead_in, roles_in
-from forecast_cli.data.issued.sheet import DATE_IN_NAME, Sheet
+from forecast_cli.data.issued.entries import DATE_IN_NAME, places_of_columns, places_of_rows
+from forecast_cli.data.issued.reservations import lists_reservations
+from forecast_cli.data.issued.roles import leads_in, roles_in
+from forecast_cli.data.issued.rows import ANY_SERIES, read_rows
 from forecast_cli.data.issued_spec import BookingsSpec
 from forecast_cli.data.read.formats import matching_files
 
@@ -28,49 +29,51 @@ SAMPLE = 5
 """Files of one name, but for its date, that are looked at."""
 
 
-def issued_among(files: list[Path]) -> tuple[dict[str, Any], list[Path]]:
-    """Return the keys `bookings` and `forecasts`, and the other files. One must be left for the target."""
+def issued_among(files: list[Path], **keys: Any) -> tuple[dict[str, Any], list[Path]]:
+    """Return the config's `bookings` and `forecasts` among these files, and the others. `keys` say how to read them.
+
+    Something must be left to give the target: another file, or else the bookings.
+    """
     groups: dict[Path, list[Path]] = {}
-    for path in files:
+    for path in sorted(files):
         groups.setdefault(path.with_name(DATE_IN_NAME.sub("20*", path.name)), []).append(path)
+    kinds = {pattern: _kind_of_files(paths, keys) for pattern, paths in groups.items()}
+    taken = {path for pattern, paths in groups.items() if kinds[pattern] for path in paths}
+    others = [path for path in files if path not in taken]
+    if not others and "bookings" not in kinds.values():
+        return {}, files
     found: dict[str, list[Path]] = {}
-    others = list(files)
-    for pattern, paths in groups.items() if len(groups) > 1 else ():
-        with suppress(InputError):  # It is then no such file, and the reader of series says what is wrong.
-            if key := _kind(paths):
-                # A pattern also takes in tomorrow's file.
-                found.setdefault(key, []).extend(
-                    [pattern] if matching_files(pattern) == sorted(paths) else paths
-                )
-                others = [path for path in others if path not in paths]
-    keys = {key: paths if paths[1:] else paths[0] for key, paths in found.items()}
-    return (keys, others) if others else ({}, files)
+    for pattern, kind in kinds.items():
+        if kind:
+            # A pattern also takes in tomorrow's file.
+            paths = [pattern] if matching_files(pattern) == groups[pattern] else groups[pattern]
+            found.setdefault(kind, []).extend(paths)
+    return {key: paths if paths[1:] else paths[0] for key, paths in found.items()}, others
 
 
-def _kind(paths: list[Path]) -> str | None:
-    """Such a file gives one date several times, each time before that date; or its numbers are the weather."""
-    sheet = Sheet.read("bookings", BookingsSpec(path=sorted(paths)[:SAMPLE]))
-    roles, words = roles_in(sheet), " ".join([*sheet.cells, paths[0].name])
-    numbers = [name for name in sheet.cells if sheet.holds(name) == "numbers"]
-    # The main file may have the weather beside its counts.
-    weather = [bool(_MEASURES_WEATHER.search(name)) for name in numbers]
-    is_weather = any(weather) and (
-        all(weather) or re.match(r"(?i)weather|天[气氣気]|[气氣気]象", paths[0].name)
-    )
-    if is_weather and not {"as_of", "booked_on"} & set(roles):
-        return "forecasts"
-    if "booked_on" in roles:
-        roles["as_of"] = roles["booked_on"]
-    places = dated(sheet, roles, np.full(len(sheet.cells), ANY_SERIES, object))
-    if any(name.isdigit() and lead_in(name) is not None for name in sheet.cells) and not _BOOKINGS.search(
-        words
-    ):
-        return None  # Bare numbers across may as well be hours or months.
-    filled = [own[sheet.column(name) != ""] for name, own in across(sheet, roles, places).items()]
-    places = pd.concat(filled or [places])[["date", "as_of"]].dropna()
-    is_repeated = len(places.drop_duplicates()) > 1.2 * places["date"].nunique()
-    if not is_repeated or (places["as_of"].dt.normalize() <= places["date"]).mean() < 0.7:
-        return None
-    measures = 1 if filled else len(numbers)
-    is_booked = {"booked_on", "booked", "rooms", "guests", "party"} & set(roles) or _BOOKINGS.search(words)
-    return "bookings" if is_booked or (measures < 2 and not _WEATHER.search(words)) else "forecasts"
+def _kind_of_files(paths: list[Path], keys: dict[str, Any]) -> str | None:
+    """Return `bookings` or `forecasts`; None for files of anything else, such as a series.
+
+    Such files give one date several times, each time before that date; or else their numbers are the weather.
+    """
+    with suppress(InputError):  # The reader of series then says what is wrong.
+        table, _hashes = read_rows(BookingsSpec(path=paths[:SAMPLE], **keys), {})
+        roles, words = roles_in(table), " ".join([*table.columns, paths[0].name])
+        # The main file may have the weather beside its counts.
+        weather = [bool(_MEASURES_WEATHER.search(name)) for name in table.measures]
+        if any(weather) and (all(weather) or re.match(r"(?i)weather|天[气氣気]|[气氣気]象", paths[0].name)):
+            return "forecasts"
+        is_list = lists_reservations(table, roles)
+        roles |= {"as_of": roles["booked_on"]} if "booked_on" in roles else {}
+        if any(map(str.isdigit, leads_in(table))) and not _BOOKINGS.search(words):
+            return None  # Bare numbers across may as well be hours or months.
+        places = places_of_rows(table, roles, np.full(len(table.dates), ANY_SERIES, object))
+        across = places_of_columns(table, roles, places)
+        filled = [own[table.columns[name].cells != ""] for name, own in across.items()]
+        places = pd.concat(filled or [places])[["date", "as_of"]].dropna().drop_duplicates()
+        is_before = places["as_of"].dt.normalize() <= places["date"]
+        if len(places) > 1.2 * places["date"].nunique() and is_before.mean() >= 0.7:
+            is_booked = roles.keys() & {"booked", "rooms", "guests", "party"} or _BOOKINGS.search(words)
+            is_one_count = (across or len(table.measures) < 2) and not _WEATHER.search(words)
+            return "bookings" if is_list or is_booked or is_one_count else "forecasts"
+    return None

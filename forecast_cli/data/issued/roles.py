@@ -2,20 +2,23 @@
 
 import re
 
-import numpy as np
+import pandas as pd
 
 from forecast_cli.core.options import as_list
-from forecast_cli.data.issued.sheet import Sheet
-from forecast_cli.data.read.cells import folded, map_distinct
-from forecast_cli.data.read.spellings import is_bare_number, is_date
+from forecast_cli.data.issued.rows import dates_under, spec_of
+from forecast_cli.data.read.cells import folded
+from forecast_cli.data.read.dates import read_dates
+from forecast_cli.data.read.spellings import is_date
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.spacing import is_regular
 
 Roles = dict[str, list[str]]
 """The columns for each key of the config."""
 
-_CANCELLED = r"cancel|\bcxl|refund|storn|annul|取消|退[票订訂款单]|キャンセル"
+CANCELLATION = r"cancel|\bcxl|refund|storn|annul|取消|退[票订訂款单]|キャンセル"
 _DATES = {
     "deadline": r"until|deadline|free|policy|expir|\bdue\b|最晚|免[费費]|有效期|期限",
-    "cancelled_on": _CANCELLED,
+    "cancelled_on": CANCELLATION,
     "changed_on": r"status|modif|change|[状狀][态態]|修改|[变變]更",
     "as_of": r"as ?(of|at)|snapshot|issue|report|extract|export|captur|\brun\b|\binit|stand\b|stichtag|"
     r"截[至止]|快照|[统統][计計]|[导導]出|[发發][布佈]|起[报報]|采集|基准|基準|取得|時点",
@@ -33,124 +36,108 @@ _NUMBERS = {
     "party": r"adult|\badl\b|child|\bchl\b|成人|[儿兒]童|大人|子供",
     "booked": r"book|on hand|\botb\b|reserv|sold|[预預][订訂约約售]|已[售订訂]|在手|予約",
 }
-_ON_HAND = re.compile(r"on (hand|the books)|\botb\b|cumul|在手|累[计計]")
+_STATUS = r"status|state|[状狀][态態]|^(is |是否|已)?(cancell?ed|取消)\??$"
+_ON_HAND = r"on (hand|the books)|\botb\b|cumul|在手|累[计計]"
 _ID = r"(\b(id|no|nr|ref|reference|number|code|confirmation)\.?|#|[号號][码碼]?)$"
 _NO_COUNT = re.compile(
     rf"{_ID}|price|rate|revenue|amount|\badr\b|[价價费費额額]|收入|%|率|"
-    r"avail|capacity|remain|vacant|\bleft\b|可[售用订訂预預]|剩|[库庫]存|\b(type|age|value|window|changes)\b"
+    r"avail|capacity|remain|vacant|\bleft\b|可[售用订訂预預]|剩|[库庫]存|\b(type|age|value|window|changes|previous)\b"
 )
 """Headings of numbers that are no count of what is booked: labels, money, shares and spare places."""
 _LEAD = re.compile(
-    r"(?:lead|dba|days?|[dtl]|提前)?[-+ ]*(\d{1,3}) ?(?:d|days?|天|日)?(?: ?(?:out|before|ahead|prior|前))?"
+    r"(?:^[-+ ]*|(?<![a-z])(?:previous )?(?:lead|dba|days?|[dtl]|提前)[-+ ]*|\+)(\d{1,3})"
+    r" ?(?:days?|[d天日])?(?: ?(?:out|before|ahead|prior|[前后]))?(?![a-z\d])"
 )
-KEYS: tuple[str, ...] = (
-    "as_of",
-    "date",
-    "lead",
-    "booked",
-    "booked_on",
-    "departure",
-    "nights",
-    "guests",
-    "rooms",
-)
-KEYS += ("cancelled_on", "id")
+_KEYS = re.findall(r"\w+", "as_of date lead booked booked_on departure nights guests rooms cancelled_on id")
 
 
-def _words(heading: str) -> str:
+def words_of(heading: str) -> str:
+    """Return a heading as folded words with spaces between them: `booked on` for BookedOn and booked_on."""
     return folded(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", heading))
 
 
-def lead_in(heading: str) -> int | None:
-    """Return the days before its date that a heading such as `D-7` stands for."""
-    return int(found[1]) if (found := _LEAD.fullmatch(_words(heading))) else None
-
-
-def is_dated(heading: str) -> bool:
-    return is_date(heading) and lead_in(heading) is None
+def leads_in(table: Table) -> dict[str, tuple[str, int]]:
+    """Return, by heading, the variable and the days of lead that headings such as `D-7` or `rain T+1` name."""
+    leads = {}
+    for name in table.columns:
+        if not is_date(name) and (found := _LEAD.search(words := words_of(name))):
+            leads[name] = (words[: found.start()] + words[found.end() :]).strip(" ()"), int(found[1])
+    # Beside other words, only a run of leads is one.
+    variables = [variable for variable, _days in leads.values()]
+    return {name: lead for name, lead in leads.items() if not lead[0] or variables.count(lead[0]) > 1}
 
 
 def counts_among(headings: list[str]) -> list[str]:
-    return [name for name in headings if not _NO_COUNT.search(_words(name))]
+    """Return those headings that may count what is booked, as those of ids, money and spare places do not."""
+    return [name for name in headings if not _NO_COUNT.search(words_of(name))]
 
 
-def marked_cancelled(sheet: Sheet) -> np.ndarray:
-    """Return the rows that a column of statuses calls cancelled."""
-    statuses = [name for name in sheet.cells if re.search(r"status|state|[状狀][态態]", _words(name))]
-    marks = np.zeros(len(sheet.cells), bool)
-    for name in statuses:
-        marks |= map_distinct(sheet.texts(name), lambda text: bool(re.search(_CANCELLED, folded(text))), bool)
-    return marks
+def roles_in(table: Table) -> Roles:
+    """Return the columns that hold the dates and counts of bookings or forecasts, by the config's key for each."""
+    spec = spec_of(table)
+    given = dict(spec)
+    given["date"] = spec.date or given.get("arrival")
+    if given.get("nights") == ["none"]:
+        given["departure"] = given["departure"] or "none"
+    roles: Roles = {
+        key: [name for name in as_list(given[key]) if name != "none"] for key in _KEYS if given.get(key)
+    }
+    taken = [table.column(name, spec.key) and name for names in roles.values() for name in names]
+    taken += [*leads_in(table), *filter(is_date, table.columns)]
+    kinds = {name: _kind_of_column(table, name) for name in table.columns if name not in taken}
 
-
-def roles_in(sheet: Sheet) -> Roles:
-    given = {key: getattr(sheet.spec, key, None) for key in KEYS}
-    given["date"] = given["date"] or getattr(sheet.spec, "arrival", None)
-    given["departure"] = given["departure"] or ("none" if given["nights"] == "none" else None)
-    roles: Roles = {key: [] if names == "none" else as_list(names) for key, names in given.items() if names}
-    taken = [name for names in roles.values() for name in names]
-    for name in taken:
-        sheet.column(name)
-    free = [
-        name for name in sheet.cells if name not in taken and lead_in(name) is None and not is_dated(name)
-    ]
-    kinds = {name: _kind(sheet, name) for name in free}
-    is_bookings = sheet.key == "bookings"
-
-    def claim(key: str, pattern: str, wanted: tuple[str, ...]) -> None:
-        found = [name for name, kind in kinds.items() if kind in wanted and re.search(pattern, _words(name))]
-        if key in _NUMBERS:
-            found = counts_among(found)
-        if found and key not in roles:
+    def claim(key: str, pattern: str, *wanted: str) -> None:
+        """Give the role to the free columns of the wanted kinds whose headings have its words."""
+        found = [
+            name for name, kind in kinds.items() if kind in wanted and re.search(pattern, words_of(name))
+        ]
+        found = counts_among(found) if key in _NUMBERS else found
+        if found and key not in roles and (spec.key == "bookings" or key in ("as_of", "date", "lead")):
             # Of several counts, the reader asks which is meant, if it needs one.
-            roles[key] = found if key in (*_NUMBERS, "deadline") else found[:1]
+            roles[key] = found[:1] if key in _DATES and key != "deadline" else found
             for name in roles[key]:
                 del kinds[name]
 
     for key, pattern in _DATES.items():
-        if is_bookings or key in ("as_of", "date"):
-            claim(key, pattern, ("dates", "nothing") if key in ("cancelled_on", "as_of") else ("dates",))
-    if is_bookings:
-        claim("id", rf"^(?!.*(room|guest|phone|房|机|機|序)).*{_ID}", ("numbers", "labels"))
+        claim(key, pattern, "dates", "nothing" if key in ("cancelled_on", "as_of") else "")
+    claim("status", _STATUS, "labels", "numbers")
+    claim("id", rf"^(?!.*(room|guest|phone|房|机|機|序)).*{_ID}", "labels", "numbers")
     for key, pattern in _NUMBERS.items():
-        if is_bookings or key == "lead":
-            claim(key, pattern, ("numbers",))
-    if (
-        "booked_on" in roles
-        and "as_of" not in roles
-        and any(_ON_HAND.search(_words(name)) for name in sheet.cells)
-    ):
-        roles["as_of"] = [] if given["booked_on"] else roles.pop("booked_on")
-    if changed := roles.pop("changed_on", None):
-        # A cancelled reservation's last change is its cancellation. A snapshot's is its issue.
-        if "booked_on" not in roles:
-            roles.setdefault("as_of", changed)
-        elif marked_cancelled(sheet).any():
-            roles.setdefault("cancelled_on", changed)
-    _by_order(sheet, roles, [name for name, kind in kinds.items() if kind == "dates"])
+        claim(key, pattern, "numbers")
+    is_running_total = any(re.search(_ON_HAND, words_of(name)) for name in table.columns)
+    if is_running_total and "booked_on" in roles and "as_of" not in roles and not given["booked_on"]:
+        roles["as_of"] = roles.pop("booked_on")
+    if "changed_on" in roles and not roles.keys() & {
+        "booked_on",
+        "lead",
+    }:  # A snapshot's last change is its issue.
+        roles.setdefault("as_of", roles.pop("changed_on"))
+    _place_by_order(table, roles, [name for name, kind in kinds.items() if kind == "dates"])
     return {key: names for key, names in roles.items() if names}
 
 
-def _kind(sheet: Sheet, name: str) -> str:
-    """20240501 is a date, though it is also a number."""
-    kind, cells = sheet.holds(name), sheet.column(name)
-    first = cells[cells != ""][:20]
-    is_compact = kind == "numbers" and all(is_bare_number(cell) and float(cell) > 1e7 for cell in first)
-    return "dates" if is_compact and all(map(is_date, first)) else kind
+def _kind_of_column(table: Table, name: str) -> str:
+    """Return what a column holds, taking numbers for `dates` if they are compact ones or a regular run of Excel's."""
+    column = table.columns[name]
+    distinct = pd.unique(column.cells[column.cells != ""][:5000])
+    if not len(distinct) or not all(is_date(cell, table.options.date_format) for cell in distinct[:20]):
+        return column.holds
+    if column.holds != "numbers" or all(len(folded(cell)) == 8 for cell in distinct[:20]):
+        return "dates"
+    return "dates" if is_regular(read_dates(distinct, table.place, table.options)) else "numbers"
 
 
-def _by_order(sheet: Sheet, roles: Roles, unnamed: list[str]) -> None:
-    """Place the dates that no heading explains: a value is issued before its date, and cancelled only at times."""
-    dates = {name: sheet.dates(name, may_be_empty=True) for name in unnamed}
-    if sheet.key == "bookings" and "cancelled_on" not in roles and "as_of" not in roles and len(dates) > 2:
-        sparse = [name for name in dates if np.isnat(dates[name]).mean() > 0.2][:1]
-        roles["cancelled_on"] = sparse
-        dates = {name: values for name, values in dates.items() if name not in sparse}
-    ordered = sorted(dates, key=lambda name: dates[name][~np.isnat(dates[name])].astype(float).mean())
-    lacks_issue = "as_of" not in roles and "booked_on" not in roles
-    if "date" not in roles and not ordered and "booked_on" in roles and "lead" not in roles:
+def _place_by_order(table: Table, roles: Roles, unnamed: list[str]) -> None:
+    """Add roles for the dates that no heading explains: a value is issued before its date, and cancelled at times."""
+    dates = {name: pd.Series(dates_under(table, name, may_be_empty=True)) for name in unnamed}
+    if spec_of(table).key == "bookings" and not roles.keys() & {"cancelled_on", "as_of"} and len(dates) > 2:
+        roles["cancelled_on"] = [name for name in dates if dates[name].isna().mean() > 0.2][:1]
+    ordered = sorted(
+        dates.keys() - roles.get("cancelled_on", []), key=lambda name: (dates[name].mean(), name)
+    )
+    lacks_issue = not roles.keys() & {"as_of", "booked_on"}
+    if "booked_on" in roles and not (ordered or roles.keys() & {"date", "lead"}):
         roles["date"] = roles.pop("booked_on")  # In a file per day, "booking date" is the day that is booked.
-    if lacks_issue and len(ordered) + ("date" in roles) > 1 and ordered:
+    if lacks_issue and len(ordered) > ("date" not in roles):
         roles["booked_on" if roles.get("cancelled_on") or "nights" in roles else "as_of"] = [ordered.pop(0)]
-    if ordered:
-        roles.setdefault("date", ordered[:1])
+    roles.setdefault("date", ordered[:1])

@@ -78,7 +78,7 @@ def required_dates(
     dates = read_dates(cells, place, options).astype("datetime64[s]")
     wrong = np.flatnonzero(~((dates >= EARLIEST) & (dates < LATEST)))
     for at in wrong[~map_distinct(cells[wrong], is_missing)] if may_be_empty else wrong:
-        raise not_a_date(place(at), cells[at])
+        raise not_a_date(place(int(at)), cells[at])
     return dates
 
 

@@ -1,49 +1,111 @@
-"""Plain tables that are not series, such as a calendar of events."""
+"""Lists that are no series, such as reservations or a calendar: rows under a header, with any number of dates."""
 
+import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.errors import refusal
 from forecast_cli.data.file_spec import FileOptions
-from forecast_cli.data.read.cells import as_text, letter, map_distinct
+from forecast_cli.data.read.cells import Cell, Grid, folded, line_name, map_distinct, within
 from forecast_cli.data.read.dates import required_dates
 from forecast_cli.data.read.formats import read_grids
-from forecast_cli.data.read.layout.headers import distinct_names, joined_names
+from forecast_cli.data.read.joining import stacked
+from forecast_cli.data.read.layout.apply import apply_layout
+from forecast_cli.data.read.layout.form import SERIES, Heading, Layout
+from forecast_cli.data.read.layout.headers import header_rows
+from forecast_cli.data.read.layout.unread import unread_findings
+from forecast_cli.data.read.layout.view import TOP, View
+from forecast_cli.data.read.numbers import is_number
+from forecast_cli.data.read.sheets import table_in
+from forecast_cli.data.read.spellings import is_date, is_worded_date
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.read.words import PART_HEADINGS, is_metadata, is_summary
 
 
-def read_records(path: Path, encoding: str | None = None) -> pd.DataFrame:
-    """Cells as text under the header, indexed by the file's row numbers. Titles and empty rows are skipped."""
-    grids = {
-        g.sheet: g
-        for g in next(read_grids([(Path(path), None)], FileOptions(encoding=encoding)))
-        if g.cells.size
-    }
-    tables = {name: grid for name, grid in grids.items() if grid.cells.shape[1] > 1} or grids
+def read_list(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> Table:
+    """Return the rows of all these files and their sheets as one table, whose dates are among its columns."""
+    grids = [grid for sheets in read_grids(files, options) for grid in sheets]
+    tables = [_list_in(grid, options) for grid in grids if grid.cells.shape[1] > 1]
     if not tables:
-        raise InputError(_("{file} is empty.", file=Path(path).name))
-    if len(tables) > 1:
-        raise InputError(
-            _("{file} has several sheets ({names}); keep one.", file=Path(path).name, names=listed(tables))
-        )
-    cells = map_distinct(next(iter(tables.values())).cells, as_text, object)
-    widths = (cells != "").sum(axis=1)
-    header = int(np.argmax(widths >= 0.75 * widths.max()))
-    rows = [row for row in np.flatnonzero(widths) if row > header]
-    used = (cells[header:] != "").any(axis=0)
-    names = [
-        name or f"column {letter(at)}" for at, name in enumerate(joined_names(cells[header : header + 1]))
-    ]
-    names = distinct_names(names, range(len(names)))
-    return pd.DataFrame(cells[rows], np.array(rows, int) + 1, names, dtype=object).loc[:, used]
+        raise refusal("no_table", "{file} has no rows under its headings.", file=grids[0].file)
+    *earlier, last = [table for table in tables if len(table.dates)] or tables[:1]
+    last = last.spelt_as(options.column_names())
+    return stacked([*(table.spelt_as(last.columns) for table in earlier), last]) if earlier else last
 
 
-def parse_dates(cells: pd.Series, where: str) -> pd.DatetimeIndex:
-    """Every cell must hold a date. The index of `cells` gives the rows that errors name."""
+def read_records(path: Path) -> pd.DataFrame:
+    """Return a file's list as text under its headings, indexed by the file's row numbers."""
+    table = read_list([(path, None)], FileOptions())
+    return pd.DataFrame({name: column.texts for name, column in table.columns.items()}, table.lines + 1)
 
-    def place(at: int) -> str:
-        return _("{where}, row {row}", where=where, row=cells.index[at])
 
-    return pd.DatetimeIndex(required_dates(cells.to_numpy(object), place, FileOptions())).as_unit("us")
+def parse_dates(cells: pd.Series, file: str) -> pd.DatetimeIndex:
+    """Return the dates in a column of `read_records`, or raise an error that names the row which has none."""
+    dates = required_dates(
+        cells.to_numpy(object), lambda at: within(file, line_name(cells.index[at] - 1)), FileOptions()
+    )
+    return pd.DatetimeIndex(dates).as_unit("us")
+
+
+def _list_in(grid: Grid, options: FileOptions) -> Table:
+    """Return the list in one sheet. A date that several headings give becomes one column."""
+    if options.layout:
+        table = table_in(grid, options)
+        return table.with_column(options.date or "date", table.dates.astype(str).astype(object))
+    view = View(grid, options)
+    is_filled = grid.cells != ""
+    first, key = _first_record(grid.cells, is_filled[:TOP].sum(axis=1))
+    # Above a blank row there may be another table, such as one of settings.
+    filled_rows = np.flatnonzero(is_filled[:first].any(axis=1))
+    top = filled_rows[np.diff(filled_rows, prepend=-2) > 1].max(initial=0)
+    header = header_rows(view, range(top, first), key, is_filled[top:].any(axis=0)) or [top]
+    name, parts = _date_in_parts(grid.cells[header[-1]], grid.cells[first : first + 1].ravel())
+    rows, columns = range(header[-1] + 1, len(grid.cells)), range(grid.cells.shape[1])
+    layout = Layout(rows, columns, (*(Heading(SERIES, row) for row in header), *parts))
+    table = apply_layout(view, layout)
+    # Only these rows can be anything but records. A blank column, as of dates of cancellation, says nothing.
+    is_dated = map_distinct(
+        grid.cells[table.lines, key], lambda cell: str(cell)[:1].isdigit() or is_date(cell)
+    )
+    doubtful = np.flatnonzero(~is_dated | (is_filled[table.lines].sum(axis=1) < 2))
+    remarks = [at for at in doubtful if _is_remark(grid.cells[table.lines[at]], grid.cells[header[-1]])]
+    table = table.keep(np.delete(table.records, remarks)) if remarks else table
+    table = replace(table, findings=(*unread_findings(view, [layout], [table]),))
+    return table.with_column(options.date or name, table.dates.astype(str).astype(object)) if parts else table
+
+
+def _first_record(cells: np.ndarray, widths: np.ndarray) -> tuple[int, int]:
+    """Return the row and column of the first date below a full row; else the row below the first full one, and 0."""
+    full = np.flatnonzero(widths >= max(0.6 * np.quantile(widths, 0.75), min(2, widths.max())))
+    for is_dated in (is_worded_date, is_date):
+        for row, column in np.argwhere(map_distinct(cells[full[1:]], is_dated))[:1].tolist():
+            return int(full[row + 1]), column
+    return int(full[0]) + 1, 0
+
+
+def _is_remark(row: np.ndarray, header: np.ndarray) -> bool:
+    """Return whether a row is no record: it has no date, and is blank, a note, a header, its units or a total."""
+    filled: list[Cell] = list(row[row != ""])
+    if not filled or any(map(is_worded_date, filled)):
+        return not filled
+    is_note = len(filled) == 1 and row[np.argmax(header != "")] != ""
+    is_total = is_summary(filled[0]) and any(map(is_number, filled))
+    return is_note or is_total or is_metadata(filled[0]) or np.array_equal(row, header)
+
+
+def _date_in_parts(header: np.ndarray, record: np.ndarray) -> tuple[str, list[Heading]]:
+    """Return a name and headings for a date in three columns, such as `arrival_year`, `_month` and `_day`; if any."""
+    by_name: dict[str, dict[str, int]] = {}
+    for at, (heading, cell) in enumerate(zip(header, record, strict=False)):
+        for part in ("day", "month", "year"):
+            if found := re.fullmatch(rf"(.*?)[ _]?(?:{PART_HEADINGS[part]})", folded(heading)):
+                by_name.setdefault(found[1], {})["whole" if is_worded_date(cell) else part] = at
+                break
+    for name, parts in by_name.items():
+        if parts.keys() == {"year", "month", "day"}:
+            return name or "date", [Heading(part, column=at) for part, at in parts.items()]
+    return "", []

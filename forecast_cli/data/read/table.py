@@ -131,7 +131,7 @@ class Table:
         """Return whether each record is one row of its file."""
         return not any(source.is_turned or source.is_pivot for source in self.sources)
 
-    def place(self, record: int, name: str | None = None) -> str:
+    def place(self, record: int | np.integer, name: str | None = None) -> str:
         """Return where a record is, or its cell under `name`, as in "a.csv, row 5, column visitors"."""
         source, line = self.sources[self.source_of[record]], int(self.lines[record])
         if name is None:

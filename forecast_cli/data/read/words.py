@@ -94,6 +94,11 @@ def script_of(text: str) -> Literal["simplified", "traditional", "japanese", "ot
     return "simplified" if lacking["gb2312"] < 0.1 * len(han) else "traditional"
 
 
+def is_chinese(names: object) -> bool:
+    """Return whether some names, such as a file's headings, are in Chinese of either kind."""
+    return script_of(str(names)) in ("simplified", "traditional")
+
+
 def without_accents(text: str) -> str:
     """Return the text with é as e, and so on."""
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)))

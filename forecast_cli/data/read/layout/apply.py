@@ -33,7 +33,7 @@ def apply_layout(view: View, layout: Layout, is_one_of_many: bool = False, as_lo
     if layout.is_turned:
         view, layout = view.turned, layout.turned()
     columns = np.setdiff1d(layout.columns, layout.heading_columns)
-    rows = np.setdiff1d(layout.rows, layout.heading_rows, assume_unique=True)
+    rows = np.setdiff1d(layout.rows, layout.heading_rows, assume_unique=True).astype(int)
     rows, down = _dated_rows(view, layout, rows, columns)
     columns, turned = _dated_rows(view.turned, layout.turned(), columns, rows)
     if (layout.dates_across or as_long) and not len(columns):
@@ -70,11 +70,14 @@ def apply_layout(view: View, layout: Layout, is_one_of_many: bool = False, as_lo
     values = _value_columns(
         view.cells[rows], [[(names[at], columns[at]) for at in g] for g in groups], [*labels]
     )
-    dates, exists = assembled_dates(view, layout, per_record, len(groups))
+    dates, exists, date_column = np.full(count, np.datetime64("NaT", "s")), np.ones(count, bool), ""
+    if layout.dates:
+        dates, exists = assembled_dates(view, layout, per_record, len(groups))
+        date_column = view.name_of((layout.dates_down or layout.dates)[-1], layout.heading_rows)
     table = Table(
         where=view.grid.where,
         options=view.options,
-        date_column=view.name_of((layout.dates_down or layout.dates)[-1], layout.heading_rows),
+        date_column=date_column,
         dates=dates,
         columns=labels | values,
         lines=rows.repeat(len(groups)),
@@ -182,11 +185,12 @@ def _rows_of_dates(view: View, layout: Layout, rows: np.ndarray, columns: np.nda
     key = layout.dates_down[-1]
     inner = [h for h in layout.headings if h.runs_down and (not h.is_date or h.at > key.at)]
     undated = unexplained_rows(view, layout, rows[~view.line(key).valid[rows]], columns)
-    if not inner or 2 * len(undated) < len(rows) - len(undated) - 1:
+    is_usual = 2 * len(undated) >= len(rows) - len(undated) - 1 or any(heading.is_date for heading in inner)
+    if not (inner and is_usual):
         return rows
     labelled = undated[view.texts(max(inner, key=lambda heading: heading.at))[undated] != ""]
     # What a label says decides nothing, unless it stands only once, beside numbers unlike the others.
-    is_lone = ~pd.DataFrame(view.cells[np.ix_(rows, [h.at for h in inner])]).duplicated(keep=False)
+    is_lone = ~pd.DataFrame(view.cells[rows][:, [h.at for h in inner]]).duplicated(keep=False)
     lone = np.intersect1d(labelled, rows[is_lone])
     lone = lone[labelled_as_summaries(view, layout, lone, columns, rows[:0])]
     summaries = [row for row in lone if not passes_for_data(view, row, np.setdiff1d(rows, lone), columns)]

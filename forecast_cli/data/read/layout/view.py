@@ -136,7 +136,7 @@ class View:
 
     def has_numbers(self, rows: np.ndarray | list[int], columns: np.ndarray) -> np.ndarray:
         """Return, for each of the rows, whether it has a number in any of the columns."""
-        return np.asarray(map_distinct(self.cells[np.ix_(rows, columns)], is_number).any(axis=1))
+        return np.asarray(map_distinct(self.cells[np.ix_(np.asarray(rows), columns)], is_number).any(axis=1))
 
 
 def _dates_among_words(cells: np.ndarray, role: str) -> np.ndarray:

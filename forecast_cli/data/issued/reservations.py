@@ -1,0 +1,233 @@
+"""From a list of reservations to what each day's bookings and cancellations changed on each night."""
+
+import re
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from forecast_cli.core.errors import refusal
+from forecast_cli.data import limits
+from forecast_cli.data.findings import Finding, detail, warning
+from forecast_cli.data.issued.entries import DAY, PLACE, days_of_lead
+from forecast_cli.data.issued.roles import CANCELLATION, Roles, words_of
+from forecast_cli.data.issued.rows import dates_under, no_column_for
+from forecast_cli.data.issued_spec import BookingsSpec
+from forecast_cli.data.read.cells import map_distinct, shown
+from forecast_cli.data.read.table import Table
+
+LONGEST_STAY = 3660
+_NO_SHOW = r"no ?show|未到店?|未入住"
+_CANCELLED = re.compile(
+    r"(\w+ )?(cancell?ed|refunded)( \(?(by|with|late|free).*)?|cancel(lation)?|cxl|refund|stornier?t|storno|annul\w+|"
+    rf"cancelad[oa]|(客人|用户|订单)?已?(取消|退[票订訂款单])(成功)?|キャンセル(済み?)?|{_NO_SHOW}"
+)
+_STANDS = re.compile(r"\b(no[nt]|un|partial|partly)|able\b|^free cancel|[不未可]|免[费費]|部分")
+"""Statuses that speak of cancelling, and are none: non-refundable, not cancelled, 不可取消."""
+_YES = re.compile(r"1|true|y(es)?|是")
+
+
+def lists_reservations(table: Table, roles: Roles) -> bool:
+    """Return whether each row is one reservation, and not a count of those on hand."""
+    spec = cast(BookingsSpec, table.options)
+    if spec.as_of or "booked_on" in roles or not {"lead", "date"} <= roles.keys():
+        return "booked_on" in roles and not spec.as_of
+    # Snapshots have leads too, but only one row for each date and lead.
+    is_repeated = pd.Index(table.keys([*roles["date"], *roles["lead"]])).has_duplicates
+    of_stays = roles.keys() & {"nights", "departure", "cancelled_on", "status"}
+    return bool(spec.arrival or (of_stays and is_repeated and not spec.aggregate and "as_of" not in roles))
+
+
+def nightly_changes(
+    table: Table, roles: Roles, series: np.ndarray, count: str, has_hours: bool, findings: list[Finding]
+) -> tuple[pd.DataFrame, Roles]:
+    """Return what each day added to or took from each night, and the columns that were used. Adds to `findings`."""
+    if "date" not in roles:
+        raise no_column_for(table, "date")
+    arrival = dates_under(table, roles["date"][0], needs_hours=has_hours)
+    if "booked_on" in roles:
+        roles.pop("lead", None)
+        booked = dates_under(table, roles["booked_on"][0], needs_hours=has_hours)
+    else:
+        booked = _days(arrival) - days_of_lead(table, roles) * DAY
+    nights, sizes = _nights(table, roles, arrival), _size_columns(table, roles, count)
+    # A walk-in may be entered during the stay.
+    for at in np.flatnonzero(_days(booked) > _days(arrival) + np.maximum(nights, 1) * DAY):
+        raise refusal(
+            "booked_after_visit",
+            "{place}: it was booked on {booked}, after its visit on {arrival}. Correct it, or name the columns "
+            "`booked_on` and `arrival` under `bookings`.",
+            place=table.place(at),
+            booked=_days(booked)[at],
+            arrival=_days(arrival)[at],
+        )
+    size = np.nansum([table.counts(name, table.records) for name in sizes], axis=0) if sizes else 1.0
+    codes, labels = pd.factorize(series)
+    stays = pd.DataFrame(
+        {"series": codes, "date": arrival, "as_of": booked, "nights": nights, "booked": size}
+    )
+
+    is_superseded = _in_a_later_export(table, roles, _days(booked))
+    cancelled, is_undated = _cancellations(table, roles, stays, has_hours)
+    is_undated &= ~is_superseded
+    findings += _on_rows_left_out(table, roles, sizes, is_superseded, is_undated)
+    stays = stays[~is_superseded & ~is_undated]
+    stays = pd.concat([stays, stays.assign(as_of=cancelled[stays.index], booked=-stays["booked"]).dropna()])
+    if not has_hours:
+        stays[["date", "as_of"]] = stays[["date", "as_of"]].apply(lambda dates: dates.dt.normalize())
+    stays = stays.groupby([*PLACE, "nights"], as_index=False).sum()
+    limits.enforce_shape(table.where, int(stays["nights"].sum()), 1)
+    nightly = stays.loc[stays.index.repeat(stays["nights"])]
+    nightly["date"] += nightly.groupby(level=0).cumcount().to_numpy() * DAY
+    changes = nightly.groupby(PLACE, as_index=False)["booked"].sum()
+    used: Roles = {
+        key: roles[key]
+        for key in ("booked_on", "lead", "nights", "departure", "cancelled_on")
+        if key in roles
+    }
+    used |= {"arrival": roles["date"], count: sizes}
+    return changes.assign(series=pd.Categorical.from_codes(changes["series"], labels)), used
+
+
+def _days(instants: np.ndarray) -> np.ndarray:
+    """Return the day of each instant."""
+    return instants.astype("datetime64[D]")
+
+
+def _size_columns(table: Table, roles: Roles, count: str) -> list[str]:
+    """Return the columns that add up to a reservation's rooms or guests. With none, it counts as one."""
+    spec = dict(table.options)
+    for role in ["rooms", "booked"] if count == "rooms" else ["guests", "party", "booked", "rooms"]:
+        if names := roles.get(role):
+            if names[1:] and role != "party" and not spec[role]:
+                raise no_column_for(table, count)
+            return names
+    if spec["count"] == "guests":
+        raise no_column_for(table, count)
+    return []
+
+
+def _nights(table: Table, roles: Roles, arrival: np.ndarray) -> np.ndarray:
+    """Return the nights of each stay, from its departure or its length; 1 where the file has neither."""
+    is_named = dict(table.options)["nights"]
+    if "departure" in roles and not is_named:
+        roles.pop("nights", None)
+        nights = (_days(dates_under(table, roles["departure"][0], needs_hours=False)) - _days(arrival)) / DAY
+    elif len(roles.get("nights", [])) > 1 and not is_named:
+        raise no_column_for(table, "nights")
+    else:
+        lengths = [table.numbers(name, table.records) for name in roles.get("nights", [])]
+        nights = np.sum(lengths or [np.ones(len(arrival))], axis=0)
+    for at in np.flatnonzero(~((nights >= 0) & (nights <= LONGEST_STAY) & (nights % 1 == 0))):
+        raise refusal(
+            "bad_stay",
+            "{place}: a stay must last a whole number of nights, from 0 to {most:,}.",
+            place=table.place(at),
+            most=LONGEST_STAY,
+        )
+    return nights.astype(int)
+
+
+def _in_a_later_export(table: Table, roles: Roles, booked: np.ndarray) -> np.ndarray:
+    """Return which rows have the id of a reservation in a later file, which has the later news of it."""
+    for name in roles.get("id", []) if table.sources[1:] else []:
+        rows = pd.DataFrame({"id": table.columns[name].texts, "booked": booked, "file": table.source_of})
+        by_id = rows[rows["id"] != ""].groupby("id")
+        # A rate code or a row number may be headed like an id, but is not of reservations made on one day.
+        shared = by_id["file"].nunique() > 1
+        if dict(table.options)["id"] or (by_id["booked"].nunique()[shared] == 1).mean() > 0.9:
+            return (rows["file"] < by_id["file"].transform("max").reindex(rows.index)).to_numpy()
+    return np.zeros(len(booked), bool)
+
+
+def _cancellations(
+    table: Table, roles: Roles, stays: pd.DataFrame, has_hours: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return when each reservation was cancelled or else NaT, and which were cancelled on no known date."""
+    dates = np.full(len(stays), np.datetime64("NaT", "s"))
+    statuses = _cancelling_statuses(table, roles)
+    is_marked = statuses != ""
+    is_status_date = "cancelled_on" not in roles and "changed_on" in roles and is_marked.any()
+    if is_status_date:
+        roles["cancelled_on"] = roles["changed_on"]
+    if "cancelled_on" in roles:
+        dates = dates_under(table, roles["cancelled_on"][0], may_be_empty=True, needs_hours=has_hours)
+    # Where nearly all the other reservations have a date too, it is that of any status.
+    if is_status_date or np.isnat(dates[~is_marked]).sum() < 0.1 * np.sum(~is_marked):
+        if not is_marked.any():
+            raise no_column_for(table, "cancelled_on")
+        dates[~is_marked] = np.datetime64("NaT")
+    booked = _days(stays["as_of"].to_numpy())
+    for at in np.flatnonzero(_days(dates) < booked):
+        raise refusal(
+            "cancelled_before_booked",
+            "{place}: it was cancelled on {cancelled}, before it was booked on {booked}. Correct one of the dates.",
+            place=table.place(at),
+            cancelled=_days(dates)[at],
+            booked=booked[at],
+        )
+    is_no_show = np.isnat(dates) & map_distinct(statuses, lambda status: bool(re.search(_NO_SHOW, status)))
+    dates = np.where(is_no_show, stays["date"], dates)
+    return dates, is_marked & np.isnat(dates)
+
+
+def _cancelling_statuses(table: Table, roles: Roles) -> np.ndarray:
+    """Return each reservation's status, folded, where that says it was cancelled; else ""."""
+    spec, statuses = cast(BookingsSpec, table.options), np.full(len(table.dates), "", object)
+    columns = roles.get("status", table.holding("labels") if spec.cancelled else [])
+    for name in columns if spec.cancelled_on != "none" else []:
+        texts = table.columns[name].texts
+        for text in pd.unique(texts):
+            if (
+                text in spec.cancelled
+                if spec.cancelled is not None
+                else _says_cancelled(text, name, table.where)
+            ):
+                statuses[texts == text] = words_of(text)
+    return statuses
+
+
+def _says_cancelled(status: str, heading: str, where: str) -> bool:
+    """Return whether a status is plainly a cancellation. One that only speaks of cancelling is an error that asks."""
+    words = words_of(status)
+    if _YES.fullmatch(words):
+        return bool(re.search(CANCELLATION, words_of(heading)))
+    if _STANDS.search(re.sub(_NO_SHOW, "", words)):
+        return False
+    if not _CANCELLED.fullmatch(words) and re.search(CANCELLATION, words):
+        raise refusal(
+            "status_in_doubt",
+            "bookings: in {where}, {status} under {heading} may or may not be a cancellation. List the statuses "
+            "that are, as in `cancelled: [Cancelled, No-show]` under `bookings`.",
+            where=where,
+            status=shown(status),
+            heading=heading,
+        )
+    return bool(_CANCELLED.fullmatch(words))
+
+
+def _on_rows_left_out(
+    table: Table, roles: Roles, sizes: list[str], is_superseded: np.ndarray, is_undated: np.ndarray
+) -> list[Finding]:
+    """Return findings on the reservations that a later export repeats, and on cancellations that have no date."""
+
+    def numbers_of(is_left_out: np.ndarray) -> pd.DataFrame | None:
+        """Return the rooms or guests of these reservations, each with its place in the file."""
+        return pd.concat(table.cells(np.flatnonzero(is_left_out), name) for name in sizes) if sizes else None
+
+    repeated = detail(
+        "reservations_repeated",
+        "bookings: {count:,} of the rows of {where} have the id of a reservation in a later file, which counts.",
+        numbers_of(is_superseded),
+        count=is_superseded.sum(),
+        where=table.where,
+    )
+    undated = warning(
+        "no_cancellations",
+        "{where} lacks dates of cancellation, so cancelled reservations never count as on hand. The backtest "
+        "then knew who would cancel, and the forecast is too high. Export them too, with that date.",
+        numbers_of(is_undated),
+        where=table.where,
+    )
+    lacks_dates = is_undated.any() or not ("cancelled_on" in roles or dict(table.options)["cancelled_on"])
+    return [repeated] * int(is_superseded.any()) + [undated] * int(lacks_dates)

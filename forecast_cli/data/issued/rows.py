@@ -1,0 +1,86 @@
+"""The rows of the files under `bookings` or `forecasts`, with their dates, numbers and series."""
+
+import re
+from typing import cast
+
+import numpy as np
+
+from forecast_cli.core.errors import InputError, refusal
+from forecast_cli.core.files import sha256
+from forecast_cli.core.options import as_list
+from forecast_cli.core.text import _, listed
+from forecast_cli.data.issued_spec import IssuedSpec
+from forecast_cli.data.read.cells import map_distinct
+from forecast_cli.data.read.dates import required_dates
+from forecast_cli.data.read.formats import content_of, matching_files
+from forecast_cli.data.read.records import read_list
+from forecast_cli.data.read.table import Table
+from forecast_cli.data.spec import DatasetSpec
+
+ANY_SERIES = ""
+_TIME = re.compile(r"[ T]\d\d?:[\d:.]+(?: ?[AP]M)?$")
+
+
+def read_rows(spec: IssuedSpec, main_where: dict[str, list[str]]) -> tuple[Table, dict[str, str]]:
+    """Return the rows that `where` keeps, and each file's hash. The main file's `where` holds for shared columns."""
+    contents = {
+        file: content_of(file) for path in as_list(spec.path) for file in matching_files(path) or [path]
+    }
+    hashes: dict[str, str] = {}
+    for path, content in contents.items():
+        hashes[f"{path.parent.name}/{path.name}" if path.name in hashes else path.name] = sha256(content)
+    table = read_list(contents.items(), spec)
+    if not len(table.dates):
+        raise refusal("no_table", "{file} has no rows under its headings.", file=table.where)
+    shared = {name: labels for name, labels in main_where.items() if name in table.columns}
+    return table.matching(shared | spec.where), hashes
+
+
+def spec_of(table: Table) -> IssuedSpec:
+    """Return the keys under `bookings` or `forecasts` that a table was read with."""
+    return cast(IssuedSpec, table.options)
+
+
+def dates_under(table: Table, name: str, may_be_empty: bool = False, needs_hours: bool = True) -> np.ndarray:
+    """Return the dates in a column, with NaT for a blank if it `may_be_empty`. Any other cell is an error."""
+    cells, options = table.columns[name].cells, table.options
+    if not (needs_hours or options.date_format or options.timezone):
+        # A million times of day would each be read on their own, and a thousand days are read at once.
+        cells = np.array([_TIME.sub("", cell) if ":" in str(cell) else cell for cell in cells], object)
+    return required_dates(cells, lambda at: table.place(at, name), options, may_be_empty)
+
+
+def series_of(table: Table, main: DatasetSpec, names: list[str]) -> np.ndarray:
+    """Return each row's series, from the columns that the config names or the one that holds most of `names`."""
+    spec = spec_of(table)
+    shared = as_list(main.series) if set(as_list(main.series)) <= table.columns.keys() else []
+    columns = spec.series or [name for name in shared if name not in names]
+    if not columns:
+        known = {*names, *main.rename}
+        found = {name: len(known.intersection(table.columns[name].cells)) for name in table.holding("labels")}
+        columns = [name for name, count in found.items() if count == max(found.values()) > 0][:1]
+    if not columns:
+        return np.full(len(table.dates), ANY_SERIES, object)
+    joined = table.column(columns[0], spec.key).texts
+    for name in columns[1:]:
+        joined = joined + " / " + table.column(name, spec.key).texts
+    return map_distinct(joined, lambda name: main.rename.get(name, name), object)
+
+
+def no_column_for(table: Table, role: str) -> InputError:
+    """Return the error that asks for the key of a column which could not be told."""
+    what = {
+        "date": _("the dates that its rows are for"),
+        "as_of": _("the date on which each row was issued, and none is in its name"),
+        "cancelled_on": _("the dates of cancellation, which is empty for the reservations that stand"),
+        "nights": _("the lengths of stay"),
+    }
+    return refusal(
+        "column_in_doubt",
+        "{key}: {where} has no clear column of {what}. Name it with `{role}` under `{key}`. It has: {names}.",
+        key=spec_of(table).key,
+        where=table.where,
+        what=what.get(role) or _("values"),
+        role=role,
+        names=listed(table.columns, 12),
+    )
