@@ -1,274 +1,187 @@
-"""The `dataset:` section that fits a user's files."""
+"""The config that fits a user's files."""
 
 import re
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from pydantic import ValidationError
 
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.notices import code_of
+from forecast_cli.core.errors import InputError, refusal
+from forecast_cli.core.notices import code_of, fields_of, keys_in
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import _, listed
-from forecast_cli.data.dataset import Data, Dataset
+from forecast_cli.core.text import _
+from forecast_cli.data.dataset import Data
 from forecast_cli.data.file_spec import FileOptions
-from forecast_cli.data.gaps import Uncovered
+from forecast_cli.data.issued.recognise import issued_among
+from forecast_cli.data.issued.target import reservations_table
 from forecast_cli.data.load import load
-from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.continuing import continuing
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.table import Table
-from forecast_cli.data.series.parts import code_columns
+from forecast_cli.data.read.words import is_chinese, script_of
 from forecast_cli.data.series.select import selected
-from forecast_cli.data.series.targets import candidates, series_columns
-from forecast_cli.data.series.variables import Cells, variables_in
+from forecast_cli.data.series.variables import variables_in
 from forecast_cli.data.spec import DatasetSpec, with_defaults
-from forecast_cli.proposal.holidays import choose_holidays
+from forecast_cli.proposal.columns import has_only_searches, own_keywords, series_keys
+from forecast_cli.proposal.holidays import chosen_holidays
 from forecast_cli.proposal.split import proposed_split
+from forecast_cli.proposal.titles import title_and_unit
 
-_PART_OF_DATE = re.compile(
-    r"(年[份度]?|财年|月份?|季度|周次?|星期|日|小时)|((fiscal|financial|calendar|iso)[ _]?)?"
-    r"(year|yr|fy|quarter|month|mnth|week|weekday|day|hour|hr)([ _]?(of[ _]?(week|month|year)|no|num|number))?"
-)
-_COUNTS_PEOPLE = re.compile(
-    r"游客|遊客|旅客|客流|客运|乘客|接待|入园|人数|人次|visit|touris|arriv|rider|passenger|guest|attendance|flow"
-)
-_IS_DERIVED = re.compile(r"同比|环比|累计|增[速长幅]|占比|收入|消费|率|%|yoy|growth|rate|share|revenue|cumul")
+Keys = dict[str, Any]
+_RUNNING_TOTALS = {"looks_year_to_date": "year", "looks_like_meter": "always"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Proposal:
-    keys: dict[str, Any]
+    """A config for some files, and what it reads."""
+
+    config: Keys
+    """As a config file would have it, with whole paths."""
     data: Data
-    split: dict[str, int]
-    date_column: str
-    other_series: list[str]
-    """In the main file, apart from the target."""
-    has_terminals: bool
-    """Whether every search file has PC and mobile apart, as Baidu's exports do."""
-    holidays: str = ""
-    """Which calendar was chosen, and why."""
-    reasons: list[str] = field(default_factory=list)
+    table: Table
+    """The main file's rows."""
+    is_chinese: bool
+    """Whether the names in the files are."""
+    reasons: list[str]
     """What was chosen that the user might have chosen otherwise."""
 
 
-def propose(files: list[Path], given: dict[str, Any]) -> Proposal:
-    """`given` holds the keys that the user has settled."""
-    main = main_file(files)
-    own, joins = continuing(main, files, _spec({"path": main} | given))
-    files, given = [path for path in files if path not in own], joins | given
-    keys: dict[str, Any] = {"path": main} | given
+def propose(files: list[Path], given: Keys) -> Proposal:
+    """Return the config that a user would write for these files. `given` are the `dataset` keys already settled."""
+    reasons: list[str] = []
+    exports = {path: table for path in files if (table := _search_export(path))}
+    keys, searches, table = _main_keys(files, given, exports)
     spec = with_defaults(_spec(keys))
-    found = candidates(selected(read_table(own, spec)), spec)
-    table, picks = (
-        found.table,
-        {n: pick for n, pick in found.by_name().items() if n not in (*spec.known, *spec.where)},
-    )
-    codes = code_columns(table)
+    keys |= series_keys(table, spec, reasons)
+    if keys.get("series") and spec.aggregate in (None, "sum", "count"):
+        keys.setdefault("total", True)
+    if searches:
+        keys["search"] = [{"path": path} for path in _as_patterns(searches, as_list(keys["path"])[0])]
+    elif "target" in keys and (
+        columns := own_keywords(table, [keys["target"], *_spec(keys).column_names()], reasons)
+    ):
+        keys["search"] = [{"columns": columns}]
+    data = _load_and_settle(keys, reasons)
+    first, split = data.datasets[0], proposed_split(data.datasets, reasons)
+    # Bookings that stand alone have their headings only in the note on how they were read.
     names = [
-        n for n, pick in picks.items() if pick.column not in codes and not _follows_from_date(table, pick)
+        table.grid.file,
+        table.date_column,
+        *table.columns,
+        *(fields_of(n).get("columns") for n in data.notes),
     ]
-    names = [] if spec.aggregate == "count" else names or list(picks)
-
-    reasons = []
-    if names and spec.target is None and (spec.series is None or series_columns(table, spec)):
-        target = min(names, key=_unlikeliness)
-        keys = {"path": main, "target": target} | given
-        if len(names) > 1:
-            others = listed((name for name in names if name != target), 5)
-            reasons.append(
-                _(
-                    "{target} is only the first candidate for the target; --target picks another: {others}.",
-                    target=target,
-                    others=others,
-                )
-                if any(_unlikeliness(target))
-                else _(
-                    "{target} looks like the target; --target picks another: {others}.",
-                    target=target,
-                    others=others,
-                )
-            )
-    other_series = [name for name in names if name != keys.get("target")] if spec.series is None else []
-    data = _with_cumulative(keys)
-    if _is_network(data, spec):
-        keys["total"] = True
-        data = _load(keys)
-    if searches := [path for path in files if path != main]:
-        keys["search"] = [{"path": path} for path in _as_patterns(searches, main)]
-        data = _on_shared_span(keys, data, reasons)
-    elif usable := _readable(table, {name: picks[name] for name in other_series}, reasons):
-        data = _with_own_columns(keys, usable, len(usable) == len(picks) - 1, reasons) or data
-    if "total" in keys and (data.rejected or len(data.datasets) < 2):
-        del keys["total"]
-        data = _load(keys)
-    has_terminals = all({"pc", "mobile"} <= (_export_terminals(path) or set()) for path in searches)
-    split = proposed_split(data.datasets, reasons)
-    proposal = Proposal(keys, data, split, table.date_column, other_series, has_terminals and bool(searches))
-    headings = [as_list(keys["path"])[0].stem, table.date_column, *other_series]
-    holidays = choose_holidays(keys, data.datasets, split["test"], headings, proposal.has_terminals)
-    return replace(proposal, data=load(_spec(keys)), holidays=holidays, reasons=reasons)
-
-
-def _follows_from_date(table: Table, pick: Cells) -> bool:
-    """As a column of years or week numbers does."""
-    if _PART_OF_DATE.fullmatch(folded(pick.column)):
-        return True
-    records = pick.records[:: max(len(pick.records) // 50, 1)]
-    values = table.numbers(pick.column, records, strict=False)
-    if not np.isfinite(values).all():
-        return False
-    dates = pd.DatetimeIndex(table.dates[records])
-    year, month, day = (np.asarray(part, np.int64) for part in (dates.year, dates.month, dates.day))
-    parts = [year, month, day, dates.quarter, dates.day_of_year, dates.day_of_week, dates.day_of_week + 1]
-    return any(np.array_equal(values, part) for part in (*parts, 100 * year + month))
-
-
-def _readable(table: Table, picks: dict[str, Cells], reasons: list[str]) -> list[str]:
-    """A column that nobody asked for must not stop `init`."""
-    faults = {}
-    for name, pick in picks.items():
-        try:
-            table.numbers(pick.column, pick.records)
-        except InputError as error:
-            faults[name] = error
-    if faults:
-        cause = next(iter(faults.values()))
-        reasons.append(
-            _("Left out, since they cannot be read: {names}. {cause}", names=listed(faults), cause=cause)
+    names += [first.target.name, *(dataset.series for dataset in data.datasets)]
+    if "holidays" not in keys:
+        is_from_china = script_of(str([names, *first.search])) == "simplified" or any(
+            map(_is_baidus, exports.values())
         )
-    return [name for name in picks if name not in faults]
+        if places := chosen_holidays(data.datasets, split["test"], is_from_china, reasons):
+            keys["holidays"] = places
+    title, unit = title_and_unit(table, str(first.target.name)) if table.measures else (None, None)
+    keys |= {"unit": unit} if unit and "unit" not in keys else {}
+    config = ({"title": title} if title else {}) | {"dataset": keys, "model": "auto", "split": split}
+    return Proposal(config, load(_spec(keys)), table, is_chinese(names), reasons)
 
 
-def _load(keys: dict[str, Any]) -> Data:
-    """Return what these keys give, before any bookings or forecasts are added."""
-    return load(_spec({"holidays": "none"} | keys | {"bookings": None, "forecasts": None}))
-
-
-def _is_network(data: Data, spec: DatasetSpec) -> bool:
-    """Many series that can be added up."""
-    are_counts = not any(
-        each.is_rate or _IS_DERIVED.search(folded(each.target.name)) for each in data.datasets
-    )
-    return (
-        len(data.datasets) > 1
-        and are_counts
-        and not data.rejected
-        and spec.aggregate in (None, "sum", "count")
-    )
-
-
-def _with_cumulative(keys: dict[str, Any]) -> Data:
-    """Return what the keys give, with `cumulative` set among them if most series are running totals."""
-    kinds = {"looks_year_to_date": "year", "looks_like_meter": "always"}
-    try:
-        data = _load(keys)
-        codes = [code_of(cause) for cause in data.rejected.values()] + [None] * len(data.datasets)
-    except InputError as error:
-        if error.code not in kinds:
-            raise
-        codes = [error.code]
-    for code, kind in kinds.items():
-        if 2 * codes.count(code) > len(codes):
-            keys["cumulative"] = kind
-            return _load(keys)
-    return data
-
-
-def main_file(files: list[Path]) -> Path:
-    """The first that is not a search export, since a shell may have sorted them."""
-    return next((path for path in files if _export_terminals(path) is None), files[0])
-
-
-def _spec(keys: dict[str, Any]) -> DatasetSpec:
+def _spec(keys: Keys) -> DatasetSpec:
+    """Return the keys as a checked `dataset` section, or raise an error that names the wrong one."""
     try:
         return DatasetSpec.model_validate(keys)
     except ValidationError as error:
         problem = error.errors()[0]
         key = problem["loc"][0] if problem["loc"] else problem.get("ctx", {}).get("key", "dataset")
         cause = problem["ctx"]["error"] if problem["type"] == "value_error" else problem["msg"]
-        raise InputError(f"{key}: {cause}") from None
+        raise refusal("bad_option", "{place}: {cause}", place=key, cause=cause) from None
 
 
-def _export_terminals(path: Path) -> set[str] | None:
-    """None unless the file is plainly a search-index export."""
-    try:
-        found = variables_in(read_table(path, FileOptions()), path.stem)
-    except InputError:
-        return None  # It is read again, with the user's options, and any error is raised then.
-    return (
-        {terminal for picks in found.by_terminal.values() for terminal in picks} if found.is_export else None
-    )
+def _search_export(path: Path) -> Table | None:
+    """Return a file's table if it holds only search indexes; else None."""
+    with suppress(InputError):  # It is read again, with the user's options, and any error is raised then.
+        return table if has_only_searches(table := read_table(path, FileOptions())) else None
+    return None
 
 
-def _unlikeliness(name: str) -> tuple[bool, bool]:
-    return bool(_IS_DERIVED.search(folded(name))), not _COUNTS_PEOPLE.search(folded(name))
+def _is_baidus(export: Table) -> bool:
+    """Return whether an export of searches has PC and mobile apart, as Baidu's do."""
+    return any("pc" in terminals for terminals in variables_in(export, export.where).by_terminal.values())
+
+
+def _main_keys(files: list[Path], given: Keys, exports: dict[Path, Table]) -> tuple[Keys, list[Path], Table]:
+    """Return the keys that name the main file, bookings and forecasts; the search files; and the main table."""
+    of_file = {
+        key: value for key, value in given.items() if key in ("encoding", "sheet", "date_format", "decimal")
+    }
+    issued, others = issued_among(files, **(of_file if len(files) == 1 else {}))
+    if not others and given.keys() & {"date", "aggregate"}:  # The user reads the list as a series.
+        issued, others = {}, files
+    for key, path in issued.items():
+        own = given.get(key, {}) | ({} if others else of_file)
+        given = given | {key: {"path": path} | own if own else path}
+    if not others:
+        return given, [], reservations_table(_spec(given))
+    # A shell may have sorted the names.
+    main = next((path for path in others if path not in exports), others[0])
+    if main in exports and not given.keys() & {"target", "series"}:
+        raise refusal(
+            "no_target_file",
+            "{file} holds search indexes. Name the file of visitors or passengers too; or, to forecast the "
+            "searches themselves, pick one as `target`.",
+            file=main.name,
+        )
+    own_files, joins = continuing(main, others, _spec({"path": main} | given))
+    keys = {"path": main} | joins | given
+    table = selected(read_table(own_files, with_defaults(_spec(keys))))
+    return keys, [path for path in others if path not in own_files], table
 
 
 def _as_patterns(files: list[Path], main: Path) -> list[Path]:
-    """A pattern for files that are all of their kind in a folder, so that later exports are read too."""
+    """Return the files, with a pattern for any that are all of their kind in a folder, so that later ones count."""
     kinds: dict[Path, list[Path]] = {}
     for path in files:
         kinds.setdefault(path.with_name(f"*{path.suffix}"), []).append(path)
     paths = []
     for pattern, own in kinds.items():
         # Beside the main file, a pattern would later pick up exported results.
-        whole = len(own) > 1 and pattern.parent != main.parent and matching_files(pattern) == sorted(own)
-        paths += [pattern] if whole else own
+        is_whole = len(own) > 1 and pattern.parent != main.parent and matching_files(pattern) == sorted(own)
+        paths += [pattern] if is_whole else own
     return paths
 
 
-def _only(dataset: Dataset, keys: dict[str, Any]) -> dict[str, Any]:
-    """Return the keys that narrow a config of many series down to this one."""
-    if dataset.series is None:
-        return {}
-    labels = dataset.labels or {as_list(keys["series"])[0]: dataset.series}
-    where = keys.get("where", {}) | ({} if dataset.series == dataset.target.name else labels)
-    return {"series": None, "total": False, "target": dataset.target.name, "where": where}
+def _load_and_settle(keys: Keys, reasons: list[str]) -> Data:
+    """Return the data, after adding to `keys` whatever reading asks for that has one safe answer."""
+    while True:
+        try:
+            data = load(_spec(keys | {"holidays": "none"}))
+        except InputError as error:
+            if not _settle(keys, error.args[0], reasons):
+                raise
+            continue
+        # Of many series, most must have the same trouble.
+        causes = [cause for cause in data.rejected.values() if 2 * len(data.rejected) > len(data.datasets)]
+        if any(_settle(keys, cause, reasons) for cause in causes):
+            continue
+        if not (keys.get("total") and (data.rejected or len(data.datasets) < 2)):
+            return data
+        del keys["total"]
 
 
-def _on_shared_span(keys: dict[str, Any], alone: Data, reasons: list[str]) -> Data:
-    # Of many series, the longest speaks for the rest.
-    before = max(alone.datasets, key=len)
-    try:
-        _load(keys | _only(before, keys))
-    except Uncovered as error:
-        if not error.bounds:
-            raise
-        keys |= {"start": error.bounds["start"]} if "start" in error.bounds else {}
-        # A date here would hide the later rows from `predict` too.
-        keys |= {"ends_with_keywords": True} if "end" in error.bounds else {}
-        kept = len(_load(keys | _only(before, keys)).datasets[0])
-        bounds = _(" and ").join(f"`{key}: {date}`" for key, date in error.bounds.items())
-        reasons.append(
-            _(
-                "As with {bounds}, the backtest keeps {kept:,} of the target's {length}, since these keywords "
-                "cover less: {names}.",
-                bounds=bounds,
-                kept=kept,
-                length=before.frequency.counted(len(before)),
-                names=listed(error.columns, 4),
+def _settle(keys: Keys, cause: str, reasons: list[str]) -> bool:
+    """Change `keys` so as to settle an error, if that is safe, and return whether they changed."""
+    before, code = dict(keys), code_of(cause)
+    if code in _RUNNING_TOTALS:
+        keys.setdefault("cumulative", _RUNNING_TOTALS[code])
+    elif code == "sum_of_rates":
+        del keys["total"]
+    elif code == "uncovered" and (bounds := re.search(r"`start: ([^`]+)`.*?`end: [^`]+`", cause)):
+        if not keys.keys() & {"start", "ends_with_keywords"}:
+            reasons.append(
+                _("The backtest keeps to the span that the keywords cover: {bounds}.", bounds=bounds[0])
             )
+        # A date for the end would hide the later rows from `predict` too.
+        keys |= (
+            {"ends_with_keywords": True} if "ends_with_keywords" in keys_in(cause) else {"start": bounds[1]}
         )
-    return _load(keys)
-
-
-def _with_own_columns(
-    keys: dict[str, Any], names: list[str], are_all: bool, reasons: list[str]
-) -> Data | None:
-    """The main file's other columns become keywords, unless that would shorten the target."""
-    keys["search"] = [{"columns": "all" if are_all else names}]
-    try:
-        return _load(keys)
-    except Uncovered as error:
-        short = [name for name in names if name in error.columns]
-        if not short:
-            raise
-    del keys["search"]
-    reasons.append(_("Left out, since they cover less than the target: {names}.", names=listed(short)))
-    rest = [name for name in names if name not in short]
-    return _with_own_columns(keys, rest, False, reasons) if rest else None
+    return keys != before

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from forecast_cli.cli.app import main
 from forecast_cli.config.load import default_config, load_config
 from forecast_cli.core import bundled
 from forecast_cli.data.load import load
+from forecast_cli.proposal.dataset import propose
 from tests.data.rows import dated
 
 VISITS = [100 + at % 7 for at in range(100)]
@@ -64,7 +66,7 @@ def test_init_finds_the_target_the_keywords_and_their_shared_span(forecast, writ
     dataset = data.datasets[0]
     assert (dataset.target.name, sorted(dataset.search), len(dataset)) == ("游客量", ["灵隐寺", "西湖"], 70)
     assert (config.dataset.holidays, config.dataset.start, config.split.test) == (["CN"], None, 14)
-    assert "end: 2024-03-10" in said and "游客量应为预测对象" in said
+    assert "end: 2024-03-10" in said and "预测对象：游客量" in said
     text = Path("work/park.yaml").read_text(encoding="utf-8")
     assert "model: auto" in text and "../数据 [新]/baidu/*.xlsx" in text
 
@@ -77,9 +79,11 @@ def test_init_writes_any_column_name_so_that_it_reads_back(forecast, write, name
 
 
 def test_init_leaves_out_a_column_that_would_shorten_the_target(forecast, write):
-    path = write([["date", "riders", "old", "new"], *dated(VISITS, VISITS, [""] * 60 + VISITS[60:])])
-    assert "cover less than the target: new" in forecast("init", path)
-    assert list(written()[1].datasets[0].search) == ["old"]
+    rows = dated(VISITS, VISITS, [""] * 60 + VISITS[60:])
+    assert "Not used: search:new" in forecast(
+        "init", write([["date", "riders", "search:old", "search:new"], *rows])
+    )
+    assert list(written()[1].datasets[0].search) == ["search:old"]
 
 
 def test_init_does_not_guess_how_rows_combine(forecast, write):
@@ -121,7 +125,8 @@ def test_check_shows_what_was_read_and_exports_it(forecast, write):
     rows = dated([*VISITS[:50], 0, 0, 0, 0, *VISITS[54:]], ["1.5万"] * 100)
     del rows[10:20]
     path = write([["a title"], ["day", "[red]n", "=cmd()"], *rows, ["合计", 1, 2]])
-    forecast("init", path)
+    dataset = "dataset: {path: table.csv, target: '[red]n', search: [{columns: all}]}"
+    write(dataset + "\nsplit: {test: 14, horizon: 7}", "forecast.yaml")
     said = forecast("check", "--export", "read.csv", *NAIVE)
     for text in (
         "Target: [red]n",
@@ -163,7 +168,7 @@ def test_init_sets_chinas_holidays_for_baidu_exports_and_else_says_that_it_set_n
     visits = write([["date", "n"], *dated(VISITS)])
     rows = [["disney", kind, *row] for kind in ("all", "pc", "wise") for row in dated(VISITS)]
     baidu = write([["keyword", "type", "date", "index"], *rows], "index.csv")
-    assert "Holidays: CN, since the searches" in forecast("init", visits, baidu, "--output", "a.yaml")
+    assert "Holidays: CN" in forecast("init", visits, baidu, "--output", "a.yaml")
     assert "Holidays: none" in forecast("init", visits, "--output", "b.yaml")
     forecast("init", visits, baidu, "--set", "holidays=MY-KUL", "--output", "c.yaml")
     assert [written(f"{name}.yaml")[0].dataset.holidays for name in "abc"] == [["CN"], [], ["MY-KUL"]]
@@ -174,7 +179,7 @@ def test_init_finds_the_span_that_many_series_share_with_their_keywords(forecast
     searches = write([["date", "西湖"], *dated(VISITS[:70])], "searches.csv")
     said = forecast("init", write([["date", "park", "n"], *rows]), searches, "--series", "park")
     config, data = written()
-    assert "keeps 70 of the target's 100 days" in said
+    assert "`end: 2024-03-10`" in said
     assert ([len(dataset) for dataset in data.datasets], config.split.test) == ([70, 70, 6], 14)
     assert "new ended on" in forecast("check", *NAIVE)
 
@@ -192,14 +197,10 @@ def test_init_leaves_a_season_to_train_on_or_says_that_it_cannot(forecast, write
     assert (written()[0].split.test, "needs 52 weeks" in said) == (test, weeks == 50)
 
 
-def test_init_points_to_known_for_a_column_that_runs_past_the_target(forecast, write):
-    plans = [at % 2 for at in range(100)]
-    write([["date", "visitors", "promotion"], *dated(VISITS[:97] + [""] * 3, plans)])
-    assert "values for promotion. Name a column under `known`" in " ".join(
-        forecast("init", "table.csv").split()
-    )
-    write([["date", "visitors", "promotion"], *dated(VISITS, plans)])
-    assert "`known`" not in forecast("init", "table.csv", "--output", "other.yaml")
+def test_init_points_to_known_for_a_column_that_it_does_not_use(forecast, write):
+    write([["date", "visitors", "promotion"], *dated(VISITS[:97] + [""] * 3, [at % 2 for at in range(100)])])
+    assert "promotion. Name a column under `known`" in forecast("init", "table.csv")
+    assert written()[0].dataset.search == []
 
 
 @pytest.mark.parametrize(
@@ -231,9 +232,9 @@ def test_init_never_picks_a_column_that_follows_from_the_date(forecast, write, h
 
 
 def test_a_column_that_is_not_asked_for_never_blocks_init(forecast, write):
-    path = write([["date", "north", "south", "east"], *dated([*VISITS[1:], "?"], VISITS, VISITS)])
-    assert "cannot be read: north" in forecast("init", path, "--target", "south")
-    assert list(written()[1].datasets[0].search) == ["east"]
+    path = write([["date", "search a", "south", "search b"], *dated([*VISITS[1:], "?"], VISITS, VISITS)])
+    assert "Not used: search a" in forecast("init", path, "--target", "south")
+    assert list(written()[1].datasets[0].search) == ["search b"]
 
 
 def test_init_sets_cumulative_for_totals_of_the_year_to_date(forecast, write):
@@ -291,12 +292,11 @@ def test_init_chooses_the_place_on_the_rows_before_the_test(forecast, write, yea
     assert (config.split.test, config.dataset.holidays) == (364, places)
 
 
-def test_init_names_the_rivals_where_only_shared_holidays_stand_out(forecast, write):
+def test_init_neither_chooses_nor_advises_a_place_where_only_shared_holidays_stand_out(write):
     shared = holidays.DE(years=range(2019, 2024)).keys() & holidays.PL(years=range(2019, 2024)).keys()
-    (said,) = [
-        line for line in forecast("init", with_peaks(write, shared)).splitlines() if "close call" in line
-    ]
-    assert "DE" in said and written()[0].dataset.holidays == []
+    proposal = propose([with_peaks(write, shared)], {})
+    assert "holidays" not in proposal.config["dataset"]
+    assert not re.search(r"\b[A-Z]{2}\b", " ".join([*proposal.reasons, *proposal.data.warnings]))
 
 
 @pytest.mark.parametrize("where", [("--where", "Control Point=Lo Wu"), ("--aggregate", "sum")])
