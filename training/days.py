@@ -90,7 +90,7 @@ def _cuts(first: int, rows: int) -> list[int]:
 
 
 def real(source: Source, rng: np.random.Generator) -> Iterator[tuple[Examples, Examples]]:
-    """Yield the blocks of a few of its series, of one from a later start, and of one with no calendar or with weather."""
+    """Yield blocks of a few of its series, of one from a later start, and of one with weather or no calendar."""
     table = source.table.asfreq("D").loc[:, source.table.count() > 150]
     names = [table.columns[0], *rng.permutation(table.columns[1:])[: MOST_SERIES - 1]]
     for role, name in [*enumerate(names), ("young", rng.choice(names)), ("other inputs", rng.choice(names))]:

@@ -77,7 +77,7 @@ def simulated(count: int, rng: np.random.Generator) -> Examples:
 
 
 def tables_of(source: Source) -> Tables:
-    """Return the series at each frequency that the source's own can be summed to, with holidays divided out as in use."""
+    """Return the series at each frequency that they can be summed to, with holidays divided out as in use."""
     table = source.table
     if source.frequency == "daily":
         months = summed(table, "MS", 0.8)

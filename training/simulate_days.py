@@ -48,7 +48,7 @@ def _holidays(dates: pd.DatetimeIndex, region: str, weekend: float, rng: np.rand
 
 
 def daily_flow(one: Simulator, dates: pd.DatetimeIndex, region: str) -> tuple[pd.Series, pd.DataFrame | None]:
-    """Return a flow and any weather that it knows. Some are all but free of noise, and some have visitors on few days."""
+    """Return a flow and any weather that it knows. Some have next to no noise, and some visitors on few days."""
     rng = one.rng
     weekdays = one.size(0.08, 0.8) * rng.standard_normal(7)[dates.day_of_week]
     noise = one.size(0.05, 0.9) * (one.noise() + one.chance(0.5) * one.wandering(one.size(2 / 365, 0.7)))

@@ -164,6 +164,13 @@ def N_(template: str) -> str:
     return template
 
 
+def in_yaml(value: object) -> str:
+    """Return a value on one line, as a config would write it."""
+    import yaml  # `--help` imports this module.
+
+    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1e9).strip()[1:-1]
+
+
 def listed(names: Iterable[str], most: int | None = 8) -> str:
     """The names in one phrase, as in "a, b, c and 12 more"."""
     names = list(names)
