@@ -14,34 +14,30 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from flows import run_task, tasks
-from forecast_cli.models.auto.members import NETWORK, fit_members
+from forecast_cli.models.calendar.fitted import FittedCalendar
+from forecast_cli.models.calendar.options import CalendarOptions
 
-from forecast_cli.models.calendar.design import robustness_for
+
+def calendar_alone(snapshot, fold):
+    return FittedCalendar.of(CalendarOptions(growth="steady"), snapshot)
 
 
-def without_network(*given):
-    main, members = fit_members(*given)
-    return main, [member for member in members if member.name != NETWORK]
+def never_shut(timetable):
+    return np.zeros(len(timetable.shut)), np.zeros((len(timetable.origins), timetable.snapshot.horizon))
 
 
 WITHOUT = {
-    "the networks": {"models.auto.combination.fit_members": without_network},
-    "the calendar as a member": {"models.auto.combination.TOLERANCE": 1e-9},
-    "the trees": {"models.auto.correction.Corrected.of": lambda *given: None},
-    "less weight for a member that strays": {"models.auto.combination.TOLERANCE": 1e9},
-    "the panel's other series": {"models.auto.Auto.reads_panel": False},
+    "the networks": {
+        "models.auto.days.LearnedDays": calendar_alone,
+        "models.auto.seasons.LearnedSeasons": calendar_alone,
+    },
+    "inferred closures": {"core.timetable.Timetable.chances": never_shut},
+    "the months' level, far ahead": {"models.auto.far_ahead.NEAR_DAYS": 1000},
+    "the trees within the day": {"models.auto.hours.LEAST_DAYS": 10_000},
     "setting collapses aside": {
         "core.shocks.disrupted": lambda actual, frequency: np.zeros(len(actual), bool)
     },
-    "inferred closures": {
-        "core.closures.chance_shut": lambda shut, counts, seen, **kind: np.zeros(len(seen.dates))
-    },
-    "the filter's jumps": {
-        "models.calendar.fitted.robustness_for": lambda *given: robustness_for(*given)._replace(jump_size=0.0)
-    },
-    "odd days that recur": {
-        f"models.calendar.{module}.recurring_effects": lambda *given: [] for module in ("fitted", "design")
-    },
+    "days that recur": {"models.calendar.recurring.LEAST_SIZE": 1e9},
 }
 
 

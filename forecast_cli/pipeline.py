@@ -65,9 +65,8 @@ def run_into(
     manifest = manifest_of(job)
     folder.write_config(resolved(job.config), job.data.frame)
     folder.keep(plugin_files(job))
-    return finish(
-        folder, manifest, lambda: _computed(job, workers, manifest, Checkpoints(folder.fits), scenario, since)
-    )
+    checkpoints = Checkpoints(folder.fits) if job.kind == "run" else None  # Nothing else can be resumed.
+    return finish(folder, manifest, lambda: _computed(job, workers, manifest, checkpoints, scenario, since))
 
 
 def _computed(

@@ -27,8 +27,6 @@ class Recipe:
     decay: float
     noise: float
     """Added to the history, so that a network cannot tell one real origin from another and learn what followed it."""
-    step_noise: float = 0.0
-    """Likewise, to each step's features but the rivals."""
 
 
 def _initial(history: int, step: int, recipe: Recipe) -> dict[str, torch.Tensor]:
@@ -70,7 +68,6 @@ def fit(pools: Pools, recipe: Recipe, seed: int) -> Weights:
             for same in zip(*tensors, strict=True)
         )
         history += recipe.noise * torch.randn_like(history)
-        steps[..., recipe.rivals :] += recipe.step_noise * torch.randn_like(steps[:, :1, recipe.rivals :])
         errors = targets[..., None] - forward(weights, history, steps, torch)
         optimiser.zero_grad()
         (errors * (levels - (errors < 0).float()) @ LEVEL_WEIGHTS * importance).mean().backward()

@@ -61,13 +61,6 @@ def around(quantiles: Array, point: Array) -> Array:
     )
 
 
-def at_scores(quantiles: Array, scores: Array) -> Array:
-    """One forecast's values at standard normal `scores`, which have a column for each step."""
-    return np.column_stack(
-        [np.interp(own, SCORES, values) for own, values in zip(scores.T, quantiles.T, strict=True)]
-    )
-
-
 def or_zero(quantiles: Array, chance: Array) -> Array:
     """Return the quantiles of a forecast of which each step has this chance of being zero instead."""
     chance = chance[..., None, :]

@@ -97,5 +97,8 @@ def sentences_in(table: pd.DataFrame, heading: str) -> list[str]:
 
 
 def merged(*parts: Details) -> Details:
-    keys = dict.fromkeys(key for part in parts for key in part)
-    return {key: pd.concat([part[key] for part in parts if key in part], ignore_index=True) for key in keys}
+    """Return the tables of all the parts, with those of one name joined."""
+    found: Details = {}
+    for key, table in (pair for part in parts for pair in part.items()):
+        found[key] = pd.concat([found[key], table], ignore_index=True) if key in found else table
+    return found

@@ -54,6 +54,8 @@ class Limits(Closures):
     def counted(self, demand: Array) -> Array:
         """Return what would be counted of this demand. A closure with no known end lasts as long again as it has."""
         counts = demand.clip(self.floor, self.capacity)
+        if self.snapshot.observed.all() and not (self.zeros.any() or self.listed.any()):
+            return counts
         counts = np.where(self.expected, self.count_when(self.zeros) * ~self.unrecorded, counts)
         counts = np.where(np.arange(self.snapshot.horizon) < self.open_ended, 0.0, counts)
         return np.where(self.listed_ahead, self.count_when(self.listed), counts)

@@ -44,4 +44,5 @@ def own_table(name: str, table: pd.DataFrame, model_type: str) -> tuple[str, pd.
     if name in RUN_TABLES or not SHARED_TABLES.get(name, set()) <= set(table.columns):
         name = file_name(f"{name}_of_{model_type}").lower()
     labels = {"model": "own_model", "series": "own_series"}
-    return name, table.rename(columns=lambda heading: labels.get(heading, str(heading)))
+    headings = [labels.get(heading, str(heading)) for heading in table.columns]
+    return name, table if headings == list(table.columns) else table.set_axis(headings, axis="columns")

@@ -4,8 +4,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from forecast_cli.core.periods import YEAR, Frequency
+from forecast_cli.core.robust import median
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.stretches import stretches
 
@@ -25,7 +27,7 @@ LOW_START = 0.15
 
 
 def disrupted(actual: Array, frequency: Frequency) -> np.ndarray:
-    """The rows from the start of each collapse to the end of its recovery. `actual` has NaN in gaps."""
+    """Return the rows from the start of each collapse to the end of its recovery. `actual` has NaN in gaps."""
     size = frequency.periods(7) if frequency.by_day else 1
     year, whole = round(YEAR / frequency.days / size), len(actual) // size
     if whole <= year or np.nanmin(actual) < 0:
@@ -38,7 +40,9 @@ def disrupted(actual: Array, frequency: Frequency) -> np.ndarray:
 
 
 def _low_start(blocks: Array, year: int) -> int:
-    """The blocks before an opening, or before the end of a collapse that was under way when the series began."""
+    """Return how many blocks came before an opening, or before the end of a collapse that the series began in."""
+    if blocks[: max(year // 12, 1)].min() >= LOW_START * np.nanmax(blocks):
+        return 0
     series, month = pd.Series(blocks), max(year // 12, 1)
     highest = series.rolling(month, min_periods=1).median().cummax().shift().to_numpy()
     coming = series[::-1].rolling(max(year // 2, 1), min_periods=month).median()[::-1].to_numpy()
@@ -51,24 +55,28 @@ def _low_start(blocks: Array, year: int) -> int:
 
 
 def _year_before(blocks: Array, year: int) -> Array:
-    """To judge the first year by: the shape of the best later years, at the level at which the series began."""
+    """Return a year to judge the first by: the best later years' shape, at the level at which the series began."""
     later = np.append(blocks[year:], np.full(-len(blocks) % year, np.nan)).reshape(-1, year)
     best = np.nanmax(later, axis=0)
     return best * np.minimum(np.nanmedian((blocks[:year] / best)[: max(year // 6, 1)]), 1)
 
 
 def _disrupted(blocks: Array, year: int) -> np.ndarray:
+    """Return the weeks or longer periods that are in a collapse or its recovery."""
     # Weeks are judged a month at a time, since holidays move between them.
     window, patience = (5, 4) if year > 12 else (1, 1)
-    smooth = pd.Series(blocks).rolling(window, min_periods=1).median().to_numpy()
+    smooth = median(sliding_window_view(np.append([np.nan] * (window - 1), blocks), window))
     change = np.log(smooth / np.roll(smooth, year))
     found, usual = np.zeros(len(blocks), bool), np.full(len(blocks), np.nan)
-    if (change[year:] >= np.log(COLLAPSED)).all():
+    # Until something is under that share of its time in an earlier year, there is no collapse.
+    by_year = np.append(smooth, np.full(-len(smooth) % year, np.nan)).reshape(-1, year)
+    fallen = np.flatnonzero(by_year[1:] < COLLAPSED * np.fmax.accumulate(by_year)[:-1])
+    if not len(fallen) or (change[year:] >= np.log(COLLAPSED)).all():
         return found
     noise = np.nan_to_num(np.nanmedian(np.abs(np.diff(change[2 * year :: window]))))
     limit = min(COLLAPSED, np.exp(-SURPRISE * noise))
     start = None
-    for row in range(year, len(blocks)):
+    for row in range(max(fallen[0] + year - year // 4 - 2 * window - patience, year), len(blocks)):
         # The lower of two ordinary years, so that the year after a boom is no collapse.
         earlier = [
             smooth[at] for at in range(row - year, year - 1, -year) if not found[at] and smooth[at] >= 0

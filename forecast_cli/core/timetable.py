@@ -54,17 +54,17 @@ class Timetable:
 
     def chances(self) -> tuple[Array, Array]:
         """Return the chance of a closure at each past row, and at each (origin, step)."""
-        snapshot, chances = self.snapshot, np.zeros(len(self._rows))
-        if self.shut.any():
-            signs = self._signs()
-            # The first cycle or two have no earlier ones to be judged by.
-            rows = np.flatnonzero(self.is_evidence[: self.fit_rows])
-            rows = rows[rows >= self._least_times * snapshot.season][-MOST_ROWS:]
-            weights = 0.5 ** ((self.fit_rows - rows) / (2 * snapshot.frequency.memory))
-            # The days of one long closure are not so many pieces of evidence.
-            weights /= np.maximum(self._lengths[rows] / long_closure(snapshot), 1)
-            has_been_shut = self._known > self.shut.argmax()
-            chances = has_been_shut * _logistic(signs @ _coefficients(signs[rows], self.shut[rows], weights))
+        snapshot = self.snapshot
+        if not self.shut.any():
+            return np.zeros(len(snapshot)), np.zeros((len(self.origins), snapshot.horizon))
+        # The first cycle or two have no earlier ones to be judged by.
+        signs, rows = self._signs(), np.flatnonzero(self.is_evidence[: self.fit_rows])
+        rows = rows[rows >= self._least_times * snapshot.season][-MOST_ROWS:]
+        weights = 0.5 ** ((self.fit_rows - rows) / (2 * snapshot.frequency.memory))
+        # The days of one long closure are not so many pieces of evidence.
+        weights /= np.maximum(self._lengths[rows] / long_closure(snapshot), 1)
+        has_been_shut = self._known > self.shut.argmax()
+        chances = has_been_shut * _logistic(signs @ _coefficients(signs[rows], self.shut[rows], weights))
         return chances[: len(snapshot)], chances[len(snapshot) :].reshape(len(self.origins), -1)
 
     @cached_property

@@ -1,16 +1,21 @@
 """A prediction as pieces that add up to it."""
 
+import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.forecasts import ModelForecasts
+from forecast_cli.backtest.collect import long_table
+from forecast_cli.backtest.forecasts import Columns, ModelForecasts
 
 
 def explanation(models: list[ModelForecasts]) -> pd.DataFrame | None:
-    """`change` is in the target's own unit."""
-    tables = []
-    for model in (model for model in models if model.pieces):
-        dates, series = pd.Index(model.timeline.dates[model.rows[-1]], name="date"), model.fit.dataset.series
-        pieces = pd.DataFrame(model.explained(), dates).rename_axis(columns="effect")
-        table = pieces.stack().rename("change").reset_index()
-        tables.append(table if series is None else table.assign(series=series))
-    return pd.concat(tables, ignore_index=True) if tables else None
+    """Return a row for each date and piece, with its `change` in the target's own unit."""
+
+    def rows_of(model: ModelForecasts) -> Columns:
+        pieces, dates = model.explained(), model.timeline.dates.to_numpy()[model.rows[-1]]
+        names, changes = np.tile(list(pieces), len(dates)), np.transpose(list(pieces.values())).ravel()
+        return {"date": dates.repeat(len(pieces)), "effect": names, "change": changes}
+
+    explained = [model for model in models if model.pieces]
+    return (
+        long_table(explained, rows_of).filter(["date", "effect", "change", "series"]) if explained else None
+    )

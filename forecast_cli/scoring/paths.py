@@ -1,9 +1,12 @@
 """Sample paths. Each step keeps its own quantiles, and errors carry over between steps."""
 
+from functools import cache, lru_cache
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.distribution import LEVELS, at_scores, range_of
+from forecast_cli.core.distribution import LEVELS, SCORES, range_of
 from forecast_cli.core.snapshot import Array
 
 PATHS = 2000
@@ -23,7 +26,8 @@ def carry_over(errors: Array, quantiles: Array | None = None) -> Array:
     seen, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
     products, pairs = scores.T @ scores, seen.T @ seen
     lags = np.arange(horizon)
-    sums, counts = (np.array([np.trace(matrix, lag) for lag in lags]) for matrix in (products, pairs))
+    apart = np.abs(lags[:, None] - lags).ravel()
+    sums, counts = (np.bincount(apart, np.triu(matrix).ravel()) for matrix in (products, pairs))
     # Pairs from one origin are not independent, so they count as one.
     weight = _PRIOR_PAIRS * (horizon - lags) / 2
     expected = np.fmax(0.6 / np.sqrt(np.maximum(lags, 1)), 0 if quantiles is None else _implied(quantiles))
@@ -47,31 +51,38 @@ def _implied(quantiles: Array) -> Array:
 
 
 def _ranked(errors: Array) -> Array:
-    """Each column's normal scores. Its signs are kept, since a lasting bias is an error that carries over."""
+    """Return each column's normal scores. Its signs are kept, since a lasting bias is an error that carries over."""
     from scipy.special import ndtri
 
     ranks, counts = pd.DataFrame(np.abs(errors)).rank().to_numpy(), (~np.isnan(errors)).sum(axis=0)
     return np.sign(errors) * ndtri(0.5 + (ranks - 0.5) / counts / 2)
 
 
-def scores(correlation: Array, seed: int) -> Array:
-    """(path, column) standard normal scores with this correlation. Each column is spread evenly."""
-    from scipy.special import ndtri
-
-    sizes, directions = np.linalg.eigh(correlation)
-    root = directions * np.sqrt(np.maximum(sizes, 0)) @ directions.T
-    draws = np.random.default_rng(seed).standard_normal((PATHS, len(correlation))) @ root
-    return ndtri((draws.argsort(axis=0).argsort(axis=0) + 0.5) / PATHS)
-
-
 def paths(quantiles: Array, carried: Array, seed: int) -> Array:
-    """(path, step) for one forecast."""
+    """Return (path, step) for one forecast, by a Gaussian copula. Each step's values are spread evenly."""
     steps = np.arange(len(carried))
-    return at_scores(quantiles, scores(carried[np.abs(steps[:, None] - steps)], seed))
+    sizes, directions = np.linalg.eigh(carried[np.abs(steps[:, None] - steps)])
+    draws = directions * np.sqrt(np.maximum(sizes, 0)) @ directions.T @ _normal_draws(seed, len(steps))
+    found = np.empty(draws.shape)
+    found[steps[:, None], draws.argsort()] = quantiles.T @ _even_shares()
+    return found.T
+
+
+@lru_cache(maxsize=2)
+def _normal_draws(seed: int, steps: int) -> Array:
+    """Return (step, path) independent draws."""
+    return np.random.default_rng(seed).standard_normal((PATHS, steps)).T
+
+
+@cache
+def _even_shares() -> Array:
+    """Return (level, path): the weights that turn quantiles into evenly spread values, in order."""
+    scores = [NormalDist().inv_cdf((path + 0.5) / PATHS) for path in range(PATHS)]
+    return np.array([np.interp(scores, SCORES, one) for one in np.eye(len(SCORES))])
 
 
 def quantiles_of(samples: Array) -> Array:
-    """The first axis is the path."""
+    """Return the quantiles of samples whose first axis is the path."""
     return np.quantile(samples, LEVELS, axis=0)
 
 

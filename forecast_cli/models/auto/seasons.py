@@ -51,7 +51,7 @@ def as_prediction(quantiles: Array, counts: Array, origins: np.ndarray) -> Predi
 
 class LearnedSeasons(NetworkModel):
     def lasts(self, rows: int) -> int:
-        return min(rows // 2, self.training.frequency.periods(3 * YEAR))
+        return min(rows // 2, self.training.frequency.periods(5 * YEAR))
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         season, closures = snapshot.season, Closures(snapshot, origins, len(self.training))

@@ -23,7 +23,7 @@ class Scale:
 
     @classmethod
     def of(cls, values: Array, shift: float, season: int, from_growth: bool) -> Self:
-        """The unit is the typical change over a season or, with `from_growth`, the typical change in that."""
+        """Return the scale whose unit is the typical change over a season or, with `from_growth`, the change in that."""
         plain = cls(float(np.nanmean(np.abs(values))) or 1.0, shift if np.nanmin(values) >= 0 else None)
         logs = plain.scale(values)
         changes = logs[season:] - logs[:-season]
@@ -40,11 +40,13 @@ class Scale:
         return cls(plain.mean, plain.shift, float(np.nanmean(logs)), float(spread))
 
     def scale(self, values: Array) -> Array:
+        """Return counts on this scale."""
         relative = values / self.mean
         logs = relative if self.shift is None else np.log(np.maximum(relative, 0) + self.shift)
         return (logs - self.centre) / self.spread
 
     def unscale(self, values: Array) -> Array:
+        """Return scaled values as counts."""
         logs = values * self.spread + self.centre
         return self.mean * (logs if self.shift is None else np.maximum(np.exp(logs) - self.shift, 0))
 
@@ -54,13 +56,17 @@ class Scale:
         return self.spread * (1 + (self.shift or 0))
 
     def slope(self, values: Array) -> Array:
-        """What one scaled unit is worth at these unscaled values."""
+        """Return what one scaled unit is worth at these unscaled values."""
         return self.spread * (
             np.full_like(values, self.mean) if self.shift is None else values + self.shift * self.mean
         )
 
 
 def seasonal_variance(values: Array, season: int) -> float:
-    """The typical variance within one season."""
+    """Return the typical variance within one season."""
     seen = values[~np.isnan(values)]
-    return float(np.median([part.var() for part in np.array_split(seen, max(len(seen) // season, 1))]))
+    return float(
+        np.median(seen[len(seen) % season :].reshape(-1, season).var(axis=1))
+        if len(seen) >= season
+        else seen.var()
+    )
