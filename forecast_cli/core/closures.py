@@ -152,4 +152,6 @@ def _are_small_counts(values: Array) -> bool:
     """Return whether the values come within a few units of zero in the ordinary way."""
     positive = np.sort(values[values > 0])
     steps = np.diff(positive)
-    return not steps.any() or bool(positive[len(positive) // 20] <= 5 * steps[steps > 0].min())
+    if steps.all() or not steps.any():  # Small counts repeat themselves.
+        return not steps.any()
+    return bool(positive[len(positive) // 20] <= 5 * steps[steps > 0].min())

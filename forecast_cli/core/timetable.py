@@ -97,6 +97,8 @@ class Timetable:
         slots = rows % frequency.cycle + frequency.cycle * in_break
         daily = self._share_shut(rows % frequency.season, 3, nothing) if frequency.within_day else nothing
         lately, usually = self._share_shut(slots, 3, daily), self._share_shut(slots, 12, daily)
+        # Once in the last three times says little, and twice says much.
+        lately = np.where(lately > 0.5, np.sqrt(lately), lately)
         signs = [nothing + 1, lately**2, usually**2]
         if frequency.within_day:
             hours = within(event_labels(calendar, len(rows), frequency.season), rows % frequency.season)

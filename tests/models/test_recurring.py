@@ -25,7 +25,7 @@ OCCASIONS = {
     "a last Sunday": ("none", lambda year: pd.date_range(f"{year}-04-01", periods=1, freq="LWOM-SUN")),
     "a second Saturday": ("US", lambda year: pd.date_range(f"{year}-06-01", periods=1, freq="WOM-2SAT")),
     "one day of a break": ("CN", lambda year: days_from(f"{year}-10-03", 1)),
-    "a holiday on any weekday": ("FR", lambda year: days_from(f"{year}-07-14", 1)),
+    "a holiday on any weekday": ("FR", lambda year: days_from(f"{year}-11-11", 1)),
     "carnival": ("DE", lambda year: days_from(easter(year), 2, -48)),
     "before the lunar new year": (
         "SG",

@@ -79,7 +79,8 @@ def test_a_disrupted_row_teaches_the_level_but_no_slow_effect():
     )
 
 
-def test_learning_finds_the_variances_that_made_the_data():
+def test_learning_finds_the_variances_that_made_the_data(monkeypatch):
+    monkeypatch.setattr(estimation, "ROUNDS", 4)  # A fit starts from priors that are nearer than these.
     truth = [Effect("noise", 0.3, span=0), Effect("level", 5, span=20)]
     covariance = sum(written_out(effect, np.arange(800)) for effect in truth)
     values = np.linalg.cholesky(covariance) @ np.random.default_rng(0).normal(size=800)

@@ -1,6 +1,7 @@
 """The effects of a daily series.
 
-Each prior is a variance, in units of the typical change from one week to the next. The data moves it.
+Each prior is a variance, in units of the typical change from one week to the next. Most are the
+geometric mean of what real flows from about seventy sources learnt. Each series' own data moves them.
 """
 
 from collections.abc import Mapping
@@ -33,25 +34,24 @@ def daily(dates: pd.DatetimeIndex, calendar: Calendar, names: Calendar, yearly: 
     outside_breaks = stacked(calendar.get("holiday_break", 0 * weekday) == 0)
     off = stacked(calendar.get("day_off", weekday >= SATURDAY))
     effects = [
-        Effect("noise", 0.05, span=0),
-        Effect("noise on days off", 0.04, off, 0),
-        Effect("spell", 0.2, span=2),
+        Effect("noise", 0.2, span=0),
+        Effect("noise on days off", 0.2, off, 0),
+        Effect("spell", 0.4, span=2),
         Effect("weeks", 0.2, span=35),
-        Effect("level", 3, span=1000),
+        Effect("level", 7, span=1000),
         Effect("growth", 2e-6, span=1000, is_slope=True),
-        Effect("recent days off", 0.1, off, 250, "weekday"),
-        Effect("recent kind of day", 0.5, kinds, 200, "weekday"),
-        Effect("these weekdays", 0.01, weekdays * outside_breaks, 30, "weekday"),
-        *fixed("weekday", {"kind of day": (1, kinds), "weekday": (0.05, weekdays)}),
+        Effect("recent days off", 0.4, off, 250, "weekday"),
+        Effect("these weekdays", 0.03, weekdays * outside_breaks, 30, "weekday"),
+        *fixed("weekday", {"kind of day": (0.7, kinds), "weekday": (0.08, weekdays)}),
     ]
     phase, day = year_phase(dates), np.asarray(dates.day)
     of_month = cyclic_bumps((day - 1) / np.asarray(dates.days_in_month), 8)
     seasons = {"time of month": (0.005, stacked(of_month, weekdays * stacked(day <= 7)))}
     if yearly:
-        seasons["year"] = (0.15, cyclic_bumps(phase, 12))
+        seasons["year"] = (0.4, cyclic_bumps(phase, 12))
         seasons["year in detail"] = (0.06, cyclic_bumps(phase, 56))
-        seasons["days off by year"] = (0.1, cyclic_bumps(phase, 20) * off)
-        seasons["kind of day by year"] = (0.035, crossed(kinds, cyclic_bumps(phase, 6)))
+        seasons["days off by year"] = (0.14, cyclic_bumps(phase, 20) * off)
+        seasons["kind of day by year"] = (0.023, crossed(kinds, cyclic_bumps(phase, 6)))
     effects += fixed("season", seasons)
     return effects + (_holidays(weekday, phase, calendar, names) if calendar else [])
 
@@ -106,22 +106,22 @@ def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Cale
     to_come = one_hot(calendar["next_holiday"], names["holiday"]) * stacked(before > 0)
 
     lasting = {
-        "break": (2.5, shape),
-        "break by length": (0.8, crossed(lengths, shape)),
-        "holiday itself": (0.8, itself),
-        "make-up day": (1.2, stacked(makeup, one_hot(weekday, (SATURDAY, SUNDAY)) * stacked(makeup) * 0.5)),
-        "around a break": (0.5, stacked(lead_up, aftermath)),
-        "around a long break": (0.5, around_long),
-        "bridge day": (0.5, _bridges(weekday, calendar)),
-        "holiday by name": (0.8, named),
-        "holiday by name and day": (0.25, crossed(named, bumps(progress, 0, 1, 1 / 3) * by_the_break)),
+        "break": (0.5, shape),
+        "break by length": (0.26, crossed(lengths, shape)),
+        "holiday itself": (0.23, itself),
+        "make-up day": (0.8, stacked(makeup, one_hot(weekday, (SATURDAY, SUNDAY)) * stacked(makeup) * 0.5)),
+        "around a break": (0.07, stacked(lead_up, aftermath)),
+        "around a long break": (0.3, around_long),
+        "bridge day": (0.13, _bridges(weekday, calendar)),
+        "holiday by name": (0.17, named),
+        "holiday by name and day": (0.16, crossed(named, bumps(progress, 0, 1, 1 / 3) * by_the_break)),
         "holiday itself by name": (
-            0.8,
+            0.3,
             one_hot(calendar["holiday_name"], names["holiday_name"]) * stacked(np.where(weekend, 0.4, 1.0)),
         ),
-        "day after by name": (0.3, just_ended * stacked(after == 1)),
-        "after a holiday by name": (0.12, just_ended * stacked(_fading(after))),
-        "before a holiday by name": (0.12, to_come * stacked(_fading(before))),
+        "day after by name": (0.08, just_ended * stacked(after == 1)),
+        "after a holiday by name": (0.08, just_ended * stacked(_fading(after))),
+        "before a holiday by name": (0.08, to_come * stacked(_fading(before))),
     }
     breaks = stacked(in_break)
     near = stacked(np.isin(before, (1, 2)) | np.isin(after, (1, 2)) | makeup)
@@ -132,9 +132,9 @@ def _holidays(weekday: np.ndarray, phase: Array, calendar: Calendar, names: Cale
     ]
     if "school_break" in calendar:
         school = stacked(calendar["school_break"] * (calendar["day_off"] == 0))
-        lasting["school holidays"] = (1, stacked(school, calendar["school_break"]))
-        lasting["school holidays by year"] = (0.3, cyclic_bumps(phase, 8) * school)
-        effects.append(Effect("these school holidays", 0.8, school, 10, "holiday"))
+        lasting["school holidays"] = (0.26, stacked(school, calendar["school_break"]))
+        lasting["school holidays by year"] = (0.07, cyclic_bumps(phase, 8) * school)
+        effects.append(Effect("these school holidays", 0.3, school, 10, "holiday"))
     return effects + fixed("holiday", lasting | _feasts(phase, calendar))
 
 
@@ -142,19 +142,19 @@ def _feasts(phase: Array, calendar: Calendar) -> dict[str, tuple[float, Array]]:
     """Return the prior variance and the columns of each feast that people keep, whatever the official days off are."""
     works, new_year = stacked(calendar["day_off"] == 0), from_new_year(phase)
     year_end = bumps(new_year, -12, 8, 4)
-    found = {"turn of the year": (0.5, stacked(year_end, year_end * works))}
-    found["turn of the year in detail"] = (0.2, bumps(new_year, -13, 6, 1.5))
+    found = {"turn of the year": (0.16, stacked(year_end, year_end * works))}
+    found["turn of the year in detail"] = (0.13, bumps(new_year, -13, 6, 1.5))
     if (moon := calendar.get("lunar_offset")) is not None:
-        for width, prior, reach in (12, 5.0, (-24, 30)), (4, 2.0, (-24, 30)), (1.5, 0.7, (-6, 18)):
+        for width, prior, reach in (12, 0.8, (-24, 30)), (4, 0.26, (-24, 30)), (1.5, 0.2, (-6, 18)):
             found[f"lunar new year, {width} days"] = (prior, bumps(moon, *reach, width))
-        found["lunar new year, the days themselves"] = (0.7, one_hot(moon, range(-2, 3)))
+        found["lunar new year, the days themselves"] = (0.5, one_hot(moon, range(-2, 3)))
     if (easter := calendar.get("easter_offset")) is not None:
-        found["easter"] = (0.3, bumps(easter, -12, 12, 4))
-        found["holy week"] = (0.7, stacked(bumps(easter, -6, 6, 3) * works, one_hot(easter, range(-3, 2))))
+        found["easter"] = (0.09, bumps(easter, -12, 12, 4))
+        found["holy week"] = (0.18, stacked(bumps(easter, -6, 6, 3) * works, one_hot(easter, range(-3, 2))))
     if (eid := calendar.get("eid_offset")) is not None:
         fasting = stacked((eid >= -29) & (eid < 0))
-        found["ramadan"] = (1.0, stacked(fasting, 0.5 * fasting * works))
-        found["around ramadan"] = (0.5, bumps(eid, -32, 16, 4))
+        found["ramadan"] = (0.7, stacked(fasting, 0.5 * fasting * works))
+        found["around ramadan"] = (0.3, bumps(eid, -32, 16, 4))
     return found
 
 

@@ -23,10 +23,8 @@ OVER_RELAXATION = 1.4
 def fixed_priors(effects: list[Effect], values: Array, frequency: Frequency) -> Array:
     """Return each fixed effect's prior variance. Where the season towers over the noise, so will holidays."""
     swing = max(seasonal_variance(values, frequency.season) * (0.5 if frequency.by_day else 0.2), 1.0)
-    in_proportion = ("weekday", "holiday", "event") if frequency.by_day else ("season",)
-    return np.array(
-        [effect.variance * swing ** (1 if effect.group in in_proportion else 0.3) for effect in effects]
-    )
+    powers = {"weekday": 1.2, "holiday": 0.7, "event": 1} if frequency.by_day else {"season": 1}
+    return np.array([effect.variance * swing ** powers.get(effect.group, 0.3) for effect in effects])
 
 
 def tuned(priors: Parameters, fit: Hindcast, spread: float) -> Parameters:
@@ -68,5 +66,5 @@ def fit_by_scoring(system: StateSpace, priors: Array, observations: Observations
         pull = (TAILS + 1) / (TAILS - 2 + surprise**2) * surprise
         slope = by_mean @ pull + by_variance @ (pull * surprise - 1) / 2 - moved / spread**2
         curvature = by_mean @ by_mean.T + by_variance @ by_variance.T / 2.5 + np.eye(len(moved)) / spread**2
-        moved += np.clip(np.linalg.solve(curvature, slope), -2, 2)
+        moved += np.clip(np.linalg.solve(curvature, slope), -1.5, 1.5)
     return priors * np.exp(moved)

@@ -26,6 +26,8 @@ from forecast_cli.models.calendar.searches import Searches
 from forecast_cli.models.calendar.state_space import Observations
 
 LEAST_ROWS = 3
+SLIP, SLIP_AFTER = 4, 28
+"""After so many rows, one at so many times the record is not read. If it was no slip, the next row shows it."""
 RECORD_SOLUTIONS = 8
 """How many times the fixed effects are learnt again along a record of past forecasts."""
 
@@ -72,10 +74,9 @@ class Screening:
         def extended(flags: np.ndarray) -> np.ndarray:
             return np.append(flags, np.zeros(rows, bool))[first:rows]
 
-        scaled, level_shock = (
-            self.scale.scale(values[first:] / factors[: rows - first]),
-            np.zeros(rows - first),
-        )
+        counts, level_shock = values[first:] / factors[: rows - first], np.zeros(rows - first)
+        record = np.append(np.full(SLIP_AFTER, np.inf), np.fmax.accumulate(np.abs(counts))[SLIP_AFTER - 1 :])
+        scaled = self.scale.scale(np.where(counts > SLIP * record[: len(counts)], np.nan, counts))
         ordinary = np.ones(rows, bool)
         if "break_day" in calendar:
             ordinary = (calendar["holiday_break"] == 0) & (np.abs(calendar.get("lunar_offset", 99) - 2) >= 12)

@@ -15,7 +15,7 @@ from forecast_cli.core.robust import median, moving_median
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.scale import Scale
 
-PRIOR_ODDS = {"date": 1.3, "event": 2.0, "holiday": 1.5, "break": 0.5, "lunar_offset": 0.5, "eid_offset": 0.5}
+PRIOR_ODDS = {"date": 1.3, "event": 5.0, "holiday": 1.5, "break": 0.5, "lunar_offset": 0.5, "eid_offset": 0.5}
 """That a day which stood far above the rest, in the one year on record, will do so again on its like day."""
 OTHER_ODDS = 0.2
 OF_A_DIP = 0.3
@@ -49,7 +49,8 @@ class Residuals:
         weeks = sliding_window_view(np.pad(by_weekday, [(6, 6), (0, 0)], "reflect"), 13, 0)
         usual = level + median(weeks).ravel()[: len(rest)]
         sizes = np.abs(rest - usual)
-        deviation = 1.6 * np.maximum(moving_median(sizes, 57), np.nanmedian(sizes) / 2) + 0.02
+        # Where large departures are common, one more is no news.
+        deviation = np.fmax(1.6 * moving_median(sizes, 57), np.nanquantile(sizes, 0.93) / 2.8) + 0.02
         floor, expected = FLOOR * scale.mean, effects + usual
         log_ratios = np.log((counts + floor) / (scale.unscale(expected) + floor))
         return cls((scale.scale(counts) - expected) / deviation, log_ratios)
@@ -80,10 +81,12 @@ class Residuals:
         sizes = _sizes(_at(self.log_ratios, like_days), _at(lifts, like_days), weights, group_of, lifts[rows])
         total_odds = np.bincount(rows, odds[group_of], len(lifts))
         log_factors = np.bincount(rows, odds[group_of] * sizes, len(lifts)) / (1 + total_odds)
-        # A year that did not have the effect is not made an outlier by it.
+        probabilities = total_odds / (1 + total_odds)
+        # A past day is cleared of all that is likely to recur, but is not made an outlier by what it did not have.
         own = 1.3 * np.nan_to_num(self.log_ratios)
-        log_factors[:trained] = log_factors[:trained].clip(np.minimum(own, 0), np.maximum(own, 0))
-        return np.exp(log_factors), total_odds / (1 + total_odds)
+        cleared = log_factors[:trained] / np.maximum(probabilities[:trained], 0.5)
+        log_factors[:trained] = cleared.clip(np.minimum(own, 0), np.maximum(own, 0))
+        return np.exp(log_factors), probabilities
 
 
 def _at(values: Array, days: np.ndarray) -> Array:

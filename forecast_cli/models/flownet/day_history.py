@@ -106,13 +106,16 @@ class Past:
         """Return the level of recent days, weeks and months, beside the one that the calendar model has now."""
         plain, adjusted, level, noise = self.plain, self.adjusted, self.series.level, self.series.noise
         weeks, months = -7 * np.arange(12), -28 * np.arange(14)
-        levels = [adjusted.values[:, -14:], adjusted.mean(7, weeks), adjusted.mean(28, months)]
-        levels += [adjusted.median(days) for days in (3, 7, 28)]
+        latest = np.hstack([adjusted.values[:, -14:], *(adjusted.median(days) for days in (3, 7, 28))])
+        # A span counts as far as it has been seen, so that the row which completes a year makes no leap.
+        of_weeks, of_months = plain.share_seen(7, weeks), plain.share_seen(28, months)
         shifts = np.hstack([self.smallest_recent_shift(days) for days in (1, 2, 3, 5, 9)])
         to_usual, this_month = adjusted.median(91) - level, plain.mean(28)
         return [
-            compress((np.hstack(levels) - level) / noise) / 3,
-            compress((plain.mean(28, months[1:]) - this_month) / noise) / 6,
+            compress((latest - level) / noise) / 3,
+            of_weeks * compress((adjusted.mean(7, weeks) - level) / noise) / 3,
+            of_months * compress((adjusted.mean(28, months) - level) / noise) / 3,
+            of_months[:, 1:] * compress((plain.mean(28, months[1:]) - this_month) / noise) / 6,
             compress((plain.mean(7, weeks[:4]) - this_month) / noise) / 3,
             compress((shifts - self.usual) / noise) / 2,
             # The latest days as shares of the way from the model's level to the usual one.

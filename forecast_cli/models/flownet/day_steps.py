@@ -91,14 +91,19 @@ class _Ahead:
             _each(lambda day: plain.around(day, 7), self.years) - at_origin,
             plain.mean(14) + self.calendar,
         )
-        return [
+        by_growth = [
             now + changes[..., 0],
             now + plain.around(last_year, 28) - at_origin[..., 0],
             now + median(changes),
-            plain.around(last_year, 7) + self.calendar,
             self.past.raw.at(last_year) + plain.mean(91) - plain.mean(91, -364),
             plain.around(last_year, 15) + plain.mean(182) - plain.mean(182, -364) + self.calendar,
         ]
+        return [plain.around(last_year, 7) + self.calendar, *map(self._as_far_as_seen, by_growth)]
+
+    def _as_far_as_seen(self, rival: Array) -> Array:
+        """Return a rival that rests on the weeks a year before the origin, at its strength only once they are seen."""
+        share = np.minimum(1.5 * self.past.plain.share_seen(91, -364), 1)
+        return share * rival + (1 - share) * self.series.forecast
 
     def by_like_days(self) -> list[Array]:
         """Return the rivals that repeat what the same date, feast or holiday did. The last two are a clerk's rules."""
@@ -118,7 +123,7 @@ class _Ahead:
             forecast + self._anomaly(last_time),
             forecast + self._anomaly(last_time, 5),
             scale.scale(median(lifts) * scale.unscale(forecast - self.calendar)),
-            scale.scale(counts[..., 0] * growth),
+            self._as_far_as_seen(scale.scale(counts[..., 0] * growth)),
         ]
 
     def corrections(self) -> list[Array]:
