@@ -90,7 +90,9 @@ def _remarks(data: Data, spec: DatasetSpec, watched: list[Watched]) -> Iterator[
     for dataset in datasets if spec.known else ():
         refuse_hindsight(dataset, spec)
     yield from series_notes(datasets)
-    yield from unusual_values(watched, spec.confirmed, datasets[0].calendar)
+    for frequency in dict.fromkeys(each.flow.frequency for each in watched):
+        alike = [each for each in watched if each.flow.frequency == frequency]
+        yield from unusual_values(alike, spec.confirmed, datasets[0].calendar)
     if data.has_real_dates:
         yield from renamed_series(datasets, spec)
     else:

@@ -70,7 +70,7 @@ def test_today_counts_if_it_has_reached_its_usual_size(file_of, read, share, row
 
 def test_a_month_that_was_unfinished_when_the_file_was_saved_is_named(file_of):
     warnings = loaded(file_of([*MONTHS[:-1], round(0.35 * MONTHS[-1])], freq="MS")).warnings
-    assert "on 2025-12," in said(warnings, "odd_last_value")
+    assert "on 2025-12 " in said(warnings, "odd_last_value")
 
 
 @pytest.mark.parametrize("keys", [{"aggregate": "count"}, {"aggregate": "sum", "target": "party"}])

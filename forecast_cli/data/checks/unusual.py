@@ -1,12 +1,17 @@
-"""Values that are far out of line with those around them. Only the user can tell a slip from a storm."""
+"""Values that are far out of line with those around them. Only the user can tell a slip from a storm.
 
-from collections.abc import Iterable, Iterator
+A value's surprise is its log ratio to the same point of nearby cycles, less that of the periods before it.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import N_, _, listed
@@ -15,15 +20,12 @@ from forecast_cli.data.checks.holidays import explained_days
 from forecast_cli.data.findings import Finding, warning
 from forecast_cli.data.series.flow import Flow
 
-_FAR, _THIN = np.log10(6), -np.log10(0.7)
-"""How far off a value must be, in logs. Less is enough for low values at the end, which may be unfinished."""
-_SPREADS = 10
-"""And by how many times the series' median surprise."""
-_LEAST = 50
-"""Smaller counts vary severalfold by chance."""
-_MOST_LONE = 3
-"""Where more lone values than this stand out, storms or events are part of the series."""
+_FAR, _THIN = np.log10(7.5), -np.log10(0.7)
+"""The least surprise that is unusual. Less is enough for low values at the end, which may be unfinished."""
+_SPREADS = 8
+"""It must also be so many times the series' median surprise."""
 _FEWEST_BEFORE = 6
+"""The values that show a series' unit."""
 
 
 class Watched(NamedTuple):
@@ -37,99 +39,103 @@ class Watched(NamedTuple):
 def unusual_values(
     watched: list[Watched], confirmed: list[str], calendar: Calendar | None
 ) -> Iterator[Finding]:
-    """Yield a warning for each flow whose last rows, or a lone earlier one, are unusual."""
-    for frequency in dict.fromkeys(each.flow.frequency for each in watched):
-        yield from _unusual_among(
-            [each for each in watched if each.flow.frequency == frequency], confirmed, calendar
-        )
-
-
-def _unusual_among(
-    watched: list[Watched], confirmed: list[str], calendar: Calendar | None
-) -> Iterator[Finding]:
-    """Yield the warnings for flows of one frequency, which are tested side by side.
-
-    A value's surprise is its log ratio to the same point of nearby cycles, less that of the periods next to it.
-    """
+    """Yield a warning for each flow whose last rows, or a lone earlier one, are unusual. All have one frequency."""
     frequency, length = watched[0].flow.frequency, max(len(each.flow.values) for each in watched)
-    logs: np.ndarray = np.full((length, len(watched)), np.nan, np.float32)
+    logs = np.full((length, len(watched)), np.nan)
     for column, (flow, _least) in zip(logs.T, watched, strict=True):
         column[-len(flow.values) :] = _logs(flow.values)
     lag = next((lag for lag in (frequency.cycle, frequency.season) if length >= 2 * lag), 1)
-    seasonal = logs - _median(_shifted(logs, lag * np.array([-3, -2, -1, 1, 2, 3])))
-    from_before = seasonal - _median(_shifted(seasonal, [1, 2, 3]))
-    from_after = seasonal - _median(_shifted(seasonal, [-1, -2, -3]))
-    spreads = _SPREADS * _median(np.abs(from_before[-frequency.memory :]))
+    seasonal = logs - _median(_shifted(logs, lag * np.r_[-3:0, 1:4]))
+    surprise = _against_recent(seasonal)
+    # The day after a holiday is no news, and nor is a month whose earlier years were lost to a lockdown.
+    off_season, off_recent = np.array([seasonal, _against_recent(logs)]) * surprise > 0.4 * surprise**2
+    # What befalls all the series at once shows in their median, however noisy each one is.
+    is_thin = _stands_out(-surprise, _THIN) | _stands_out(-_median(surprise.T), _THIN)[:, None]
+    is_thin &= (-surprise > _THIN) & (off_season | (off_recent & (not frequency.by_day)))
+    is_thin[: -max(2 * lag * frequency.by_day, 3)] = False
+    is_unusual = is_thin | (_stands_out(np.abs(surprise), _FAR) & off_season & off_recent)
 
-    neighbours = _shifted(logs, [-1, 1])
-    above = np.fmin(from_before, from_after) * (logs - np.fmax(*neighbours) > _FAR / 2)
-    below = np.fmax(from_before, from_after) * (np.fmin(*neighbours) - logs > _FAR / 2)
-    lone = np.where(above > 0, above, below.clip(max=0))
-    is_lone = np.abs(lone[:-1]) > np.maximum(spreads, _FAR)
-    is_jump = (from_before > np.maximum(spreads, _FAR)) | (-from_before > np.maximum(spreads, _THIN))
-    # The day after a holiday is back to normal, however far below the holiday.
-    is_jump &= (seasonal * from_before > 0.4 * from_before**2) | (not frequency.by_day)
-    # An older fall counts only if it left next to nothing.
-    is_jump[: -max(frequency.periods(31), 3)] &= from_before[: -max(frequency.periods(31), 3)] < -1.3
+    for at in np.flatnonzero(is_unusual.any(axis=0)):
+        own = slice(-len(watched[at].flow.values), None), at
+        rows = np.flatnonzero(is_unusual[own]).tolist()
+        yield from _warnings(watched[at], surprise[own], rows, lag, confirmed, calendar)
 
-    for at in np.flatnonzero(is_lone.any(axis=0) | is_jump.any(axis=0)):
-        flow = watched[at].flow
-        own = slice(length - len(flow.values), None), at
-        jumps = [
-            row
-            for row in np.flatnonzero(is_jump[own]).tolist()
-            if row > 2 and _lasts(logs[own], row, from_before[own][row], lag)
-        ]
-        for row in jumps[:1]:
-            usual = flow.values[row] / 10 ** from_before[own][row]
-            if _matters(watched[at], row, usual, confirmed) and not _is_special_day(flow, row, calendar):
+
+def _against_recent(logs: Array) -> Array:
+    """Return each row less the median of the three before it. The first rows go by those after."""
+    level = _median(_shifted(logs, [1, 2, 3]))
+    level[:3] = _median(logs[:5])
+    return logs - level
+
+
+def _stands_out(sizes: Array, least: float) -> np.ndarray:
+    """Return a mask of the surprises that are over `least`, and many times the median size in their column."""
+    return sizes > np.fmax(_SPREADS * _median(np.abs(sizes)), least)
+
+
+def _warnings(
+    watched: Watched,
+    surprise: Array,
+    rows: list[int],
+    lag: int,
+    confirmed: list[str],
+    calendar: Calendar | None,
+) -> Iterator[Finding]:
+    """Yield warnings for those of a flow's surprising `rows` that open its last stretch, or stand alone."""
+    flow, lone = watched.flow, {}
+    for row in rows:
+        value, usual = flow.values[row], flow.values[row] / 10 ** surprise[row]
+        # Small counts vary severalfold by chance.
+        if abs(value - usual) < max(watched.least, 50) or _comes_yearly(flow, row, surprise[row]):
+            continue
+        example = _(
+            "{value:,.10g} on {date} (usually {usual:,.0f})",
+            value=value,
+            date=flow.date_text(row),
+            usual=usual,
+        )
+        is_explained = flow.is_confirmed(row, confirmed)
+        if _lasts(flow, row, surprise[row], lag):
+            if not (is_explained or _is_special_day(flow, row, calendar)):
                 yield warning(
                     "odd_last_value",
-                    "{name} is unusual at the end, starting with {value:,.10g} on {date}, where about {usual:,.0f} is "
-                    "usual. Correct what is a slip, delete what is unfinished, or else set `confirmed: {date}`.",
+                    "{name} is unusual at the end, starting with {value}. Correct what is a slip, delete what is "
+                    "unfinished, or else set `confirmed: {date}`.",
                     name=flow.name,
+                    value=example,
                     date=flow.date_text(row),
-                    value=flow.values[row],
-                    usual=usual,
                 )
-        usuals = {
-            row: flow.values[row] / 10 ** lone[own][row] for row in np.flatnonzero(is_lone[own]).tolist()
-        }
-        examples = [
-            _(
-                "{value:,.10g} on {date} (usually {usual:,.0f})",
-                value=flow.values[row],
-                date=flow.date_text(row),
-                usual=usual,
-            )
-            for row, usual in reversed(usuals.items())
-            if len(usuals) <= _MOST_LONE and _matters(watched[at], row, usual, confirmed)
-        ]
-        if examples:
-            yield warning(
-                "slip",
-                "{name} has unusual values: {values}. Correct what is a slip, and list the other dates under "
-                "`confirmed`.",
-                name=flow.name,
-                values=listed(examples),
-            )
+            break
+        # Among other shocks, such as a lockdown or a season of storms, it is one more.
+        near = flow.frequency.memory // 2
+        rivals = np.abs(surprise[max(row - near, 0) : row + near]) > abs(surprise[row]) / 3
+        if abs(surprise[row]) > _FAR and rivals.sum() <= 1 and not is_explained:
+            lone[example] = surprise[row]
+    if lone:
+        message = notice(
+            "slip",
+            "{name} has unusual values: {values}. Correct what is a slip, and list the other dates under "
+            "`confirmed`.",
+            name=flow.name,
+            values=listed(reversed(lone), 5),
+        )
+        # A lone quiet day is more often a storm or a strike than a slip.
+        yield Finding(message, "note" if flow.frequency.by_day and max(lone.values()) < 0 else "warning")
 
 
-def _lasts(logs: Array, row: int, jump: float, lag: int) -> bool:
-    """Return whether every value from `row` on stays at least half as far from the cycle before it as `jump`."""
-    changes = logs[row:] - np.resize(logs[max(row - lag, 0) : row], len(logs) - row)
-    return not (np.sign(jump) * (changes[0] - changes) > abs(jump) / 2).any()
+def _lasts(flow: Flow, row: int, surprise: float, lag: int) -> bool:
+    """Return whether a recent row's surprise goes on to the end: every later value keeps at least half of it."""
+    logs, count = _logs(flow.values), len(flow.values) - row
+    changes = (logs[row:] - np.resize(logs[max(row - lag, 0) : row], count)) / surprise
+    longest = max(flow.frequency.periods(92), 6) if surprise < 0 else 2
+    return bool(row > 2 and count <= longest and changes[0] > 0 and not (changes < changes[0] - 0.5).any())
 
 
-def _matters(watched: Watched, row: int, usual: float, confirmed: list[str]) -> bool:
-    """Return whether an odd value is large enough to matter, unconfirmed, and unlike the same days of other years."""
-    flow, value = watched.flow, watched.flow.values[row]
-    if max(value, usual) < _LEAST or abs(value - usual) < watched.least or flow.is_confirmed(row, confirmed):
-        return False
-    days = flow.frequency.periods(1) * np.array([364, 365, 366])
-    others = _logs(flow.at(flow.first + row + np.append(days, -days)))
-    is_yearly = np.abs(others - np.log10(value)) < abs(np.log10(value / usual)) / 3
-    return not (flow.frequency.by_day and is_yearly.any())
+def _comes_yearly(flow: Flow, row: int, surprise: float) -> bool:
+    """Return whether a day's value is like that of the same day a year before or after."""
+    days = flow.frequency.periods(1) * np.r_[364:367, -366:-363]
+    misses = np.abs(_logs(flow.at(flow.first + row + days) / flow.values[row]))
+    return flow.frequency.by_day and bool((misses < abs(surprise) / 3).any())
 
 
 def _is_special_day(flow: Flow, row: int, calendar: Calendar | None) -> bool:
@@ -198,7 +204,7 @@ def _logs(values: Array) -> Array:
     return np.log10(np.where(values > 0, values, np.nan))
 
 
-def _shifted(table: Array, lags: Iterable[int]) -> Array:
+def _shifted(table: Array, lags: ArrayLike) -> Array:
     """Return a stack of copies of the table, each with the rows of so many periods earlier, or NaN past the ends."""
     padded = np.concatenate([table, table[:1] * np.nan])
     return padded[(np.arange(len(table)) - np.c_[lags]).clip(-1, len(table))]
