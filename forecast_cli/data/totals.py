@@ -222,11 +222,11 @@ class _Search:
         rows = np.flatnonzero(self.counted[:, label])
         if not len(rows):
             return False
-        others = self.counted[rows[0] : rows[-1] + 1, ~self.is_worded]
+        has_others = self.counted[rows[0] : rows[-1] + 1, ~self.is_worded].any(axis=0)
         if is_named_total(self.names[label]):
-            return bool(others.any())
-        shares = others[rows - rows[0]].sum(axis=1) / self.counted[rows, label]
-        return bool(others.any(axis=0).sum() > 1 and np.median(shares) <= 1.05)
+            return bool(has_others.any())
+        shares = self.counted[rows, label] / self.counted[rows].sum(axis=1)
+        return bool(has_others.sum() > 1 and np.median(shares) > 0.49)
 
     def _choices(self, in_doubt: np.ndarray) -> dict[str, str]:
         """Return the first label in doubt, and what `subtotals` would say with and without those in doubt."""

@@ -99,7 +99,7 @@ def renamed_choices(whole: Table, offered: Variables, target: Target, spec: Data
         flows = {}
         for label, (column, records) in choices.items():
             values = pd.Series(table.numbers(column, records, strict=False), table.dates[records]).dropna()
-            if len(values):
+            if label and len(values):
                 flows[label] = values.groupby(level=0).sum()
         for old, new in likely_renames(flows, clock.frequency).items():
             change = clock.numbers(np.array([flows[old].index[-1], flows[new].index[0]], "datetime64[s]"))
