@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.notices import coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
@@ -15,14 +15,6 @@ from forecast_cli.data.dataset import Dataset
 
 Runs = list[tuple[int, int]]
 """The start and stop of each stretch of rows."""
-
-
-class Uncovered(InputError):
-    """Keywords or known columns lack too much of the target's span."""
-
-    columns: list[str]
-    bounds: dict[str, str]
-    """The `start`, the `end` or both that would do."""
 
 
 def span_text(dates: pd.DatetimeIndex, frequency: Frequency) -> str:
@@ -57,53 +49,40 @@ def lacking_runs(target: pd.Series, others: pd.DataFrame, frequency: Frequency) 
     return faults
 
 
-def require_coverage(dataset: Dataset, sources: list[tuple[pd.DataFrame, Frequency]]) -> None:
-    """Raise `Uncovered` if a keyword or known column has too long a gap. `sources` are the columns as read."""
+def require_coverage(dataset: Dataset, as_read: list[pd.DataFrame]) -> None:
+    """Raise an error if a keyword or known column has too long a gap, with the `start` and `end` that would do."""
     target, frequency = dataset.target, dataset.frequency
     faults = lacking_runs(target, dataset.search, frequency) | lacking_runs(target, dataset.known, frequency)
     if not faults:
         return
-    name, *others = faults
-    heading, is_known = name.removesuffix("@total"), name in dataset.known
-    spans = [
-        span_text(dates, own)
-        for frame, own in sources
-        if len(dates := frame.filter([heading]).dropna(how="all").index)
-    ]
-    message = _(
-        "{name} has no values for {gap}, and at most {longest} may be filled. It covers {span}, and {target} "
-        "covers {target_span}.",
-        name=_("known column {name}", name=name) if is_known else _("keyword {name}", name=name),
-        gap=span_text(target.index[slice(*faults[name][0])], frequency),
-        longest=frequency.counted(frequency.short_gap),
-        span=next(iter(spans), _("no dates")),
-        target=target.name,
-        target_span=span_text(target.index, frequency),
-    )
-    sentences = [message, _("Likewise: {names}.", names=listed(others, 4))][: len(faults)]
-    if is_known:
-        sentences.append(_("If an empty cell means none, write 0."))
-
     is_covered = np.ones(len(target), bool)
     for start, stop in chain(*faults.values()):
         is_covered[start:stop] = False
     first, after = max(stretches(is_covered), key=np.diff, default=(0, 0))
-    bounds = {}
+    name = next(iter(faults))
     if after - first < 2:
-        sentences.append(_("They share no span: leave it out, or export it for the target's dates."))
+        advice = _("They share no span: leave it out, or export it for the target's dates.")
     else:
         begin, end = target.index[[first, after - 1]].strftime(frequency.iso_format)
-        bounds = ({"start": begin} if first else {}) | ({"end": end} if after < len(target) else {})
-        sentences.append(_("Set `start: {begin}` and `end: {end}`, or leave it out.", begin=begin, end=end))
-    if "end" in bounds and not is_known:
-        sentences.append(
-            _("In place of `end`, `ends_with_keywords: true` lets `predict` use the later rows too.")
-        )
-    error = Uncovered(coded("uncovered", reduce(_then, sentences)))
-    error.columns, error.bounds = list(faults), bounds
-    raise error
-
-
-def _then(first: str, second: str) -> str:
-    """Return two sentences as one phrase, which can still be put into another language."""
-    return _("{first} {second}", first=first, second=second)
+        advice = _("Set `start: {begin}` and `end: {end}`, or leave it out.", begin=begin, end=end)
+        if name in dataset.known:
+            advice = _("{advice} If an empty cell means none, write 0.", advice=advice)
+        elif after < len(target):
+            advice = _(
+                "{advice} In place of `end`, `ends_with_keywords: true` lets `predict` use the later rows too.",
+                advice=advice,
+            )
+    dates = pd.concat(as_read).filter([name.removesuffix("@total")]).dropna(how="all").index
+    raise refusal(
+        "uncovered",
+        "Too many values are missing in {names}. {name} has no values for {gap}, and at most {longest} may be "
+        "filled. It covers {span}, and {target} covers {target_span}. {advice}",
+        names=listed(faults, 4),
+        name=name,
+        gap=span_text(target.index[slice(*faults[name][0])], frequency),
+        longest=frequency.counted(frequency.short_gap),
+        span=span_text(dates, frequency) if len(dates) else _("no dates"),
+        target=target.name,
+        target_span=span_text(target.index, frequency),
+        advice=advice,
+    )

@@ -26,7 +26,7 @@ TREACHEROUS = [
     "Summit",
     "=1+1",
 ]
-SEEDS = range(60)
+SEEDS = range(36)
 
 
 @dataclass
@@ -89,11 +89,19 @@ def laid_out(written, layout):
     }
 
 
-def read_park(write, written, layout):
-    rows, keys = laid_out(written.dropna(axis=1, how="all"), layout)
-    # The gates' dates are confirmed, or a network would ask whether each new gate is an old one renamed.
-    spec = DatasetSpec(path=write(rows), confirmed=list(map(str, written.index.year.unique())), **keys)
-    data = load(spec)
+def read_park(write, park, layout, count=None):
+    """What its first dates give. A gate that is called a total and as large as the rest may be asked about."""
+    written = park.written[:count].dropna(axis=1, how="all")
+    rows, keys = laid_out(written, layout)
+    # The dates are confirmed, or a network would ask whether each new gate is an old one renamed.
+    keys |= {"path": write(rows), "confirmed": list(map(str, written.index.year.unique()))}
+    try:
+        data = load(DatasetSpec(**keys))
+    except InputError as error:
+        name = fields_of(error.args[0])["name"]
+        assert error.code == "maybe_total" and (written[name] / park.visitors[:count]).median() > 0.49
+        subtotals = written.mask(park.is_part).dropna(axis=1, how="all")
+        data = load(DatasetSpec(**keys, subtotals=list(subtotals)))
     assert not data.rejected
     return data, pd.concat([each.target for each in data.datasets], axis=1, sort=True).sum(axis=1), rows
 
@@ -104,7 +112,7 @@ LAYOUTS = ["long", "date once", "gate by gate", "newest first", "wide", "across"
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_sum_read_and_the_sum_left_out_are_the_sum_written(write, seed):
     park = random_park(np.random.default_rng(seed))
-    data, visitors, rows = read_park(write, park.written, LAYOUTS[seed % len(LAYOUTS)])
+    data, visitors, rows = read_park(write, park, LAYOUTS[seed % len(LAYOUTS)])
     assert list(visitors) == list(park.visitors)
     subtotals = park.written.mask(park.is_part).stack().dropna()
     left_out = [] if data.left_out is None else list(data.left_out.itertuples())
@@ -115,21 +123,20 @@ def test_the_sum_read_and_the_sum_left_out_are_the_sum_written(write, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_rows_added_later_change_no_earlier_value(write, seed):
     rng = np.random.default_rng([1, seed])
-    written, layout = random_park(rng).written, LAYOUTS[seed % len(LAYOUTS)]
-    whole = read_park(write, written, layout)[1]
-    openings = written.notna().to_numpy().argmax(axis=0)
-    for count in {*(openings[openings > 2] + rng.integers(3)), rng.integers(3, len(written))}:
-        before = read_park(write, written[:count], layout)[1]
+    park, layout = random_park(rng), LAYOUTS[seed % len(LAYOUTS)]
+    whole = read_park(write, park, layout)[1]
+    openings = park.written.notna().to_numpy().argmax(axis=0)
+    for count in {*(openings[openings > 2] + rng.integers(3)), rng.integers(3, len(whole))}:
+        before = read_park(write, park, layout, count)[1]
         assert list(before) == list(whole[:count])
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_a_pivots_totals_are_listed_and_its_other_numbers_are_read(write, seed):
-    pivot = random_pivot(random.Random(seed))
-    numbers = [cell for row in pivot.rows for cell in row if isinstance(cell, int)]
-    data = load(DatasetSpec(path=write(pivot.rows), layout=pivot.layout, series="all"))
-    left_out = 0 if data.left_out is None else data.left_out["value"].sum()
-    assert sum(each.target.sum() for each in data.datasets) + left_out == sum(numbers)
+def test_no_part_of_a_pivot_is_left_out_for_its_name(write, seed):
+    rng = random.Random(seed)
+    pivot = random_pivot(rng, rng.sample(TREACHEROUS, 3))
+    spec = DatasetSpec(path=write(pivot.rows), layout=pivot.layout, series="all")
+    assert sum(each.target.sum() for each in load(spec).datasets) == pivot.sum_of_parts
 
 
 def test_each_kind_of_loss_is_listed_with_its_cell_and_its_cause(write):

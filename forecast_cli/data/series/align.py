@@ -61,7 +61,7 @@ def dataset_of(target: Target, tables: list[Regressors], reading: Reading) -> Da
     )
     if tables and not reading.edits:
         dataset = _on_shared_span(dataset, reading)
-        require_coverage(dataset, [(table.frame, table.frequency) for table in tables])
+        require_coverage(dataset, [table.frame for table in tables])
     return dataset
 
 

@@ -88,39 +88,30 @@ def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
     return _Absences(*map(unfolded, tables))
 
 
-def _usual(by_cycle: list[_Absences], is_log: bool) -> Array:
+def _usual(by_cycle: list[_Absences]) -> Array:
     """Return what each absent part usually brings, going by the longest cycle that has come round before."""
-    usual = np.select([each.has_past for each in by_cycle], [each.usual for each in by_cycle])
-    return usual * (usual >= _BUSY) if is_log else usual
+    return np.select([each.has_past for each in by_cycle], [each.usual for each in by_cycle])
 
 
 def _is_short(
-    awaited: Array, values: Array, within: np.ndarray, is_log: bool, has_blank: ArrayLike = False
+    awaited: Array, values: Array, within: np.ndarray, is_log: bool, has_blank: ArrayLike
 ) -> np.ndarray:
     """Return a mask of the periods whose sum lacks too much of what was awaited.
 
     `within` has the period of each cell, in order, and `awaited` what an absent one usually brings.
-    Where small parts come and go all the time, a loss must stand out from that.
     """
-    missing, large = np.bincount(within, awaited), np.bincount(within, awaited * (awaited >= _BUSY))
-    count, total = np.bincount(within, ~np.isnan(values)), np.abs(np.bincount(within, np.nan_to_num(values)))
-    dated, whole = count > 0, np.maximum(missing + total, 1e-300)
-    share, large_share = pd.Series((missing / whole)[dated]), (large / whole)[dated]
-    earlier, change = share.shift().expanding(_MEMORY), share.diff().abs().shift().expanding(_MEMORY)
-    ordinary = (earlier.median() + 3 * change.quantile(0.75)).fillna(np.inf if is_log else 0)
-    stands_out = (share > ordinary.clip(lower=NEGLIGIBLE)) | ((large_share > 5 * NEGLIGIBLE) & (not is_log))
-
-    # Counts that go down to 1 but never to 0, and are often absent, come from an export that omits zeros.
-    lasts = np.flatnonzero(np.diff(within, append=-1))[dated]
+    missing, total = np.bincount(within, awaited), np.abs(np.bincount(within, np.nan_to_num(values)))
+    lasts = np.flatnonzero(np.diff(within, append=-1))
     smallest, largest = np.fmin.accumulate(values)[lasts], np.fmax.accumulate(values)[lasts]
-    omits_zeros = (smallest == 1) & ((share > 0).shift().astype(float).expanding(_MEMORY).mean() > 0.05)
-    is_quiet = (total < 5 * count)[dated]
-    # Where single people are counted, a few who were awaited may simply not have come.
-    counts_people = (smallest <= 1) & (largest > 1) & (total[dated] % 1 == 0)
-    is_chance = counts_people & (missing[dated] < _BUSY / 2) & np.logical_not(has_blank)
-    found = np.zeros(len(dated), bool)
-    found[dated] = np.where(omits_zeros, (large_share > 0.4) & ~is_quiet, stands_out) & ~is_chance
-    return found
+    # Where single people are counted, a small part or a quiet day may have no row because nobody came.
+    counts_people = is_log | ((smallest <= 1) & (largest > 1) & (total % 1 == 0) & np.logical_not(has_blank))
+    is_quiet = total < 5 * np.bincount(within, ~np.isnan(values))
+    beyond_chance = np.where(
+        missing > total + _BUSY, missing, np.bincount(within, awaited * (awaited >= _BUSY))
+    )
+    return (
+        np.where(counts_people, beyond_chance * ~is_quiet, missing) > (0.05 if is_log else NEGLIGIBLE) * total
+    )
 
 
 def lacking_parts(
@@ -140,10 +131,10 @@ def lacking_parts(
     # Gates need not keep the same hours, so an hour is never judged by the one before it.
     cycles = dict.fromkeys([frequency.cycle if frequency.by_day else 1, frequency.periods(1)])
     by_cycle = [_absences(values, absent, cycle) for cycle in cycles]
-    usual = _usual(by_cycle, is_log)[dated] * ~_succeeded(values[dated])
+    usual = _usual(by_cycle)[dated] * ~_succeeded(values[dated])
     # A tiny part is no loss, even while the others are shut.
     sizes = np.abs(flow.values[dated])
-    least = NEGLIGIBLE * np.maximum(sizes, sizes.cumsum() / np.arange(1, len(sizes) + 1))
+    least = NEGLIGIBLE * sizes.cumsum() / np.arange(1, len(sizes) + 1)
     closed_at, back_at = by_cycle[0].closed_at[dated], by_cycle[0].back_at[dated]
 
     awaited = usual * (closed_at > dated[:, None])
@@ -151,7 +142,9 @@ def lacking_parts(
     is_short = _is_short(awaited.ravel(), values[dated].ravel(), within, is_log, blank[dated].any(axis=1))
     is_short &= awaited.sum(axis=1) > least
     major = is_short[:, None] & (awaited >= awaited.max(axis=1, keepdims=True) / 10)
-    unreported = blank[dated] & np.isfinite(back_at) & (usual > least[:, None])
+    unreported = (
+        blank[dated] & np.isfinite(back_at) & (usual > np.maximum(least, NEGLIGIBLE * sizes)[:, None])
+    )
     since = np.where(major, closed_at, dated[:, None]).max(axis=1)
     until = np.where(unreported, back_at, np.inf).min(axis=1)
     part = np.take(names, (usual * (major | unreported)).argmax(axis=1))
@@ -187,7 +180,7 @@ def lacking_time(flow: Flow, within: np.ndarray, days: float, is_log: bool) -> A
     by_cycle = [_absences(values[:, None], (absent & (rows > opening))[:, None], cycle) for cycle in cycles]
     # New opening hours show within days, and a new closing day within weeks.
     closed_at = np.minimum(by_cycle[0].closed_at, by_cycle[-1].closed_at)[:, 0]
-    awaited = _usual(by_cycle, is_log)[:, 0] * (closed_at > rows)
+    awaited = _usual(by_cycle)[:, 0] * (closed_at > rows)
 
     # The first cycle has no history, so expect of it the rows that the next one has.
     step = min(frequency.season, frequency.periods(days))
@@ -195,6 +188,8 @@ def lacking_time(flow: Flow, within: np.ndarray, days: float, is_log: bool) -> A
     next_turns = np.maximum(early + step, opening + (early - opening) % step)
     awaited[early], closed_at[early] = np.abs(np.nan_to_num(flow.at(flow.first + next_turns))), np.inf
 
-    is_short = _is_short(awaited, values, within, is_log) if days <= 1 else np.bincount(within, awaited) > 0
+    is_short = (
+        _is_short(awaited, values, within, is_log, False) if days <= 1 else np.bincount(within, awaited) > 0
+    )
     major = is_short[within] & (awaited >= np.maximum.reduceat(awaited, starts)[within] / 10)
     return np.maximum.reduceat(np.where(major, closed_at + flow.first, -np.inf), starts)
