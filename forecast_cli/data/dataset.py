@@ -8,9 +8,8 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.issued import Issued
-from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
 from forecast_cli.core.text import _
@@ -84,16 +83,10 @@ class Dataset:
 
     @property
     def longest_silence(self) -> int:
-        """Return the most periods without a value after which it still counts as open.
-
-        A total would lack a part whose feed is only late, so a part has three turns, as in `aggregate: sum`.
-        """
+        """Return the most periods without a value after which it still counts as open."""
         if self.is_superseded:
             return 0
-        gap = self.frequency.short_gap
-        if not self.is_part or self.frequency > Frequency.MONTHLY:
-            return gap
-        return 3 * gap if self.frequency.by_day else 3
+        return silence_of_a_part(self.frequency) if self.is_part else self.frequency.short_gap
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
         """Return the calendar's columns for the first `rows` dates as it turned out, whenever that was announced."""
@@ -116,24 +109,23 @@ class Dataset:
 
     def actual_at(self, origin: int) -> Array:
         """Return the target through `origin` as it looked then, when a gate that had stopped might yet come back."""
-        actual = self.target.to_numpy(float, copy=True)[: origin + 1]
-        if self.partial_sums is not None:
-            partial_sums = self.partial_sums.loc[0:origin]
-            is_whole = (partial_sums["since"] <= origin) & (origin < partial_sums["until"])
-            actual[partial_sums.index] = partial_sums["value"].where(is_whole)
-        return actual
+        return self._seen_at(np.full(origin + 1, origin))
 
     @property
     def first_seen(self) -> pd.Series:
         """Return each row of the target as it looked when it was published, which no later row can change."""
-        target, partial_sums = self.target.copy(), self.partial_sums
-        if partial_sums is not None:
-            partial_sums = partial_sums.loc[0 : len(self) - 1]
-            is_whole = (partial_sums["since"] <= partial_sums.index) & (
-                partial_sums.index < partial_sums["until"]
+        return pd.Series(self._seen_at(np.arange(len(self))), self.target.index, name=self.target.name)
+
+    def _seen_at(self, origins: np.ndarray) -> Array:
+        """Return the target's first rows, each as it looked at its own entry of `origins`."""
+        actual = self.target.to_numpy(float, copy=True)[: len(origins)]
+        if self.partial_sums is not None:
+            partial = self.partial_sums.loc[0 : len(origins) - 1]
+            seen = origins[partial.index]
+            actual[partial.index] = partial["value"].where(
+                (partial["since"] <= seen) & (seen < partial["until"])
             )
-            target.iloc[partial_sums.index] = partial_sums["value"].where(is_whole).to_numpy()
-        return target
+        return actual
 
     def as_of(self, origin: int, horizon: int) -> Snapshot:
         """What could be known when the target's row `origin` was published."""
@@ -172,15 +164,13 @@ class Dataset:
         if future.any():
             names = _(", ").join(self.known.columns[future.any(axis=0)])
             first, last = dates[len(self) :][future.any(axis=1)][[0, -1]].strftime(self.frequency.iso_format)
-            raise InputError(
-                notice(
-                    "known_ends",
-                    "known column {names} has no value from {first} to {last}. "
-                    "Add rows for those dates, leaving the target empty, or forecast fewer periods.",
-                    names=names,
-                    first=first,
-                    last=last,
-                )
+            raise refusal(
+                "known_ends",
+                "known column {names} has no value from {first} to {last}. "
+                "Add rows for those dates, leaving the target empty, or forecast fewer periods.",
+                names=names,
+                first=first,
+                last=last,
             )
         return np.nan_to_num(_carried_forward(_carried_forward(values)[::-1])[::-1])
 
@@ -190,6 +180,13 @@ class Dataset:
         digest = hashlib.sha256(self.frequency.starts(self.target.index).as_unit("s").asi8.tobytes())
         digest.update(self.target.fillna(np.inf).to_numpy(float).tobytes())
         return digest.hexdigest()
+
+
+def silence_of_a_part(frequency: Frequency) -> int:
+    """Return for how many periods a total still counts a silent part: three turns, as its feed may be late."""
+    if frequency.by_day:
+        return 3 * frequency.short_gap
+    return frequency.short_gap if frequency > Frequency.MONTHLY else 3
 
 
 def _padded(frame: pd.DataFrame, rows: int) -> Array:

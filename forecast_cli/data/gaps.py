@@ -1,13 +1,11 @@
 """Runs of missing values, and the span in which other columns are of use."""
 
-from functools import reduce
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
-from forecast_cli.core.notices import coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed

@@ -6,11 +6,10 @@ from functools import partial
 from statistics import mode
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
-from forecast_cli.core.notices import coded, notice
+from forecast_cli.core.notices import coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
 from forecast_cli.data import catalog
@@ -26,7 +25,6 @@ from forecast_cli.data.checks.remarks import (
 from forecast_cli.data.checks.renames import renamed_choices, renamed_series
 from forecast_cli.data.checks.series import check_series, parts_to_watch
 from forecast_cli.data.checks.unusual import Watched, unusual_values
-from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.attach import with_issued
@@ -93,9 +91,7 @@ def _remarks(data: Data, spec: DatasetSpec, watched: list[Watched]) -> Iterator[
     for frequency in dict.fromkeys(each.flow.frequency for each in watched):
         alike = [each for each in watched if each.flow.frequency == frequency]
         yield from unusual_values(alike, spec.confirmed, datasets[0].calendar)
-    if data.has_real_dates:
-        yield from renamed_series(datasets, spec)
-    else:
+    if not data.has_real_dates:
         yield note(
             "nominal_dates",
             "The source gives no dates. These are nominal, so month names and holidays mean nothing here.",
@@ -128,7 +124,6 @@ class _Loader:
             require_one_kind_of_row(self.table, targets, spec)
             reading.findings += text_columns(self.table)
             reading.findings += renamed_choices(self.whole, self.offered, targets[0], spec)
-        self._report_hidden_rows(targets[0].flow.clock)
 
         usual = mode(wanted_frequency(target, spec) for target in targets)
         watched = self._each(partial(self._finish, usual), self.targets)
@@ -137,15 +132,17 @@ class _Loader:
         kept = {name: self.targets[name] for name in watched if len(self.targets[name].flow.values)}
         datasets = self._each(lambda target: dataset_of(target, sources.of(target), reading), kept)
         self.watched = [part for name in datasets for part in watched[name]]
+        if not reading.edits and spec.name != catalog.TOURISM:
+            reading.findings += renamed_series(
+                [each.flow for each in kept.values() if not each.is_superseded], spec
+            )
         if None in datasets and not (spec.end or spec.frequency):
             reading.findings += columns_past_target(datasets[None], self.table)
         if outside := [str(name) for name, error in self.rejected.items() if error.code == "outside_span"]:
-            reading.findings.append(
-                note(
-                    "outside_span",
-                    "Left out, since they have no rows in the span that is used: {names}.",
-                    names=listed(outside),
-                )
+            reading.note(
+                "outside_span",
+                "Left out, since they have no rows in the span that is used: {names}.",
+                names=listed(outside),
             )
         return list(datasets.values())
 
@@ -191,26 +188,6 @@ class _Loader:
             cause.args = (coded(cause.code, message),)
             raise cause
         return made
-
-    def _report_hidden_rows(self, clock: Clock) -> None:
-        """Record a finding if `end` hides some of the targets' values."""
-        table, end = self.table, self.reading.spec.end
-        if end is None:
-            return
-        cells = (choice.cells for choice in self.choices.values())
-        valued = np.concatenate(
-            [own[np.isfinite(table.numbers(column, own, False))] for column, own in cells]
-        )
-        last = pd.Timestamp(table.dates[valued].max())
-        if clock.number(last) > clock.span(None, end)[1]:
-            self.reading.report_loss(
-                notice(
-                    "hidden_by_end",
-                    "`end: {end}` hides the rows after it, which go on to {last}. Remove it to forecast from there.",
-                    end=end,
-                    last=clock.frequency.written(last),
-                )
-            )
 
     def failures(self) -> dict[str, str]:
         """Return why each series that has rows in the config's span could not be used."""

@@ -20,6 +20,7 @@ class PanelFeed:
     """
 
     def __init__(self, datasets: Sequence[Dataset], horizon: int) -> None:
+        """Lay the series side by side, with nothing published yet."""
         oldest = max(datasets, key=len)
         self.frequency, self.horizon = oldest.frequency, horizon
         self.dates = oldest.dates(len(oldest) + horizon)
@@ -28,13 +29,11 @@ class PanelFeed:
         self._final = self._side_by_side([each.target for each in datasets])
         self._actual, self._target = np.full((2, *self._final.shape), np.nan)
         partial = [
-            each.partial_sums.loc[0 : len(each) - 1].assign(
-                row=lambda own: own.index, series=place, start=start
-            )
-            for place, (each, start) in enumerate(zip(datasets, self.starts, strict=True))
-            if each.partial_sums is not None and len(each.partial_sums)
+            each.partial_sums.loc[0 : len(each) - 1].assign(series=place)
+            for place, each in enumerate(datasets)
+            if each.partial_sums is not None
         ]
-        self._partial = pd.concat(partial).to_records() if partial else None
+        self._partial = pd.concat(partial).rename_axis("row").to_records() if partial else None
 
         shared = reduce(pd.Index.intersection, (each.known.columns for each in datasets))
         self._given = {
@@ -46,18 +45,19 @@ class PanelFeed:
         self._known = {name: np.full_like(self._final, np.nan) for name in shared}
         kinds = {calendar: kind for kind, calendar in enumerate(dict.fromkeys(d.calendar for d in datasets))}
         self._calendars, self._kind = list(kinds), [kinds[each.calendar] for each in datasets]
-        self._heard: list[Calendar | None] = []
+        self._calendars_as_known: list[Calendar | None] = []
         self.calendar: dict[str, Array] = {}
         """Its numeric columns, as they were known at the latest origin."""
         self._calendar_inputs: dict[str, Array] = {}
 
     def as_of(self, origin: int) -> PanelSnapshot:
+        """Return what could be known of all the series when row `origin` was published."""
         new, reach = slice(self._rows, origin + 1), origin + 1 + self.horizon
         self._actual[new] = self._final[new]
         self._fill(range(min(self._rows, self._revise(origin)), origin + 1))
         for name, given in self._given.items():
             self._known[name][self._rows : reach] = given.to_numpy()[self._rows : reach]
-        self._hear(origin)
+        self._update_calendars(origin)
         self._rows = origin + 1
         return PanelSnapshot(
             self.frequency,
@@ -70,36 +70,39 @@ class PanelFeed:
         )
 
     def _side_by_side(self, columns: list[pd.Series]) -> Array:
+        """Return a (row, series) table of one column of each series, with NaN outside its dates."""
         table = np.full((len(self.dates), len(columns)), np.nan)
         for own, start, column in zip(table.T, self.starts, columns, strict=True):
             own[start : start + len(column)] = column.to_numpy(float)[: len(own) - start]
         return table
 
     def _revise(self, origin: int) -> int:
-        """Sets each partial sum as `Dataset.actual_at` does. Returns the first row that this changes."""
+        """Set each sum that lacks a part as it looked at `origin`, and return the first row that this changes."""
         if self._partial is None:
             return origin + 1
-        partial = self._partial[self._partial["row"] + self._partial["start"] <= origin]
-        rows, own = partial["row"] + partial["start"], origin - partial["start"]
+        partial = self._partial[self._partial["row"] + self.starts[self._partial["series"]] <= origin]
+        starts = self.starts[partial["series"]]
+        rows, own = partial["row"] + starts, origin - starts
         values = np.where((partial["since"] <= own) & (own < partial["until"]), partial["value"], np.nan)
         is_same = np.isclose(values, self._actual[rows, partial["series"]], 0, 0, equal_nan=True)
         self._actual[rows, partial["series"]] = values
         return int(rows[~is_same].min(initial=origin + 1))
 
     def _fill(self, rows: range) -> None:
-        """As a single series is filled: from the last season within a week, and else from the last period."""
+        """Fill the gaps in these rows as a single series' are: from the last season, or else the last period."""
         back, target = self.frequency.season if self.frequency.by_day else 1, self._target
         target[rows.start : rows.stop] = self._actual[rows.start : rows.stop]
         for row in rows.start + np.flatnonzero(np.isnan(target[rows.start : rows.stop]).any(axis=1)):
             gaps = np.flatnonzero(np.isnan(target[row]) & (row > self.starts))
             target[row, gaps] = target[row - np.where(row - self.starts[gaps] >= back, back, 1), gaps]
 
-    def _hear(self, origin: int) -> None:
-        heard = [each and each.as_of(self.dates[origin], self.frequency) for each in self._calendars]
-        if heard != self._heard:
-            self._heard = heard
-            columns = [each.columns(self.dates, self.frequency) if each else {} for each in heard]
-            inputs = [each.inputs(own) if each else {} for each, own in zip(heard, columns, strict=True)]
+    def _update_calendars(self, origin: int) -> None:
+        """Bring the calendars' columns up to what had been announced by `origin`."""
+        known = [each and each.as_of(self.dates[origin], self.frequency) for each in self._calendars]
+        if known != self._calendars_as_known:
+            self._calendars_as_known = known
+            columns = [each.columns(self.dates, self.frequency) if each else {} for each in known]
+            inputs = [each.inputs(own) if each else {} for each, own in zip(known, columns, strict=True)]
             self.calendar = self._by_series(
                 [{k: own[k] for k in ("closed", "days") if k in own} for own in columns]
             )
@@ -108,7 +111,7 @@ class PanelFeed:
             }
 
     def _by_series(self, columns: list[dict[str, Array]]) -> dict[str, Array]:
-        """From the columns of each distinct calendar. One that they all share is held once."""
+        """Return (row, series) tables from the columns of each distinct calendar. A shared one is held once."""
         found, zeros = {}, np.zeros(len(self.dates))
         for name in sorted({name for own in columns for name in own}):
             table = np.column_stack([own.get(name, zeros) for own in columns])
@@ -120,6 +123,7 @@ class PanelFeed:
 
 
 def _view(values: Array, rows: int) -> Array:
+    """Return a read-only view of the first rows."""
     view = values[:rows]
     view.flags.writeable = False
     return view

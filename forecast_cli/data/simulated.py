@@ -14,14 +14,17 @@ FINGERPRINTS = Path(__file__).with_name("simulated.txt")
 
 
 def fingerprint(values: ArrayLike) -> str:
+    """Return a short hash of a series' values, gaps apart."""
     own = np.asarray(values, "<f8")
     return hashlib.sha256(own[~np.isnan(own)].round(4).tobytes()).hexdigest()[:16]
 
 
 @cache
 def _shipped() -> frozenset[str]:
+    """Return the fingerprints of the simulated series that ship with the package."""
     return frozenset(FINGERPRINTS.read_text(encoding="ascii").split())
 
 
 def is_simulated(values: ArrayLike) -> bool:
+    """Return whether these values are those of a shipped simulated series."""
     return fingerprint(values) in _shipped()

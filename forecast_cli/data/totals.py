@@ -28,8 +28,8 @@ _OF_WHICH = re.compile(
     r"(?:^|[ (/])(?:其中|うち|内数|內含|(?:그 ?중|(?:of wh(?:ich|om)|o/w|thereof|davon|darunter|dont|di cui|"
     r"de l[oa]s cuales|d[oa]s quais|waarvan|varav|heraf|hvorav|w tym|в том числе|из них)\b))"
 )
-_MOST_FOR_SPARSE_FIT = 480
-"""With more labels than dates, a least-squares search over more labels than this takes too long."""
+_MOST_AT_ONCE = 480
+"""A search through more labels than this at once takes too long."""
 
 
 def _folded(name: object) -> str:
@@ -131,10 +131,11 @@ class _Search:
         if not len(rows):
             return
         window = self.counted[rows]
+        is_near = (np.abs(np.arange(len(self.names)) - label) < _MOST_AT_ONCE) | (self.opening < rows[0])
         # The first date alone finds a sum that has only just begun, or that a later slip spoils.
         for sizes in (window[0], window.sum(axis=0)):
-            self._test(*_closest_run(sizes, label), rows)
-        copies = np.flatnonzero((window == window[:, [label]]).all(axis=0))
+            self._test(*_closest_run(sizes * is_near, label), rows)
+        copies = np.flatnonzero(sizes == sizes[label])
         # Those who came in may be given again as those who went out. Among subtotals, a copy is a group of one.
         if self.is_worded[label] or (self.is_total.any() and label == copies[-1]):
             self._test(np.array([label]), copies[copies != label][:1], rows)
@@ -169,9 +170,11 @@ class _Search:
         self, totals: np.ndarray, parts: np.ndarray, rows: np.ndarray, needs_many_dates: bool = False
     ) -> None:
         """Strike out `totals` on the dates where `parts` have values, if they add up on these `rows`."""
+        if not (len(parts) and self.may_be_total[totals].all()):
+            return
         total = self.counted[np.ix_(rows, totals)].sum(axis=1)
         rows, total = rows[total > 0], total[total > 0]
-        if not (len(parts) and len(rows) and self.may_be_total[totals].all()):
+        if not len(rows):
             return
         summands, is_worded = self.counted[np.ix_(rows, parts)], self.is_worded[totals].all()
         opening = self.opening[[*totals, *parts]].max()
@@ -245,6 +248,7 @@ def _is_proven(total: Array, parts: Array, rivals: float, is_worded: bool) -> bo
     sums = parts.sum(axis=1)
     error = np.abs(sums - total)
     unit, rounding = (0.01, 0.01) if (total % 1).any() else (1, 0.002)
+    rounding *= is_worded or len(total) > 1  # One date proves only an exact sum.
     # Rounding must not hide the lesser parts, or arrivals would be the total of the departures.
     matches = error <= np.minimum(rounding * total, (sums - parts.max(axis=1)) / 2) + 1e-9 * total
     mostly_matches = matches.cumsum() >= 0.75 * np.arange(1, len(total) + 1)
@@ -277,7 +281,7 @@ def _linearly_dependent(window: Array) -> np.ndarray:
     """Return the labels, smallest first, that smaller ones might give by some weights on these dates."""
     sizes = window.sum(axis=0)
     order = np.argsort(sizes)[np.sum(sizes == 0) :]
-    unexplained = np.full(len(order), 0 if len(order) <= _MOST_FOR_SPARSE_FIT else np.inf, float)
+    unexplained = np.full(len(order), 0 if len(order) <= _MOST_AT_ONCE else np.inf, float)
     diagonal = np.diag(np.linalg.qr(window[:, order], mode="r"))
     unexplained[: len(diagonal)] = np.abs(diagonal)
     return order[unexplained < 0.01 * np.linalg.norm(window[:, order], axis=0)]

@@ -10,8 +10,8 @@ def chosen_holidays(datasets: list[Dataset], test: int, is_from_china: bool, rea
     """Return the places whose holidays plainly show in the data, else CN for files from China. Adds to `reasons`."""
     # A calendar that was picked for fitting the test span would flatter the scores.
     flow = joint_flow([dataset.target.iloc[:-test] for dataset in datasets])
-    matches = list(places_that_show(flow, datasets[0].frequency, favoured="CN" if is_from_china else None))
-    if places := [match.place for match in matches if not matches[0].rivals]:
+    shown = places_that_show(flow, datasets[0].frequency, favoured="CN" if is_from_china else None)
+    if places := list(filter(None, shown)):
         reason = _(
             "Holidays: {places}, since the data stands out on those days. Neighbours share many holidays, so "
             "correct it if it is not your own country or region.",

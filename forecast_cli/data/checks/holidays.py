@@ -1,7 +1,6 @@
 """Which countries' holidays show in a series."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,33 +12,23 @@ from forecast_cli.data.calendar.official import listed_days
 
 _ASIA = ("CN", "HK", "MO", "TW", "JP", "KR", "SG", "MY", "TH", "VN", "ID", "PH", "IN", "TR")
 _ELSEWHERE = ("US", "CA", "MX", "BR", "AU", "NZ", "GB", "DE", "FR", "ES", "IT", "NL", "FI", "PL")
-"""Those that are tried. A near tie goes to the earlier."""
+"""The places that are tried."""
 _DAYS = 3 * 365
 _FEWEST_DAYS = 70
 _PLAIN, _PLAINER = 4.5, 5.5
 """In standard errors: for a first place, and for a further one, which the days around a holiday may mimic."""
 _DISTINCT = 3.5
-"""The same, for the holidays that a place does not share with a rival."""
+"""The same, for the holidays that a further place does not share with a rival."""
 _MOST_PLACES = 3
-
-
-@dataclass(frozen=True)
-class Match:
-    """A place whose holidays show in a series."""
-
-    place: str
-    rivals: list[str]
-    """The places whose holidays explain nearly as much, the likeliest first."""
-    is_distinct: bool
-    """False if the data cannot tell it from them."""
 
 
 def places_that_show(
     target: pd.Series, frequency: Frequency, calendar: Calendar | None = None, favoured: str | None = None
-) -> Iterator[Match]:
+) -> Iterator[str | None]:
     """Yield the places whose holidays stand out where `calendar` explains nothing, the plainest first.
 
-    Places share many holidays, so a `favoured` one is taken if it is nearly as plain as the best.
+    Places share many holidays. A `favoured` one is taken if it is nearly as plain as the best, and otherwise
+    None is yielded last if the data cannot tell the best from a rival.
     """
     if not frequency.by_day:
         return
@@ -56,29 +45,25 @@ def places_that_show(
     years = range(days[0].year, days[-1].year + 1)
     taken = () if calendar is None else calendar.places
     holidays = {place: _holidays(place, days, years) for place in (*_ASIA, *_ELSEWHERE) if place not in taken}
-    found: list[str] = []
-    while len(found) < _MOST_PLACES:
+    for count in range(_MOST_PLACES):
         scores = _scores(deviations, holidays)
-        best = max(scores.values())
-        if best < (_PLAINER if found or taken else _PLAIN):
-            break
-        first = next(place for place, score in scores.items() if score > 0.97 * best)
-        apart = {
-            rival: _score(_surprise(deviations.mask(_around(holidays[rival])))[holidays[first]])
-            for rival in sorted(scores, key=scores.__getitem__, reverse=True)
-            if rival != first and scores[rival] > 2
+        place = max(scores, key=scores.__getitem__)
+        if scores[place] < (_PLAINER if count or taken else _PLAIN):
+            return
+        least = _DISTINCT if count or taken else _PLAIN
+        rivals = {
+            other
+            for other, score in scores.items()
+            if score > 2
+            and _score(_surprise(deviations.mask(_around(holidays[other])))[holidays[place]]) < least
         }
-        rivals = [rival for rival, score in apart.items() if score < _PLAIN]
-        if favoured and (favoured in (first, *rivals) or scores.get(favoured, 0) > 0.8 * best):
-            match = Match(favoured, [], True)
-        else:
-            match = Match(first, rivals, min(apart.values(), default=best) >= _DISTINCT)
-        if match.is_distinct or not (found or taken):
-            yield match
-        if not match.is_distinct:
-            break
-        found.append(match.place)
-        deviations = deviations.mask(_around(explained_days(Calendar((match.place,)), days)))
+        if favoured and (favoured in rivals or scores[favoured] > 0.8 * scores[place]):
+            place = favoured
+        elif rivals - {place}:
+            yield None
+            return
+        yield place
+        deviations = deviations.mask(_around(explained_days(Calendar((place,)), days)))
 
 
 def _deviations(target: pd.Series) -> pd.Series:

@@ -36,7 +36,7 @@ def _mirrors(target: pd.Series, column: pd.Series, cycle: int) -> bool:
         return len(left) >= _LEAST_ROWS and left.median() < share * surprises.median()
 
     column = column.iloc[: len(target)]
-    slope = min((target.diff() / column.diff()).median(), 0)
+    slope = min((target.diff() / column.diff().replace(0, np.nan)).median(), 0)
     in_proportion = leaves_under(0.5, np.log(target.where(target > 0)), np.log(column.where(column > 0)))
     return in_proportion or leaves_under(0.5, target, -column) or leaves_under(0.05, target, slope * column)
 

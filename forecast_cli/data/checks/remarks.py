@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -158,13 +159,20 @@ def unlisted_holidays(datasets: list[Dataset]) -> Iterator[Finding]:
     if not first.frequency.by_day:
         return
     flow = joint_flow([dataset.target for dataset in datasets])
-    if match := next(places_that_show(flow, first.frequency, first.calendar), None):
-        yield warning(
-            "unlisted_holidays",
-            "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
-            "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
-            place=match.place if match.is_distinct else _(" or ").join([match.place, *match.rivals[:3]]),
-        )
+    for place in islice(places_that_show(flow, first.frequency, first.calendar), 1):
+        if place:
+            yield warning(
+                "unlisted_holidays",
+                "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
+                "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
+                place=place,
+            )
+        elif not first.calendar:
+            yield warning(
+                "unlisted_holidays",
+                "The data stands out on holidays, which the config lacks, so forecasts will miss such days. Name "
+                "your country under `holidays`.",
+            )
 
 
 def text_columns(table: Table) -> Iterator[Finding]:

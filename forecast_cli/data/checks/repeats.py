@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -30,10 +29,9 @@ def require_rows_once(target: Target, confirmed: list[str]) -> Iterator[Finding]
     rows = pd.DataFrame(columns | {"part": own.parts, "place": places[own.parts]})
     rows = rows[~np.isnan(own.values + flow.at(own.periods))]
     words = " ".join([*own.part_headings, *own.part_names]).strip()
-    has_pairs = rows[rows["value"] != 0].duplicated(["time", "value"]).any()
     # One gate may have been loaded twice, or the uploads may themselves have been taken for the parts.
-    for copies, keys in product((2, 3), (["time"], ["place", "time"], ["part", "time"])) if has_pairs else ():
-        for first, last in _repeated(rows, keys, copies, _CHANCE_IN_LOG if target.is_log else _CHANCE):
+    for keys in (["part", "time"], ["time"], ["place", "time"])[: 2 + places.any()]:
+        for first, last in _repeated(rows, keys, _CHANCE_IN_LOG if target.is_log else _CHANCE):
             # Those who came in may be given again as those who went out.
             are_twins = words and not _UPLOAD.search(words) and last - first == np.ptp(rows["period"])
             if not (clock.is_confirmed(first, confirmed) or are_twins):
@@ -58,18 +56,20 @@ def require_rows_once(target: Target, confirmed: list[str]) -> Iterator[Finding]
         )
 
 
-def _repeated(
-    rows: pd.DataFrame, keys: list[str], copies: int, chance: float
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield the first and last period of each stretch whose values all come in `copies`, beyond such a `chance`."""
+def _repeated(rows: pd.DataFrame, keys: list[str], chance: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the first and last period of each stretch whose values all come twice or thrice, beyond such a `chance`."""
     counted = rows[rows["value"] != 0]
-    is_paired = (counted.groupby([*keys, "value"]).size() % copies == 0).groupby(level=keys).all()
-    cells = rows.groupby(keys)["period"].agg(["first", "size"]).loc[is_paired.index]
-    paired, periods, sizes = is_paired.to_numpy(), cells["first"].to_numpy(), cells["size"].to_numpy()
+    if not counted.duplicated([*keys, "value"]).any():
+        return
+    copies = counted.groupby([*keys, "value"]).size()
+    cells = rows.groupby(keys)["period"].agg(["first", "size"]).loc[copies.index.droplevel("value").unique()]
+    periods, sizes = cells.to_numpy().T
     are_equal = min((counted["value"].value_counts(normalize=True) ** 2).sum(), 0.5)
-    for start, stop in stretches(paired):
-        length, others = stop - start, len(paired) - (stop - start)
-        share = max((paired.sum() - length) / max(others, 1), np.mean(sizes > 1) * are_equal)
-        is_unlikely = len(paired) * share**length < (chance if others else _CHANCE_IN_LOG)
-        if is_unlikely and (not others or sizes[start:stop].mean() >= 1.4 * sizes[~paired].mean()):
-            yield periods[start:stop].min(), periods[start:stop].max()
+    for times in (2, 3):
+        paired = (copies % times == 0).groupby(level=keys).all().to_numpy()
+        for start, stop in stretches(paired):
+            length, others = stop - start, len(paired) - (stop - start)
+            share = max((paired.sum() - length) / max(others, 1), np.mean(sizes > 1) * are_equal)
+            is_unlikely = len(paired) * share**length < (chance if others else _CHANCE_IN_LOG)
+            if is_unlikely and (not others or sizes[start:stop].mean() >= 1.4 * sizes[~paired].mean()):
+                yield periods[start:stop].min(), periods[start:stop].max()

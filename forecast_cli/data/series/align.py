@@ -14,7 +14,6 @@ from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.data.findings import note
 from forecast_cli.data.gaps import lacking_runs, require_coverage
 from forecast_cli.data.series.flow import Flow
 from forecast_cli.data.series.reading import Reading
@@ -95,13 +94,11 @@ def _require_match(target: Target, table: Regressors, reading: Reading) -> None:
                 names=listed(table.frame),
                 period=frequency.noun,
             )
-        reading.findings.append(
-            note(
-                "keywords_held",
-                "For {frequency} keywords, each {period} takes the newest value that was published by then.",
-                frequency=table.frequency.adjective,
-                period=frequency.noun,
-            )
+        reading.note(
+            "keywords_held",
+            "For {frequency} keywords, each {period} takes the newest value that was published by then.",
+            frequency=table.frequency.adjective,
+            period=frequency.noun,
         )
     # Taking a week's last day for its first would hand the models six days of future searches.
     weekday = own.label.weekday()

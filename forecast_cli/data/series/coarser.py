@@ -14,15 +14,7 @@ from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.flow import Flow
 
-_STEPS = {
-    Frequency.HOURLY: (1 / 24, 1 / 24),
-    Frequency.DAILY: (1, 1),
-    Frequency.WEEKLY: (7, 7),
-    Frequency.MONTHLY: (28, 31),
-    Frequency.QUARTERLY: (89, 92),
-    Frequency.YEARLY: (365, 366),
-}
-"""The least and most days from one date to the next, where none is missing."""
+_COARSER = [Frequency.named(name) for name in ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly")]
 _FEWEST = 4
 """Rows in a stretch. Fewer may be that far apart by chance."""
 
@@ -37,11 +29,13 @@ class _Stretch(NamedTuple):
 def _coarser(dates: pd.DatetimeIndex, frequency: Frequency) -> Iterator[_Stretch]:
     """Yield each run of dates that are evenly a longer period apart, with that period."""
     steps = np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
-    for coarser, (least, most) in _STEPS.items():
-        if frequency < coarser and (fits := (least <= steps) & (steps <= most)).any():
-            for start, stop in stretches(fits):
-                if stop + 1 - start >= max(_FEWEST, coarser.periods(3)):
-                    yield _Stretch(coarser, slice(start, stop + 1))
+    for coarser in (each for each in _COARSER if frequency < each):
+        # Months and longer periods vary in length.
+        for start, stop in stretches(
+            np.abs(steps - coarser.days) < (2.5 if coarser.unit == "month" else 1e-6)
+        ):
+            if stop + 1 - start >= max(_FEWEST, coarser.periods(3)):
+                yield _Stretch(coarser, slice(start, stop + 1))
 
 
 def require_one_frequency(flow: Flow, where: str) -> None:

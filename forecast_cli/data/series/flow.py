@@ -25,6 +25,12 @@ class Flow:
     partial_sums: PartialSums | None = None
     """By period number."""
 
+    @classmethod
+    def of(cls, name: str, clock: Clock, by_period: pd.Series) -> Self:
+        """Return the flow of values that are indexed by their period numbers, in order."""
+        periods = range(by_period.index[0], by_period.index[-1] + 1)
+        return cls(name, clock, periods[0], by_period.reindex(periods).to_numpy()).without(False)
+
     @property
     def frequency(self) -> Frequency:
         """Return the frequency of its periods."""

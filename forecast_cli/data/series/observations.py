@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
+from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.clock import Clock
@@ -104,10 +105,22 @@ class Observer:
         records = records[np.argsort(table.dates[records], kind="stable")]
         values = table.counts(column, records) if is_target else table.numbers(column, records)
         self.reading.is_simulated |= is_simulated(values)
-        periods = clock.numbers(table.dates[records])
-        is_kept = periods <= clock.span(None, self.reading.spec.end if is_target else None)[1]
-        if (is_blank := np.isnan(values)).any():
-            is_kept &= np.isin(table.dates[records], table.dates[records[~is_blank]])
+        dates, end = table.dates[records], self.reading.spec.end if is_target else None
+        periods = clock.numbers(dates)
+        is_kept = (
+            np.isin(dates, dates[~np.isnan(values)]) if np.isnan(values).any() else np.ones(len(dates), bool)
+        )
+        is_hidden = is_kept & (periods > clock.span(None, end)[1])
+        if is_hidden.any():
+            is_kept &= ~is_hidden
+            self.reading.report_loss(
+                notice(
+                    "hidden_by_end",
+                    "`end: {end}` hides the rows after it, which go on to {last}. Remove it to forecast from there.",
+                    end=end,
+                    last=clock.frequency.written(pd.Timestamp(dates[is_hidden][-1])),
+                )
+            )
         count = is_kept.sum()
         reasons, parts = np.full(count, "", object), np.zeros(count, int)
         return Observations(

@@ -12,7 +12,7 @@ from forecast_cli.core.options import as_list
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data import catalog
 from forecast_cli.data.file_spec import FileOptions
-from forecast_cli.data.findings import Finding
+from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.read.formats import content_of, matching_files
 from forecast_cli.data.read.sheets import read_tables
 from forecast_cli.data.read.table import Table
@@ -80,6 +80,10 @@ class Reading:
             if (cells := finding.left_out) is not None:
                 finding = replace(finding, left_out=cells[cells["heading"].isin([*columns, ""])])
             self.findings.append(finding)
+
+    def note(self, code: str, template: str, /, **fields: object) -> None:
+        """Record a note."""
+        self.findings.append(note(code, template, **fields))
 
     def report_loss(self, message: str) -> None:
         """Record that later rows are not used: a choice in a backtest, and worth a warning in a prediction."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.text import listed
-from forecast_cli.data.findings import note
 from forecast_cli.data.missing import are_codes, is_usual_code
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.completeness import lacking_parts
@@ -66,8 +65,8 @@ def target_of(observer: Observer, choice: Choice) -> Target:
     how = "sum" if is_sum else spec.aggregate
     if is_averaged and how == "sum":
         how = "mean"
-        reading.findings.append(
-            note("rates_averaged", "The target is a rate, so the rows of a date are averaged and not summed.")
+        reading.note(
+            "rates_averaged", "The target is a rate, so the rows of a date are averaged and not summed."
         )
     flow = rows.combined(choice.series or choice.target, how)
     if is_sum and len(rows.part_names) > 1:
@@ -100,12 +99,10 @@ def _blank_codes(rows: Observations, reading: Reading, is_log: bool) -> None:
         is_code[own] = are_codes(rows.values[own])
     if is_code.any():
         codes = listed(f"{code:.10g}" for code in np.unique(rows.values[is_code]))
-        reading.findings.append(
-            note(
-                "codes_for_missing",
-                "Read as missing values: {codes}. If they are real, set `missing: none`.",
-                codes=codes,
-            )
+        reading.note(
+            "codes_for_missing",
+            "Read as missing values: {codes}. If they are real, set `missing: none`.",
+            codes=codes,
         )
         rows.leave_out(is_code, "codes_for_missing")
 
@@ -117,12 +114,10 @@ def _take_meter_steps(rows: Observations, reading: Reading) -> None:
         steps[own] = meter_steps(rows.values[own], rows.periods[own], rows.clock.frequency)
     rows.leave_out(np.isnan(steps), "meter")
     rows.values = steps
-    reading.findings.append(
-        note(
-            "meter",
-            "The file has a meter's readings. Each value is the step from the one before, so one "
-            "that follows a gap or a reset may be missing.",
-        )
+    reading.note(
+        "meter",
+        "The file has a meter's readings. Each value is the step from the one before, so one "
+        "that follows a gap or a reset may be missing.",
     )
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.clock import Clock
-from forecast_cli.data.findings import note
 from forecast_cli.data.gaps import span_text
 from forecast_cli.data.series.completeness import never_whole
 from forecast_cli.data.series.cumulative import steps_within_year
@@ -37,12 +36,10 @@ def in_span(target: Target, reading: Reading) -> Flow:
         raise _nothing_left("outside_span", target, spec)
     if spec.cumulative == "year":
         flow = steps_within_year(flow)
-        reading.findings.append(
-            note(
-                "year_to_date",
-                "The file has totals for the year to date. Each value is the step from the one before, so one "
-                "that follows a gap is missing.",
-            )
+        reading.note(
+            "year_to_date",
+            "The file has totals for the year to date. Each value is the step from the one before, so one "
+            "that follows a gap is missing.",
         )
     flow = flow.without(~is_chosen(flow.clock, flow.periods, spec))
     if not len(flow.values):
@@ -64,18 +61,15 @@ def resampled(target: Target, reading: Reading) -> Flow:
         )
     clock = own if wanted == own.frequency else Clock(wanted)
     if clock != own and target.is_rate:
-        flow = _averaged(flow, clock)
-        reading.findings.append(
-            note("averaged", "The target is a rate, so it is averaged by {period}.", period=wanted.noun)
-        )
+        means = averaged(pd.DataFrame(flow.values, flow.dates).dropna(), own.frequency, clock)
+        flow = Flow.of(flow.name, clock, means[0])
+        reading.note("averaged", "The target is a rate, so it is averaged by {period}.", period=wanted.noun)
     elif clock != own:
         flow = _summed(flow, clock, target.is_log, spec.aggregate == "count")
-        reading.findings.append(
-            note(
-                "summed",
-                "The target is summed by {period}; an incomplete {period} is left out.",
-                period=wanted.noun,
-            )
+        reading.note(
+            "summed",
+            "The target is summed by {period}; an incomplete {period} is left out.",
+            period=wanted.noun,
         )
     if spec.aggregate == "count":
         flow = replace(flow, values=np.nan_to_num(flow.values))
@@ -92,13 +86,6 @@ def resampled(target: Target, reading: Reading) -> Flow:
     if not len(flow.values):
         raise _nothing_left("nothing_left", target, spec)
     return flow
-
-
-def _averaged(flow: Flow, clock: Clock) -> Flow:
-    """Return a rate's means on a coarser clock."""
-    means = averaged(pd.DataFrame(flow.values, flow.dates).dropna(), flow.frequency, clock)[0]
-    periods = np.arange(means.index[0], means.index[-1] + 1)
-    return Flow(flow.name, clock, periods[0], means.reindex(periods).to_numpy()).without(False)
 
 
 def _summed(flow: Flow, clock: Clock, is_log: bool, is_count: bool) -> Flow:
