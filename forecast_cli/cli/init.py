@@ -80,8 +80,6 @@ def _value_of(key: str, text: str) -> Any:
                 "--set holidays: init takes codes, such as CN, MY-KUL or HK,CN. Add files in the config.",
             )
         return places
-    if key == "rename" and (pair := re.fullmatch(r"\{?([^:,]+):([^:,}]+)\}?", text)):
-        return {pair[1].strip(" '\""): pair[2].strip(" '\"")}
     return (
         Document(Path(), {}).overridden([f"{key}={text}"]).tree[key] if text.startswith(("[", "{")) else text
     )
@@ -205,11 +203,10 @@ def _summary(proposal: Proposal) -> Iterator[str]:
         if keywords
         else _("Keywords: none.")
     )
-    for key, value in (proposal.config | proposal.config["dataset"]).items():
-        if key == "title":
-            yield _("Title: {title}.", title=value)
-        elif key == "unit":
-            yield _("Unit: {unit}.", unit=value)
+    if title := proposal.config["title"]:
+        yield _("Title: {title}.", title=title)
+    if unit := proposal.config["dataset"].get("unit"):
+        yield _("Unit: {unit}.", unit=unit)
 
 
 def _with_options(error: InputError) -> InputError:
@@ -225,7 +222,7 @@ def _with_options(error: InputError) -> InputError:
     if error.search_file is None:
         advice = _(
             "Give init {options}",
-            options=_(" or ").join(options).replace("--where ...", "--where COLUMN=VALUE"),
+            options=_(" or ").join(options),
         )
     else:
         entry = f"search: [{{path: {error.search_file.name}, KEY: VALUE}}]"

@@ -5,41 +5,41 @@ from pathlib import Path
 from typing import Any
 
 from forecast_cli.core.notices import code_of, fields_of
-from forecast_cli.core.text import _, current_language, in_yaml
+from forecast_cli.core.text import N_, _, current_language, in_yaml
 from forecast_cli.proposal.dataset import Proposal
+
+_COMMENTS = {
+    "language": N_("of reports and messages: en or zh"),
+    "end": N_("later rows are not read; move or remove it as you add data"),
+    "ends_with_keywords": N_("the backtest stops where they do; `predict` goes on without them"),
+    "bookings": N_("each forecast sees only what was booked by then"),
+    "forecasts": N_("each forecast sees only what was issued by then"),
+    "total": N_("adds the series `total`; remove it if the series do not add up to anything"),
+    "cumulative": N_("the file holds running totals; `none` takes the figures as they stand"),
+    "search": N_("search-index series; models see only their past"),
+    "holidays": N_("a country (CN, US) or region (MY-KUL); often worth more than keywords"),
+    "known": N_("columns that are known in advance"),
+    "model": N_("`forecast list` shows the others"),
+    "test": N_("models are scored on the last {length}"),
+    "horizon": N_("{length} forecast at a time"),
+    "step": N_("{length} between forecasts"),
+    "refit": N_("{length} between fits"),
+}
 
 
 def config_text(proposal: Proposal, folder: Path) -> str:
     """Return the YAML of a proposed config that is to be saved in `folder`, with a comment on each choice."""
     config, frequency = _with_relative_paths(proposal.config, folder), proposal.data.datasets[0].frequency
-    dataset, counted = config["dataset"], {key: frequency.counted(n) for key, n in config["split"].items()}
-    comments = {
-        "language": _("of reports and messages: en or zh"),
-        "end": _("later rows are not read; move or remove it as you add data"),
-        "ends_with_keywords": _("the backtest stops where they do; `predict` goes on without them"),
-        "bookings": _("each forecast sees only what was booked by then"),
-        "forecasts": _("each forecast sees only what was issued by then"),
-        "total": _("adds the series `total`; remove it if the series do not add up to anything"),
-        "cumulative": _("the file holds running totals; `none` takes the figures as they stand"),
-        "search": _("search-index series; models see only their past"),
-        "holidays": _("a country (CN, US) or region (MY-KUL); often worth more than keywords"),
-        "known": _("columns that are known in advance"),
-        "model": _("`forecast list` shows the others"),
-        "test": _("models are scored on the last {length}", length=counted["test"]),
-        "horizon": _("{length} forecast at a time", length=counted["horizon"]),
-        "step": _("{length} between forecasts", length=counted["step"]),
-        "refit": _("{length} between fits", length=counted["refit"]),
-    }
+    dataset, split = config["dataset"], config["split"]
+    comments = {key: _(text, length=frequency.counted(split.get(key, 1))) for key, text in _COMMENTS.items()}
 
     def line(key: str, value: object, indent: str = "  ") -> str:
         """Return a key with its value and its comment."""
         text = f"{indent}{key}: {in_yaml(value)}"
         return f"{text:<28}  # {comments[key]}" if key in comments else text
 
-    top = {"title": config.get("title"), "language": current_language() != "en" and current_language()}
+    top = {"title": config["title"], "language": current_language() != "en" and current_language()}
     examples = {"search": [{"path": "baidu/*.xlsx"}], "holidays": "CN", "known": ["promotion"]}
-    if "holidays" in dataset and len(dataset["holidays"]) < 2:
-        dataset["holidays"] = "".join(dataset["holidays"]) or "none"
     lines = [
         "# " + _("Paths are relative to this file. `forecast check` shows what is read."),
         *(line(key, value, "") for key, value in top.items() if value),
@@ -53,7 +53,7 @@ def config_text(proposal: Proposal, folder: Path) -> str:
     lines += [
         line("model", config["model"], ""),
         "split:",
-        *(line(*pair) for pair in config["split"].items()),
+        *(line(*pair) for pair in split.items()),
     ]
     return "\n".join(lines) + "\n"
 

@@ -25,12 +25,13 @@ from forecast_cli.data.read.words import is_chinese, script_of
 from forecast_cli.data.series.select import selected
 from forecast_cli.data.series.variables import variables_in
 from forecast_cli.data.spec import DatasetSpec, with_defaults
-from forecast_cli.proposal.columns import has_only_searches, own_keywords, series_keys
+from forecast_cli.proposal.columns import has_only_searches, is_no_flow, own_keywords, series_keys
 from forecast_cli.proposal.holidays import chosen_holidays
 from forecast_cli.proposal.split import proposed_split
 from forecast_cli.proposal.titles import title_and_unit
 
 Keys = dict[str, Any]
+_READING_KEYS = ("encoding", "sheet", "date_format", "decimal")
 _RUNNING_TOTALS = {"looks_year_to_date": "year", "looks_like_meter": "always"}
 
 
@@ -52,38 +53,39 @@ class Proposal:
 def propose(files: list[Path], given: Keys) -> Proposal:
     """Return the config that a user would write for these files. `given` are the `dataset` keys already settled."""
     reasons: list[str] = []
-    exports = {path: table for path in files if (table := _search_export(path))}
+    exports = [path for path in files if _is_search_export(path)]
     keys, searches, table = _main_keys(files, given, exports)
-    spec = with_defaults(_spec(keys))
-    keys |= series_keys(table, spec, reasons)
-    if keys.get("series") and spec.aggregate in (None, "sum", "count"):
+    keys |= series_keys(table, with_defaults(_spec(keys)), reasons)
+    if "series" in keys and keys.get("aggregate", "sum") in ("sum", "count"):
         keys.setdefault("total", True)
     if searches:
         keys["search"] = [{"path": path} for path in _as_patterns(searches, as_list(keys["path"])[0])]
-    elif "target" in keys and (
-        columns := own_keywords(table, [keys["target"], *_spec(keys).column_names()], reasons)
+    elif keys.get("series") != "all" and (
+        columns := own_keywords(table, _spec(keys).column_names(), reasons)
     ):
         keys["search"] = [{"columns": columns}]
     data = _load_and_settle(keys, reasons)
     first, split = data.datasets[0], proposed_split(data.datasets, reasons)
-    # Bookings that stand alone have their headings only in the note on how they were read.
     names = [
         table.grid.file,
         table.date_column,
         *table.columns,
-        *(fields_of(n).get("columns") for n in data.notes),
+        *(dataset.series for dataset in data.datasets),
     ]
-    names += [first.target.name, *(dataset.series for dataset in data.datasets)]
-    if "holidays" not in keys:
-        is_from_china = script_of(str([names, *first.search])) == "simplified" or any(
-            map(_is_baidus, exports.values())
-        )
-        if places := chosen_holidays(data.datasets, split["test"], is_from_china, reasons):
-            keys["holidays"] = places
-    title, unit = title_and_unit(table, str(first.target.name)) if table.measures else (None, None)
-    keys |= {"unit": unit} if unit and "unit" not in keys else {}
-    config = ({"title": title} if title else {}) | {"dataset": keys, "model": "auto", "split": split}
-    return Proposal(config, load(_spec(keys)), table, is_chinese(names), reasons)
+    # Bookings that stand alone have their headings only in the note on how they were read.
+    names += [fields_of(note).get("columns") for note in data.notes]
+    is_from_china = script_of(str([names, *first.search])) == "simplified" or any(
+        map(_is_from_baidu, exports)
+    )
+    if "holidays" not in keys and (
+        places := chosen_holidays(data.datasets, split["test"], is_from_china, reasons)
+    ):
+        keys["holidays"] = places
+    title, unit = title_and_unit(table, str(first.target.name))
+    if unit:
+        keys.setdefault("unit", unit)
+    config = {"title": title, "dataset": keys, "model": "auto", "split": split}
+    return Proposal(config, load(_spec(keys)), table, is_chinese(names), list(dict.fromkeys(reasons)))
 
 
 def _spec(keys: Keys) -> DatasetSpec:
@@ -97,28 +99,27 @@ def _spec(keys: Keys) -> DatasetSpec:
         raise refusal("bad_option", "{place}: {cause}", place=key, cause=cause) from None
 
 
-def _search_export(path: Path) -> Table | None:
-    """Return a file's table if it holds only search indexes; else None."""
+def _is_search_export(path: Path) -> bool:
+    """Return whether a file holds only search indexes."""
     with suppress(InputError):  # It is read again, with the user's options, and any error is raised then.
-        return table if has_only_searches(table := read_table(path, FileOptions())) else None
-    return None
+        return has_only_searches(read_table(path, FileOptions()))
+    return False
 
 
-def _is_baidus(export: Table) -> bool:
+def _is_from_baidu(export: Path) -> bool:
     """Return whether an export of searches has PC and mobile apart, as Baidu's do."""
-    return any("pc" in terminals for terminals in variables_in(export, export.where).by_terminal.values())
+    return any(name.endswith("@pc") for name in variables_in(read_table(export, FileOptions()), "").by_name())
 
 
-def _main_keys(files: list[Path], given: Keys, exports: dict[Path, Table]) -> tuple[Keys, list[Path], Table]:
+def _main_keys(files: list[Path], given: Keys, exports: list[Path]) -> tuple[Keys, list[Path], Table]:
     """Return the keys that name the main file, bookings and forecasts; the search files; and the main table."""
-    of_file = {
-        key: value for key, value in given.items() if key in ("encoding", "sheet", "date_format", "decimal")
-    }
-    issued, others = issued_among(files, **(of_file if len(files) == 1 else {}))
+    # The keys that say how to read a lone file hold for it whatever it turns out to be.
+    of_file = {key: given[key] for key in _READING_KEYS if key in given and len(files) == 1}
+    issued, others = issued_among(files, **of_file)
     if not others and given.keys() & {"date", "aggregate"}:  # The user reads the list as a series.
         issued, others = {}, files
     for key, path in issued.items():
-        own = given.get(key, {}) | ({} if others else of_file)
+        own = of_file | given.get(key, {})
         given = given | {key: {"path": path} | own if own else path}
     if not others:
         return given, [], reservations_table(_spec(given))
@@ -151,21 +152,21 @@ def _as_patterns(files: list[Path], main: Path) -> list[Path]:
 
 
 def _load_and_settle(keys: Keys, reasons: list[str]) -> Data:
-    """Return the data, after adding to `keys` whatever reading asks for that has one safe answer."""
-    while True:
-        try:
-            data = load(_spec(keys | {"holidays": "none"}))
-        except InputError as error:
-            if not _settle(keys, error.args[0], reasons):
-                raise
-            continue
-        # Of many series, most must have the same trouble.
-        causes = [cause for cause in data.rejected.values() if 2 * len(data.rejected) > len(data.datasets)]
-        if any(_settle(keys, cause, reasons) for cause in causes):
-            continue
-        if not (keys.get("total") and (data.rejected or len(data.datasets) < 2)):
-            return data
-        del keys["total"]
+    """Return the data, after changing `keys` as reading asks, wherever that has one safe answer."""
+    try:
+        data = load(_spec(keys | {"holidays": "none"}))
+    except InputError as error:
+        if _settle(keys, error.args[0], reasons):
+            return _load_and_settle(keys, reasons)
+        raise
+    # Of many series, most must have the same trouble.
+    causes = data.rejected.values() if len(data.rejected) >= len(data.datasets) else ()
+    adds_up = (
+        not data.rejected and data.datasets[1:] and not any(is_no_flow(d.target.name) for d in data.datasets)
+    )
+    if any(_settle(keys, cause, reasons) for cause in causes) or (not adds_up and keys.pop("total", None)):
+        return _load_and_settle(keys, reasons)
+    return data
 
 
 def _settle(keys: Keys, cause: str, reasons: list[str]) -> bool:
@@ -174,14 +175,9 @@ def _settle(keys: Keys, cause: str, reasons: list[str]) -> bool:
     if code in _RUNNING_TOTALS:
         keys.setdefault("cumulative", _RUNNING_TOTALS[code])
     elif code == "sum_of_rates":
-        del keys["total"]
-    elif code == "uncovered" and (bounds := re.search(r"`start: ([^`]+)`.*?`end: [^`]+`", cause)):
-        if not keys.keys() & {"start", "ends_with_keywords"}:
-            reasons.append(
-                _("The backtest keeps to the span that the keywords cover: {bounds}.", bounds=bounds[0])
-            )
+        keys.pop("total", None)
+    elif code == "uncovered" and (span := re.search(r"`start: ([^`]+)`.*?`end: [^`]+`", cause)):
         # A date for the end would hide the later rows from `predict` too.
-        keys |= (
-            {"ends_with_keywords": True} if "ends_with_keywords" in keys_in(cause) else {"start": bounds[1]}
-        )
+        keys |= {"ends_with_keywords": True} if "ends_with_keywords" in keys_in(cause) else {"start": span[1]}
+        reasons.append(_("The backtest keeps to the span that the keywords cover: {bounds}.", bounds=span[0]))
     return keys != before

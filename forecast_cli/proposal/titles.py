@@ -3,7 +3,7 @@
 import re
 
 from forecast_cli.data.read.cells import as_text
-from forecast_cli.data.read.spellings import is_date
+from forecast_cli.data.read.layout.view import TOP
 from forecast_cli.data.read.table import Table
 
 _UNIT_WORD = r"(?:[单單単][位]|단위|\b(?i:units?|einheit|unidad|unité))"
@@ -11,29 +11,22 @@ _STATED_UNIT = re.compile(rf"[(（]?{_UNIT_WORD} ?[:：] ?([^)）,，;；]{{1,40
 _UNIT_IN_HEADING = re.compile(
     r"(?i).[(（\[]([^()（）]{0,20}(?:[人次辆间夜%]|000s?'?|thousands?|millions?|persons|people|visit\w+|trips))[)）\]]$"
 )
+_NO_TITLE = re.compile(r".{1,12}[:：]|[\d\W年月日]+$")
+"""`Source: ...` only describes the table, and a date only dates it."""
 
 
 def title_and_unit(table: Table, target: str) -> tuple[str | None, str | None]:
     """Return the sheet's title, and the unit of the target's numbers; None for either that it does not state."""
-    column = table.columns.get(target) or table.columns[table.measures[0]]
-    is_turned = table.sources[0].is_turned
-    first_row = (
-        min(own.position for own in table.columns.values() if own.holds == "numbers")
-        if is_turned
-        else table.lines[0]
-    )
+    if not table.measures:
+        return None, None
+    first = table.cells(table.records[:TOP], target if target in table.measures else table.measures[0])
     title, units = None, _UNIT_IN_HEADING.findall(target)
-    for row in table.grid.cells[:first_row]:
+    for row in table.grid.cells[: min(first["row"], default=1) - 1]:
         texts = [as_text(cell) for cell in row if cell != ""]
         units += _STATED_UNIT.findall(";".join(texts))
-        if (
-            texts[1:] and re.fullmatch(_UNIT_WORD, texts[0]) and not is_turned
-        ):  # A row with each column's own.
-            units.append(as_text(row[column.position]))
-        rest = list(filter(None, (_STATED_UNIT.sub("", text).strip() for text in texts)))
-        # `Source: ...` describes the table, and a lone heading is no title.
-        if len(rest) == 1 and not (
-            re.match(r".{1,12}[:：]|\d+$", rest[0]) or rest[0] in table.columns or is_date(rest[0])
-        ):
+        if table.is_plain and target in table.columns and re.fullmatch(_UNIT_WORD, as_text(row[0])):
+            units.append(as_text(row[table.columns[target].position]))  # A row with each column's own.
+        rest = [text for cell in texts if (text := _STATED_UNIT.sub("", cell).strip())]
+        if len(rest) == 1 and rest[0] not in table.columns and not _NO_TITLE.match(rest[0]):
             title = title or rest[0]
-    return title, next((unit.strip()[:40] for unit in units if unit.strip()), None)
+    return title, next(filter(None, units), "")[:40].strip() or None

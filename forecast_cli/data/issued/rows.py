@@ -46,7 +46,9 @@ def dates_under(table: Table, name: str, may_be_empty: bool = False, needs_hours
     cells, options = table.columns[name].cells, table.options
     if not (needs_hours or options.date_format or options.timezone):
         # A million times of day would each be read on their own, and a thousand days are read at once.
-        cells = np.array([_TIME.sub("", cell) if ":" in str(cell) else cell for cell in cells], object)
+        cells = np.array(
+            [_TIME.sub("", cell) if isinstance(cell, str) and ":" in cell else cell for cell in cells], object
+        )
     return required_dates(cells, lambda at: table.place(at, name), options, may_be_empty)
 
 

@@ -14,7 +14,7 @@ from forecast_cli.data.read.table import Table
 
 
 def continuing(main: Path, files: list[Path], options: FileOptions) -> tuple[list[Path], dict[str, object]]:
-    """The main file with those that continue it, and the keys that join them."""
+    """Return the main file with those that continue it, and the keys that join them."""
     keys: dict[str, object] = {}
     if len(files) == 1 and main.suffix.lower() not in (".xlsx", ".xlsm", ".xls"):
         return files, keys
@@ -36,18 +36,19 @@ def continuing(main: Path, files: list[Path], options: FileOptions) -> tuple[lis
                 )
     if not continue_one_another(list(alike.values())):
         return [main], keys
-    return list(alike), keys | {"path": _pattern(sorted(alike)) or sorted(alike)}
+    return list(alike), keys | {"path": _shared_pattern(sorted(alike)) or sorted(alike)}
 
 
 def _read_like(first: Table, path: Path) -> Table:
+    """Return another file's table, read with the first one's keys and, if need be, its column of dates."""
     try:
         return read_table(path, first.options)
     except NoTable:  # It may have only one row so far.
         return read_table(path, first.options.model_copy(update={"date": first.date_column}))
 
 
-def _pattern(files: list[Path]) -> Path | None:
-    """For names that differ only in a number, so that next year's file is read too."""
+def _shared_pattern(files: list[Path]) -> Path | None:
+    """Return a pattern that matches just these files, if their names differ only in a number; else None."""
     names = [path.name for path in files]
     start = os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071
     end = os.path.commonprefix([name[::-1] for name in names])[::-1].lstrip("0123456789")  # noqa: RUF071

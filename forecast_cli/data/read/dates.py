@@ -137,10 +137,9 @@ def _without_stray_spans(texts: list[str]) -> list[str]:
 
 def _with_weeks(texts: list[str]) -> list[str]:
     """Return the texts with 202005 spelt as a week, if it stands beside 202013 and 202014 or under such a heading."""
-    numbered = {at: found for at, text in enumerate(texts) if (found := YEAR_AND_NUMBER.fullmatch(text))}
-    numbered = {
-        at: found for at, found in numbered.items() if not (len(found[0]) == 5 and found[0].isdigit())
-    }
+    # Five digits alone are one of Excel's days.
+    candidates = ((at, text) for at, text in enumerate(texts) if not (len(text) == 5 and text.isdigit()))
+    numbered = {at: found for at, text in candidates if (found := YEAR_AND_NUMBER.fullmatch(text))}
     past_twelve = {int(found[2]) for found in numbered.values() if int(found[2]) > 12}
     # 200213 may also be 13 February 2020.
     no_days = max(past_twelve, default=0) > 31 or any(found[1] > "2012" for found in numbered.values())

@@ -1,6 +1,5 @@
 """Tables that continue one another, such as a file or a sheet for each year."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -51,15 +50,20 @@ def stacked(tables: list[Table]) -> Table:
         return Column(np.concatenate([c.cells for c in own]), np.concatenate([c.positions for c in own]))
 
     sources_before = np.cumsum([0, *(len(table.sources) for table in tables)])
-    return replace(
-        tables[0],
-        where=where,
-        dates=np.concatenate([table.dates for table in tables]),
-        columns={name: stacked_column(name) for name in names},
-        lines=np.concatenate([table.lines for table in tables]),
-        sources=tuple(source for table in tables for source in table.sources),
-        source_of=np.concatenate([table.source_of + sources_before[at] for at, table in enumerate(tables)]),
-        findings=tuple(finding for table in tables for finding in table.findings),
+    source_of = [table.source_of + before for table, before in zip(tables, sources_before, strict=False)]
+    dates, lines = np.concatenate([t.dates for t in tables]), np.concatenate([t.lines for t in tables])
+    sources, findings = sum((t.sources for t in tables), ()), sum((t.findings for t in tables), ())
+    columns = {name: stacked_column(name) for name in names}
+    return Table(
+        where,
+        tables[0].options,
+        tables[0].date_column,
+        dates,
+        columns,
+        lines,
+        sources,
+        np.concatenate(source_of),
+        findings,
     )
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -71,13 +72,12 @@ def number(cell: Cell, decimal: str = ".") -> float:
 
 
 def plain_counts(cells: np.ndarray) -> np.ndarray | None:
-    """Return a column's numbers if every cell is only digits, which numpy reads at once; else None."""
-    try:
-        digits = "".join(cells)
-        counts = cells.astype(float) if digits.isascii() and digits.isdigit() else None
-    except (TypeError, ValueError):  # A workbook's numbers, or an empty cell.
-        return None
-    return counts if counts is not None and counts.max() < 1e15 else None
+    """Return a column's numbers if every cell is only digits or blank, which numpy reads at once; else None."""
+    with suppress(TypeError):  # A workbook's numbers are no text.
+        if (digits := "".join(cells)).isascii() and digits.isdigit():
+            counts = np.where(cells == "", np.nan, cells).astype(float)
+            return counts if np.nanmax(counts) < _LARGEST else None
+    return None
 
 
 def is_number(cell: Cell) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.data.file_spec import FileOptions
-from forecast_cli.data.read.cells import Cell, Grid, folded, line_name, map_distinct, within
+from forecast_cli.data.read.cells import Grid, folded, line_name, map_distinct, within
 from forecast_cli.data.read.dates import required_dates
 from forecast_cli.data.read.formats import read_grids
 from forecast_cli.data.read.joining import stacked
@@ -67,12 +67,11 @@ def _list_in(grid: Grid, options: FileOptions) -> Table:
     rows, columns = range(header[-1] + 1, len(grid.cells)), range(grid.cells.shape[1])
     layout = Layout(rows, columns, (*(Heading(SERIES, row) for row in header), *parts))
     table = apply_layout(view, layout)
-    # Only these rows can be anything but records. A blank column, as of dates of cancellation, says nothing.
-    is_dated = map_distinct(
-        grid.cells[table.lines, key], lambda cell: str(cell)[:1].isdigit() or is_date(cell)
-    )
-    doubtful = np.flatnonzero(~is_dated | (is_filled[table.lines].sum(axis=1) < 2))
-    remarks = [at for at in doubtful if _is_remark(grid.cells[table.lines[at]], grid.cells[header[-1]])]
+    # Only rows that lack a date where the first record has one, or have nothing else, can be remarks.
+    doubtful = np.flatnonzero(~np.char.isdigit(grid.cells[table.lines, key].astype("U1")))
+    doubtful = doubtful[~map_distinct(grid.cells[table.lines[doubtful], key], is_date)]
+    doubtful = np.union1d(doubtful, np.flatnonzero(is_filled.sum(axis=1)[table.lines] < 2))
+    remarks = [at for at in doubtful if _is_remark(grid.cells, table.lines[at], header[-1], first)]
     table = table.keep(np.delete(table.records, remarks)) if remarks else table
     table = replace(table, findings=(*unread_findings(view, [layout], [table]),))
     return table.with_column(options.date or name, table.dates.astype(str).astype(object)) if parts else table
@@ -87,14 +86,19 @@ def _first_record(cells: np.ndarray, widths: np.ndarray) -> tuple[int, int]:
     return int(full[0]) + 1, 0
 
 
-def _is_remark(row: np.ndarray, header: np.ndarray) -> bool:
-    """Return whether a row is no record: it has no date, and is blank, a note, a header, its units or a total."""
-    filled: list[Cell] = list(row[row != ""])
+def _is_remark(cells: np.ndarray, row: int, header: int, first: int) -> bool:
+    """Return whether a row is no record: it has no date, and is blank, a note, a total, the header or its units."""
+    is_filled = cells[row] != ""
+    filled = cells[row, is_filled].tolist()
     if not filled or any(map(is_worded_date, filled)):
         return not filled
-    is_note = len(filled) == 1 and row[np.argmax(header != "")] != ""
-    is_total = is_summary(filled[0]) and any(map(is_number, filled))
-    return is_note or is_total or is_metadata(filled[0]) or np.array_equal(row, header)
+    if any(map(is_number, filled)) and is_summary(filled[0]):
+        return True
+    is_note = len(filled) == 1 and is_filled[np.argmax(cells[header] != "")]
+    are_units = (
+        row < first and not any(map(is_number, filled)) and any(map(is_number, cells[first, is_filled]))
+    )
+    return is_note or are_units or is_metadata(filled[0]) or np.array_equal(cells[row], cells[header])
 
 
 def _date_in_parts(header: np.ndarray, record: np.ndarray) -> tuple[str, list[Heading]]:

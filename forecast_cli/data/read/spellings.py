@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from string import Template
 
 from forecast_cli.data.read.cells import Cell, as_text, folded, without_point
 from forecast_cli.data.read.words import ERAS, MONTH_NUMBERS, ROMAN, gregorian_year, plain_date_text
@@ -16,41 +17,47 @@ _TIME = re.compile(
     r"(.+?)(?:,? |t|(?<=日))(上午|下午)? ?(\d\d?)(?:[时点]|:(\d\d)(?::(\d\d)(?:\.\d+)?)?) ?([ap]m)?"
     r" ?(?:z|utc|[-+]\d\d:?\d\d)?"
 )
-_YEAR, _SHORT_YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_MONTH, _NAME, _GAP = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,11}|[ก-๎.]{3,10}?)\.?", r"(?:[-/., ]| de )*"
-_QUARTER, _ORDINAL = r"(?P<quarter>[1-4一二三四]|iv|i{1,3})", r"(?:st|nd|rd|th|er|e|o)?[. ]*"
-_ROMAN_QUARTER = r"(?P<quarter>iv|i{1,3})"
-# Any letter but those for half-years, months, weeks, days and Roman numerals.
-_QUARTER_WORD = (
-    r"(?:[^\W\d_hsmwduvix一-힣]|qtr|kv|кв|vj|(?<=[iv] )kw|trim|tw|quý|negyedév|"
-    r"(?:[qk][uvw]art|кварт|trimest|çeyr|triwul)[^\W\d]*)[. ]*"
-)
+_PARTS = {
+    "YEAR": r"(?P<year>\d{4})",
+    "YY": r"(?P<year>\d{4}|\d\d)",
+    "MONTH": r"(?P<month>\d\d?)",
+    "NAME": r"(?P<month>[^\W\d_]{3,11}|[ก-๎.]{3,10}?)\.?",
+    "WEEK": r"(?P<week>\d\d?)",
+    "DAY": r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
+    "NUMBER": r"(?P<quarter>[1-4一二三四]|iv|i{1,3})",
+    "ROMAN": r"(?P<quarter>iv|i{1,3})",
+    "NTH": r"(?:st|nd|rd|th|er|e|o)?[. ]*",
+    # A word for a quarter, or any letter but those for half-years, months, weeks, days and Roman numerals.
+    "QUARTER": r"(?:[^\W\d_hsmwduvix一-힣]|qtr|kv|кв|vj|(?<=[iv] )kw|trim|tw|quý|negyedév|"
+    r"(?:[qk][uvw]art|кварт|trimest|çeyr|triwul)[^\W\d]*)[. ]*",
+    "GAP": r"(?:[-/., ]| de )*",
+}
 _SPELLINGS = [
-    re.compile(pattern)
+    re.compile(Template(pattern).substitute(_PARTS))
     for pattern in (
-        rf"{_YEAR}[-/._ ]{_MONTH}(?:[-/._ ]{_DAY})?",
-        r"(?P<year>\d{4})\. (?P<month>\d\d?)(?:\. (?P<day>\d\d?))?\.?",
-        rf"{_YEAR}\.{_MONTH}(?:\.{_DAY})?\.",
-        rf"(?P<year>\d{{4}}|\d\d?) ?年 ?(?P<month>\d\d?|[一-龥]{{1,2}}) ?月份? ?(?:{_DAY} ?[日号]?)?",
+        r"$YEAR[-/._ ]$MONTH(?:[-/._ ]$DAY)?",
+        r"$YEAR\. $MONTH(?:\. $DAY)?\.?",
+        r"$YEAR\.$MONTH(?:\.$DAY)?\.",
+        r"(?P<year>\d{4}|\d\d?) ?年 ?(?P<month>\d\d?|[一-龥]{1,2}) ?月份? ?(?:$DAY ?[日号]?)?",
         r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?:(?P<day>\d\d)(?:(?P<hour>\d\d)(?:00){0,2})?)?",
-        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
-        rf"{_YEAR}[- ]?m{_MONTH}",
-        rf"(?:tháng |m(?=\d\d))?{_MONTH}(?:[-/ ]|\. |月 ?){_YEAR}年?",
-        rf"{_MONTH}\.(?P<year>(?:19|20)\d\d?)",
-        rf"{_YEAR}年?{_GAP}{_QUARTER_WORD}0?{_QUARTER}",
-        rf"{_QUARTER_WORD}{_QUARTER}{_GAP}{_YEAR}",
-        rf"q{_QUARTER}[-/' ]+{_SHORT_YEAR}",
-        rf"{_YEAR}[-/. ]+{_ROMAN_QUARTER}",
-        rf"{_ROMAN_QUARTER}[-/. ]+{_YEAR}",
-        rf"{_QUARTER}{_ORDINAL}{_QUARTER_WORD}{_GAP}{_SHORT_YEAR}",
-        rf"{_YEAR}{_GAP}{_QUARTER}{_ORDINAL}{_QUARTER_WORD}",
-        rf"{_YEAR}[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|(?:/4)?분기|(?<=年 \d)/4)",
-        rf"{_YEAR}[-/_ ]?(?:w|wk|week|kw) ?(?P<week>\d\d?)",
-        rf"(?:w|wk|week|kw) ?(?P<week>\d\d?)[-/, ]+{_YEAR}",
-        rf"{_YEAR}年 ?第?(?P<week>\d\d?)[周週주]",
-        rf"{_YEAR}{_GAP}{_NAME}(?:{_GAP}{_DAY})?",
-        rf"(?:{_DAY}{_GAP})?{_NAME}{_GAP}{_SHORT_YEAR}",
-        rf"{_NAME}{_GAP}{_DAY}[-/., ]+{_SHORT_YEAR}",
+        r"$YEAR(?P<month>\d\d)(?P<day>\d\d)",
+        r"$YEAR[- ]?m$MONTH",
+        r"(?:tháng |m(?=\d\d))?$MONTH(?:[-/ ]|\. |月 ?)$YEAR年?",
+        r"$MONTH\.(?P<year>(?:19|20)\d\d?)",
+        r"$YEAR年?$GAP$QUARTER(?:0)?$NUMBER",
+        r"$QUARTER$NUMBER$GAP$YEAR",
+        r"q$NUMBER[-/' ]+$YY",
+        r"$YEAR[-/. ]+$ROMAN",
+        r"$ROMAN[-/. ]+$YEAR",
+        r"$NUMBER$NTH$QUARTER$GAP$YY",
+        r"$YEAR$GAP$NUMBER$NTH$QUARTER",
+        r"$YEAR[年 ] ?第?(?P<quarter>[1-4一二三四])(?:季度?|四半期|(?:/4)?분기|(?<=年 \d)/4)",
+        r"$YEAR[-/_ ]?(?:w|wk|week|kw) ?$WEEK",
+        r"(?:w|wk|week|kw) ?$WEEK[-/, ]+$YEAR",
+        r"$YEAR年 ?第?$WEEK[周週주]",
+        r"$YEAR$GAP$NAME(?:$GAP$DAY)?",
+        r"(?:$DAY$GAP)?$NAME$GAP$YY",
+        r"$NAME$GAP$DAY[-/., ]+$YY",
     )
 ]
 _ANY_ORDER = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)")

@@ -8,11 +8,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from forecast_cli.data.read.cells import Cell, folded, letter, map_distinct, sample_positions, without_point
+from forecast_cli.data.read.cells import (
+    Cell,
+    as_text,
+    folded,
+    letter,
+    map_distinct,
+    sample_positions,
+    without_point,
+)
 from forecast_cli.data.read.layout.date_parts import dates_in_text, minute_of, part_of
 from forecast_cli.data.read.layout.form import Heading
 from forecast_cli.data.read.layout.view import TOP, View
-from forecast_cli.data.read.layout.weekdays import days_named, weekdays_in
+from forecast_cli.data.read.layout.weekdays import weekdays_in
 from forecast_cli.data.read.layout.years import spans_two_years, years_in
 from forecast_cli.data.read.numbers import is_missing, is_number, number
 from forecast_cli.data.read.spellings import is_bare_number, is_date, unit_spelt
@@ -27,6 +35,8 @@ _RUNS = (
     ("hour", {1}, {24}),
 )
 """Bare numbers with no heading are a part of a date if they run from one of the first to one of the second."""
+_SMALL_OR_YEAR = re.compile(r"([0-5]?\d|(19|2[0-6])\d\d|\d\d?(00|15|30|45))(\.0)?")
+"""Numbers that may be a part of a date: a week or less, a year, or a time such as 0430."""
 HINT, SHAPE, WORDS = range(3)
 """How sure a role is: the cells could be years, they run as dates do, or they or their heading say so."""
 
@@ -138,20 +148,10 @@ def likely_role(
 def _may_hold_dates(line: np.ndarray, bare: bool, date_format: str | None) -> bool:
     """Return whether a line's cells could be dates or their parts. This rejects columns of counts cheaply."""
     cells = {*line[sample_positions(len(line), 20)]} - {""} or {*line[line != ""][:20]}
-    numbers = set(filter(is_number, cells))
-    texts = cells - numbers
-    worded = [text for text in texts if re.search(r"\d", text) or part_of(text).unit or folded(text) in ROMAN]
-    whole = [value for value in map(number, numbers) if value % 1 == 0]
-    parts = sum(
-        0 <= n < 54 or 1900 <= n < 2643 or (100 <= n < 1900 and n % 100 in (0, 15, 30, 45)) for n in whole
-    )
-    dates = sum(is_date(cell, date_format) for cell in numbers if bare or date_format)
-    is_mostly_worded = bool(worded or parts) and 2 * len(worded) >= len(numbers) - parts
-    return (
-        is_mostly_worded
-        or max(parts, dates) > 0.7 * len(numbers)
-        or sum(any(days_named(t)) for t in texts) > 3
-    )
+    counts = [cell for cell in cells if not _SMALL_OR_YEAR.fullmatch(as_text(cell)) and is_number(cell)]
+    if bare or date_format:
+        counts = [cell for cell in counts if not is_date(cell, date_format)]
+    return 3 * len(counts) <= 2 * len(cells) > 0
 
 
 def _as_whole_dates(view: View, sample: _Sample, whole: list[Cell], is_sure: bool) -> Candidate | None:

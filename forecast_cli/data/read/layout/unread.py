@@ -10,7 +10,7 @@ from forecast_cli.data.findings import Finding, detail, note
 from forecast_cli.data.read.cells import letter, line_name, map_distinct, shown
 from forecast_cli.data.read.layout.form import Layout
 from forecast_cli.data.read.layout.view import View
-from forecast_cli.data.read.numbers import number
+from forecast_cli.data.read.numbers import is_number, number
 from forecast_cli.data.read.table import Table, cell_list
 
 
@@ -44,8 +44,10 @@ def _unread_numbers(view: View, layouts: list[Layout], tables: list[Table]) -> p
         if layout.is_turned:
             layout, arrays = layout.turned(), (headings.T, taken.T, view.cells.T)
         _mark_block(layout, table, *arrays)
-    rows, columns = np.nonzero(pd.notna(headings) & ~taken)
-    marks = [table.decimal_mark(name) for table in tables for name in table.measures[:1]] if len(rows) else []
+    rows, columns = np.nonzero(~taken)
+    is_in_line = pd.notna(headings[rows, columns]) & map_distinct(view.cells[rows, columns], is_number)
+    rows, columns = rows[is_in_line], columns[is_in_line]
+    marks = [table.decimal_mark(name) for table in tables if len(rows) for name in table.measures[:1]]
     values = map_distinct(view.cells[rows, columns], lambda cell: number(cell, *marks[:1]), float)
     own = headings[rows, columns]
     names = own if tables[0].is_plain else map_distinct(columns, letter, object)
@@ -61,10 +63,9 @@ def _mark_block(
         headings[table.lines, layout.columns.start :] = ""
         taken |= cells == cells[layout.dates_across[-1].at]  # The header may come again.
     taken[:, layout.heading_columns] = taken[layout.heading_rows] = True
-    for name in table.holding("numbers"):
-        positions = table.columns[name].positions
-        headings[top:, pd.unique(positions)] = name
-        taken[table.lines, positions] = True
+    for name, column in table.columns.items():
+        headings[top:, pd.unique(column.positions)] = name
+        taken[table.lines, column.positions] = True
 
 
 def _unread_lines(view: View, layouts: list[Layout], tables: list[Table]) -> list[str]:

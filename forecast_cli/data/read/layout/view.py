@@ -77,7 +77,7 @@ class View:
     def texts(self, heading: Heading) -> np.ndarray:
         """Return the cells of a heading: a whole row or column, one cell, or the name of the sheet or file."""
         if heading.name:
-            name = self.grid.sheet if heading.name != "file" else ""
+            name = self.grid.sheet if heading.name == "sheet" else ""
             return np.array([name or Path(self.grid.file).stem], object)
         row, column = (slice(None) if at is None else at for at in (heading.row, heading.column))
         return np.array(self.cells[row, column], object, copy=None, ndmin=1)
