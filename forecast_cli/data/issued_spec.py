@@ -24,6 +24,10 @@ class IssuedSpec(FileOptions):
     missing: Annotated[list[float], OneOrMany, NoneAsEmpty] | None = None
     """Numbers that stand for a missing value, or `none`. By default, codes such as -9999 are found."""
 
+    def label_names(self) -> list[str]:
+        """Return the headings that tell apart the rows of one date."""
+        return [*self.where, *self.series, *filter(None, (self.as_of, self.lead))]
+
     @model_validator(mode="before")
     @classmethod
     def _path_alone(cls, value: object) -> object:

@@ -103,8 +103,9 @@ def _numbers_by_date(table: Table) -> pd.DataFrame:
 
 
 def _is_code(values: pd.Series) -> bool:
-    """Return whether a column is a constant, a flag or a part of its own date."""
-    return bool(values.nunique() <= 2 or parts_named(values.name) or (values == values.index.year).all())
+    """Return whether a column is a constant, a flag, a part of the date or a count of the rows."""
+    only_steps = values[values > 0].diff().isin((0, 1)).mean() > 0.9
+    return bool(only_steps or values.nunique() <= 2 or parts_named(values.name))
 
 
 def _doubts(values: pd.Series) -> tuple[bool, ...]:

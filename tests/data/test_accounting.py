@@ -80,6 +80,12 @@ def test_a_part_that_lacks_its_date_is_an_error_though_its_label_sounds_like_a_s
     assert caught.value.code == "no_date"
 
 
+def test_a_heading_with_a_year_in_it_is_read_whatever_else_it_says(write, read):
+    header = ["Month", *(f"{ticket} {year}" for ticket in ("Adult", "Annual pass") for year in (2022, 2023))]
+    path = write([header, *([f"{month}月", 1, 2, 30 + month, 42 + month] for month in range(1, 13))])
+    assert read(path, target="Annual pass").target.tolist() == [*range(31, 55)]
+
+
 def test_a_grids_totals_of_rows_and_of_columns_are_listed_and_its_repeated_header_is_not(write):
     months = ["Year", *range(1, 13), "Total"]
     years = [[year, *[year - 2000] * 12, 12 * (year - 2000)] for year in (2021, 2022, 2023)]

@@ -71,6 +71,28 @@ def test_a_status_that_only_speaks_of_cancelling_stands_with_or_without_its_date
     np.testing.assert_array_equal(on_hand(loaded, {"b.csv": rows}), TRUTH)
 
 
+@pytest.mark.parametrize("status", ["Cancelled (non-refundable)", "Cancelled - no refund", "已取消(未退款)"])
+def test_a_cancellation_may_be_qualified(loaded, status):
+    files = {"b.csv": BY_STATUS.assign(status=STATUS.replace("Cancelled", status))}
+    np.testing.assert_array_equal(on_hand(loaded, files), TRUTH)
+
+
+@pytest.mark.parametrize("aggregate", [None, "sum"])
+def test_snapshots_that_two_exports_share_count_once_and_are_listed(loaded, aggregate):
+    data = loaded(
+        {"b1.csv": LONG[:200], "b2.csv": LONG[150:]}, bookings={"path": "b*.csv", "aggregate": aggregate}
+    )
+    np.testing.assert_array_equal(table_of(data.datasets[0]), TRUTH)
+    assert data.left_out["value"].tolist() == LONG["booked"][150:200].tolist()
+
+
+def test_a_list_may_have_titles_units_and_a_total(loaded):
+    header, rows = LONG.to_csv(index=False).split("\n", 1)
+    data = loaded({"b.csv": f"Pickup\n{header}\n,,rooms\n{rows}Total,,99\n"}, bookings="b.csv")
+    np.testing.assert_array_equal(table_of(data.datasets[0]), TRUTH)
+    assert data.left_out["value"].tolist() == [99]
+
+
 @pytest.mark.parametrize(("status", "asks"), [("Cancellation requested", True), ("Peruttu", False)])
 def test_the_user_says_which_statuses_are_cancellations_where_they_do_not(loaded, status, asks):
     files = {"b.csv": BY_STATUS.assign(status=STATUS.replace("Cancelled", status))}

@@ -16,6 +16,7 @@ from forecast_cli.data.issued.entries import (
     places_of_columns,
     places_of_rows,
     values_under,
+    without_repeats,
 )
 from forecast_cli.data.issued.reservations import lists_reservations, nightly_changes
 from forecast_cli.data.issued.roles import Roles, counts_among, roles_in
@@ -68,6 +69,7 @@ def _snapshots(
             "{place}: bookings on hand cannot be below zero. Correct it, or leave it empty.",
             place=table.place(record),
         )
+    entries = without_repeats(table, entries, findings)
     if table.options.aggregate:
         entries = _without_totals(table, entries, findings)
     return one_for_each_place(table, entries.droplevel(0)), used

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.core.notices import notice
 from forecast_cli.data import limits
 from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.roles import Roles, leads_in
@@ -126,17 +127,31 @@ def values_under(table: Table, name: str, findings: list[Finding]) -> np.ndarray
     return np.where(is_code, np.nan, values)
 
 
-def one_for_each_place(table: Table, entries: pd.DataFrame) -> pd.DataFrame:
-    """Return the entries that have a value, each place once: combined by `aggregate`, or else without repeats.
+def without_repeats(table: Table, entries: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
+    """Return the entries that have a value, less those that repeat an earlier one, as where exports overlap.
 
-    Their index gives their records in the table.
+    The last level of their index gives their records in the table. Adds to `findings`.
     """
-    spec, values = spec_of(table), list(entries.columns.drop(PLACE))
-    entries = entries.dropna(subset=values, how="all")
+    entries = entries.dropna(subset=entries.columns.drop(PLACE), how="all")
+    records = entries.index.get_level_values(-1)
+    # Rows that differ only in a label, such as a channel, are no repeats. Nor are one file's rows under `aggregate`.
+    rows = entries.assign(labels=table.keys(table.holding("labels"))[records])
+    if table.options.aggregate:
+        rows["nth"] = rows.groupby([*rows, table.source_of[records]], dropna=False).cumcount()
+    is_repeat = rows.duplicated().to_numpy()
+    if len(repeats := np.setdiff1d(records[is_repeat], records[~is_repeat])):
+        message = notice(
+            "repeated_rows", "{place} repeats an earlier row, and counts once.", place=table.place(repeats[0])
+        )
+        findings.append(table.without(repeats, message).findings[-1])
+    return entries[~is_repeat]
+
+
+def one_for_each_place(table: Table, entries: pd.DataFrame) -> pd.DataFrame:
+    """Return the entries with those of one series, date and issue combined by `aggregate`, or raise an error."""
+    spec = spec_of(table)
     if spec.aggregate:
-        return entries.groupby(PLACE, dropna=False, as_index=False)[values].agg(spec.aggregate)
-    # Exports overlap. Rows that differ only in a label, such as a channel, are no repeats.
-    entries = entries[~entries.assign(labels=table.keys(table.holding("labels"))[entries.index]).duplicated()]
+        return entries.groupby(PLACE, dropna=False, as_index=False).agg(spec.aggregate)
     for record, date in entries["date"][entries.duplicated(PLACE)].items():
         raise refusal(
             "repeated_issue",

@@ -15,6 +15,7 @@ from forecast_cli.data.issued.entries import (
     one_for_each_place,
     places_of_rows,
     values_under,
+    without_repeats,
 )
 from forecast_cli.data.issued.roles import leads_in, roles_in
 from forecast_cli.data.issued.rows import no_column_for, read_rows, series_of
@@ -62,9 +63,8 @@ def read_forecasts(spec: ForecastsSpec, main: DatasetSpec, target: str, names: l
     entries = pd.concat(at_lead(frame, days, roles) if leads else frame for days, frame in frames.items())
     if entries["date"].isna().any():
         raise no_column_for(table, "date")
-    return Entries(
-        one_for_each_place(table, entries), table.where, roles | {"columns": used}, hashes, findings
-    )
+    entries = one_for_each_place(table, without_repeats(table, entries, findings))
+    return Entries(entries, table.where, roles | {"columns": used}, hashes, findings)
 
 
 def _are_dated_by_issue(by_lead: dict[int, pd.DataFrame], where: str) -> bool:

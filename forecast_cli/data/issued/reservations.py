@@ -19,10 +19,12 @@ from forecast_cli.data.read.table import Table
 LONGEST_STAY = 3660
 _NO_SHOW = r"no ?show|未到店?|未入住"
 _CANCELLED = re.compile(
-    r"(\w+ )?(cancell?ed|refunded)( \(?(by|with|late|free).*)?|cancel(lation)?|cxl|refund|stornier?t|storno|annul\w+|"
-    rf"cancelad[oa]|(客人|用户|订单)?已?(取消|退[票订訂款单])(成功)?|キャンセル(済み?)?|{_NO_SHOW}"
+    r"(\w+ )?(cancell?ed|refunded)( (by|with|late) .*)?|cancel(lation)?|cxl|refund|void(ed)?|"
+    rf"stornier?t|storno|annul\w+|cancelad[oa]|(客人|用户|订单)?已?(取消|退[票订訂款单])(成功)?|キャンセル(済み?)?|취소|{_NO_SHOW}"
 )
-_STANDS = re.compile(r"\b(no[nt]|un|partial|partly)|able\b|^free cancel|[不未可]|免[费費]|部分")
+_STANDS = re.compile(
+    r"\b(no[nt]|no(?! ?show)|un(?=cancel|refund)|nicht|part|free)|able\b|[不未](?!到|入住)|可|免[费費]|部分"
+)
 """Statuses that speak of cancelling, and are none: non-refundable, not cancelled, 不可取消."""
 _YES = re.compile(r"1|true|y(es)?|是")
 
@@ -67,7 +69,7 @@ def nightly_changes(
         {"series": codes, "date": arrival, "as_of": booked, "nights": nights, "booked": size}
     )
 
-    is_superseded = _in_a_later_export(table, roles, _days(booked))
+    is_superseded = _in_a_later_export(table, roles, stays)
     cancelled, is_undated = _cancellations(table, roles, stays, has_hours)
     is_undated &= ~is_superseded
     findings += _on_rows_left_out(table, roles, sizes, is_superseded, is_undated)
@@ -128,16 +130,19 @@ def _nights(table: Table, roles: Roles, arrival: np.ndarray) -> np.ndarray:
     return nights.astype(int)
 
 
-def _in_a_later_export(table: Table, roles: Roles, booked: np.ndarray) -> np.ndarray:
+def _in_a_later_export(table: Table, roles: Roles, stays: pd.DataFrame) -> np.ndarray:
     """Return which rows have the id of a reservation in a later file, which has the later news of it."""
-    for name in roles.get("id", []) if table.sources[1:] else []:
-        rows = pd.DataFrame({"id": table.columns[name].texts, "booked": booked, "file": table.source_of})
+    names = roles.get("id", [] if dict(table.options)["id"] else table.holding("labels"))
+    for name in names if table.sources[1:] else []:
+        rows = stays.assign(id=table.columns[name].texts, file=table.source_of)
         by_id = rows[rows["id"] != ""].groupby("id")
-        # A rate code or a row number may be headed like an id, but is not of reservations made on one day.
-        shared = by_id["file"].nunique() > 1
-        if dict(table.options)["id"] or (by_id["booked"].nunique()[shared] == 1).mean() > 0.9:
+        # A rate code or a row number may be headed like an id, but its rows are booked on many days, and for many.
+        is_one_stay = (
+            by_id[["file", "as_of", "date"]].nunique().query("file > 1")[["as_of", "date"]].max(axis=1) == 1
+        )
+        if dict(table.options)["id"] or is_one_stay.mean() > 0.5:
             return (rows["file"] < by_id["file"].transform("max").reindex(rows.index)).to_numpy()
-    return np.zeros(len(booked), bool)
+    return np.zeros(len(stays), bool)
 
 
 def _cancellations(
@@ -192,9 +197,10 @@ def _says_cancelled(status: str, heading: str, where: str) -> bool:
     words = words_of(status)
     if _YES.fullmatch(words):
         return bool(re.search(CANCELLATION, words_of(heading)))
-    if _STANDS.search(re.sub(_NO_SHOW, "", words)):
-        return False
-    if not _CANCELLED.fullmatch(words) and re.search(CANCELLATION, words):
+    opening = re.split(r" ?[(,;:/]|  ", words)[0]  # What follows only qualifies it.
+    if _CANCELLED.fullmatch(opening) and not _STANDS.search(opening):
+        return True
+    if re.search(CANCELLATION, words) and not _STANDS.search(words):
         raise refusal(
             "status_in_doubt",
             "bookings: in {where}, {status} under {heading} may or may not be a cancellation. List the statuses "
@@ -203,7 +209,7 @@ def _says_cancelled(status: str, heading: str, where: str) -> bool:
             status=shown(status),
             heading=heading,
         )
-    return bool(_CANCELLED.fullmatch(words))
+    return False
 
 
 def _on_rows_left_out(
@@ -225,7 +231,8 @@ def _on_rows_left_out(
     undated = warning(
         "no_cancellations",
         "{where} lacks dates of cancellation, so cancelled reservations never count as on hand. The backtest "
-        "then knew who would cancel, and the forecast is too high. Export them too, with that date.",
+        "then knew who would cancel, and the forecast is too high. Export them too, with that date. If a status "
+        "marks them and is not understood, list it under `cancelled`.",
         numbers_of(is_undated),
         where=table.where,
     )

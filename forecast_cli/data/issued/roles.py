@@ -41,7 +41,7 @@ _ON_HAND = r"on (hand|the books)|\botb\b|cumul|在手|累[计計]"
 _ID = r"(\b(id|no|nr|ref|reference|number|code|confirmation)\.?|#|[号號][码碼]?)$"
 _NO_COUNT = re.compile(
     rf"{_ID}|price|rate|revenue|amount|\badr\b|[价價费費额額]|收入|%|率|"
-    r"avail|capacity|remain|vacant|\bleft\b|可[售用订訂预預]|剩|[库庫]存|\b(type|age|value|window|changes|previous)\b"
+    r"avail|capacity|remain|vacant|\bleft\b|可[售用订訂预預]|剩|[库庫]存|\b(type|age|value|window|changes|previous|is)\b"
 )
 """Headings of numbers that are no count of what is booked: labels, money, shares and spare places."""
 _LEAD = re.compile(

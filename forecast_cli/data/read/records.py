@@ -56,7 +56,7 @@ def _list_in(grid: Grid, options: FileOptions) -> Table:
     if options.layout:
         table = table_in(grid, options)
         return table.with_column(options.date or "date", table.dates.astype(str).astype(object))
-    view = View(grid, options)
+    view = View(grid, FileOptions(era=options.era))  # The other keys would rearrange a dated table.
     is_filled = grid.cells != ""
     first, key = _first_record(grid.cells, is_filled[:TOP].sum(axis=1))
     # Above a blank row there may be another table, such as one of settings.
@@ -73,7 +73,7 @@ def _list_in(grid: Grid, options: FileOptions) -> Table:
     doubtful = np.union1d(doubtful, np.flatnonzero(is_filled.sum(axis=1)[table.lines] < 2))
     remarks = [at for at in doubtful if _is_remark(grid.cells, table.lines[at], header[-1], first)]
     table = table.keep(np.delete(table.records, remarks)) if remarks else table
-    table = replace(table, findings=(*unread_findings(view, [layout], [table]),))
+    table = replace(table, options=options, findings=(*unread_findings(view, [layout], [table]),))
     return table.with_column(options.date or name, table.dates.astype(str).astype(object)) if parts else table
 
 

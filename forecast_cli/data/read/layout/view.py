@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,7 @@ from forecast_cli.data.read.layout.form import DATE_PARTS, Heading, Layout
 from forecast_cli.data.read.layout.weekdays import weekdays_in
 from forecast_cli.data.read.layout.years import carry_years_forward, years_in
 from forecast_cli.data.read.numbers import is_number, number
-from forecast_cli.data.read.words import is_date_heading, is_summary
+from forecast_cli.data.read.words import is_date_heading
 
 TOP = 60
 """Titles, headers and metadata end within this many rows."""
@@ -94,7 +94,9 @@ class View:
             cells, role = self.texts(heading), heading.role
             line = self._parsed(cells, role, place)
             if not line.valid.any() and role in ("date", "year", "month"):
-                line = self._parsed(_dates_among_words(cells, role), role, place)
+                line = self._parsed(
+                    map_distinct(cells, partial(_only_date_in, role=role), object), role, place
+                )
             self._lines[key] = line
         return self._lines[key]
 
@@ -139,15 +141,10 @@ class View:
         return np.asarray(map_distinct(self.cells[np.ix_(np.asarray(rows), columns)], is_number).any(axis=1))
 
 
-def _dates_among_words(cells: np.ndarray, role: str) -> np.ndarray:
-    """Return the one date, year or month that each text names, as `Visitors 2023` does; else ""."""
-
-    def named_in(cell: Cell) -> str:
-        """Return what one cell names. Among other headings, `2023 total` names nothing."""
-        found = dates_in_text(cell, role)
-        return found.pop() if len(found) == 1 and (len(cells) == 1 or not is_summary(cell)) else ""
-
-    return map_distinct(cells, named_in, object)
+def _only_date_in(cell: Cell, role: str) -> str:
+    """Return the one date, year or month that a text names, as `Visitors 2023` does; else ""."""
+    found = dates_in_text(cell, role)
+    return found.pop() if len(found) == 1 else ""
 
 
 def _calendar_line(cells: np.ndarray, role: str, era: str | None) -> DateLine:
