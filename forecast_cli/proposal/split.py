@@ -2,7 +2,7 @@
 
 from statistics import median_high
 
-from forecast_cli.core.errors import InputError
+from forecast_cli.core.errors import refusal
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
@@ -20,12 +20,12 @@ _DAYS_WITHIN_DAY = (1, 1, 28, 7)
 
 
 def proposed_split(datasets: list[Dataset], reasons: list[str]) -> dict[str, int]:
-    """The last fifth is the test, up to a year or two, if that leaves a season to train on. Adds to `reasons`."""
+    """Return a split that tests on the last fifth, up to a year or two, but leaves a season. Adds to `reasons`."""
     rows = median_high(map(len, datasets))
     frequency = datasets[0].frequency
     horizon, step, longest, refit = _SPLITS.get(frequency) or map(frequency.periods, _DAYS_WITHIN_DAY)
     if rows < 5:
-        raise InputError(" ".join([_("too few rows: 5 needed, {rows} given.", rows=rows), *reasons[-1:]]))
+        raise refusal("too_few_rows", "too few rows: 5 needed, {rows} given.", rows=rows)
     test = min(rows // 5, longest)
     if rows > frequency.season:
         test = min(test, rows - frequency.season)

@@ -7,6 +7,8 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class LateChange:
+    """One notice that changed a published schedule."""
+
     country: str
     announced: pd.Timestamp
     were_workdays: tuple[str, ...]

@@ -16,6 +16,8 @@ USUAL_YEARS = range(2015, 2027)
 
 @dataclass(frozen=True)
 class Habits:
+    """How a place keeps its holidays in most years."""
+
     usual: tuple[str, ...]
     """The holidays of most years, the longest name first."""
     identity: dict[str, str]

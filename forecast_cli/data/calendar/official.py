@@ -45,6 +45,8 @@ _FEWEST_SCHOOL_HOLIDAYS = 40
 
 @dataclass(frozen=True)
 class Schedule:
+    """A place's official days: each array has a row for every day."""
+
     days: pd.DatetimeIndex
     weekend: np.ndarray
     off: np.ndarray

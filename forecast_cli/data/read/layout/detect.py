@@ -150,6 +150,14 @@ def _with_labels(view: View, block: Block, is_given: bool) -> Layout:
                 name and name not in DATE_PARTS and (view.is_turned or folded(name) in view.asked_labels)
             )
             layout = layout.adding(Heading(name if has_name else SERIES, row))
+    for heading in layout.dates_across if not layout.labels_across else ():
+        # In `Adult 2023` and `Child 2023`, the words beside the years name the series.
+        years = view.texts(heading)[view.line(heading).valid]
+        if (
+            heading.role == "year"
+            and len({without_date(as_text(cell)) for cell in years if not year_of(cell)}) > 1
+        ):
+            layout = layout.adding(Heading(SERIES, heading.at))
     if is_given:
         return layout
 
