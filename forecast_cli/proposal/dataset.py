@@ -67,7 +67,7 @@ def propose(files: list[Path], given: Keys) -> Proposal:
     data = _load_and_settle(keys, reasons)
     first, split = data.datasets[0], proposed_split(data.datasets, reasons)
     names = [
-        table.grid.file,
+        *(path.name for path in files),
         table.date_column,
         *table.columns,
         *(dataset.series for dataset in data.datasets),
@@ -176,8 +176,11 @@ def _settle(keys: Keys, cause: str, reasons: list[str]) -> bool:
         keys.setdefault("cumulative", _RUNNING_TOTALS[code])
     elif code == "sum_of_rates":
         keys.pop("total", None)
-    elif code == "uncovered" and (span := re.search(r"`start: ([^`]+)`.*?`end: [^`]+`", cause)):
+    elif code == "uncovered" and (span := re.findall(r"`(?:start|end): ([^`]+)`", cause)):
         # A date for the end would hide the later rows from `predict` too.
-        keys |= {"ends_with_keywords": True} if "ends_with_keywords" in keys_in(cause) else {"start": span[1]}
-        reasons.append(_("The backtest keeps to the span that the keywords cover: {bounds}.", bounds=span[0]))
+        ends_early = "ends_with_keywords" in keys_in(cause) and "ends_with_keywords" not in keys
+        keys |= {"ends_with_keywords": True} if ends_early else {"start": span[0]}
+        reasons.append(
+            _("The backtest keeps to the span that the keywords cover, up to {last}.", last=span[-1])
+        )
     return keys != before

@@ -66,7 +66,7 @@ def test_init_finds_the_target_the_keywords_and_their_shared_span(forecast, writ
     dataset = data.datasets[0]
     assert (dataset.target.name, sorted(dataset.search), len(dataset)) == ("游客量", ["灵隐寺", "西湖"], 70)
     assert (config.dataset.holidays, config.dataset.start, config.split.test) == (["CN"], None, 14)
-    assert "end: 2024-03-10" in said and "预测对象：游客量" in said
+    assert "2024-03-10" in said and config.dataset.ends_with_keywords and "预测对象：游客量" in said
     text = Path("work/park.yaml").read_text(encoding="utf-8")
     assert "model: auto" in text and "../数据 [新]/baidu/*.xlsx" in text
 
@@ -179,7 +179,7 @@ def test_init_finds_the_span_that_many_series_share_with_their_keywords(forecast
     searches = write([["date", "西湖"], *dated(VISITS[:70])], "searches.csv")
     said = forecast("init", write([["date", "park", "n"], *rows]), searches, "--series", "park")
     config, data = written()
-    assert "`end: 2024-03-10`" in said
+    assert "up to 2024-03-10" in said
     assert ([len(dataset) for dataset in data.datasets], config.split.test) == ([70, 70, 6], 14)
     assert "new ended on" in forecast("check", *NAIVE)
 

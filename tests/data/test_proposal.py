@@ -103,6 +103,17 @@ def test_japanese_is_not_chinese_and_only_simplified_chinese_suggests_china(
     assert (config.language, config.dataset.holidays) == (language, places)
 
 
+def test_keywords_that_start_late_and_end_early_set_both_bounds(write):
+    searches = write([["date", "lake"], *dated(B[:60], start="2024-01-21")], "lake.csv")
+    proposal = propose([write([["date", "n"], *dated(A)]), searches], {})
+    dataset = proposal.config["dataset"]
+    assert (dataset["start"], dataset["ends_with_keywords"], len(proposal.data.datasets[0])) == (
+        "2024-01-21",
+        True,
+        60,
+    )
+
+
 def test_a_list_under_set_is_yaml(write, tmp_path):
     settings = ["--set", "confirmed=[2024-01-05,2024-01-06]", "--set", "missing=[-1,-2]"]
     forecast("init", write([["date", "n"], *dated(A)]), "--output", tmp_path / "f.yaml", *settings)

@@ -180,7 +180,7 @@ def test_a_layout_points_at_bookings_as_it_does_at_the_main_file(loaded):
 
 
 WEATHER = LONG.drop(columns="booked").assign(
-    tmax=LONG["date"].dt.day - 10.0, rain=LONG["date"].dt.day % 4 * 1.5
+    tmax=LONG["date"].dt.day / 2 - 10, rain=LONG["date"].dt.day % 4 * 1.5
 )
 
 
@@ -207,7 +207,7 @@ def test_weather_gives_the_same_values_however_it_is_saved(loaded, saved):
 def test_a_code_for_missing_is_no_temperature_and_a_frost_is(loaded, code):
     files = {"w.csv": WEATHER.assign(tmax=WEATHER["tmax"].mask(WEATHER.index == 100, code))}
     data = loaded(files, forecasts="w.csv")
-    assert set(data.datasets[0].forecasts.values[:, 0]) == set(WEATHER["tmax"]) >= {-1, -9}
+    assert set(data.datasets[0].forecasts.values[:, 0]) == set(WEATHER["tmax"]) >= {-1, -9, -9.5}
     assert data.left_out[["row", "column", "value"]].to_numpy().tolist() == [[102, "tmax", code]]
     assert code in loaded(files, forecasts={"path": "w.csv", "missing": "none"}).datasets[0].forecasts.values
 

@@ -112,7 +112,7 @@ def values_under(table: Table, name: str, findings: list[Finding]) -> np.ndarray
     values = (table.counts if spec.key == "bookings" else table.numbers)(name, table.records)
     is_code = are_codes(values)
     if spec.key == "forecasts":  # -1 and -9 are temperatures.
-        is_code = np.where(values < 0, (values < -9) & is_usual_code(np.ceil(values)), is_code)
+        is_code = np.where(values < 0, (values <= -99) & is_usual_code(np.ceil(values)), is_code)
     is_code = is_code if spec.missing is None else np.isin(values, spec.missing)
     for first in np.flatnonzero(is_code)[:1]:
         finding = note(

@@ -1,5 +1,7 @@
 """The target of a config that has only reservations: what they came to on each night."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
@@ -36,4 +38,5 @@ def reservations_table(spec: DatasetSpec) -> Table:
     frame = frame.assign(
         **{column: wanted[0] for column, wanted in spec.where.items() if column not in labels}
     )
-    return read_frame(frame.reset_index(), entries.where, spec.model_copy(update={"rename": {}}))
+    table = read_frame(frame.reset_index(), entries.where, spec.model_copy(update={"rename": {}}))
+    return replace(table, findings=())  # Its layout is not that of the file.
