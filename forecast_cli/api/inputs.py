@@ -1,10 +1,11 @@
 """A caller's config and DataFrame, in the forms that files take."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
 import pandas as pd
-from pandas.api.types import infer_dtype, is_integer_dtype, is_numeric_dtype
+from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
 from forecast_cli.api import plugins
 from forecast_cli.config.document import Document, Source
@@ -13,8 +14,9 @@ from forecast_cli.core.text import _, chosen_language, follow
 from forecast_cli.runs.folder import FRAME_FILE
 
 Table: TypeAlias = pd.DataFrame | pd.Series
-_KEYS_OF_A_FILE = ("name", "sheet", "encoding", "layout")
+_KEYS_OF_A_FILE = ["name", "sheet", "encoding", "layout"]
 """They describe the file that the frame stands in for."""
+_ISO_DATE = re.compile(rb"\b\d{4}-\d\d-\d\d\b")
 
 
 def read(
@@ -29,19 +31,13 @@ def read(
         return document, None
     if not isinstance(data, Table):
         raise InputError(_("data: give a pandas DataFrame, not a {kind}.", kind=type(data).__name__))
-    given = document.tree.get("dataset") or {}
+    given, content = document.tree.get("dataset") or {}, _as_csv(data)
     if isinstance(given, dict):
-        own = {key: value for key, value in given.items() if key not in _KEYS_OF_A_FILE}
-        if _has_typed_dates(data):
-            own.pop("date_format", None)
+        # Only dates that the frame holds as other text can still need their format.
+        dropped = _KEYS_OF_A_FILE + ["date_format"] * bool(_ISO_DATE.search(content))
+        own = {key: value for key, value in given.items() if key not in dropped}
         document.tree["dataset"] = own | {"path": FRAME_FILE, "decimal": "."}
-    return document, _as_csv(data)
-
-
-def _has_typed_dates(data: Table) -> bool:
-    """Return whether the index or a column holds dates as such, and not as text that `date_format` would describe."""
-    columns = (column for _name, column in pd.DataFrame(data).items())
-    return any(infer_dtype(each).startswith(("date", "period")) for each in (data.index, *columns))
+    return document, content
 
 
 def _as_csv(data: Table) -> bytes:

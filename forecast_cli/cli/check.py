@@ -34,9 +34,7 @@ def check(config: Config, export: Path | None) -> None:
     console.say(_("Files: {names}.", names=listed(data.hashes, 20)))
     details = {each.message: each.code for each in data.findings if each.severity == "detail"}
     _say_some([message for message, code in details.items() if code == "layout"], 20)
-    if ignored := [f"  {message}" for message, code in details.items() if code != "layout"]:
-        console.say(_("Ignored:"))
-        _say_some(ignored, 40)
+    _say_some([message for message, code in details.items() if code != "layout"], 40)
     first = data.datasets[0]
     if first.series is None:
         _show_target(first)

@@ -8,7 +8,8 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.data.checks.ending import final_zeros
 from forecast_cli.data.checks.repeats import require_rows_once
 from forecast_cli.data.checks.running_totals import require_flow
-from forecast_cli.data.checks.unusual import Watched, require_one_unit
+from forecast_cli.data.checks.units import require_one_unit
+from forecast_cli.data.checks.unusual import Watched
 from forecast_cli.data.findings import Finding
 from forecast_cli.data.missing import suspected_code
 from forecast_cli.data.series.coarser import require_one_frequency

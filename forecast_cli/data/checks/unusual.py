@@ -10,11 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from forecast_cli.core.errors import refusal
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import N_, _, listed
+from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.checks.holidays import explained_days
 from forecast_cli.data.findings import Finding, warning
@@ -24,8 +22,6 @@ _FAR, _THIN = np.log10(7.5), -np.log10(0.7)
 """The least surprise that is unusual. Less is enough for low values at the end, which may be unfinished."""
 _SPREADS = 8
 """It must also be so many times the series' median surprise."""
-_FEWEST_BEFORE = 6
-"""The values that show a series' unit."""
 
 
 class Watched(NamedTuple):
@@ -43,14 +39,14 @@ def unusual_values(
     frequency, length = watched[0].flow.frequency, max(len(each.flow.values) for each in watched)
     logs = np.full((length, len(watched)), np.nan)
     for column, (flow, _least) in zip(logs.T, watched, strict=True):
-        column[-len(flow.values) :] = _logs(flow.values)
+        column[-len(flow.values) :] = logs_of(flow.values)
     lag = next((lag for lag in (frequency.cycle, frequency.season) if length >= 2 * lag), 1)
-    seasonal = logs - _median(_shifted(logs, lag * np.r_[-3:0, 1:4]))
+    seasonal = logs - nan_median(shifted(logs, lag * np.r_[-3:0, 1:4]))
     surprise = _against_recent(seasonal)
     # The day after a holiday is no news, and nor is a month whose earlier years were lost to a lockdown.
     off_season, off_recent = np.array([seasonal, _against_recent(logs)]) * surprise > 0.4 * surprise**2
     # What befalls all the series at once shows in their median, however noisy each one is.
-    is_thin = _stands_out(-surprise, _THIN) | _stands_out(-_median(surprise.T), _THIN)[:, None]
+    is_thin = _stands_out(-surprise, _THIN) | _stands_out(-nan_median(surprise.T), _THIN)[:, None]
     is_thin &= (-surprise > _THIN) & (off_season | (off_recent & (not frequency.by_day)))
     is_thin[: -max(2 * lag * frequency.by_day, 3)] = False
     is_unusual = is_thin | (_stands_out(np.abs(surprise), _FAR) & off_season & off_recent)
@@ -63,14 +59,14 @@ def unusual_values(
 
 def _against_recent(logs: Array) -> Array:
     """Return each row less the median of the three before it. The first rows go by those after."""
-    level = _median(_shifted(logs, [1, 2, 3]))
-    level[:3] = _median(logs[:5])
+    level = nan_median(shifted(logs, [1, 2, 3]))
+    level[:3] = nan_median(logs[:5])
     return logs - level
 
 
 def _stands_out(sizes: Array, least: float) -> np.ndarray:
     """Return a mask of the surprises that are over `least`, and many times the median size in their column."""
-    return sizes > np.fmax(_SPREADS * _median(np.abs(sizes)), least)
+    return sizes > np.fmax(_SPREADS * nan_median(np.abs(sizes)), least)
 
 
 def _warnings(
@@ -85,14 +81,16 @@ def _warnings(
     flow, lone = watched.flow, {}
     for row in rows:
         value, usual = flow.values[row], flow.values[row] / 10 ** surprise[row]
-        # Small counts vary severalfold by chance.
-        if abs(value - usual) < max(watched.least, 50) or _comes_yearly(flow, row, surprise[row]):
+        # Small counts of people vary severalfold by chance.
+        if abs(value - usual) < max(watched.least, 50 * (value % 1 == 0)) or _comes_yearly(
+            flow, row, surprise[row]
+        ):
             continue
         example = _(
-            "{value:,.10g} on {date} (usually {usual:,.0f})",
+            "{value:,.10g} on {date} (usually {usual:,.10g})",
             value=value,
             date=flow.date_text(row),
-            usual=usual,
+            usual=float(f"{usual:.3g}"),
         )
         is_explained = flow.is_confirmed(row, confirmed)
         if _lasts(flow, row, surprise[row], lag):
@@ -125,7 +123,7 @@ def _warnings(
 
 def _lasts(flow: Flow, row: int, surprise: float, lag: int) -> bool:
     """Return whether a recent row's surprise goes on to the end: every later value keeps at least half of it."""
-    logs, count = _logs(flow.values), len(flow.values) - row
+    logs, count = logs_of(flow.values), len(flow.values) - row
     changes = (logs[row:] - np.resize(logs[max(row - lag, 0) : row], count)) / surprise
     longest = max(flow.frequency.periods(92), 6) if surprise < 0 else 2
     return bool(row > 2 and count <= longest and changes[0] > 0 and not (changes < changes[0] - 0.5).any())
@@ -134,7 +132,7 @@ def _lasts(flow: Flow, row: int, surprise: float, lag: int) -> bool:
 def _comes_yearly(flow: Flow, row: int, surprise: float) -> bool:
     """Return whether a day's value is like that of the same day a year before or after."""
     days = flow.frequency.periods(1) * np.r_[364:367, -366:-363]
-    misses = np.abs(_logs(flow.at(flow.first + row + days) / flow.values[row]))
+    misses = np.abs(logs_of(flow.at(flow.first + row + days) / flow.values[row]))
     return flow.frequency.by_day and bool((misses < abs(surprise) / 3).any())
 
 
@@ -144,73 +142,18 @@ def _is_special_day(flow: Flow, row: int, calendar: Calendar | None) -> bool:
     return bool(calendar and flow.frequency.by_day and explained_days(calendar, day)[0])
 
 
-def require_one_unit(flow: Flow, where: str, confirmed: list[str]) -> None:
-    """Raise an error if a flow plainly goes on in a unit that is a thousand or more times smaller or larger."""
-    if not np.nanmax(flow.values) > 300 * np.min(flow.values, where=flow.values > 0, initial=np.inf):
-        return
-    logs, lag = _logs(flow.values), flow.frequency.season if flow.frequency.by_day else 1
-    rows = np.flatnonzero(~np.isnan(logs))
-    jumps = (logs - _median(_shifted(logs, lag * np.arange(1, 4))))[rows]
-    for start, stop in stretches(np.abs(jumps) > 2.5):
-        row, power = rows[start], round(jumps[start])
-        if start < _FEWEST_BEFORE or stop - start < 2 or flow.is_confirmed(row, confirmed):
-            continue
-        before, after = flow.values[rows[start - _FEWEST_BEFORE : start]], flow.values[rows[start:stop]]
-        small, large = (after, before) if power < 0 else (before, after)
-        # A collapse or a reopening keeps to whole people.
-        turns_fractional = np.mean(small % 1 > 0) > 0.5 and not (large % 1).any()
-        was_seen = (np.abs(logs[row % lag : row : lag] - logs[row]) < 1).any()
-        if turns_fractional or (np.median(small) >= 10 and not was_seen and _keeps_pattern(flow, row, power)):
-            raise refusal(
-                "change_of_unit",
-                "{where}: from {date}, {name} is about {factor} ({value:,.10g} after "
-                "{before:,.10g}), as if its unit had changed. Write all of it in one unit, as in 28万 or 280000. "
-                "If the change is real, set `confirmed: {date}`.",
-                where=where,
-                date=flow.date_text(row),
-                name=flow.name,
-                factor=_(
-                    N_("{count:,} times larger") if power > 0 else N_("{count:,} times smaller"),
-                    count=10 ** abs(power),
-                ),
-                value=after[0],
-                before=before[-1],
-            )
-
-
-def _keeps_pattern(flow: Flow, row: int, power: int) -> bool:
-    """Return whether the values from `row` on repeat the season before, but for a power of ten, as no collapse does."""
-    logs, frequency = _logs(flow.values), flow.frequency
-    lag = frequency.season if row > frequency.season else 1
-    after = logs[row:][: 3 * lag if frequency.by_day else _FEWEST_BEFORE]
-    misses = np.abs(after - power - np.resize(logs[row - lag : row], len(after)))
-    misses = misses[~np.isnan(misses)]
-    # Closed borders took some monthly series down a thousandfold, but only after a month that was cut short.
-    is_sudden = not logs[row - 1] < logs[row - 1 - lag] - 0.2
-    fewest = (
-        frequency.season / 2
-        if frequency.within_day
-        else 2
-        if abs(power) > 3
-        else 3
-        if frequency.by_day
-        else 6
-    )
-    return bool(is_sudden and len(misses) >= fewest and np.mean(misses < 0.15) >= 0.8)
-
-
-def _logs(values: Array) -> Array:
+def logs_of(values: Array) -> Array:
     """Return the common logarithm of each value, with NaN for one that is not positive."""
     return np.log10(np.where(values > 0, values, np.nan))
 
 
-def _shifted(table: Array, lags: ArrayLike) -> Array:
+def shifted(table: Array, lags: ArrayLike) -> Array:
     """Return a stack of copies of the table, each with the rows of so many periods earlier, or NaN past the ends."""
     padded = np.concatenate([table, table[:1] * np.nan])
     return padded[(np.arange(len(table)) - np.c_[lags]).clip(-1, len(table))]
 
 
-def _median(stack: Array) -> Array:
+def nan_median(stack: Array) -> Array:
     """Return the median along the first axis, NaN apart. numpy's own is ten times slower."""
     ordered, count = np.sort(stack, axis=0), (~np.isnan(stack)).sum(axis=0)
     return np.take_along_axis(ordered, np.array([(count - 1) // 2, count // 2]), axis=0).mean(axis=0)

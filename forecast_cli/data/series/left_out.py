@@ -46,8 +46,8 @@ def left_out_note(numbers: pd.DataFrame) -> Finding:
         coded(
             "left_out",
             ngettext(
-                "{count:,} number that was read, {total:,.15g}, is not used. A run lists it in left_out.csv.",
-                "{count:,} numbers that were read, which add up to {total:,.15g}, are not used. A run lists them "
+                "{count:,} number that was read, {total:,.12g}, is not used. A run lists it in left_out.csv.",
+                "{count:,} numbers that were read, which add up to {total:,.12g}, are not used. A run lists them "
                 "in left_out.csv.",
                 len(numbers),
                 total=numbers["value"].sum(),

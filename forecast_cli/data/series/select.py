@@ -52,9 +52,10 @@ def _without_repeats(table: Table) -> Table:
     if not len(repeats := np.flatnonzero(is_repeat)):
         return table
     message = ngettext(
-        "{count:,} repeated row, from {position}",
-        "{count:,} repeated rows, from {position}",
+        "Ignored in {where}: {count:,} repeated row, from {position}.",
+        "Ignored in {where}: {count:,} repeated rows, from {position}.",
         len(repeats),
+        where=table.where,
         position=table.position(repeats[0]),
     )
     return table.without(repeats, coded("repeated_rows", message))
@@ -99,7 +100,7 @@ def _merged(table: Table, old: str, new: str) -> Table:
     takes_old = ~np.isnan(has_old) & (np.nan_to_num(has_new) == 0)
     overruled = table.cells(np.flatnonzero((has_old > 0) & ~takes_old), old).assign(heading=new)
     finding = detail(
-        "renamed_column", "{old} is read as {new}, where that has no value", overruled, old=old, new=new
+        "renamed_column", "{old} is read as {new}, where that has no value.", overruled, old=old, new=new
     )
     merged = replace(table, columns=columns, findings=(*table.findings, finding))
     return merged.with_column(new, np.where(takes_old, before.cells, after.cells))
