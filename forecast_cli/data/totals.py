@@ -28,6 +28,8 @@ _OF_WHICH = re.compile(
     r"(?:^|[ (/])(?:其中|うち|内数|內含|(?:그 ?중|(?:of wh(?:ich|om)|o/w|thereof|davon|darunter|dont|di cui|"
     r"de l[oa]s cuales|d[oa]s quais|waarvan|varav|heraf|hvorav|w tym|в том числе|из них)\b))"
 )
+_ROUGHLY = 0.03
+"""A sum that misses by more than this share is not looked at."""
 _MOST_AT_ONCE = 480
 """A search through more labels than this at once takes too long."""
 
@@ -111,13 +113,14 @@ class _Search:
             self.is_worded = np.array([bool({name, *name.split(JOINER)} & {*declared}) for name in names])
         else:
             self.is_worded = np.array([is_worded_total(name) for name in names])
-        self.may_be_total = self.is_worded | (not declared)
+        self.is_declared = bool(declared)
         self.is_total, self.is_summand, self.is_late = np.zeros((3, len(names)), bool)
 
     def find_subtotals(self) -> None:
         """Strike out every subtotal. Each that goes may lay bare another, so search until none is left."""
-        before = None
-        while before != (before := np.count_nonzero(self.counted)):
+        before = self.counted.size + 1
+        while np.count_nonzero(self.counted) < before:
+            before = np.count_nonzero(self.counted)
             for label in range(len(self.names)):
                 self._try_neighbours(label)
             for opening in np.unique(self.opening):
@@ -130,14 +133,15 @@ class _Search:
         rows = np.flatnonzero(self.counted[:, label])[:WARM_UP]
         if not len(rows):
             return
-        window = self.counted[rows]
         is_near = (np.abs(np.arange(len(self.names)) - label) < _MOST_AT_ONCE) | (self.opening < rows[0])
+        sizes = self.counted[rows].sum(axis=0) * is_near
+        self._test(*_closest_run(sizes, label), rows)
         # The first date alone finds a sum that has only just begun, or that a later slip spoils.
-        for sizes in (window[0], window.sum(axis=0)):
-            self._test(*_closest_run(sizes * is_near, label), rows)
-        copies = np.flatnonzero(sizes == sizes[label])
+        self._test(*_closest_run(self.counted[rows[0]] * is_near, label), rows)
         # Those who came in may be given again as those who went out. Among subtotals, a copy is a group of one.
-        if self.is_worded[label] or (self.is_total.any() and label == copies[-1]):
+        copies = np.flatnonzero(sizes == sizes[label])
+        is_group_of_one = self.is_total.any() and label == copies[-1] and not self.is_summand[copies].all()
+        if self.is_worded[label] or is_group_of_one:
             self._test(np.array([label]), copies[copies != label][:1], rows)
 
     def _try_largest(self, opening: int) -> None:
@@ -170,22 +174,29 @@ class _Search:
         self, totals: np.ndarray, parts: np.ndarray, rows: np.ndarray, needs_many_dates: bool = False
     ) -> None:
         """Strike out `totals` on the dates where `parts` have values, if they add up on these `rows`."""
-        if not (len(parts) and self.may_be_total[totals].all()):
+        is_worded = self.is_worded[totals].all()
+        if not len(parts) or (self.is_declared and not is_worded):
             return
         total = self.counted[np.ix_(rows, totals)].sum(axis=1)
         rows, total = rows[total > 0], total[total > 0]
         if not len(rows):
             return
-        summands, is_worded = self.counted[np.ix_(rows, parts)], self.is_worded[totals].all()
+        summands = self.counted[np.ix_(rows, parts)]
         opening = self.opening[[*totals, *parts]].max()
         newcomers, labels = np.sum(self.opening == opening), np.sum(self.opening <= opening)
         are_new = (self.opening[parts] == opening).all()
         rivals = labels * newcomers * (newcomers if are_new else labels) / 2
-        if not _is_proven(total, summands, rivals, is_worded):
+        is_proven = _is_proven(total, summands, rivals, is_worded)
+        is_plain_at_once = _is_proven(total[:1], summands[:1], rivals, is_worded)
+        # Sub-counters that agree with their gate only roughly, or only at first, are worth a question.
+        is_close = np.allclose(summands.sum(axis=1), total, _ROUGHLY if len(rows) >= 7 else 1e-9)
+        is_split = are_new and len(parts) == newcomers > 1 and opening >= WARM_UP
+        if not (is_proven or (is_split and (is_close or is_plain_at_once))):
             return
         overlap = np.flatnonzero(self.counted[:, parts].any(axis=1) & self.counted[:, totals].any(axis=1))
-        is_plain_at_once = overlap[0] >= opening and _is_proven(total[:1], summands[:1], rivals, is_worded)
-        self.is_late[totals] |= opening >= WARM_UP and (needs_many_dates or not is_plain_at_once)
+        was_known = is_proven and is_plain_at_once and overlap[0] >= opening and not needs_many_dates
+        if opening >= WARM_UP and not (was_known or self.is_declared):
+            self.is_late[totals], overlap = True, overlap[overlap >= opening]
         self.counted[np.ix_(overlap, totals)] = 0
         self.is_total[totals] = self.is_summand[parts] = True
 
@@ -205,8 +216,9 @@ class _Search:
         if self.is_late.any():
             raise refusal(
                 "late_subtotal",
-                "{name} is the sum of other labels, but its first dates do not show that. If it is a subtotal, "
-                "set `subtotals: {with_it}`; if it is a part like the others, `subtotals: {without}`.",
+                "{name} seems to be the sum of other labels, but its first dates do not show that. If it is a "
+                "subtotal, set `subtotals: {with_it}`; if it is a part like the others, "
+                "`subtotals: {without}`.",
                 **self._choices(self.is_late),
             )
         is_suspect = self.is_worded & ~self.is_total
@@ -247,21 +259,25 @@ def _is_proven(total: Array, parts: Array, rivals: float, is_worded: bool) -> bo
     """
     sums = parts.sum(axis=1)
     error = np.abs(sums - total)
-    unit, rounding = (0.01, 0.01) if (total % 1).any() else (1, 0.002)
-    rounding *= is_worded or len(total) > 1  # One date proves only an exact sum.
-    # Rounding must not hide the lesser parts, or arrivals would be the total of the departures.
-    matches = error <= np.minimum(rounding * total, (sums - parts.max(axis=1)) / 2) + 1e-9 * total
+    unit = next((unit for unit in (1, 0.1, 0.01) if not np.any((total / unit).round(6) % 1)), 0.001)
+    # Published figures are rounded, and may leave out a tiny part; but one date proves only what is exact.
+    rounding = unit * parts.shape[1] / 2 * (unit < 1) + 0.002 * total * (is_worded or len(total) > 1)
+    # That must not hide the lesser parts, or arrivals would be the total of the departures.
+    matches = error <= np.minimum(rounding, (sums - parts.max(axis=1)) / 2) + 1e-9 * total
     mostly_matches = matches.cumsum() >= 0.75 * np.arange(1, len(total) + 1)
     varies = np.diff(total, prepend=0) != 0
-    noise = np.maximum(0.1 * total, np.sqrt(unit * total))
-    chances = np.where(matches & varies, np.minimum((2 * error + unit) / noise, 1), 1)
-    lucky_rivals = 0.1 * rivals * chances.cumprod()
+    # Parts move together, so a sum that once came close stays close.
+    noise = np.append(total[0], np.maximum(0.02 * total, np.sqrt(unit * total))[1:])
+    lucky_rivals = rivals * np.where(matches & varies, np.minimum((2 * error + unit) / noise, 1), 1).cumprod()
     is_likely = is_worded or (varies.all() and lucky_rivals[-1] < 0.05)
     return bool((is_likely and mostly_matches[-1]) or (mostly_matches & (lucky_rivals < 1e-6))[1:].any())
 
 
 def _closest_run(sizes: Array, label: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the total and the run of adjacent parts that come closest to adding up, with `label` as either's last."""
+    """Return a total and the run of adjacent labels that comes closest to it. `label` is the total, or ends the run.
+
+    The run is empty if none comes close.
+    """
     present = np.flatnonzero(sizes)
     places = np.arange(len(present))
     own = np.full(len(present), present.searchsorted(label))
@@ -270,11 +286,10 @@ def _closest_run(sizes: Array, label: int) -> tuple[np.ndarray, np.ndarray]:
     wanted = edges[stops] - sizes[present[totals]]
     starts = np.interp(wanted, edges, np.arange(len(edges))).round().astype(int)
     is_sum = (stops - starts > 1) & ((totals < starts) | (totals >= stops))
-    misses = np.abs(edges[starts] - wanted) / sizes[present[totals]]
-    best = np.where(is_sum, misses, np.inf).argmin()
-    return present[totals[[best]]], present[
-        starts[best] : stops[best] * (is_sum[best] & (misses[best] < 0.01))
-    ]
+    misses = np.where(is_sum, np.abs(edges[starts] - wanted) / sizes[present[totals]], np.inf)
+    best = misses.argmin()
+    run = present[starts[best] : stops[best]]
+    return present[totals[[best]]], run if misses[best] < _ROUGHLY else run[:0]
 
 
 def _linearly_dependent(window: Array) -> np.ndarray:

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
+from forecast_cli.backtest.other_future import with_other_future
 from forecast_cli.core.notices import code_of, fields_of
 from forecast_cli.data.load import load
 from forecast_cli.data.spec import DatasetSpec
+from forecast_cli.data.totals import counted_twice
 from tests.data.rows import dated
 
 WEEK = np.resize([0.8, 0.8, 0.85, 0.9, 1, 1.4, 1.25], 140)
@@ -57,6 +59,18 @@ def test_a_later_split_changes_no_earlier_forecast_and_counts_nobody_twice(write
     assert forecasts(range(125, 140)) == forecasts([]) == list((MAIN + SOUTH + EAST)[-29:-1])
 
 
+@pytest.mark.parametrize("keys", [{"aggregate": "sum"}, {"series": "gate", "total": True}])
+def test_no_other_future_changes_what_was_read_around_a_split(write, keys):
+    spec = DatasetSpec(path=write(long(split(range(125, 140)))), target="n", **keys)
+    data = load(spec)
+    longest = max(data.datasets, key=len)
+    for origin in range(123, 139):
+        other = with_other_future(spec, data, longest, origin, 1)
+        for old, new in zip(data.datasets, other.datasets, strict=True):
+            last = longest.target.index[origin]
+            pd.testing.assert_series_equal(old.first_seen[:last], new.first_seen[:last])
+
+
 def test_a_subtotal_that_its_first_date_cannot_prove_is_asked_about(write, read, refused):
     parts = split(range(100, 140), scale=0.01)
     path = write(long(parts))
@@ -65,9 +79,32 @@ def test_a_subtotal_that_its_first_date_cannot_prove_is_asked_about(write, read,
     assert list(read(path, aggregate="sum", subtotals="Main").target) == list(parts["Main"] + SOUTH + EAST)
 
 
+def test_sub_counters_that_only_roughly_agree_with_their_gate_are_asked_about(write, read, refused):
+    parts = split(range(100, 140))
+    parts["B"] += ROW * 17 % 60 - 30
+    path = write(long(parts))
+    assert refused(path, aggregate="sum").code == "late_subtotal"
+    assert list(read(path, aggregate="sum", subtotals="Main").target[:100]) == list(
+        (MAIN + SOUTH + EAST)[:100]
+    )
+
+
 def test_parts_that_are_all_called_totals_all_count(write, read):
     path = write(long({"Total departures": MAIN, "Total arrivals": MAIN + ROW % 9}))
     assert list(read(path, aggregate="sum").target) == list(2 * MAIN + ROW % 9)
+
+
+def test_equal_directions_both_count_beside_their_total(write, read):
+    assert list(
+        read(write(long({"in": MAIN, "out": MAIN, "Both": 2 * MAIN})), aggregate="sum").target
+    ) == list(2 * MAIN)
+
+
+def test_stations_that_move_together_are_no_sums_of_one_another():
+    rng = np.random.default_rng(0)
+    for _network in range(40):
+        values = WEEK[:60, None] * rng.uniform(10, 150, 30) * rng.normal(1, 0.01, (60, 30))
+        assert not counted_twice(values.round(1), [f"station {at}" for at in range(30)]).any()
 
 
 def test_a_logs_daily_total_is_not_added_to_its_sales(write, read):
@@ -123,6 +160,8 @@ def test_a_station_renamed_in_the_newest_row_is_asked_about(write, read, refused
     assert refused(**keys).code == "renamed_series"
     assert list(read(**keys, rename={"Luz": "Estação Luz"}).target) == list(MAIN)
     assert len(loaded(**keys, confirmed="2024-05-19").datasets) == 4
+    parts["东站"] = parts.pop("Estação Luz") // 3
+    assert refused(**keys | {"path": write(long(parts))}).code == "renamed_series"
 
 
 @pytest.mark.parametrize(("usual", "later"), [("实际", "预测"), ("Ist", "Plan"), ("", "f")])

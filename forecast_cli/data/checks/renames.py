@@ -45,7 +45,9 @@ def likely_renames(flows: list[Flow]) -> dict[Flow, Flow]:
         is_nested = _are_nested(old.name, new.name)
         like_name = is_nested or SequenceMatcher(None, old.name, new.name).ratio()
         follows = 0 < pauses[row, column] <= frequency.short_gap + 1
-        if (like_level > 0.6 and (is_nested or follows)) or (follows and like_name > 0.7):
+        # A few days say little of a level.
+        is_too_new = pauses[row, column] == 1 and len(new.values) <= span
+        if is_too_new or (like_level > 0.6 and (is_nested or follows)) or (follows and like_name > 0.7):
             pairs.append((like_name + like_level, old, new))
     found: dict[Flow, Flow] = {}
     for _likeness, old, new in sorted(pairs, key=itemgetter(0), reverse=True):

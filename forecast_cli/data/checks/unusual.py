@@ -82,9 +82,8 @@ def _warnings(
     for row in rows:
         value, usual = flow.values[row], flow.values[row] / 10 ** surprise[row]
         # Small counts of people vary severalfold by chance.
-        if abs(value - usual) < max(watched.least, 50 * (value % 1 == 0)) or _comes_yearly(
-            flow, row, surprise[row]
-        ):
+        least = max(watched.least, 50 if value % 1 == 0 else 0)
+        if abs(value - usual) < least or _comes_yearly(flow, row, surprise[row]):
             continue
         example = _(
             "{value:,.10g} on {date} (usually {usual:,.10g})",
