@@ -18,7 +18,7 @@ from forecast_cli.data.totals import counted_twice
 
 _PEOPLE = re.compile(
     r"游客|遊客|旅客|客流|客运|運量|乘客|接待|入园|人[数數次]|者数|visit|tourist|arriv|rider|passenger|guest|attendance|flow|"
-    r"^total$|^[合总總][计計]$"
+    r"\b(counts?|entries|trips|boardings)\b|^total$|^[合总總][计計]$"
 )
 _NO_FLOW = re.compile(
     r"同比|环比|累计|增[速长幅]|占比|收入|消费|价|率|%|[温溫]|降[水雨]|[编代][号码]|星期|yoy|growth|revenue|cumul|price|"
@@ -26,9 +26,10 @@ _NO_FLOW = re.compile(
 )
 _INDEX = re.compile(r"(\bsearch|trends|baidu|google|百度|搜索|检索)(?!.*人[数次]$)|@(pc|mobile)$|: \(.+\)$")
 _QUERY = re.compile(
-    r".(天气|门票|攻略|旅游|酒店|住宿|地图|在哪里?|美食|小吃|景点|签证|机票)|"
-    r"(?=.+ ).*\b(weather|hotels?|tickets|map|flights?|travel|visa|food|restaurants?|tours?|things to do|how to)\b"
+    r"(?<=.)(天气|门票|攻略|旅游|酒店|住宿|地图|在哪|美食|小吃|景点|签证|机票)|"
+    r"\b(weather|hotel|tickets|map|flight|travel|visa|food|restaurant|tour|things to do|how to)(?=s?\b)"
 )
+"""What people search for beside a place's name. Queries are typed in lower case."""
 _MEASURE = re.compile(r"gate|entrance|door|sold|sales|nights|rooms|[东西南北大正侧号][门口]$|[站数量额]$")
 
 
@@ -39,21 +40,29 @@ def is_no_flow(heading: str) -> bool:
 
 def search_indexes(table: Table) -> list[str]:
     """Return the number columns that hold searches: those whose headings say so, or that stand among queries."""
-    words = {name: folded(name) for name in table.measures}
-    queries = [name for name, text in words.items() if _QUERY.search(text)]
-    unexplained = [name for name, text in words.items() if name in queries or not _PEOPLE.search(text)]
-    unexplained = [name for name in unexplained if not (is_no_flow(name) or _MEASURE.search(words[name]))]
-    # A place's name alone may be a query or a gate, so its neighbours must tell.
-    if len({*queries} & {*unexplained}) < max(2, len(unexplained) / 5):
-        unexplained = []
-    return [name for name, text in words.items() if name in unexplained or _INDEX.search(text)]
+    unexplained = [
+        name
+        for name in table.measures
+        if not (is_no_flow(name) or _MEASURE.search(folded(name)))
+        and (_QUERY.search(name) or not _PEOPLE.search(folded(name)))
+    ]
+    # A place's name alone may be a query or a gate, and kinds of ticket all have one word, so the neighbours must tell.
+    words = [found[0] for found in map(_QUERY.search, unexplained) if found]
+    are_queries = len(set(words)) > 1 and 5 * len(words) >= len(unexplained)
+    return [
+        name
+        for name in table.measures
+        if (are_queries and name in unexplained) or _INDEX.search(folded(name))
+    ]
 
 
 def has_only_searches(table: Table) -> bool:
     """Return whether a table is an export of search indexes, with nothing that could be the target."""
-    first = folded("".join(table.measures[:1]))
-    are_queries = (_INDEX.search(first) or _QUERY.search(first)) and search_indexes(table) == table.measures
-    return bool(are_queries or variables_in(table, table.where).is_export)
+    first, *others = table.measures or [""]
+    is_query = (
+        _INDEX.search(folded(first)) or _QUERY.search(first) or any(name.startswith(first) for name in others)
+    )
+    return bool(is_query and search_indexes(table) == table.measures) or variables_in(table, first).is_export
 
 
 def series_keys(table: Table, spec: DatasetSpec, reasons: list[str]) -> dict[str, Any]:
@@ -73,16 +82,18 @@ def series_keys(table: Table, spec: DatasetSpec, reasons: list[str]) -> dict[str
     ]
     is_total = counted_twice(flows.to_numpy(), list(flows), spec.subtotals, asks=False).any(axis=0)
     if is_total.any():
-        sums = flows.sum()
-        target = sums[is_total].idxmax()
-        if is_open and not labels and np.isclose(sums[~is_total].sum(), sums[target], rtol=0.01):
+        target = flows.sum()[is_total].idxmax()
+        remainder = (flows[target] - flows.loc[:, ~is_total].sum(axis=1)).abs().median()
+        if is_open and not labels and remainder < 1e-6:
             reasons.append(
                 _(
                     "{target} is the sum of the others, so each is forecast too; --target picks one alone.",
                     target=target,
                 )
             )
-            return {"series": "all" if list(flows) == table.measures else list(flows)}
+            return {
+                "series": "all" if list(flows) == table.measures and folded(target) != "all" else list(flows)
+            }
     else:
         target = min(list(flows) or names, key=lambda name: _doubts(values[name]))
     if others := [name for name in flows if name != target]:
@@ -110,9 +121,9 @@ def _is_code(values: pd.Series) -> bool:
 
 def _doubts(values: pd.Series) -> tuple[bool, ...]:
     """Return what speaks against a column as the target, the weightiest first."""
-    days_silent = (values.index[-1] - values.index[values > 0].max()) / pd.Timedelta(days=1)
-    is_closed, is_paused = not days_silent < 366, days_silent > 31
-    return is_closed, not _PEOPLE.search(folded(values.name)), is_paused
+    days_silent = (values.index[-1] - values.index[values > 0].max()).days
+    is_closed, is_paused, text = not days_silent < 366, days_silent > 31, folded(values.name)
+    return is_closed, not _PEOPLE.search(text), is_paused, not re.search("total|[总總]|^全", text)
 
 
 def own_keywords(table: Table, taken: list[str], reasons: list[str]) -> str | list[str]:

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-from forecast_cli.core.notices import code_of, fields_of
 from forecast_cli.core.text import N_, _, current_language, in_yaml
 from forecast_cli.proposal.dataset import Proposal
 
@@ -47,9 +46,6 @@ def config_text(proposal: Proposal, folder: Path) -> str:
         *(line(key, value) for key, value in dataset.items()),
     ]
     lines += [line(key, value, "  # ") for key, value in examples.items() if key not in dataset]
-    for warning in proposal.data.warnings:
-        if code_of(warning) == "renamed_series":
-            lines.append(f"  # rename: {fields_of(warning)['names']}  # " + _("if only the name changed"))
     lines += [
         line("model", config["model"], ""),
         "split:",

@@ -59,7 +59,7 @@ def propose(files: list[Path], given: Keys) -> Proposal:
     if "series" in keys and keys.get("aggregate", "sum") in ("sum", "count"):
         keys.setdefault("total", True)
     if searches:
-        keys["search"] = [{"path": path} for path in _as_patterns(searches, as_list(keys["path"])[0])]
+        keys["search"] = [{"path": path} for path in _as_pattern(searches, as_list(keys["path"])[0])]
     elif keys.get("series") != "all" and (
         columns := own_keywords(table, _spec(keys).column_names(), reasons)
     ):
@@ -94,7 +94,7 @@ def _spec(keys: Keys) -> DatasetSpec:
         return DatasetSpec.model_validate(keys)
     except ValidationError as error:
         problem = error.errors()[0]
-        key = problem["loc"][0] if problem["loc"] else problem.get("ctx", {}).get("key", "dataset")
+        key = next(iter(problem["loc"]), "dataset")
         cause = problem["ctx"]["error"] if problem["type"] == "value_error" else problem["msg"]
         raise refusal("bad_option", "{place}: {cause}", place=key, cause=cause) from None
 
@@ -138,17 +138,12 @@ def _main_keys(files: list[Path], given: Keys, exports: list[Path]) -> tuple[Key
     return keys, [path for path in others if path not in own_files], table
 
 
-def _as_patterns(files: list[Path], main: Path) -> list[Path]:
-    """Return the files, with a pattern for any that are all of their kind in a folder, so that later ones count."""
-    kinds: dict[Path, list[Path]] = {}
-    for path in files:
-        kinds.setdefault(path.with_name(f"*{path.suffix}"), []).append(path)
-    paths = []
-    for pattern, own in kinds.items():
-        # Beside the main file, a pattern would later pick up exported results.
-        is_whole = len(own) > 1 and pattern.parent != main.parent and matching_files(pattern) == sorted(own)
-        paths += [pattern] if is_whole else own
-    return paths
+def _as_pattern(files: list[Path], main: Path) -> list[Path]:
+    """Return a pattern if the files are all of their kind in one folder, so that later ones count; else the files."""
+    pattern = files[0].with_name(f"*{files[0].suffix}")
+    # Beside the main file, a pattern would later pick up exported results.
+    is_whole = files[1:] and pattern.parent != main.parent and matching_files(pattern) == sorted(files)
+    return [pattern] if is_whole else files
 
 
 def _load_and_settle(keys: Keys, reasons: list[str]) -> Data:

@@ -7,11 +7,15 @@ from forecast_cli.data.read.layout.view import TOP
 from forecast_cli.data.read.table import Table
 
 _UNIT_WORD = r"(?:[单單単][位]|단위|\b(?i:units?|einheit|unidad|unité))"
-_STATED_UNIT = re.compile(rf"[(（]?{_UNIT_WORD} ?[:：] ?([^)）,，;；]{{1,40}})[)）]?")
-_UNIT_IN_HEADING = re.compile(
-    r"(?i).[(（\[]([^()（）]{0,20}(?:[人次辆间夜%]|000s?'?|thousands?|millions?|persons|people|visit\w+|trips))[)）\]]$"
+_STATED_UNIT = re.compile(
+    rf"(?:[(（]?{_UNIT_WORD} ?[:：] ?|\(in (?=thousands|millions))([^)）,，;；]{{1,40}})[)）]?"
 )
-_NO_TITLE = re.compile(r".{1,12}[:：]|[\d\W年月日]+$")
+_UNIT_IN_HEADING = re.compile(
+    r"(?i).[(（\[/]([^()（）]{0,20}(?:[人次辆间夜%]|000s?'?|thousands?|millions?|persons|people|visit\w+|trips))[)）\]]?$"
+)
+_NO_TITLE = re.compile(
+    r"(?i)(\w{1,3}|source|notes?|category|period|date|frequency|数据来源) ?[:：]|[\d\W年月日]+$"
+)
 """`Source: ...` only describes the table, and a date only dates it."""
 
 

@@ -15,6 +15,7 @@ from forecast_cli.core import bundled
 from forecast_cli.data.load import load
 from forecast_cli.proposal.dataset import propose
 from tests.data.rows import dated
+from tests.running import forecast as ended
 
 VISITS = [100 + at % 7 for at in range(100)]
 NAIVE = ("--set", "model=naive")
@@ -257,11 +258,9 @@ def test_init_offers_series_for_numbered_stations_and_count_for_taps(forecast, w
 def test_init_finds_both_calendars_of_a_border_and_the_port_that_changed_its_name(forecast, public_data):
     path = public_data / "hongkong_daily/statistics_on_daily_passenger_traffic.csv"
     options = ("--where", "Arrival / Departure=Arrival", "--aggregate", "sum", "--series", "Control Point")
-    forecast("init", path, "--target", "Total", *options)
+    said = ended("init", path, "--target", "Total", *options).err
     assert written()[0].dataset.holidays == ["HK", "CN"]
-    assert "# rename: {Macau Ferry Terminal: Macao Ferry Terminal}" in Path("forecast.yaml").read_text(
-        "utf-8"
-    )
+    assert "`rename: {Macau Ferry Terminal: Macao Ferry Terminal}`" in said
 
 
 @pytest.mark.parametrize("name", ["total", "Region"])

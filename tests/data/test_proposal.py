@@ -20,7 +20,7 @@ def chosen(path, **given):
     return {key: value for key, value in propose([path], given).config["dataset"].items() if key != "path"}
 
 
-@pytest.mark.parametrize("total", ["合計", "全線總運量", "Park"])
+@pytest.mark.parametrize("total", ["合計", "全線總運量", "All"])
 @pytest.mark.parametrize("beside", [{}, {"rain": C % 9, "holiday": C % 2, "revenue": 7 * A}])
 def test_gates_and_their_sum_become_a_network(write, total, beside):
     columns = {"North": A, "South": B, "East": C, total: A + B + C} | beside
@@ -42,6 +42,15 @@ def test_one_column_of_labels_names_the_series_and_their_codes_are_no_target(wri
     assert chosen(path, where={"region": "North"})["target"] == "value"
 
 
+@pytest.mark.parametrize("lines", [("1号线", "2号线"), ("L1", "L2"), ("T1", "T2")])
+def test_numbered_lines_are_no_leads_of_bookings(write, lines):
+    files = [
+        write([["date", *lines, "全网"], *dated(A, B, A + B)]),
+        write([["date", "metro"], *dated(C)], "s.csv"),
+    ]
+    assert [each.series for each in propose(files, {}).data.datasets] == list(lines)
+
+
 def test_a_site_that_closed_years_ago_is_no_target(write):
     rows = dated([*A[:30], *[""] * 35, *[0] * 35], B, C, start="2015-01", freq="MS")
     assert chosen(write([["month", "Harbour Visitor Hub", "Old Mill", "Gallery"], *rows])) == {
@@ -55,6 +64,8 @@ def test_a_site_that_closed_years_ago_is_no_target(write):
         (["station_id", "is_holiday", "North gate"], []),
         (["门票收入", "东门", "酒店数量"], []),
         (["Hotel entrance", "Ticket sales", "rain"], []),
+        (["Adult tickets", "Child tickets", "Food Court"], []),
+        (["成人门票", "儿童门票", "国内游"], []),
         (["西湖", "西湖天气", "西湖门票"], ["西湖", "西湖天气", "西湖门票"]),
         (["zoo tickets", "hotel near zoo", "members' visits"], ["zoo tickets", "hotel near zoo"]),
         (["cars", "Google Trends", "百度指数"], ["Google Trends", "百度指数"]),
@@ -76,6 +87,7 @@ def test_the_public_sets_keep_their_keywords(public_data, name, count):
     [
         ([["西湖景区客流"], ["", "单位：万人次"], ["日期", "游客量"]], "西湖景区客流", "万人次"),
         ([["Ferry riders (Unit: thousands)"], [], ["date", "n"]], "Ferry riders", "thousands"),
+        ([["Table 1: Arrivals"], ["(in thousands)"], ["date", "n"]], "Table 1: Arrivals", "thousands"),
         ([["Source: the port"], ["date", "Visitors (thousands)"]], None, "thousands"),
         ([["指标名称", "客运量"], ["频率", "日"], ["单位", "万人"]], None, "万人"),
         ([["", "Visitors (north)"]], None, None),

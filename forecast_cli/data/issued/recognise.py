@@ -11,7 +11,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError
 from forecast_cli.data.issued.entries import DATE_IN_NAME, places_of_columns, places_of_rows
 from forecast_cli.data.issued.reservations import lists_reservations
-from forecast_cli.data.issued.roles import leads_in, roles_in
+from forecast_cli.data.issued.roles import roles_in
 from forecast_cli.data.issued.rows import ANY_SERIES, read_rows
 from forecast_cli.data.issued_spec import BookingsSpec
 from forecast_cli.data.read.formats import matching_files
@@ -32,7 +32,7 @@ SAMPLE = 5
 def issued_among(files: list[Path], **keys: Any) -> tuple[dict[str, Any], list[Path]]:
     """Return the config's `bookings` and `forecasts` among these files, and the others. `keys` say how to read them.
 
-    Something must be left to give the target: another file, or else the bookings.
+    Something must be left to give the target: another file, or else a list of reservations.
     """
     groups: dict[Path, list[Path]] = {}
     for path in sorted(files):
@@ -40,19 +40,19 @@ def issued_among(files: list[Path], **keys: Any) -> tuple[dict[str, Any], list[P
     kinds = {pattern: _kind_of_files(paths, keys) for pattern, paths in groups.items()}
     taken = {path for pattern, paths in groups.items() if kinds[pattern] for path in paths}
     others = [path for path in files if path not in taken]
-    if not others and "bookings" not in kinds.values():
+    if not others and "reservations" not in kinds.values():
         return {}, files
     found: dict[str, list[Path]] = {}
     for pattern, kind in kinds.items():
         if kind:
             # A pattern also takes in tomorrow's file.
             paths = [pattern] if matching_files(pattern) == groups[pattern] else groups[pattern]
-            found.setdefault(kind, []).extend(paths)
+            found.setdefault("forecasts" if kind == "forecasts" else "bookings", []).extend(paths)
     return {key: paths if paths[1:] else paths[0] for key, paths in found.items()}, others
 
 
 def _kind_of_files(paths: list[Path], keys: dict[str, Any]) -> str | None:
-    """Return `bookings` or `forecasts`; None for files of anything else, such as a series.
+    """Return `reservations`, `snapshots` or `forecasts`; None for files of anything else, such as a series.
 
     Such files give one date several times, each time before that date; or else their numbers are the weather.
     """
@@ -65,8 +65,10 @@ def _kind_of_files(paths: list[Path], keys: dict[str, Any]) -> str | None:
             return "forecasts"
         is_list = lists_reservations(table, roles)
         roles |= {"as_of": roles["booked_on"]} if "booked_on" in roles else {}
-        if any(map(str.isdigit, leads_in(table))) and not _BOOKINGS.search(words):
-            return None  # Bare numbers across may as well be hours or months.
+        if any(re.fullmatch(r"(?i)[dtl]?\d+", name) for name in table.columns) and not _BOOKINGS.search(
+            words
+        ):
+            return None  # 1, 2 or L1, L2 across may as well be hours or lines.
         places = places_of_rows(table, roles, np.full(len(table.dates), ANY_SERIES, object))
         across = places_of_columns(table, roles, places)
         filled = [own[table.columns[name].cells != ""] for name, own in across.items()]
@@ -75,5 +77,5 @@ def _kind_of_files(paths: list[Path], keys: dict[str, Any]) -> str | None:
         if len(places) > 1.2 * places["date"].nunique() and is_before.mean() >= 0.7:
             is_booked = roles.keys() & {"booked", "rooms", "guests", "party"} or _BOOKINGS.search(words)
             is_one_count = (across or len(table.measures) < 2) and not _WEATHER.search(words)
-            return "bookings" if is_list or is_booked or is_one_count else "forecasts"
+            return "reservations" if is_list else "snapshots" if is_booked or is_one_count else "forecasts"
     return None

@@ -45,7 +45,8 @@ _NO_COUNT = re.compile(
 )
 """Headings of numbers that are no count of what is booked: labels, money, shares and spare places."""
 _LEAD = re.compile(
-    r"(?:^[-+ ]*|(?<![a-z])(?:previous )?(?:lead|dba|days?|[dtl]|提前)[-+ ]*|\+)(\d{1,3})"
+    r"(?:^[-+ ]*(?=\d+ ?(?:days?|[d天日])? ?(?:out|before|ahead|prior|前)?$)|"
+    r"(?<![a-z])(?:previous )?(?:lead|dba|days?|[dtl]|提前)[-+ ]*|\+)(\d{1,3})"
     r" ?(?:days?|[d天日])?(?: ?(?:out|before|ahead|prior|[前后]))?(?![a-z\d])"
 )
 _KEYS = re.findall(r"\w+", "as_of date lead booked booked_on departure nights guests rooms cancelled_on id")
