@@ -71,13 +71,14 @@ def require_coverage(dataset: Dataset, as_read: list[pd.DataFrame]) -> None:
                 advice=advice,
             )
     dates = pd.concat(as_read).filter([name.removesuffix("@total")]).dropna(how="all").index
+    gap = target.index[slice(*faults[name][0])]
     raise refusal(
         "uncovered",
         "Too many values are missing in {names}. {name} has no values for {gap}, and at most {longest} may be "
         "filled. It covers {span}, and {target} covers {target_span}. {advice}",
         names=listed(faults, 4),
         name=name,
-        gap=span_text(target.index[slice(*faults[name][0])], frequency),
+        gap=span_text(gap, frequency),
         longest=frequency.counted(frequency.short_gap),
         span=span_text(dates, frequency) if len(dates) else _("no dates"),
         target=target.name,

@@ -134,10 +134,11 @@ class _Search:
         if not len(rows):
             return
         is_near = (np.abs(np.arange(len(self.names)) - label) < _MOST_AT_ONCE) | (self.opening < rows[0])
-        sizes = self.counted[rows].sum(axis=0) * is_near
+        window = self.counted[rows] * is_near
+        sizes = window.sum(axis=0)
         self._test(*_closest_run(sizes, label), rows)
         # The first date alone finds a sum that has only just begun, or that a later slip spoils.
-        self._test(*_closest_run(self.counted[rows[0]] * is_near, label), rows)
+        self._test(*_closest_run(window[0], label), rows)
         # Those who came in may be given again as those who went out. Among subtotals, a copy is a group of one.
         copies = np.flatnonzero(sizes == sizes[label])
         is_group_of_one = self.is_total.any() and label == copies[-1] and not self.is_summand[copies].all()

@@ -139,6 +139,29 @@ def test_no_part_of_a_pivot_is_left_out_for_its_name(write, seed):
     assert sum(each.target.sum() for each in load(spec).datasets) == pivot.sum_of_parts
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_ragged_table_is_refused_with_a_code_or_accounted_for_in_full(write, seed):
+    rng, read = np.random.default_rng(seed), 0
+    for _table in range(40):
+        dates = pd.date_range(
+            end="2024-03-05", periods=rng.choice([3, 9, 70]), freq=rng.choice(["h", "D", "MS"])
+        )
+        table = pd.MultiIndex.from_product([dates, ["a", "b", "其中：c"]], names=["date", "gate"]).to_frame()
+        table["n"] = rng.choice([-1, np.nan, 0, *rng.integers(500, 900, 30)], len(table))
+        table = table[rng.random(len(table)) >= rng.choice([0, 0.1])]
+        keys = rng.choice([{"aggregate": "sum"}, {"series": "gate"}, {"series": "gate", "total": True}])
+        keys |= rng.choice([{}, {"frequency": "monthly"}, {"frequency": "daily"}, {"absent": "zero"}])
+        try:
+            data = load(DatasetSpec(path=write(table.to_csv(index=False)), **keys))
+        except InputError as error:
+            assert error.code
+            continue
+        read += 1
+        left_out = 0 if data.left_out is None else data.left_out["value"].sum()
+        assert sum(each.target.sum() for each in data.datasets) + left_out == table["n"].sum()
+    assert read >= 15
+
+
 def test_each_kind_of_loss_is_listed_with_its_cell_and_its_cause(write):
     counts = [-1 if at == 45 else 100 + at % 7 for at in range(100)]
     rows = dated(counts, start="2024-01-30")

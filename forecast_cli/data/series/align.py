@@ -13,7 +13,7 @@ from forecast_cli.core.snapshot import NO_DATES
 from forecast_cli.core.text import _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.clock import Clock
-from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.dataset import Dataset, PartialSums
 from forecast_cli.data.gaps import lacking_runs, require_coverage
 from forecast_cli.data.series.flow import Flow
 from forecast_cli.data.series.reading import Reading
@@ -23,38 +23,27 @@ from forecast_cli.data.series.sums import Target
 
 def dataset_of(target: Target, tables: list[Regressors], reading: Reading) -> Dataset:
     """Return a series with its keywords and known columns. No value in it rests on one that was published later."""
-    flow, spec, name = target.flow, reading.spec, target.choice.target
+    flow, spec, choice = target.flow, reading.spec, target.choice
     search = known = _no_columns(flow.clock, flow.first, len(flow.values))
     if tables:
-        for table in tables:
-            _require_match(target, table, reading)
-        known = _side_by_side(flow, [table for table in tables if table.role == "known"])
-        search = _side_by_side(flow, [table for table in tables if table.role != "known"])
-        # A park and its keyword may share a name.
-        search = search.rename(columns={own: f"{own}@total" for own in (name, *known)})
-        if len(twice := search.columns[search.columns.duplicated()].unique()):
-            raise refusal(
-                "keyword_twice",
-                "search: several entries give the keyword {twice}. Choose with `columns`.",
-                twice=listed(twice),
-            )
+        search, known = _regressor_columns(target, tables, reading)
     early = {own for table in tables if table.role == "early_search" and spec.delay for own in table.frame}
-    partial_sums = flow.partial_sums
-    if partial_sums is not None:
-        partial_sums = partial_sums.set_axis(partial_sums.index - flow.first)
-        partial_sums[["since", "until"]] -= flow.first
-    is_withheld = flow.clock.within(flow.periods, spec.exclude) | (spec.cumulative == "year")
-    is_withheld &= np.isnan(flow.values)
+    ahead = {own: spec.delay for own in search if own.removesuffix("@total") in early}
+    is_withheld = np.isnan(flow.values) & (
+        flow.clock.within(flow.periods, spec.exclude) | (spec.cumulative == "year")
+    )
+    withheld = flow.dates[is_withheld] if is_withheld.any() else NO_DATES
+    values = pd.Series(flow.values, flow.dates, name=choice.target, copy=False)
     dataset = Dataset(
         flow.frequency,
-        pd.Series(flow.values, flow.dates, name=name, copy=False),
+        values,
         search,
         known,
-        {own: spec.delay for own in search if own.removesuffix("@total") in early},
-        series=target.choice.series,
-        partial_sums=None if partial_sums is None or partial_sums.empty else partial_sums,
-        withheld=flow.dates[is_withheld] if is_withheld.any() else NO_DATES,
-        labels=target.choice.labels,
+        ahead,
+        series=choice.series,
+        partial_sums=_partial_sums_by_row(flow),
+        withheld=withheld,
+        labels=choice.labels,
         is_rate=target.is_rate,
         is_superseded=target.is_superseded,
     )
@@ -62,6 +51,37 @@ def dataset_of(target: Target, tables: list[Regressors], reading: Reading) -> Da
         dataset = _on_shared_span(dataset, reading)
         require_coverage(dataset, [table.frame for table in tables])
     return dataset
+
+
+def _partial_sums_by_row(flow: Flow) -> PartialSums | None:
+    """Return the flow's record of sums that lack a part by row, not by period number, or None if it is empty."""
+    if flow.partial_sums is None or flow.partial_sums.empty:
+        return None
+    by_row = flow.partial_sums.set_axis(flow.partial_sums.index - flow.first)
+    by_row[["since", "until"]] -= flow.first
+    return by_row
+
+
+def _regressor_columns(
+    target: Target, tables: list[Regressors], reading: Reading
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a series' keywords and its known columns, each as one table on its dates."""
+    for table in tables:
+        _require_match(target, table, reading)
+    known = _side_by_side(target.flow, [table for table in tables if table.role == "known"])
+    search = _side_by_side(target.flow, [table for table in tables if table.role != "known"])
+    # A park and its keyword may share a name.
+    search = search.rename(columns={name: f"{name}@total" for name in (target.choice.target, *known)})
+    if len(twice := search.columns[search.columns.duplicated()].unique()):
+        raise refusal(
+            "keyword_twice",
+            "search: several entries give the keyword {twice}. Choose with `columns`.",
+            twice=listed(twice),
+        )
+    reading.regressor_cells += search.size + known.size
+    amount, advice = _("{count:,} values", count=reading.regressor_cells), _("Use fewer series or keywords.")
+    limits.enforce(target.rows.table.where, reading.regressor_cells, 5 * limits.CELLS, amount, advice)
+    return search, known
 
 
 @lru_cache(maxsize=1024)

@@ -48,7 +48,7 @@ def clock_of(
             step=np.median(np.diff(distinct) / DAY),
             **about(0),
         )
-    every_date = np.unique(table.dates[listed])
+    every_date = np.union1d(table.dates[listed], distinct)
     if frequency.within_day and is_target and not spec.frequency and (hours := _hours_apart(every_date)):
         raise refusal(
             "hours_apart",

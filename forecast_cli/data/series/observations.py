@@ -107,9 +107,9 @@ class Observer:
         self.reading.is_simulated |= is_simulated(values)
         dates, end = table.dates[records], self.reading.spec.end if is_target else None
         periods = clock.numbers(dates)
-        is_kept = (
-            np.isin(dates, dates[~np.isnan(values)]) if np.isnan(values).any() else np.ones(len(dates), bool)
-        )
+        is_kept = ~np.isnan(values)
+        if not is_kept.all():
+            is_kept = np.isin(dates, dates[is_kept])
         is_hidden = is_kept & (periods > clock.span(None, end)[1])
         if is_hidden.any():
             is_kept &= ~is_hidden

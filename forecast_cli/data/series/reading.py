@@ -45,6 +45,8 @@ class Reading:
     findings: list[Finding] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)
     is_simulated: bool = False
+    regressor_cells: int = 0
+    """Each series holds its own copy of the keywords, so these are limited in all."""
 
     def paths(self, options: FileOptions) -> list[Path]:
         """Return the files that a `path` stands for. Those of a public set are downloaded."""

@@ -61,22 +61,22 @@ def target_of(observer: Observer, choice: Choice) -> Target:
         observer.drop_subtotals(rows, choice.cells)
 
     is_averaged = is_rate(choice, rows, spec)
-    is_sum = spec.aggregate in ("sum", "count") and not is_averaged
-    how = "sum" if is_sum else spec.aggregate
+    how = "sum" if spec.aggregate == "count" else spec.aggregate
     if is_averaged and how == "sum":
         how = "mean"
         reading.note(
             "rates_averaged", "The target is a rate, so the rows of a date are averaged and not summed."
         )
     flow = rows.combined(choice.series or choice.target, how)
-    if is_sum and len(rows.part_names) > 1:
+    if how == "sum" and len(rows.part_names) > 1:
         flow = _with_partial_sums(flow, rows, is_log, spec.absent == "zero")
     if spec.absent == "zero":
         flow = _with_zeros(flow, rows.table, choice.cells, spec.end)
     if reading.edits:
-        flow = replace(
-            flow, values=reading.edits.values(flow.values, flow.frequency.ends(flow.dates), "target")
-        )
+        published = flow.frequency.ends(flow.dates)
+        flow = replace(flow, values=reading.edits.values(flow.values, published, "target"))
+    if np.isnan(flow.values).all():
+        raise refusal("no_values", "{where}: {names} has no values.", where=rows.table.where, names=flow.name)
     return Target(choice, rows, flow.without(False), is_log, is_averaged)
 
 

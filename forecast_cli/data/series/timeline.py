@@ -75,14 +75,12 @@ def resampled(target: Target, reading: Reading) -> Flow:
         flow = replace(flow, values=np.nan_to_num(flow.values))
     if spec.exclude:
         every = np.arange(rows.periods[0], rows.periods[-1] + 1)
-        flow = flow.without(
-            np.isin(flow.periods, own.ending_in(every[own.within(every, spec.exclude)], clock))
-        )
+        excluded = own.ending_in(every[own.within(every, spec.exclude)], clock)
+        flow = flow.without(np.isin(flow.periods, excluded))
     if (partial := flow.partial_sums) is not None:
         partial = partial.assign(value=flow.at(partial.index.to_numpy())).dropna(subset="value")
-        flow = replace(flow, partial_sums=partial).without(
-            np.isin(flow.periods, partial.index[never_whole(partial)])
-        )
+        is_incomplete = np.isin(flow.periods, partial.index[never_whole(partial)])
+        flow = replace(flow, partial_sums=partial).without(is_incomplete)
     if not len(flow.values):
         raise _nothing_left("nothing_left", target, spec)
     return flow
