@@ -119,11 +119,10 @@ def test_a_logs_daily_total_is_not_added_to_its_sales(write, read):
     )
 
 
-def test_a_search_files_total_is_left_out_too(write, read):
+def test_a_search_files_total_is_left_out_and_listed_too(write):
     search = {"path": write(long({"a": SOUTH, "b": EAST, "全国": SOUTH + EAST}), "k.csv"), "aggregate": "sum"}
-    assert list(read(write([["date", "visitors"], *dated(MAIN)]), search=[search]).search["n"]) == list(
-        SOUTH + EAST
-    )
+    data = loaded(write([["date", "visitors"], *dated(MAIN)]), search=[search])
+    assert list(data.datasets[0].search["n"]) == list(data.left_out["value"]) == list(SOUTH + EAST)
 
 
 @pytest.mark.parametrize("level", [0.01, 0.3])
@@ -231,8 +230,9 @@ def test_a_gate_log_with_no_row_for_an_empty_hour_loses_no_day(write, read):
     assert list(target) == list(counts.sum(axis=0).reshape(-1, 24).sum(axis=1))
 
 
-def test_a_tiny_part_that_is_blank_while_all_are_shut_leaves_no_gap(write, read):
-    is_shut = (ROW[:60] >= 27) & (ROW[:60] < 36)
+@pytest.mark.parametrize("months", [2, 9])
+def test_a_tiny_part_that_is_blank_while_all_are_shut_leaves_no_gap(write, read, months):
+    is_shut = (ROW[:60] >= 27) & (ROW[:60] < 27 + months)
     large, tiny = MAIN[:60] * ~is_shut, np.where(is_shut, "", "4")
     path = write(long({"large": large, "tiny": tiny}, start="2018-01-01", freq="MS"))
     assert list(read(path, aggregate="sum").target) == list(large + 4 * ~is_shut)

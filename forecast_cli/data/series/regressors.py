@@ -15,6 +15,7 @@ from forecast_cli.core.text import listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.file_spec import FileOptions
+from forecast_cli.data.findings import detail
 from forecast_cli.data.read.cells import shown
 from forecast_cli.data.read.joining import continue_one_another, join_tables
 from forecast_cli.data.read.trends import on_one_scale, peaks_at_100
@@ -53,9 +54,8 @@ def regressors_of(observer: Observer, variables: Summands, role: Role) -> Regres
     """Return these variables of a table side by side, with the rows of each period combined."""
     table, reading = observer.table, observer.reading
     clock = observer.clock({name: summands[0] for name, summands in variables.items()})
-    periods = np.unique(
-        clock.numbers(table.dates[np.concatenate([own[0].records for own in variables.values()])])
-    )
+    records = np.concatenate([own[0].records for own in variables.values()])
+    periods = np.unique(clock.numbers(table.dates[records]))
     limits.enforce_shape(table.where, len(periods), len(variables))
     columns = [sum(_values(observer, cells, clock, periods) for cells in own) for own in variables.values()]
     values = np.column_stack(columns)
@@ -68,9 +68,8 @@ def regressors_of(observer: Observer, variables: Summands, role: Role) -> Regres
     if role != "known":
         frame, notes = held_once_published(frame, clock.frequency, table)
         reading.findings += notes
-    return Regressors(
-        frame, clock.frequency, role, table.where, not (values > 100).any() and peaks_at_100(table)
-    )
+    is_scaled = not (values > 100).any() and peaks_at_100(table)
+    return Regressors(frame, clock.frequency, role, table.where, is_scaled)
 
 
 def _values(observer: Observer, cells: Cells, clock: Clock, periods: np.ndarray) -> np.ndarray:
@@ -81,6 +80,13 @@ def _values(observer: Observer, cells: Cells, clock: Clock, periods: np.ndarray)
     if how not in (None, "count"):
         observer.name_parts(rows)
         observer.drop_subtotals(rows, cells)
+    if len(totals := rows.records[rows.reasons != ""]) and isinstance(rows.table.options, SearchSpec):
+        cells_left_out = rows.table.cells(totals, rows.column)
+        observer.reading.findings.append(
+            detail(
+                "sums_left_out", "Ignored in {where}: rows of totals.", cells_left_out, where=rows.table.where
+            )
+        )
     values = rows.combined("", "mean" if how == "count" else how).at(periods)
     if how == "sum":
         values[np.isin(periods, rows.periods[np.isnan(rows.values) & (rows.reasons == "")])] = np.nan
@@ -142,10 +148,10 @@ def _offers(paths: list[Path], options: FileOptions, entry: SearchSpec, reading:
     """Return the variables of each table in these files. A workbook may have a sheet for each year, or each keyword."""
     tables = reading.tables(paths, options)
     if len(paths) > 1 or continue_one_another(tables):
-        named = {paths[0].stem: join_tables(tables)}
+        named = [(paths[0].stem, join_tables(tables))]
     else:
-        named = {(entry.sheet and table.sheet) or paths[0].stem: table for table in tables}
-    return [variables_in(selected(reading.edited(table)), name) for name, table in named.items()]
+        named = [((entry.sheet and table.sheet) or paths[0].stem, table) for table in tables]
+    return [variables_in(selected(reading.edited(table)), name) for name, table in named]
 
 
 def joined_exports(tables: list[Regressors]) -> list[Regressors]:
