@@ -21,7 +21,8 @@ from forecast_cli.proposal.config_text import config_text
 from forecast_cli.proposal.dataset import Proposal, propose
 
 _OWN_OPTIONS = ("target", "sheet", "where", "aggregate", "series")
-_SETTABLE = DatasetSpec.model_fields.keys() - {"path", "name", "search", "bookings", "forecasts"}
+_SECTIONS = ("bookings", "forecasts")
+_SETTABLE = DatasetSpec.model_fields.keys() - {"path", "name", "search", *_SECTIONS}
 _EXAMPLE_DATA = re.compile(r"""\.\./(data/[^\s,\]}"']+)""")
 
 
@@ -43,7 +44,7 @@ def init(
         given.setdefault("where", {}).setdefault(column, []).append(value)
     for key, value in _pairs("--set", settings):
         section, _dot, key = key.removeprefix("dataset.").rpartition(".")
-        if section not in ("bookings", "forecasts") and (section or key not in _SETTABLE):
+        if section not in _SECTIONS and (section or key not in _SETTABLE):
             raise refusal(
                 "bad_option",
                 "--set {key}: init takes {keys}. Set other keys in the config.",
@@ -51,7 +52,7 @@ def init(
                 keys=listed(sorted(_SETTABLE), None),
             )
         (given.setdefault(section, {}) if section else given)[key] = _value_of(key, value)
-    if example is not None:
+    if example:
         if files or given:
             raise refusal("bad_option", "--example takes no files, and no option but --output.")
         _copy_example(example, output)
@@ -121,7 +122,7 @@ def _copy_example(name: str, output: Path | None) -> None:
     """Copy a bundled config and its data to the user's folder."""
     root = bundled.root()
     examples = {path.stem: path for path in sorted((root / "configs").glob("*.yaml"))}
-    if (source := examples.get(name.removesuffix(".yaml"))) is None:
+    if not (source := examples.get(name.removesuffix(".yaml"))):
         raise refusal(
             "no_such_example",
             "there is no example {name!r}. Choose from: {names}.",
@@ -183,7 +184,7 @@ def _summary(proposal: Proposal) -> Iterator[str]:
         file=proposal.table.where,
         date_column=proposal.table.date_column,
     )
-    if first.series is not None:
+    if first.series:
         names = [str(each.series) for each in data.datasets]
         yield _(
             "Series: {count:,} ({names}). The span below is the first one's.",
@@ -211,7 +212,7 @@ def _summary(proposal: Proposal) -> Iterator[str]:
 
 def _with_options(error: InputError) -> InputError:
     """Return the error with the options that stand for the config keys it names, since there is no config yet."""
-    section = next((key for key in ("bookings", "forecasts") if key in error.keys), None)
+    section = next((key for key in _SECTIONS if key in error.keys), None)
     if section:
         options = [f"--set {section}.{key}=..." for key in error.keys if key in BookingsSpec.model_fields]
     else:
@@ -219,7 +220,7 @@ def _with_options(error: InputError) -> InputError:
         options = [f"--{key} ..." if key in _OWN_OPTIONS else f"--set {key}=..." for key in keys]
     if not options:
         return error
-    if error.search_file is None:
+    if not error.search_file:
         advice = _(
             "Give init {options}",
             options=_(" or ").join(options),

@@ -120,10 +120,15 @@ def _is_code(values: pd.Series) -> bool:
 
 
 def _doubts(values: pd.Series) -> tuple[bool, ...]:
-    """Return what speaks against a column as the target, the weightiest first."""
+    """Return what speaks against a column as the target, weightiest first: closed, not of people, paused, no total."""
     days_silent = (values.index[-1] - values.index[values > 0].max()).days
-    is_closed, is_paused, text = not days_silent < 366, days_silent > 31, folded(values.name)
-    return is_closed, not _PEOPLE.search(text), is_paused, not re.search("total|[总總]|^全", text)
+    text = folded(values.name)
+    return (
+        not days_silent < 366,
+        not _PEOPLE.search(text),
+        days_silent > 31,
+        not re.search("total|[总總]|^全", text),
+    )
 
 
 def own_keywords(table: Table, taken: list[str], reasons: list[str]) -> str | list[str]:

@@ -11,7 +11,8 @@ _STATED_UNIT = re.compile(
     rf"(?:[(（]?{_UNIT_WORD} ?[:：] ?|\(in (?=thousands|millions))([^)）,，;；]{{1,40}})[)）]?"
 )
 _UNIT_IN_HEADING = re.compile(
-    r"(?i).[(（\[/]([^()（）]{0,20}(?:[人次辆间夜%]|000s?'?|thousands?|millions?|persons|people|visit\w+|trips))[)）\]]?$"
+    r"(?i).(?:[(（\[]|/(?! ))"
+    r"([^()（）]{0,20}(?:[人次辆间夜%]|000s?'?|thousands?|millions?|persons|people|visit\w+|trips))[)）\]]?$"
 )
 _NO_TITLE = re.compile(
     r"(?i)(\w{1,3}|source|notes?|category|period|date|frequency|数据来源) ?[:：]|[\d\W年月日]+$"

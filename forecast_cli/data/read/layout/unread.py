@@ -37,35 +37,43 @@ def unread_findings(view: View, layouts: list[Layout], tables: list[Table]) -> I
 
 def _unread_numbers(view: View, layouts: list[Layout], tables: list[Table]) -> pd.DataFrame:
     """Return the list of numbers that stand in line with a table's, as a total does, and that no table took."""
-    headings = np.full(view.cells.shape, None)
-    taken = np.zeros(view.cells.shape, bool)
+    is_taken = np.zeros(view.cells.shape, bool)
     for layout, table in zip(layouts, tables, strict=True):
-        arrays = headings, taken, view.cells
-        if layout.is_turned:
-            layout, arrays = layout.turned(), (headings.T, taken.T, view.cells.T)
-        _mark_block(layout, table, *arrays)
-    rows, columns = np.nonzero(~taken)
-    is_in_line = pd.notna(headings[rows, columns]) & map_distinct(view.cells[rows, columns], is_number)
-    rows, columns = rows[is_in_line], columns[is_in_line]
-    marks = [table.decimal_mark(name) for table in tables if len(rows) for name in table.measures[:1]]
+        _mark_taken(view, layout, table, is_taken)
+    rows, columns = np.nonzero(~is_taken)
+    is_listed = map_distinct(view.cells[rows, columns], is_number)
+    rows, columns = rows[is_listed], columns[is_listed]
+    headings, marks = np.full(len(rows), None), []
+    for layout, table in zip(layouts, tables, strict=True) if len(rows) else ():
+        _name_headings(layout, table, rows, columns, headings)
+        marks += map(table.decimal_mark, table.measures[:1])
     values = map_distinct(view.cells[rows, columns], lambda cell: number(cell, *marks[:1]), float)
-    own = headings[rows, columns]
-    names = own if tables[0].is_plain else map_distinct(columns, letter, object)
-    return cell_list(view.grid.where, rows, names, values, own)
+    names = headings if tables[0].is_plain else map_distinct(columns, letter, object)
+    return cell_list(view.grid.where, rows, names, values, headings).dropna()
 
 
-def _mark_block(
-    layout: Layout, table: Table, headings: np.ndarray, taken: np.ndarray, cells: np.ndarray
+def _mark_taken(view: View, layout: Layout, table: Table, is_taken: np.ndarray) -> None:
+    """Mark, in a mask of the sheet, the cells that a block's table holds and those of its headings."""
+    if layout.is_turned:
+        view, layout, is_taken = view.turned, layout.turned(), is_taken.T
+    for heading in layout.dates_across[-1:]:  # Such a header may come again.
+        is_taken |= view.cells == view.cells[heading.at]
+    is_taken[:, layout.heading_columns] = is_taken[layout.heading_rows] = True
+    for column in table.columns.values():
+        is_taken[table.lines, column.positions] = True
+
+
+def _name_headings(
+    layout: Layout, table: Table, rows: np.ndarray, columns: np.ndarray, headings: np.ndarray
 ) -> None:
-    """Write each column's name into `headings` for all cells below its header, and mark those `taken` by the table."""
-    top = max(layout.heading_rows, default=-1) + 1
+    """Write into `headings` the table's column under which each of these cells stands, if it stands under one."""
+    if layout.is_turned:
+        layout, rows, columns = layout.turned(), columns, rows
     if layout.dates_across:  # A row's total belongs to no one column.
-        headings[table.lines, layout.columns.start :] = ""
-        taken |= cells == cells[layout.dates_across[-1].at]  # The header may come again.
-    taken[:, layout.heading_columns] = taken[layout.heading_rows] = True
+        headings[np.isin(rows, table.lines) & (columns >= layout.columns.start)] = ""
+    is_below_header = rows > max(layout.heading_rows, default=-1)
     for name, column in table.columns.items():
-        headings[top:, pd.unique(column.positions)] = name
-        taken[table.lines, column.positions] = True
+        headings[is_below_header & np.isin(columns, pd.unique(column.positions))] = name
 
 
 def _unread_lines(view: View, layouts: list[Layout], tables: list[Table]) -> list[str]:
