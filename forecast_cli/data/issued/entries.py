@@ -139,7 +139,7 @@ def without_repeats(table: Table, entries: pd.DataFrame, findings: list[Finding]
     if table.options.aggregate:
         rows["nth"] = rows.groupby([*rows, table.source_of[records]], dropna=False).cumcount()
     is_repeat = rows.duplicated().to_numpy()
-    if len(repeats := np.setdiff1d(records[is_repeat], records[~is_repeat])):
+    if len(repeats := records[is_repeat].difference(records[~is_repeat])):
         message = notice(
             "repeated_rows", "{place} repeats an earlier row, and counts once.", place=table.place(repeats[0])
         )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from forecast_cli.core.options import as_list
 from forecast_cli.data.issued.rows import dates_under, spec_of
-from forecast_cli.data.read.cells import folded
+from forecast_cli.data.read.cells import folded, sample_positions
 from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.read.spellings import is_date
 from forecast_cli.data.read.table import Table
@@ -120,7 +120,8 @@ def roles_in(table: Table) -> Roles:
 def _kind_of_column(table: Table, name: str) -> str:
     """Return what a column holds, taking numbers for `dates` if they are compact ones or a regular run of Excel's."""
     column = table.columns[name]
-    distinct = pd.unique(column.cells[column.cells != ""][:5000])
+    distinct = pd.unique(column.cells[sample_positions(len(column.cells), 2500)])
+    distinct = distinct[distinct != ""]
     if not len(distinct) or not all(is_date(cell, table.options.date_format) for cell in distinct[:20]):
         return column.holds
     if column.holds != "numbers" or all(len(folded(cell)) == 8 for cell in distinct[:20]):
