@@ -73,16 +73,19 @@ def number(cell: Cell, decimal: str = ".") -> float:
 
 def plain_counts(cells: np.ndarray) -> np.ndarray | None:
     """Return a column's numbers if every cell is only digits or blank, which numpy reads at once; else None."""
+    texts = cells.tolist()
     with suppress(TypeError):  # A workbook's numbers are no text.
-        if (digits := "".join(cells)).isascii() and digits.isdigit():
-            counts = np.where(cells == "", np.nan, cells).astype(float)
+        if "".join(texts).encode(errors="replace").isdigit():
+            counts = np.array(texts if all(texts) else [text or "nan" for text in texts], float)
             return counts if np.nanmax(counts) < _LARGEST else None
     return None
 
 
 def is_number(cell: Cell) -> bool:
     """Return whether the cell is a number under either decimal mark, or a formula that should give one."""
-    return cell == UNSAVED or math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
+    if isinstance(cell, str) and (cell == UNSAVED or _PLAIN.fullmatch(cell)):
+        return True
+    return math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
 
 
 def proven_mark(cells: Iterable[Cell], separator: str | None, fewest_commas: int = 1) -> str | None:

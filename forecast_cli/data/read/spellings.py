@@ -177,7 +177,7 @@ def has_any_order(text: str) -> bool:
 
 def is_bare_number(cell: Cell) -> bool:
     """Return whether the cell is only digits, such as 45413 or 201101, which may be a date or a count."""
-    return not isinstance(cell, str) or bool(_BARE_NUMBER.fullmatch(folded(cell)))
+    return not isinstance(cell, str) or cell.isdecimal() or bool(_BARE_NUMBER.fullmatch(folded(cell)))
 
 
 def unit_spelt(text: str) -> str:
