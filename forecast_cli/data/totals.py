@@ -267,9 +267,11 @@ def _is_proven(total: Array, parts: Array, rivals: float, is_worded: bool) -> bo
     matches = error <= np.minimum(rounding, (sums - parts.max(axis=1)) / 2) + 1e-9 * total
     mostly_matches = matches.cumsum() >= 0.75 * np.arange(1, len(total) + 1)
     varies = np.diff(total, prepend=0) != 0
+    # A date on which only one of several parts has a value shows a copy, and no sum.
+    is_evidence = matches & varies & ((parts > 0).sum(axis=1) >= min(parts.shape[1], 2))
     # Parts move together, so a sum that once came close stays close.
     noise = np.append(total[0], np.maximum(0.02 * total, np.sqrt(unit * total))[1:])
-    lucky_rivals = rivals * np.where(matches & varies, np.minimum((2 * error + unit) / noise, 1), 1).cumprod()
+    lucky_rivals = rivals * np.where(is_evidence, np.minimum((2 * error + unit) / noise, 1), 1).cumprod()
     is_likely = is_worded or (varies.all() and lucky_rivals[-1] < 0.05)
     return bool((is_likely and mostly_matches[-1]) or (mostly_matches & (lucky_rivals < 1e-6))[1:].any())
 

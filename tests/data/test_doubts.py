@@ -169,6 +169,7 @@ def test_a_label_that_changes_for_good_near_the_end_is_asked_about(write, read, 
     assert refused(path).code == "label_changes"
     assert len(read(path, where={"kind": usual})) == len(read(path, end="2024-05-12")) == 133
     assert len(read(path, where={"kind": [usual, later]})) == 140
+    assert not loaded(path, where={"kind": usual}).warnings
 
 
 def test_a_remark_in_the_last_row_is_no_new_kind_of_row(write, read):

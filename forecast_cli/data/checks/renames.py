@@ -106,9 +106,11 @@ def renamed_choices(whole: Table, offered: Variables, target: Target, spec: Data
             )
             # Labels that take turns, as years or Actual and Plan do, may be no names at all.
             is_name = pd.Index(table.dates).has_duplicates or _are_nested(old.name, new.name)
-            if old.name in wanted and is_name and old.name not in table.columns:
+            is_heading = old.name in table.columns
+            if old.name in wanted and is_name and not is_heading:
                 raise InputError(message)
-            yield Finding(message, "warning")
+            if is_name or is_heading:
+                yield Finding(message, "warning")
 
 
 def _rough_flow(name: str, table: Table, cells: Cells, clock: Clock) -> Flow:
