@@ -120,7 +120,7 @@ class _Search:
         """Strike out every subtotal. Each that goes may lay bare another, so search until none is left."""
         before = self.counted.size + 1
         while np.count_nonzero(self.counted) < before:
-            before = np.count_nonzero(self.counted)
+            before = int(np.count_nonzero(self.counted))
             for label in range(len(self.names)):
                 self._try_neighbours(label)
             for opening in np.unique(self.opening):
