@@ -43,7 +43,8 @@ def _unread_numbers(view: View, layouts: list[Layout], tables: list[Table]) -> p
     rows, columns = np.nonzero(~is_taken)
     is_listed = map_distinct(view.cells[rows, columns], is_number)
     rows, columns = rows[is_listed], columns[is_listed]
-    headings, marks = np.full(len(rows), None), []
+    headings = np.full(len(rows), None)
+    marks: list[str] = []
     for layout, table in zip(layouts, tables, strict=True) if len(rows) else ():
         _name_headings(layout, table, rows, columns, headings)
         marks += map(table.decimal_mark, table.measures[:1])
