@@ -71,6 +71,28 @@ def test_a_status_that_only_speaks_of_cancelling_stands_with_or_without_its_date
     np.testing.assert_array_equal(on_hand(loaded, {"b.csv": rows}), TRUTH)
 
 
+@pytest.mark.parametrize("status", ["Cancelled (non-refundable)", "Cancelled - no refund", "已取消(未退款)"])
+def test_a_cancellation_may_be_qualified(loaded, status):
+    files = {"b.csv": BY_STATUS.assign(status=STATUS.replace("Cancelled", status))}
+    np.testing.assert_array_equal(on_hand(loaded, files), TRUTH)
+
+
+@pytest.mark.parametrize("aggregate", [None, "sum"])
+def test_snapshots_that_two_exports_share_count_once_and_are_listed(loaded, aggregate):
+    data = loaded(
+        {"b1.csv": LONG[:200], "b2.csv": LONG[150:]}, bookings={"path": "b*.csv", "aggregate": aggregate}
+    )
+    np.testing.assert_array_equal(table_of(data.datasets[0]), TRUTH)
+    assert data.left_out["value"].tolist() == LONG["booked"][150:200].tolist()
+
+
+def test_a_list_may_have_titles_units_and_a_total(loaded):
+    header, rows = LONG.to_csv(index=False).split("\n", 1)
+    data = loaded({"b.csv": f"Pickup\n{header}\n,,rooms\n{rows}Total,,99\n"}, bookings="b.csv")
+    np.testing.assert_array_equal(table_of(data.datasets[0]), TRUTH)
+    assert data.left_out["value"].tolist() == [99]
+
+
 @pytest.mark.parametrize(("status", "asks"), [("Cancellation requested", True), ("Peruttu", False)])
 def test_the_user_says_which_statuses_are_cancellations_where_they_do_not(loaded, status, asks):
     files = {"b.csv": BY_STATUS.assign(status=STATUS.replace("Cancelled", status))}
@@ -158,7 +180,7 @@ def test_a_layout_points_at_bookings_as_it_does_at_the_main_file(loaded):
 
 
 WEATHER = LONG.drop(columns="booked").assign(
-    tmax=LONG["date"].dt.day - 10.0, rain=LONG["date"].dt.day % 4 * 1.5
+    tmax=LONG["date"].dt.day / 2 - 10, rain=LONG["date"].dt.day % 4 * 1.5
 )
 
 
@@ -185,7 +207,7 @@ def test_weather_gives_the_same_values_however_it_is_saved(loaded, saved):
 def test_a_code_for_missing_is_no_temperature_and_a_frost_is(loaded, code):
     files = {"w.csv": WEATHER.assign(tmax=WEATHER["tmax"].mask(WEATHER.index == 100, code))}
     data = loaded(files, forecasts="w.csv")
-    assert set(data.datasets[0].forecasts.values[:, 0]) == set(WEATHER["tmax"]) >= {-1, -9}
+    assert set(data.datasets[0].forecasts.values[:, 0]) == set(WEATHER["tmax"]) >= {-1, -9, -9.5}
     assert data.left_out[["row", "column", "value"]].to_numpy().tolist() == [[102, "tmax", code]]
     assert code in loaded(files, forecasts={"path": "w.csv", "missing": "none"}).datasets[0].forecasts.values
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from forecast_cli.core.options import as_list
 from forecast_cli.data.issued.rows import dates_under, spec_of
-from forecast_cli.data.read.cells import folded
+from forecast_cli.data.read.cells import folded, sample_positions
 from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.read.spellings import is_date
 from forecast_cli.data.read.table import Table
@@ -41,11 +41,12 @@ _ON_HAND = r"on (hand|the books)|\botb\b|cumul|在手|累[计計]"
 _ID = r"(\b(id|no|nr|ref|reference|number|code|confirmation)\.?|#|[号號][码碼]?)$"
 _NO_COUNT = re.compile(
     rf"{_ID}|price|rate|revenue|amount|\badr\b|[价價费費额額]|收入|%|率|"
-    r"avail|capacity|remain|vacant|\bleft\b|可[售用订訂预預]|剩|[库庫]存|\b(type|age|value|window|changes|previous)\b"
+    r"avail|capacity|remain|vacant|\bleft\b|可[售用订訂预預]|剩|[库庫]存|\b(type|age|value|window|changes|previous|is)\b"
 )
 """Headings of numbers that are no count of what is booked: labels, money, shares and spare places."""
 _LEAD = re.compile(
-    r"(?:^[-+ ]*|(?<![a-z])(?:previous )?(?:lead|dba|days?|[dtl]|提前)[-+ ]*|\+)(\d{1,3})"
+    r"(?:^[-+ ]*(?=\d+ ?(?:days?|[d天日])? ?(?:out|before|ahead|prior|前)?$)|"
+    r"(?<![a-z])(?:previous )?(?:lead|dba|days?|[dtl]|提前)[-+ ]*|\+)(\d{1,3})"
     r" ?(?:days?|[d天日])?(?: ?(?:out|before|ahead|prior|[前后]))?(?![a-z\d])"
 )
 _KEYS = re.findall(r"\w+", "as_of date lead booked booked_on departure nights guests rooms cancelled_on id")
@@ -119,7 +120,8 @@ def roles_in(table: Table) -> Roles:
 def _kind_of_column(table: Table, name: str) -> str:
     """Return what a column holds, taking numbers for `dates` if they are compact ones or a regular run of Excel's."""
     column = table.columns[name]
-    distinct = pd.unique(column.cells[column.cells != ""][:5000])
+    distinct = pd.unique(column.cells[sample_positions(len(column.cells), 2500)])
+    distinct = distinct[distinct != ""]
     if not len(distinct) or not all(is_date(cell, table.options.date_format) for cell in distinct[:20]):
         return column.holds
     if column.holds != "numbers" or all(len(folded(cell)) == 8 for cell in distinct[:20]):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 
@@ -71,18 +72,20 @@ def number(cell: Cell, decimal: str = ".") -> float:
 
 
 def plain_counts(cells: np.ndarray) -> np.ndarray | None:
-    """Return a column's numbers if every cell is only digits, which numpy reads at once; else None."""
-    try:
-        digits = "".join(cells)
-        counts = cells.astype(float) if digits.isascii() and digits.isdigit() else None
-    except (TypeError, ValueError):  # A workbook's numbers, or an empty cell.
-        return None
-    return counts if counts is not None and counts.max() < 1e15 else None
+    """Return a column's numbers if every cell is only digits or blank, which numpy reads at once; else None."""
+    texts = cells.tolist()
+    with suppress(TypeError):  # A workbook's numbers are no text.
+        if "".join(texts).encode(errors="replace").isdigit():
+            counts = np.array(texts if all(texts) else [text or "nan" for text in texts], float)
+            return counts if np.nanmax(counts) < _LARGEST else None
+    return None
 
 
 def is_number(cell: Cell) -> bool:
     """Return whether the cell is a number under either decimal mark, or a formula that should give one."""
-    return cell == UNSAVED or math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
+    if isinstance(cell, str) and (cell == UNSAVED or _PLAIN.fullmatch(cell)):
+        return True
+    return math.isfinite(number(cell)) or math.isfinite(number(cell, ","))
 
 
 def proven_mark(cells: Iterable[Cell], separator: str | None, fewest_commas: int = 1) -> str | None:
