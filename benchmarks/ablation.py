@@ -14,6 +14,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 from flows import run_task, tasks
+
 from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.options import CalendarOptions
 

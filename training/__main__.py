@@ -1,4 +1,4 @@
-"""Remakes the weights of `auto`'s networks, and scores each on its own fold: python -m training FOLDER [seasons] [days]"""
+"""Remakes and scores the weights of `auto`'s networks: python -m training FOLDER [seasons] [days]"""
 
 import argparse
 import warnings

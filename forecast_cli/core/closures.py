@@ -132,7 +132,9 @@ class Closures:
         in_closed_season = lengths_as_known(is_usual, self.fit_rows) >= frequency.periods(7)
         is_accounted_for = in_closed_season | ~self.zeros & snapshot.observed
         unexplained = np.cumsum(self.zeros & ~is_usual & ~self.listed[: len(snapshot)])
-        lasted = (unexplained - np.maximum.accumulate(unexplained * is_accounted_for))[self.origins, None]
+        lasted: np.ndarray = (unexplained - np.maximum.accumulate(unexplained * is_accounted_for))[
+            self.origins, None
+        ]
         season_follows = self.expected[:, :1] & (not frequency.by_day)
         return lasted * ((lasted > (snapshot.season if frequency.within_day else 1)) & ~season_follows)
 

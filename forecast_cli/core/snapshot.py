@@ -33,7 +33,7 @@ class Keyword:
     """The leads that a stage chose. With none, models take the newest values."""
 
 
-class WorkingCalendar(Protocol):
+class WorkingCalendar(Hashable, Protocol):
     """The days off, holidays, closures and events of any dates, as they were known at an origin."""
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> dict[str, np.ndarray]: ...

@@ -58,7 +58,8 @@ def unknown_season(snapshot: Snapshot) -> Details:
     return assumptions(
         notice(
             "season_unknown",
-            "There is under a year of data, so the season is unknown. The further ahead, the more the forecast may miss.",
+            "There is under a year of data, so the season is unknown. "
+            "The further ahead, the more the forecast may miss.",
         )
     )
 

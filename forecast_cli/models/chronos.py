@@ -70,7 +70,7 @@ class Chronos(Model):
 
 
 def folder_of(name: str) -> str:
-    """Return the folder of a model's files. The hub is asked only for one that is not cached, and has little time to answer."""
+    """Return the folder of a model's files. The hub is asked, briefly, only for one that is not cached."""
     import huggingface_hub as hub
 
     if Path(name).is_dir():

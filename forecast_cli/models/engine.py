@@ -16,7 +16,7 @@ from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.assumptions import assumed_closures, latest_shock, unknown_season
 from forecast_cli.models.base import is_constant
-from forecast_cli.models.calendar.whole_days import has_whole_days
+from forecast_cli.models.whole_days import has_whole_days
 
 
 class DemandModel(ABC):

@@ -9,7 +9,7 @@ from forecast_cli.models.chronos import WEIGHTS, Chronos, folder_of
 
 
 def revisions(models: Iterable[Model]) -> dict[str, str]:
-    """Return the revision of each set of weights. One that cannot be found is left out: its model fails, and says why."""
+    """Return the revision of each set of weights that can be found. A model that lacks its own says so itself."""
     names = {
         model.model if isinstance(model, Chronos) else WEIGHTS
         for model in models

@@ -81,7 +81,7 @@ def _ratios(
 
 
 def _monthly(
-    snapshot: Snapshot, start: pd.Timestamp, totals: Array, observed: np.ndarray, horizon: int
+    snapshot: Snapshot, start: pd.Timestamp, totals: np.ndarray, observed: np.ndarray, horizon: int
 ) -> Snapshot:
     """Return the snapshot that a run on the months' totals would have."""
     dates, source = pd.date_range(start, periods=len(totals) + horizon, freq="MS"), snapshot.working_calendar

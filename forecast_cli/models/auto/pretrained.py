@@ -51,11 +51,11 @@ class WithChronos(DemandModel):
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         each, weights = self._weighed(snapshot, origins)
-        quantiles = (weights[:, :, None] * each.quantiles).sum(axis=0)
+        quantiles = (weights[:, :, None] * np.asarray(each.quantiles)).sum(axis=0)
         return Prediction((weights * each.point).sum(axis=0), quantiles, each.carry_over)
 
     def _chronos(self, name: str, snapshots: list[Snapshot]) -> Prediction:
-        """Return its forecasts, without the keywords and the hours' calendar: each column costs as much as the target."""
+        """Return Chronos's forecasts. It gets no keywords, and no calendar for hours: each column costs much time."""
         plain = [snapshot.with_keywords(()) for snapshot in snapshots]
         if self.training.frequency.within_day:
             return joined(

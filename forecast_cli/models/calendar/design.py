@@ -38,7 +38,7 @@ class Terms:
         """Return the terms with further fixed effects."""
         blocks = [np.asarray(effect.columns) for effect in effects]
         is_used = [block.any(axis=0) for block in blocks]
-        owners = len(self.fixed) + np.repeat(np.arange(len(blocks)), [len(each) for each in is_used])
+        owners = len(self.fixed) + np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
         return replace(
             self,
             fixed=[*self.fixed, *(replace(effect, columns=None) for effect in effects)],

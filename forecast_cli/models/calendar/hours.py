@@ -18,7 +18,7 @@ from forecast_cli.models.calendar.fitted import FittedCalendar
 from forecast_cli.models.calendar.options import CalendarOptions
 from forecast_cli.models.calendar.pooling import oldest_series
 from forecast_cli.models.calendar.record import FromRecord, Projection
-from forecast_cli.models.calendar.whole_days import days_of
+from forecast_cli.models.whole_days import days_of
 
 IN_SAMPLE_DAYS = 400
 

@@ -23,7 +23,7 @@ class Scale:
 
     @classmethod
     def of(cls, values: Array, shift: float, season: int, from_growth: bool) -> Self:
-        """Return the scale whose unit is the typical change over a season or, with `from_growth`, the change in that."""
+        """Return the scale whose unit is the typical change over a season or, with `from_growth`, in that change."""
         plain = cls(float(np.nanmean(np.abs(values))) or 1.0, shift if np.nanmin(values) >= 0 else None)
         logs = plain.scale(values)
         changes = logs[season:] - logs[:-season]

@@ -7,7 +7,7 @@ from forecast_cli.core.occasions import event_labels
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.calendar.days import FRIDAY, SUNDAY, acts_like, working_weekday
-from forecast_cli.models.calendar.whole_days import Days
+from forecast_cli.models.whole_days import Days
 
 MOST_DAYS = 800
 """That are searched."""
