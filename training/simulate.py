@@ -122,9 +122,9 @@ class Simulator:
         level = self.level() + (self.shocks() - self.stoppages()) * self.chance(0.85)
         flow = np.exp(level + off_season + season + noise) * collapse * self.opening()
         in_year = (self.years + self.between(0, 1) + 0.01 / per_year) % 1
-        flow *= ~(self.chance(0.06) & (in_year < self.between(0.2, 0.7)))  # A closed season.
+        flow *= ~(self.chance(0.12) & (in_year < self.between(0.2, 0.7)))  # A closed season.
         counts = self.rng.poisson(np.nan_to_num(flow).clip(0, 1e4) * self.size(30_000, 3).clip(3, 1e9))
         came = np.where(np.isnan(flow), np.nan, counts).astype(np.float32)
         is_gap = self.rng.random(self.shape) < self.chance(0.1) * self.size(0.03, 1).clip(0, 0.3)
-        is_gap |= self.chance(0.04) & (in_year > self.between(0.6, 1))  # Months that are never recorded.
+        is_gap |= self.chance(0.07) & (in_year > self.between(0.6, 1))  # Months that are never recorded.
         return np.where(is_gap, np.nan, came), came

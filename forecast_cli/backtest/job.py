@@ -217,7 +217,7 @@ def _silent_parts(parts: list[Dataset]) -> Iterator[str]:
     """Only the user can tell a late feed from a gate that has closed."""
     silent: dict[bool, list[str]] = {}
     for part in parts:
-        if panels.is_silent(part) and not panels.is_long_gone(part):
+        if panels.is_silent(part) and not (panels.is_long_gone(part) or part.is_superseded):
             date = part.frequency.written(part.target.index[part.last_observed])
             silent.setdefault(panels.has_retired(part), []).append(f"{part.series} ({date})")
     if False in silent:

@@ -108,15 +108,16 @@ class Timetable:
         if not frequency.by_day:
             return np.column_stack([*signs, *[nothing] * 6])
 
-        habit = np.maximum(lately, usually)[: len(self.shut)]
+        of_month = np.where(in_break, NONE, dates.day_of_week + 7 * ((dates.day - 1) // 7))
+        monthly = self._share_shut(of_month, 3, usually)
+        habit = np.maximum.reduce([lately, usually, monthly**2])[: len(self.shut)]
         out_of_turn = (self.shut - habit) * self._is_brief
         # Where rows are often lost at random, a gap on the same date before is likely to be chance too.
         lost = (out_of_turn.clip(0) * ~in_break[: len(habit)])[: self.fit_rows].sum()
         trust = 1 / (1 + self.are_gaps * (lost / self.is_evidence[: self.fit_rows].sum() / ERRATIC) ** 2)
-        of_month = np.where(in_break, NONE, dates.day_of_week + 7 * ((dates.day - 1) // 7))
         holidays = numbered(calendar.get("holiday_name", np.full(len(dates), "")))
         signs += [
-            self._share_shut(of_month, 3, usually) ** 2 - usually**2,
+            monthly**2 - usually**2,
             trust * (self._share_shut(holidays, 2, lately, least=1) ** 2 - lately**2),
             trust * self._earlier(out_of_turn, rows - 364) * ~in_break[self._rows],
         ]

@@ -43,7 +43,7 @@ def check_series(target: Target, watched: list[Watched], spec: DatasetSpec) -> l
     if spec.aggregate in ("sum", "count"):
         findings += require_rows_once(target, spec.confirmed)
     for flow, least in watched:
-        if spec.cumulative is None:
+        if spec.cumulative is None and not target.is_rate:
             findings += require_flow(flow, target.choice.target)
         if spec.missing is None and not target.is_log:
             _require_no_code(flow, where)

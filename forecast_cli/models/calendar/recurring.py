@@ -15,7 +15,7 @@ from forecast_cli.core.robust import median, moving_median
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.scale import Scale
 
-PRIOR_ODDS = {"date": 1.3, "event": 5.0, "holiday": 1.5, "break": 0.5, "lunar_offset": 0.5, "eid_offset": 0.5}
+PRIOR_ODDS = {"date": 1.5, "event": 5.0, "holiday": 1.7, "break": 0.3, "lunar_offset": 0.5, "eid_offset": 0.5}
 """That a day which stood far above the rest, in the one year on record, will do so again on its like day."""
 OTHER_ODDS = 0.2
 OF_A_DIP = 0.3
@@ -73,12 +73,12 @@ class Residuals:
 
         # A festival keeps to one way of counting. A week that one explains far better is no evidence for another.
         support = np.zeros((len(labels), len(lifts)))
-        support[ways, rows] = np.log1p(_evidence(_at(self.scores, like_days), 1.0)[0])[group_of]
+        support[ways, rows] = np.log1p(_evidence(_at(self.scores, like_days), priors)[0])[group_of]
         support = sliding_window_view(np.pad(support[:, :trained], [(0, 0), (3, 3)]), 7, axis=1).sum(axis=-1)
         like_days[(support.max(axis=0) - support)[way_of, like_days] > EXPLAINED_AWAY] = NONE
         odds, weights = _evidence(_at(self.scores, like_days), priors)
 
-        sizes = _sizes(_at(self.log_ratios, like_days), _at(lifts, like_days), weights, group_of, lifts[rows])
+        sizes = self._sizes(like_days, weights, lifts, group_of, rows)
         total_odds = np.bincount(rows, odds[group_of], len(lifts))
         log_factors = np.bincount(rows, odds[group_of] * sizes, len(lifts)) / (1 + total_odds)
         probabilities = total_odds / (1 + total_odds)
@@ -87,6 +87,22 @@ class Residuals:
         cleared = log_factors[:trained] / np.maximum(probabilities[:trained], 0.5)
         log_factors[:trained] = cleared.clip(np.minimum(own, 0), np.maximum(own, 0))
         return np.exp(log_factors), probabilities
+
+    def _sizes(
+        self, like_days: np.ndarray, weights: Array, lifts: Array, group_of: np.ndarray, rows: np.ndarray
+    ) -> Array:
+        """Return the log ratio that is expected on each of these rows, from those of its group's earlier days.
+
+        Some days, such as Christmas, draw as many on any weekday. Their ratio then falls as the day's lift rises.
+        """
+        weights = weights / (weights.sum(axis=1, keepdims=True) + 1e-9)
+        past = np.nan_to_num([_at(self.log_ratios, like_days), _at(lifts, like_days)])
+        means = np.vecdot(past, weights)
+        ratios, lifted = past - means[..., None]
+        # A few noisy days cannot show a slope.
+        doubt = 12 * median(self.log_ratios**2) * np.vecdot(weights, weights) + 1e-4
+        slope = (np.vecdot(ratios * lifted, weights) / (np.vecdot(lifted**2, weights) + doubt)).clip(-1.2, 0)
+        return means[0, group_of] + slope[group_of] * (lifts[rows] - means[1, group_of])
 
 
 def _at(values: Array, days: np.ndarray) -> Array:
@@ -115,25 +131,10 @@ def _evidence(scores: Array, priors: Array | float) -> tuple[Array, Array]:
     return odds**2, came / likelihoods * CAME**2 * np.isfinite(scores)
 
 
-def _sizes(log_ratios: Array, past_lifts: Array, weights: Array, group_of: np.ndarray, lifts: Array) -> Array:
-    """Return the log ratio that is expected of each day, from those of its group's earlier days.
-
-    Some days, such as Christmas, draw as many on any weekday. Their ratio then falls as the day's lift rises.
-    """
-    weights, past = (
-        weights / (weights.sum(axis=1, keepdims=True) + 1e-9),
-        np.nan_to_num([log_ratios, past_lifts]),
-    )
-    means = np.vecdot(past, weights)
-    ratios, lifted = past - means[..., None]
-    slope = (np.vecdot(ratios * lifted, weights) / (np.vecdot(lifted**2, weights) + 0.001)).clip(-1.2, 0)
-    return means[0, group_of] + slope[group_of] * (lifts - means[1, group_of])
-
-
 def lone_days(factors: Array, probabilities: Array) -> np.ndarray:
     """Return the days that surely recur at over twice, or under half, the days around them."""
     logs = np.log(factors)
-    return (probabilities > 0.99) & (np.abs(logs - moving_median(logs, 5)) > np.log(2))
+    return (probabilities > 0.99) & (np.abs(logs - moving_median(logs, 7)) > np.log(2))
 
 
 def _student(scores: Array) -> Array:
