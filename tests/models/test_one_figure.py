@@ -135,7 +135,7 @@ def test_a_young_series_that_has_only_grown_does_not_turn_to_decline():
     days = days_near(100, pd.date_range("2024", periods=200), 0.08) * 1.01 ** np.arange(200)
     weeks = predicted(days, 364).forecasts["forecast"].to_numpy().reshape(52, 7).mean(axis=1)
     assert weeks.min() > 0.9 * days[-7:].mean()
-    assert weeks[26] >= weeks[0]
+    assert weeks[26:].mean() > weeks[:26].mean() > weeks[0]
 
 
 def test_steady_growth_goes_on_for_years_and_the_range_holds_it():

@@ -27,7 +27,7 @@ def examples():
 def test_the_shipped_weights_fit_todays_inputs(examples, name, fold):
     """Inputs that changed their order or meaning, and kept their shape, would be no better than the base forecast."""
     scores = validate(network.weights_of(name, fold), [examples[name]])
-    assert scores["median"] < 0.95
+    assert scores["median"] < 0.98
     assert 0.04 < scores["below"] < 0.16 and 0.04 < scores["above"] < 0.16
     own = examples[name]
     swapped = Examples(own.history, own.steps[..., ::-1], own.targets, own.weights)

@@ -93,10 +93,10 @@ class Corrected(FromRecord):
             self.boosters, inputs, np.where(is_new.ravel(), -1, _folds(snapshot, origins))
         )
         size = self.sizer.predict(inputs, num_threads=1).reshape(base.demand.shape)
-        # What is always empty, as a night is, stays so, and a forecast within its own spread of zero moves little.
-        trust = base.demand**2 / (base.demand**2 + base.spread**2)
-        demand = base.demand + corrections.reshape(size.shape) * base.spread * trust
-        return Projection(np.maximum(demand, np.minimum(base.demand, 0)), base.spread * size**0.75)
+        # What is always empty, as a night is, stays so.
+        demand = base.demand + corrections.reshape(size.shape) * base.spread * (base.demand != 0)
+        least = np.minimum(base.demand, base.demand.clip(0) * base.least_share)
+        return Projection(np.maximum(demand, least), base.spread * size**0.75, base.least_share)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.base.in_sample(snapshot)

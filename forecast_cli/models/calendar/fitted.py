@@ -253,8 +253,10 @@ class FittedCalendar(FromRecord):
         # The first forecasts, made before the filter has seen a season, say nothing of its errors now.
         scaled[:-1][origins[:-1] < first + max(snapshot.season, 2)] = np.nan
         usual, factors = scale.unscale(scaled), run.factors[snapshot.rows_after(origins.clip(first) - first)]
-        demand = np.maximum(usual * factors, run.least(origins.clip(first)))
-        return Projection(demand, scale.slope(usual) * np.sqrt(run.hindcast.variance) * factors)
+        least = run.least(origins.clip(first))
+        demand = np.maximum(usual * factors, least)
+        spread = scale.slope(usual) * np.sqrt(run.hindcast.variance) * factors
+        return Projection(demand, spread, least.clip(0) / np.maximum(demand, 1e-300))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         run = self.passed_to_end(snapshot)
