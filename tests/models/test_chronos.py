@@ -12,6 +12,7 @@ from forecast_cli.core.errors import ForecastError
 from forecast_cli.models import chronos
 from forecast_cli.models.auto import Auto
 from forecast_cli.models.chronos import WEIGHTS, Chronos
+from forecast_cli.models.weights import revisions
 from tests.samples import dataset_of, weekly_pattern
 
 library = pytest.importorskip("chronos", reason="the `pretrained` extra is not installed")
@@ -116,6 +117,17 @@ def test_where_the_hub_is_blocked_the_cache_is_used_or_the_error_names_the_mirro
     assert chronos.folder_of(WEIGHTS) == folder
     with pytest.raises(ForecastError, match=r"timed out.*HF_ENDPOINT"):
         forecast(dataset_of(weekly_pattern(30)), model=Chronos(model="amazon/not-cached"))
+
+
+def test_cached_weights_are_found_with_no_request(monkeypatch):
+    import huggingface_hub
+
+    folder, requests = chronos.folder_of(WEIGHTS), []
+    for name in ("model_info", "snapshot_download"):
+        monkeypatch.setattr(huggingface_hub, name, lambda *names, **options: requests.append(names))
+    assert chronos.folder_of(WEIGHTS) == folder
+    assert list(revisions([Chronos()]).values()) == [Path(folder).name]
+    assert not requests
 
 
 def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
