@@ -13,6 +13,7 @@ from forecast_cli.models.wrappers.tuned import Tuned
 
 
 def assemble(entry: Entry, seed: int) -> Selected:
+    """Return the entry as one forecaster, with its keyword selection, decomposition and tuning."""
     return Assembler(seed).entry(entry)
 
 
@@ -21,23 +22,30 @@ class Assembler:
     seed: int
 
     def entry(self, entry: Entry) -> Selected:
+        """Return the entry's model with its decomposition and tuning, inside its keyword selection."""
         return Selected(
             InStages(entry.stages), self._split(entry.model, entry.decomposition), entry.model.calendar
         )
 
     def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
+        """Return a forecaster that fits `model` to each component, unless the component has a model of its own."""
         own = {key: self._inner(each) for key, each in decomposition.models.items()}
         return Decomposed(decomposition, model, self.seed, own)
 
     def _split(self, model: Model, decomposition: Decomposition | None) -> Forecaster:
+        """Return the model, wrapped in its tuning and then in the decomposition, if it has them."""
         whole = Tuned(model, self._plain) if model.tune else self._plain(model)
         return whole if decomposition is None else self.decomposed(decomposition, whole)
 
     def _plain(self, model: Model) -> Forecaster:
+        """Return the model as it is or, for `combine`, with each member assembled."""
         return model.combined(self._inner) if isinstance(model, Combine) else model
 
     def _inner(self, model: Model) -> Forecaster:
-        """A member or a component's model. It chooses among the keywords that the model around it has kept."""
+        """Return the forecaster of a member or of a component's model.
+
+        It chooses among the keywords that the model around it has kept.
+        """
         whole = self._split(model, model.decomposition)
         if model.keywords == [] and model.calendar:
             return whole

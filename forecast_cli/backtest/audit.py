@@ -46,6 +46,7 @@ Readings = dict[tuple[str, str | None], dict[pd.Timestamp, Reading] | str]
 
 
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
+    """Return the backtest job, and an iterator of the look-ahead findings at this many of its origins."""
     job = Job.backtest(config.model_copy(update={"repeats": 1, "above": None}), load(config.dataset))
     # A network is audited whole, since its sums rest on every part.
     jobs = [job] if job.hierarchy else [replace(job, plans=[each]) for each in _spread(job.plans, MAX_SERIES)]
@@ -53,6 +54,7 @@ def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
 
 
 def _findings(job: Job, count: int) -> Iterator[Finding]:
+    """Yield, for each model and series at `count` origins, what changed when the future was altered."""
     first, plan = job.plans[0]
     origins = _spread(plan.origins, count)
     before = _readings(job, first.target.index[origins])
@@ -75,7 +77,10 @@ def _findings(job: Job, count: int) -> Iterator[Finding]:
 
 
 def _in_other_future(job: Job, origin: int) -> Job:
-    """From that origin of its first series. A network is planned again, since other parts open and end."""
+    """Return the job with all altered that was unpublished at this origin of its first series.
+
+    A network is planned again, since other parts open and end.
+    """
     dataset, plan = job.plans[0]
     altered = with_other_future(job.config.dataset, job.data, dataset, origin, plan.horizon)
     if job.hierarchy:
@@ -90,13 +95,14 @@ def _in_other_future(job: Job, origin: int) -> Job:
 
 
 def _spread(items: list, count: int) -> list:
-    """Evenly from the first to the last."""
+    """Return at most `count` of the items, evenly spaced from the first to the last."""
     return [
         items[position] for position in np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))
     ]
 
 
 def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
+    """Return each model's forecasts and details at these origin dates, from fresh fits, or why it failed."""
     Memo.forget_all()
     fits = []
     for fit in job.fits():
@@ -128,6 +134,7 @@ def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
 
 
 def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
+    """Return the finding with the largest change between two readings, and the names of the tables that differ."""
     moved = 0.0
     if not _is_same(old.values, new.values):
         moved = float(np.nanmax(np.abs(old.values - new.values))) or np.inf
@@ -137,11 +144,13 @@ def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
 
 
 def _is_same(old: Array, new: Array) -> bool:
+    """Return whether two arrays have one shape and are equal up to rounding. NaN equals NaN."""
     largest = np.abs(old[np.isfinite(old)]).max(initial=0)
     return old.shape == new.shape and np.allclose(old, new, 0, ROUNDING * largest, equal_nan=True)
 
 
 def _is_same_table(old: pd.DataFrame | None, new: pd.DataFrame | None) -> bool:
+    """Return whether both tables exist and are equal, up to rounding in their floats."""
     if old is None or new is None or not old.dtypes.equals(new.dtypes):
         return False
     return all(

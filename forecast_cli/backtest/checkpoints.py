@@ -17,6 +17,7 @@ class Checkpoints:
     folder: Path
 
     def save(self, outcome: Outcome) -> None:
+        """Write the outcome to a JSON file named by its key, unless the fit failed."""
         if outcome.forecasts is None:
             return  # The cause may have gone by the time the run is resumed.
         record = {
@@ -31,7 +32,7 @@ class Checkpoints:
         write_text(json.dumps(record, default=str), self.folder / f"{outcome.key}.json")
 
     def load(self, key: str) -> Outcome | None:
-        """None unless it is there and whole; a power cut can leave an empty file."""
+        """Return the saved outcome, or None unless it is there and whole. A power cut can leave an empty file."""
         try:
             record = json.loads((self.folder / f"{key}.json").read_bytes())
         except (OSError, ValueError):
@@ -46,9 +47,13 @@ class Checkpoints:
 
 
 def _packed(values: np.ndarray) -> dict[str, object]:
-    """Spelling out a network's quantiles would take longer than its fit."""
+    """Return an array as its shape and its bytes in base64.
+
+    Spelling out a network's quantiles would take longer than its fit.
+    """
     return {"shape": values.shape, "data": base64.b64encode(values.astype("<f8").tobytes()).decode()}
 
 
 def _unpacked(shape: list[int], data: str) -> np.ndarray:
+    """Return the array that `_packed` was given."""
     return np.frombuffer(base64.b64decode(data), "<f8").reshape(shape).copy()

@@ -23,9 +23,10 @@ class Collected:
 
 
 def collect(fits: list[Fit], outcomes: dict[str, Outcome], is_prediction: bool = False) -> Collected:
-    """A model that fails at any scored fit has failed on that series, and gives no rows for it.
+    """Return the fits' outcomes gathered by model and series, as forecasts, tables of details and failures.
 
-    A prediction joins its repeats, and keeps its earlier origins as its track record.
+    A model that fails at any scored fit has failed on that series, and gives no rows for it. A prediction joins its
+    repeats, and keeps its earlier origins as its track record.
     """
     grouped: dict[str, dict[str | None, list[Fit]]] = defaultdict(lambda: defaultdict(list))
     for fit in fits:
@@ -51,6 +52,7 @@ def collect(fits: list[Fit], outcomes: dict[str, Outcome], is_prediction: bool =
 
 
 def _labelled(tables: list[tuple[str, str | None, pd.DataFrame]]) -> pd.DataFrame:
+    """Return the tables as one, with leading columns for the model and any series."""
     models, series, frames = zip(*tables, strict=True)
     joined, sizes = pd.concat(frames, ignore_index=True), [len(frame) for frame in frames]
     if series[0] is not None:
@@ -60,6 +62,7 @@ def _labelled(tables: list[tuple[str, str | None, pd.DataFrame]]) -> pd.DataFram
 
 
 def long_table(models: list[ModelForecasts], rows_of: Callable[[ModelForecasts], Columns]) -> pd.DataFrame:
+    """Return one table of the rows that `rows_of` gives for each model, with its name, repeat, scale and series."""
     parts = [rows_of(model) for model in models]
     sizes = [len(part["date"]) for part in parts]
     labels: dict[str, list] = {

@@ -14,6 +14,7 @@ from forecast_cli.core.text import _
 def execute(
     units: Sequence[Unit], workers: Workers, checkpoints: Checkpoints | None = None, label: str = "fits"
 ) -> dict[str, Outcome]:
+    """Return every fit's outcome by its key, after running the units that the checkpoints do not already hold."""
     fits = [fit for unit in units for fit in unit.fits]
     saved = (checkpoints.load(fit.key) for fit in fits) if checkpoints else ()
     outcomes = {outcome.key: outcome for outcome in saved if outcome}

@@ -36,6 +36,7 @@ class Timeline:
 
     @classmethod
     def of(cls, dataset: Dataset, plan: Plan) -> Self:
+        """Return the dataset's timeline, with the MASE scale of the rows through the first scored origin."""
         rows = len(dataset) + plan.horizon
         actual = np.concatenate([dataset.target.to_numpy(float), np.full(plan.horizon, np.nan)])
         holiday = dataset.calendar_columns(rows).get("holiday", np.full(rows, ""))
@@ -48,10 +49,11 @@ class Timeline:
         )
 
     def floor(self, origins: np.ndarray) -> Array:
-        """For each origin: zero while the series has never been negative."""
+        """Return the least forecast at each origin: zero while the series has never been negative, and else -inf."""
         return np.where(np.fmin.accumulate(self.actual)[origins] >= 0, 0.0, -np.inf)
 
     def at(self, rows: np.ndarray) -> Columns:
+        """Return the date, the actual value and the holiday's name for each of these rows."""
         return {
             "date": self.dates.to_numpy()[rows],
             "actual": self.actual[rows],
@@ -83,7 +85,10 @@ class ModelForecasts:
     def of(
         cls, repeats: list[list[Fit]], outcomes: dict[str, Outcome], timeline: Timeline, is_prediction: bool
     ) -> Self:
-        """Several repeats become one forecaster, their mean."""
+        """Return the forecasts of all the blocks in order, with the model's own quantiles or those of past errors.
+
+        Several repeats become one forecaster, their mean.
+        """
         fit = repeats[0][0]
         blocks = [[outcomes[each.key] for each in same] for same in zip(*repeats, strict=True)]
         failure = next((outcome.failure for block in blocks for outcome in block if outcome.failure), None)
@@ -92,6 +97,7 @@ class ModelForecasts:
         blocks = list(compress(blocks, is_whole))
 
         def joined(name: str) -> Array:
+            """Return the outcomes' array of this name, averaged over the repeats and joined over the blocks."""
             return np.concatenate(
                 [np.mean([getattr(each, name) for each in block], axis=0) for block in blocks]
             )
@@ -133,14 +139,16 @@ class ModelForecasts:
 
     @cached_property
     def first_scored(self) -> int:
+        """Return the position in `origins` of the first that is scored."""
         return int(np.searchsorted(self.origins, self.fit.plan.origins[0]))
 
     @property
     def rows(self) -> np.ndarray:
+        """Return the row of the timeline that each (origin, step) forecasts."""
         return self.origins[:, None] + np.arange(1, self.forecast.shape[1] + 1)
 
     def explained(self) -> dict[str, Array]:
-        """The pieces of the last forecast, scaled to add up to it: they are those of its first repeat alone."""
+        """Return the pieces of the last forecast, scaled to add up to it. They are those of its first repeat alone."""
         forecast, told = (
             self.forecast[-1],
             np.sum([np.zeros_like(self.forecast[-1]), *self.pieces.values()], 0),
@@ -150,13 +158,16 @@ class ModelForecasts:
         return pieces | {LEVEL: pieces.get(LEVEL, 0) + forecast - told * factor}
 
     def paths(self) -> Array | None:
-        """(path, step) from the last origin."""
+        """Return sample paths from the last origin as (path, step), or None if it has no quantiles."""
         if np.isnan(self.quantiles[-1]).any():
             return None
         return paths.paths(self.quantiles[-1], self.carry_over, self.fit.seed)
 
     def chance_above(self, limit: float) -> Array:
-        """(origin, step). It is the share of paths, worked out without drawing them."""
+        """Return the probability that each (origin, step) exceeds the limit, or NaN where it has no quantiles.
+
+        It is the share of paths, worked out without drawing them.
+        """
         from scipy.special import ndtr
 
         passed = paths.passes(self.quantiles, limit, self.ceilings[:, None])
@@ -168,18 +179,22 @@ class ModelForecasts:
         return np.where(np.isnan(self.mean), np.nan, chance)
 
     def scored_rows(self, limit: float | None = None) -> Columns:
+        """Return the columns of the scored forecasts, with the chance of exceeding `limit` if one is given."""
         chosen = slice(self.first_scored, None)
         chances = {} if limit is None else {"chance_above": self.chance_above(limit)[chosen].ravel()}
         return self._rows(chosen) | chances
 
     def calibration_rows(self) -> Columns:
+        """Return the columns of the forecasts before the first scored origin, which are a prediction's track record."""
         return self._rows(slice(self.first_scored))
 
     def training_rows(self) -> Columns:
+        """Return the columns of the in-sample fit, for the rows that have one."""
         rows = np.flatnonzero(~np.isnan(self.in_sample))
         return self.timeline.at(rows) | {"forecast": self.in_sample[rows]}
 
     def _rows(self, chosen: slice) -> Columns:
+        """Return columns with a row per chosen origin and step: the forecast, the actual value and any intervals."""
         rows, quantiles = self.rows[chosen], self.quantiles[chosen]
         origins = np.repeat(self.origins[chosen], rows.shape[1])
         columns = self.timeline.at(rows.ravel()) | {
@@ -198,6 +213,7 @@ class ModelForecasts:
 
 
 def _from_errors(history: ErrorHistory, fit: Fit) -> tuple[Array, str | None]:
+    """Return quantiles as (origin, level, step) from the model's earlier errors, and why any are missing."""
     quantiles, refusal = np.full((len(history.origins), len(LEVELS), fit.plan.horizon), np.nan), None
     frequency, first = fit.dataset.frequency, fit.plan.origins[0]
     positions = np.flatnonzero((history.origins >= first) & fit.plan.has_ranges)
@@ -212,6 +228,7 @@ def _from_errors(history: ErrorHistory, fit: Fit) -> tuple[Array, str | None]:
 
 
 def _bounded(quantiles: Array, forecast: Array, ceilings: Array, floors: Array) -> Array:
+    """Return the quantiles clipped to the floors and, where the forecast keeps to them, to the ceilings."""
     # A model that does not keep to the limit keeps its whole range. A mean of models may pass it by rounding.
     keeps_to_it = (forecast <= ceilings) | np.isclose(forecast, ceilings)
     most = np.where(keeps_to_it, np.maximum(ceilings, forecast), np.inf)

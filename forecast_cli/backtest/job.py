@@ -40,7 +40,10 @@ class Job:
 
     @classmethod
     def backtest(cls, config: Config, data: Data) -> Self:
+        """Return the job that backtests every model of the lineup on each series."""
+
         def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
+            """Return the series' backtest plan, or None if it cannot be planned and its values have stopped."""
             try:
                 return backtest_plan(dataset, config.split, config.intervals, longest)
             except InputError:
@@ -52,9 +55,10 @@ class Job:
 
     @classmethod
     def future(cls, config: Config, data: Data, horizon_of: Callable[[Dataset], int]) -> Self:
-        """The main model alone, past the end of each series."""
+        """Return the job that forecasts past the end of each series, with the main model alone."""
 
         def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
+            """Return the plan of one forecast from the series' last row, or None if the series has ended."""
             # A series that stopped lately may be a broken feed, which `--max-age` is there to catch.
             horizon = None if panels.is_long_gone(dataset) else horizon_of(dataset)
             if horizon is None or panels.has_retired(dataset):
@@ -77,6 +81,10 @@ class Job:
         data: Data,
         plan_of: Callable[[Dataset, Dataset | None], Plan | None],
     ) -> Self:
+        """Return the job with the plan that `plan_of` gives each series, and with a network's sums.
+
+        Among many series, one that cannot be planned is rejected, and one whose plan is None is left out.
+        """
         entries = lineup(config, any(not dataset.search.columns.empty for dataset in data.datasets))
         entries = [_with_tables(entry) for entry in entries if kind == "run" or entry.role == "main"]
         panel = panel_of(config, data)
@@ -114,13 +122,14 @@ class Job:
 
     @cached_property
     def sums(self) -> dict[str, list[str]]:
-        """The parts of a network's total and of each subtotal, by name."""
+        """Return the parts of a network's total and of each subtotal, by name."""
         if self.hierarchy is None:
             return {}
         names = [str(part.series) for part in self.hierarchy.parts]
         return {name: [names[at] for at in places] for name, places in self.hierarchy.members.items()}
 
     def fits(self) -> list[Fit]:
+        """Return a fit for each series, model, repeat and block of origins. A network's sums need none."""
         return [
             fit
             for dataset, plan in self.plans
@@ -129,13 +138,16 @@ class Job:
         ]
 
     def units(self, fits: list[Fit] | None = None) -> list[Unit]:
+        """Return these fits, or else all of the job's, grouped into units of work."""
         return units_of(self.fits() if fits is None else fits, self.panel)
 
     def limit_of(self, dataset: Dataset) -> float | None:
+        """Return the threshold that `above` sets for this series, if any."""
         above = self.config.above
         return above.get(str(dataset.series)) if isinstance(above, dict) else above
 
     def notes_on_left_out(self) -> list[str]:
+        """Return a note on each series that is left out because it has ended or is too new."""
         notes = []
         for dataset in self.left_out:
             first, last = dataset.target.index[[0, dataset.last_observed]].strftime(
@@ -159,7 +171,7 @@ class Job:
         return notes
 
     def description(self) -> list[str]:
-        """What it would do."""
+        """Return sentences that say what the job would do: its origins, its models and its number of fits."""
         dataset, plan = max(self.plans, key=lambda planned: len(planned[0]))
         dates = dataset.target.index[[plan.origins[0], plan.origins[-1]]].strftime(
             dataset.frequency.iso_format
@@ -187,6 +199,7 @@ class Job:
 
 
 def require_series(key: str, name: str, names: list[str]) -> None:
+    """Raise an error, which suggests the nearest names, if the config's `key` names a series that does not exist."""
     if name not in names:
         raise InputError(
             _(
@@ -199,7 +212,10 @@ def require_series(key: str, name: str, names: list[str]) -> None:
 
 
 def panel_of(config: Config, data: Data) -> list[Dataset]:
-    """The series on their shared dates. Empty if they share none."""
+    """Return the series on their shared dates, or an empty list if they share none.
+
+    With `total`, it is an error if they share none or if any series was rejected.
+    """
     panel = panels.on_shared_dates(data, config.dataset.total) or []
     if not config.dataset.total:
         return panel
@@ -214,7 +230,10 @@ def panel_of(config: Config, data: Data) -> list[Dataset]:
 
 
 def _silent_parts(parts: list[Dataset]) -> Iterator[str]:
-    """Only the user can tell a late feed from a gate that has closed."""
+    """Yield warnings on the parts whose values stop early, which say whether the total still counts them.
+
+    Only the user can tell a late feed from a gate that has closed.
+    """
     silent: dict[bool, list[str]] = {}
     for part in parts:
         if panels.is_silent(part) and not (panels.is_long_gone(part) or part.is_superseded):
@@ -239,12 +258,16 @@ def _silent_parts(parts: list[Dataset]) -> Iterator[str]:
 def _with_sums(
     hierarchy: Hierarchy, plans: dict[Dataset, Plan | None], new: list[Dataset]
 ) -> dict[Dataset, Plan | None]:
-    """Adds the sums, and the parts that are too `new` for a model. Each has the network's origins from its start."""
+    """Return the plans, with unfitted ones for the sums and for the parts that are too `new` for a model.
+
+    Each has the network's origins from its start.
+    """
     fitted = {part: plan for part, plan in plans.items() if plan}
     origins = {origin + hierarchy.late_by(part) for part, plan in fitted.items() for origin in plan.origins}
     usual = next(iter(fitted.values()))
 
     def unfitted(dataset: Dataset) -> Plan | None:
+        """Return a plan without fits at the network's origins since the series began, or None if there are none."""
         own = tuple(sorted(origin - hierarchy.late_by(dataset) for origin in origins))
         own = tuple(origin for origin in own if origin >= 0)
         return replace(usual, blocks=(Block(own),), is_fitted=False) if own else None
@@ -254,9 +277,13 @@ def _with_sums(
 
 
 def _with_tables(entry: Entry) -> Entry:
-    """Stages cannot read files, and a Dask worker may not have them."""
+    """Return the entry with the files that its stages name already read.
+
+    Stages cannot read files, and a Dask worker may not have them.
+    """
 
     def loaded(stage: Stage) -> Stage:
+        """Return the stage, with its table read if it is a demand graph."""
         return (
             stage.with_table(read_records(stage.path), parse_dates)
             if isinstance(stage, DemandGraph)

@@ -19,7 +19,7 @@ from forecast_cli.models.wrappers.tuned import Tuned
 
 
 def leaking(entry: Entry, dataset: Dataset, plan: Plan, seed: int) -> tuple[Forecaster, Dataset]:
-    """The entry's forecaster with its leaks, and the dataset to cut its snapshots from."""
+    """Return the entry's forecaster with its leaks, and the dataset to cut its snapshots from."""
     if "same_period_search" in entry.look_ahead:
         ahead = {name: max(plan.horizon, dataset.ahead.get(name, 0)) for name in dataset.search.columns}
         dataset = replace(dataset, ahead=ahead)
@@ -31,6 +31,7 @@ def leaking(entry: Entry, dataset: Dataset, plan: Plan, seed: int) -> tuple[Fore
         return assembler.entry(entry), dataset
 
     def test_error(candidate: Forecaster, snapshot: Snapshot, rng: np.random.Generator) -> float:
+        """Return the candidate's MAE at the test origins, which leaks the test set into tuning."""
         return error_at(candidate.fit(snapshot, copy.deepcopy(rng)), whole, plan.origins)
 
     return Tuned(entry.model, lambda model: assembler.entry(replace(entry, model=model)), test_error), dataset
@@ -42,12 +43,14 @@ class LeakyAssembler(Assembler):
     whole: Snapshot
 
     def entry(self, entry: Entry) -> Selected:
+        """Return the entry's forecaster. Under `whole_series_selection`, the whole series chooses its keywords."""
         honest = super().entry(entry)
         if "whole_series_selection" not in self.switches:
             return honest
         return replace(honest, chooser=ChosenOnWhole(honest.chooser, self.whole))
 
     def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
+        """Return the decomposed forecaster. Under `whole_series_decomposition`, it splits the whole series once."""
         if "whole_series_decomposition" not in self.switches:
             return super().decomposed(decomposition, model)
         at_once = decomposition.suited_to(self.whole).model_copy(update={"sampling": "ordinary"})
@@ -60,4 +63,5 @@ class ChosenOnWhole:
     whole: Snapshot
 
     def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
+        """Return the keywords that are chosen on the whole series, test rows included, whatever the snapshot is."""
         return self.chooser.choose(self.whole, rng)

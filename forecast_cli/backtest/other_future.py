@@ -24,7 +24,10 @@ _NEW_PART = "(opened later)"
 
 
 def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: int, horizon: int) -> Data:
-    """Every series is altered, from the date of `dataset`'s row `origin`. Each keeps the dates it has in `data`."""
+    """Return the data with all altered that was unpublished at the date of `dataset`'s row `origin`.
+
+    Every series is altered, and each keeps the dates that it has in `data`.
+    """
     ends = dataset.frequency.ends(dataset.dates(origin + 1 + max(horizon, spec.delay)))[origin:]
     rng = np.random.default_rng(origin)
     # A row may also hold columns that are known in advance or published early.
@@ -60,7 +63,7 @@ def _altered(values: Array, is_future: np.ndarray, rng: np.random.Generator) -> 
 
 
 def _other_issues(table: pd.DataFrame, cut: pd.Timestamp, rng: np.random.Generator) -> pd.DataFrame:
-    """Of bookings or forecasts: what was issued from `cut` on is changed, and some of it is dropped."""
+    """Return a table of bookings or forecasts with what was issued from `cut` on changed, and some of it dropped."""
     later, names = (table["as_of"] >= cut).to_numpy(), table.columns.drop(PLACE)
     values = _altered(table[names].to_numpy(float), later, rng)
     other = table.assign(**dict(zip(names, values.T, strict=True)))
@@ -68,7 +71,10 @@ def _other_issues(table: pd.DataFrame, cut: pd.Timestamp, rng: np.random.Generat
 
 
 def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:
-    """The series that open after that date never do, and another opens at once. One of the rest may end."""
+    """Return the data without the series that open after that date, and with a new one that opens at once.
+
+    With `ends_one`, one of the rest ends at that date.
+    """
     newest = max(data.datasets, key=lambda each: each.target.index[-1])
     values = newest.target.ffill()[newest.target.index > origin]
     search, known = (table.loc[values.index[0] :] for table in (newest.search, newest.known))
@@ -80,7 +86,10 @@ def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:
 
 
 def _with_other_notices(dataset: Dataset, today: pd.Timestamp, is_closed: bool) -> Dataset:
-    """What is announced from today on never is. Instead there is an event, a day off, and perhaps a closure."""
+    """Return the dataset with other calendar announcements from today on.
+
+    The real ones are never made. Instead there is an event, a day off and, with `is_closed`, a closure.
+    """
     if dataset.calendar is None:
         return dataset
     heard = tuple(day for day in dataset.calendar.own if day.announced is None or day.announced < today)
@@ -92,7 +101,10 @@ def _with_other_notices(dataset: Dataset, today: pd.Timestamp, is_closed: bool) 
 
 
 def _on_dates_of(original: Dataset, twin: Dataset | None) -> Dataset:
-    """So that the plan's rows are the same dates."""
+    """Return the twin on the original's dates, so that the plan's rows are the same dates.
+
+    Without a twin, it is the original.
+    """
     if twin is None:
         return original
     dates = original.target.index
@@ -106,6 +118,7 @@ def _on_dates_of(original: Dataset, twin: Dataset | None) -> Dataset:
 
 
 def _other_rows(table: Table, cut: np.datetime64, rng: np.random.Generator) -> Table:
+    """Return the table with its rows from `cut` on changed: some dropped, some added, and their values rotated."""
     later = np.flatnonzero(table.dates >= cut)
     frequency = frequency_of(table.dates)
     if frequency is None or not len(later):
@@ -133,7 +146,7 @@ def _other_rows(table: Table, cut: np.datetime64, rng: np.random.Generator) -> T
 def _on_unused_dates(
     table: Table, later: np.ndarray, frequency: Frequency, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Records to copy, and dates for them that have no row, such as an evening or a closing day."""
+    """Return records to copy, and dates for them that have no row, such as an evening or a closing day."""
     first = table.dates[later].min()
     numbers = frequency.numbers(table.dates, pd.Timestamp(first).weekday())
     unused = np.setdiff1d(np.arange(numbers[later].min(), numbers.max()), numbers)
@@ -145,7 +158,7 @@ def _on_unused_dates(
 
 
 def _part_column(table: Table) -> str | None:
-    """Where a new gate can open: a column that tells apart the rows that are combined."""
+    """Return a column that tells apart the rows that are combined, if there is one. A new gate can open in it."""
     options = table.options
     if not options.aggregate or getattr(options, "target", None) not in table.columns:
         return None

@@ -24,6 +24,7 @@ class Outlook:
     """In days."""
 
     def check(self, config: Config) -> None:
+        """Raise an error if the config cannot predict, or if the horizon, `until` or `max_age` is not valid."""
         if config.look_ahead:
             raise InputError(
                 _(
@@ -54,6 +55,10 @@ class Outlook:
                 raise InputError(f"--until: {error}") from error
 
     def horizon_of(self, dataset: Dataset, config: Config) -> int:
+        """Return the periods to forecast: those asked for, extended to the end of each span of `by` and `goals`.
+
+        It raises an error if the data is older than `max_age`.
+        """
         if self.max_age is not None and _age(dataset) > self.max_age:
             template = (
                 N_(
@@ -83,17 +88,22 @@ class Outlook:
         )
 
     def as_saved(self, config: Config) -> Config:
-        """`split.horizon` is the one that was forecast, and a rerun must not stretch it to the delay."""
+        """Return the config to save, with `predict_horizon` set only if the horizon is shorter than the delay.
+
+        `split.horizon` is the one that was forecast, and a rerun must not stretch it to the delay.
+        """
         horizon = config.split.horizon
         is_needed = horizon < config.dataset.delay
         return config.model_copy(update={"predict_horizon": horizon if is_needed else None})
 
     def warnings(self, datasets: list[Dataset], config: Config) -> list[str]:
+        """Return warnings on stale data, unless `max_age` is given, and on keywords that stop short."""
         stale = _stale(datasets, config.dataset.delay) if self.max_age is None else []
         return stale + _late_searches(datasets)
 
 
 def _periods_until(last: pd.Timestamp, dataset: Dataset) -> int:
+    """Return the horizon that reaches `last`, or raise an error if that is not after the data or is too far."""
     coming = dataset.dates(len(dataset) + MAX_HORIZON + 1)[len(dataset) :]
     periods, end = int((dataset.frequency.starts(coming) <= last).sum()), dataset.target.index[-1]
     if not periods:
@@ -110,13 +120,14 @@ def _periods_until(last: pd.Timestamp, dataset: Dataset) -> int:
 
 
 def _age(dataset: Dataset) -> int:
-    """Whole days since the last observed period ended."""
+    """Return the whole days since the last observed period ended."""
     return (
         pd.Timestamp.now() - dataset.frequency.ends(dataset.target.index[[dataset.last_observed]])[0]
     ).days
 
 
 def _ending(dataset: Dataset) -> str:
+    """Return a phrase that says on which date the series ends, and how many days ago that was."""
     date, days = (
         dataset.frequency.written(dataset.target.index[dataset.last_observed]),
         _age(dataset),
@@ -127,7 +138,7 @@ def _ending(dataset: Dataset) -> str:
 
 
 def _stale(datasets: list[Dataset], delay: int) -> list[str]:
-    """Data is stale once two more periods than `delay` explains have ended."""
+    """Return a warning if the data is stale, as it is once two more periods than `delay` explains have ended."""
     oldest = min(datasets, key=lambda dataset: dataset.target.index[-1])
     if pd.Timestamp.now() < oldest.frequency.ends(oldest.dates(len(oldest) + delay + 2))[-1]:
         return []
@@ -135,6 +146,7 @@ def _stale(datasets: list[Dataset], delay: int) -> list[str]:
 
 
 def _late_searches(datasets: list[Dataset]) -> list[str]:
+    """Return a warning if keywords that should run past the target's end stop short."""
     late = sorted(
         {
             name

@@ -43,6 +43,7 @@ class NetworkForecasts:
         feed, rows = PanelFeed(datasets, unit.network_steps), max(map(len, datasets))
 
         def snapshot_at(back: int) -> PanelSnapshot:
+            """Return the panel as of `back` periods before the last date, without any hidden calendar."""
             snapshot = feed.as_of(rows - 1 - back)
             own = {
                 name: values
@@ -73,7 +74,7 @@ class NetworkForecasts:
 
     @property
     def steps(self) -> int:
-        """Return how many steps it forecasts."""
+        """Return how many steps the network's fit forecasts."""
         return self.prediction.point.shape[-1]
 
 
@@ -87,9 +88,11 @@ class PartOfNetwork(FittedInOnePass):
 
     @property
     def _place(self) -> int:
+        """Return this series' position in the network's arrays."""
         return self.network.places[self.training.series]
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the network's forecast of this series for the first steps, and its own fit's for any further ones."""
         network, steps = self.network, self.network.steps
         near = network.prediction[
             np.searchsorted(network.origins, origins - self.training.origin), self._place
@@ -105,9 +108,11 @@ class PartOfNetwork(FittedInOnePass):
         )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return this series' column of the network's in-sample fit."""
         return self.network.in_sample[-len(snapshot) :, self._place]
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the pieces of the series' own fit, or else the network's. The level takes up what they leave."""
         if self.further is None:
             pieces = {name: each[self._place] for name, each in self.network.pieces.items()}
         else:
@@ -115,6 +120,7 @@ class PartOfNetwork(FittedInOnePass):
         return pieces and pieces | {LEVEL: pieces[LEVEL] + self.predict(snapshot) - sum(pieces.values())}
 
     def details(self) -> Details:
+        """Return the network's details, with those of the series' own fit or else any closures that are assumed."""
         if self.further is not None:
             return merged(self.network.details, self.further.details())
         return self.network.details | (

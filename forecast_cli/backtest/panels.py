@@ -13,7 +13,10 @@ ELDERS = 4
 
 
 def on_shared_dates(data: Data, is_network: bool = False) -> list[Dataset] | None:
-    """Each series, carried on with gaps to the last date of any. None if they have no dates in common."""
+    """Return each series, carried on with gaps to the last date of any, or None if they make no panel.
+
+    They make none if their dates do not line up or, outside a network, if half or more have retired.
+    """
     if len(data.datasets) < 2 or not data.has_real_dates:
         return None
     newest = max(data.datasets, key=lambda dataset: dataset.target.index[-1]).target.index
@@ -30,19 +33,25 @@ def on_shared_dates(data: Data, is_network: bool = False) -> list[Dataset] | Non
 
 
 def is_silent(dataset: Dataset) -> bool:
+    """Return whether the series ends in more missing periods than a short gap has."""
     return len(dataset) - 1 - dataset.last_observed > dataset.frequency.short_gap
 
 
 def has_retired(dataset: Dataset) -> bool:
+    """Return whether the series has had no value for so long that it no longer counts as open."""
     return len(dataset) - 1 - dataset.last_observed > dataset.longest_silence
 
 
 def is_long_gone(dataset: Dataset) -> bool:
+    """Return whether the series has had no value for over a quarter of `frequency.memory`: for days, 13 weeks."""
     return len(dataset) - 1 - dataset.last_observed > dataset.frequency.memory // 4
 
 
 def groups(panel: list[Dataset]) -> dict[str | None, tuple[Dataset, ...]]:
-    """The series that each is forecast with. By age, so that one that opens later changes no earlier group."""
+    """Return, by name, the group of series that each is forecast with.
+
+    Groups go by age, so that a series that opens later changes no earlier group.
+    """
     by_age = sorted(panel, key=lambda dataset: (-len(dataset), str(dataset.series)))
     found: dict[str | None, tuple[Dataset, ...]] = {}
     for start in range(0, len(by_age), GROUP):

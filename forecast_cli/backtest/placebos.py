@@ -25,7 +25,10 @@ HISTORY_TESTED = 0.6
 
 
 def impact_job(config: Config, data: Data, span: Span) -> Job:
-    """The main model alone. Its last origin is the row before the span, and its horizon the span."""
+    """Return the job that forecasts the span's counterfactual and its placebo tests, with the main model alone.
+
+    Its last origin is the row before the span, and its horizon the span.
+    """
     frequency = data.datasets[0].frequency
     first = min(each.target.index[0] for each in data.datasets)
     last = max(each.target.index[-1] for each in data.datasets)
@@ -46,6 +49,7 @@ def impact_job(config: Config, data: Data, span: Span) -> Job:
     longest = max(panel_of(config, data), key=len, default=None)
 
     def plan_of(dataset: Dataset, _longest: Dataset | None) -> Plan | None:
+        """Return the plan in this series' own rows, or None for a series of a panel that has no value in the span."""
         plan = _plan(longest or dataset, span, has_ranges)
         late_by = len(longest or dataset) - len(dataset)
         least = max(MIN_TRAINING_ROWS, frequency.season)
@@ -92,10 +96,12 @@ def impact_job(config: Config, data: Data, span: Span) -> Job:
 
 
 def _too_early(span: Span) -> InputError:
+    """Return the error for a span that has too little data before it."""
     return InputError(_("there is too little data before {span} to say what was expected.", span=span.name))
 
 
 def _plan(dataset: Dataset, span: Span, has_ranges: bool) -> Plan:
+    """Return the plan of the placebo origins, and then of the origin just before the span."""
     frequency, rows = dataset.frequency, np.flatnonzero(span.shares(dataset.target.index, dataset.frequency))
     if not len(rows):
         raise InputError(_("there is no data for {span}.", span=span.name))
@@ -118,7 +124,7 @@ def _plan(dataset: Dataset, span: Span, has_ranges: bool) -> Plan:
 
 
 def _told(dataset: Dataset, span: Span) -> Sequence[OwnDay]:
-    """The calendar's events, and its closures that do not repeat, that would tell the model of the span."""
+    """Return the calendar's events, and its closures that do not repeat, that would tell the model of the span."""
     days = dataset.target.index[span.shares(dataset.target.index, dataset.frequency) > 0]
     rows = dataset.calendar.own if dataset.calendar and len(days) else ()
     unusual = [day for day in rows if day.kind == "event" or (day.kind == "closed" and not day.repeats)]
@@ -128,6 +134,7 @@ def _told(dataset: Dataset, span: Span) -> Sequence[OwnDay]:
 
 
 def _untold(dataset: Dataset, span: Span) -> Dataset:
+    """Return the dataset without the calendar's rows that would tell the model of the span."""
     if not (told := _told(dataset, span)) or dataset.calendar is None:
         return dataset
     return replace(

@@ -43,10 +43,14 @@ class Plan:
 
     @cached_property
     def origins(self) -> list[int]:
+        """Return the scored origins, without those that only calibrate the intervals."""
         return [origin for block in self.blocks if not block.calibrates for origin in block.origins]
 
     def without_calibration(self, rows: int) -> list[Block]:
-        """For a model that knows its own ranges. A prediction keeps one earlier fit, for its track record."""
+        """Return the blocks for a model that gives its own intervals, and so needs none to calibrate them.
+
+        A prediction keeps one earlier fit, for its track record.
+        """
         scored = [block for block in self.blocks if not block.calibrates]
         earlier = [origin for block in self.blocks if block.calibrates for origin in block.origins]
         if not earlier or self.origins[-1] < rows - 1:
@@ -59,9 +63,10 @@ class Plan:
 
 
 def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Dataset | None = None) -> Plan:
-    """In a panel, the dates are planned on its `longest` series, and a younger one joins when it can.
+    """Return the rolling origins of a backtest in blocks that share a fit, after any that calibrate the intervals.
 
-    A part of a network is forecast while it seems open, even if it turns out to have nothing more to score.
+    In a panel, the dates are planned on its `longest` series, and a younger one joins when it can. A part of a
+    network is forecast while it seems open, even if it turns out to have nothing more to score.
     """
     clock = longest or dataset
     step, late_by = split.step or split.horizon, len(clock) - len(dataset)
@@ -90,7 +95,7 @@ def backtest_plan(dataset: Dataset, split: Split, intervals: bool, longest: Data
 
 
 def future_plan(dataset: Dataset, horizon: int, intervals: bool) -> Plan:
-    """One forecast from the last row."""
+    """Return the plan of one forecast from the last row, after any origins that calibrate its intervals."""
     last = len(dataset) - 1
     if len(dataset) < MIN_TRAINING_ROWS:
         raise TooShort(
@@ -101,6 +106,7 @@ def future_plan(dataset: Dataset, horizon: int, intervals: bool) -> Plan:
 
 
 def _span(dataset: Dataset) -> str:
+    """Return a sentence on the data's number of rows and its first and last dates."""
     first, last = dataset.target.index[[0, -1]]
     return _(
         "The data has {rows} rows, {first:%Y-%m-%d} to {last:%Y-%m-%d}.",
@@ -111,6 +117,7 @@ def _span(dataset: Dataset) -> str:
 
 
 def _test_rows(dataset: Dataset, split: Split) -> int:
+    """Return the number of test rows that `split.test` means, whether it is a share, a count or a date."""
     dates = dataset.target.index
     if isinstance(split.test, float):
         test = max(round(len(dataset) * split.test), split.horizon)
@@ -147,6 +154,7 @@ def _test_rows(dataset: Dataset, split: Split) -> int:
 
 
 def _blocks(origins: list[int], refit: int | str, calibrates: bool = False) -> list[Block]:
+    """Return the origins in blocks that share a fit. A new one starts after `refit` periods, if that is a number."""
     groups: list[list[int]] = []
     for origin in origins:
         if not groups or (isinstance(refit, int) and origin - groups[-1][0] >= refit):
@@ -156,7 +164,10 @@ def _blocks(origins: list[int], refit: int | str, calibrates: bool = False) -> l
 
 
 def _calibration(dataset: Dataset, first: int, horizon: int, step: int, refit: int | str) -> list[Block]:
-    """A short backtest that ends at the first origin, so that even its forecast has errors to go by."""
+    """Return the blocks of a short backtest that ends at the first origin, to calibrate the intervals.
+
+    Even the first forecast then has errors to go by.
+    """
     frequency = dataset.frequency
     span = min(max(frequency.memory, 2 * horizon), (first + 1) * 2 // 5)
     if span <= horizon:
@@ -172,6 +183,7 @@ def _calibration(dataset: Dataset, first: int, horizon: int, step: int, refit: i
 
 
 def unscored_note(plan: Plan, dataset: Dataset) -> list[str]:
+    """Return a note on the last rows, if there are any that no whole horizon reaches."""
     left = dataset.target.index[plan.origins[-1] + plan.horizon + 1 :]
     if left.empty:
         return []

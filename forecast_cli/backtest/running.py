@@ -139,7 +139,10 @@ class _Running:
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        """A model that fails is reported as failed, with the cause. The others finish."""
+        """Time the block, and record any error in it as this fit's failure, so that the other fits can finish.
+
+        An InputError is raised instead if it comes from a scored fit of the main model on a lone series.
+        """
         started, fit = time.perf_counter(), self.fit
         try:
             yield
@@ -175,6 +178,7 @@ class _Running:
             self._finish(snapshot)
 
     def _start(self, panel: Panel | None) -> None:
+        """Fit the model at the block's first origin, and keep its in-sample fit if this is the first scored block."""
         fit = self.fit
         forecaster: Forecaster = assemble(fit.entry, fit.seed)
         if fit.entry.look_ahead:
@@ -189,6 +193,7 @@ class _Running:
             self.outcome.in_sample = np.maximum(self.fitted.in_sample(training), bounds.floor(training))
 
     def _finish(self, last: Snapshot) -> None:
+        """Check the forecasts from all the origins, and put them in the outcome with any details and pieces."""
         outcome, whole = self.outcome, joined(self.predictions, np.concatenate)
         if self.fit.explains:
             outcome.details = self.fitted.details()

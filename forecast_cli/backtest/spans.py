@@ -21,7 +21,10 @@ _SHORTEST = {"holiday": 1, "week": 7, "month": 31, "quarter": 92, "year": 366}
 
 
 def breaks(dataset: Dataset, horizon: int) -> list[Span]:
-    """Every break from the data's start through the horizon, the last of them whole. Only days and hours have any."""
+    """Return every holiday break from the data's start through the horizon, the last of them whole.
+
+    Only daily and finer data has any.
+    """
     frequency = dataset.frequency
     if dataset.calendar is None or not frequency.by_day:
         return []
@@ -38,16 +41,18 @@ def breaks(dataset: Dataset, horizon: int) -> list[Span]:
 
 
 def _now(dataset: Dataset) -> pd.Timestamp:
-    """The instant at which the forecast starts."""
+    """Return the instant at which the forecast starts."""
     return dataset.frequency.ends(dataset.target.index[-1:])[0]
 
 
 def _coming_breaks(dataset: Dataset) -> list[Span]:
+    """Return the holiday breaks that are under way or begin in the next 400 days."""
     now = _now(dataset)
     return [span for span in breaks(dataset, dataset.frequency.periods(400)) if span.stop > now]
 
 
 def _named(text: str, dataset: Dataset) -> Span:
+    """Return the span that a goal names: a period such as `2027-Q1`, or the next holiday break of that name."""
     if span := Span.typed(text):
         if span.stop <= dataset.target.index[0] and dataset.series is None:
             raise InputError(_("goals: {period} is before the data begins.", period=text))
@@ -71,7 +76,7 @@ def _named(text: str, dataset: Dataset) -> Span:
 
 
 def goals_of(dataset: Dataset, config: Config) -> dict[Span, float]:
-    """A goal that names no series is for a network's total, or else for every series."""
+    """Return the series' goals by span. One that names no series is for a network's total, or else for every series."""
     own = config.goals.get(str(dataset.series))
     goals = own if isinstance(own, dict) else {}
     if dataset.series == TOTAL or not config.dataset.total:
@@ -80,7 +85,7 @@ def goals_of(dataset: Dataset, config: Config) -> dict[Span, float]:
 
 
 def touched(dataset: Dataset, config: Config, horizon: int) -> list[Span]:
-    """Those of `by` that the forecast touches, and at least the next one."""
+    """Return the spans of `by` that the forecast touches, and at least the next one."""
     if not config.by:
         return []
     stop = dataset.frequency.ends(dataset.dates(len(dataset) + horizon)[-1:])[0]
@@ -98,7 +103,7 @@ def touched(dataset: Dataset, config: Config, horizon: int) -> list[Span]:
 
 
 def of_goals(dataset: Dataset, config: Config) -> list[Span]:
-    """Of any series, so that a network's parts have every span that its total has."""
+    """Return the spans of the goals of all the series, so that a network's parts have every span that its total has."""
     texts = [
         text for key, goal in config.goals.items() for text in (goal if isinstance(goal, dict) else [key])
     ]
@@ -106,7 +111,7 @@ def of_goals(dataset: Dataset, config: Config) -> list[Span]:
 
 
 def periods_through(span: Span, dataset: Dataset) -> int:
-    """The horizon that reaches its end."""
+    """Return the horizon that reaches the span's end, or raise an error if the span is too short or too far ahead."""
     if dataset.frequency.days > _SHORTEST[span.kind]:
         raise InputError(
             _(

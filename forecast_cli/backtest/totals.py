@@ -38,7 +38,7 @@ class _Grid:
 
 
 def reconciled(job: Job, found: Collected) -> Collected:
-    """With the forecasts of the job's sums, if it has any, before those of their parts."""
+    """Return the collected forecasts with those of the job's sums, if it has any, before those of their parts."""
     if (hierarchy := job.hierarchy) is None:
         return found
     places = {part.series: place for place, part in enumerate(hierarchy.parts)}
@@ -66,7 +66,10 @@ def reconciled(job: Job, found: Collected) -> Collected:
 
 
 def _lacking(hierarchy: Hierarchy, failed: set[str | None]) -> dict[str, str | None]:
-    """The sums that fail with one of their parts. A part that is younger than the sum has a stand-in instead."""
+    """Return each sum that fails with one of its parts, and the name of that part.
+
+    A part that is younger than the sum has a stand-in instead.
+    """
     return {
         str(total.series): part.series
         for total, places in zip(hierarchy.sums, hierarchy.members.values(), strict=True)
@@ -76,7 +79,10 @@ def _lacking(hierarchy: Hierarchy, failed: set[str | None]) -> dict[str, str | N
 
 
 def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
-    """A prediction's track record is made at the earlier origins that at least half of the parts share."""
+    """Return one model's forecasts of the parts on their shared origins, with the sums added up at each.
+
+    A prediction's track record is made at the earlier origins that at least half of the parts share.
+    """
     plan, parts = next(iter(fitted.values())).fit.plan, len(hierarchy.parts)
     own = {place: model.origins + hierarchy.late_by(model.fit.dataset) for place, model in fitted.items()}
     counts = Counter(origin for place in fitted for origin in own[place].tolist())
@@ -104,7 +110,7 @@ def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
 def _add_up(
     grid: _Grid, at: int, opened: np.ndarray, history: Array, matrix: np.ndarray, frequency: Frequency
 ) -> None:
-    """Fills in one origin's sums, and its open parts that have no forecast. The rest stay at zero."""
+    """Fill in one origin's sums, and its open parts that have no forecast. The rest stay at zero."""
     points, quantiles, ceilings = grid.forecast[at], grid.quantiles[at], grid.ceilings[at]
     new = opened[~grid.is_fitted[at, opened]]
     quantiles[new], ceilings[new] = np.nan, np.inf
@@ -124,12 +130,14 @@ def _add_up(
 
 
 def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list[ModelForecasts]:
+    """Return one model's forecasts for each sum and then each part, with stand-ins where a part had no fit."""
     template, planned = next(iter(fitted.values())), {dataset.series for dataset, _plan in job.plans}
     scored, horizon = grid.is_scored, template.fit.plan.horizon
 
     def of_grid(
         dataset: Dataset, column: int, is_kept: np.ndarray, own: list[ModelForecasts]
     ) -> ModelForecasts:
+        """Return one column of the grid as a series' forecasts. `own` are the fitted parts that make it up."""
         origins = grid.origins - hierarchy.late_by(dataset)
         is_kept = is_kept & (origins >= 0)
         plan = Plan(
@@ -180,7 +188,7 @@ def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list
 
 
 def _pieces(parts: list[ModelForecasts], forecast: Array) -> dict[str, Array]:
-    """The sums of the parts' pieces. What none of them explains is level."""
+    """Return the sums of the parts' pieces. What none of them explains is put down to the level."""
     pieces: dict[str, Array] = defaultdict(lambda: np.zeros(len(forecast)))
     for part in parts:
         for name, values in part.explained().items():

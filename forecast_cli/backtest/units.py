@@ -41,6 +41,7 @@ class Fit:
 
     @property
     def is_first_scored(self) -> bool:
+        """Return whether this fit serves the plan's first scored origin."""
         return self.block.origins[0] == self.plan.origins[0]
 
     @cached_property

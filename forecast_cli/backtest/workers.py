@@ -34,13 +34,13 @@ class Workers:
             )
 
     def start(self) -> None:
-        """Has the local workers load their libraries while this process reads the data."""
+        """Start the local workers, so that they load their libraries while this process reads the data."""
         if self.jobs > 1 and not self.scheduler:
             for _worker in range(self.jobs):
                 _pool(self.jobs).submit(_warm_up)
 
     def run(self, units: Sequence[Unit]) -> Iterator[list[Outcome]]:
-        """Each unit's outcomes as it finishes, in any order."""
+        """Return an iterator of each unit's outcomes as it finishes, in any order."""
         if self.scheduler:
             return _on_cluster(units, self.scheduler)
         if self.jobs == 1:
@@ -50,17 +50,22 @@ class Workers:
 
 @lru_cache(maxsize=1)
 def _pool(jobs: int) -> Any:
-    """Not joblib.Parallel, which fails where the path of the temporary folder is not ASCII."""
+    """Return the pool of local worker processes, which is kept for later runs.
+
+    It is not joblib.Parallel, which fails where the path of the temporary folder is not ASCII.
+    """
     from joblib.externals.loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env=_ONE_THREAD)
 
 
 def _warm_up() -> None:
+    """Load the linear algebra libraries in a worker, ahead of its first unit."""
     thread_pools()
 
 
 def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
+    """Yield each unit's outcomes as a local worker finishes it. Any error or interruption kills the pool."""
     pool = _pool(jobs)
     try:
         for future in as_completed(pool.submit(_in_worker, unit, current_language()) for unit in units):
@@ -76,6 +81,7 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
 
 
 def _in_worker(unit: Unit, language: str) -> list[Outcome]:
+    """Return the unit's outcomes in a local worker, with joblib's check for memory leaks turned off."""
     from joblib.externals.loky import process_executor
 
     # joblib takes a worker that grows by 300 MB for a leak and restarts it. Loading torch is enough.
@@ -84,12 +90,16 @@ def _in_worker(unit: Unit, language: str) -> list[Outcome]:
 
 
 def _run_in(language: str, unit: Unit) -> list[Outcome]:
-    """Another process knows nothing of this one's language, and its errors are read here."""
+    """Return the unit's outcomes, with their messages in this language.
+
+    Another process knows nothing of this one's language, and its errors are read here.
+    """
     with speaking(language):
         return run_unit(unit)
 
 
 def _on_cluster(units: Sequence[Unit], address: str) -> Iterator[list[Outcome]]:
+    """Yield each unit's outcomes as the Dask cluster at this address finishes it."""
     try:
         import distributed
     except ImportError as error:

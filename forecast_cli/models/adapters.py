@@ -25,9 +25,13 @@ SIZES = ("lags", "features", "horizon")
 class Regressor(WindowModel):
     @abstractmethod
     def estimator(self) -> Any:
-        """A new one, with this model's options."""
+        """Return a new, unfitted scikit-learn regressor with this model's options."""
 
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        """Return the fitted regressor as a function of input rows, with no details.
+
+        A regressor that takes only one output is fitted once for each step.
+        """
         from sklearn.multioutput import MultiOutputRegressor
         from sklearn.utils import get_tags
 
@@ -41,11 +45,15 @@ class Regressor(WindowModel):
 
 
 def _seeds(estimator: Any) -> list[str]:
+    """Return the names of the estimator's `random_state` parameters, nested ones included."""
     return [key for key in estimator.get_params() if key.rpartition("__")[2] == "random_state"]
 
 
 def _parsed(value: Any) -> Any:
-    """A config holds text, and scikit-learn tells 1 from 1.0."""
+    """Return an option's value parsed as JSON where it can be.
+
+    A config holds text, and scikit-learn tells 1 from 1.0.
+    """
     if isinstance(value, list):
         return list(map(_parsed, value))
     with suppress(TypeError, ValueError):
@@ -54,7 +62,10 @@ def _parsed(value: Any) -> Any:
 
 
 def from_sklearn(name: str, regressor: Any) -> type[Regressor]:
-    """A model class of type `name`. The estimator's plain parameters become its options."""
+    """Return a model class of type `name` that wraps a scikit-learn regressor.
+
+    The estimator's plain parameters become its options.
+    """
     from sklearn.base import clone
 
     if isinstance(regressor, type) or not hasattr(regressor, "get_params"):
@@ -77,10 +88,10 @@ def from_sklearn(name: str, regressor: Any) -> type[Regressor]:
 
 
 def from_torch(name: str, build: Callable[..., Any]) -> type[SequenceModel]:
-    """A model class of type `name`, from a function or class that makes a `torch.nn.Module`.
+    """Return a model class of type `name`, from a function or class that makes a `torch.nn.Module`.
 
-    The module maps (batch, lags, features) to (batch, horizon). `build` is given those of `lags`, `features`
-    and `horizon` that it names, and its other parameters, which need defaults, become options.
+    The module maps (batch, lags, features) to (batch, horizon). `build` is given those of `lags`, `features` and
+    `horizon` that it names, and its other parameters, which need defaults, become options.
     """
     if not (inspect.isroutine(build) or inspect.isclass(build)):
         raise InputError(_("from_torch takes a name, and a function or class that makes a new module."))
@@ -101,6 +112,7 @@ def from_torch(name: str, build: Callable[..., Any]) -> type[SequenceModel]:
 
     class FromTorch(SequenceModel):
         def network(self, layout: Sequences, features: int, known: int, rng: np.random.Generator) -> Any:
+            """Return the untrained module that `build` makes for these sizes and this model's options."""
             from forecast_cli.models.neural.torch_network import TorchNetwork
 
             sizes = zip(SIZES, (layout.search, features, layout.steps), strict=True)
@@ -111,11 +123,12 @@ def from_torch(name: str, build: Callable[..., Any]) -> type[SequenceModel]:
 
 
 def _is_plain(value: Any) -> bool:
-    """Whether a config can hold it. NaN has no place in one."""
+    """Return whether a config can hold the value. NaN has no place in one."""
     return isinstance(value, int | float | str | tuple | None) and value == value
 
 
 def _named(base: Any, name: str, title: str, description: str, options: dict[str, Any]) -> Any:
+    """Return a subclass of `base` whose type is `name`, with a pydantic field for each option."""
     fields: dict[str, Any] = {
         key: (Annotated[Any, BeforeValidator(_parsed)], value) for key, value in options.items()
     }

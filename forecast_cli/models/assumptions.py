@@ -26,6 +26,7 @@ def assumed_closures(closures: Closures) -> Details:
         )
 
     def dates(steps: np.ndarray) -> str:
+        """Return the dates of the marked steps of the horizon, as a short list in words."""
         return listed(snapshot.dates[len(snapshot) :][steps[0]].strftime(frequency.iso_format), 3)
 
     if closures.unrecorded.any():

@@ -31,10 +31,12 @@ else:
 
 
 def _or_none(value: Any) -> Any:
+    """Return None for the word `none`, and any other value as it is."""
     return None if value == "none" else value
 
 
 def _as_the_first(decomposition: Decomposition | None) -> Decomposition | None:
+    """Return the decomposition, after checking that it is valid as a model's outermost one."""
     if decomposition and decomposition.component is not None:
         raise ValueError(_("`component` belongs inside `again`. The number of components is `components`"))
     if decomposition:
@@ -43,16 +45,18 @@ def _as_the_first(decomposition: Decomposition | None) -> Decomposition | None:
 
 
 def refuse_nested_decomposition(*models: "Model") -> None:
-    """For the models that forecast components."""
+    """Raise an error if any of these models, which forecast components, has a decomposition of its own."""
     if any(isinstance(part, Decomposition) for model in models for part in model.parts()):
         raise ValueError(_("a model under a decomposition cannot have one of its own. Use `again`"))
 
 
 def label_of(choice: dict[str, Any]) -> str:
+    """Return a tuning candidate's options as text, such as `hidden=8, lags=4`."""
     return ", ".join(f"{key}={value}" for key, value in choice.items())
 
 
 def _stages(value: Any) -> Any:
+    """Return a config's `keywords` as a list of stages: an empty one for `all`, and None for `none`."""
     return None if value in ("none", None) else [] if value == "all" else as_list(value)
 
 
@@ -95,6 +99,7 @@ class Model(Options):
 
     @model_validator(mode="after")
     def _tunes_real_options(self) -> Self:
+        """Return the model, after checking that `tune` names its own options, with valid and not too many values."""
         own = [key for key in type(self).model_fields if key not in Model.model_fields]
         for key in self.tune:
             if key not in own:
@@ -127,11 +132,11 @@ class Model(Options):
         return self
 
     def _values(self) -> dict[str, list[Any]]:
-        """Of each option under `tune`. A range is given by its ends."""
+        """Return the candidate values of each option under `tune`. A range is given by its ends."""
         return {key: own.ends if isinstance(own, Range) else own for key, own in self.tune.items()}
 
     def _is_whole(self, key: str) -> bool:
-        """Whether an option with a range takes whole numbers alone."""
+        """Return whether an option with a range takes whole numbers alone."""
         ends = [getattr(self.with_options({key: end}), key) for end in self._values()[key]]
         if any(type(end) not in (int, float) for end in ends):
             raise ValueError(_("tune: `{key}` is not a number, so give it a list", key=key))
@@ -140,16 +145,16 @@ class Model(Options):
 
     @property
     def is_searched(self) -> bool:
-        """Whether an optimiser picks the candidates. Otherwise every combination is tried."""
+        """Return whether an optimiser picks the candidates. Otherwise every combination is tried."""
         return self.optimiser is not None or any(isinstance(own, Range) for own in self.tune.values())
 
     def grid(self) -> list[dict[str, Any]]:
-        """Every combination under `tune`."""
+        """Return every combination of the values under `tune`, for a grid search."""
         combinations = itertools.product(*self._values().values()) if self.tune else ()
         return [dict(zip(self.tune, values, strict=True)) for values in combinations]
 
     def choice_at(self, position: Array) -> dict[str, Any]:
-        """The options that a point of an optimiser's box [-1, 1] stands for."""
+        """Return the options that a point of an optimiser's box [-1, 1] stands for."""
         choice = {}
         for (key, own), share in zip(self.tune.items(), (position + 1) / 2, strict=True):
             if isinstance(own, Range):
@@ -159,32 +164,33 @@ class Model(Options):
         return choice
 
     def with_options(self, choice: dict[str, Any]) -> Self:
-        """The bare model with these options, and the first value of any other under `tune`."""
+        """Return the bare model with these options, and the first value of any other under `tune`."""
         fixed = {key: getattr(self, key) for key in self.model_fields_set - set(Model.model_fields)}
         return self.model_validate(
             fixed | {key: values[0] for key, values in self._values().items()} | choice
         )
 
     def variants(self) -> list[Self]:
-        """Forms that between them take every value, and both ends of every range, under `tune`."""
+        """Return copies of the model that between them take every value, and each range's ends, under `tune`."""
         alone = [{key: value} for key, values in self._values().items() for value in values]
         return [self.with_options(choice) for choice in (alone if self.is_searched else self.grid())] or [
             self
         ]
 
     def inner_models(self) -> list["Model"]:
-        """Those that it holds as options, as `combine` does."""
+        """Return the models that this one holds as options, such as the members of `combine`."""
         own = [variant.model_copy(update={"decomposition": None}) for variant in self.variants()]
         return [part for each in own for part in each.parts() if isinstance(part, Model) and part is not each]
 
     def name_with(self, decomposition: Decomposition | None) -> str:
+        """Return the model's own name, or else its default name under this decomposition."""
         return self.name or default_name(
             self.type, decomposition.type if decomposition else None, self.calendar
         )
 
     @property
     def wants_keywords(self) -> bool:
-        """Whether it, in any form that `tune` may give it, or a model of one of its components uses keywords."""
+        """Return whether the model, any of its tuning candidates or a model of a component uses keywords."""
         components = self.decomposition.models.values() if self.decomposition else ()
         return any(each.uses_keywords for each in self.variants()) or any(
             each.wants_keywords for each in components
@@ -192,9 +198,11 @@ class Model(Options):
 
     @property
     def uses_keywords(self) -> bool:
+        """Return whether the model itself reads keywords, with its options as they are."""
         return self.takes_inputs
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the fit that `learn` makes or, if the target is constant, one that repeats its value."""
         # A constant has no scale to standardise by, and nothing to learn.
         if is_constant(snapshot):
             return Constant(snapshot.dates[snapshot.origin])
@@ -213,27 +221,32 @@ class Model(Options):
         return 0
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        """Return one fit to all the series of a panel. A model whose `panel_steps` is above zero must define it."""
         raise NotImplementedError(f"{type(self).__name__} needs a method `fit_panel(panel, rng)`")
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        """Fit to a target that varies. All randomness comes from `rng`."""
+        """Return the fit to a target that is not constant. All randomness comes from `rng`."""
         raise NotImplementedError(f"{type(self).__name__} needs a method `learn(snapshot, rng)`")
 
 
 def default_name(model: str, decomposition: str | None, calendar: bool) -> str:
+    """Return the name of a model that was given none, such as `emd-bp` or `auto-no-calendar`."""
     name = f"{decomposition}-{model}" if decomposition else model
     return name if calendar else f"{name}-no-calendar"
 
 
 def is_constant(snapshot: Snapshot) -> bool:
+    """Return whether every observed value of the target is the same."""
     return bool(np.ptp(snapshot.target[snapshot.observed]) == 0)
 
 
 class LastValue(Fitted):
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the last value, repeated through the horizon."""
         return np.full(snapshot.horizon, snapshot.target[-1])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the value before each row, or NaN after a long gap."""
         return np.concatenate([[np.nan], np.where(snapshot.usable, snapshot.target, np.nan)[:-1]])
 
 
@@ -244,6 +257,7 @@ class Constant(LastValue):
     trained_to: pd.Timestamp
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the constant for each step, or raise an error if the series has varied since the fit."""
         if is_constant(snapshot):
             return super().predict(snapshot)
         raise ForecastError(

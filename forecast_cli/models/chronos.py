@@ -33,6 +33,7 @@ DECILES = [tenth / 10 for tenth in range(1, 10)]
 
 
 def require_extra() -> None:
+    """Raise an error if the `pretrained` extra, which brings Chronos, is not installed."""
     if find_spec("chronos") is None:
         raise ValueError(
             _('Chronos needs the `pretrained` extra: run pip install ".[pretrained]" in the checkout')
@@ -56,6 +57,7 @@ class Chronos(Model):
     @field_validator("model")
     @classmethod
     def _folder_beside_config(cls, name: str, info: ValidationInfo) -> str:
+        """Return the path of the folder of this name beside the config, if there is one, and else the name."""
         folder = beside_config(Path(name), info)
         return str(folder) if folder.is_dir() else name
 
@@ -65,6 +67,7 @@ class Chronos(Model):
         return self
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a fit that holds only the options, after checking that the weights load. Nothing is trained."""
         _pipeline(self.model, self.device)
         return FittedChronos(self)
 
@@ -83,6 +86,7 @@ def folder_of(name: str) -> str:
 
 @cache
 def _pipeline(name: str, device: str) -> Any:
+    """Return the Chronos pipeline of this name on the device. It is loaded once in each process."""
     import transformers
     from chronos import BaseChronosPipeline
 
@@ -111,9 +115,11 @@ class FittedChronos(Fitted):
     options: Chronos
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the median of Chronos's forecast for each step."""
         return self.distributions([snapshot])[0].point
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        """Return each snapshot's median and quantiles. A panel's series are read together where they can be."""
         alone = [snapshot for snapshot in snapshots if not _is_joint(snapshot)]
         found = dict(zip(alone, self._quantiles([[snapshot] for snapshot in alone]), strict=True))
         quantiles = [
@@ -122,6 +128,7 @@ class FittedChronos(Fitted):
         return [Prediction(each[MEDIAN], each) for each in quantiles]
 
     def _of_panel(self, snapshot: Snapshot) -> Array:
+        """Return this series' quantiles as (level, step), from one joint forecast of its whole panel."""
         assert snapshot.panel is not None
         by_age = sorted(snapshot.panel.snapshots, key=len, reverse=True)
         joint = snapshot.panel.once(
@@ -130,7 +137,10 @@ class FittedChronos(Fitted):
         return joint[[each.series for each in by_age].index(snapshot.series)]
 
     def _quantiles(self, groups: list[list[Snapshot]]) -> list[Array]:
-        """(series, level, step) for each group of series that are read together. Its first has the inputs."""
+        """Return quantiles as (series, level, step) for each group of series that are read together.
+
+        The covariates are those of the group's first series.
+        """
         if not groups:
             return []
         import torch
@@ -154,6 +164,7 @@ class FittedChronos(Fitted):
         return quantiles
 
     def details(self) -> Details:
+        """Return the name of the weights, and notes on what Chronos may have seen and cannot read."""
         said = [
             notice(
                 "chronos_may_have_seen",
@@ -172,14 +183,17 @@ class FittedChronos(Fitted):
 
 
 def _reads_covariates(pipeline: Any) -> bool:
-    """The first Chronos and Chronos-Bolt do not. Later families are taken to, as Chronos-2 does."""
+    """Return whether the pipeline takes covariates.
+
+    The first Chronos and Chronos-Bolt do not. Later families are taken to, as Chronos-2 does.
+    """
     from chronos import ChronosBoltPipeline, ChronosPipeline
 
     return not isinstance(pipeline, ChronosBoltPipeline | ChronosPipeline)
 
 
 def _predicted(pipeline: Any, tasks: list[dict[str, Any]], horizon: int, levels: list[float]) -> list[Array]:
-    """(series, step, level) for each task."""
+    """Return the pipeline's quantiles as (series, step, level) for each task."""
     import torch
 
     if _reads_covariates(pipeline):
@@ -189,6 +203,7 @@ def _predicted(pipeline: Any, tasks: list[dict[str, Any]], horizon: int, levels:
         ]
 
     def alone(values: Array) -> Array:
+        """Return one series' quantiles as (step, level), without covariates."""
         with torch.random.fork_rng():
             torch.manual_seed(0)  # Some sample their forecasts.
             return pipeline.predict_quantiles(torch.tensor(values, dtype=torch.float32), horizon, levels)[0][
@@ -199,7 +214,7 @@ def _predicted(pipeline: Any, tasks: list[dict[str, Any]], horizon: int, levels:
 
 
 def _is_joint(snapshot: Snapshot) -> bool:
-    """A panel is read together, unless the series has inputs of its own."""
+    """Return whether the series is forecast jointly with its panel, as it is unless it has inputs of its own."""
     own_inputs = snapshot.keywords or any(
         not name.startswith(CALENDAR_PREFIX) for name in snapshot.known_names
     )
@@ -207,7 +222,10 @@ def _is_joint(snapshot: Snapshot) -> bool:
 
 
 def _task(group: list[Snapshot], scalers: list[Scaler], history: int) -> dict[str, Any]:
-    """Gaps stay NaN, which Chronos masks. Standardising first keeps large counts within float32."""
+    """Return Chronos's input for a group of series: the standardised targets, and past and future covariates.
+
+    Gaps stay NaN, which Chronos masks. Standardising first keeps large counts within float32.
+    """
     snapshot, rows = group[0], len(group[0])
     past = slice(max(rows - history, 0), rows)
     wanted = [

@@ -47,6 +47,7 @@ class LastSeasonAgain(DemandModel):
     """For a series that has too little to learn from yet: the zeros before an opening, or its first few hours."""
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the last season repeated from each origin, with normal quantiles scaled by the range so far."""
         each = []
         for past in (snapshot.target[: origin + 1] for origin in origins):
             point = np.resize(
@@ -56,6 +57,7 @@ class LastSeasonAgain(DemandModel):
         return joined(each)
 
     def details(self) -> Details:
+        """Return a note that there was too little to learn from."""
         return notes(
             notice(
                 "too_little_to_learn",
@@ -86,6 +88,7 @@ class Engine(FittedInOnePass):
         )
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return each origin's forecast within closures and capacity. The model is refitted when it falls due."""
         engine, parts = self, []
         while len(origins):
             engine = engine._serving(snapshot, origins[0])
@@ -103,7 +106,10 @@ class Engine(FittedInOnePass):
 
     @cached_property
     def _at_training(self) -> tuple[Limits, Prediction]:
-        """Return what a prediction's forecast, pieces and assumptions all rest on."""
+        """Return the limits and the demand at the training origin.
+
+        A prediction's forecast, pieces and assumptions all rest on them.
+        """
         limits = Limits.at_end(self.training)
         return limits, self.model.demand(self.training, limits.origins)
 
@@ -111,6 +117,7 @@ class Engine(FittedInOnePass):
         return self.model.in_sample(snapshot)
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the model's pieces scaled to its demand, and what capacity and closures take away."""
         engine = self._serving(snapshot, snapshot.origin)
         if not (pieces := engine.model.pieces(snapshot)):
             return {}
@@ -122,6 +129,7 @@ class Engine(FittedInOnePass):
         }
 
     def details(self) -> Details:
+        """Return the model's details, and what the forecast assumes of closures, the season and recent shocks."""
         (limits, demand), snapshot = self._at_training, self.training
         said = [assumed_closures(limits), unknown_season(snapshot)]
         if snapshot.frequency.days == 1:

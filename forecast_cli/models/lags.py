@@ -21,6 +21,7 @@ MOST_VALUES = 4_000_000
 
 
 def take(values: Array, origins: Origins, offsets: Origins) -> Array:
+    """Return the values at these offsets from each origin as (origin, offset), with NaN outside the array."""
     rows = origins[:, None] + offsets
     taken = values[np.clip(rows, 0, len(values) - 1)].astype(float)
     taken[(rows < 0) | (rows >= len(values))] = np.nan
@@ -28,7 +29,7 @@ def take(values: Array, origins: Origins, offsets: Origins) -> Array:
 
 
 def history(snapshot: Snapshot, origins: Origins, lags: int, training: bool = False) -> Array:
-    """The last `lags` values of the target, oldest first. Training never sees a long gap."""
+    """Return the target's last `lags` values at each origin, oldest first. In `training`, a long gap is NaN."""
     offsets = np.arange(1 - lags, 1)
     window = take(snapshot.target, origins, offsets)
     if snapshot.vintages is not None and lags:
@@ -40,7 +41,7 @@ def history(snapshot: Snapshot, origins: Origins, lags: int, training: bool = Fa
 
 
 def search_offsets(keyword: Keyword, lags: int, steps: int) -> Origins:
-    """The periods, counted from the origin, at which a keyword is read."""
+    """Return the periods, counted from the origin, at which a keyword is read."""
     if not keyword.leads:
         return np.arange(keyword.ahead + 1 - lags, keyword.ahead + 1)
     wanted = {step - lead for lead in keyword.leads for step in range(1, steps + 1)}
@@ -48,7 +49,7 @@ def search_offsets(keyword: Keyword, lags: int, steps: int) -> Origins:
 
 
 def search_regressors(snapshot: Snapshot, lags: int) -> Array:
-    """A row per period through the horizon: each keyword at leads that are published for every step.
+    """Return a row per period through the horizon, with each keyword at leads that are published for every step.
 
     Those are its chosen leads or, if none is long enough, the `lags` shortest leads that are.
     """
@@ -62,13 +63,13 @@ def search_regressors(snapshot: Snapshot, lags: int) -> Array:
 
 
 def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
-    """The known columns at each of the next `steps` periods."""
+    """Return the known columns at the `steps` periods after each origin, as one flat row per origin."""
     taken = take(snapshot.known, origins, np.arange(1, steps + 1))
     return taken.reshape(len(origins), steps * snapshot.known.shape[1])
 
 
 def targets(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
-    """The next `steps` observed values."""
+    """Return the `steps` observed values that follow each origin."""
     return following(snapshot.actual, origins, steps)
 
 
@@ -84,16 +85,18 @@ class Levels:
     """A target that swings about zero, as a mode does, is not divided: a lull would blow up what follows it."""
 
     def of_values(self, windows: Array, column: int = 0) -> Level:
+        """Return the level of each window. `column` is 0 for the target, and counts the keywords from 1."""
         if not self.span:
             return Level(np.zeros((len(windows), 1)), np.ones((len(windows), 1)))
         level = Level.of(windows[:, -self.span :], self.usual[column])
         return Level(level.mean, np.ones_like(level.size)) if self.signed and not column else level
 
     def of_target(self, snapshot: Snapshot, origins: Origins) -> Level:
+        """Return the target's level at each origin."""
         return self.of_values(history(snapshot, origins, self.span))
 
     def searches(self, snapshot: Snapshot, origins: Origins, column: int, offsets: Origins) -> Array:
-        """One keyword at those periods from each origin, relative to its newest published values."""
+        """Return one keyword at these offsets from each origin, relative to its newest published values."""
         values, newest = snapshot.search[:, column], snapshot.keywords[column].ahead
         level = self.of_values(take(values, origins, np.arange(1 - self.span, 1) + newest), column + 1)
         return level.relative(take(values, origins, offsets))
@@ -118,7 +121,10 @@ class Lags:
     levels: Levels = Levels()
 
     def inputs(self, snapshot: Snapshot, origins: Origins, training: bool = False) -> Array:
-        """Each keyword is read at its published leads or, if it has no leads, at its newest values."""
+        """Return a row of inputs for each origin: the target's lags, the keywords and the known columns.
+
+        Each keyword is read at its published leads or, if it has no leads, at its newest values.
+        """
         searches = [
             self.levels.searches(snapshot, origins, column, search_offsets(keyword, self.search, self.steps))
             for column, keyword in enumerate(snapshot.keywords)
@@ -128,14 +134,17 @@ class Lags:
         )
 
     def _own(self, snapshot: Snapshot, origins: Origins, training: bool) -> Array:
+        """Return the target's lags at each origin, relative to its level."""
         return self.levels.of_target(snapshot, origins).relative(
             history(snapshot, origins, self.history, training)
         )
 
     def targets(self, snapshot: Snapshot, origins: Origins) -> Array:
+        """Return the values that follow each origin, relative to the target's level at that origin."""
         return self.levels.of_target(snapshot, origins).relative(targets(snapshot, origins, self.steps))
 
     def most_samples(self, snapshot: Snapshot) -> int:
+        """Return how many samples a fit has room for, or raise an error if a single sample is too wide."""
         width = self.inputs(snapshot, np.array([snapshot.origin])).shape[1] + self.steps
         if width > MOST_VALUES // 100:
             raise ForecastError(
@@ -149,6 +158,7 @@ class Lags:
         return MOST_VALUES // max(width, self.levels.span)
 
     def samples(self, snapshot: Snapshot, least: int = LEAST_SAMPLES) -> Samples:
+        """Return the training samples that have no missing value, or raise TooFewRows if there are under `least`."""
         origins = thinned(len(snapshot), self.most_samples(snapshot))
         inputs = self.inputs(snapshot, origins, training=True)
         wanted = self.targets(snapshot, origins)
@@ -164,6 +174,7 @@ class Sequences(Lags):
     """For a model that reads its window in order. `search` is the window's length, whatever the leads."""
 
     def inputs(self, snapshot: Snapshot, origins: Origins, training: bool = False) -> Array:
+        """Return a flat row for each origin: its window as (lag, feature), then each step's known columns."""
         offsets = np.arange(1 - self.search, 1)
         features = [
             self.levels.searches(snapshot, origins, column, offsets + keyword.ahead)
@@ -177,6 +188,6 @@ class Sequences(Lags):
         return np.hstack([windows, known(snapshot, origins, self.steps)])
 
     def split(self, rows: Array, columns: int) -> tuple[Array, Array]:
-        """Flat rows as windows (origin, lag, feature) and their known `columns` (origin, step, column)."""
+        """Return flat rows as windows (origin, lag, feature) and their known `columns` (origin, step, column)."""
         windows, ahead = np.hsplit(rows, [rows.shape[1] - self.steps * columns])
         return windows.reshape(len(rows), self.search, -1), ahead.reshape(len(rows), self.steps, columns)

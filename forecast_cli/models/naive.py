@@ -23,12 +23,14 @@ class Naive(Model):
     type: Literal["naive"] = "naive"
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a fit that repeats the last value."""
         return LastValue()
 
     def panel_steps(self, shape: PanelShape) -> int:
         return shape.horizon
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        """Return a fit that repeats each series' last value."""
         return LastSeasons(1)
 
 
@@ -41,6 +43,7 @@ class SeasonalNaive(Model):
     """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a fit that repeats the last season. It needs one whole season, unless the target is constant."""
         season = self.season or snapshot.season
         if len(snapshot) < season:
             if is_constant(snapshot):
@@ -49,9 +52,11 @@ class SeasonalNaive(Model):
         return LastSeason(season)
 
     def panel_steps(self, shape: PanelShape) -> int:
+        """Return the whole horizon if the series has a whole season of rows, and else 0."""
         return shape.horizon if shape.rows >= (self.season or shape.frequency.season) else 0
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        """Return a fit that repeats each series' last season."""
         return LastSeasons(self.season or panel.frequency.season)
 
 
@@ -60,9 +65,11 @@ class LastSeason(Fitted):
     season: int
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the last season, repeated through the horizon."""
         return np.resize(snapshot.target[-self.season :], snapshot.horizon)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the value one season before each row, or NaN where that is before the start or in a long gap."""
         earlier = np.where(snapshot.usable, snapshot.target, np.nan)[: -self.season]
         return np.concatenate([np.full(self.season, np.nan), earlier])
 
@@ -74,9 +81,11 @@ class LastSeasons(FittedPanel):
     season: int
 
     def predict(self, panel: PanelSnapshot) -> Prediction:
+        """Return each series' last season, repeated through the horizon."""
         return Prediction(panel.target[np.arange(panel.horizon) % self.season - self.season].T)
 
     def in_sample(self, panel: PanelSnapshot) -> Array:
+        """Return each series' value one season before each row, or NaN where there is no usable one."""
         fit = np.full(panel.actual.shape, np.nan)
         for own, actual, target, start in zip(
             fit.T, panel.actual.T, panel.target.T, panel.starts, strict=True

@@ -18,19 +18,22 @@ class Scaler:
 
     @classmethod
     def standard(cls, values: Array) -> "Scaler":
+        """Return the scaler that gives each column a mean of 0 and a standard deviation of 1."""
         varies = np.nanmax(values, axis=0) > np.nanmin(values, axis=0)
         return cls(np.nanmean(values, axis=0), np.nanstd(values, axis=0) * varies)
 
     @classmethod
     def min_max(cls, values: Array) -> "Scaler":
-        """To [-1, 1], as MATLAB's `mapminmax` does."""
+        """Return the scaler that maps each column to [-1, 1], as MATLAB's `mapminmax` does."""
         low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
         return cls((high + low) / 2, (high - low) / 2)
 
     def scale(self, values: Array) -> Array:
+        """Return the values less the centre, over the spread. A column that was constant becomes 0."""
         return (values - self.centre) / np.where(self.spread > 0, self.spread, np.inf)
 
     def unscale(self, values: Array) -> Array:
+        """Return scaled values in their original units."""
         return values * self.spread + self.centre
 
 
@@ -43,18 +46,21 @@ class Level:
 
     @classmethod
     def of(cls, windows: Array, usual: float | Array) -> "Level":
+        """Return the mean and the mean absolute value of each window. The latter gains a share of the `usual` size."""
         seen = np.maximum((~np.isnan(windows)).sum(axis=1, keepdims=True), 1)
         mean, size = (np.nansum(values, axis=1, keepdims=True) / seen for values in (windows, abs(windows)))
         return cls(mean, size + SHIFT * usual)
 
     def relative(self, values: Array) -> Array:
+        """Return the values as departures from the level's mean, in units of its size."""
         return (values - self.mean) / self.size
 
     def absolute(self, values: Array) -> Array:
+        """Return relative values in the series' own units."""
         return values * self.size + self.mean
 
 
 def usual_sizes(snapshot: Snapshot) -> Array:
-    """Of the target, then of each keyword."""
+    """Return the mean absolute value of the target, then of each keyword, with 1 in place of 0."""
     sizes = np.array([np.nanmean(np.abs(column)) for column in (snapshot.actual, *snapshot.search.T)])
     return np.where(sizes > 0, sizes, 1.0)

@@ -21,10 +21,12 @@ class Range(_From):
 
     @property
     def ends(self) -> list[float]:
+        """Return `from` and `to`, each as an integer if it is whole."""
         return [int(end) if end.is_integer() else end for end in (getattr(self, "from"), self.to)]
 
     @model_validator(mode="after")
     def _holds_values(self) -> Self:
+        """Return the range, after checking that it is not empty and, with `log`, starts above zero."""
         low, high = self.ends
         if low >= high:
             raise ValueError(
@@ -35,7 +37,10 @@ class Range(_From):
         return self
 
     def at(self, share: float, whole: bool) -> float:
-        """The value that share of the way along. Each whole number gets a stretch of its own, the ends too."""
+        """Return the value that is this share of the way along the range.
+
+        With `whole`, each whole number gets a stretch of its own, the ends too.
+        """
         first, last = self.ends
         low, high = first - whole / 2, last + whole / 2
         value = low * math.pow(high / low, share) if self.log else low + share * (high - low)

@@ -19,6 +19,7 @@ Network = Callable[[Array], Array]
 
 
 def default_lags(snapshot: Snapshot | PanelSnapshot) -> int:
+    """Return the default number of lags for the frequency, or fewer if the series is short."""
     frequency = snapshot.frequency
     days = {Frequency.DAILY: 14, Frequency.WEEKLY: 91}.get(frequency)
     usual = frequency.periods(days) if days else max(frequency.season, 2)
@@ -32,6 +33,7 @@ class RelativeModel(Model):
     """Take the target and keywords relative to their recent means, so as to follow a trend."""
 
     def levels(self, snapshot: Snapshot, lags: int) -> Levels:
+        """Return the rule that makes values relative to their recent means. Without `relative`, it changes nothing."""
         if not self.relative:
             return Levels()
         return Levels(
@@ -48,6 +50,7 @@ class LaggedModel(RelativeModel):
     """Whether the target's own past is an input. It always is when there is no keyword."""
 
     def layout(self, snapshot: Snapshot) -> Lags:
+        """Return the layout of a sample: the lags of the target and the keywords, and the steps to forecast."""
         own_past = self.lags or default_lags(snapshot) if self.history or not snapshot.keywords else 0
         return Lags(own_past, self.search_lags, snapshot.horizon, self.levels(snapshot, own_past))
 
@@ -55,9 +58,10 @@ class LaggedModel(RelativeModel):
 class WindowModel(LaggedModel):
     @abstractmethod
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
-        """Learn from rows that are in order of time and scaled to [-1, 1]."""
+        """Return the trained network and its details, from rows that are in order of time and scaled to [-1, 1]."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the fit that `train` makes on the lag matrix, with inputs and targets scaled to [-1, 1]."""
         lags = self.layout(snapshot)
         samples = lags.samples(snapshot)
         inputs, targets = Scaler.min_max(samples.inputs), Scaler.min_max(samples.targets)
@@ -74,13 +78,16 @@ class FittedWindow(Fitted):
     found: Details
 
     def _apply(self, rows: Array) -> Array:
+        """Return the network's outputs for unscaled input rows. They are still relative to the level."""
         return self.targets.unscale(self.network(self.inputs.scale(rows)))
 
     def _from(self, snapshot: Snapshot, origins: Origins) -> Array:
+        """Return the forecasts from these origins as (origin, step), in the target's units."""
         level = self.lags.levels.of_target(snapshot, origins)
         return level.absolute(self._apply(self.lags.inputs(snapshot, origins)))
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the network's forecast of every step, from the window that ends at the origin."""
         return self._from(snapshot, np.array([snapshot.origin]))[0]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
@@ -89,4 +96,5 @@ class FittedWindow(Fitted):
         return fit
 
     def details(self) -> Details:
+        """Return the tables that training produced."""
         return self.found

@@ -35,25 +35,31 @@ class Auto(Model):
 
     @model_validator(mode="after")
     def _has_its_members(self) -> Self:
+        """Return the model, after checking that Chronos is installed if `pretrained` asks for it."""
         if self.pretrained:
             require_extra()
         return self
 
     def needs_panel(self, shape: PanelShape) -> bool:
+        """Return whether the other series are needed: by Chronos, or for a young series to borrow from."""
         return self.pretrained or is_young(shape.rows, shape.longest, shape.frequency)
 
     def panel_steps(self, shape: PanelShape) -> int:
+        """Return how many of the first steps the nowcast serves. With `pretrained`, it serves none."""
         return 0 if self.pretrained else nowcast.steps_served(shape)
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        """Return the nowcast: one model of the next few hours for all the series."""
         return nowcast.Nowcast.of(panel)
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the engine's fit to the history, with any issued forecasts as inputs and any bookings blended in."""
         from forecast_cli.models.engine import Engine
         from forecast_cli.models.issued.bookings import WithBookings
         from forecast_cli.models.issued.weather import WithForecasts
 
         def from_history(snapshot: Snapshot) -> Fitted:
+            """Return the engine's fit to the snapshot's history and known columns."""
             return Engine.of(self._demand_model, snapshot)
 
         has_forecasts = self.forecasts and snapshot.forecasts

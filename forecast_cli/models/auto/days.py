@@ -24,9 +24,11 @@ _LIKE_DAYS = (
 
 class LearnedDays(NetworkModel):
     def lasts(self, rows: int) -> int:
+        """Return for how many further rows the calendar model's fit serves. The network is never refitted."""
         return self.calendar.lasts(rows)
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the calendar model's forecast as the network corrects it. Far ahead, it takes the months' level."""
         horizon, is_far = snapshot.horizon, snapshot.horizon > far_ahead.NEAR_DAYS
         if is_far:
             snapshot = snapshot.with_horizon(horizon + 31)  # A month's level needs all its days.

@@ -84,6 +84,7 @@ class Corrected(FromRecord):
         return self.base.lasts(rows)
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray) -> Projection:
+        """Return the calendar model's projection, with its demand and its spread corrected by the trees."""
         base = self.base.projection(snapshot, origins)
         inputs, is_new = (
             _features(snapshot, origins, base),
@@ -99,6 +100,7 @@ class Corrected(FromRecord):
         return Projection(np.maximum(demand, least), base.spread * size**0.75, base.least_share)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the calendar model's in-sample fit, without the trees' correction."""
         return self.base.in_sample(snapshot)
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
@@ -115,6 +117,7 @@ class Corrected(FromRecord):
         return found | {"known": found.get("known", 0) + as_given - as_usual}
 
     def details(self) -> Details:
+        """Return the calendar model's details, and a table of weights that names this as the only member."""
         return self.base.details() | weights_table({"calendar, with trees": 1.0})
 
 

@@ -50,11 +50,13 @@ def steps_served(shape: PanelShape) -> int:
 
 
 def _days_off(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
+    """Return whether each row is on a day off, by the calendar or else by being a Saturday or a Sunday."""
     listed = panel.known.get(CALENDAR_PREFIX + "day_off")
     return _weekdays(panel, rows) > 4 if listed is None else listed[rows, panel.starts.argmin()] > 0
 
 
 def _weekdays(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
+    """Return each row's weekday, with 0 for Monday."""
     return (panel.dates.to_numpy()[rows].astype("datetime64[D]").astype(int) + 3) % 7
 
 
@@ -89,6 +91,7 @@ def _usual(panel: PanelSnapshot, rows: np.ndarray, unit: float) -> np.ndarray:
 
 
 def _root(usual: Any) -> Array:
+    """Return the square root of one plus the usual value's size, which is the unit of a departure."""
     return np.sqrt(np.abs(usual) + 1)
 
 
@@ -111,6 +114,7 @@ class _Samples:
         unit: float,
         inputs: tuple[str, ...],
     ) -> Self:
+        """Return the usual values and the features of every series, for each pair of an origin and a step."""
         first, day, rows = origins.min() - _RECENT + 1, panel.frequency.season, origins + steps
         span = np.arange(first, rows.max() + 2)
         pieces = np.array_split(span, min(len(span) * panel.series // _CELLS_AT_ONCE + 1, len(span)))
@@ -122,6 +126,7 @@ class _Samples:
         usual, root = means[then], _root(means[then])
 
         def recent(values: np.ndarray, periods: int) -> Array:
+            """Return the sum of the values over the last `periods` up to each origin."""
             return np.add.reduce([values[now - back] for back in range(periods)])
 
         def in_proportion(periods: int, prior: float, of_network: bool = False) -> Array:
@@ -249,7 +254,7 @@ class Nowcast(FittedPanel):
         return cls([_Lead.of(panel, 2**octave) for octave in range(panel.horizon.bit_length())])
 
     def _ahead(self, panel: PanelSnapshot) -> Array:
-        """Return what `_Lead.forecast` does, each as (series, step)."""
+        """Return the usual value, the forecast and then its quantiles, each as (series, step)."""
         octaves = np.split(np.arange(1, panel.horizon + 1), 2 ** np.arange(1, len(self.leads)) - 1)
         found = [
             lead.forecast(panel, 0 * own + panel.origin, own)
@@ -258,6 +263,7 @@ class Nowcast(FittedPanel):
         return np.concatenate(found, axis=1).swapaxes(1, 2)
 
     def predict(self, panel: PanelSnapshot) -> Prediction:
+        """Return every series' demand and its quantiles, each step from the model of its octave."""
         found = self._ahead(panel)
         return Prediction(found[1], found[2:].swapaxes(0, 1))
 
@@ -269,13 +275,16 @@ class Nowcast(FittedPanel):
         return fit
 
     def explanation(self, panel: PanelSnapshot) -> dict[str, Array]:
+        """Return two pieces: the usual value for the time of day, and the departure from it as the level."""
         usual, point = self._ahead(panel)[:2]
         return {"time of day": usual, LEVEL: point - usual}
 
     def details(self) -> Details:
+        """Return the method's name, and the number of samples that the first step's model learnt from."""
         return settings(method="one model across the series", samples=self.leads[0].samples)
 
 
 def _is_closed(panel: PanelSnapshot, rows: np.ndarray) -> np.ndarray:
+    """Return whether the calendar lists each (row, series) as closed."""
     closed = panel.known.get(CALENDAR_PREFIX + "closed")
     return np.zeros((len(rows), panel.series), bool) if closed is None else closed[rows] > 0

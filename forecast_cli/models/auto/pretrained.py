@@ -31,6 +31,7 @@ class WithChronos(DemandModel):
 
     @property
     def _shares(self) -> dict[str, float]:
+        """Return the largest weight that each Chronos member may have, by its name."""
         if not isinstance(self.ours, LearnedDays):
             return {PLAIN: 0.4 if self.training.frequency.by_day else 0.25}
         # Only the plain one sees a panel's other series, and the known columns as they are.
@@ -50,6 +51,7 @@ class WithChronos(DemandModel):
         )
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the weighted mean of our forecast and Chronos's, for the point and for each quantile."""
         each, weights = self._weighed(snapshot, origins)
         quantiles = (weights[:, :, None] * np.asarray(each.quantiles)).sum(axis=0)
         return Prediction((weights * each.point).sum(axis=0), quantiles, each.carry_over)
@@ -72,12 +74,15 @@ class WithChronos(DemandModel):
         )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return our own model's in-sample fit, without Chronos."""
         return self.ours.in_sample(snapshot)
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return our own model's pieces, without Chronos."""
         return self.ours.pieces(snapshot)
 
     def details(self) -> Details:
+        """Return our own details and Chronos's, with each member's mean weight at the training origin."""
         details = self.ours.details()
         weights = self._weighed(self.training, np.array([self.training.origin]))[1].mean(axis=(1, 2))
         names = [*(details["weights"]["member"] if "weights" in details else ["calendar"]), *self._shares]

@@ -34,12 +34,15 @@ class NetworkModel(DemandModel):
         return FittedCalendar.of(CalendarOptions() if is_daily else STEADY, self.training, tunes=is_daily)
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the calendar model's pieces, since the network has none of its own."""
         return self.calendar.pieces(snapshot)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the calendar model's in-sample fit, which stands in for the network's."""
         return self.calendar.in_sample(snapshot)
 
     def details(self) -> Details:
+        """Return the calendar model's details, and a table of weights that names the network as the only member."""
         return self.calendar.details() | weights_table({"neural network": 1.0})
 
 
@@ -51,9 +54,11 @@ def as_prediction(quantiles: Array, counts: Array, origins: np.ndarray) -> Predi
 
 class LearnedSeasons(NetworkModel):
     def lasts(self, rows: int) -> int:
+        """Return for how many further rows a fit serves: half as many as it had, and at most five years."""
         return min(rows // 2, self.training.frequency.periods(5 * YEAR))
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the network's forecast, with the effects of holidays, known columns and keywords multiplied in."""
         season, closures = snapshot.season, Closures(snapshot, origins, len(self.training))
         factors, rows = self.factors(snapshot), np.arange(len(snapshot))
         values = np.where(closures.listed[rows], np.nan, snapshot.actual).clip(0) / factors[rows]

@@ -20,6 +20,7 @@ class CalendarModel(CalendarOptions, Model):
     type: Literal["calendar"] = "calendar"
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the engine with the calendar model, which fits a series within the day by its daily totals."""
         from forecast_cli.models.calendar.fitted import FittedCalendar  # numba is slow to import
         from forecast_cli.models.calendar.hours import FittedHours
         from forecast_cli.models.engine import Engine

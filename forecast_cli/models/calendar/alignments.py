@@ -66,6 +66,7 @@ def _lunar_dates(dates: pd.DatetimeIndex) -> np.ndarray:
 
 @cache
 def _lunar_month_starts(year: int) -> np.ndarray:
+    """Return the first days of the twelve ordinary months of a Chinese lunar year, as Gregorian dates."""
     from borax.calendars.lunardate import LunarDate
 
     known = min(max(year, 1900), 2099)

@@ -9,16 +9,20 @@ from forecast_cli.core.snapshot import Array
 
 
 def one_hot(labels: np.ndarray, choices: ArrayLike) -> Array:
+    """Return a column for each choice, which is 1 where the label equals it and 0 elsewhere."""
     return (labels[:, None] == np.asarray(choices)).astype(float)
 
 
 def bumps(values: Array, first: float, last: float, width: float) -> Array:
-    """Overlapping bells from `first` to `last`, so that near values share their effect."""
+    """Return overlapping bell-shaped basis columns, centred `width` apart from `first` to `last`.
+
+    Near values thus share their effect.
+    """
     return _bell((values[:, None] - np.arange(first, last + width / 2, width)) / width)
 
 
 def cyclic_bumps(phase: Array, count: int) -> Array:
-    """The same around a cycle, whose phase runs from 0 to 1."""
+    """Return `count` overlapping bell-shaped basis columns around a cycle, whose phase runs from 0 to 1."""
     rows, nearest = (
         np.arange(len(phase))[:, None],
         np.floor(phase * count).astype(int)[:, None] + np.arange(-1, 3),
@@ -29,26 +33,30 @@ def cyclic_bumps(phase: Array, count: int) -> Array:
 
 
 def _bell(distance: Array) -> Array:
-    """It ends at zero, which spares the filter most of its work."""
+    """Return the biweight kernel of each distance. It ends at zero, which spares the filter most of its work."""
     return np.maximum(1 - (distance / 1.6) ** 2, 0) ** 2 / 1.12
 
 
 def ramps(values: Array, knots: Array) -> Array:
-    """A step between each pair of knots, so that any bend can be followed. Flat outside them."""
+    """Return a piecewise linear basis: for each pair of neighbouring knots, a column that rises from 0 to 1.
+
+    Together they can follow any bend. They are flat outside the knots.
+    """
     return np.clip((values[:, None] - knots[:-1]) / np.diff(knots), 0, 1)
 
 
 def crossed(left: Array, right: Array) -> Array:
-    """Every product of a left and a right column."""
+    """Return the interaction columns: every product of a left and a right column."""
     return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
 
 
 def stacked(*columns: np.ndarray) -> Array:
+    """Return the columns side by side, as floats."""
     return np.column_stack(columns).astype(float)
 
 
 def year_phase(dates: pd.DatetimeIndex) -> Array:
-    """From 0 at the new year to 1."""
+    """Return how far through its year each date is, from 0 at the new year to 1."""
     return (dates.to_numpy().astype("datetime64[D]").astype(float) - 0.25) / YEAR % 1
 
 

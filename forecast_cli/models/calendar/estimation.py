@@ -53,6 +53,7 @@ def fit_by_scoring(system: StateSpace, priors: Array, observations: Observations
     seen = ~np.isnan(calm.values) & ~calm.capped
 
     def forecasts(moved: Array) -> Array:
+        """Return the filter's one-step means and log variances, with the log priors shifted by `moved`."""
         found = system.filter(priors * np.exp(moved), calm)
         return np.array([found.expected[seen], np.log(found.variance[seen])])
 

@@ -67,6 +67,7 @@ def effects_table(snapshot: Snapshot, hindcast: Hindcast, scale: Scale, recurrin
     counts = scale.unscale(expected) * recurring[:rows] * is_calm
 
     def changes(labels: np.ndarray, count: int, where: np.ndarray) -> Array:
+        """Return the fraction by which the calendar changes the count, for each label over the rows in `where`."""
         with_effect, without = (np.bincount(labels[where], each[where], count) for each in (counts, level))
         return with_effect / np.where(without > 0, without, np.nan) - 1
 
@@ -124,6 +125,7 @@ def collapses(snapshot: Snapshot, disrupted: np.ndarray) -> Details:
     """Return a note on each of the latest collapses."""
 
     def day(row: int) -> str:
+        """Return the row's date as text."""
         return snapshot.dates[row].strftime(snapshot.frequency.iso_format)
 
     said = []

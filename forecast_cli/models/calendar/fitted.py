@@ -72,6 +72,7 @@ class Screening:
         rows, calendar, first = len(values), snapshot.calendar, self.first
 
         def extended(flags: np.ndarray) -> np.ndarray:
+            """Return the training rows' flags from row `first`, with False for each later row."""
             return np.append(flags, np.zeros(rows, bool))[first:rows]
 
         counts, level_shock = values[first:] / factors[: rows - first], np.zeros(rows - first)
@@ -203,6 +204,7 @@ class FittedCalendar(FromRecord):
         return self.screening.observations(snapshot, values, factors), factors, recurs
 
     def lasts(self, rows: int) -> int:
+        """Return for how many further rows a fit serves: for days, half as many as it had, up to a year; else none."""
         return min(rows // 2, 365) if self.training.frequency.by_day else 0
 
     def passed(
@@ -246,6 +248,7 @@ class FittedCalendar(FromRecord):
         return found
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray) -> Projection:
+        """Return each origin's demand and spread as counts. Only the last origin's has what the keywords add."""
         first, scale = self.screening.first, self.screening.scale
         run = self.passed(snapshot, origins.clip(first), solve_every=len(origins) // RECORD_SOLUTIONS + 1)
         scaled = run.hindcast.forecast.copy()
@@ -265,6 +268,7 @@ class FittedCalendar(FromRecord):
         return np.append(np.full(run.first, np.nan), np.minimum(fit, self.screening.capacity))
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the forecast as counts, split into the level, each group of effects and any keywords."""
         run = self.passed_to_end(snapshot)
         parts = explain.parts_ahead(run.hindcast, snapshot)
         if snapshot.keywords:
@@ -272,6 +276,7 @@ class FittedCalendar(FromRecord):
         return explain.unscaled(parts, run.scale, run.factors[len(run.counts) :])
 
     def details(self) -> Details:
+        """Return the table of effects, any capacity found, the keywords that help, and notes on collapses."""
         screening, run = self.screening, self.trained
         chosen = {"capacity": f"{screening.capacity:.12g}"} if screening.capacity < np.inf else {}
         if self.training.keywords:

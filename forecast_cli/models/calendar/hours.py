@@ -39,9 +39,11 @@ class FittedHours(FromRecord):
         return cls(snapshot, FittedCalendar.of(options, days_of(snapshot).totals, elder=elder))
 
     def lasts(self, rows: int) -> int:
+        """Return for how many further rows the fit to the daily totals serves."""
         return self.daily.lasts(rows // self.training.season) * self.training.season
 
     def projection(self, snapshot: Snapshot, origins: np.ndarray) -> Projection:
+        """Return each day's forecast total, shared out as on similar days and corrected by today's counts so far."""
         days, slots = days_of(snapshot), snapshot.season
         today, elapsed = np.divmod(origins + 1 + days.late_start, slots)
         totals, doubt, least_share = self._totals(days.totals, today)
@@ -84,6 +86,7 @@ class FittedHours(FromRecord):
         return np.where(snapshot.observed, fit[: len(snapshot)], np.nan)
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the daily model's pieces shared out over the periods, and a piece for the time of day."""
         days, slots = days_of(snapshot), snapshot.season
         day = ((len(snapshot) + days.late_start) % slots + np.arange(snapshot.horizon)) // slots
         demand, daily = (
@@ -96,6 +99,7 @@ class FittedHours(FromRecord):
         return pieces | {LEVEL: level + days.floor, "time of day": pieces[LEVEL] - level}
 
     def details(self) -> Details:
+        """Return the daily model's details, with each hour's change from the average hour among the effects."""
         slots = self.training.season
         usual = pd.DataFrame(days_of(self.training).counts[-IN_SAMPLE_DAYS:]).mean()
         usual = usual.groupby([f"{slot * 24 // slots:02}:00" for slot in range(slots)]).mean().dropna()

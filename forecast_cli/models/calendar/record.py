@@ -38,9 +38,11 @@ class FromRecord(DemandModel):
         """Return the forecasts from these origins, of which the last is the snapshot's own."""
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the forecast from each origin, with quantiles calibrated on the errors made before that origin."""
         return joined([self._distribution(snapshot.rewind(origin)) for origin in origins])
 
     def _distribution(self, snapshot: Snapshot) -> Prediction:
+        """Return the forecast from the snapshot's own origin, with quantiles calibrated on a hindcast's errors."""
         origins = record_origins(snapshot)
         projection, breaks = self.projection(snapshot, origins), snapshot.calendar.get("break_day")
         rows = snapshot.rows_after(origins)

@@ -14,7 +14,7 @@ class Ridge:
         self._moments = prior_means / prior_variances
 
     def add(self, columns: Array, targets: Array, weights: Array) -> None:
-        """Take in more rows, and solve for the posterior."""
+        """Add weighted rows to the regression, and update the Cholesky factor of the posterior precision."""
         weighted = columns * np.sqrt(weights)[:, None]
         if len(columns):
             self._precision = blas.dsyrk(1.0, weighted.T, 1.0, self._precision, lower=1, overwrite_c=1)

@@ -123,10 +123,12 @@ def _surprises(
 
 
 def _standardised(surprises: Array, spread: Array) -> Array:
+    """Return each keyword's surprises in units of their spread, clipped at LARGEST_SURPRISE."""
     return np.clip(surprises / np.where(spread > 0, spread, np.inf), -LARGEST_SURPRISE, LARGEST_SURPRISE)
 
 
 def _leads(keywords: list[Keyword], frequency: Frequency) -> tuple[int, ...]:
+    """Return the leads to try: the first few periods, any chosen ones, and 0 if every keyword is published early."""
     usual = range(1, (7 if frequency.by_day else 3) + 1)
     chosen = {lead for keyword in keywords for lead in keyword.leads if lead > 0}
     same_period = {0} if all(keyword.ahead for keyword in keywords) else set()
@@ -134,6 +136,7 @@ def _leads(keywords: list[Keyword], frequency: Frequency) -> tuple[int, ...]:
 
 
 def _lagged(values: Array, leads: tuple[int, ...]) -> Array:
+    """Return a column for each lead, with the values delayed by that many rows and zeros before them."""
     return np.column_stack([np.append(np.zeros(lead), values)[: len(values)] for lead in leads])
 
 

@@ -33,6 +33,7 @@ def shapes(days: Days, today: np.ndarray, totals: Array) -> tuple[Array, Array]:
     )
 
     def mean(values: Array, weights: Array) -> Array:
+        """Return the weighted mean over the past days, for each period among the days that recorded it."""
         return weights @ values / np.maximum(weights @ seen, 1e-300)
 
     is_recorded = weights @ seen > 0.1 * weights.sum(axis=2, keepdims=True)

@@ -57,11 +57,11 @@ class Observations:
     """The variance by which the level is known to have moved."""
 
     def less(self, explained: Array) -> "Observations":
-        """Return them with what is already explained taken from each value."""
+        """Return the observations with what is already explained taken from each value."""
         return replace(self, values=self.values - explained[: len(self.values)])
 
     def without_disruptions(self) -> "Observations":
-        """Return them with no value in a collapse, and nothing known of the level after it."""
+        """Return the observations with no value in a collapse, and nothing known of the level after it."""
         values = np.where(self.disrupted, np.nan, self.values)
         return replace(self, values=values, level_shock=self.level_shock + 10.0 * self.disrupted)
 
@@ -126,6 +126,7 @@ class StateSpace:
         return replace(self, loadings=self.loadings[row:], noises=self.noises[row:])
 
     def _state_variances(self, variances: Array) -> Array:
+        """Return each state's prior variance, from the variance of the effect that it belongs to."""
         own = np.append(variances, 0.0)[self.owner]
         own[GROWTH] = MEAN_VARIANCE
         return own
@@ -159,6 +160,7 @@ class StateSpace:
         return weights
 
     def _slope_sums(self, steps: np.ndarray) -> Array:
+        """Return the cumulative growth that a damped slope of 1 adds by each step, which is 0 at the first."""
         return np.append(0.0, np.cumsum(self.fade[SLOPE] ** np.arange(1, steps.max())))
 
     def variance_ahead(

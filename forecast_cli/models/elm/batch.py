@@ -10,9 +10,10 @@ PADE = np.array([30240, 15120, 3360, 420, 30, 1]) / 2**15  # Near 1, so that its
 
 @compiled
 def sigmoid_in_place(values: Array) -> None:
-    """Accurate to rounding, and made of arithmetic alone, which is vectorised where `exp` is not.
+    """Overwrite each value with its logistic sigmoid.
 
-    exp(z) is (up / down) ** 16, where up / down is the fifth Padé approximant of exp(z / 16).
+    It is accurate to rounding, and made of arithmetic alone, which is vectorised where `exp` is not. exp(z) is (up
+    / down) ** 16, where up / down is the fifth Padé approximant of exp(z / 16).
     """
     pade, limit, part = PADE.astype(values.dtype), values.dtype.type(40), values.dtype.type(1 / 16)
     for place in range(len(values)):

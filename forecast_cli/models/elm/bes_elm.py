@@ -24,7 +24,10 @@ BYTES_AT_ONCE = 2_000_000  # Candidates are scored in batches that stay in the p
 
 
 def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, ridge: float) -> Cost:
-    """Each candidate's mean squared error on the last rows, with output weights from the rows before."""
+    """Return a function that gives each candidate hidden layer's mean squared error on the last `held_out` rows.
+
+    The output weights are fitted by ridge regression on the rows before those.
+    """
     from forecast_cli.models.elm.batch import sigmoid_in_place, solve
 
     rows = len(inputs) - held_out
@@ -34,6 +37,7 @@ def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, r
     size = max(1, BYTES_AT_ONCE // (kind.itemsize * hidden * max(len(inputs), hidden)))
 
     def batch_cost(layers: Array) -> Array:
+        """Return the validation error of each hidden layer in one batch."""
         units = layers.astype(kind).reshape(-1, len(columns)) @ columns
         sigmoid_in_place(units.reshape(-1))
         output = (units[:, :rows] @ targets[:rows]).reshape(len(layers), hidden, -1).T.copy()
@@ -44,6 +48,7 @@ def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, r
         return np.vecdot(errors, errors) / errors.shape[1]
 
     def cost(layers: Array) -> Array:
+        """Return the validation error of each hidden layer, scored in batches that fit in the cache."""
         return np.concatenate([batch_cost(layers[at : at + size]) for at in range(0, len(layers), size)])
 
     return cost
@@ -66,6 +71,7 @@ class BesElm(ElmOptions):
     """The share of the training rows, from their end, on which candidates are scored."""
 
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        """Return the ELM whose hidden layer erred least on the validation rows, and the search's error curve."""
         if inputs.shape[1] > MOST_INPUTS:
             raise ForecastError(
                 _(

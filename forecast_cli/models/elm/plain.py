@@ -13,6 +13,7 @@ from forecast_cli.models.window import Network, WindowModel
 
 
 def sigmoid(values: Array) -> Array:
+    """Return the logistic sigmoid of each value."""
     return (1 + np.tanh(values / 2)) / 2  # The form that cannot overflow.
 
 
@@ -24,7 +25,10 @@ class ElmNetwork:
 
     @classmethod
     def solved(cls, hidden: Array, inputs: Array, targets: Array, ridge: float) -> "ElmNetwork":
-        """With the best output weights for this hidden layer: at ridge 0, the Moore-Penrose solution."""
+        """Return the network with this hidden layer, and output weights by ridge regression.
+
+        At ridge 0, they are the Moore-Penrose solution.
+        """
         units = sigmoid(with_bias(inputs) @ hidden.T)
         penalty = np.sqrt(ridge) * np.eye(len(hidden))
         wanted = np.vstack([targets, np.zeros((len(hidden), targets.shape[1]))])
@@ -50,5 +54,6 @@ class Elm(ElmOptions):
     type: Literal["elm"] = "elm"
 
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        """Return an ELM with a random hidden layer and output weights by ridge regression, and no details."""
         hidden = rng.uniform(-1, 1, (self.hidden, inputs.shape[1] + 1))
         return ElmNetwork.solved(hidden, inputs, targets, self.ridge), {}

@@ -55,6 +55,7 @@ class Decomposition:
 
     @classmethod
     def of(cls, values: Array, seen: Array, season: int) -> Self:
+        """Return the level and the seasonal factors, estimated in turn with robust weights. `seen` is 0 in gaps."""
         smoother, recency = _smoother(season, 0.6), fading(season, 3)
         smoothed, count = values @ smoother, seen @ smoother
         level = ratio(values @ _smoother(season, 1), seen @ _smoother(season, 1))

@@ -52,10 +52,12 @@ def forward(weights: Mapping[str, Any], history: Any, steps: Any, library: Any =
     """Return (..., step, output level) quantiles. Training passes torch as the `library`, to run the same code."""
 
     def layer(name: str, values: Any) -> Any:
+        """Return the named dense layer's output, before any activation."""
         as_one_matrix = values.reshape(-1, values.shape[-1]) @ weights[f"{name}.weight"]
         return (as_one_matrix + weights[f"{name}.bias"]).reshape(*values.shape[:-1], -1)
 
     def relu(values: Any) -> Any:
+        """Return the values with each negative one set to zero."""
         return np.maximum(values, 0) if library is np else library.relu(values)
 
     state = relu(layer("history", history))

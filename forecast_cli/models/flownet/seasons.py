@@ -98,7 +98,7 @@ class _Past:
         return mean - slope * centre, slope.clip(-0.5, 0.7), scatter
 
     def smoothed(self, half_life_years: float) -> Array:
-        """Return the level by another memory, less the base's."""
+        """Return the exponentially weighted level with this half-life, less the level of the base forecast."""
         return self.lately(self.departure, self.seen * self.exposure, half_life_years)
 
     def features(self) -> Array:
@@ -160,9 +160,11 @@ class _Ahead:
         return each[np.arange(len(each))[:, None], (self.steps - 1 + shift) % self.past.season]
 
     def _years_ago(self, each: Array, years: int, shift: int = 0) -> Array:
+        """Return each step's value at the same period of the year, this many years back, or `shift` periods on."""
         return self._at_steps(by_year(each)[..., -years, :], shift)
 
     def _mean_of_years(self, each: Array, weights: Array) -> Array:
+        """Return, for each step, the weighted mean over the years at its period of the year."""
         return self._at_steps(
             ratio(by_year(each * weights).sum(axis=-2), by_year(weights).sum(axis=-2) + 0.01)
         )

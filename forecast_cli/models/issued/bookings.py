@@ -33,20 +33,24 @@ class WithBookings(FittedInOnePass):
     training: Snapshot
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the history's forecast from each origin, blended with the forecast from the bookings then on hand."""
         history = self.history.from_origins(snapshot, origins)
         return joined(
             [_blended(history[at], snapshot.rewind(origin))[0] for at, origin in enumerate(origins)]
         )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the history's in-sample fit, without the bookings."""
         return self.history.in_sample(snapshot)
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the history's pieces, and one more for what the bookings change."""
         if not (pieces := self.history.explanation(snapshot)):
             return {}
         return pieces | {BOOKINGS: self.predict(snapshot) - np.sum(list(pieces.values()), axis=0)}
 
     def details(self) -> Details:
+        """Return the history's details, with the bookings' mean weight and any notes on them."""
         details, snapshot = self.history.details(), self.training
         weight = _blended(self.history.distributions([snapshot])[0], snapshot)[1]
         if "weights" in details:
@@ -74,6 +78,7 @@ def _blended(history: Prediction, snapshot: Snapshot) -> tuple[Prediction, Array
     limits = Limits.at_end(snapshot)
 
     def mixed(own: Array, other: Array) -> Array:
+        """Return the weighted mean of the bookings' values and the history's, kept between the floor and ceilings."""
         return (weight * own + (1 - weight) * other).clip(limits.floor[0], limits.ceilings[0])
 
     point = mixed(booked.point, history.point)
@@ -85,6 +90,7 @@ def _blended(history: Prediction, snapshot: Snapshot) -> tuple[Prediction, Array
 
 
 def _remarks(snapshot: Snapshot, weight: Array) -> list[str]:
+    """Return a note for each way in which the bookings are stale, unused, weak or drifting from the target."""
     assert snapshot.bookings is not None
     found, frequency, day = [], snapshot.frequency, stride(snapshot)
     if (age := snapshot.origin - snapshot.bookings.newest(snapshot.origin)) > day:

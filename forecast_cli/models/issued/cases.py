@@ -33,6 +33,7 @@ class Cases:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
+        """Return the cases at the snapshot's latest origins, oldest first."""
         bookings, origins = (
             snapshot.bookings,
             np.arange(snapshot.origin, -1, -stride(snapshot))[:MOST_ORIGINS][::-1],
@@ -47,12 +48,12 @@ class Cases:
 
     @property
     def age(self) -> np.ndarray:
-        """Origins before the last, as a column."""
+        """Return, as a column, how many origins each case lies before the last."""
         return np.arange(len(self.origins))[::-1, None]
 
     @property
     def cycle(self) -> int:
-        """Origins in a week or, for longer periods, in a year."""
+        """Return the number of origins in a week or, for longer periods, in a year."""
         return self.snapshot.frequency.cycle // stride(self.snapshot)
 
     def booked(self, later: int = 0, earlier_issue: int = 0) -> Array:

@@ -20,6 +20,7 @@ class Pickup(Model):
     """How many earlier periods are averaged: the same weekday of the last weeks, or month of the last years."""
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the additive pickup forecaster. It learns nothing, and takes its averages at each origin."""
         return FittedPickup(self.seasons, snapshot.bookings is not None)
 
 
@@ -28,7 +29,10 @@ class FittedPickup(Fitted):
         self.seasons, self.has_bookings = seasons, has_bookings
 
     def predict(self, snapshot: Snapshot) -> Forecast:
-        """Where nothing is known to be on hand, all is still to come."""
+        """Return the bookings on hand, plus the mean pickup at the same lead in the last seasons.
+
+        Where nothing is known to be on hand, it is the mean of those seasons' actual values.
+        """
         rows, cycle = np.arange(len(snapshot), len(snapshot.dates)), snapshot.frequency.cycle
         back = np.arange(cycle, len(snapshot.dates), cycle)[:, None]
         earlier = rows - back
@@ -50,5 +54,6 @@ class FittedPickup(Fitted):
         )
 
     def details(self) -> Details:
+        """Return a note if there are no bookings."""
         lacking = notice("no_bookings", "There are no bookings, so it averages the last seasons.")
         return {} if self.has_bookings else notes(lacking)

@@ -56,6 +56,7 @@ class Estimate:
     carry_over: Array
 
     def quantiles(self, error: Array) -> Array:
+        """Return the quantiles as (level, step), given the mean absolute error to expect at each step."""
         return self.point + self.level * np.expm1((self.shape[:, None] * error / self.level).clip(max=2))
 
 
@@ -88,6 +89,7 @@ def estimate(cases: Cases) -> Estimate:
 
 
 def _logs(shares: Array) -> Array:
+    """Return the log of each share plus SHIFT. A negative share counts as zero."""
     return np.log(np.maximum(shares, 0) + SHIFT)
 
 
@@ -96,6 +98,7 @@ def _from_bookings(cases: Cases, to_come: Array, unit: float) -> list[Array]:
     day, week, on_hand = stride(cases.snapshot), cases.snapshot.frequency.cycle, _logs(cases.on_hand / unit)
 
     def beside(apart: int) -> Array:
+        """Return the mean log ratio of the bookings `apart` periods before and after each date to its own."""
         return np.nan_to_num([_logs(cases.booked(later) / unit) - on_hand for later in (-apart, apart)]).mean(
             axis=0
         )
@@ -146,6 +149,7 @@ def _weights(cases: Cases, shortfall: Array) -> Array:
 
 
 def _bell(distance: Array) -> Array:
+    """Return a heavy-tailed kernel weight, which is 1 at no distance and a quarter at a distance of 1."""
     return 1 / (1 + distance**2) ** 2
 
 
@@ -192,6 +196,7 @@ def _unrest(cases: Cases, shortfall: Array) -> float:
 
 
 def _shape(errors: Array, weights: Array) -> Array:
+    """Return the errors' weighted quantiles about their median, shrunk toward the usual shape if cases are few."""
     if not weights.any():
         return USUAL_SHAPE
     seen = np.quantile(errors.ravel(), LEVELS, weights=weights.ravel(), method="inverted_cdf")

@@ -41,6 +41,7 @@ class Normals:
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
+        """Return each usable column's mean, seasonal cycles and standard deviation about them, over the past rows."""
         rows = np.arange(len(snapshot))
         values = _as_of(snapshot, rows, _now(snapshot))
         seen = [own[np.isfinite(own)] for own in values.T]
@@ -96,17 +97,20 @@ class Normals:
         return departures, doubts
 
     def as_known(self, snapshot: Snapshot, departures: Array) -> Snapshot:
+        """Return the snapshot with these departures as its first known columns."""
         assert snapshot.forecasts is not None
         names = (*(snapshot.forecasts.names[at] for at in self.columns), *snapshot.known_names)
         return replace(snapshot, known_names=names, known=np.column_stack([departures, snapshot.known]))
 
 
 def _now(snapshot: Snapshot) -> int:
+    """Return the last period whose forecasts are already issued: the origin, or later if the target is delayed."""
     assert snapshot.forecasts is not None
     return snapshot.origin + snapshot.forecasts.ahead
 
 
 def _as_of(snapshot: Snapshot, rows: np.ndarray, as_of: np.ndarray | int) -> Array:
+    """Return the forecasts for these rows as (row, column), as they stood at `as_of`."""
     assert snapshot.forecasts is not None
     return snapshot.forecasts.at(rows, as_of)
 
@@ -127,6 +131,7 @@ class WithForecasts(Fitted):
 
     @classmethod
     def of(cls, learn: Callable[[Snapshot], Fitted], snapshot: Snapshot) -> Self:
+        """Return the fit that `learn` makes with the forecasts as known columns, and each column's effect on it."""
         normals = Normals.of(snapshot)
         departures, count = normals.expected(snapshot)[0], len(normals.columns)
         history, is_coming = learn(normals.as_known(snapshot, departures)), _is_coming(snapshot)
@@ -137,12 +142,16 @@ class WithForecasts(Fitted):
         return cls(history, normals, (np.array(moved) - usual) / (usual or np.inf))
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        """Return the history's forecasts given the issued ones, with ranges widened for the error in those."""
         departures, doubts = zip(*map(self.normals.expected, snapshots), strict=True)
         found = self.history.distributions(list(map(self.normals.as_known, snapshots, departures)))
         return list(map(self._widened, found, doubts, snapshots))
 
     def _widened(self, prediction: Prediction, doubts: Array, snapshot: Snapshot) -> Prediction:
-        """The history's own errors were made knowing the weather."""
+        """Return the prediction with its quantiles widened by the uncertainty of the issued forecasts.
+
+        The history's own errors were made knowing the weather.
+        """
         assert prediction.quantiles is not None
         point, offsets = prediction.point, prediction.quantiles - prediction.point
         added = SCORES[:, None] * np.abs(point) * np.sqrt((doubts @ self.effects @ self.effects).clip(0))
@@ -151,21 +160,25 @@ class WithForecasts(Fitted):
         return replace(prediction, quantiles=quantiles.clip(limits.floor, limits.ceilings))
 
     def _given(self, snapshot: Snapshot) -> Snapshot:
+        """Return the snapshot with the forecasts' expected departures as known columns."""
         return self.normals.as_known(snapshot, self.normals.expected(snapshot)[0])
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the history's forecast, given the issued forecasts as known columns."""
         return self.history.predict(self._given(snapshot))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.history.in_sample(self._given(snapshot))
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the history's pieces with normal values ahead, and one more for what the forecasts change."""
         normal = self.normals.as_known(snapshot, self.normals.expected(snapshot)[0] * ~_is_coming(snapshot))
         if not (pieces := self.history.explanation(normal)):
             return {}
         return pieces | {FORECASTS: self.predict(snapshot) - np.sum(list(pieces.values()), axis=0)}
 
     def details(self) -> Details:
+        """Return the history's details, with a note if no column of the forecasts could be used."""
         unused = notice(
             "unused_forecasts",
             "The forecasts are not used: no column of theirs varies over {count} past periods or more.",
@@ -175,4 +188,5 @@ class WithForecasts(Fitted):
 
 
 def _is_coming(snapshot: Snapshot) -> np.ndarray:
+    """Return, as a column, whether each row is after the origin."""
     return np.arange(len(snapshot.dates))[:, None] > snapshot.origin

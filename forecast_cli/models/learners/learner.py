@@ -37,12 +37,15 @@ class Learner(Model):
 
     @property
     def uses_keywords(self) -> bool:
+        """Return whether keywords are read, as they are unless the model is pooled."""
         return not self.pooled
 
     def panel_steps(self, shape: PanelShape) -> int:
+        """Return the whole horizon if the model is pooled, and else 0."""
         return shape.horizon if self.pooled else 0
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
+        """Return one regressor fitted to the samples of all the series."""
         usual, seed = default_lags(panel), int(rng.integers(2**31))
         own_lags = self.lags or min(usual, MOST_DEFAULT_LAGS)
         table = PanelTable.of(panel, own_lags, max(usual, own_lags))
@@ -52,9 +55,10 @@ class Learner(Model):
 
     @abstractmethod
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
-        """A new scikit-learn regressor for a standardised table of that size."""
+        """Return a new scikit-learn regressor for a standardised table of that size."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the regressor fitted to pairs of an origin and a step, with values relative to their level."""
         usual = default_lags(snapshot)
         own_lags = self.lags or min(usual, MOST_DEFAULT_LAGS)
         table = Table.of(snapshot, own_lags, self.search_lags, max(usual, own_lags))
@@ -73,7 +77,7 @@ class Learner(Model):
 
 
 def _pairs(snapshot: Snapshot, most: int) -> tuple[Origins, Origins]:
-    """Origins and steps whose outcome was observed."""
+    """Return the origins and the steps of at most `most` pairs whose outcome was observed."""
     seen, horizon = np.flatnonzero(snapshot.observed), snapshot.horizon
     places = thinned(len(seen) * horizon, most)
     steps = places % horizon + 1
@@ -90,12 +94,15 @@ class FittedLearner(Fitted):
     found: Details
 
     def _relative(self, rows: Array) -> Array:
+        """Return, as a column, the regressor's forecast for each input row, relative to the level."""
         return self.targets.unscale(self.estimator.predict(self.inputs.scale(rows))[:, None])
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the regressor's forecast for each step of the horizon."""
         return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Return each snapshot's forecast, from one call to the regressor."""
         steps = np.arange(1, snapshots[0].horizon + 1)
         asked = [self.table.inputs(each, np.full_like(steps, each.origin), steps) for each in snapshots]
         answers = np.split(self._relative(np.vstack([rows for rows, level in asked])), len(asked))
@@ -109,4 +116,5 @@ class FittedLearner(Fitted):
         return fit
 
     def details(self) -> Details:
+        """Return the numbers of lags and of training samples."""
         return self.found

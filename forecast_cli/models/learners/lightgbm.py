@@ -29,6 +29,7 @@ class LightGbm(Learner):
     """`l1` (absolute), `l2` (squared) or `huber`."""
 
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
+        """Return a new LightGBM regressor, which is deterministic and uses one thread."""
         return library().LGBMRegressor(
             n_estimators=self.trees,
             learning_rate=self.learning_rate,

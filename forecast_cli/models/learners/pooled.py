@@ -33,19 +33,25 @@ class PanelTable:
 
     @classmethod
     def of(cls, panel: PanelSnapshot, lags: int, span: int) -> Self:
+        """Return the table's layout for this panel, with each series' mean size."""
         usual = np.nan_to_num(np.nanmean(np.abs(panel.actual), axis=0))
         return cls(lags, span, seasons_of(panel), panel.varying_inputs(), np.where(usual > 0, usual, 1.0))
 
     def inputs(
         self, panel: PanelSnapshot, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
     ) -> tuple[Array, Level]:
-        """For each triple of a series, an origin and a step. A young series repeats its first value."""
+        """Return a row of inputs, and the series' level, for each triple of a series, an origin and a step.
+
+        A young series repeats its first value.
+        """
         column, periods = series[:, None], origins + steps
 
         def past(rows: np.ndarray) -> Array:
+            """Return each sample's own series at these rows, with its first value for any row before its start."""
             return np.nan_to_num(panel.target[np.maximum(rows, panel.starts[column]), column])
 
         def known(rows: np.ndarray) -> list[Array]:
+            """Return a column for each known input, at each sample's row and series."""
             return [panel.known[name][rows.clip(0), series][:, None] for name in self.known]
 
         window = past(origins[:, None] + np.arange(1 - self.span, 1))
@@ -62,7 +68,7 @@ class PanelTable:
 
 
 def _cells(panel: PanelSnapshot, most: int, horizon: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Series, origins and steps whose outcome was observed, thinned evenly."""
+    """Return the series, origins and steps of at most `most` samples whose outcome was observed, thinned evenly."""
     rows, series = np.nonzero(~np.isnan(panel.actual))
     places = thinned(len(rows) * horizon, most)
     series, steps = series[places // horizon], places % horizon + 1
@@ -83,6 +89,7 @@ class Pooled(FittedPanel):
     def of(
         cls, panel: PanelSnapshot, table: PanelTable, samples: int, estimator_for: Callable[[int, int], Any]
     ) -> Self:
+        """Return the regressor fitted to at most `samples` triples of a series, an origin and a step."""
         series, origins, steps = _cells(panel, samples, panel.horizon)
         if len(series) < LEAST_SAMPLES or len(panel) < table.lags + panel.horizon:
             needed = max(len(panel) + 1, table.lags + panel.horizon)
@@ -96,20 +103,24 @@ class Pooled(FittedPanel):
         )
 
     def _forecast(self, panel: PanelSnapshot, *cells: np.ndarray) -> Array:
+        """Return the forecast for each triple of a series, an origin and a step, in the series' own units."""
         inputs, level = self.table.inputs(panel, *cells)
         relative = self.targets.unscale(self.estimator.predict(self.inputs.scale(inputs))[:, None])
         return level.absolute(relative)[:, 0]
 
     def predict(self, panel: PanelSnapshot) -> Prediction:
+        """Return the point forecasts of every series, as (series, step)."""
         series, steps = np.indices((panel.series, panel.horizon)).reshape(2, -1)
         point = self._forecast(panel, series, np.full_like(steps, panel.origin), steps + 1)
         return Prediction(point.reshape(panel.series, panel.horizon))
 
     def in_sample(self, panel: PanelSnapshot) -> Array:
+        """Return the one-step fit as (row, series). On a large panel, an even sample has it and the rest are NaN."""
         series, origins, steps = _cells(panel, MOST_IN_SAMPLE, 1)
         fit = np.full(panel.actual.shape, np.nan)
         fit[origins + 1, series] = self._forecast(panel, series, origins, steps)
         return fit
 
     def details(self) -> Details:
+        """Return the numbers of lags, of training samples and of series."""
         return self.found

@@ -26,6 +26,7 @@ class RandomForest(Learner):
     """The share of the inputs that each split may choose from."""
 
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
+        """Return a new random forest, each of whose trees draws at most ROWS_PER_TREE samples."""
         from sklearn.ensemble import RandomForestRegressor
 
         return RandomForestRegressor(

@@ -23,6 +23,7 @@ class Svr(Learner):
     """The most pairs of an origin and a step to train on. Time grows with the square of this."""
 
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
+        """Return a new support vector regressor, with `gamma` divided by the number of inputs."""
         from sklearn.svm import SVR
 
         return SVR(kernel=self.kernel, C=self.c, epsilon=self.epsilon, gamma=self.gamma / columns)

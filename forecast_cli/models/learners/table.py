@@ -16,12 +16,13 @@ from forecast_cli.models.scaling import Level, Scaler, usual_sizes
 
 
 def seasons_of(snapshot: Snapshot | PanelSnapshot) -> tuple[int, ...]:
-    """Those that the rows are long enough to learn."""
+    """Return the lengths of the seasonal cycles that the series is long enough to learn."""
     lengths = {snapshot.frequency.season, snapshot.frequency.cycle}
     return tuple(sorted(n for n in lengths if n > 1 and n + snapshot.horizon <= len(snapshot) * 2 // 3))
 
 
 def scaler_for(inputs: Array) -> Scaler:
+    """Return a scaler that standardises each input, dividing by no less than a quarter of its range."""
     # In standard deviations, a rare holiday would be so far from every sample that no kernel reached it.
     spread = np.maximum(inputs.std(axis=0), np.ptp(inputs, axis=0) / 4) * (np.ptp(inputs, axis=0) > 0)
     return Scaler(inputs.mean(axis=0), spread)
@@ -39,12 +40,13 @@ class Table:
 
     @classmethod
     def of(cls, snapshot: Snapshot, own_lags: int, search_lags: int, span: int) -> "Table":
+        """Return the table's layout for this snapshot, with the mean sizes of its target and keywords."""
         return cls(own_lags, search_lags, span, seasons_of(snapshot), usual_sizes(snapshot))
 
     def inputs(
         self, snapshot: Snapshot, origins: Origins, steps: Origins, training: bool = False
     ) -> tuple[Array, Level]:
-        """For each pair of an origin and a step. Also the target's level there."""
+        """Return a row of inputs, and the target's level, for each pair of an origin and a step."""
         window = lags.history(snapshot, origins, max(self.lags, self.span), training)
         level, periods = Level.of(window[:, -self.span :], self.usual[0]), origins + steps
         columns = [level.relative(window[:, -self.lags :]), steps[:, None], snapshot.known[periods]]

@@ -14,7 +14,7 @@ BATCH = 32
 def adam(
     network: Perceptron, weights: Array, rows: Array, targets: Array, rate: float, rng: np.random.Generator
 ) -> Epochs:
-    """Kingma and Ba's Adam on shuffled batches, with its usual constants."""
+    """Yield the weights and the training error after each epoch of Kingma and Ba's Adam, on shuffled batches."""
     mean, square, steps = np.zeros_like(weights), np.zeros_like(weights), 0
     while True:
         order = rng.permutation(len(rows))
@@ -33,7 +33,10 @@ def adam(
 def adaptive_momentum(
     error_and_gradient: Callable[[Array], tuple[float, Array]], weights: Array, rate: float, momentum: float
 ) -> Epochs:
-    """MATLAB's `traingdx`: the rate grows while the error falls, and a step that costs over 4% is undone."""
+    """Yield the weights and the training error after each step of gradient descent with momentum.
+
+    As in MATLAB's `traingdx`, the rate grows while the error falls, and a step that costs over 4% is undone.
+    """
     error, gradient = error_and_gradient(weights)
     change = -rate * gradient
     while True:

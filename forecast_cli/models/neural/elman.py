@@ -37,6 +37,7 @@ class Elman(Training, LaggedModel):
     """Epochs without a better validation error before stopping."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the network trained by back-propagation through time, on one chain of samples `block` apart."""
         lags = self.layout(snapshot)
         longest = lags.most_samples(snapshot) // 4  # Each of many epochs goes through the whole chain.
         origins = _chain(snapshot.origin, self.block, longest)
@@ -60,6 +61,7 @@ class Elman(Training, LaggedModel):
         )
 
         def validate(weights: Array) -> float:
+            """Return the mean squared error on the held-out samples, or NaN if there are none."""
             if not len(held_out):
                 return np.nan
             return mean_square(network.forward(weights, rows)[1][held_out] - wanted[held_out])
@@ -71,6 +73,7 @@ class Elman(Training, LaggedModel):
 
 
 def _chain(origin: int, block: int, longest: int) -> Origins:
+    """Return at most `longest` origins that are `block` apart and end at `origin`."""
     return np.arange(origin % block, origin + 1, block)[-longest:]
 
 
@@ -83,13 +86,14 @@ class ElmanNetwork:
     outputs: int
 
     def start(self, rng: np.random.Generator) -> Array:
+        """Return random initial weights as one flat vector. The input layer's are by Nguyen and Widrow's rule."""
         first = nguyen_widrow(self.hidden, self.inputs, rng)
         # Small feedback makes the untrained context fade rather than ring.
         rest = rng.uniform(-1, 1, self.hidden**2 + self.outputs * (self.hidden + 1)) / self.hidden
         return np.concatenate([first.ravel(), rest])
 
     def layers(self, weights: Array) -> tuple[Array, Array, Array]:
-        """Weights from the inputs, from the context, and to the outputs."""
+        """Return the matrices of weights from the inputs, from the context, and to the outputs."""
         one = self.hidden * (self.inputs + 1)
         two = one + self.hidden**2
         return (
@@ -99,7 +103,7 @@ class ElmanNetwork:
         )
 
     def forward(self, weights: Array, rows: Array) -> tuple[Array, Array]:
-        """The hidden states and the outputs."""
+        """Return the hidden states and the outputs."""
         from forecast_cli.models.neural.recurrence import carry_forward
 
         first, feedback, second = self.layers(weights)
@@ -110,7 +114,7 @@ class ElmanNetwork:
     def error_and_gradient(
         self, weights: Array, rows: Array, samples: Origins, wanted: Array
     ) -> tuple[float, Array]:
-        """The mean squared error on `samples`, and its exact gradient through time."""
+        """Return the mean squared error on `samples`, and its exact gradient through time."""
         from forecast_cli.models.neural.recurrence import carry_back
 
         feedback, second = self.layers(weights)[1:]
@@ -136,10 +140,12 @@ class FittedElman(Fitted):
     found: Details
 
     def _run(self, snapshot: Snapshot, origins: Origins, inputs: Array) -> Array:
+        """Return the forecasts along a chain of origins as (origin, step), in the target's units."""
         outputs = self.network.forward(self.weights, with_bias(self.inputs.scale(inputs)))[1]
         return self.lags.levels.of_target(snapshot, origins).absolute(self.targets.unscale(outputs))
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the last output of a run along the chain that ends at the origin, which builds up the context."""
         origins = _chain(snapshot.origin, self.block, self.longest)
         earlier = self.lags.inputs(snapshot, origins[:-1], training=True)
         return self._run(snapshot, origins, np.vstack([earlier, self.lags.inputs(snapshot, origins[-1:])]))[
@@ -155,4 +161,5 @@ class FittedElman(Fitted):
         return fit
 
     def details(self) -> Details:
+        """Return the training curve, and the numbers of hidden units and of samples."""
         return self.found

@@ -37,6 +37,7 @@ class Feedforward(Training):
     """Epochs without a better validation error before stopping. Default: 6 for `lm`, 20 for `adam`."""
 
     def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+        """Return the trained perceptron and its details. Without `hidden`, the validation error chooses its size."""
         width, outputs = inputs.shape[1], targets.shape[1]
         root = round((width + outputs) ** 0.5)
         # Among large networks, one unit more or less tells nothing.
@@ -48,6 +49,7 @@ class Feedforward(Training):
         rows = with_bias(inputs)
 
         def trained(network: Perceptron, start: Array, taught: np.ndarray | slice) -> Trained:
+            """Return the result of training one network from the weights `start`, on the rows `taught`."""
             problem = network, start, rows[taught], targets[taught]
             epochs = (
                 levenberg_marquardt(*problem)
@@ -75,6 +77,7 @@ class Feedforward(Training):
         return partial(networks[best].apply, results[best].weights), details
 
     def _optimizer(self, equations: int) -> tuple[str, Details]:
+        """Return the optimiser to use, `lm` or `adam`, with a note if the size of the problem chose Adam."""
         if self.optimizer == "lm" and equations > MOST_EQUATIONS:
             raise ForecastError(
                 _(

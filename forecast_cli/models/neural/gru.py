@@ -10,6 +10,7 @@ from torch import Tensor
 
 
 def last_state(cell: torch.nn.GRU, windows: Tensor) -> Tensor:
+    """Return the GRU's hidden state after the last period of each window."""
     drives = torch.nn.functional.linear(windows.transpose(0, 1), cell.weight_ih_l0, cell.bias_ih_l0)
     return _Recurrence.apply(drives, cell.weight_hh_l0, cell.bias_hh_l0)
 
@@ -19,6 +20,7 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, drives: Tensor, weights: Tensor, bias: Tensor) -> Tensor:
+        """Return the last hidden state, and save the gates and the states for the backward pass."""
         (periods, samples, _), units = drives.shape, weights.shape[1]
         drives = drives.view(periods, samples, 3, units).transpose(1, 2)
         gates, fresh = (drives + bias.view(3, 1, units)).contiguous(), drives[:, 2].clone()
@@ -34,6 +36,7 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, blame: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the gradients by the drives, the recurrent weights and their bias, given that by the last state."""
         gates, fresh, states, weights = context.saved_tensors
         reset, update, carried = gates.unbind(1)
         by_new = (1 - update) * (1 - fresh * fresh)

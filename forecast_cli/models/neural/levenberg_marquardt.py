@@ -19,6 +19,7 @@ Step = Callable[[float], Array]
 
 
 def levenberg_marquardt(network: Perceptron, weights: Array, rows: Array, targets: Array) -> Epochs:
+    """Yield the weights and the optimiser's state after each step, until mu is too large or the gradient vanishes."""
     stepper = step_by_samples if targets.size < network.hidden_weights else step_by_weights
     mu = FIRST_MU
     hidden, outputs = network.forward(weights, rows)
@@ -44,9 +45,10 @@ def levenberg_marquardt(network: Perceptron, weights: Array, rows: Array, target
 
 
 def step_by_weights(network: Perceptron, weights: Array, rows: Array, hidden: Array, errors: Array) -> Step:
-    """Solve for the hidden layer alone, so that the cost does not grow with the outputs.
+    """Return the step as a function of the damping mu, from a system with an equation per hidden-layer weight.
 
-    The outputs share one block of J'J, which is eliminated by its Schur complement.
+    The cost thus does not grow with the outputs. They share one block of J'J, which is eliminated by its Schur
+    complement.
     """
     units, width = network.hidden, rows.shape[1]
     outgoing = network.layers(weights)[1][:, :-1]
@@ -57,6 +59,7 @@ def step_by_weights(network: Perceptron, weights: Array, rows: Array, hidden: Ar
     first_gradient, second_gradient = network.layers(network.backward(weights, rows, hidden, errors))
 
     def step(mu: float) -> Array:
+        """Return the change of weights at the damping mu."""
         solved = _damped_solve(second_block.copy(), mu, np.hstack([cross.T, second_gradient.T]))
         by_cross, by_gradient = solved[:, : len(cross)], solved[:, len(cross) :]
         reduced = first_block - cross @ by_cross
@@ -69,7 +72,10 @@ def step_by_weights(network: Perceptron, weights: Array, rows: Array, hidden: Ar
 
 
 def step_by_samples(network: Perceptron, weights: Array, rows: Array, hidden: Array, errors: Array) -> Step:
-    """The same step as -J'(JJ' + mu I)^-1 e, which is the smaller system on a short series."""
+    """Return the step as a function of the damping mu, in the dual form -J'(JJ' + mu I)^-1 e.
+
+    That is the smaller system on a short series.
+    """
     samples, outputs = errors.shape
     outgoing = network.layers(weights)[1][:, :-1]
     slopes = ((1 - hidden[:, None, :-1] ** 2) * outgoing).reshape(errors.size, -1)
@@ -78,6 +84,7 @@ def step_by_samples(network: Perceptron, weights: Array, rows: Array, hidden: Ar
     kernel += (hidden @ hidden.T)[:, None, :, None] * np.eye(outputs)[:, None, :]
 
     def step(mu: float) -> Array:
+        """Return the change of weights at the damping mu."""
         solved = _damped_solve(kernel.reshape(errors.size, -1).copy(), mu, errors.ravel())
         return -network.backward(weights, rows, hidden, solved.reshape(errors.shape))
 
@@ -85,7 +92,7 @@ def step_by_samples(network: Perceptron, weights: Array, rows: Array, hidden: Ar
 
 
 def _damped_solve(matrix: Array, mu: float, right: Array) -> Array:
-    """(matrix + mu I)^-1 right, by Cholesky. The matrix is symmetric, and is overwritten."""
+    """Return (matrix + mu I)^-1 right, by Cholesky. The matrix is symmetric, and is overwritten."""
     from scipy.linalg.lapack import dposv
 
     matrix.flat[:: len(matrix) + 1] += mu

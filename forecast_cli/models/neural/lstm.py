@@ -22,6 +22,7 @@ class Gated(SequenceModel):
     def network(
         self, layout: Sequences, features: int, known: int, rng: np.random.Generator
     ) -> "TorchNetwork":
+        """Return an untrained LSTM or GRU, with its weights drawn from `rng`."""
         from forecast_cli.models.neural.torch_network import Recurrent, TorchNetwork
 
         body = Recurrent(self.type, features, self.hidden, layout.steps)

@@ -29,9 +29,11 @@ class Nar(Feedforward, RelativeModel):
 
     @property
     def uses_keywords(self) -> bool:
+        """Return False, since a closed loop has no forecast of the keywords to feed back."""
         return False
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a network trained open-loop to forecast one step, from the target's lags and the known columns."""
         delays = self.lags or min(4, len(snapshot) // 2)
         lags = Lags(delays, search=0, steps=1, levels=self.levels(snapshot, delays))
         samples = lags.samples(snapshot.with_keywords(()))
@@ -43,6 +45,7 @@ class Nar(Feedforward, RelativeModel):
 @dataclass(frozen=True)
 class ClosedLoop(FittedWindow):
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the recursive forecast, in which each step, kept within bounds, is an input to the next."""
         origin, lags, levels = np.array([snapshot.origin]), self.lags.history, self.lags.levels
         values = history(snapshot, origin, max(lags, levels.span))
         coming = known(snapshot, origin, snapshot.horizon).reshape(snapshot.horizon, 1, -1)
@@ -53,7 +56,10 @@ class ClosedLoop(FittedWindow):
         return values[0, -snapshot.horizon :]
 
     def _bounds(self, snapshot: Snapshot, newest: Array) -> tuple[Array, Array]:
-        """For each step. Far from its training rows a network is arbitrary, and the loop feeds on that."""
+        """Return the lowest and the highest forecast that each step may have.
+
+        Far from its training rows a network is arbitrary, and the loop feeds on that.
+        """
         trained = self.lags.levels.of_values(newest).absolute(self.targets.unscale(np.array([-1.0, 1.0])))
         seen = np.append(trained, newest[:, -self.lags.history :])
         # A trend may go on at the pace at which the series has crossed its range so far.
@@ -61,4 +67,5 @@ class ClosedLoop(FittedWindow):
         return seen.min() - margin, seen.max() + margin
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the open-loop fit, in which each row is forecast from the actual values before it."""
         return super().in_sample(snapshot.with_keywords(()))

@@ -18,31 +18,35 @@ class Perceptron:
 
     @property
     def hidden_weights(self) -> int:
+        """Return the number of weights in the hidden layer, biases included."""
         return self.hidden * (self.inputs + 1)
 
     def start(self, rng: np.random.Generator) -> Array:
+        """Return random initial weights as one flat vector. The hidden layer's are by Nguyen and Widrow's rule."""
         first = nguyen_widrow(self.hidden, self.inputs, rng)
         second = rng.uniform(-1, 1, self.outputs * (self.hidden + 1)) / self.hidden
         return np.concatenate([first.ravel(), second])
 
     def layers(self, weights: Array) -> tuple[Array, Array]:
-        """A row per hidden unit and a row per output, each with its bias last."""
+        """Return the two matrices of weights: a row per hidden unit and a row per output, each with its bias last."""
         first, second = weights[: self.hidden_weights], weights[self.hidden_weights :]
         return first.reshape(self.hidden, -1), second.reshape(self.outputs, -1)
 
     def forward(self, weights: Array, rows: Array) -> tuple[Array, Array]:
-        """The hidden layer, with its column of ones, and the outputs."""
+        """Return the hidden layer's activations, with a column of ones, and the outputs."""
         first, second = self.layers(weights)
         hidden = with_bias(np.tanh(rows @ first.T))
         return hidden, hidden @ second.T
 
     def apply(self, weights: Array, inputs: Array) -> Array:
+        """Return the outputs for inputs that do not yet have their column of ones."""
         return self.forward(weights, with_bias(inputs))[1]
 
     def error(self, weights: Array, rows: Array, targets: Array) -> float:
+        """Return the mean squared error on these rows."""
         return mean_square(self.forward(weights, rows)[1] - targets)
 
     def backward(self, weights: Array, rows: Array, hidden: Array, errors: Array) -> Array:
-        """J'e, where J is the Jacobian of the outputs by the weights."""
+        """Return J'e by back-propagation, where J is the Jacobian of the outputs by the weights and e the errors."""
         blame = errors @ self.layers(weights)[1][:, :-1] * (1 - hidden[:, :-1] ** 2)
         return np.concatenate([(blame.T @ rows).ravel(), (errors.T @ hidden).ravel()])

@@ -8,7 +8,7 @@ from forecast_cli.core.snapshot import Array
 
 @jit()
 def carry_forward(drive: Array, feedback: Array) -> Array:
-    """Hidden states, from each sample's weighted inputs. A sample of NaN leaves an empty context."""
+    """Return the hidden states, from each sample's weighted inputs. A sample of NaN leaves an empty context."""
     samples, units = drive.shape
     states = np.zeros((samples + 1, units))
     for sample in range(samples):
@@ -24,7 +24,7 @@ def carry_forward(drive: Array, feedback: Array) -> Array:
 
 @jit()
 def carry_back(direct: Array, slopes: Array, feedback: Array) -> Array:
-    """The error's derivative by each sample's drive, through all later samples too."""
+    """Return the error's derivative by each sample's weighted inputs, by back-propagation through time."""
     samples, units = direct.shape
     blame = np.zeros((samples + 1, units))
     for sample in range(samples - 1, -1, -1):

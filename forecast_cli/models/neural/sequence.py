@@ -40,9 +40,10 @@ class SequenceModel(Training, RelativeModel):
     def network(
         self, layout: Sequences, features: int, known: int, rng: np.random.Generator
     ) -> "TorchNetwork":
-        """An untrained one."""
+        """Return an untrained network for windows of this layout, with so many features and known columns."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the network trained by Adam on standardised windows, with the weights of the epoch that was kept."""
         from forecast_cli.models.neural.torch_network import checked_device, seeded
 
         device, known = checked_device(self.device), snapshot.known.shape[1]
@@ -55,6 +56,7 @@ class SequenceModel(Training, RelativeModel):
         targets, cut = scalers[1].scale(samples.targets), self.training_rows(len(windows))
 
         def validate(state: Any) -> float:
+            """Return the network's present mean squared error on the held-out samples, or NaN if there are none."""
             if cut == len(targets):
                 return np.nan
             return mean_square(network.outputs(windows[cut:], ahead[cut:]) - targets[cut:])
@@ -69,7 +71,10 @@ class SequenceModel(Training, RelativeModel):
 
 
 def _by_feature(*sequences: Array) -> Scaler:
-    """Of flat rows: one scale for a feature at every position, since the same weights read them all."""
+    """Return a scaler for flat rows that gives a feature one scale at every position.
+
+    The same weights read all the positions.
+    """
     each = [(Scaler.standard(np.concatenate(list(part))), part.shape[1]) for part in sequences]
     centres, spreads = zip(*(np.tile([own.centre, own.spread], length) for own, length in each), strict=True)
     return Scaler(np.hstack(centres), np.hstack(spreads))

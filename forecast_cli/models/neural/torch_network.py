@@ -21,6 +21,7 @@ _GENERATOR = threading.Lock()
 
 
 def checked_device(name: str) -> torch.device:
+    """Return the torch device of this name, or raise an error if it is a GPU that torch cannot find."""
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise InputError(
@@ -37,7 +38,10 @@ def checked_device(name: str) -> torch.device:
 
 @contextmanager
 def seeded(rng: np.random.Generator) -> Iterator[None]:
-    """Layers and dropout draw from torch's one generator, so fits in other threads wait their turn."""
+    """Seed torch's generator from `rng` for the length of the block, and restore it afterwards.
+
+    Layers and dropout draw from torch's one generator, so fits in other threads wait their turn.
+    """
     with _GENERATOR, torch.random.fork_rng(range(torch.cuda.device_count())):
         torch.manual_seed(int(rng.integers(2**63)))
         yield
@@ -52,6 +56,7 @@ class Recurrent(torch.nn.Module):
         self.dense = torch.nn.Linear(hidden, steps)
 
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
+        """Return the outputs as (sample, step), from the recurrent layer's last hidden state."""
         if isinstance(self.cell, torch.nn.GRU) and windows.is_cpu:
             return self.dense(torch.relu(gru.last_state(self.cell, windows)))
         return self.dense(torch.relu(self.cell(windows)[0][:, -1]))
@@ -69,6 +74,7 @@ class TorchNetwork(torch.nn.Module):
         self.body, self.effects = body, torch.nn.Parameter(torch.zeros(known))
 
     def forward(self, windows: torch.Tensor, ahead: torch.Tensor) -> torch.Tensor:
+        """Return the module's outputs as (sample, step), plus the linear effect of each step's known columns."""
         outputs, wanted = self.body(windows), tuple(ahead.shape[:2])
         given = tuple(outputs.shape) if torch.is_tensor(outputs) else type(outputs).__name__
         if given != wanted:
@@ -83,13 +89,14 @@ class TorchNetwork(torch.nn.Module):
         return outputs + ahead @ self.effects if len(self.effects) else outputs
 
     def draw(self, bound: float, rng: np.random.Generator) -> "TorchNetwork":
-        """Sets every weight to a uniform draw between -1 and 1, over `bound`."""
+        """Return the network, with every weight set to a uniform draw between -1 and 1, divided by `bound`."""
         with torch.no_grad():
             for parameter in self.parameters():
                 parameter.copy_(self._tensor(rng.uniform(-1, 1, tuple(parameter.shape)) / bound))
         return self
 
     def outputs(self, windows: Array, ahead: Array) -> Array:
+        """Return the network's outputs as a NumPy array, in evaluation mode and on one thread."""
         torch.set_num_threads(1)
         with torch.no_grad():
             return self.eval()(self._tensor(windows), self._tensor(ahead)).cpu().numpy().astype(float)
@@ -97,6 +104,7 @@ class TorchNetwork(torch.nn.Module):
     def adam(
         self, windows: Array, ahead: Array, targets: Array, rate: float, batch: int, rng: np.random.Generator
     ) -> Epochs:
+        """Yield a copy of the weights, and the training error, after each epoch of Adam on shuffled batches."""
         self.outputs(windows[:2], ahead[:2])  # Lazy layers get their weights.
         tensors = [self._tensor(values) for values in (windows, ahead, targets)]
         # The function behind `torch.optim.Adam`, which takes over a second to import torch's compiler.
@@ -121,4 +129,5 @@ class TorchNetwork(torch.nn.Module):
             yield state, {"train": total / len(order)}
 
     def _tensor(self, values: Array) -> torch.Tensor:
+        """Return the values as a 32-bit tensor on the network's device."""
         return torch.tensor(values, dtype=torch.float32, device=self.effects.device)

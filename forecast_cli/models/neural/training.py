@@ -27,6 +27,7 @@ class Trained:
     log: list[dict[str, float]]
 
     def details(self) -> Details:
+        """Return the training curve, as a table with a row per epoch."""
         return {"training": pd.DataFrame(self.log)}
 
 
@@ -43,12 +44,16 @@ class Training(Options):
     """Epochs without a better validation error before stopping."""
 
     def training_rows(self, samples: int, choosing: bool = False) -> int:
-        """How many samples to train on. The rest validate, to stop early or to choose a size."""
+        """Return how many samples to train on. The rest validate, to stop early or to choose a size."""
         if not (self.early_stopping or choosing):
             return samples
         return samples - max(1, round(samples * self.validation))
 
     def supervise(self, epochs: Epochs, validate: Callable[[Any], float]) -> Trained:
+        """Return the weights to keep, after running epochs until the goal, the patience or the limit is reached.
+
+        With early stopping they are those with the lowest validation error, and otherwise the last.
+        """
         log: list[dict[str, float]] = []
         kept, kept_error, kept_epoch = None, np.inf, 0
         for epoch, (weights, state) in enumerate(islice(epochs, self.epochs), start=1):
@@ -66,11 +71,15 @@ class Training(Options):
 
 
 def mean_square(errors: Array) -> float:
+    """Return the mean of the squared errors, or NaN if there are none."""
     return float(np.vdot(errors, errors)) / errors.size if errors.size else np.nan
 
 
 def nguyen_widrow(units: int, inputs: int, rng: np.random.Generator) -> Array:
-    """A row per tanh unit, its bias last, such that the units' active regions tile inputs in [-1, 1]."""
+    """Return Nguyen-Widrow initial weights: a row per tanh unit, with its bias last.
+
+    The units' active regions then tile inputs in [-1, 1].
+    """
     length = 1.4 * units ** (1 / inputs)
     directions = rng.normal(size=(units, inputs))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
@@ -79,6 +88,7 @@ def nguyen_widrow(units: int, inputs: int, rng: np.random.Generator) -> Array:
 
 
 def with_bias(rows: Array) -> Array:
+    """Return the rows with a column of ones at their end."""
     extended = np.ones((len(rows), rows.shape[1] + 1))
     extended[:, :-1] = rows
     return extended

@@ -31,10 +31,11 @@ class Optimiser(Options):
         """Look for the lowest cost in the box [-1, 1]. The search is stopped once the budget is spent."""
 
     def spend(self, error_of: Callable[[Array], float], dimensions: int, rng: np.random.Generator) -> None:
-        """Runs the search, so that `error_of` meets at most `evaluations` positions, all inside the box."""
+        """Run the search, so that `error_of` meets at most `evaluations` positions, all inside the box."""
         spent = 0
 
         def charged(position: Array) -> float:
+            """Return the error at one position and count it against the budget, or end the search if that is spent."""
             nonlocal spent
             if spent == self.evaluations:
                 raise _BudgetSpent
@@ -59,6 +60,7 @@ class RandomSearch(Optimiser):
     type: Literal["random"] = "random"
 
     def search(self, cost: Cost, dimensions: int, rng: np.random.Generator) -> None:
+        """Score as many uniform draws from the box as the budget allows."""
         cost(rng.uniform(-1, 1, (self.evaluations, dimensions)))
 
 
@@ -68,4 +70,5 @@ class Swarm(Optimiser):
 
     @property
     def size(self) -> int:
+        """Return the number of members in the swarm."""
         return self.population or max(2, round(self.evaluations**0.5))

@@ -30,14 +30,17 @@ class Found:
 
 
 def _normalised(values: Array) -> Array:
+    """Return the values over their largest absolute value, as a column."""
     return (values / np.abs(values).max())[:, None]
 
 
 def select(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    """Return the select stage's candidates: the best position, plus a random part of each eagle's way to the mean."""
     return best + ALPHA * rng.random(eagles.shape) * (eagles.mean(axis=0) - eagles)
 
 
 def search(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    """Return the search stage's candidates: each eagle spirals relative to the next eagle and to the mean."""
     angle = TURNS * np.pi * rng.random(len(eagles))
     radius = angle + CYCLES * rng.random(len(eagles))
     x, y = _normalised(radius * np.sin(angle)), _normalised(radius * np.cos(angle))
@@ -46,6 +49,7 @@ def search(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
 
 
 def swoop(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    """Return the swoop stage's candidates: each eagle dives toward the best position on a hyperbolic spiral."""
     angle = TURNS * np.pi * rng.random(len(eagles))
     x, y = _normalised(angle * np.sinh(angle)), _normalised(angle * np.cosh(angle))
     dive = x * (eagles - PULL * eagles.mean(axis=0)) + y * (eagles - PULL * best)
@@ -53,6 +57,7 @@ def swoop(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
 
 
 def draw(eagles: Array, best: Array, rng: np.random.Generator) -> Array:
+    """Return a uniform draw from the box for each eagle, which is the move of random search."""
     return rng.uniform(-1, 1, eagles.shape)
 
 
@@ -62,6 +67,7 @@ SEARCHES: dict[str, tuple[Move, ...]] = {"bes": (select, search, swoop), "random
 def minimise(
     cost: Cost, dimensions: int, eagles: int, iterations: int, rng: np.random.Generator, method: str = "bes"
 ) -> Found:
+    """Return the best position found, and the lowest cost by iteration. An eagle moves only if its cost falls."""
     positions = rng.uniform(-1, 1, (eagles, dimensions))
     costs = cost(positions)
     lowest = [costs.min()]
@@ -81,4 +87,5 @@ class Bes(Swarm):
     type: Literal["bes"] = "bes"
 
     def search(self, cost: Cost, dimensions: int, rng: np.random.Generator) -> None:
+        """Run Bald Eagle Search until the budget is spent."""
         minimise(cost, dimensions, self.size, self.evaluations, rng)  # The budget ends it long before.

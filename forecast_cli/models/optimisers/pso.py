@@ -15,6 +15,7 @@ class Pso(Swarm):
     type: Literal["pso"] = "pso"
 
     def search(self, cost: Cost, dimensions: int, rng: np.random.Generator) -> None:
+        """Move each particle toward its own best position and the swarm's, until the budget is spent."""
         positions, aims = rng.uniform(-1, 1, (2, self.size, dimensions))
         velocities = (aims - positions) / 2
         bests, lowest = positions.copy(), cost(positions)

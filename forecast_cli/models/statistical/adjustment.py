@@ -17,7 +17,10 @@ class Adjustment:
 
     @classmethod
     def of(cls, snapshot: Snapshot, season: int) -> "Adjustment":
-        """None is made unless the autocorrelation at one season is significant at 10%."""
+        """Return the seasonal adjustment by classical decomposition, which multiplies if the target is positive.
+
+        It changes nothing unless the autocorrelation at one season is significant at 10%.
+        """
         from statsmodels.tsa.stattools import acf
 
         values = snapshot.target
@@ -31,12 +34,15 @@ class Adjustment:
 
     @property
     def kind(self) -> str:
+        """Return `none`, `multiplicative` or `additive`."""
         return "none" if len(self.pattern) == 1 else "multiplicative" if self.multiplies else "additive"
 
     def remove(self, values: Array, rows: Origins) -> Array:
+        """Return the values of these rows, seasonally adjusted."""
         pattern = self.pattern[rows % len(self.pattern)]
         return values / pattern if self.multiplies else values - pattern
 
     def restore(self, values: Array, rows: Origins) -> Array:
+        """Return seasonally adjusted values of these rows, with the season put back."""
         pattern = self.pattern[rows % len(self.pattern)]
         return values * pattern if self.multiplies else values + pattern

@@ -54,6 +54,7 @@ class Arima(Model):
     @field_validator("seasonal_order", mode="before")
     @classmethod
     def _season_is_apart(cls, value: Any) -> Any:
+        """Return `seasonal_order` as given, or raise an error if it has the season as a fourth number."""
         if isinstance(value, list | tuple) and len(value) == 4:
             raise ValueError(
                 _(
@@ -65,9 +66,15 @@ class Arima(Model):
 
     @property
     def uses_keywords(self) -> bool:
+        """Return whether `search_lags` asks for keywords as regressors."""
         return self.search_lags > 0
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the regression with ARIMA errors, with any orders that were not given chosen from the data.
+
+        It is estimated by conditional least squares, and refined by maximum likelihood where that is quick and
+        stable.
+        """
         window = self.window or max(1500, 8 * (self.season or snapshot.season))
         rows = slice(first_row(snapshot, window), len(snapshot))
         design = Design.of(snapshot, rows, self.search_lags)
@@ -94,7 +101,10 @@ class Arima(Model):
         return FittedArima(form, free, design, effects, window, details)
 
     def _first_form(self, snapshot: Snapshot, target: Array, seen: np.ndarray) -> Form:
-        """The differences, with the given sizes or else small ones that nearly any series can take."""
+        """Return the orders that the search starts from, with the numbers of differences settled.
+
+        The AR and MA sizes are the given ones, or else small ones that nearly any series can take.
+        """
         season, rows = self.season or snapshot.season, int(seen.sum())
         actual = np.where(seen, target, np.nan)
         seasonal = self.seasonal_order or (0, 0, 0)
@@ -130,12 +140,13 @@ class Arima(Model):
         return form
 
     def _estimate(self, form: Form, inputs: Array, seen: np.ndarray) -> tuple[Estimate, bool]:
-        """The final form, its least-squares estimate, and whether it has a drift."""
+        """Return the conditional least-squares estimate of the final orders, and whether it has a drift."""
         table = form.difference(inputs)
         complete = seen[form.differenced_rows :] & ~np.isnan(table).any(axis=1)
         table = np.nan_to_num(table)
 
         def scored(widest: Form) -> np.ndarray:
+            """Return which differenced rows are scored: the complete ones after those that start the AR part."""
             return complete & (np.arange(len(complete)) >= widest.ar_rows)
 
         if (short := sum(form.sizes) + 2 - int(scored(form).sum())) > 0:
@@ -145,6 +156,7 @@ class Arima(Model):
         tables = {False: np.delete(table, 2, axis=1), True: table}
 
         def estimated(form: Form, drift: bool) -> Estimate:
+            """Return the conditional least-squares estimate of these orders, with or without a drift."""
             # An input that moves only in the rows that start the recursion could be given any effect at all.
             idle = np.ptp(tables[drift][scored(form)], axis=0) == 0
             idle[: 2 + drift] = False
@@ -185,15 +197,17 @@ class FittedArima(Fitted):
     found: Details
 
     def _unexplained(self, snapshot: Snapshot) -> tuple[Array, Array]:
-        """From the window's first row: what the regressors leave, and what they give through the horizon."""
+        """Return the regression's residuals, and its fitted values through the horizon, from the window's first row."""
         first = first_row(snapshot, self.window)
         explained = (self.design.regressors(snapshot) @ self.effects)[first:]
         return self.design.target.scale(snapshot.actual[first:]) - explained[: -snapshot.horizon], explained
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the regression's forecast plus the ARIMA forecast of its errors."""
         return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Return each snapshot's forecast. Snapshots whose errors begin alike share one pass of the filter."""
         forecasts, run = [], None
         for snapshot in reversed(snapshots):
             errors, explained = self._unexplained(snapshot)
@@ -215,4 +229,5 @@ class FittedArima(Fitted):
         return fit
 
     def details(self) -> Details:
+        """Return the orders, the drift and the method of estimation, with any note on regressors left out."""
         return self.found

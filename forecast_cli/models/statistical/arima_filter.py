@@ -16,13 +16,14 @@ MOST_KALMAN_STATES = 120
 
 
 def _state_space(form: Form, errors: Array, **options: bool) -> Any:
+    """Return statsmodels' SARIMAX model of the errors, with these orders."""
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
     return SARIMAX(errors, order=form.order, seasonal_order=form.seasonal_order, **options)
 
 
 def most_likely(form: Form, start: Array, errors: Array) -> Array:
-    """Refine by statsmodels' exact likelihood."""
+    """Return the free parameters that maximise the exact likelihood, or `start` if there is too little to go by."""
     from scipy.optimize import minimize
 
     differenced = form.difference(errors)
@@ -37,6 +38,7 @@ def most_likely(form: Form, start: Array, errors: Array) -> Array:
     model = _state_space(stationary, standard, concentrate_scale=True) if len(seen) < len(standard) else None
 
     def cost(free: Array) -> float:
+        """Return the negative log-likelihood per row, or a large penalty where it cannot be computed."""
         try:
             with np.errstate(all="ignore"):
                 if model is None:
@@ -52,7 +54,7 @@ def most_likely(form: Form, start: Array, errors: Array) -> Array:
 
 
 def log_likelihood(form: Form, free: Array, differenced: Array) -> float:
-    """At the most likely variance, by the innovations algorithm."""
+    """Return the exact Gaussian log-likelihood at the most likely variance, by the innovations algorithm."""
     from statsmodels.tsa.innovations.arma_innovations import arma_innovations
 
     ar, ma = form.polynomials(free)
@@ -67,10 +69,11 @@ class Filtered(ABC):
 
     @abstractmethod
     def after(self, rows: int, horizon: int) -> Array:
-        """The forecast from the first `rows` alone."""
+        """Return the forecast of the next `horizon` errors, from the first `rows` alone."""
 
 
 def filtered(form: Form, free: Array, errors: Array) -> Filtered:
+    """Return the ARIMA's pass along the errors: a Kalman filter if it has few states, and else a recursion."""
     is_small = form.states + form.differenced_rows <= MOST_KALMAN_STATES
     return Kalman(form, free, errors) if is_small else Recursion(form, free, errors)
 
@@ -114,7 +117,10 @@ class Recursion(Filtered):
         self.one_step = np.append(np.full(given, np.nan), self._run(self.past[given:]))
 
     def _run(self, past: Array) -> Array:
-        """Forecast each row after the first `start`, and write its innovation or, in a gap, its value."""
+        """Return the one-step forecast of each row after the first `start`.
+
+        Each row of `past` is given its innovation or, in a gap, its forecast as its value.
+        """
         forecasts = np.empty(len(past) - self.start)
         for row in range(len(forecasts)):
             forecast = forecasts[row] = np.vdot(self.weights, past[row : row + self.start])

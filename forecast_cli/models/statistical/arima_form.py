@@ -23,36 +23,41 @@ class Form:
 
     @property
     def sizes(self) -> Sizes:
-        """Of the AR, MA, seasonal AR and seasonal MA parts, which is the order of statsmodels' parameters."""
+        """Return the sizes of the AR, MA, seasonal AR and seasonal MA parts, in statsmodels' order."""
         return self.order[0], self.order[2], self.seasonal[0], self.seasonal[2]
 
     @property
     def differenced_rows(self) -> int:
+        """Return how many rows differencing takes from the start of a series."""
         return self.order[1] + self.seasonal[1] * self.season
 
     @property
     def ar_rows(self) -> int:
+        """Return how many rows back the AR parts reach."""
         return self.order[0] + self.seasonal[0] * self.season
 
     @property
     def seasonal_order(self) -> tuple[int, int, int, int]:
+        """Return (P, D, Q, season) as statsmodels takes it, with a season of 0 if there is no seasonal part."""
         return (*self.seasonal, self.season if any(self.seasonal) else 0)
 
     @property
     def states(self) -> int:
-        """Of its state-space form, without the differences."""
+        """Return the number of states in the state-space form, without the differences."""
         return max(self.ar_rows, self.order[2] + self.seasonal[2] * self.season + 1)
 
     def with_sizes(self, p: int, q: int, seasonal_p: int, seasonal_q: int) -> "Form":
+        """Return the form with these AR and MA orders, and the same differences."""
         return Form((p, self.order[1], q), (seasonal_p, self.seasonal[1], seasonal_q), self.season)
 
     def difference(self, values: Array) -> Array:
+        """Return the values after the seasonal and the ordinary differences."""
         for lag in [self.season] * self.seasonal[1] + [1] * self.order[1]:
             values = values[lag:] - values[:-lag]
         return values
 
     def parts(self, free: Array) -> list[Array]:
-        """The four parts' coefficients, from parameters that an optimiser may move freely."""
+        """Return the AR, MA, seasonal AR and seasonal MA coefficients, from unconstrained parameters."""
         partials = iter((LARGEST_PARTIAL * np.tanh(free)).tolist())
         parts = []
         for size, sign in zip(self.sizes, (1, -1, 1, -1), strict=True):
@@ -66,7 +71,7 @@ class Form:
         return parts
 
     def is_nearly_exact(self, free: Array) -> bool:
-        """Whether the AR parts leave so little unexplained that a stationary start is ill-conditioned.
+        """Return whether the AR parts leave so little unexplained that a stationary start is ill-conditioned.
 
         Smooth components of a decomposition are like that.
         """
@@ -74,7 +79,7 @@ class Form:
         return bool(np.prod(1 - partials**2) < 1e-4)
 
     def innovations(self, free: Array, differenced: Array) -> Array:
-        """One-step errors of each column, taken as zero in the rows that the AR part needs to start."""
+        """Return each column's one-step errors, taken as zero in the rows that the AR part needs to start."""
         from scipy.signal import lfilter
 
         ar, ma = self.polynomials(free)
@@ -83,11 +88,12 @@ class Form:
         return lfilter([1.0, 0.0], ma, moving, axis=0)
 
     def polynomials(self, free: Array) -> tuple[Array, Array]:
-        """The AR and MA polynomials in the lag, each multiplied by its seasonal part."""
+        """Return the AR and MA lag polynomials, each multiplied by its seasonal part."""
         ar, ma, seasonal_ar, seasonal_ma = self.parts(free)
         return self._polynomial(-ar, -seasonal_ar), self._polynomial(ma, seasonal_ma)
 
     def _polynomial(self, plain: Array, seasonal: Array) -> Array:
+        """Return the product of an ordinary and a seasonal lag polynomial, given their coefficients after the 1."""
         spread = np.zeros(len(seasonal) * self.season + 1)
         spread[0], spread[self.season :: self.season] = 1, seasonal
         return np.convolve(np.concatenate([[1.0], plain]), spread)
@@ -103,10 +109,14 @@ class Estimate:
 
 
 def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estimate:
-    """`table` is the differenced target, then its regressors. Only errors in `scored` rows count."""
+    """Return the conditional least-squares estimate of the form, with its regression coefficients and AICc.
+
+    `table` is the differenced target, then its regressors. Only errors in `scored` rows count.
+    """
     from scipy import optimize
 
     def regression(free: Array) -> tuple[Array, Array]:
+        """Return the innovations and the regression coefficients that go with these ARMA parameters."""
         filtered = form.innovations(free, table)[scored]
         if table.shape[1] == 1:
             return filtered[:, 0], np.empty(0)
@@ -125,7 +135,10 @@ def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estima
 
 
 def _regressed(table: Array) -> Array:
-    """Least squares of the first column on the rest. Columns that repeat each other share their effect."""
+    """Return the least-squares coefficients of the first column on the rest.
+
+    Columns that repeat each other share their effect.
+    """
     columns = table[:, 1:]
     gram = columns.T @ columns
     ridge = 1e-9 * np.diag(np.diag(gram) + 1e-6)
@@ -133,7 +146,10 @@ def _regressed(table: Array) -> Array:
 
 
 def stepwise(start: Form, low: Sizes, high: Sizes, series: Array, scored: NDArray[np.bool_]) -> Form:
-    """After Hyndman and Khandakar (2008): move to the best neighbour by AICc until none is better."""
+    """Return the form that the stepwise search of Hyndman and Khandakar (2008) finds between `low` and `high`.
+
+    It moves to the best neighbour by AICc until none is better.
+    """
     tried: dict[Sizes, Estimate] = {}
     moves = [move for move in product((-1, 0, 1), repeat=4) if not any(move[:2]) or not any(move[2:])]
     candidates = np.array([(0, 0, 0, 0), (1, 0, 1, 0), (0, 1, 0, 1), (2, 2, 1, 1)])

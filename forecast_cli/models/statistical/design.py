@@ -14,6 +14,7 @@ ROWS_PER_REGRESSOR = 4
 
 
 def first_row(snapshot: Snapshot, window: int) -> int:
+    """Return the first of the last `window` observed rows."""
     return int(np.flatnonzero(snapshot.observed)[-window:][0])
 
 
@@ -29,6 +30,10 @@ class Design:
 
     @classmethod
     def of(cls, snapshot: Snapshot, rows: slice, search_lags: int) -> "Design":
+        """Return the design for these training rows.
+
+        It keeps as many of the varying columns as the rows can support.
+        """
         columns, observed = _columns(snapshot, search_lags)[rows], snapshot.observed[rows]
         varying = np.flatnonzero([len(np.unique(c[observed & ~np.isnan(c)])) > 1 for c in columns.T])
         kept = varying[: observed.sum() // ROWS_PER_REGRESSOR]
@@ -43,10 +48,11 @@ class Design:
         return cls(target, search_lags, kept, Scaler.standard(columns[:, kept]), remarks)
 
     def regressors(self, snapshot: Snapshot) -> Array:
-        """A row per period through the horizon."""
+        """Return the design matrix, with a row per period through the horizon."""
         columns = self.scaler.scale(_columns(snapshot, self.search_lags)[:, self.kept])
         return np.column_stack([np.ones(len(columns)), np.arange(len(columns)), columns])
 
 
 def _columns(snapshot: Snapshot, search_lags: int) -> Array:
+    """Return the known columns and the lagged keywords, unscaled, with a row per period through the horizon."""
     return np.hstack([snapshot.known, search_regressors(snapshot, search_lags)])

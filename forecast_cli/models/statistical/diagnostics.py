@@ -14,14 +14,17 @@ NEGLIGIBLE = 1e-7
 
 
 def aicc(mean_square: float, rows: int, parameters: int) -> float:
-    """Up to a constant. A fit to rounding error counts as exact, so that the simplest exact fit wins."""
+    """Return the corrected Akaike information criterion, up to a constant, or infinity if rows are too few.
+
+    A fit to rounding error counts as exact, so that the simplest exact fit wins.
+    """
     if rows <= parameters + 1:
         return np.inf
     return rows * float(np.log(max(mean_square, 1e-20))) + 2 * parameters * rows / (rows - parameters - 1)
 
 
 def kpss(values: Array) -> float:
-    """The KPSS statistic for a stationary level."""
+    """Return the KPSS statistic for a stationary level."""
     from statsmodels.tsa import stattools
 
     with warnings.catch_warnings(action="ignore"):  # They are about its p-value, which is not used.
@@ -29,7 +32,7 @@ def kpss(values: Array) -> float:
 
 
 def differences(values: Array) -> int:
-    """How many, up to two, make the series look stationary. It may hold NaN."""
+    """Return how many differences, up to two, make the series stationary by the KPSS test. It may hold NaN."""
     for count in range(2):
         seen = values[~np.isnan(values)]
         if len(seen) < 4 or seen.std() < NEGLIGIBLE or kpss(seen) <= KPSS_AT_5_PERCENT:
@@ -39,13 +42,13 @@ def differences(values: Array) -> int:
 
 
 def moving_level(values: Array, season: int) -> Array:
-    """The centred mean over one season. NaN at the ends and near a NaN."""
+    """Return the centred moving average over one season. It is NaN at the ends and near a NaN."""
     weights = np.convolve(np.ones(season), [1.0] if season % 2 else [0.5, 0.5]) / season
     return np.pad(np.convolve(values, weights, "valid"), season // 2, constant_values=np.nan)
 
 
 def seasonal_pattern(values: Array, season: int, multiplies: bool) -> Array:
-    """The season of a classical decomposition, from row 0. The values may hold NaN."""
+    """Return the seasonal indices of a classical decomposition, from row 0. The values may hold NaN."""
     remove = np.divide if multiplies else np.subtract
     around = remove(values, moving_level(values, season))
     pattern = np.array([np.nanmean(around[phase::season]) for phase in range(season)])
@@ -53,7 +56,7 @@ def seasonal_pattern(values: Array, season: int, multiplies: bool) -> Array:
 
 
 def seasonal_strength(values: Array, season: int) -> float:
-    """The share of the variance around the moving level that a fixed season explains, less chance."""
+    """Return the share of the variance around the moving level that a fixed season explains, less chance."""
     level = pd.Series(moving_level(values, season)).interpolate(limit_direction="both")
     around = (values - level).dropna()
     phases = around.groupby(around.index % season)

@@ -41,6 +41,7 @@ class Ets(Model):
     """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the fit with the lowest AICc, among the forms that the options and the data allow."""
         season = self.season or snapshot.season
         first = first_row(snapshot, max(MOST_VALUES // season, 4 * season))
         seen = snapshot.target[first:][snapshot.observed[first:]]
@@ -79,7 +80,10 @@ class Form:
     """The row at which the recursions start."""
 
     def series(self, snapshot: Snapshot) -> Array:
-        """The recursions need every row. They coast through a long gap on the season before it."""
+        """Return the scaled target from row `first`, with each long gap filled from the season before it.
+
+        The recursions need every row.
+        """
         values, unusable = snapshot.target / self.unit, ~snapshot.usable
         if self.seasonal == "multiplicative":
             unusable |= values <= 0  # A closure after the fit would divide by zero.
@@ -88,7 +92,7 @@ class Form:
         return values[self.first :]
 
     def first_states(self, values: Array) -> dict[str, Any]:
-        """A classical decomposition for the season, and a line through the first rows for the rest."""
+        """Return the initial states: the season by classical decomposition, and the rest from the first ten rows."""
         states: dict[str, Any] = {}
         if self.seasonal != "none":
             multiplies, early = self.seasonal == "multiplicative", values[: max(8 * self.season, 100)]
@@ -101,6 +105,7 @@ class Form:
         return states | {"initial_level": level, "initial_trend": slope}
 
     def model(self, values: Array, first_states: dict[str, Any]) -> Any:
+        """Return statsmodels' ETS model of the values, with these initial states."""
         from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
         # The kind of error changes the likelihood alone, not the recursions.
@@ -115,7 +120,10 @@ class Form:
         )
 
     def smoothing(self, shares: Array) -> dict[str, float]:
-        """From a box to the usual region: beta < alpha and gamma < 1 - alpha."""
+        """Return the smoothing parameters that a point of the unit box stands for.
+
+        They lie in the usual region: beta < alpha and gamma < 1 - alpha.
+        """
         alpha, *rest = shares.tolist()
         found = {"alpha": alpha}
         if self.trend != "none":
@@ -128,7 +136,10 @@ class Form:
 
 
 def _estimated(form: Form, snapshot: Snapshot) -> "FittedEts":
-    """By maximum likelihood over observed rows. The `fit` of statsmodels would count filled ones too."""
+    """Return the form's fit by maximum likelihood over the observed rows.
+
+    The `fit` of statsmodels would count filled ones too.
+    """
     from scipy.optimize import minimize
 
     values, seen = form.series(snapshot), snapshot.observed[form.first :]
@@ -136,6 +147,7 @@ def _estimated(form: Form, snapshot: Snapshot) -> "FittedEts":
     model = form.model(values, states)
 
     def log_variance(shares: Array) -> float:
+        """Return the log of the one-step errors' variance, which is lowest where the likelihood is highest."""
         with np.errstate(all="ignore"):
             fit = model.smooth(list(form.smoothing(shares).values()), return_raw=True)[0][seen]
             errors = values[seen] - fit
@@ -161,10 +173,12 @@ class FittedEts(Fitted):
     aicc: float
 
     def _smoothed(self, snapshot: Snapshot) -> tuple[Array, Array]:
+        """Return the one-step forecasts and the states, from smoothing the snapshot with the fitted parameters."""
         model = self.form.model(self.form.series(snapshot), self.first_states)
         return model.smooth(list(self.smoothing.values()), return_raw=True)
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the last level, carried on with any trend and season."""
         form, states = self.form, self._smoothed(snapshot)[1]
         path = np.full(snapshot.horizon, states[-1, 0])
         if form.trend != "none":
@@ -181,5 +195,6 @@ class FittedEts(Fitted):
         )
 
     def details(self) -> Details:
+        """Return the kinds of error, trend and season, and the smoothing parameters."""
         form, smoothing = self.form, {name: round(value, 4) for name, value in self.smoothing.items()}
         return settings(error=form.error, trend=form.trend, seasonal=form.seasonal, **smoothing)

@@ -32,6 +32,7 @@ class Grey(Model):
     """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a fit that holds the seasonal adjustment and the window. The curve is fitted at each origin."""
         window = self.window or min(max(2 * snapshot.season, 2 * snapshot.horizon, 8), len(snapshot))
         if len(snapshot) < (needed := max(window, LEAST_ROWS)):
             raise TooFewRows(
@@ -41,7 +42,7 @@ class Grey(Model):
 
 
 def continued(windows: Array, steps: int) -> Array:
-    """The next values of each row."""
+    """Return the next `steps` values of the GM(1,1) curve through each row of `windows`."""
     from scipy.special import exprel
 
     # The method needs positive values that change gently. Others are lifted until the lowest equals their range.
@@ -54,7 +55,7 @@ def continued(windows: Array, steps: int) -> Array:
 
 
 def _coefficients(values: Array) -> tuple[Array, Array]:
-    """By least squares, such that the running total x of each row follows dx/dt + a x = b."""
+    """Return a and b by least squares, such that the running total x of each row follows dx/dt + a x = b."""
     background, later = (values.cumsum(axis=1) - values / 2)[:, 1:], values[:, 1:]
     centred = background - background.mean(axis=1, keepdims=True)
     a = -np.vecdot(centred, later)[:, None] / np.maximum(np.vecdot(centred, centred), 1e-300)[:, None]
@@ -67,11 +68,13 @@ class FittedGrey(Fitted):
     window: int
 
     def _from(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+        """Return the forecasts from these origins as (origin, step), with the season put back."""
         rows = origins[:, None] + np.arange(1 - self.window, steps + 1)
         windows = self.adjustment.remove(history(snapshot, origins, self.window), rows[:, : self.window])
         return self.adjustment.restore(continued(windows, steps), rows[:, self.window :])
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the continuation of the curve through the newest window, with the season put back."""
         return self._from(snapshot, np.array([snapshot.origin]), snapshot.horizon)[0]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
@@ -79,4 +82,5 @@ class FittedGrey(Fitted):
         return np.concatenate([[np.nan], *(self._from(snapshot, origins, 1)[:, 0] for origins in parts)])
 
     def details(self) -> Details:
+        """Return the kind of seasonal adjustment, and the window."""
         return settings(seasonal=self.adjustment.kind, window=self.window)

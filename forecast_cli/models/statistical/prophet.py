@@ -49,9 +49,11 @@ class Prophet(Model):
 
     @property
     def uses_keywords(self) -> bool:
+        """Return whether `search_lags` asks for keywords as regressors."""
         return self.search_lags > 0
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return Prophet's fit to the latest rows, with each season of which they hold about two cycles."""
         # It would say that each fit has begun and ended, and which optimiser it fell back on.
         for name in ("cmdstanpy", "prophet.models", "prophet.plot"):
             logging.getLogger(name).disabled = True
@@ -95,10 +97,12 @@ class FittedProphet(Fitted):
     found: Details
 
     def _curve(self, rows: slice) -> Array:
+        """Return Prophet's fitted curve at these rows, or NaN where a regressor is missing."""
         table = self.table.iloc[rows]
         return np.where(table.isna().any(axis=1), np.nan, self.model.predict(table.fillna(0))["yhat"])
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the curve over the horizon, after a new fit unless the snapshot is the training one."""
         if _is_the_same(snapshot, self.training):
             return self._curve(slice(len(snapshot), None))
         # Prophet has no state to update, so only a new fit can take in new values.
@@ -108,9 +112,11 @@ class FittedProphet(Fitted):
         return np.append(np.full(self.first, np.nan), self._curve(slice(self.first, len(self.training))))
 
     def details(self) -> Details:
+        """Return the seasons and how they act, with any note on regressors left out."""
         return self.found
 
 
 def _is_the_same(one: Snapshot, other: Snapshot) -> bool:
+    """Return whether two snapshots have the same target, known columns and keywords."""
     pairs = (one.actual, other.actual), (one.known, other.known), (one.search, other.search)
     return all(np.array_equal(*pair, equal_nan=True) for pair in pairs)

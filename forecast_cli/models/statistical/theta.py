@@ -28,6 +28,7 @@ class Theta(Model):
     """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the smoothing parameter and the drift, fitted to the seasonally adjusted series."""
         from statsmodels.tsa.forecasting.theta import ThetaModel
 
         if (seen := int(snapshot.observed.sum())) < LEAST_ROWS:
@@ -48,13 +49,14 @@ class FittedTheta(Fitted):
     drift: float
 
     def _next(self, snapshot: Snapshot) -> Array:
-        """From each row, the adjusted forecast of the next, in the form of Hyndman and Billah (2003)."""
+        """Return the seasonally adjusted one-step forecast from each row, as in Hyndman and Billah (2003)."""
         from scipy.signal import lfilter
 
         values = self.adjustment.remove(snapshot.target, np.arange(len(snapshot)))
         return values[0] + lfilter([1], [1, self.alpha - 1], self.alpha * (values - values[0]) + self.drift)
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the smoothed level plus the drift at each step, with the season put back."""
         ahead = np.arange(snapshot.horizon)
         return self.adjustment.restore(self._next(snapshot)[-1] + self.drift * ahead, len(snapshot) + ahead)
 
@@ -62,4 +64,5 @@ class FittedTheta(Fitted):
         return self.adjustment.restore(np.append(np.nan, self._next(snapshot)[:-1]), np.arange(len(snapshot)))
 
     def details(self) -> Details:
+        """Return the kind of seasonal adjustment, the smoothing parameter and the drift."""
         return settings(seasonal=self.adjustment.kind, alpha=round(self.alpha, 4), drift=f"{self.drift:.4g}")

@@ -36,17 +36,23 @@ class Combine(Model):
 
     @property
     def uses_keywords(self) -> bool:
+        """Return whether any member uses keywords."""
         return any(member.wants_keywords for member in self.models)
 
     @property
     def reads_panel(self) -> bool:  # type: ignore[override]
+        """Return whether any member reads the run's other series."""
         return any(member.reads_panel for member in self.models)
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the combined fit of the bare members, without their own tuning, stages or decompositions."""
         return self.combined(lambda member: member).fit(snapshot, rng)
 
     def combined(self, build: Callable[[Model], Forecaster]) -> "Combined":
-        """`build` puts a member together with its parts. Members that would share a name are numbered."""
+        """Return the forecaster that combines the members, each of which `build` puts together with its parts.
+
+        Members that would share a name are numbered.
+        """
         names = [member.name_with(member.decomposition) for member in self.models]
         labels = [
             f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, start=1)
@@ -60,6 +66,7 @@ class Combined:
     by: By
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return every member's fit, with equal weights, weights by validation error, or none for a median."""
         fits, errors = {}, np.full(len(self.members), np.nan)
         for place, (name, own) in enumerate(zip(self.members, rng.spawn(len(errors)), strict=True)):
             with _blaming(name):
@@ -71,6 +78,7 @@ class Combined:
 
 @contextmanager
 def _blaming(member: str) -> Iterator[None]:
+    """Put the member's name before the message of any ForecastError that the block raises."""
     try:
         yield
     except ForecastError as error:
@@ -78,7 +86,7 @@ def _blaming(member: str) -> Iterator[None]:
 
 
 def _weights(errors: Array) -> Array:
-    """Equal where no error tells the members apart."""
+    """Return weights that sum to 1, by inverse squared error. They are equal where no error tells members apart."""
     if not np.isfinite(lowest := errors.min()):
         return np.full(len(errors), 1 / len(errors))
     shares = (lowest / errors) ** 2 if lowest else errors == 0
@@ -93,13 +101,16 @@ class FittedCombined(Fitted):
     errors: Array
 
     def _pooled(self, forecasts: Sequence[Array], snapshot: Snapshot) -> Array:
+        """Return the median or the weighted mean of the members' forecasts, each first raised to the floor."""
         each = np.maximum(forecasts, bounds.floor(snapshot))  # As each would be given on its own.
         return np.median(each, axis=0) if self.weights is None else self.weights @ each
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the median or the weighted mean of the members' forecasts."""
         return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Return the combined forecast for each snapshot, from one batch of forecasts by each member."""
         each = zip(*(fit.predict_many(snapshots) for fit in self.fits.values()), strict=True)
         return list(map(self._pooled, each, snapshots))
 
@@ -107,6 +118,7 @@ class FittedCombined(Fitted):
         return self._pooled([fit.in_sample(snapshot) for fit in self.fits.values()], snapshot)
 
     def details(self) -> Details:
+        """Return the members' own notes, settings and training tables, and their weights if they have any."""
         tables = {key: table for key, table in labelled(self.fits).items() if key in MEMBERS_TABLES}
         if self.weights is not None:
             columns = {"member": list(self.fits), "weight": self.weights, "error": self.errors}

@@ -34,6 +34,7 @@ class Decomposed:
             raise ValueError("one decomposition of the whole series needs ordinary sampling")
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a fit to each component of the target. A constant target is fitted without a decomposition."""
         if is_constant(snapshot):
             return self.model.fit(snapshot, rng)
         method = self.decomposition.settled_for(snapshot)
@@ -82,10 +83,12 @@ class Layout:
     """Of the training span, under stepwise sampling."""
 
     def ordinary(self, snapshot: Snapshot) -> list[Array]:
+        """Return each component's values over the snapshot's rows, from a single decomposition of the series."""
         parts = self.composition.split(snapshot.target if self.whole is None else self.whole)
         return [group.of(parts[:, : len(snapshot)]) for group in self.groups]
 
     def components(self, snapshot: Snapshot) -> list[Snapshot]:
+        """Return a snapshot for each component, which has that component as its target."""
         if self.vintages is None:
             return [snapshot.with_target(values) for values in self.ordinary(snapshot)]
         tails = self.composition.stepwise(snapshot.target, self.vintages).tails
@@ -100,10 +103,12 @@ class FittedDecomposed(Fitted):
     found: Details
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the sum of the components' forecasts."""
         pairs = zip(self.fits.values(), self.layout.components(snapshot), strict=True)
         return np.sum([fit.predict(component) for fit, component in pairs], axis=0)
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Return the sum of the components' forecasts for each snapshot, in batches that bound the memory."""
         size = max(1, ROWS_AT_ONCE // max(map(len, snapshots), default=1))
         forecasts: list[Forecast] = []
         for start in range(0, len(snapshots), size):
@@ -116,8 +121,10 @@ class FittedDecomposed(Fitted):
         return forecasts
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the sum of the components' in-sample fits."""
         pairs = zip(self.fits.values(), self.layout.components(snapshot), strict=True)
         return np.sum([fit.in_sample(component) for fit, component in pairs], axis=0)
 
     def details(self) -> Details:
+        """Return the table of components, and each component's own details under its name."""
         return merged(self.found, labelled(self.fits))

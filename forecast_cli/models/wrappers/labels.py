@@ -10,9 +10,13 @@ SAID_ONCE = ("notes", "assumptions")
 
 
 def labelled(fits: Mapping[str, Fitted]) -> Details:
-    """Each row names its fit under `component`, before any name that it had inside that fit."""
+    """Return the fits' details as one set of tables, in which each row names its fit under `component`.
+
+    That name comes before any that the row had inside its fit. Notes and assumptions get none, and are said once.
+    """
 
     def own(name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Return the table with this fit's name under `component`, before any name that is already there."""
         inner = (f"{name}: " + table["component"]).fillna(name) if "component" in table else name
         return table.assign(component=inner)
 

@@ -21,13 +21,16 @@ class Choice:
     derivations: tuple[Callable[[Snapshot], Snapshot], ...] = ()
 
     def of(self, snapshot: Snapshot) -> Snapshot:
+        """Return the snapshot with the derivations applied, and with only the chosen keywords."""
         for derive in self.derivations:
             snapshot = derive(snapshot)
         return snapshot.with_keywords(self.keywords)
 
 
 class Chooser(Protocol):
-    def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice: ...
+    def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
+        """Return the choice of keywords for a model that is fitted to this snapshot."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class InStages:
     """None chooses no keyword."""
 
     def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
+        """Return the keywords that pass screening and then each stage in turn, with the table of their scores."""
         if self.stages is None:
             return Choice((), {})
         screen, remarks = _screened(snapshot)
@@ -60,7 +64,10 @@ class InStages:
 
 
 def _screened(snapshot: Snapshot) -> tuple[pd.DataFrame, list[str]]:
-    """Constant and duplicate keywords carry nothing, and break correlations and solvers."""
+    """Return a table of which keywords are kept, and a note on each that is empty, constant or a duplicate.
+
+    Such keywords carry nothing, and break correlations and solvers.
+    """
     first_with: dict[bytes, str] = {}
     reasons, remarks = [], []
     for keyword, column in zip(snapshot.keywords, snapshot.search.T, strict=True):
@@ -96,6 +103,7 @@ def _screened(snapshot: Snapshot) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _nothing_passed(stage: Stage, contenders: pd.DataFrame | None) -> str:
+    """Return the note that no keyword passed the stage. It names the best contender, if there was one."""
     if contenders is None or contenders.empty:
         return notice(
             "no_keyword_passes",
@@ -119,6 +127,7 @@ class Selected:
     calendar: bool = True
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the choice of inputs, with the model's fit to the snapshot that has only those."""
         for_choice, for_model = rng.spawn(2)
         choice = self.chooser.choose(snapshot, for_choice)
         if not self.calendar:
@@ -132,15 +141,19 @@ class FittedSelected(Fitted):
     model: Fitted
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the model's forecast from the chosen inputs."""
         return self.model.predict(self.choice.of(snapshot))
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Return the model's forecast for each snapshot, from the chosen inputs."""
         return self.model.predict_many([self.choice.of(snapshot) for snapshot in snapshots])
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        """Return the model's forecast and any quantiles for each snapshot, from the chosen inputs."""
         return self.model.distributions([self.choice.of(snapshot) for snapshot in snapshots])
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the model's forecast from each origin. With keywords, each origin gets a snapshot of its own."""
         if (
             self.choice.keywords
         ):  # A derived keyword, such as a principal component, is made afresh at each origin.
@@ -148,10 +161,12 @@ class FittedSelected(Fitted):
         return self.model.from_origins(self.choice.of(snapshot), origins)
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the named pieces of the model's forecast from the chosen inputs."""
         return self.model.explanation(self.choice.of(snapshot))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.model.in_sample(self.choice.of(snapshot))
 
     def details(self) -> Details:
+        """Return the details of the choice of keywords, and the model's own."""
         return merged(self.choice.details, self.model.details())

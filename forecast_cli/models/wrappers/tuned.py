@@ -26,7 +26,7 @@ Judge = Callable[[Forecaster, Snapshot, np.random.Generator], float]
 
 
 def validation_error(forecaster: Forecaster, snapshot: Snapshot, rng: np.random.Generator) -> float:
-    """The MAE on the last training rows, of a fit to the rows before them. NaN if those are constant."""
+    """Return the MAE on the last training rows, of a fit to the rows before them, or NaN if those are constant."""
     held_out = max(round(len(snapshot) * VALIDATION_SHARE), snapshot.horizon)
     advice = _("the last rows are held out for validation")
     if len(snapshot) < held_out + 3:
@@ -51,10 +51,14 @@ class Tuned:
     judge: Judge = validation_error
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the fit to all the training rows of the candidate that `judge` gives the lowest error."""
         model, candidates, errors, refusals, tried = self.model, {}, {}, [], []
 
         def error_of(choice: dict[str, Any]) -> float:
-            """A candidate that is met again is not fitted again, but it counts against the budget."""
+            """Return a candidate's error, which is infinite if it cannot be fitted or scored.
+
+            A candidate that is met again is not fitted again, but it counts against the budget.
+            """
             tried.append(label := label_of(choice))
             if label not in candidates:
                 candidates[label] = self.build(model.with_options(choice))
@@ -88,21 +92,26 @@ class FittedTuned(Fitted):
     """Each candidate that an optimiser asked for, in order."""
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the chosen candidate's forecast."""
         return self.model.predict(snapshot)
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
+        """Return the chosen candidate's forecast for each snapshot."""
         return self.model.predict_many(snapshots)
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
+        """Return the chosen candidate's forecast and any quantiles for each snapshot."""
         return self.model.distributions(snapshots)
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the named pieces of the chosen candidate's forecast."""
         return self.model.explanation(snapshot)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         return self.model.in_sample(snapshot)
 
     def details(self) -> Details:
+        """Return the chosen candidate's details, with every candidate's error and any search's convergence."""
         table = pd.DataFrame({"setting": list(self.errors), "error": list(self.errors.values())})
         tables = {"tuning": table.assign(chosen=table["setting"] == self.best)}
         if self.searched:
