@@ -41,17 +41,18 @@ def daily(dates: pd.DatetimeIndex, calendar: Calendar, names: Calendar, yearly: 
         Effect("level", 7, span=1000),
         Effect("growth", 2e-6, span=1000, is_slope=True),
         Effect("recent days off", 0.4, off, 250, "weekday"),
+        Effect("recent weekends", 0.3, kinds[:, FRIDAY:], 300, "weekday"),
         Effect("these weekdays", 0.03, weekdays * outside_breaks, 30, "weekday"),
         *fixed("weekday", {"kind of day": (0.7, kinds), "weekday": (0.08, weekdays)}),
     ]
     phase, day = year_phase(dates), np.asarray(dates.day)
     of_month = cyclic_bumps((day - 1) / np.asarray(dates.days_in_month), 8)
-    seasons = {"time of month": (0.005, stacked(of_month, weekdays * stacked(day <= 7)))}
+    seasons = {"time of month": (0.009, stacked(of_month, weekdays * stacked(day <= 7)))}
     if yearly:
-        seasons["year"] = (0.4, cyclic_bumps(phase, 12))
-        seasons["year in detail"] = (0.06, cyclic_bumps(phase, 56))
-        seasons["days off by year"] = (0.14, cyclic_bumps(phase, 20) * off)
-        seasons["kind of day by year"] = (0.023, crossed(kinds, cyclic_bumps(phase, 6)))
+        seasons["year"] = (0.7, cyclic_bumps(phase, 12))
+        seasons["year in detail"] = (0.11, cyclic_bumps(phase, 56))
+        seasons["days off by year"] = (0.25, cyclic_bumps(phase, 20) * off)
+        seasons["kind of day by year"] = (0.04, crossed(kinds, cyclic_bumps(phase, 6)))
     effects += fixed("season", seasons)
     return effects + (_holidays(weekday, phase, calendar, names) if calendar else [])
 

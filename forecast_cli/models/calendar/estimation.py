@@ -16,7 +16,7 @@ RECENT_ROWS = 1100
 TAILS = 6
 """The degrees of freedom of the t distribution that errors are scored by."""
 NUDGE, ROUNDS = 0.1, 2
-OVER_RELAXATION = 1.4
+OVER_RELAXATION = 2.0
 """Of MacKay's update, whose plain steps fall short."""
 
 

@@ -63,7 +63,7 @@ class Screening:
             set_aside[:] = False
         calm = np.where(set_aside, np.nan, values)[first:]
         recent = calm[np.flatnonzero(~np.isnan(calm))[-estimation.RECENT_ROWS :][0] :]
-        scale = Scale.of(recent, options.shift or (0.3 if by_day else 0.05), snapshot.season, not by_day)
+        scale = Scale.of(recent, options.shift or (0.2 if by_day else 0.05), snapshot.season, not by_day)
         capacity = bounds.at_capacity(actual), bounds.capacity(actual)
         return cls(first, scale, *capacity, disrupted, set_aside, scale.scale(recent))
 

@@ -15,4 +15,4 @@ class CalendarOptions(Options):
     growth: Literal["cautious", "steady", "changing"] = "cautious"
     """For weeks and longer. `steady` keeps the long-run rate, `cautious` part of it, `changing` the recent one."""
     shift: float | None = Field(None, gt=0, le=1000)
-    """Effects multiply the target plus this many of its means. Default: 0.3 for hours and days, else 0.05."""
+    """Effects multiply the target plus this many of its means. Default: 0.2 for hours and days, else 0.05."""

@@ -18,14 +18,16 @@ from forecast_cli.models.calendar.scale import Scale
 PRIOR_ODDS = {"date": 1.5, "event": 5.0, "holiday": 1.7, "break": 0.3, "lunar_offset": 0.5, "eid_offset": 0.5}
 """That a day which stood far above the rest, in the one year on record, will do so again on its like day."""
 OTHER_ODDS = 0.2
-OF_A_DIP = 0.3
+OF_A_DIP = 0.2
 """Times those odds. Storms and strikes make dips, and keep to no date."""
 CAME = np.array([0.9, 0.85, 0.75, 0.65, 0.6])
 """The chance that what recurs was there in each earlier year, the newest first."""
-LEAST_SIZE, TYPICAL_SIZE = 1.5, 4.0
+LEAST_SIZE, TYPICAL_SIZE = 1.0, 4.0
 """In standard deviations. An effect is not looked for under the first, and is half as likely at the second."""
 VARIATION = 0.25
 """Of an effect's size, between years."""
+ONE_OFF, ONE_OFF_SIZE = 0.02, 20.0
+"""The chance of a strike or a storm on any day, and its scale in standard deviations."""
 EXPLAINED_AWAY = 3.0
 """In log odds."""
 FLOOR = 0.01
@@ -121,14 +123,17 @@ def _evidence(scores: Array, priors: Array | float) -> tuple[Array, Array]:
     """Return the odds of an effect in each row of like days' scores, and each day's weight in finding its size."""
     size = np.nan_to_num(median(np.where(np.isfinite(scores).cumsum(axis=1) <= 3, scores, np.nan)))[:, None]
     spread = 1.2 * np.hypot(1, VARIATION * size)
-    came = CAME * np.nan_to_num(_student((scores - size) / spread) / spread / _student(scores), nan=1.0)
-    likelihoods = came + 1 - CAME
+    # A strike may fall on the day in either case, and then that year says nothing.
+    one_off = ONE_OFF * _student(scores / ONE_OFF_SIZE) / ONE_OFF_SIZE
+    with_effect, without = _student((scores - size) / spread) / spread, _student(scores)
+    came = CAME * np.nan_to_num(with_effect / (without + one_off))
+    likelihoods = np.nan_to_num(came + (one_off + (1 - CAME) * without) / (without + one_off), nan=1.0)
     # The year that fits best is spent on finding the size.
     odds = priors * likelihoods.prod(axis=1) / np.maximum(likelihoods.max(axis=1), 1)
     large = np.maximum(size[:, 0] ** 2 - LEAST_SIZE**2, 0)
     odds *= large / (large + TYPICAL_SIZE**2) * np.where(size[:, 0] < 0, OF_A_DIP, 1)
     # Squared, as a median would have it: an effect that is less likely than not is hardly expected at all.
-    return odds**2, came / likelihoods * CAME**2 * np.isfinite(scores)
+    return odds**2, came / likelihoods * CAME**2
 
 
 def lone_days(factors: Array, probabilities: Array) -> np.ndarray:
