@@ -64,7 +64,7 @@ def daily_flow(one: Simulator, dates: pd.DatetimeIndex, region: str) -> tuple[pd
     logs += _holidays(dates, region, rng.normal(0, 0.35), rng) + np.log(
         planted(dates, region, rng)
     ) * one.chance(0.6)
-    comes = rng.random(one.shape) > one.chance(0.1) * one.between(0.3, 0.95)
+    comes = rng.random(one.shape) > one.chance(0.16) * one.between(0.4, 0.95)
     counts = rng.poisson(np.exp(logs.clip(-9, 9)) * comes * one.size(3000, 3.3).clip(0.1, 1e8))[0].astype(
         float
     )

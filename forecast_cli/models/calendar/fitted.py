@@ -214,6 +214,8 @@ class FittedCalendar(FromRecord):
         first, values = self.screening.first, Closures(snapshot, origins, len(self.training)).when_open
         terms = self.design.terms(snapshot, first, self.known)
         observations, factors, recurs = self._observed(snapshot, values, terms)
+        if self.residuals:
+            factors = factors * np.exp(self.residuals.slight(terms.alignments) * (1 - recurs))
         steps = snapshot.rows_after(0 * origins) if steps is None else steps
         hindcast = Hindcast.of(terms, self.parameters, observations, origins - first, steps, solve_every)
         return CalendarPass(hindcast, first, self.screening.scale, values[first:], factors, recurs)

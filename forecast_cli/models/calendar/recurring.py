@@ -28,6 +28,9 @@ VARIATION = 0.25
 """Of an effect's size, between years."""
 ONE_OFF, ONE_OFF_SIZE = 0.02, 20.0
 """The chance of a strike or a storm on any day, and its scale in standard deviations."""
+SLIGHT, SLIGHT_DOUBT = 3.0, 25.0
+"""The standard deviations at which a slight residual is clipped, and the days that its regression's prior is worth."""
+SLIGHT_WAYS = ("date", "weekday", "break")
 EXPLAINED_AWAY = 3.0
 """In log odds."""
 FLOOR = 0.01
@@ -48,7 +51,7 @@ class Residuals:
         rest = scale.scale(counts / factors) - effects
         level = moving_median(rest, 29)
         by_weekday = np.append(rest - level, np.full(-len(rest) % 7, np.nan)).reshape(-1, 7)
-        weeks = sliding_window_view(np.pad(by_weekday, [(6, 6), (0, 0)], "reflect"), 13, 0)
+        weeks = sliding_window_view(np.pad(by_weekday, [(10, 10), (0, 0)], "reflect"), 21, 0)
         usual = level + median(weeks).ravel()[: len(rest)]
         sizes = np.abs(rest - usual)
         # Where large departures are common, one more is no news.
@@ -89,6 +92,24 @@ class Residuals:
         cleared = log_factors[:trained] / np.maximum(probabilities[:trained], 0.5)
         log_factors[:trained] = cleared.clip(np.minimum(own, 0), np.maximum(own, 0))
         return np.exp(log_factors), probabilities
+
+    def slight(self, alignments: dict[str, np.ndarray]) -> Array:
+        """Return, in logs, what each day's like days foretell where none stood out. It is 0 for the training days.
+
+        It is a regression on their residuals, so a series whose days do not repeat themselves gets next to nothing.
+        """
+        trained, rows = len(self.scores), np.arange(len(alignments["date"]))
+        slight = self.log_ratios / np.maximum(np.abs(self.scores) / SLIGHT, 1)
+        earlier = [
+            _at(slight, earlier_times(alignments[name], rows, np.minimum(rows, trained), 4))
+            for name in SLIGHT_WAYS
+            if name in alignments
+        ]
+        means = (np.nansum(earlier, axis=-1) / (np.isfinite(earlier).sum(axis=-1) + 2)).T
+        past, slight = means[:trained] * np.isfinite(slight)[:, None], np.nan_to_num(slight)
+        doubt = (SLIGHT_DOUBT * np.mean(slight**2) + 1e-12) * np.eye(len(earlier))
+        shares = np.linalg.solve(past.T @ past + doubt, past.T @ slight).clip(0, 1.5)
+        return means @ shares * (rows >= trained)
 
     def _sizes(
         self, like_days: np.ndarray, weights: Array, lifts: Array, group_of: np.ndarray, rows: np.ndarray

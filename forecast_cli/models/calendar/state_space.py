@@ -38,7 +38,7 @@ class Robustness(NamedTuple):
     """The rows over which a jump fades."""
 
 
-FOR_DAYS = Robustness(1.2, 0.5, 0.03, 0.99, 2.8, 4, 2.1, 0.3, 500)
+FOR_DAYS = Robustness(1.3, 0.7, 0.03, 0.99, 2.8, 4, 2.1, 0.3, 800)
 FOR_SEASONS = Robustness(1.8, 1.0, 0.02, 0.97, 5, 2.5, 2.5, 0.1, 1000)
 FOR_CHANGING_GROWTH = FOR_SEASONS._replace(run_limit=1.8)
 
