@@ -460,7 +460,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         # torch and statsmodels leave a million objects that never die. Sweeping them, in a run and at its
         # end, took a tenth of the time.
-        gc.set_threshold(20_000)
+        gc.set_threshold(200_000)
         atexit.register(gc.freeze)
     console.tolerate_any_code_page()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A stopped job is marked as after Ctrl-C.
