@@ -21,18 +21,19 @@ class Fitted(ABC):
     """Learned parameters. They are reused on any snapshot of the same series and horizon."""
 
     @abstractmethod
-    def predict(self, snapshot: Snapshot) -> Forecast: ...
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the forecast of each step after the snapshot's origin."""
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        """The one-step fit to each training row, NaN where there is none."""
+        """Return the one-step fit to each training row, NaN where there is none."""
         return np.full(len(snapshot), np.nan)
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        """Overridden where a batch is faster. Each forecast rests on its own snapshot alone."""
+        """Return a forecast from each snapshot, which rests on that one alone. Overridden where a batch is faster."""
         return [self.predict(snapshot) for snapshot in snapshots]
 
     def distributions(self, snapshots: Sequence[Snapshot]) -> list[Prediction]:
-        """Overridden by a model that sets `gives_ranges`. The others get theirs from their past errors."""
+        """Return each snapshot's forecast, with quantiles if the model sets `gives_ranges`. Others get theirs later."""
         return [Prediction(forecast) for forecast in self.predict_many(snapshots)]
 
     def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
@@ -40,10 +41,11 @@ class Fitted(ABC):
         return joined(self.distributions([snapshot.rewind(origin) for origin in origins.tolist()]))
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
-        """Named pieces that add up to the forecast, if the model can tell them apart."""
+        """Return named pieces that add up to the forecast, if the model can tell them apart."""
         return {}
 
     def details(self) -> Details:
+        """Return the fit's tables and notes."""
         return {}
 
 

@@ -103,6 +103,9 @@ class FittedTuned(Fitted):
         """Return the chosen candidate's forecast and any quantiles for each snapshot."""
         return self.model.distributions(snapshots)
 
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        return self.model.from_origins(snapshot, origins)
+
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
         """Return the named pieces of the chosen candidate's forecast."""
         return self.model.explanation(snapshot)
