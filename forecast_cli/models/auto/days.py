@@ -78,7 +78,7 @@ def adjusted(run: CalendarPass, snapshot: Snapshot, from_searches: Array | float
 def _day_kinds(snapshot: Snapshot) -> dict[str, Array]:
     """Return, for each row through the horizon, numbers from 0 to 1 that say what kind of day it is."""
     calendar, nothing = snapshot.calendar, np.zeros(len(snapshot.dates))
-    kinds: dict[str, Array] = {"day_off": snapshot.days_off * 1.0, "has_calendar": nothing + bool(calendar)}
+    kinds: dict[str, Array] = {"day_off": snapshot.days_off.astype(float), "has_calendar": nothing + bool(calendar)}
     kinds |= {key: calendar.get(key, nothing) for key in _FLAGS}
     for key in ("days_to_break", "days_since_break"):
         kinds[key] = np.divide(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from forecast_cli.core.periods import Frequency
+from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.calendar.effect import Effect
 from forecast_cli.models.calendar.hindcast import Hindcast, Parameters
@@ -24,7 +24,10 @@ def fixed_priors(effects: list[Effect], values: Array, frequency: Frequency) -> 
     """Return each fixed effect's prior variance. Where the season towers over the noise, so will holidays."""
     swing = max(seasonal_variance(values, frequency.season) * (0.5 if frequency.by_day else 0.2), 1.0)
     powers = {"weekday": 1.2, "holiday": 0.7, "event": 1} if frequency.by_day else {"season": 1}
-    return np.array([effect.variance * swing ** powers.get(effect.group, 0.3) for effect in effects])
+    priors = np.array([effect.variance * swing ** powers.get(effect.group, 0.3) for effect in effects])
+    # In a first year, growth would pass for a season, and so be expected to reverse.
+    seen = min(len(values) / YEAR, 1) ** 3 if frequency.by_day else 1
+    return priors * np.where([effect.group == "season" for effect in effects], seen, 1)
 
 
 def tuned(priors: Parameters, fit: Hindcast, spread: float) -> Parameters:
