@@ -22,7 +22,7 @@ OF_A_DIP = 0.2
 """Times those odds. Storms and strikes make dips, and keep to no date."""
 CAME = np.array([0.9, 0.85, 0.75, 0.65, 0.6])
 """The chance that what recurs was there in each earlier year, the newest first."""
-LEAST_SIZE, TYPICAL_SIZE = 1.0, 4.0
+LEAST_SIZE, TYPICAL_SIZE = 1.5, 4.0
 """In standard deviations. An effect is not looked for under the first, and is half as likely at the second."""
 VARIATION = 0.25
 """Of an effect's size, between years."""
