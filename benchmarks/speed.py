@@ -13,7 +13,7 @@ import time
 import warnings
 from functools import partial
 
-import lightgbm  # noqa: F401  `auto` grows no trees on the warm-up's few rows, so it would pay for this later.
+import lightgbm  # noqa: F401  Or the first model that grows trees would pay for this.
 import numba
 import numpy as np
 import pandas as pd

@@ -1,9 +1,12 @@
 """Days: the pretrained network corrects the calendar model's forecast."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from forecast_cli.core.distribution import Prediction
+from forecast_cli.core.distribution import LEVELS, SCORES, Prediction
 from forecast_cli.core.occasions import NONE
+from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.auto import far_ahead
 from forecast_cli.models.auto.seasons import NetworkModel, as_prediction
@@ -12,6 +15,8 @@ from forecast_cli.models.calendar.fitted import CalendarPass
 from forecast_cli.models.flownet import day_steps, network
 from forecast_cli.models.flownet.day_history import Adjusted
 
+UNSEEN_SEASON, SEASON_DAYS = 0.35, 120
+"""The spread, in logs, of a season that a series has not seen, and the lead at which all of it counts."""
 _FLAGS = ("holiday_break", "public_holiday", "makeup_workday", "school_break", "event")
 _LIKE_DAYS = (
     ("date",),
@@ -39,12 +44,31 @@ class LearnedDays(NetworkModel):
         )
         series = adjusted(run, snapshot, self.calendar.from_searches(snapshot, origins))
         quantiles = network.quantiles("days", day_steps.inputs_of(series), self.fold)
-        demand = as_prediction(quantiles, run.counts, origins - run.first)
-        return (
-            far_ahead.at_monthly_level(demand, snapshot, run, series, self.fold, horizon)
-            if is_far
-            else demand
+        demand = as_prediction(
+            _where_sparse(quantiles, run.counts, series.origins), run.counts, origins - run.first
         )
+        if is_far:
+            demand = far_ahead.at_monthly_level(demand, snapshot, run, series, self.fold, horizon)
+        # In a first year, the season to come may be any size, and the further ahead the more of it shows.
+        unseen = (1 - (origins[:, None, None] + 1) / YEAR).clip(0) * (np.arange(horizon) / SEASON_DAYS).clip(
+            0, 1
+        )
+        return replace(
+            demand, quantiles=np.asarray(demand.quantiles) * np.exp(UNSEEN_SEASON * unseen * SCORES[:, None])
+        )
+
+
+def _where_sparse(quantiles: Array, counts: Array, origins: np.ndarray) -> Array:
+    """Return the quantiles, drawn toward those of the last half year's days if most of them were empty.
+
+    Visitors who come by the coach make two humps, which the network smooths into one.
+    """
+    recent = np.append(counts, np.nan)[(origins[:, None] - np.arange(182)).clip(-1)]
+    empty = np.minimum(*((recent[:, :days] == 0).mean(axis=1) for days in (42, 182)))
+    if not (share := (2 * empty - 0.8).clip(0, 0.7)[:, None, None]).any():
+        return quantiles
+    as_seen = np.nan_to_num(np.nanquantile(recent, LEVELS, axis=1)).T[..., None]
+    return (1 - share) * quantiles + share * as_seen
 
 
 def adjusted(run: CalendarPass, snapshot: Snapshot, from_searches: Array | float = 0.0) -> Adjusted:
@@ -78,7 +102,10 @@ def adjusted(run: CalendarPass, snapshot: Snapshot, from_searches: Array | float
 def _day_kinds(snapshot: Snapshot) -> dict[str, Array]:
     """Return, for each row through the horizon, numbers from 0 to 1 that say what kind of day it is."""
     calendar, nothing = snapshot.calendar, np.zeros(len(snapshot.dates))
-    kinds: dict[str, Array] = {"day_off": snapshot.days_off.astype(float), "has_calendar": nothing + bool(calendar)}
+    kinds: dict[str, Array] = {
+        "day_off": snapshot.days_off.astype(float),
+        "has_calendar": nothing + bool(calendar),
+    }
     kinds |= {key: calendar.get(key, nothing) for key in _FLAGS}
     for key in ("days_to_break", "days_since_break"):
         kinds[key] = np.divide(

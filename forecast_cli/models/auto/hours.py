@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.forecaster import Details
+from forecast_cli.core.occasions import NONE, event_labels
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.validation import spacing
 from forecast_cli.models.boosting import boosted
@@ -94,8 +95,10 @@ class Corrected(FromRecord):
             self.boosters, inputs, np.where(is_new.ravel(), -1, _folds(snapshot, origins))
         )
         size = self.sizer.predict(inputs, num_threads=1).reshape(base.demand.shape)
-        # What is always empty, as a night is, stays so.
-        demand = base.demand + corrections.reshape(size.shape) * base.spread * (base.demand != 0)
+        # What is always empty, as a night is, stays so. An event's hours are like none that the trees have seen.
+        events = event_labels(snapshot.calendar, len(snapshot.dates), snapshot.season)
+        is_usual = (base.demand != 0) & (events[snapshot.rows_after(origins)] == NONE)
+        demand = base.demand + corrections.reshape(size.shape) * base.spread * is_usual
         least = np.minimum(base.demand, base.demand.clip(0) * base.least_share)
         return Projection(np.maximum(demand, least), base.spread * size**0.75, base.least_share)
 

@@ -20,7 +20,7 @@ from forecast_cli.models.calendar.known import KnownColumn
 from forecast_cli.models.calendar.options import CalendarOptions
 from forecast_cli.models.calendar.pooling import oldest_series
 from forecast_cli.models.calendar.record import FromRecord, Projection
-from forecast_cli.models.calendar.recurring import Residuals, lone_days
+from forecast_cli.models.calendar.recurring import VARIATION, Residuals, lone_days
 from forecast_cli.models.calendar.scale import Scale
 from forecast_cli.models.calendar.searches import Searches
 from forecast_cli.models.calendar.state_space import Observations
@@ -260,7 +260,9 @@ class FittedCalendar(FromRecord):
         usual, factors = scale.unscale(scaled), run.factors[snapshot.rows_after(origins.clip(first) - first)]
         least = run.least(origins.clip(first))
         demand = np.maximum(usual * factors, least)
-        spread = scale.slope(usual) * np.sqrt(run.hindcast.variance) * factors
+        spread = factors * np.hypot(
+            scale.slope(usual) * np.sqrt(run.hindcast.variance), usual * VARIATION * np.log(factors)
+        )
         return Projection(demand, spread, least.clip(0) / np.maximum(demand, 1e-300))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
