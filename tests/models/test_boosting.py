@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
-from forecast_cli.core.errors import ForecastError
 from tests.samples import days_near
 
 
@@ -24,9 +23,8 @@ def without_openmp(monkeypatch):
 
 @pytest.mark.parametrize(("model", "frequency"), [("auto", "h"), ("lightgbm", "D")])
 def test_the_error_says_what_to_install(without_openmp, model, frequency):
-    visitors = days_near(1000, pd.date_range("2024", periods=1800, freq=frequency))
-    with pytest.raises(ForecastError, match="brew install libomp"):
-        fc.predict({"model": model}, visitors, horizon=3)
+    visitors = days_near(1000, pd.date_range("2019", periods=1800, freq=frequency))
+    assert "brew install libomp" in str(fc.predict({"model": model}, visitors, horizon=3).failures)
 
 
 def test_auto_forecasts_days_without_it(without_openmp):

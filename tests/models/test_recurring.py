@@ -94,7 +94,7 @@ def test_a_storm_is_not_expected_a_year_later():
 def test_the_night_of_an_event_follows_its_last_time(tmp_path):
     hours, calendar = pd.date_range("2018-10-01", "2020-01-01 23:00", freq="h"), tmp_path / "days.csv"
     is_night = (hours.hour >= 1) & (hours.hour < 6)
-    riders = np.where(is_night, 10_000 * (hours.dayofyear == 1), 3000) * np.random.default_rng(0).lognormal(
+    riders = np.where(is_night, 10_000 * (hours.day_of_year == 1), 3000) * np.random.default_rng(0).lognormal(
         0, 0.05, len(hours)
     )
     calendar.write_text("date,name,kind,repeats\n2018-12-31,New Year's Eve,event,yearly\n")
