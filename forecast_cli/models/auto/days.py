@@ -44,18 +44,18 @@ class LearnedDays(NetworkModel):
         )
         series = adjusted(run, snapshot, self.calendar.from_searches(snapshot, origins))
         quantiles = network.quantiles("days", day_steps.inputs_of(series), self.fold)
-        demand = as_prediction(
-            _where_sparse(quantiles, run.counts, series.origins), run.counts, origins - run.first
-        )
+        quantiles = _where_sparse(quantiles, run.counts, series.origins)
+        demand = as_prediction(quantiles, run.counts, series.origins)
         if is_far:
             demand = far_ahead.at_monthly_level(demand, snapshot, run, series, self.fold, horizon)
-        # In a first year, the season to come may be any size, and the further ahead the more of it shows.
-        unseen = (1 - (origins[:, None, None] + 1) / YEAR).clip(0) * (np.arange(horizon) / SEASON_DAYS).clip(
-            0, 1
-        )
-        return replace(
-            demand, quantiles=np.asarray(demand.quantiles) * np.exp(UNSEEN_SEASON * unseen * SCORES[:, None])
-        )
+        return replace(demand, quantiles=np.asarray(demand.quantiles) * _for_unseen_season(origins, horizon))
+
+
+def _for_unseen_season(origins: np.ndarray, horizon: int) -> Array:
+    """Return (origin, level, step): the factors that widen a first year's ranges, the more the further ahead."""
+    share_of_year = (1 - (origins[:, None, None] + 1) / YEAR).clip(0)
+    unseen = share_of_year * (np.arange(horizon) / SEASON_DAYS).clip(0, 1)
+    return np.exp(UNSEEN_SEASON * unseen * SCORES[:, None])
 
 
 def _where_sparse(quantiles: Array, counts: Array, origins: np.ndarray) -> Array:

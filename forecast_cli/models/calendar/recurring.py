@@ -140,7 +140,7 @@ def _latest_days(group_of: np.ndarray, rows: np.ndarray, trained: int, groups: i
     return np.append(rows, NONE)[places]
 
 
-def _evidence(scores: Array, priors: Array | float) -> tuple[Array, Array]:
+def _evidence(scores: Array, priors: Array) -> tuple[Array, Array]:
     """Return the odds of an effect in each row of like days' scores, and each day's weight in finding its size."""
     size = np.nan_to_num(median(np.where(np.isfinite(scores).cumsum(axis=1) <= 3, scores, np.nan)))[:, None]
     spread = 1.2 * np.hypot(1, VARIATION * size)
