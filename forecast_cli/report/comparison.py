@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -10,16 +11,14 @@ from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _, ngettext, worded
 from forecast_cli.report import charts, terminal
 from forecast_cli.report.colours import colour
-from forecast_cli.report.counts import count, percent
-from forecast_cli.report.document import Block, Chart, Document, Image, Line, sections
+from forecast_cli.report.counts import count, percent, signed_percent
+from forecast_cli.report.document import Chart, Document, Image, Line, Sections
 from forecast_cli.report.labels import one_or_span, shown_label
-from forecast_cli.report.marks import Mark, credit_lines, marks
 from forecast_cli.report.page.html import write_page
-from forecast_cli.report.plots.figure import in_every_format
-from forecast_cli.report.plots.gallery import vector_formats
-from forecast_cli.report.plots.runs import bars
+from forecast_cli.report.plots.figure import save
+from forecast_cli.report.plots.runs import comparison
 from forecast_cli.report.remarks import failure_lines, first_lines
-from forecast_cli.report.run import Run, credits_of
+from forecast_cli.report.run import Run, credits_of, marks_of
 from forecast_cli.report.run_tables import MEASURES
 from forecast_cli.report.tables import export, scores
 from forecast_cli.report.tables.contrast import EVERY_RUN, Contrast
@@ -40,9 +39,7 @@ def summarise(
 ) -> None:
     """Write the table, the chart and the page, and print the table."""
     contrast = Contrast({label: Run(results) for label, results in runs.items()})
-    backtests = contrast.backtests.values()
-    own_marks = marks(any(run.manifest.simulated for run in backtests), any(run.leaky for run in backtests))
-    credits = credits_of(backtests)
+    own_marks, credits = marks_of(contrast.backtests.values()), credits_of(contrast.backtests.values())
     cautions = [_(FLATTERS)] if kind == "sweep" else []
     answer = [*_answer(contrast), *cautions]
     table, settings = _scores(contrast, kind), _settings(contrast)
@@ -52,15 +49,15 @@ def summarise(
     picture = None
     has_page = kind != "sweep" or all(results.config.get("report", True) for results in runs.values())
     if table:
-        notes = [*table.notes, *(mark.note for mark in own_marks), *cautions, *credit_lines(*credits)]
+        notes = [*table.notes, *(mark.note for mark in own_marks), *cautions, *credits]
         exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
         for path in [*(folder / f"comparison{suffix}" for suffix in export.SUFFIXES), *exports]:
             export.write_table(Table(table.frame, table.caption, notes, exact), path)
-        picture = _picture(contrast, folder, own_marks, " ".join(credits)) if has_page else None
+        picture = _picture(contrast, folder) if has_page else None
         table = replace(table, brief=len(table.frame))
     if settings and (not table or set(contrast.settings) - set(table.frame)):
         settings = replace(settings, brief=len(settings.frame))
-    parts: dict[str, Sequence[Block | None]] = {
+    parts: Sections = {
         _("Scores"): [table, picture],
         _("Forecasts"): [_chart(contrast)],
         _("Settings"): [settings or _("The runs have the same settings.")],
@@ -74,11 +71,11 @@ def summarise(
         name,
         own_marks,
         answer,
-        sections(parts),
+        parts,
         about,
         warnings=warnings,
         failures=failures,
-        credits=credit_lines(*credits),
+        credits=credits,
         config=[results.config for results in runs.values()],
     )
     if has_page:
@@ -128,7 +125,7 @@ def _answer(contrast: Contrast) -> list[str]:
     if len(ranked) > 1 and best[measure]:
         second = ranked.iloc[1]
         if change := second[measure] / best[measure] - 1:
-            share = percent(change, ".1")
+            share = percent(change)
             sentences.append(
                 _("The error of the next, {model}, is {share} higher.", model=_name(second), share=share)
             )
@@ -142,7 +139,7 @@ def _headline(best: pd.Series, measure: str, error: str) -> str:
     if best["model"] != BASELINE and best["vs_seasonal_naive"] < 0:
         return _(
             "{model} has the lowest test error: {measure} {error}, {share} lower than seasonal naive's.",
-            share=percent(-best["vs_seasonal_naive"], ".1"),
+            share=percent(-best["vs_seasonal_naive"]),
             **fields,
         )
     return _("{model} has the lowest test error: {measure} {error}.", **fields)
@@ -186,7 +183,7 @@ def _pools(contrast: Contrast) -> str:
 def _errors(contrast: Contrast, rows: pd.DataFrame) -> pd.DataFrame:
     """Return the cells of the errors, for those of the contrast's rows that share a unit."""
     columns = scores.measure_columns(rows, contrast.measure)
-    columns[_("vs seasonal naive")] = [percent(change, "+z.1") for change in rows["vs_seasonal_naive"]]
+    columns[_("vs seasonal naive")] = [signed_percent(change) for change in rows["vs_seasonal_naive"]]
     if contrast.rows["steps_pooled"].max() > 1:
         columns[_("steps pooled")] = [one_or_span("1", str(last)) for last in rows["steps_pooled"]]
         for measure in (contrast.measure, "mape"):
@@ -208,16 +205,17 @@ def _settings(contrast: Contrast) -> Table | None:
     return Table(frame.reset_index(allow_duplicates=True), _("Settings that differ"))
 
 
-def _picture(contrast: Contrast, folder: Path, own_marks: list[Mark], credit: str) -> Image:
+def _picture(contrast: Contrast, folder: Path) -> Image | None:
+    """Write and return the bars, each named by its model, its run and any one or two keys that differ."""
     keys, names = _main_keys(contrast), []
     for _index, row in contrast.rows.iterrows():
         names.append(_name(row))
         if row["run"] != EVERY_RUN and len(keys) in (1, 2):
             pairs = [f"{key.split('.')[-1]} {contrast.settings.loc[row['run'], key]}" for key in keys]
             names[-1] += f" ({', '.join(pairs)})"
-    path = folder / "plots" / "comparison.png"
-    vector = vector_formats(*contrast.backtests.values())
-    return Image(path, in_every_format(lambda: bars(contrast, names, path, own_marks, credit), vector))
+    return save(
+        partial(comparison, contrast, names), folder / "plots" / "comparison.png", contrast.backtests.values()
+    )
 
 
 def _chart(contrast: Contrast) -> Chart | None:
@@ -231,6 +229,6 @@ def _chart(contrast: Contrast) -> Chart | None:
             Line(_name(row), paths[row["run"]][row["model"]]["forecast"], colour(place), hidden=place > 2)
             for place, row in enumerate(rows)
         ]
-        plots[series or ""] = charts.over_history(first, series, lines)
+        plots[series] = charts.over_history(first, series, lines)
     about = ngettext("The lowest error.", "The {count} lowest errors.", len(best))
     return Chart(_("Forecasts"), plots, about)

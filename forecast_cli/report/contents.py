@@ -1,6 +1,6 @@
 """A run as one document. A new table or chart is listed here once, and every writer then has it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 import yaml
@@ -8,14 +8,13 @@ import yaml
 from forecast_cli.core.notices import fields_of
 from forecast_cli.core.text import _, worded
 from forecast_cli.report import charts
-from forecast_cli.report.document import Block, Bullets, Code, Document, Image, sections
+from forecast_cli.report.document import Bullets, Code, Document, Image, Sections
 from forecast_cli.report.labels import shown_label
-from forecast_cli.report.marks import credit_lines
 from forecast_cli.report.paper import inside
-from forecast_cli.report.paper.study import study_document
+from forecast_cli.report.paper.study import StudyRuns, study_document
 from forecast_cli.report.remarks import failure_lines, first_lines, without_folders
 from forecast_cli.report.rounding import run_as_shown
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import Run, credits_of, marks_of
 from forecast_cli.report.tables import details, scores
 from forecast_cli.report.topics import (
     abnormal,
@@ -30,56 +29,50 @@ from forecast_cli.report.topics import (
 from forecast_cli.report.topics.answer import answer
 from forecast_cli.runs.results import Results
 
-Parts = dict[str, Sequence[Block | None]]
-Images = Mapping[str, Image]
+Images = Mapping[str, Image | None]
 MOST_ASSUMPTIONS = 4
 MOST_NOTES = 40
 BRIEF_NOTES = 8
 
 
-def document_of(
-    results: Results, most: int, images: Images | None = None, has_charts: bool = True
-) -> Document:
-    """No table need have more than `most` rows. `images` are the run folder's plots, by the stems of their files."""
-    run, manifest, images = (
-        run_as_shown(results, has_charts=has_charts, most_rows=most),
-        results.manifest,
-        images or {},
-    )
-    if manifest.kind == "study":
-        return study_document(results, list(images.values()))
+def document_of(results: Results, most: int, has_charts: bool = True) -> Document:
+    """Return the report of any run or study, without its plots. No table need have more than `most` rows."""
+    if results.manifest.kind == "study":
+        return study_document(StudyRuns(results))
+    return run_document(run_as_shown(results, has_charts=has_charts, most_rows=most), {})
+
+
+def run_document(run: Run, images: Images) -> Document:
+    """Return the report of one run. `images` are its folder's plots, by the stems of their files."""
+    manifest = run.manifest
     own = {"run": _backtest, "predict": _prediction, "review": _review, "impact": _impact}[manifest.kind]
+    parts = own(run, images) | _background(run, images)
+    about = _("forecast {command}, {date}.", command=manifest.kind, date=manifest.created[:10])
     places = {name: place for place, name in enumerate(run.by_size)}
     # Those of small series wait in the manifest.
     assumptions = sorted(
         manifest.assumptions, key=lambda line: places.get(fields_of(line).get("whose", ""), 0)
     )
-    about = _("forecast {command}, {date}.", command=manifest.kind, date=manifest.created[:10])
-    found = sections(own(run, images) | _background(run, images))
     return Document(
         run.title,
-        run.marks(*run.models),
+        marks_of([run]),
         answer(run),
-        found,
+        parts,
         about,
         first_lines(assumptions, MOST_ASSUMPTIONS),
         list(map(worded, manifest.warnings)),
         failure_lines(manifest.failures),
-        credit_lines(run.data.credit),
-        results.config,
+        credits_of([run]),
+        run.config,
     )
 
 
-def _forecasts(run: Run) -> Block | None:
-    return charts.forecast(run, charts.sample(run, charts.MOST_SERIES))
-
-
-def _backtest(run: Run, images: Images) -> Parts:
+def _backtest(run: Run, images: Images) -> Sections:
     ranking = scores.ranking(run)
     of_scores = [ranking, ranking and _(scores.GLOSSARY), scores.look_ahead(run), images.get("look_ahead")]
-    parts: Parts = {
+    parts: Sections = {
         _("Scores"): of_scores,
-        _("Forecasts"): [_forecasts(run)],
+        _("Forecasts"): [charts.forecast(run)],
         _("Network"): network.blocks(run),
         _("How sure it is"): [scores.significance(run), scores.coverage(run)],
     }
@@ -91,7 +84,7 @@ def _backtest(run: Run, images: Images) -> Parts:
     }
 
 
-def _prediction(run: Run, images: Images) -> Parts:
+def _prediction(run: Run, images: Images) -> Sections:
     if not run.models:
         return {}
     asked, record = period_tables.table(run, "periods"), scores.track_record(run)
@@ -101,10 +94,10 @@ def _prediction(run: Run, images: Images) -> Parts:
         prediction.across(run, "forecast", _("Forecast")),
         prediction.across(run, "scenario", _("Scenario")),
     ]
-    parts: Parts = {
+    parts: Sections = {
         _("Periods and goals"): [asked, period_tables.chart(run)],
         _("What changed"): changes.blocks(run),
-        _("Forecast"): [_forecasts(run), horizon, *across, prediction.scenario(run)],
+        _("Forecast"): [charts.forecast(run), horizon, *across, prediction.scenario(run)],
     }
     parts |= {
         _("Network"): network.blocks(run),
@@ -119,21 +112,21 @@ def _prediction(run: Run, images: Images) -> Parts:
     return parts | {_("Track record"): [record, record and _(scores.GLOSSARY), scores.steps(run), holidays]}
 
 
-def _review(run: Run, images: Images) -> Parts:
-    parts: Parts = {_("Totals"): [review.totals(run)], _("Forecasts"): [_forecasts(run)]}
+def _review(run: Run, images: Images) -> Sections:
+    parts: Sections = {_("Totals"): [review.totals(run)], _("Forecasts"): [charts.forecast(run)]}
     return parts | {
         _("Scores"): [review.summary(run), review.by_series(run)],
-        _("Where it errs"): [review.by_step(run, 14), review.worst(run, 10)],
+        _("Where it errs"): [review.by_step(run), review.worst(run)],
         _("Abnormal days"): abnormal.blocks(run),
         _("Network"): network.blocks(run),
     }
 
 
-def _impact(run: Run, images: Images) -> Parts:
+def _impact(run: Run, images: Images) -> Sections:
     return {_("Effect"): impact.blocks(run), _("How sure it is"): [impact.placebos(run)]}
 
 
-def _background(run: Run, images: Images) -> Parts:
+def _background(run: Run, images: Images) -> Sections:
     notes = first_lines(run.manifest.notes, MOST_NOTES)
     searches = map(images.get, ["keywords", "leads", "correlations", "searches", "terminals"])
     learnt = [details.weights(run), images.get("effects"), details.effects(run), details.settings(run)]
@@ -162,7 +155,7 @@ def _about_data(run: Run) -> str:
 
 def _rerun(run: Run) -> list[Code]:
     manifest = run.manifest
-    config = yaml.safe_dump(without_folders(run.results.config), allow_unicode=True, sort_keys=False)
+    config = yaml.safe_dump(without_folders(run.config), allow_unicode=True, sort_keys=False)
     options = [
         f"--{'plugin' if name.endswith('.py') else 'scenario'} "
         + (f'"source/{name}"' if " " in name else f"source/{name}")

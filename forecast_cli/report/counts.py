@@ -33,14 +33,19 @@ def count(value: float, decimals: int = 0, signed: bool = False, is_grouped: boo
     return Cell(text, round(float(value), decimals), f"+{style};-{style};{style}" if signed else style)
 
 
-def percent(fraction: float, style: str = ".2") -> str:
-    """`style` is a format without its type, such as `+.1`."""
+def percent(fraction: float, style: str = ".1") -> str:
+    """Return a share as a cell. `style` is a format without its type, such as `+.0`."""
     if pd.isna(fraction):
         return ""
     excel = f"0.{'0' * int(style[-1])}".rstrip(".") + "%"
     return Cell(
         format(fraction, f"{style}%"), fraction, f"+{excel};-{excel};{excel}" if "+" in style else excel
     )
+
+
+def signed_percent(change: float) -> str:
+    """Return a change as a cell, such as +9.1%."""
+    return percent(change, "+z.1")
 
 
 def rounded_to_sum(parts: np.ndarray, decimals: int) -> np.ndarray:

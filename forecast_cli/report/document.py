@@ -1,12 +1,14 @@
 """What a report says, apart from how it is shown. The terminal, the page, the workbook and LaTeX each render this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import pandas as pd
 
+from forecast_cli.report.colours import PALETTE
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.remarks import shareable
 from forecast_cli.report.tables.table import Table
@@ -17,7 +19,7 @@ class Line:
     name: str
     values: pd.Series
     """By date."""
-    colour: str
+    colour: str = PALETTE[0]
     style: Literal["solid", "dash", "dot", "bars"] = "solid"
     hidden: bool = False
     """Until the reader of a page asks for it."""
@@ -31,8 +33,13 @@ class Band:
     colour: str
     level: int = 80
 
+    @property
+    def has_area(self) -> bool:
+        """Return whether it spans two dates in a row. The range of a lone point must be drawn as a thick line."""
+        return (self.lower + self.lower.shift()).notna().any()
 
-@dataclass(frozen=True)
+
+@dataclass
 class Plot:
     """Values by date. Later lines lie on top, and bars are stacked."""
 
@@ -43,6 +50,11 @@ class Plot:
     bands: Sequence[Band] = ()
     holidays: pd.Series | None = None
     """The name of each date's break, or an empty text."""
+
+    def __post_init__(self) -> None:
+        self.lines = [line for line in self.lines if line.values.notna().any()]
+        self.has_bars = any(line.style == "bars" for line in self.lines)
+        """Then it has nothing else."""
 
 
 @dataclass(frozen=True)
@@ -88,25 +100,17 @@ Block = str | Table | Chart | HeatMap | Image | Code | Bullets
 """A `str` is a paragraph."""
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    blocks: Sequence[Block]
+Sections = dict[str, Sequence[Block | None]]
+"""Blocks by the title that they stand under. None is one that does not apply."""
 
 
-def sections(parts: Mapping[str, Sequence[Block | None]]) -> list[Section]:
-    """From blocks by title, without those that do not apply."""
-    found = [Section(title, list(filter(None, blocks))) for title, blocks in parts.items()]
-    return [section for section in found if section.blocks]
-
-
-@dataclass(frozen=True)
+@dataclass
 class Document:
     title: str
     marks: Sequence[Mark]
     answer: Sequence[str]
     """In sentences. The first is the headline."""
-    sections: Sequence[Section]
+    parts: Sections
     subtitle: str = ""
     assumptions: Sequence[str] = ()
     """Said before the answer."""
@@ -116,19 +120,20 @@ class Document:
     config: Any = None
     """Its folders are taken out of whatever is sent to other people."""
 
-    @property
-    def blocks(self) -> list[Block]:
-        return [block for section in self.sections for block in section.blocks]
+    def __post_init__(self) -> None:
+        self.sections = {
+            title: kept for title, blocks in self.parts.items() if (kept := list(filter(None, blocks)))
+        }
+        """The parts that apply."""
+        self.blocks = [block for blocks in self.sections.values() for block in blocks]
 
     def to_share(self) -> Self:
-        """Without the author's folders."""
-
-        def cleaned(block: Block) -> Block:
-            return Bullets(shareable(block.lines, self.config)) if isinstance(block, Bullets) else block
-
-        return replace(
-            self,
-            sections=[Section(each.title, list(map(cleaned, each.blocks))) for each in self.sections],
-            warnings=shareable(self.warnings, self.config),
-            failures=shareable(self.failures, self.config),
-        )
+        """Return it without the author's folders."""
+        cleaned = partial(shareable, config=self.config)
+        parts: Sections = {
+            title: [
+                Bullets(cleaned(block.lines)) if isinstance(block, Bullets) else block for block in blocks
+            ]
+            for title, blocks in self.sections.items()
+        }
+        return replace(self, parts=parts, warnings=cleaned(self.warnings), failures=cleaned(self.failures))

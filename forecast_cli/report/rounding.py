@@ -6,24 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.names import TOTAL
 from forecast_cli.core.spans import DAY
+from forecast_cli.report.counts import rounded_to_sum
 from forecast_cli.report.run import EVERY_TOTAL, Run
-from forecast_cli.report.tables.columns import adding_up
 from forecast_cli.runs.periods import issued_totals
 from forecast_cli.runs.results import Results
-from forecast_cli.runs.review import labelled, unlabelled
+from forecast_cli.runs.review import labelled
 
-_MAY_BE_ABSENT = ["so_far", "days", "days_to_come", "last_year", "last_year_days", "previous", "goal", "peak"]
-_MAY_BE_ABSENT += [
-    "at_peak",
-    "kind",
-    "estimated",
-    "holidays",
-    "last_year_holidays",
-    "above",
-    "capacity",
-    "scenario",
-]
+_MAY_BE_ABSENT = [
+    "so_far", "days", "days_to_come", "last_year", "last_year_days", "previous", "goal", "peak", "at_peak", "kind",
+    "estimated", "holidays", "last_year_holidays", "above", "capacity", "scenario",
+    "chance_goal", "usual_miss", "lower_80", "upper_80",
+]  # fmt: skip
 
 
 def run_as_shown(results: Results, **options: Any) -> Run:
@@ -33,8 +28,12 @@ def run_as_shown(results: Results, **options: Any) -> Run:
     """
     if results.manifest.kind != "predict" or "forecasts" not in results.tables:
         return Run(results, **options)
+
+    def run_with(tables: dict[str, pd.DataFrame]) -> Run:
+        return Run(replace(results, tables=results.tables | tables), **options)
+
     exact = labelled(results.forecasts_as_shown())
-    run = Run(replace(results, tables=results.tables | {"forecasts": exact}), **options)
+    run = run_with({"forecasts": exact})
     totals = labelled(issued_totals(results))
     totals = totals.reindex(columns=totals.columns.union(_MAY_BE_ABSENT, sort=False))
     totals["kind"] = totals["kind"].astype(object).fillna("days")
@@ -43,50 +42,54 @@ def run_as_shown(results: Results, **options: Any) -> Run:
     totals["span"] = totals.groupby(["table", "period", "start", "stop"]).ngroup()
 
     columns = exact.columns.intersection(["forecast", "scenario"])
-    rounded = _rounded(run, exact, "date", *columns)
+    shown = rounded(run, exact, "date", *columns)
+
+    def gained(column: str, starts: pd.Series, stops: pd.Series) -> pd.Series:
+        """Return what rounding has added to each total's series between two instants. A rate gets zero."""
+        sums = (shown[column] - exact[column]).groupby(exact["series"]).cumsum()
+        dated = exact[["series", "date"]].assign(sum=sums).sort_values("date")
+        start, stop = (_before(dated, totals["series"], instants) for instants in (starts, stops))
+        return (stop - start).mask(totals["series"].map(run.is_rate), 0)
+
     for column in columns if results.manifest.totals_add else ():
-        totals[column] += _within(
-            run, rounded[column] - exact[column], exact, totals, totals["start"], totals["stop"]
-        )
+        totals[column] += gained(column, totals["start"], totals["stop"])
     if run.frequency.within_day and totals["peak"].notna().all():
-        gained = rounded["forecast"] - exact["forecast"]
-        on_peak_day = _within(run, gained, exact, totals, totals["peak"], totals["peak"] + DAY)
-        totals["at_peak"] += on_peak_day * (totals["kind"] != "day")
-    totals = _rounded(run, totals, "span", "so_far", *columns)
+        totals["at_peak"] += gained("forecast", totals["peak"], totals["peak"] + DAY) * (
+            totals["kind"] != "day"
+        )
+    totals = rounded(run, totals, "span", "so_far", *columns)
     if not run.data.rates:
         totals["to_come"] = totals["forecast"] - totals["so_far"]
-    shown = {"forecasts": rounded, EVERY_TOTAL: totals}
-    tables = shown if run.many else unlabelled(shown)
-    return Run(replace(results, tables=results.tables | tables), **options)
+    return run_with({"forecasts": shown, EVERY_TOTAL: totals})
 
 
-def _rounded(run: Run, rows: pd.DataFrame, by: str, *columns: str) -> pd.DataFrame:
-    """Return the rows with these columns at their series' precision. A network's parts still make its sums."""
-    rows = adding_up(run, rows, by, *columns)
-    decimals = {name: run.cell_decimals(name) for name in run.by_size or [""]}
-    scale = 10.0 ** rows["series"].map(decimals)
+def rounded(run: Run, rows: pd.DataFrame, by: str, *columns: str) -> pd.DataFrame:
+    """Return the rows with these columns at their series' precision.
+
+    Among the rows that share `by`, a network's parts still make its sums.
+    """
+    scale = 10.0 ** rows["series"].map({name: run.cell_decimals(name) for name in run.by_size})
     scale = scale.fillna(scale.max())  # A part that has ended.
-    return rows.assign(**{name: (rows[name] * scale).round() / scale for name in columns})
+    is_network = run.has_total and not rows.duplicated([by, "series"]).any()
+    settled = {name: _adding_up(run, rows, by, name) if is_network else rows[name] for name in columns}
+    return rows.assign(**{name: (values * scale).round() / scale for name, values in settled.items()})
 
 
-def _within(
-    run: Run,
-    values: pd.Series,
-    forecasts: pd.DataFrame,
-    totals: pd.DataFrame,
-    starts: pd.Series,
-    stops: pd.Series,
-) -> np.ndarray:
-    """Return, for each total, the sum of its series' `values` between two instants. A rate gets zero."""
-    dated = (
-        forecasts[["series", "date"]]
-        .assign(sum=values.groupby(forecasts["series"]).cumsum())
-        .sort_values("date")
-    )
+def _adding_up(run: Run, rows: pd.DataFrame, by: str, column: str) -> pd.Series:
+    """Return a network's column with its parts rounded, and its sums made of those."""
+    wide = rows.pivot(index=by, columns="series", values=column).reindex(columns=run.by_size)
+    parts = wide[run.parts].fillna(0)
+    # Not where a part is missing, as from a holiday that only some of them have.
+    parts = parts[np.isclose(parts.sum(axis=1), wide[TOTAL])]
+    parts[:] = rounded_to_sum(parts.to_numpy(), run.finest_decimals)
+    groups = run.data.subtotals | {TOTAL: run.parts}
+    sums = pd.DataFrame({name: parts.filter(own).sum(axis=1) for name, own in groups.items()})
+    settled = rows.join(parts.join(sums).stack().rename("settled"), on=[by, "series"])["settled"]
+    return settled.fillna(rows[column]).where(rows[column].notna())
 
-    def before(instants: pd.Series) -> pd.Series:
-        asked = totals[["series"]].assign(date=instants.astype(dated["date"].dtype)).sort_values("date")
-        found = pd.merge_asof(asked, dated, on="date", by="series", allow_exact_matches=False)
-        return found["sum"].set_axis(asked.index).fillna(0)
 
-    return (before(stops) - before(starts)) * ~totals["series"].map(run.is_rate).astype(bool)
+def _before(dated: pd.DataFrame, series: pd.Series, instants: pd.Series) -> pd.Series:
+    """Return each series' last `sum` before its instant, or zero."""
+    asked = series.to_frame().assign(date=instants.astype(dated["date"].dtype)).sort_values("date")
+    found = pd.merge_asof(asked, dated, on="date", by="series", allow_exact_matches=False)
+    return found["sum"].set_axis(asked.index).fillna(0)

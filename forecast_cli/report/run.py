@@ -2,42 +2,46 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.spans import DAY
-from forecast_cli.core.text import _, current_language, ngettext, pgettext
+from forecast_cli.core.text import N_, _, current_language, ngettext, pgettext
 from forecast_cli.report import counts
 from forecast_cli.report.counts import percent
 from forecast_cli.report.labels import date_cell, dates_in_words, weekday_name
+from forecast_cli.report.marks import Mark, credit_lines, marks
 from forecast_cli.report.run_tables import RunTables
 
-Reader = Literal["analyst", "director"]
 EVERY_TOTAL = "every total"
 """The table of all a prediction's totals, as `run_as_shown` rounds and adds it."""
+MOMENT = pd.Timedelta(seconds=1)
+"""Less than any period. It turns the instant at which one stops into its last."""
 _OF_PEOPLE = re.compile("[客人]")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run(RunTables):
     """Where a method takes a `series`, it is the leading one unless another is named."""
 
-    reader: Reader = "analyst"
+    is_briefing: bool = False
+    """Whether it is worded for a director, and not for an analyst."""
 
-    def totals(self, **where: str | int | None) -> pd.DataFrame:
+    def totals(self, series: str = "", **where: object) -> pd.DataFrame:
         """Return those of a prediction's totals that meet the conditions. Rows of one period share a `span`."""
-        return self.table(EVERY_TOTAL, **where)
+        return self.table(EVERY_TOTAL, series, **where)
 
     @cached_property
     def unit(self) -> str:
         """Return the config's unit, or else the one that goes without saying: % for a share, and 人次 for people."""
-        if unit := self.results.config.get("dataset", {}).get("unit"):
+        if unit := self.setting("unit"):
             return unit
         if self.data.rates:
             return "%" * (self.points_per_unit == 1)
@@ -55,7 +59,7 @@ class Run(RunTables):
         """Return a caption, or the name of an axis, with the unit. `multiple` is such as 万."""
         return _("{text} (in {unit})", text=text, unit=unit) if (unit := multiple + self.unit) else text
 
-    def name_of(self, series: str | None = None) -> str:
+    def name_of(self, series: str = "") -> str:
         """As the subject of a sentence."""
         series = series or self.lead
         target = re.sub(rf"(\s*[（(]|\s){re.escape(self.unit)}[)）]?$", "", self.data.target)
@@ -74,7 +78,7 @@ class Run(RunTables):
 
     def date_in_words(self, date: pd.Timestamp) -> str:
         """Return a period's date for a sentence."""
-        return self.span(pd.Series([date]))
+        return self.span([date])
 
     def day_with_weekday(self, date: pd.Timestamp) -> str:
         """Return a date for a sentence, with its weekday if it has one."""
@@ -83,15 +87,15 @@ class Run(RunTables):
         day = self.date_in_words(date) if date != date.normalize() else self.dates_between(date, date + DAY)
         return _("{weekday} {date}", weekday=weekday_name(date), date=day)
 
-    def span(self, dates: pd.Series) -> str:
+    def span(self, dates: Collection[pd.Timestamp]) -> str:
         """Return the first and the last of these periods, for a sentence."""
-        return dates_in_words(dates.min(), dates.max(), self.frequency, self.is_briefing)
+        return dates_in_words(np.min(dates), np.max(dates), self.frequency, self.is_briefing)
 
     def dates_between(self, start: pd.Timestamp, stop: pd.Timestamp) -> str:
         """Return the dates from one instant until just before another. Hours that make whole days are told as days."""
         are_days = start == start.normalize() and stop == stop.normalize() and self.frequency.unit != "month"
         frequency = Frequency.DAILY if are_days else self.frequency
-        last = frequency.starts(pd.DatetimeIndex([stop - pd.Timedelta(seconds=1)]))[0]
+        last = frequency.starts(pd.DatetimeIndex([stop - MOMENT]))[0]
         return dates_in_words(start, last, frequency, self.is_briefing)
 
     def subject(self, count: int) -> str:
@@ -99,10 +103,10 @@ class Run(RunTables):
         return ngettext("{count:,} series", "{count:,} series", count) if self.many else self.data.target
 
     @cached_property
-    def _scales(self) -> dict[str | None, tuple[int, bool]]:
+    def _scales(self) -> dict[str, tuple[int, bool]]:
         """Each series' decimals, and whether it counts whole things. A large count needs none."""
         rows = self.table("data").dropna(subset="actual")
-        names = rows["series"] if self.many else pd.Series("", rows.index)
+        names = rows["series"]
         latest = rows["actual"].abs().groupby(names).tail(self.frequency.memory)
         whole = (rows["actual"] % 1 == 0).groupby(names).all()
         found = {}
@@ -110,13 +114,13 @@ class Run(RunTables):
             decimals = max(0, 3 - math.floor(math.log10(size))) if size > 0 else 0
             if whole[name]:
                 decimals = 0 if size >= 20 else min(decimals, 1 if size >= 1 else 2)
-            found[name or None] = min(decimals, 15), bool(whole[name])
+            found[name] = min(decimals, 15), bool(whole[name])
         return found
 
-    def decimals(self, series: str | None = None) -> int:
+    def decimals(self, series: str = "") -> int:
         return self._scales[series or self.lead][0]
 
-    def cell_decimals(self, series: str | None = None) -> int:
+    def cell_decimals(self, series: str = "") -> int:
         """A network has one precision, or its parts could not add up. Whole people stay whole."""
         return self.finest_decimals if self.has_total else self.decimals(series)
 
@@ -127,9 +131,7 @@ class Run(RunTables):
         shown = [] if self.is_briefing and self.has_total else self.by_size
         return 0 if is_whole else max(map(self.decimals, [self.lead, *shown]))
 
-    def _figure(
-        self, value: float, series: str | None = None, signed: bool = False, like: float | None = None
-    ) -> str:
+    def _figure(self, value: float, series: str = "", signed: bool = False, like: float | None = None) -> str:
         """Return an amount without its unit. Chinese says it in 万 if it, or what it is `like`, is so large."""
         unit = counts.myriad(value if like is None else like, self.name_of(series) + self.unit)
         if not unit or math.isnan(value):
@@ -145,7 +147,7 @@ class Run(RunTables):
             return figure
         return _("{value} {unit}", value=figure, unit=self.unit)
 
-    def amount(self, value: float, series: str | None = None, signed: bool = False) -> str:
+    def amount(self, value: float, series: str = "", signed: bool = False) -> str:
         """For a sentence. `amounts` is for cells."""
         return self.with_unit(self._figure(value, series, signed))
 
@@ -158,18 +160,18 @@ class Run(RunTables):
         """Return a further amount of the leading series, for a sentence that has had one."""
         return self._figure(value) + self._unit_again
 
-    def difference_of(self, gap: float, series: str | None = None) -> str:
+    def difference_of(self, gap: float, series: str = "") -> str:
         """Return a gap between two amounts: for a share, in percentage points."""
         if not self.points_per_unit:
             return self.amount(gap, series)
         return _("{points} percentage points", points=counts.count(gap * self.points_per_unit, 1))
 
-    def change(self, now: float, then: float, series: str | None) -> str:
+    def change(self, now: float, then: float) -> str:
         """Return a change in words, such as "up 9.1%", or nothing if there is no earlier figure to go by."""
         if not then > 0:
             return ""
         gap = abs(now - then)
-        size = self.difference_of(gap, series) if self.points_per_unit else percent(gap / then, ".1")
+        size = self.difference_of(gap) if self.points_per_unit else percent(gap / then)
         if size.startswith("0.0"):
             return _("unchanged")
         if now < then:
@@ -180,25 +182,26 @@ class Run(RunTables):
             else _("up {size}", size=size)
         )
 
-    def with_range(self, value: float, row: pd.Series, prefix: str = "") -> str:
+    def with_range(self, value: float, row: Any, prefix: str = "") -> str:
         """An amount of the leading series, with the row's 80% range if it has one."""
-        ends = [row.get(f"{prefix}{end}_80", math.nan) for end in ("lower", "upper")]
+        ends = [getattr(row, f"{prefix}{end}_80", math.nan) for end in ("lower", "upper")]
         lower, upper = (self._figure(end, like=value) for end in ends)
         if not lower:
             return self.amount(value)
-        fields = {"value": self.amount(value), "lower": lower, "upper": upper}
+        words = N_("{value} (80% range: {lower} to {upper})")
         if self.is_briefing:
-            return _("{value} (likely {lower} to {upper})", **fields | {"upper": upper + self._unit_again})
-        return _("{value} (80% range: {lower} to {upper})", **fields)
+            words, upper = N_("{value} (likely {lower} to {upper})"), upper + self._unit_again
+        return _(words, value=self.amount(value), lower=lower, upper=upper)
 
-    def cell(self, value: float, series: str | None, signed: bool = False) -> str:
+    def cell(self, value: float, series: str = "", signed: bool = False) -> str:
         """Return an amount for a table."""
         return counts.count(value, self.cell_decimals(series), signed)
 
-    def amounts(self, values: Iterable[float], series: str | None = None, signed: bool = False) -> list[str]:
+    def amounts(self, values: Iterable[float], series: str = "", signed: bool = False) -> list[str]:
+        """Return amounts of one series for a table."""
         return [self.cell(value, series, signed) for value in values]
 
-    def error_text(self, value: float, series: str | None = None, signed: bool = False) -> str:
+    def error_text(self, value: float, series: str = "", signed: bool = False) -> str:
         """An error is smaller than the values, and may need one more decimal to show."""
         decimals = self.decimals(series)
         return counts.count(value, decimals + (0 < abs(value) * 10**decimals < 100), signed)
@@ -208,19 +211,20 @@ class Run(RunTables):
         """Series that are columns share no heading."""
         return not self.many or self.data.target != "value"
 
-    @property
-    def is_briefing(self) -> bool:
-        """Return whether it is worded for a director, and not for an analyst."""
-        return self.reader == "director"
-
     def label(self, series: str) -> str:
         return _("total") if self.has_total and series == TOTAL else series
 
     @property
     def title(self) -> str:
-        return self.results.config.get("title") or self.manifest.name
+        return self.config.get("title") or self.manifest.name
 
 
 def credits_of(runs: Iterable[Run]) -> list[str]:
-    """Return the credit of each source that these runs rest on, once."""
-    return list(dict.fromkeys(run.data.credit for run in runs if run.data.credit))
+    """Return a line for each source that these runs rest on, once."""
+    return credit_lines(*(run.data.credit for run in runs))
+
+
+def marks_of(runs: Collection[Run], look_ahead: bool = True) -> list[Mark]:
+    """Return the marks of something that shows these runs, with or without their models that look ahead."""
+    found = marks(any(run.manifest.simulated for run in runs), look_ahead and any(run.leaky for run in runs))
+    return found + [mark for run in runs for mark in run.more_marks]

@@ -1,18 +1,18 @@
 """A run's results, with its series and models in the order in which they are reported."""
 
 import math
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
 
 import pandas as pd
 
 from forecast_cli.core.names import ALL_SERIES, BASELINE, TOTAL
-from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import current_language
 from forecast_cli.data.calendar.chinese import in_simplified
-from forecast_cli.report.marks import Mark, marks
+from forecast_cli.report.marks import Mark
 from forecast_cli.report.naming import with_labels
-from forecast_cli.runs.results import DataRecord, Manifest, Results
+from forecast_cli.runs.results import Results
 from forecast_cli.runs.review import labelled
 
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
@@ -29,72 +29,65 @@ class Difference:
     """Why there is no p-value."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class RunTables:
+    """Every table has a `series`, and a lone series is called "", so that one series is no case apart."""
+
     results: Results
     more_marks: tuple[Mark, ...] = ()
     has_charts: bool = True
     """The terminal shows none, and they are most of the work."""
     most_rows: int = 1000
     """No table need have more, since the writer would cut it there."""
-    _rows_of_series: dict[str, dict] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "results", with_labels(self.results))
+        self.results = with_labels(self.results)
+        self.manifest = manifest = self.results.manifest
+        assert manifest.data, "a sweep, a study or a comparison has no data of its own"
+        self.config = self.results.config
+        self.data = manifest.data
+        self.frequency = manifest.data.frequency
+        self.horizon = manifest.horizon
+        self.records = manifest.models
+        self.many = bool(self.data.series)
+        self.is_backtest = manifest.kind == "run"
+        self.is_prediction = manifest.kind == "predict"
+        self.is_review = manifest.kind == "review"
+        self.part = {"predict": "validation", "review": "issued"}.get(manifest.kind, "test")
+        """The rows of metrics.csv that it is judged by."""
+        self.measure = "mase" if self.many else "mae"
+        """What ranks the models. Series of different sizes need one with no unit."""
+        self.measure_name = MEASURES[self.measure]
+        self.leaky = [record.name for record in self.records if record.look_ahead]
+        self.twins = {
+            record.name: record.twin for record in self.records if record.look_ahead and record.twin
+        }
+        """Each look-ahead model's leak-free twin."""
+        self._rows_of_series = cache(lambda name: self._tables[name].groupby("series").indices)
 
     @property
     def baseline(self) -> str:
         """Return what seasonal naive is called."""
-        names = [record.name for record in self.manifest.models if record.type == BASELINE]
+        names = [record.name for record in self.records if record.type == BASELINE]
         return BASELINE if BASELINE in names or not names else names[0]
 
-    @property
-    def manifest(self) -> Manifest:
-        return self.results.manifest
-
-    @property
-    def data(self) -> DataRecord:
-        assert self.manifest.data, "a sweep or a comparison has no data of its own"
-        return self.manifest.data
-
-    def is_rate(self, series: str | None = None) -> bool:
+    def is_rate(self, series: str = "") -> bool:
+        """Return whether the series is averaged over time, where a count would be summed."""
         return (series or self.lead or self.data.target) in self.data.rates
-
-    @property
-    def many(self) -> bool:
-        return bool(self.data.series)
-
-    @property
-    def horizon(self) -> int:
-        return self.manifest.horizon
 
     @property
     def first_origin(self) -> pd.Timestamp:
         """Return the last date before the test."""
-        return self.table("forecasts")["origin"].min()
-
-    @property
-    def is_backtest(self) -> bool:
-        return self.manifest.kind == "run"
-
-    @property
-    def is_prediction(self) -> bool:
-        return self.manifest.kind == "predict"
-
-    @property
-    def is_review(self) -> bool:
-        return self.manifest.kind == "review"
-
-    @property
-    def part(self) -> str:
-        """The rows of metrics.csv that it is judged by."""
-        return {"predict": "validation", "review": "issued"}.get(self.manifest.kind, "test")
+        return self.forecasts["origin"].min()
 
     @cached_property
     def has_total(self) -> bool:
-        """Whether it is a network, whose total was forecast."""
-        is_network = self.results.config.get("dataset", {}).get("total", False)
-        return bool(is_network) and not self.table("forecasts", series=TOTAL).empty
+        """Return whether it is a network, whose total was forecast."""
+        return bool(self.setting("total") and len(self.table("forecasts", TOTAL)))
+
+    def setting(self, key: str) -> Any:
+        """Return one of the config's keys under `dataset`, or None."""
+        return self.config.get("dataset", {}).get(key)
 
     @cached_property
     def sums(self) -> list[str]:
@@ -112,24 +105,25 @@ class RunTables:
 
     @cached_property
     def by_size(self) -> list[str]:
-        """The series that were forecast: the total, any subtotals, and then from the largest."""
-        if not self.many or (rows := self.table("forecasts")).empty:
+        """Return the series that were forecast: the total, any subtotals, and then from the largest."""
+        if (rows := self.forecasts).empty:
             return []
-        sizes = rows["forecast" if self.is_prediction else "actual"].abs()
-        names = (
-            sizes.groupby(rows["series"], sort=False).mean().sort_values(ascending=False, kind="stable").index
+        sizes = (
+            rows["forecast" if self.is_prediction else "actual"]
+            .abs()
+            .groupby(rows["series"], sort=False)
+            .mean()
         )
-        sums = set(self.sums)
-        return sorted(names, key=lambda name: (name not in sums, name not in self.sums[:1]))
+        names = sizes.sort_values(ascending=False, kind="stable").index
+        return sorted(names, key=lambda name: (name not in self.sums, name not in self.sums[:1]))
 
     @property
-    def lead(self) -> str | None:
-        """The series that the sentences are about. None where there is only one."""
-        return next(iter(self.by_size), None)
+    def lead(self) -> str:
+        """Return the series that the sentences are about."""
+        return next(iter(self.by_size), "")
 
     def in_order(self, rows: pd.DataFrame) -> pd.DataFrame:
-        if "series" not in rows:
-            return rows
+        """Return the rows with the largest series first."""
         places = {name: place for place, name in enumerate(self.by_size)}
         return rows.sort_values("series", key=lambda names: names.map(places), kind="stable")
 
@@ -137,45 +131,35 @@ class RunTables:
         """Return as many of the rows as a table shows, from the largest series."""
         return self.in_order(rows).head(self.most_rows)
 
-    @property
-    def frequency(self) -> Frequency:
-        return self.data.frequency
-
-    @property
-    def measure(self) -> str:
-        """What ranks the models. Series of different sizes need one with no unit."""
-        return "mase" if self.many else "mae"
-
-    @property
-    def measure_name(self) -> str:
-        return MEASURES[self.measure]
-
     @cached_property
     def _tables(self) -> dict[str, pd.DataFrame]:
-        """With the holidays' names in the reader's script."""
-        tables = dict(self.results.tables)
-        if current_language() == "zh" and (sources := self.results.config.get("dataset", {}).get("holidays")):
+        """Return the tables with a `series` each, and with the holidays' names in the reader's script."""
+        tables = {name: labelled(table) for name, table in self.results.tables.items()}
+        if current_language() == "zh" and (sources := self.setting("holidays")):
             for name, table in tables.items():
                 for column in table.columns.intersection(["holiday", "period"]):
                     shown = {text: in_simplified(text, sources) for text in table[column].dropna().unique()}
                     tables[name] = table.assign(**{column: table[column].map(shown)})
         return tables
 
-    def table(self, name: str, /, **where: str | int | None) -> pd.DataFrame:
-        """Empty if the run has none. A condition that is None is left out."""
-        table = self._tables.get(name, pd.DataFrame())
-        if where.get("series") is not None and "series" in table:
-            if name not in self._rows_of_series:
-                self._rows_of_series[name] = table.groupby("series").indices
-            table = table.iloc[self._rows_of_series[name].get(where.pop("series"), [])]
+    def table(self, name: str, /, series: str = "", **where: object) -> pd.DataFrame:
+        """Return a table's rows of one series, or of all, that meet the conditions. It is empty if the run has none."""
+        if (table := self._tables.get(name)) is None or table.empty:
+            return pd.DataFrame()
+        if series:
+            table = table.iloc[self._rows_of_series(name).get(series, [])]
         for column, value in where.items():
-            if value is not None and not table.empty:
-                table = table[table[column] == value]
+            table = table[table[column] == value]
         return table
 
-    def of_lead(self, name: str, /, **where: str | int | None) -> pd.DataFrame:
+    @property
+    def forecasts(self) -> pd.DataFrame:
+        """Return every model's forecasts of every series."""
+        return self.table("forecasts")
+
+    def of_lead(self, name: str, /, **where: object) -> pd.DataFrame:
         """Return the leading series' rows of a table."""
-        return self.table(name, series=self.lead, **where)
+        return self.table(name, self.lead, **where)
 
     def brief_rows(self, rows: pd.DataFrame, most: int = BRIEF_ROWS) -> int:
         """Return how many of a table's rows the terminal shows: of a network, those of its total."""
@@ -193,7 +177,7 @@ class RunTables:
 
     def scores(self, part: str) -> pd.DataFrame:
         """A row per model, over all series."""
-        rows = self.table("metrics", series=ALL_SERIES if self.many else None, part=part)
+        rows = self.table("metrics", ALL_SERIES if self.many else "", part=part)
         return rows if rows.empty else rows.drop_duplicates("model").set_index("model")
 
     @cached_property
@@ -205,25 +189,17 @@ class RunTables:
         """Return each model's error, by the measure that ranks them."""
         return self.judged[self.measure]
 
-    def judged_means(self, model: str, series: str | None = None) -> pd.Series:
-        """Each series' mean over the values that its errors are of. A prediction is judged on its latest rows."""
+    def judged_means(self, model: str, series: str = "") -> pd.Series:
+        """Return each series' mean over the values that its errors are of: for a prediction, its latest."""
         rows = (
-            self.table("data", series=series)
-            if self.is_prediction
-            else self.table("forecasts", series=series, model=model)
+            self.table("data", series) if self.is_prediction else self.table("forecasts", series, model=model)
         )
-        rows = labelled(rows).dropna(subset="actual")
+        rows = rows.dropna(subset="actual")
         if self.is_prediction:
             own = rows.groupby("series")["actual"]
-            rows = rows[
-                own.cumcount(ascending=False)
-                < (own.transform("size") * 2 // 5).clip(1, self.frequency.memory)
-            ]
+            judged = (own.transform("size") * 2 // 5).clip(1, self.frequency.memory)
+            rows = rows[own.cumcount(ascending=False) < judged]
         return rows["actual"].abs().groupby(rows["series"]).mean()
-
-    @cached_property
-    def leaky(self) -> list[str]:
-        return [record.name for record in self.manifest.models if record.look_ahead]
 
     @cached_property
     def ranked(self) -> list[str]:
@@ -238,10 +214,9 @@ class RunTables:
 
     @cached_property
     def models(self) -> list[str]:
-        """All that gave forecasts: the ranked ones first, and those that look ahead last."""
-        rows = self.table("forecasts")
-        rest = [] if rows.empty else [name for name in rows["model"].unique() if name not in self.ranked]
-        return [*self.ranked, *sorted(rest, key=lambda name: name in self.leaky)]
+        """Return all that gave forecasts: the ranked ones first, and those that look ahead last."""
+        names = dict.fromkeys([*self.ranked, *self.forecasts.get("model", pd.Series()).unique()])
+        return sorted(names, key=self.leaky.__contains__)
 
     @property
     def honest(self) -> list[str]:
@@ -249,50 +224,42 @@ class RunTables:
 
     @property
     def main(self) -> str:
-        return next(record.name for record in self.manifest.models if not record.look_ahead)
-
-    @cached_property
-    def twins(self) -> dict[str, str]:
-        """Each look-ahead model's leak-free twin."""
-        return {
-            record.name: record.twin for record in self.manifest.models if record.look_ahead and record.twin
-        }
+        return next(record.name for record in self.records if not record.look_ahead)
 
     @cached_property
     def scored_series(self) -> list[str]:
         """Those that every model finished, which are the ones that the overall scores cover."""
-        rows = self.table("metrics", part="issued" if self.is_review else "test")
-        if not self.many or rows.empty:
+        if (rows := self.table("metrics", part=self.part)).empty:
             return []
         models = rows[rows["series"] != ALL_SERIES].groupby("series", sort=False).size()
         names = list(models.index[models == rows["model"].nunique()])
         return [name for name in names if name not in self.sums] or names
 
     def with_scales(self, judged: bool = False) -> pd.DataFrame:
-        """Return the forecasts with what MASE divides by. If `judged`, only the series in the overall scores."""
-        rows, metrics = self.table("forecasts"), self.table("metrics", part="test")
+        """Return the forecasts as the scorer takes them: with what MASE divides by, and no name for a lone series.
+
+        If `judged`, they are only of the series in the overall scores.
+        """
+        rows, metrics = self.forecasts, self.table("metrics", part="test")
         scales = metrics["mae"] / metrics["mase"]
         if not self.many:
-            return rows.assign(scale=scales.median())
+            return rows.drop(columns="series").assign(scale=scales.median())
         rows = rows.assign(scale=rows["series"].map(scales.groupby(metrics["series"]).first()))
         return rows[rows["series"].isin(self.scored_series)] if judged else rows
 
     def difference(self, model: str, against: str) -> Difference:
-        rows = self.table("significance", model=model, against=against)
-        if rows.empty:
-            return Difference()
-        row = rows.iloc[0]
-        return Difference(row["change"], row["p_value"], "" if pd.isna(row["reason"]) else row["reason"])
+        """Return the test of one model's error against another's."""
+        for row in self.table("significance", model=model, against=against).itertuples():
+            return Difference(row.change, row.p_value, "" if pd.isna(row.reason) else row.reason)
+        return Difference()
 
-    def marks(self, *models: str) -> list[Mark]:
-        """For something that shows these models."""
-        return [*marks(self.manifest.simulated, any(name in self.leaky for name in models)), *self.more_marks]
-
-    def history(self, series: str | None = None) -> pd.DataFrame:
-        """Return `actual` and `holiday` by date. A period that is longer than a day is no holiday."""
-        rows = self.table("data", series=series).set_index("date")
+    def history(self, series: str = "") -> pd.DataFrame:
+        """Return `actual`, `last_year` and `holiday` by date. A period that is longer than a day is no holiday."""
+        rows = self.table("data", series or self.lead).set_index("date")
         has_holidays = "holiday" in rows and self.frequency.by_day
-        return rows[["actual"]].assign(holiday=rows["holiday"].fillna("") if has_holidays else "")
+        return rows.reindex(columns=["actual", "last_year"]).assign(
+            holiday=rows["holiday"].fillna("") if has_holidays else ""
+        )
 
     @cached_property
     def series_errors(self) -> pd.DataFrame:

@@ -11,8 +11,8 @@ from rich.cells import cell_len
 
 from forecast_cli.core.text import current_language
 from forecast_cli.report.colours import INK, MARKED
-from forecast_cli.report.document import Bullets, Chart, Document, Section
-from forecast_cli.report.plots.figure import png_of
+from forecast_cli.report.document import Bullets, Chart, Document
+from forecast_cli.report.plots.figure import finish, png_of, styled
 from forecast_cli.report.plots.forecasts import charted
 from forecast_cli.report.tables.formats import cells, numeric, one_line
 from forecast_cli.report.tables.table import Table
@@ -43,15 +43,16 @@ def word(document: Document) -> bytes:
     file.add_paragraph(document.subtitle, _NOTE)
     for mark in document.marks:
         file.add_paragraph(mark.note, _MARK)
-    for section in [Section("", [*document.answer, *document.warnings]), *document.sections]:
-        if section.title:
-            file.add_heading(section.title)
-        for block in section.blocks:
+    for title, blocks in {"": [*document.answer, *document.warnings], **document.sections}.items():
+        if title:
+            file.add_heading(title)
+        for block in blocks:
             if isinstance(block, str):
                 paragraph = file.add_paragraph(one_line(block))
                 paragraph.paragraph_format.first_line_indent = Pt(21 * (current_language() == "zh"))
             elif isinstance(block, Chart):
-                picture = png_of(charted(block, document.marks, height=2.7))
+                with styled():
+                    picture = png_of(finish(charted(block, height=1.5), document.marks))
                 file.add_picture(io.BytesIO(picture), width=Cm(_TEXT_WIDTH))
             elif isinstance(block, Table):
                 _add_table(file, block)

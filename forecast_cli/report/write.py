@@ -7,10 +7,10 @@ from pathlib import Path
 from forecast_cli.core import files
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _
-from forecast_cli.report.contents import document_of
-from forecast_cli.report.document import Document, Image
+from forecast_cli.report.contents import document_of, run_document
+from forecast_cli.report.document import Document
 from forecast_cli.report.page import html
-from forecast_cli.report.paper.study import StudyRuns
+from forecast_cli.report.paper.study import StudyRuns, study_document
 from forecast_cli.report.paper.write import write_tables
 from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.tables.table import Table
@@ -21,15 +21,21 @@ _SHEET_ROWS = 1_000_000
 
 
 def write_report(results: Results, folder: Path) -> None:
-    from forecast_cli.report.plots import draw_plots  # matplotlib is slow to import
+    """Write the plots and the page of a run folder."""
+    # matplotlib is slow to import.
+    from forecast_cli.report.plots import draw_plots
+    from forecast_cli.report.plots.ranks import critical_difference
 
-    run = run_as_shown(results)
-    if len(run.table("abnormal")):
-        # No table of the run, so the folder still opens after its reader has edited this.
-        files.write_csv(abnormal.calendar(run), folder / abnormal.FILE)
-    drawn = draw_plots(run, folder / "plots")
-    images = {path.stem: Image(path, title) for path, title in drawn.items()}
-    html.write_page(document_of(results, html.MOST_ROWS, images), folder)
+    if results.manifest.kind == "study":
+        study = StudyRuns(results)
+        document = study_document(study, critical_difference(study, folder / "plots"))
+    else:
+        run = run_as_shown(results)
+        if len(run.table("abnormal")):
+            # No table of the run, so the folder still opens after its reader has edited this.
+            files.write_csv(abnormal.calendar(run), folder / abnormal.FILE)
+        document = run_document(run, draw_plots(run, folder / "plots"))
+    html.write_page(document, folder)
 
 
 def write_paper(

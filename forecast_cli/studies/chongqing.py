@@ -97,4 +97,6 @@ STUDY = Study(
         _lowest(N_("BES-ELM with EEMD < ELM and BP without"), "eemd-bes_elm", "elm", "bp"),
     ],
     exhibits=_exhibits,
+    figures=["terminals", "components", "fit", "forecast"],
+    own_figure="leads",
 )

@@ -50,8 +50,7 @@ def errors_table(
                 row | {PRINTED: float(figure.strip("~%") + "e-2") if figure else math.nan} | means | spreads
             )
     frame = pd.DataFrame(shown)
-    notes = [*notes, _(PRINTED_NOTE)]
-    notes += about_repeats(record.repeats for record in trial.manifest.models)
+    notes = [*notes, _(PRINTED_NOTE), about_repeats(record.repeats for record in trial.manifest.models)]
     if frame[PAPER].equals(frame[LEAK_FREE]):
         notes.append(_("The paper's protocol has no look-ahead here, so our two columns are the same."))
     return Exhibit(file, caption, frame, pd.DataFrame(exact), notes, trial.switches(*models))
@@ -66,5 +65,5 @@ def _printed_text(figure: str | None) -> str:
 def score_text(mean: float, spread: float, measure: str, typical: float = math.nan) -> str:
     """Return a mean with its spread, with as many decimals as a `typical` value needs."""
     if measure.endswith("ape"):
-        return formats.plus_minus(percent(mean), percent(spread))
-    return formats.plus_minus(*formats.numbers([mean, spread], like=[typical]))
+        return formats.plus_minus(percent(mean, ".2"), percent(spread, ".2"))
+    return formats.plus_minus(*formats.numbers([mean, spread], [typical]))

@@ -128,6 +128,18 @@ STUDY = Study(
     look_ahead=("same_period_search", "whole_series_selection"),
     claims=[Claim("LSTM < BP < ARIMA", [("lstm", "bp"), ("bp", "arima")], ["mape"], {"arima": LONG_ARIMA})],
     exhibits=_exhibits,
+    figures=[
+        "searches",
+        "series",
+        "correlations",
+        "keywords",
+        "training",
+        "training_state",
+        "scatter",
+        "fit",
+        "forecast",
+    ],
+    own_figure="arima",
     settings={"lstm": {"early_stopping": False}},
     side_run=_long_arima,
 )

@@ -60,4 +60,6 @@ STUDY = Study(
     look_ahead=(),
     claims=[Claim("EMD-NAR < NAR", [("emd-nar", "nar")], MEASURES)],
     exhibits=_exhibits,
+    figures=["modes", "fit", "forecast"],
+    own_figure="components",
 )

@@ -127,5 +127,7 @@ STUDY = Study(
     look_ahead=("tune_on_test",),
     claims=[Claim("Elman < BP < ARIMA", [("elman", "bp"), ("bp", "arima")], ["mape"])],
     exhibits=_exhibits,
+    figures=["error_by_size"],
+    own_figure="forecast",
     side_run=_each_size,
 )

@@ -63,6 +63,10 @@ class Study:
     claims: Sequence[Claim]
     exhibits: Callable[["Trial"], Iterator[Exhibit | None]]
     """Its result tables first. None for one that this config does not give."""
+    figures: Sequence[str]
+    """Our plots that stand for the paper's figures, in its order."""
+    own_figure: str
+    """A further plot, which stands for none."""
     settings: dict[str, Tree] = field(default_factory=dict)
     """By model type: the paper's own settings that are too slow for the shipped config."""
     side_run: Callable[[Job, Tree], Tree | None] = lambda job, tree: None

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from forecast_cli.core import files
 from forecast_cli.core.text import N_, _, ngettext, speaking
-from forecast_cli.report.document import Block, Bullets, Code, Document, Image, Section
+from forecast_cli.report.document import Block, Bullets, Code, Document, Sections
+from forecast_cli.report.labels import paragraph
 from forecast_cli.report.marks import SIMULATED, Mark, credit_lines, marks
 from forecast_cli.report.page.html import write_page
 from forecast_cli.report.paper.write import table_files
@@ -24,18 +25,21 @@ def write_findings(
     trials: Sequence[Trial], not_run: Sequence[str], manifest: Manifest, folder: Path
 ) -> Document:
     """Write every table and figure, and their page. Return what the terminal shows: each study's first table."""
-    gaps, found, results = [*not_run, *failure_lines(manifest.failures)], [], []
-    if gaps:
-        found.append(Section(_("Not run"), [Bullets(gaps)]))
+    gaps, results = [*not_run, *failure_lines(manifest.failures)], []
+    found: Sections = {_("Not run"): [Bullets(gaps) if gaps else None]}
     if trials:
         basis, own = (_("quick run"), [QUICK]) if trials[0].quick else ("", [])
-        found.append(Section(_("Claims"), [_written(claims_table(trials), basis, own, folder)]))
+        found[_("Claims")] = [_written(claims_table(trials), basis, own, folder)]
+        inputs = {_("Claims"): _latex_in(folder, "*.tex")}
         for trial in trials:
+            heading = _("{study}: {source}", study=_(trial.study.place), source=trial.source)
             tables = _tables(trial, folder / trial.name / "tables")
-            found.append(_section(trial, tables, folder / trial.name / "plots"))
+            # Both of a study's configs may have run on the user's own data.
+            found[heading] = [*found.get(heading, ()), *_blocks(trial, tables, folder / trial.name / "plots")]
+            inputs.setdefault(heading, {}).update(_latex_in(folder, f"{trial.name}/tables/*.tex"))
             verdicts = [sentence(trial, claim) for claim in trial.study.claims]
             results.append(replace(tables[0], notes=verdicts, brief=EVERY_ROW))
-        _write_document(trials, folder)
+        files.write_text(latex.document(inputs), folder / latex.DOCUMENT)
     subtitle = _(
         "forecast reproduce, {date}. Each table is also saved as Markdown, CSV and LaTeX.",
         date=manifest.created[:10],
@@ -44,7 +48,7 @@ def write_findings(
         _("The papers, reproduced"), _overall_marks(trials, manifest), summary(trials), found, subtitle
     )
     write_page(page, folder)
-    return replace(page, answer=[*page.answer, *gaps], sections=[Section(page.title, results)], subtitle="")
+    return replace(page, answer=[*page.answer, *gaps], parts={page.title: results})
 
 
 def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
@@ -57,7 +61,8 @@ def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
     return [partly if mark == SIMULATED else mark for mark in found]
 
 
-def _section(trial: Trial, tables: list[Table], plots: Path) -> Section:
+def _blocks(trial: Trial, tables: list[Table], plots: Path) -> list[Block | None]:
+    """Return a trial's part of the page, once its figures are written."""
     about = ngettext(
         "{study}, on {source}, with {count} test point.",
         "{study}, on {source}, with {count} test points.",
@@ -65,33 +70,19 @@ def _section(trial: Trial, tables: list[Table], plots: Path) -> Section:
         study=_(trial.study.title),
         source=trial.source,
     )
-    blocks: list[Block] = [" ".join([about, *credit_lines(trial.credit)]), *tables]
-    plots.mkdir()
-    blocks += [Image(path, description) for path, description in draw_figures(trial, plots).items()]
-    if notes := trial.manifest.notes:
-        blocks.append(Bullets(shareable(notes, trial.results.config)))
-    again = _("To run it again, in the folder that holds this page:")
-    blocks.append(Code(again, f"forecast run {trial.name}/config.yaml"))
-    return Section(_heading(trial), blocks)
+    notes = shareable(trial.manifest.notes, trial.results.config)
+    again = Code(
+        _("To run it again, in the folder that holds this page:"), f"forecast run {trial.name}/config.yaml"
+    )
+    about = paragraph(about, *credit_lines(trial.credit))
+    return [about, *tables, *draw_figures(trial, plots), Bullets(notes) if notes else None, again]
 
 
-def _heading(trial: Trial) -> str:
-    return _("{study}: {source}", study=_(trial.study.place), source=trial.source)
-
-
-def _write_document(trials: Sequence[Trial], folder: Path) -> None:
-    patterns = {_("Claims"): ["*.tex"]}
-    for trial in trials:
-        patterns.setdefault(_heading(trial), []).append(f"{trial.name}/tables/*.tex")
-    sections = {
-        heading: {
-            path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
-            for pattern in own
-            for path in sorted(folder.glob(pattern))
-        }
-        for heading, own in patterns.items()
+def _latex_in(folder: Path, pattern: str) -> dict[str, str]:
+    """Return the text of each of these files, by its path from the folder."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in sorted(folder.glob(pattern))
     }
-    files.write_text(latex.document(sections), folder / latex.DOCUMENT)
 
 
 def _tables(trial: Trial, folder: Path) -> list[Table]:

@@ -12,8 +12,8 @@ from PIL import Image
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.report.colours import line_style
-from forecast_cli.report.plots import draw_plots, errors, forecasts, keywords, learnt, main_figure
-from forecast_cli.report.plots.gallery import Gallery, draw_all, over_time, trace
+from forecast_cli.report.plots import draw_all, draw_plots, main_figure
+from forecast_cli.report.plots.axes import set_ticks, trace
 from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.terminal import show
 from forecast_cli.report.write import write_report
@@ -27,9 +27,10 @@ def texts(figure):
 
 
 def drawn(plot, results, folder, figures):
-    view = run_as_shown(results)
-    plot(view, Gallery(view, folder))
-    return figures[-1]
+    """The figure of the PNG, which is drawn before any vector one."""
+    earlier = len(figures)
+    draw_all(run_as_shown(results), folder, [plot])
+    return figures[earlier]
 
 
 def lines(figure):
@@ -39,7 +40,7 @@ def lines(figure):
 def test_every_plot_is_marked_and_credited_and_only_a_marked_one_shows_look_ahead(
     simulated, tmp_path, figures
 ):
-    names = [path.stem for path in draw_plots(run_as_shown(simulated), tmp_path)]
+    names = [name for name, image in draw_plots(run_as_shown(simulated), tmp_path).items() if image]
     assert {"forecast", "look_ahead", "fit", "scatter", "steps", "keywords", "correlations"} <= set(names)
     for name, figure in zip(names, figures, strict=True):
         text = " ".join(texts(figure))
@@ -49,7 +50,7 @@ def test_every_plot_is_marked_and_credited_and_only_a_marked_one_shows_look_ahea
 
 
 def test_the_forecast_plot_draws_the_forecasts_under_their_names(leaky, tmp_path, figures):
-    figure = drawn(forecasts.forecasts, leaky.results, tmp_path, figures)
+    figure = drawn("forecast", leaky.results, tmp_path, figures)
     rows = leaky.results.tables["forecasts"].query("model == @MODEL")
     assert np.array_equal(lines(figure)[MODEL], rows["forecast"])
     assert np.array_equal(lines(figure)["actual"], rows["actual"])
@@ -59,13 +60,11 @@ def test_the_forecast_plot_draws_the_forecasts_under_their_names(leaky, tmp_path
 def test_a_random_model_is_drawn_as_one_repeat_and_not_as_their_better_mean(tmp_path, figures):
     results = backtest(dataset_of(weekly_pattern()), model="elm", repeats=2)
     first = results.tables["forecasts"].query("model == 'elm' and repeat == 0")
-    assert np.array_equal(
-        lines(drawn(forecasts.forecasts, results, tmp_path, figures))["elm"], first["forecast"]
-    )
+    assert np.array_equal(lines(drawn("forecast", results, tmp_path, figures))["elm"], first["forecast"])
 
 
 def test_chinese_is_drawn_with_the_font_that_ships_with_the_tool(leaky, tmp_path, figures):
-    figure = drawn(keywords.searches, leaky.results, tmp_path, figures)
+    figure = drawn("searches", leaky.results, tmp_path, figures)
     (name,) = [text for text in figure.legends[0].get_texts() if text.get_text().strip() == KEYWORD]
     font = font_manager.get_font(font_manager.findfont(name.get_fontproperties()))
     assert font.get_char_index(ord("湖"))
@@ -75,13 +74,13 @@ def test_the_heat_map_leaves_out_the_test_rows(tmp_path, figures):
     target = weekly_pattern(100)
     search = {"turns": np.r_[target[:70], -target[70:]]}
     results = backtest(dataset_of(target, search), split={"test": 30})
-    figure = drawn(keywords.correlations, results, tmp_path, figures)
+    figure = drawn("correlations", results, tmp_path, figures)
     assert [text.get_text() for text in figure.axes[0].texts] == ["1.00"] * 4
 
 
 def test_the_fan_spans_the_ranges(predicted, tmp_path, figures):
     figure, rows = (
-        drawn(forecasts.forecasts, predicted.results, tmp_path, figures),
+        drawn("forecast", predicted.results, tmp_path, figures),
         predicted.table("forecasts"),
     )
     bands = {band.get_label(): band.get_paths()[0].vertices[:, 1] for band in figure.axes[0].collections}
@@ -91,7 +90,7 @@ def test_the_fan_spans_the_ranges(predicted, tmp_path, figures):
 
 
 def test_each_effect_has_one_bar(predicted, tmp_path, figures):
-    (axes,) = drawn(learnt.effects, predicted.results, tmp_path, figures).axes
+    (axes,) = drawn("effects", predicted.results, tmp_path, figures).axes
     names = [name.get_text() for name in axes.get_yticklabels()]
     saturday = predicted.table("effects").query("effect == 'Saturday'")["change"].iloc[0]
     assert len(set(names)) == len(names)
@@ -145,17 +144,17 @@ def test_unusual_runs_are_shown_without_a_warning_or_a_nan(dataset, settings, pl
 def test_a_plot_of_three_periods_has_no_ticks_between_them(spacing, told):
     axes = Figure().subplots()
     trace(axes, pd.Series([1, 3, 2], pd.date_range("2018-06-01", periods=3, freq=spacing)))
-    over_time(axes)
+    set_ticks(axes)
     assert [text.get_text() for text in axes.get_xticklabels()] == told
 
 
 def test_the_main_figure_is_the_png_of_the_run_and_leaves_no_trace(predicted, leaky, tmp_path, capsys):
-    for run, plot in [(predicted, forecasts.forecasts), (leaky, forecasts.forecasts)]:
+    for run in (predicted, leaky):
         before = rcParams.copy()
         figure = main_figure(run.results)
         assert rcParams.copy() == before
         assert capsys.readouterr() == ("", "")
-        plot(run_as_shown(run.results), Gallery(run_as_shown(run.results), tmp_path))
+        draw_all(run_as_shown(run.results), tmp_path, ["forecast"])
         pixels = np.asarray(figure.canvas.buffer_rgba())[..., :3]
         assert np.array_equal(pixels, Image.open(tmp_path / "forecast.png"))
 
@@ -179,7 +178,7 @@ def dozen():
 
 
 def test_models_that_share_a_plot_differ_in_colour_and_also_without_it(dozen, tmp_path, figures):
-    drawn_lines = drawn(errors.steps, dozen, tmp_path, figures).axes[0].lines
+    drawn_lines = drawn("steps", dozen, tmp_path, figures).axes[0].lines
     assert len(drawn_lines) == len({line.get_color() for line in drawn_lines}) == 14
     assert len({line.get_marker() for line in drawn_lines}) == 14
     styles = [line_style(position) for position in [None, *range(102)]]
@@ -189,17 +188,15 @@ def test_models_that_share_a_plot_differ_in_colour_and_also_without_it(dozen, tm
 
 
 def test_a_plot_says_which_steps_and_models_it_draws(dozen, leaky, tmp_path, figures):
-    figure = drawn(forecasts.forecasts, dozen, tmp_path, figures)
+    figure = drawn("forecast", dozen, tmp_path, figures)
     said = " ".join(" ".join(texts(figure)).split())
     assert "Step 1 from each origin, and steps 1 to 3 from the last." in said and "8 of 14 models" in said
     assert "naive" in lines(figure) and len(lines(figure)) == 1 + 8
-    assert "Steps 1 to 2 from each origin." in texts(
-        drawn(forecasts.forecasts, leaky.results, tmp_path, figures)
-    )
+    assert "Steps 1 to 2 from each origin." in texts(drawn("forecast", leaky.results, tmp_path, figures))
 
 
 def test_vector_plots_are_one_column_wide_with_their_font_inside(dozen, tmp_path, figures):
-    draw_all(run_as_shown(dozen), tmp_path, [forecasts.forecasts])
+    draw_all(run_as_shown(dozen), tmp_path, ["forecast"])
     assert {path.name for path in tmp_path.iterdir()} == {"forecast.png", "forecast.svg", "forecast.pdf"}
     svg, pdf = (
         (tmp_path / "forecast.svg").read_text(encoding="utf-8"),

@@ -34,7 +34,9 @@ def test_a_name_leaves_no_special_character_of_latex_unescaped(name):
 
 @given(st.floats(1e-12, 1e18), st.sampled_from([1, -1]))
 def test_a_number_keeps_four_digits_in_any_unit(size, sign):
-    assert float(formats.number(sign * size).replace(",", "")) == pytest.approx(sign * size, rel=6e-4, abs=0)
+    assert float(formats.numbers([sign * size])[0].replace(",", "")) == pytest.approx(
+        sign * size, rel=6e-4, abs=0
+    )
 
 
 def test_long_wide_and_wordy_tables_fit_the_page(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import forecast_cli as fc
 from forecast_cli.report.counts import rounded_to_sum
-from forecast_cli.report.document import Document, sections
+from forecast_cli.report.document import Document
 from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics.answer import answer
@@ -84,4 +84,4 @@ def test_dates_before_1900_stay_whole_as_text(tmp_path):
 def test_more_columns_than_excel_has_are_refused():
     table = Table(pd.DataFrame([["1"] * 16_385], columns=list(map(str, range(16_385)))))
     with pytest.raises(fc.ForecastError, match="16,384"):
-        workbook(Document("wide", [], ["An answer."], sections({"All": [table]})))
+        workbook(Document("wide", [], ["An answer."], {"All": [table]}))

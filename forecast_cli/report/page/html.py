@@ -1,6 +1,7 @@
 """One HTML page that holds all it needs, and opens offline. Every string in it is shown as text."""
 
 import base64
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,9 @@ import pandas as pd
 
 from forecast_cli.core import files
 from forecast_cli.core.text import _, current_language
-from forecast_cli.report.document import Bullets, Chart, Document, HeatMap, sections
+from forecast_cli.report.document import Bullets, Chart, Document, HeatMap
 from forecast_cli.report.labels import weekday_name
-from forecast_cli.report.marks import LOOK_AHEAD
+from forecast_cli.report.marks import LOOK_AHEAD, stamp
 from forecast_cli.report.page.font import cjk_subset
 from forecast_cli.report.page.plotly_json import figures
 from forecast_cli.report.tables import formats
@@ -29,19 +30,19 @@ def page(document: Document) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    stamps = [mark.shown_label.upper() for mark in document.marks if mark != LOOK_AHEAD]
+    corner = stamp(mark for mark in document.marks if mark != LOOK_AHEAD)
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "cut": lambda table: table.cut(MOST_ROWS),
         "cells": formats.cells,
         "numeric": formats.numeric,
-        "figures": lambda chart: figures(chart, stamps),
+        "figures": partial(figures, stamp=corner),
         "base64": lambda content: base64.b64encode(content).decode("ascii"),
     }
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     document = document.to_share()
     problems = [*document.warnings, *document.failures]
-    shown = [*sections({_("Warnings"): [Bullets(problems) if problems else None]}), *document.sections]
+    shown = ({_("Warnings"): [Bullets(problems)]} if problems else {}) | document.sections
     body = environment.get_template("body.html").render(page=document, sections=shown, words=_words())
     has_chart = any(isinstance(block, Chart | HeatMap) for block in document.blocks)
     parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
@@ -64,11 +65,12 @@ def _words() -> dict[str, Any]:
     }
     from_sunday = pd.date_range("2023-01-01", periods=7)
     dates = {"shortDays": [weekday_name(day, short=True) for day in from_sunday]}
+    formats = {"month": _("%b %Y"), "dayMonth": _("%b %-d"), "dayMonthYear": _("%b %-d, %Y")}
     return {
         "full_stop": _("."),
         "picker": _("What the chart shows"),
         "how_to_use": _("Drag to zoom, double-click to zoom out, and click a name to show or hide it."),
-        "plotly": {"dictionary": buttons, "format": dates},
+        "plotly": {"dictionary": buttons, "format": dates | formats},
     }
 
 

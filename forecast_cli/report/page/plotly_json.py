@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from forecast_cli.core.text import _, current_language
+from forecast_cli.core.spans import DAY
+from forecast_cli.core.text import _
 from forecast_cli.report import colours
 from forecast_cli.report.charts import holiday_spans
 from forecast_cli.report.document import Band, Chart, HeatMap, Line, Plot
@@ -26,7 +27,7 @@ _LAYOUT: Json = {
     "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "traceorder": "normal"},
 }
 _SHADE: Json = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
-_SHADE |= {"fillcolor": colours.HOLIDAY, "opacity": 0.6}
+_SHADE |= {"fillcolor": colours.HOLIDAY, "opacity": 0.6, "legendgroup": "holiday", "legendrank": 3000}
 _STAMP: Json = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "yanchor": "bottom", "showarrow": False}
 _STAMP |= {"font": {"color": colours.MARKED}}
 
@@ -60,15 +61,21 @@ def _trace(line: Line) -> Json:
 
 
 def _band(band: Band) -> list[Json]:
-    name, lower, upper, level = band.name, band.lower, band.upper, band.level
-    fill = band.colour + ("33" if level == 80 else "1a")
-    common = {"legendgroup": _text(name), "mode": "lines", "line": {"width": 0, "color": fill}}
+    """Return a band's outline, and an unseen line that gives its ends to the hover."""
+    name, lower, upper = band.name, band.lower, band.upper
+    fill = band.colour + ("33" if band.level == 80 else "1a")
+    common = {
+        "legendgroup": _text(name),
+        "mode": "lines",
+        "line": {"width": 0 if band.has_area else 12, "color": fill},
+    }
     # One outline for each unbroken stretch, since a fill would bridge the gaps.
     x: list[str | None] = []
     y: list[float | None] = []
     for _key, part in lower.dropna().groupby(lower.isna().cumsum()):
-        x += [*_dates(part.index), *_dates(part.index[::-1]), None]
-        y += [*_values(part), *_values(upper[part.index][::-1]), None]
+        around = pd.concat([part, upper[part.index][::-1]])
+        x += [*_dates(around.index), None]
+        y += [*_values(around), None]
     outline: Json = {
         "name": _text(name),
         "x": x,
@@ -78,46 +85,38 @@ def _band(band: Band) -> list[Json]:
         "hoverinfo": "skip",
         "legendrank": 2000,
     }
-    if not (lower.notna() & lower.shift().notna()).any():
-        outline["line"] = {"width": 12, "color": fill}  # The range of a lone point has no area.
     ends = {
         "customdata": _values(upper),
         "showlegend": False,
         "hovertemplate": from_to("%{y}", "%{customdata:,.7~r}"),
     }
-    return [common | outline, _trace(Line(name, lower, band.colour)) | common | ends]
+    return [common | outline, _trace(Line(name, lower)) | common | ends]
 
 
 def _holidays(holidays: pd.Series | None, height: float) -> tuple[list[Json], list[Json]]:
-    """Traces for the legend and the hover, and the shading."""
+    """Return an unseen trace that names each holiday to the hover, and the shading."""
     if holidays is None or not (spans := holiday_spans(holidays)):
         return [], []
-    key: Json = {"x": [None], "y": [None], "name": _("holiday"), "mode": "markers", "legendrank": 3000}
-    key["marker"] = {"symbol": "square", "size": 12, "color": colours.HOLIDAY}
     names = holidays[holidays != ""]
-    unseen = _trace(Line(_("holiday"), pd.Series(height, names.index), colours.HOLIDAY))
-    unseen |= {"mode": "markers", "opacity": 0, "showlegend": False}
-    unseen |= {"text": list(map(_text, names)), "hovertemplate": "%{text}"}
-    return [key, unseen], [_SHADE | {"x0": str(start), "x1": str(end)} for _name, start, end in spans]
+    unseen = _trace(Line(_("holiday"), pd.Series(height, names.index)))
+    unseen |= {"opacity": 0, "showlegend": False, "text": list(map(_text, names)), "hovertemplate": "%{text}"}
+    shapes = [_SHADE | {"x0": str(start), "x1": str(end)} for _name, start, end in spans]
+    shapes[0] |= {"name": _("holiday"), "showlegend": True}
+    return [unseen], shapes
 
 
-def _value_range(traces: list[Json], since: str) -> list[float]:
-    """Plotly's own would also cover the history, which is out of sight at first."""
-    values = [
-        y
-        for trace in traces
-        if trace.get("visible", True) is True
-        for x, y in zip(trace["x"], trace["y"], strict=True)
-        if y is not None and x >= since
-    ]
-    low, high = min(values, default=0), max(values, default=0)
+def _value_range(plot: Plot) -> list[float]:
+    """Return the range of the values in sight at first. Plotly's own would also cover the history."""
+    ends = [end for band in plot.bands for end in (band.lower, band.upper)]
+    values = pd.concat([*ends, *(line.values for line in plot.lines if not line.hidden)])
+    low, high = values[values.index >= plot.dates[0]].agg(["min", "max"]).fillna(0)
     padding = 0.05 * (high - low) or 1
     return [low - padding, high + padding]
 
 
-def figures(block: Chart | HeatMap, stamps: list[str]) -> list[Json]:
-    """Each has the `stamps` in its corner, so that a chart that is saved as a picture keeps its marks."""
-    marked = _LAYOUT | {"annotations": [_STAMP | {"text": "  ·  ".join(stamps)}]}
+def figures(block: Chart | HeatMap, stamp: str) -> list[Json]:
+    """Return a figure for each plot, with the `stamp` in its corner, so that a saved picture keeps its marks."""
+    marked = _LAYOUT | {"annotations": [_STAMP | {"text": stamp}]}
     return [
         (_over_time if isinstance(plot, Plot) else _heat_map)(plot, marked) for plot in block.plots.values()
     ]
@@ -142,38 +141,23 @@ def _heat_map(grid: pd.DataFrame, layout: Json) -> Json:
 
 def _over_time(plot: Plot, layout: Json) -> Json:
     traces = [*(trace for band in plot.bands for trace in _band(band)), *map(_trace, plot.lines)]
-    values = _value_range(traces, _dates(plot.dates)[0])
+    values = _value_range(plot)
     holidays, shapes = _holidays(plot.holidays, sum(values) / 2)
-    step = plot.dates[1] - plot.dates[0] if len(plot.dates) > 1 else pd.Timedelta(days=1)
-    has_bars = any(line.style == "bars" for line in plot.lines)
+    step = plot.dates[1] - plot.dates[0] if len(plot.dates) > 1 else DAY
     hover = "%a %Y-%m-%d %H:%M" if step.days < 1 else "%a %Y-%m-%d" if step.days == 1 else "%Y-%m-%d"
     across = {
         "type": "date",
         "range": [str(plot.dates[0] - step / 2), str(plot.dates[-1] + step / 2)],
         "hoverformat": hover,
-        "tickformatstops": _date_ticks(),
         "showgrid": False,
         "automargin": True,
     }
     up = {
         "title": {"text": _text(plot.axis[:60]), "standoff": 8},
-        "range": None if has_bars else values,
+        "range": None if plot.has_bars else values,
         "tickformat": ",~r",
         "hoverformat": ",.7~r",
         "zeroline": False,
         "automargin": True,
     }
     return {"data": [*traces, *holidays], "layout": layout | {"shapes": shapes, "xaxis": across, "yaxis": up}}
-
-
-def _date_ticks() -> list[Json]:
-    """Plotly's own put the month's name before the day and the year, as only English does."""
-    if current_language() == "en":
-        return []
-    day = 86_400_000
-    formats = {
-        (None, day - 1): "%H:%M<br>%-m月%-d日",
-        (day, 27 * day): "%-m月%-d日<br>%Y年",
-        ("M1", "M11"): "%Y年%-m月",
-    }
-    return [{"dtickrange": list(steps), "value": value} for steps, value in formats.items()]

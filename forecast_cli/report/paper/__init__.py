@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
-from forecast_cli.report.marks import credit_lines, marks
+from forecast_cli.report.marks import marks
 from forecast_cli.report.paper import inside
 from forecast_cli.report.paper.ablation import ablation
 from forecast_cli.report.paper.descriptive import descriptive
@@ -16,7 +16,7 @@ from forecast_cli.report.paper.keywords import keywords
 from forecast_cli.report.paper.span import PartOfTest
 from forecast_cli.report.paper.steps import chosen_steps
 from forecast_cli.report.paper.study import StudyRuns, datasets_table, ranks_table
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import Run, credits_of
 from forecast_cli.report.tables.table import Table
 from forecast_cli.runs.folder import dataset_folders
 from forecast_cli.runs.provenance import not_audited
@@ -81,9 +81,9 @@ def _backtest(results: Results) -> Run:
 def _marked(found: Mapping[str, Table | str | None], runs: list[Run]) -> dict[str, Table | str]:
     """Return the tables with what they rest on, so that one which is copied out of its folder still says so."""
     simulated = any(run.manifest.simulated for run in runs)
-    records = {record.name: record for run in runs for record in run.manifest.models}
-    credits = credit_lines(*(run.data.credit for run in runs))
-    spans = [run.span(run.table("forecasts")["date"]) for run in runs if isinstance(run.results, PartOfTest)]
+    records = {record.name: record for run in runs for record in run.records}
+    credits = credits_of(runs)
+    spans = [run.span(run.forecasts["date"]) for run in runs if isinstance(run.results, PartOfTest)]
 
     def marked(name: str, table: Table) -> Table:
         assert table.exact is not None

@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from forecast_cli.core.text import N_, _, listed
 from forecast_cli.models.base import default_name
-from forecast_cli.report.paper.differences import about_test, differences
+from forecast_cli.report.paper.differences import about_test, differences, significant
 from forecast_cli.report.paper.errors import with_spread
 from forecast_cli.report.paper.steps import about_origins, about_repeats
 from forecast_cli.report.remarks import without_folders
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import MEASURES
-from forecast_cli.report.tables.columns import cells_of
+from forecast_cli.report.tables.columns import Headings, frame_of
 from forecast_cli.report.tables.contrast import flat
 from forecast_cli.report.tables.scores import SCORES
 from forecast_cli.report.tables.table import Table
@@ -48,14 +47,12 @@ def ablation(run: Run) -> Table | str:
         )
     )
 
-    is_variant = rows["model"] != rows["against"]
     differs = [listed(_(_REMOVED[c]) if c in _REMOVED else c for c in own) for own in changes]
-    frame = pd.DataFrame({_("model"): names, _("difference"): differs})
-    for measure in (run.measure, "mape", "rmse"):
-        frame[MEASURES[measure]] = with_spread(rows, measure)
-    frame[_("change")] = cells_of(run, rows, "change")
-    for heading, name in {"p": "p_value", _("Holm's p"): "p_holm"}.items():
-        frame[heading] = np.where(is_variant, cells_of(run, rows, name), "")
+    errors: Headings = {
+        MEASURES[measure]: with_spread(rows, measure) for measure in (run.measure, "mape", "rmse")
+    }
+    frame = frame_of(run, rows, ["model", {_("difference"): differs}, errors, "change", "p_value", "p_holm"])
+    frame.iloc[rows["model"] == rows["against"], -2:] = ""
     notes = [
         _(
             "The change is in {measure}, from the first model of the same type, which has no difference listed. "
@@ -63,19 +60,19 @@ def ablation(run: Run) -> Table | str:
             measure=run.measure_name,
             level=LEVEL,
         ),
-        *about_origins(run),
-        *about_repeats(rows["repeats"]),
+        about_origins(run),
+        about_repeats(rows["repeats"]),
         *about_test(run, tests),
     ]
     if (horizon := run.horizon) > 1:
         notes.insert(0, _("Every figure pools steps 1 to {horizon}.", horizon=horizon))
-    bold = [(row, frame.shape[1] - 1) for row in rows.index[rows["p_holm"] < LEVEL]]
-    return Table(frame, _("Ablation: the same model with a part removed or changed"), notes, rows, bold)
+    caption = _("Ablation: the same model with a part removed or changed")
+    return Table(frame, caption, notes, rows, significant(rows, frame))
 
 
 def _settings(run: Run) -> dict[str, dict[str, Any]]:
     """Of each leak-free model that has a score. They are read as stored, since a plug-in may not be loaded."""
-    config = without_folders(run.results.config)
+    config = without_folders(run.config)
     models: dict[str, dict[str, Any]] = {}
     for place, own in enumerate([config["model"], *config["compare"]]):
         model = {
@@ -85,7 +82,7 @@ def _settings(run: Run) -> dict[str, dict[str, Any]]:
         name = default_name(model["type"], _types(model["decomposition"]), model.setdefault("calendar", True))
         name = model.pop("name", None) or name
         models.setdefault(model.pop("label", None) or name, model)
-    for record in run.manifest.models:
+    for record in run.records:
         if record.role.startswith("no_") and record.twin in models:
             models[record.name] = models[record.twin] | {record.role.removeprefix("no_"): "none"}
     return {name: model for name, model in models.items() if name in run.ranked}

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.text import N_, _
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import MOMENT, Run
 from forecast_cli.report.tables.columns import Headings, frame_of
-from forecast_cli.report.tables.formats import ABSENT, numbers, p_text
+from forecast_cli.report.tables.formats import numbers, p_cell
 from forecast_cli.report.tables.table import Table
 
 MOST_SERIES = 400
@@ -30,16 +30,16 @@ _PARTS = {
 def descriptive(run: Run) -> Table:
     data = run.table("data")
     if run.many:
-        series = {(str(name), "all"): rows["actual"] for name, rows in data.groupby("series", sort=False)}
+        series = {(name, "all"): values for name, values in data.groupby("series", sort=False)["actual"]}
         notes = [_("Each row pools all of a series' values, training and test.")]
     else:
         target, origin = run.history()["actual"], run.first_origin
-        parts = [target, target[target.index <= origin], target[target.index > origin], target.diff()]
+        parts = [target, target[:origin], target[origin + MOMENT :], target.diff()]
         series = {(run.data.target, part): values for part, values in zip(_PARTS, parts, strict=True)}
-        if not (searches := run.table("searches")).empty:
+        if len(searches := run.table("searches")):
             series |= {
-                (str(word), "keyword"): rows["searches"]
-                for word, rows in searches.groupby("keyword", sort=False)
+                (word, "keyword"): values
+                for word, values in searches.groupby("keyword", sort=False)["searches"]
             }
         notes = [
             _(
@@ -91,7 +91,7 @@ def _tests(values: pd.Series) -> list[float]:
 def _shown(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
     sizes = {"mean": _("mean"), "sd": _("sd"), "min": _("min"), "max": _("max")}
     # Each series has its own unit, and so its own decimals.
-    texts = [numbers(own, like=[np.abs(own).max()]) for own in rows[list(sizes)].to_numpy()]
+    texts = [numbers(own, [np.abs(own).max()]) for own in rows[list(sizes)].to_numpy()]
     names = [_(_PARTS.get(row.part, "{name}"), name=row.series) for row in rows.itertuples()]
     headings: Headings = {_("series"): names, "n": "n"}
     headings |= zip(sizes.values(), zip(*texts, strict=True), strict=True)
@@ -102,7 +102,5 @@ def _shown(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
         _("ADF p"): "adf_p",
         "KPSS": "kpss",
     }
-    headings[_("KPSS p")] = [
-        _KPSS_ENDS.get(p_value) or p_text(p_value) or ABSENT for p_value in rows["kpss_p"]
-    ]
-    return frame_of(run, rows, headings)
+    headings[_("KPSS p")] = [_KPSS_ENDS.get(p_value) or p_cell(p_value) for p_value in rows["kpss_p"]]
+    return frame_of(run, rows, [headings])

@@ -7,13 +7,13 @@ import pandas as pd
 
 from forecast_cli.core.notices import notice
 from forecast_cli.core.text import N_, _
-from forecast_cli.report.labels import from_to, shown_label
-from forecast_cli.report.paper.errors import ALL_STEPS
+from forecast_cli.report.labels import from_to
+from forecast_cli.report.paper.errors import ALL_STEPS, in_bold
 from forecast_cli.report.paper.steps import about_origins
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.columns import Headings, frame_of
 from forecast_cli.report.tables.formats import fixed, yes_or_no
-from forecast_cli.report.tables.scores import about_dates, measure_texts
+from forecast_cli.report.tables.scores import about_dates, about_no_test, measure_texts
 from forecast_cli.report.tables.table import Table
 from forecast_cli.scoring.significance import LEVEL, Losses, holm
 
@@ -22,12 +22,11 @@ POWERS = {N_("absolute"): 1, N_("squared"): 2}
 
 def overlap_of(run: Run, step: int | None = None) -> int:
     """Return how many origins in a row have related errors: at step h, those that are under h periods apart."""
-    split = run.results.config["split"]
-    return math.ceil((step or split["horizon"]) / (split["step"] or split["horizon"]))
+    return math.ceil((step or run.horizon) / (run.config["split"]["step"] or run.horizon))
 
 
 def _losses(run: Run, step: int | None = None, loss: str = "absolute") -> Losses:
-    rows, random = run.with_scales(judged=True), [r.name for r in run.manifest.models if r.is_random]
+    rows, random = run.with_scales(judged=True), [r.name for r in run.records if r.is_random]
     return Losses.of(
         rows[rows["step"] == step] if step else rows, overlap_of(run, step), random, POWERS[loss]
     )
@@ -39,6 +38,11 @@ def differences(
     """A test of each pair, at one step or over all of them. Holm's correction is over the pairs."""
     tests = _losses(run, step, loss).tests(pairs)
     return tests.assign(p_holm=holm(tests["p_value"].astype(float)))
+
+
+def significant(tests: pd.DataFrame, frame: pd.DataFrame) -> list[tuple[int, int]]:
+    """Return the places of the significant tests in the frame's last column, which is Holm's p."""
+    return in_bold(tests[["p_holm"]] < LEVEL, frame.shape[1] - 1)
 
 
 def about_test(run: Run, tests: pd.DataFrame) -> list[str]:
@@ -55,13 +59,12 @@ def about_test(run: Run, tests: pd.DataFrame) -> list[str]:
         notes.append(
             _("A random model's loss is its mean over the repeats, whose spread adds to the variance.")
         )
-    reasons = filter(None, tests["reason"].unique())
-    return [*notes, *(_("No p-value where {reason}.", reason=shown_label(reason)) for reason in reasons)]
+    return notes + about_no_test(tests["reason"])
 
 
 def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
     main, horizon = run.main, run.horizon
-    pairs = [(r.name, main) for r in run.manifest.models if r.name in run.ranked and r.name != main]
+    pairs = [(r.name, main) for r in run.records if r.name in run.ranked and r.name != main]
     if main not in run.ranked or not pairs:
         return _("There is no Diebold-Mariano table: it needs scores of the main model and of a rival.")
     blocks: dict[str, int | None] = {str(step): step for step in steps}
@@ -76,16 +79,13 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
     ).reset_index(["step", "loss"])
 
     pooled = from_to("1", str(horizon))
-    headings: Headings = {
+    names: Headings = {
         _("step"): list(tests["step"].replace(ALL_STEPS, pooled)),
         _("loss"): list(map(_, tests["loss"])),
-        _("model"): "model",
     }
-    if not run.many:
-        headings |= {_("textbook statistic"): "statistic", _("textbook p"): "p_textbook"}
-    headings |= {"t": "t_value", _("degrees"): [fixed(each, 1) for each in tests["degrees"]]}
-    headings |= {"p": "p_value", _("Holm's p"): "p_holm"}
-    bold = [(row, len(headings) - 1) for row, p_value in enumerate(tests["p_holm"]) if p_value < LEVEL]
+    textbook = {} if run.many else {_("textbook statistic"): "statistic", _("textbook p"): "p_textbook"}
+    ours: Headings = {"t": "t_value", _("degrees"): [fixed(each, 1) for each in tests["degrees"]]}
+    frame = frame_of(run, tests, [names, "model", textbook, ours, "p_value", "p_holm"])
 
     notes = [
         _("A positive statistic means that {main} has the lower loss, absolute or squared.", main=main),
@@ -94,7 +94,7 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
             level=LEVEL,
         ),
         *about_dates(run),
-        *about_origins(run),
+        about_origins(run),
         *about_test(run, tests),
     ]
     if horizon > 1:
@@ -109,7 +109,7 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
                 "That p is too small where errors overlap or persist, so nothing is marked by it. p goes with t."
             )
         )
-    return Table(frame_of(run, tests, headings), caption, notes, tests, bold, grouped=True)
+    return Table(frame, caption, notes, tests, significant(tests, frame), grouped=True)
 
 
 def confidence_set(run: Run) -> Table | str:
@@ -119,16 +119,14 @@ def confidence_set(run: Run) -> Table | str:
     rows = losses.confidence_set(run.ranked)
     verdicts = rows["kept"].map(yes_or_no).mask(rows["p_value"].isna(), _("not tested"))
     errors = measure_texts(run.judged.loc[run.ranked, run.measure], run.measure)
-    frame = frame_of(
-        run, rows, {_("model"): "model", measure: errors, "p": "p_value", _("in the set"): list(verdicts)}
-    )
+    frame = frame_of(run, rows, ["model", {measure: errors}, "p_value", {_("in the set"): list(verdicts)}])
     notes = [
         _(
             "The set holds the models that cannot be told from the best by {measure}, over all steps. The worst "
             "leaves it while it differs from a better one after Bonferroni's correction.",
             measure=measure,
         ),
-        *about_origins(run),
+        about_origins(run),
         *about_test(run, losses.tests([(name, run.best) for name in run.ranked])),
     ]
     if rows["kept"].all():
@@ -140,5 +138,5 @@ def confidence_set(run: Run) -> Table | str:
                 "the models to be alike. Use more origins, more repeats or fewer models.",
             ),
         )
-    bold = [(row, 0) for row in rows.index[rows["p_value"] >= LEVEL]]
+    bold = in_bold(rows[["p_value"]] >= LEVEL, 0)
     return Table(frame, _("The {level:.0%} model confidence set", level=1 - LEVEL), notes, rows, bold)

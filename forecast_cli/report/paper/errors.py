@@ -30,46 +30,35 @@ def in_bold(is_best: pd.DataFrame, first_column: int) -> list[tuple[int, int]]:
 
 
 def errors(run: Run, steps: Sequence[int]) -> Table:
-    horizon = run.horizon
-    models = [r.name for r in sorted(run.manifest.models, key=lambda r: bool(r.look_ahead))]
+    """Return each model's errors at each of these steps, and over all steps."""
+    models = [record.name for record in sorted(run.records, key=lambda record: bool(record.look_ahead))]
     blocks = {str(step): run.table("steps").query("step == @step").set_index("model") for step in steps}
-    if horizon > 1:
+    pooled, about_pooled = from_to("1", str(run.horizon)), ""
+    if run.horizon > 1:
         blocks[ALL_STEPS] = run.judged
-    rows = pd.concat(
-        {
-            step: block.filter(models, axis="index").reindex(columns=[*SCORES, "first_date", "last_date"])
-            for step, block in blocks.items()
-        },
-        names=["step", "model"],
-    ).reset_index()
+        about_pooled = _(
+            "The rows for {steps} pool all of those steps. Each other row is one step alone.", steps=pooled
+        )
+    columns = [*SCORES, "first_date", "last_date"]
+    blocks = {
+        step: block.filter(models, axis="index").reindex(columns=columns) for step, block in blocks.items()
+    }
+    rows = pd.concat(blocks, names=["step", "model"]).reset_index()
     rows["look_ahead"] = rows["model"].isin(run.leaky)
 
-    pooled = from_to("1", str(horizon))
     frame = pd.DataFrame(
         {_("step"): rows["step"].replace(ALL_STEPS, pooled), _("model"): rows["model"]}
         | {name: with_spread(rows, measure) for measure, name in MEASURES.items()}
     )
     honest = rows[list(MEASURES)].where(~rows["look_ahead"])
-    is_best = honest == honest.groupby(rows["step"]).transform("min")
-    bold = in_bold(is_best, 2)
+    bold = in_bold(honest == honest.groupby(rows["step"]).transform("min"), 2)
 
-    notes = [
-        _(
-            "Step 1 is {period} ahead. The lowest leak-free error is in bold.",
-            period=run.frequency.counted(1),
-        ),
-        *about_origins(run),
-        *about_dates(run),
-    ]
-    if horizon > 1:
-        notes.append(
-            _("The rows for {steps} pool all of those steps. Each other row is one step alone.", steps=pooled)
-        )
+    first = _(
+        "Step 1 is {period} ahead. The lowest leak-free error is in bold.", period=run.frequency.counted(1)
+    )
+    notes = [first, about_origins(run), *about_dates(run), about_pooled]
     if (run.judged["mape_n"] < run.judged["n"]).any():
         notes.append(_("MAPE leaves out the points whose actual value is zero."))
-    notes += [
-        *about_repeats(rows["repeats"]),
-        *shareable(failure_lines(run.manifest.failures), run.results.config),
-    ]
+    notes += [about_repeats(rows["repeats"]), *shareable(failure_lines(run.manifest.failures), run.config)]
     caption = _("Test errors by model and step: {subject}", subject=run.subject(len(run.scored_series)))
     return Table(frame, caption, notes, rows, bold, grouped=True)

@@ -35,7 +35,7 @@ def parts(run: Run) -> Table | None:
         "forecast_sd": _("sd of forecast"),
     }
     columns = {_("model"): exact["model"], _("part"): exact["part"].map(shown_label)}
-    columns |= {heading: numbers(exact[name], like=exact["mae"]) for name, heading in headings.items()}
+    columns |= {heading: numbers(exact[name], exact["mae"]) for name, heading in headings.items()}
     note = _(
         "These are of the first repeat, over all steps. A member is scored against the series, and a component against "
         "its values in a decomposition through the end of the test. A flat forecast has an sd far below the actual's."
@@ -48,17 +48,17 @@ def importance(run: Run) -> Table | None:
     rows, caption = _of_lead(run, "importance", _("Permutation importance of each input"))
     if rows.empty:
         return None
-    frame = frame_of(run, rows, {_("model"): "model", _("input"): "input", _("change"): "change"})
+    frame = frame_of(run, rows, ["model", {_("input"): "input"}, "change"])
     note = _(
         "The change is in test MAE when that input is shuffled over the test, with no refit. Inputs that move "
         "together can stand in for each other, and then each seems to matter less."
     )
-    return Table(frame, caption, [note], rows, grouped=True)
+    return Table(frame, caption, [note], rows if run.many else rows.drop(columns="series"), grouped=True)
 
 
 def settings(run: Run) -> Table | None:
     """Return what each model was tuned to, or chose by itself."""
     table = details.settings(run)
     return table and replace(
-        table, notes=[_("At the last fit of the first repeat.")], exact=run.table("settings")
+        table, notes=[_("At the last fit of the first repeat.")], exact=run.results.tables["settings"]
     )

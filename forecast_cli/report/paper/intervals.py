@@ -12,7 +12,7 @@ from forecast_cli.report.tables.table import Table
 
 def intervals(run: Run) -> Table | None:
     """Return the coverage, mean width and interval score of each model at each level, if the run has intervals."""
-    if "lower_80" not in run.table("forecasts"):
+    if "lower_80" not in run.forecasts:
         return None
     rows = run.with_scales(judged=True).dropna(subset=["actual", "lower_80"])
     blocks = {}
@@ -25,9 +25,8 @@ def intervals(run: Run) -> Table | None:
         sizes = sizes.div(rows["scale"] if run.many else 1, axis="index")
         blocks[level] = sizes.assign(coverage=miss == 0).groupby(rows["model"], sort=False).mean()
     exact = pd.concat(blocks, names=["level"]).reset_index()
-    columns: Headings = {
-        _("nominal level"): list(exact["level"].map("{}%".format)),
-        _("model"): "model",
+    levels = {_("nominal level"): list(exact["level"].map("{}%".format))}
+    scores: Headings = {
         _("coverage"): "coverage",
         _("mean width"): numbers(exact["width"]),
         _("interval score"): numbers(exact["interval_score"]),
@@ -37,5 +36,9 @@ def intervals(run: Run) -> Table | None:
         "All steps are pooled, and many series are scaled as for MASE."
     )
     return Table(
-        frame_of(run, exact, columns), _("Prediction intervals on the test"), [note], exact, grouped=True
+        frame_of(run, exact, [levels, "model", scores]),
+        _("Prediction intervals on the test"),
+        [note],
+        exact,
+        grouped=True,
     )

@@ -10,7 +10,7 @@ from forecast_cli.keywords.pairs import LEAST_PAIRS, complete_pairs
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables import details
 from forecast_cli.report.tables.columns import Headings, frame_of
-from forecast_cli.report.tables.formats import ABSENT, fixed, p_text
+from forecast_cli.report.tables.formats import ABSENT, p_text
 from forecast_cli.report.tables.table import Table
 
 LEADS = range(8)
@@ -22,12 +22,9 @@ def keywords(run: Run) -> Table | str:
     if (searches := run.table("searches")).empty:
         return _("There is no table of keywords: it needs a run of one series, with `dataset.search`.")
     stages, whose = details.stages(run)
-    stages = {name: details.deciding(rows) for name, rows in stages.items()}
-    leads, kept, scores = _selection(stages)
-    since = max(
-        (rows["regime"].dropna().max() for rows in stages.values() if details.has(rows, "regime")),
-        default=None,
-    )
+    rows_of = {name: details.deciding(rows) for name, rows in stages.items()}
+    leads, scores = _selection(rows_of)
+    since = max((regime for rows in rows_of.values() for regime in rows["regime"].dropna()), default=None)
     target = run.history()["actual"].loc[since : run.first_origin]
 
     found = []
@@ -39,19 +36,15 @@ def keywords(run: Run) -> Table | str:
         found += [{"keyword": word} | row | {"lead_is_selected": word in leads} for row in tried]
     rows = pd.DataFrame(found).join(scores, on="keyword")
     if stages:
-        rows["kept"] = rows["keyword"].map(kept).eq(True)
+        rows["kept"] = rows["keyword"].map(details.selection(stages)[0]["kept"]).eq(True)
     order = rows.filter(["kept"]).assign(best=rows.groupby("keyword")["r"].transform("max"))
-    rows = rows.loc[order.sort_values(list(order), ascending=False, kind="stable").index].reset_index(
-        drop=True
-    )
+    rows = rows.loc[order.sort_values(list(order), ascending=False, kind="stable").index]
 
     headings: Headings = {_("keyword"): "keyword", _("lead"): "lead", "n": "n", "r": "r", "p": "p_value"}
     headings |= {_("r, differenced"): "r_differenced", _("p, differenced"): "p_differenced"}
     for name in scores:
-        decimals = 3 if rows[name].max() < 100 else 0
-        headings[name] = [
-            (p_text(each) or ABSENT) if name.endswith(" p") else fixed(each, decimals) for each in rows[name]
-        ]
+        texts = map(p_text, rows[name]) if name.endswith(" p") else details.score_texts(rows[name])
+        headings[name] = [text or ABSENT for text in texts]
     headings[_("kept")] = "kept"
     notes = [
         _(
@@ -69,30 +62,25 @@ def keywords(run: Run) -> Table | str:
     if stages:
         notes.append(_("The stages' scores and choices are those of {model}, at its last fit.", model=whose))
     return Table(
-        frame_of(run, rows, headings),
+        frame_of(run, rows, [headings]),
         _("Keywords and their correlation with {target}", target=run.data.target),
         notes,
         rows,
     )
 
 
-def _selection(stages: dict[str, pd.DataFrame]) -> tuple[dict[str, list[int]], dict[str, bool], pd.DataFrame]:
-    """By keyword: its leads, whether the last stage that saw it kept it, and each stage's score."""
+def _selection(stages: dict[str, pd.DataFrame]) -> tuple[dict[str, list[int]], pd.DataFrame]:
+    """Return each keyword's leads, and its score and any p-value at each stage."""
     leads: dict[str, list[int]] = {}
-    kept: dict[str, bool] = {}
     scores = {}
     for stage, rows in stages.items():
         best = rows.drop_duplicates("keyword").set_index("keyword")
-        kept |= best["kept"].to_dict()
-        if details.has(best, "score") and stage != "lead_correlation":  # Its score is r.
-            scores[stage] = best["score"].astype(float)
-        if details.has(best, "p_value"):
-            scores[f"{stage} p"] = best["p_value"].astype(float)
-        if details.has(rows, "lead"):
-            # A keyword may be kept at a lead for each step.
-            chosen = rows[rows["kept"] | ~rows["keyword"].duplicated()].dropna(subset="lead")
-            leads |= chosen["lead"].astype(int).groupby(chosen["keyword"]).agg(sorted).to_dict()
-    return leads, kept, pd.DataFrame(scores, pd.Index(kept, dtype=str))
+        scores |= {stage: best["score"], f"{stage} p": best["p_value"]}
+        # A keyword may be kept at a lead for each step.
+        chosen = rows[rows["kept"] | ~rows["keyword"].duplicated()].dropna(subset="lead")
+        leads |= chosen["lead"].astype(int).groupby(chosen["keyword"]).agg(sorted).to_dict()
+    scores.pop("lead_correlation", None)  # Its score is r.
+    return leads, pd.DataFrame(scores, dtype=float).dropna(axis="columns", how="all")
 
 
 def _relation(searches: pd.Series, target: pd.Series, lead: int) -> dict[str, float]:

@@ -44,8 +44,8 @@ def _rescored(run: Run, first: pd.Timestamp, last: pd.Timestamp) -> Results | No
     rows = rows[(first <= starts) & (starts <= last)]
     if rows["actual"].isna().all():
         return None
-    scores = score_tables({"test": rows.assign(holiday="")}, run.manifest.models, overlap_of(run), run.sums)
+    scores = score_tables({"test": rows.assign(holiday="")}, run.records, overlap_of(run), run.sums)
     tables = scores | {"forecasts": rows, "data": run.table("data")}
     if len(parts):
         tables["parts"] = parts[parts["date"].isin(rows["date"])]
-    return PartOfTest(run.manifest, run.results.config, tables, whole=run.results)
+    return PartOfTest(run.manifest, run.config, tables, whole=run.results)

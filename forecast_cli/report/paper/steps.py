@@ -26,27 +26,26 @@ def chosen_steps(run: Run, wanted: Sequence[int]) -> list[int]:
     return evenly_spread(steps, horizon if horizon <= MOST_STEPS else SAMPLED_STEPS)
 
 
-def about_origins(run: Run) -> list[str]:
-    """What the errors at one step are taken over."""
-    rows = run.table("forecasts")
+def about_origins(run: Run) -> str:
+    """Return the note on what the errors at one step are taken over."""
     if run.many:
-        return [
-            _(
-                "Each series is scored over its own origins, and the {count:,} series weigh the same.",
-                count=len(run.scored_series),
-            )
-        ]
-    return [
-        ngettext(
-            "The errors are those of {count:,} origin, with forecasts for {span}.",
-            "The errors at a step pool {count:,} origins, with forecasts for {span}.",
-            rows["origin"].nunique(),
-            span=run.span(rows["date"]),
+        return _(
+            "Each series is scored over its own origins, and the {count:,} series weigh the same.",
+            count=len(run.scored_series),
         )
-    ]
+    return ngettext(
+        "The errors are those of {count:,} origin, with forecasts for {span}.",
+        "The errors at a step pool {count:,} origins, with forecasts for {span}.",
+        run.forecasts["origin"].nunique(),
+        span=run.span(run.forecasts["date"]),
+    )
 
 
-def about_repeats(counts: Iterable[int]) -> list[str]:
-    if (repeats := int(np.nanmax([*counts]))) == 1:
-        return []
-    return [_("A random model has the mean ± the standard deviation of {count} repeats.", count=repeats)]
+def about_repeats(counts: Iterable[int]) -> str:
+    """Return the note on what ± means, if any model was repeated."""
+    repeats = int(np.nanmax([*counts]))
+    return (
+        _("A random model has the mean ± the standard deviation of {count} repeats.", count=repeats)
+        if repeats > 1
+        else ""
+    )

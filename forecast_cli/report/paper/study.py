@@ -1,19 +1,17 @@
 """A study over datasets: each model on each dataset, their mean ranks, and the page that holds both."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from forecast_cli.core.text import _, listed, ngettext
-from forecast_cli.report.document import Bullets, Document, Image, sections
-from forecast_cli.report.marks import credit_lines, marks
+from forecast_cli.core.text import N_, _, listed, ngettext
+from forecast_cli.report.document import Bullets, Document, Image
 from forecast_cli.report.paper.errors import in_bold, with_spread
 from forecast_cli.report.paper.steps import about_repeats
 from forecast_cli.report.remarks import failure_lines, first_lines
-from forecast_cli.report.run import Run, credits_of
+from forecast_cli.report.run import Run, credits_of, marks_of
 from forecast_cli.report.tables.formats import ABSENT, p_text
 from forecast_cli.report.tables.scores import EVERY_ROW, SCORES
 from forecast_cli.report.tables.table import Table
@@ -39,7 +37,7 @@ class StudyRuns:
     def ranks(self) -> pd.DataFrame:
         """Ranks need every model on every dataset. The datasets or the models with a gap go, whichever loses less."""
         errors = pd.DataFrame({name: run.errors[run.ranked] for name, run in self.runs.items()}).T
-        records = [record for run in self.runs.values() for record in run.manifest.models]
+        records = [record for run in self.runs.values() for record in run.records]
         added = {record.name for record in records if record.role in ("baseline", "no_keywords")}
         asked = errors.drop(columns=[name for name in errors if name in added and errors[name].isna().any()])
         whole = max(asked.dropna(), asked.dropna(axis="columns"), key=lambda each: each.size)
@@ -74,7 +72,7 @@ def datasets_table(study: StudyRuns) -> Table:
         _(
             "Each dataset's lowest leak-free error is in bold. A dash is a model that failed, or was not run there."
         ),
-        *about_repeats(rows["repeats"]),
+        about_repeats(rows["repeats"]),
     ]
     frame = texts.rename_axis(index=heading, columns=None).reset_index(allow_duplicates=True)
     bold = in_bold(is_best, 1)
@@ -102,15 +100,14 @@ def friedman(study: StudyRuns) -> str:
             models=LEAST_MODELS,
             datasets=LEAST_DATASETS,
         )
-    fields = {"statistic": test["statistic"], "p": p_text(test["p_value"])}
-    if test["p_value"] >= LEVEL:
-        return _("The order could be luck (Friedman's chi-squared {statistic:.2f}, p-value {p}).", **fields)
-    return _(
-        "The models differ (Friedman's chi-squared {statistic:.2f}, p-value {p}). By Nemenyi's test, two differ "
-        "if their mean ranks are {critical:.2f} apart.",
-        critical=test["critical_difference"],
-        **fields,
-    )
+
+    words = N_("The order could be luck (Friedman's chi-squared {statistic:.2f}, p-value {p}).")
+    if test.p_value < LEVEL:
+        words = N_(
+            "The models differ (Friedman's chi-squared {statistic:.2f}, p-value {p}). By Nemenyi's test, two differ "
+            "if their mean ranks are {critical:.2f} apart."
+        )
+    return _(words, statistic=test.statistic, p=p_text(test.p_value), critical=test.critical_difference)
 
 
 def _headline(study: StudyRuns) -> list[str]:
@@ -127,25 +124,26 @@ def _headline(study: StudyRuns) -> list[str]:
     return [sentence, friedman(study)]
 
 
-def study_document(results: Results, images: Sequence[Image] = ()) -> Document:
-    study, manifest, folders = StudyRuns(results), results.manifest, dataset_folders(results.config)
-    scores = [datasets_table(study), ranks_table(study), *images] if study.runs else []
+def study_document(study: StudyRuns, diagram: Image | None = None) -> Document:
+    """Return a study's report: the tables over all datasets, and then each one's answer."""
+    results, runs = study.results, study.runs.values()
+    manifest, folders = results.manifest, dataset_folders(results.config)
+    scores = [datasets_table(study), ranks_table(study), diagram] if study.runs else []
     each = {
         _("Dataset: {name}", name=name): [
             Bullets([*answer(run), _("Report: {path}", path=Path(folders[name], "report.html"))])
         ]
         for name, run in study.runs.items()
     }
-    own_marks = marks(manifest.simulated, any(run.leaky for run in study.runs.values()))
     about = ngettext("A study of {count} dataset.", "A study of {count} datasets.", len(folders))
     return Document(
         manifest.name,
-        own_marks,
+        marks_of(runs),
         _headline(study),
-        sections({_("Scores"): scores, **each}),
+        {_("Scores"): scores, **each},
         about,
         warnings=first_lines(manifest.warnings, _MOST_WARNINGS),
         failures=failure_lines(manifest.failures),
-        credits=credit_lines(*credits_of(study.runs.values())),
+        credits=credits_of(runs),
         config=results.config,
     )

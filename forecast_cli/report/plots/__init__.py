@@ -1,74 +1,66 @@
 """The figures of a run. Importing this imports matplotlib, which is slow."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from forecast_cli.core.errors import InputError, nearest
 from forecast_cli.core.text import _
-from forecast_cli.report import charts
-from forecast_cli.report.paper.study import StudyRuns
+from forecast_cli.report.document import Image
 from forecast_cli.report.plots import errors, forecasts, keywords, learnt
-from forecast_cli.report.plots.gallery import draw_all, vector_formats
-from forecast_cli.report.plots.ranks import critical_difference
+from forecast_cli.report.plots.figure import Canvas, finish, save, styled
 from forecast_cli.report.rounding import run_as_shown
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import Run, credits_of, marks_of
 from forecast_cli.runs.results import Results
 
-_OF_A_PREDICTION = [forecasts.forecasts]
+PLOTS: dict[str, Callable[[Run], Canvas | None]] = {
+    plot.__name__: plot
+    for plot in [
+        *(forecasts.forecast, forecasts.look_ahead, forecasts.fit, forecasts.series),
+        *(errors.scatter, errors.steps, errors.series_errors),
+        *(keywords.keywords, keywords.leads, keywords.correlations, keywords.searches, keywords.terminals),
+        *(learnt.modes, learnt.components, learnt.effects),
+        *(learnt.convergence, learnt.training, learnt.training_state),
+    ]
+}
+"""By the stems of their files. A backtest has each one that applies."""
+_OF_A_PREDICTION = ["forecast", "keywords", "leads", "components"]
 """Few, since it may run every morning. Its page draws the history and the effects by itself."""
-_OF_A_BACKTEST = [
-    forecasts.forecasts,
-    forecasts.look_ahead,
-    forecasts.fit,
-    errors.scatter,
-    errors.steps,
-    errors.series_errors,
-    learnt.convergence,
-    learnt.training,
-    learnt.training_state,
-    keywords.correlations,
-    keywords.searches,
-    keywords.terminals,
-    forecasts.series,
-    learnt.effects,
-    learnt.modes,
-]
-_OF_BOTH = [keywords.scores, keywords.leads, learnt.components]
 
 
-def draw_plots(run: Run, folder: Path) -> dict[Path, str]:
-    """Each figure that applies, with its title."""
-    folder.mkdir(exist_ok=True)
-    if run.manifest.kind == "study":
-        return critical_difference(StudyRuns(run.results), folder, vector_formats(run))
-    if run.manifest.kind in ("review", "impact"):
-        return draw_all(run, folder, [forecasts.forecasts])
-    return draw_all(run, folder, [*(_OF_A_PREDICTION if run.is_prediction else _OF_A_BACKTEST), *_OF_BOTH])
+def draw_plots(run: Run, folder: Path) -> dict[str, Image | None]:
+    """Write the figures of a run, and return each one by the stem of its file."""
+    return draw_all(run, folder, PLOTS if run.is_backtest else _OF_A_PREDICTION)
+
+
+def draw_all(run: Run, folder: Path, names: Iterable[str]) -> dict[str, Image | None]:
+    """Write those of these plots that apply. The others are None."""
+    return {name: save(partial(PLOTS[name], run), folder / f"{name}.png", [run]) for name in names}
 
 
 def main_figure(results: Results, series: str | None = None) -> Figure:
-    """What forecast.png shows: a prediction's fan, or a backtest's forecasts. Of many series, one or a sample."""
+    """Return what forecast.png shows. Of many series, it is the one that is named or else a sample."""
     if results.datasets:
         raise InputError(_('A study has a plot for each dataset, as in result.datasets["name"].plot().'))
     run = run_as_shown(results)
-    if not run.honest:
-        raise InputError(_("There is nothing to plot, since no leak-free model gave a forecast."))
     if series is not None:
         _check_series(run, series)
-    sample: list[str | None] = charts.sample(run, forecasts.MOST_PANELS) if series is None else [series]
-    return forecasts.main_figure(run, sample)
+    with styled():
+        if canvas := forecasts.forecast(run, series or ""):
+            return finish(canvas, marks_of([run], look_ahead=False), credits_of([run]))
+    raise InputError(_("There is nothing to plot, since no leak-free model gave a forecast."))
 
 
 def _check_series(run: Run, series: str) -> None:
     if not run.many:
         raise InputError(_("This run has one series, so leave out `series`."))
-    names = list(run.table("forecasts")["series"].unique())
-    if series not in names:
+    if series not in run.by_size:
         raise InputError(
             _(
                 "There is no forecast of the series `{series}`; the nearest is `{nearest}`.",
                 series=series,
-                nearest=nearest(str(series), names)[0],
+                nearest=nearest(str(series), run.by_size)[0],
             )
         )

@@ -1,17 +1,17 @@
 """The search series, and how keywords were chosen."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from forecast_cli.core.text import N_, _
 from forecast_cli.report.colours import BASELINE, INK, line_style
 from forecast_cli.report.labels import plural_noun
-from forecast_cli.report.plots.figure import is_narrow, label, sideways
-from forecast_cli.report.plots.gallery import Gallery, Look, over_time, panel_for_each, panels, trace
+from forecast_cli.report.plots.axes import Look, bars, label, sideways, trace
+from forecast_cli.report.plots.figure import Canvas, is_narrow
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables import details
 
@@ -27,13 +27,10 @@ _SCORES = {
 
 
 def _searches(run: Run) -> pd.DataFrame:
-    """A column per keyword, by date."""
-    rows = run.table("searches")
-    return (
-        rows
-        if rows.empty
-        else rows.pivot(index="date", columns="keyword", values="searches")[rows["keyword"].unique()]
-    )
+    """Return a column per keyword, by date."""
+    if (rows := run.table("searches")).empty:
+        return rows
+    return rows.pivot(index="date", columns="keyword", values="searches")[rows["keyword"].unique()]
 
 
 def _chosen(run: Run) -> pd.DataFrame:
@@ -45,126 +42,109 @@ def _chosen(run: Run) -> pd.DataFrame:
     return searches.iloc[:, :MOST_KEYWORDS]
 
 
-def scores(run: Run, gallery: Gallery) -> None:
+def keywords(run: Run) -> Canvas | None:
+    """Return the keywords' scores at each stage of the selection."""
     stages, whose = details.stages(run)
     scored = {
-        name: details.best_leads(rows).dropna(subset="score")
+        _(_SCORES[name]): details.best_leads(rows).dropna(subset="score")
         for name, rows in stages.items()
-        if name in _SCORES
+        if name in _SCORES and details.has(rows, "score")
     }
-    if not (scored := {name: rows for name, rows in scored.items() if len(rows)}):
-        return
-    longest = min(MOST_BARS // (2 if is_narrow() and len(scored) > 1 else 1), max(map(len, scored.values())))
-    with gallery.figure(
-        "keywords", _("Keyword selection for {model}", model=whose), 1.5 + 0.17 * longest
-    ) as canvas:
-        for axes, (stage, every) in panel_for_each(canvas, scored.items(), 3):
-            rows = every.head(longest)
-            for kept, name, colour in [(True, _("kept"), "C0"), (False, _("dropped"), BASELINE)]:
-                if (places := np.flatnonzero(rows["kept"] == kept)).size:
-                    axes.barh(places, rows["score"].iloc[places], 0.7, color=colour, label=name)
-            sideways(axes, rows["keyword"], 24)
-            axes.set_ylim(longest - 0.4, -0.6)
-            lines = [_(_SCORES[stage])]
-            if len(every) > len(rows):
-                lines.append(_("(the first {shown} of {count})", shown=len(rows), count=len(every)))
-            axes.set_xlabel("\n".join(lines))
-            axes.xaxis.set_major_locator(MaxNLocator(8 - len(scored), steps=[1, 2, 5, 10]))
+    if not scored:
+        return None
+    canvas = Canvas(_("Keyword selection for {model}", model=whose))
+    longest = min(MOST_BARS, max(map(len, scored.values())))
+    for axes, (heading, every) in canvas.panels(scored.items(), 3, 0.4 + 0.17 * longest):
+        rows = every.head(MOST_BARS)
+        colours, kinds = (
+            np.where(rows["kept"], "C0", BASELINE),
+            np.where(rows["kept"], _("kept"), _("dropped")),
+        )
+        bars(axes, rows["keyword"], rows["score"], color=colours, label=kinds)
+        part = _("(the first {shown} of {count})", shown=MOST_BARS, count=len(every)) * (
+            len(every) > MOST_BARS
+        )
+        axes.set(xlabel=f"{heading} {part}", ylim=(longest - 0.4, -0.6))
+    return canvas
 
 
-def _heat_map(axes: Axes, cells: pd.DataFrame) -> None:
-    """Of correlations, each written in its cell."""
-    axes.pcolormesh(cells.to_numpy(float), cmap="RdBu", vmin=-1.15, vmax=1.15, edgecolors="white", lw=0.5)
-    for (row, column), value in np.ndenumerate(cells.to_numpy(float)):
-        if np.isfinite(value):
-            look: Look = {
-                "color": "white" if abs(value) > 0.68 else INK,
-                "ha": "center",
-                "va": "center",
-                "size": 6 if is_narrow() else 7.5,
-            }
-            axes.text(column + 0.5, row + 0.5, f"{value:z.2f}", in_layout=False, **look)
-    axes.set_xticks(
-        np.arange(cells.shape[1]) + 0.5, [label(name, 14 if is_narrow() else 22) for name in cells.columns]
-    )
-    axes.set_yticks(
-        np.arange(len(cells)) + 0.5, [label(name, 16 if is_narrow() else 28) for name in cells.index]
-    )
-    axes.invert_yaxis()
-    axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
+def _heat_map(axes: Axes, cells: pd.DataFrame, **of_headings: Any) -> None:
+    """Draw correlations, each written in its cell. `of_headings` styles the columns' names."""
+    values, (height, width) = cells.to_numpy(float), cells.shape
+    edges = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
+    axes.pcolormesh(*edges, values, cmap="RdBu", vmin=-1.15, vmax=1.15, edgecolors="white", lw=0.5)
+    look: Look = {"ha": "center", "va": "center", "size": "small", "in_layout": False}
+    for row, column in np.argwhere(np.isfinite(values)):
+        value = values[row, column]
+        axes.text(column, row, f"{value:z.2f}", color="white" if abs(value) > 0.68 else INK, **look)
+    sideways(axes, cells.index)
+    axes.set_xticks(range(width), [label(name, 18) for name in cells], **of_headings)
+    axes.set_frame_on(False)
     axes.grid(False)
 
 
-def leads(run: Run, gallery: Gallery) -> None:
+def leads(run: Run) -> Canvas | None:
+    """Return the best keywords' correlation at each lead, in the last two regimes."""
     stages, whose = details.stages(run)
-    if (rows := stages.get("lead_correlation")) is None or rows["score"].isna().all():
-        return
+    if (rows := stages.get("lead_correlation")) is None or not details.has(rows, "score"):
+        return None
     names = details.best_leads(rows)["keyword"]
     # PC and mobile each show their best, though one has overtaken the other.
     terminals = names.str.partition("@")[2]
     names = names.groupby(terminals).head(max(MOST_KEYWORDS // terminals.nunique(), 1))
-    regimes = list(rows.fillna({"regime": ""}).groupby("regime", sort=False))[-2:]
-    with gallery.figure(
-        "leads", _("Correlation by lead, for {model}", model=whose), 1.6 + 0.26 * len(names)
-    ) as canvas:
-        for place, (axes, (regime, part)) in enumerate(panel_for_each(canvas, regimes, 2)):
-            cells = part.astype({"lead": int}).pivot_table("score", "keyword", "lead", dropna=False)
-            _heat_map(axes, cells.reindex(names).iloc[:, : 8 if is_narrow() else 16 // len(regimes)])
-            axes.set(
-                title=_("from {date}", date=label(regime)) if regime else "",
-                xlabel=_("{periods} by which the searches lead", periods=plural_noun(run.frequency)),
-            )
-            axes.tick_params(labelleft=place == 0 or is_narrow())
+    regimes = list(rows.groupby(rows["regime"].to_numpy(object, na_value=""), sort=False))[-2:]
+    canvas = Canvas(_("Correlation by lead, for {model}", model=whose))
+    for axes, (regime, part) in canvas.panels(regimes, 2, 0.5 + 0.26 * len(names), sharey=True):
+        cells = part.astype({"lead": int}).pivot_table("score", "keyword", "lead", dropna=False)
+        _heat_map(axes, cells.reindex(names).iloc[:, : 8 if is_narrow() else 16 // len(regimes)])
+        axes.set_title(regime and _("from {date}", date=label(regime)))
+        axes.set_xlabel(_("{periods} by which the searches lead", periods=plural_noun(run.frequency)))
+    return canvas
 
 
-def correlations(run: Run, gallery: Gallery) -> None:
+def correlations(run: Run) -> Canvas | None:
+    """Return the correlations among the target and the chosen keywords, before the test."""
     if not run.models or (chosen := _chosen(run)).empty:
-        return
+        return None
     target = run.history()["actual"].rename(run.data.target)
-    training = pd.concat([target, chosen], axis="columns", sort=True).loc[: run.first_origin]
-    cells = training.corr(method="spearman")
-    with gallery.figure(
-        "correlations", _("Spearman correlation in the training data"), 1.8 + 0.3 * len(cells)
-    ) as canvas:
-        axes = canvas.subplots()
-        _heat_map(axes, cells)
-        axes.tick_params(axis="x", labelrotation=45 if is_narrow() else 25)
-        for tick in axes.get_xticklabels():
-            tick.set(ha="right", rotation_mode="anchor")
+    cells = pd.concat([target, chosen], axis="columns", sort=True).loc[: run.first_origin].corr("spearman")
+    canvas = Canvas(_("Spearman correlation in the training data"))
+    _heat_map(canvas.axes(0.7 + 0.3 * len(cells)), cells, rotation=35, ha="right", rotation_mode="anchor")
+    return canvas
 
 
-def searches(run: Run, gallery: Gallery) -> None:
+def searches(run: Run) -> Canvas | None:
+    """Return the searches for the chosen keywords."""
     if (chosen := _chosen(run)).empty:
-        return
+        return None
     if not is_narrow():
-        _together(gallery, "searches", _("Search trends"), chosen)
-        return
+        return _together(_("Search trends"), chosen)
     # In one column and without colour, several noisy lines would be a smudge.
-    with gallery.figure("searches", _("Search trends"), 1.2 + 0.9 * chosen.shape[1]) as canvas:
-        grid = panels(canvas, chosen.shape[1], 1, sharex=True)
-        for axes, (name, values) in zip(grid, chosen.items(), strict=True):
-            trace(axes, values, colour="C0")
-            axes.set_title(label(name))
-            over_time(axes, 9, 2)
+    canvas = Canvas(_("Search trends"))
+    for axes, name in canvas.panels(chosen.columns, 1, 0.9, sharex=True):
+        trace(axes, chosen[name], colour="C0")
+        axes.set_title(label(name))
+    return canvas
 
 
-def terminals(run: Run, gallery: Gallery) -> None:
+def terminals(run: Run) -> Canvas | None:
+    """Return the searches from PCs and from phones, of the keywords that have both."""
     searches = _searches(run)
     words = [name.removesuffix("@pc") for name in searches if name.endswith("@pc")]
-    if words := [word for word in words if f"{word}@mobile" in searches]:
-        sums = {
-            name: searches[[f"{word}@{terminal}" for word in words]].sum(axis=1, skipna=False)
-            for terminal, name in {"pc": _("PC"), "mobile": _("mobile")}.items()
-        }
-        _together(gallery, "terminals", _("PC against mobile searches, summed over the keywords"), sums)
+    if not (words := [word for word in words if f"{word}@mobile" in searches]):
+        return None
+    sums = {
+        name: searches[[f"{word}@{terminal}" for word in words]].sum(axis=1, skipna=False)
+        for terminal, name in {"pc": _("PC"), "mobile": _("mobile")}.items()
+    }
+    return _together(_("PC against mobile searches, summed over the keywords"), sums)
 
 
-def _together(gallery: Gallery, file: str, title: str, searches: Mapping[str, pd.Series]) -> None:
-    """Draw these searches on one pair of axes."""
-    with gallery.figure(file, title) as canvas:
-        axes = canvas.subplots()
-        for place, (name, values) in enumerate(searches.items()):
-            trace(axes, values, name, **line_style(place), lw=0.8)
-        over_time(axes)
-        axes.set_ylabel(_("search index"))
+def _together(title: str, searches: Mapping[str, pd.Series]) -> Canvas:
+    """Return these searches on one pair of axes."""
+    canvas = Canvas(title)
+    axes = canvas.axes()
+    for place, (name, values) in enumerate(searches.items()):
+        trace(axes, values, name, **line_style(place), lw=0.8)
+    axes.set_ylabel(_("search index"))
+    return canvas

@@ -1,153 +1,131 @@
 """What the models learnt, at their last fit."""
 
-import math
-
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator
 
 from forecast_cli.core.text import _
 from forecast_cli.report import charts
+from forecast_cli.report.colours import INK
 from forecast_cli.report.counts import percent
 from forecast_cli.report.labels import shown_label
-from forecast_cli.report.plots.figure import is_narrow, label, plain_numbers, sideways
+from forecast_cli.report.plots.axes import bars, label, trace
+from forecast_cli.report.plots.figure import Canvas, is_narrow
 from forecast_cli.report.plots.forecasts import MOST_PANELS, own_models
-from forecast_cli.report.plots.gallery import (
-    Gallery,
-    Look,
-    over_time,
-    panel_for_each,
-    panels,
-    sparse_markers,
-    trace,
-)
 from forecast_cli.report.run import Run
-from forecast_cli.report.tables.details import effect_rows, of_one_model
+from forecast_cli.report.tables.details import effect_rows, of_first_series, of_one_model
 
 MOST_EFFECTS = 30
 
 
-def modes(run: Run, gallery: Gallery) -> None:
-    """Draw the raw modes of the first leak-free model that has any, before they are regrouped or split again."""
+def modes(run: Run) -> Canvas | None:
+    """Return the raw modes of the first leak-free model that has any, before they are regrouped or split again."""
     rows, whose = of_one_model(run, "modes")
-    _stacked(run, gallery, "modes", _("The modes of {model}", model=whose), rows)
+    return None if rows.empty else _stacked(Canvas(_("The modes of {model}", model=whose)), rows)
 
 
-def components(run: Run, gallery: Gallery) -> None:
-    """Draw the components that get a model each. Of many series, they are the first one's."""
-    rows = run.table("components")
-    name = rows["series"].iloc[0] if "series" in rows else None
-    title = _("{target} and its components", target=name or run.data.target)
-    _stacked(run, gallery, "components", title, run.table("components", series=name))
-
-
-def _stacked(run: Run, gallery: Gallery, file: str, title: str, rows: pd.DataFrame) -> None:
-    """Draw a series above its parts, each in a panel of its own."""
-    if rows.empty:
-        return
-    parts = rows.drop(columns="series", errors="ignore").set_index("date").dropna(axis="columns", how="all")
+def components(run: Run) -> Canvas | None:
+    """Return the components that get a model each. Of many series, they are the first one's."""
+    if (rows := of_first_series(run, "components")).empty:
+        return None
     # They are a look-ahead model's only when no twin of one gave any.
-    twins = {run.twins[r.name] for r in run.manifest.models if "whole_series_decomposition" in r.look_ahead}
-    whose = run.leaky if twins and not twins & set(run.honest) else []
-    height = 1.6 + (0.95 if is_narrow() else 0.7) * parts.shape[1]
-    with gallery.figure(file, title, height, whose) as canvas:
-        grid = panels(canvas, parts.shape[1] + 1, 1, sharex=True)
-        trace(grid[0], parts.sum(axis="columns", skipna=False))
-        for axes, (_name, values) in zip(grid[1:], parts.items(), strict=True):
-            trace(axes, values, colour="C0")
-        for axes, heading in zip(grid, [_("series"), *map(shown_label, parts)], strict=True):
-            axes.set_ylabel(label(heading, 16), rotation=0, ha="right", va="center")
-            over_time(axes, 10, 2)
-        canvas.align_ylabels()
+    twins = {record.twin for record in run.records if "whole_series_decomposition" in record.look_ahead}
+    title = _("{target} and its components", target=run.name_of(rows["series"].iloc[0]))
+    canvas = Canvas(title, has_look_ahead=bool(twins) and twins.isdisjoint(run.honest))
+    return _stacked(canvas, rows.drop(columns="series").dropna(axis="columns", how="all"))
 
 
-def effects(run: Run, gallery: Gallery) -> None:
+def _stacked(canvas: Canvas, rows: pd.DataFrame) -> Canvas:
+    """Return the canvas with a series above its parts, each in a panel of its own."""
+    parts = rows.set_index("date")
+    lines = [("series", parts.sum(axis="columns", skipna=False)), *parts.items()]
+    for axes, (name, values) in canvas.panels(lines, 1, 0.95 if is_narrow() else 0.7, sharex=True):
+        trace(axes, values, colour=INK if name == "series" else "C0")
+        axes.set_ylabel(label(shown_label(name), 16), rotation=0, ha="right", va="center")
+    canvas.figure.align_ylabels()
+    return canvas
+
+
+def effects(run: Run) -> Canvas | None:
+    """Return a bar for each of the largest effects."""
     rows, whose = effect_rows(run)
     if rows.empty:
-        return
-    largest = rows["change"].abs().rank(method="first", ascending=False) <= MOST_EFFECTS
-    if largest.all():
-        title = _("Effects found by {model}", model=whose)
+        return None
+    if len(rows) > MOST_EFFECTS:
+        canvas = Canvas(_("The {count} largest effects found by {model}", count=MOST_EFFECTS, model=whose))
     else:
-        title = _("The {count} largest effects found by {model}", count=MOST_EFFECTS, model=whose)
-    rows = rows[largest]
-    with gallery.figure("effects", title, 1.3 + 0.19 * len(rows)) as canvas:
-        axes = canvas.subplots()
-        bars = axes.barh(
-            range(len(rows)), rows["change"], 0.7, color=["C0" if c > 0 else "C1" for c in rows["change"]]
-        )
-        axes.bar_label(bars, [percent(change, "+z.0") for change in rows["change"]], padding=3, size=7.5)
-        sideways(axes, rows["effect"].map(shown_label))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda change, _position: f"{100 * change:z.4g}%"))
-        axes.set_xlabel(_("change from the usual level"))
-        axes.use_sticky_edges = False
-        axes.margins(x=0.2 if is_narrow() else 0.08)
+        canvas = Canvas(_("Effects found by {model}", model=whose))
+    changes = rows.set_index("effect")["change"]
+    changes = changes[changes.abs().rank(method="first", ascending=False) <= MOST_EFFECTS]
+    axes, texts = canvas.axes(0.3 + 0.19 * len(changes)), [percent(change, "+z.0") for change in changes]
+    axes.use_sticky_edges = False
+    bars(axes, map(shown_label, changes.index), changes, texts, color=np.where(changes > 0, "C0", "C1"))
+    axes.xaxis.set_major_formatter(lambda change, _position: f"{100 * change:z.4g}%")
+    axes.set_xlabel(_("change from the usual level"))
+    return canvas
 
 
-def convergence(run: Run, gallery: Gallery) -> None:
-    """A panel for each thing that was tuned, in which the optimisers meet."""
+def convergence(run: Run) -> Canvas | None:
+    """Return a panel for each thing that was tuned, in which the optimisers meet."""
     rows = run.of_lead("convergence")
     if rows.empty or (rows := rows[rows["model"].isin(run.honest)]).empty:
-        return
-    parts = rows["component"].fillna("") if "component" in rows else pd.Series("", rows.index)
-    tuned = list(rows.groupby(parts, sort=False))[:MOST_PANELS]
-    title = _("Convergence: the lowest validation MAE so far")
-    about = [_("At the last fit of the first repeat.")]
-    with gallery.figure("convergence", title, 1.4 + 1.8 * math.ceil(len(tuned) / 3), about=about) as canvas:
-        for axes, (part, own) in panel_for_each(canvas, tuned, 3):
-            for model, curve in own.groupby("model", sort=False):
-                look = charts.style(run, str(model)) | sparse_markers(axes, len(curve))
-                axes.step(curve["evaluation"], curve["best"], where="post", label=label(model), **look)
-            axes.set(title=label(shown_label(part or "series"), 28), xlabel=_("evaluations"))
-            axes.locator_params("x", nbins=5, integer=True)
-            plain_numbers(axes.yaxis)
+        return None
+    parts = rows.get("component", rows["series"]).fillna("")
+    canvas = Canvas(
+        _("Convergence: the lowest validation MAE so far"), [_("At the last fit of the first repeat.")]
+    )
+    for axes, (part, own) in canvas.panels(list(rows.groupby(parts, sort=False))[:MOST_PANELS], 3):
+        for model, curve in own.set_index("evaluation").groupby("model", sort=False):
+            trace(axes, curve["best"], model, **charts.style(run, model), drawstyle="steps-post")
+        axes.set(title=label(shown_label(part or "series")), xlabel=_("evaluations"))
+        axes.locator_params("x", integer=True)
+    return canvas
 
 
 def _curves(run: Run) -> dict[str, pd.DataFrame]:
-    """By title. A model of components has a curve for each, and shows its first."""
+    """Return the training curves by title. A model of components has one for each, and shows its first."""
     curves = {}
-    for model in [] if run.many else own_models(run):
-        if not (rows := run.table("training", model=model).dropna(axis="columns", how="all")).empty:
+    for model in own_models(run):
+        if len(rows := run.table("training", model=model).dropna(axis="columns", how="all")):
             if "component" in rows:
                 component = rows["component"].iloc[0]
                 model, rows = f"{model}, {component}", rows[rows["component"] == component]
-            curves[model] = rows.set_index("epoch")
+            curves[label(model)] = rows.set_index("epoch")
     return curves
 
 
-def _by_epoch(axes: Axes, rows: pd.DataFrame, colours: dict[str, str], title: str) -> None:
-    drawn = rows.filter(list(colours))
-    for column, values in drawn.items():
-        name = shown_label(column) if len(colours) > 1 else ""
-        look: Look = {"marker": "o" if len(rows) < 25 else "", "ls": "--" if column == "validation" else "-"}
-        axes.plot(values, ms=2.5, color=colours[str(column)], label=name, **look)
-    if (drawn > 0).all(axis=None) and drawn.max(axis=None) > 100 * drawn.min(axis=None):
+def _by_epoch(axes: Axes, curves: pd.DataFrame, title: str) -> None:
+    """Draw these columns, on a log scale if they span much."""
+    for name, values in curves.items():
+        colour, dashes = ("C1", "--") if name == "validation" else ("C0", "-")
+        trace(axes, values, shown_label(name), colour, ls=dashes)
+    if 0 < 100 * curves.min(axis=None) < curves.max(axis=None):
         axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(numticks=6))
-        axes.minorticks_off()
-    else:
-        axes.locator_params("y", nbins=5)
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _position: f"{value:z.4g}"))
-    axes.locator_params("x", nbins=5, integer=True)
     axes.set(title=title, xlabel=_("epoch"))
+    axes.locator_params("x", integer=True)
 
 
-def training(run: Run, gallery: Gallery) -> None:
+def training(run: Run) -> Canvas | None:
+    """Return each network's training and validation error by epoch."""
     if not (curves := _curves(run)):
-        return
-    title = _("Training curves: mean squared error on the scaled data")
-    with gallery.figure("training", title, 1.1 + 1.8 * math.ceil(len(curves) / 3)) as canvas:
-        for axes, (name, rows) in panel_for_each(canvas, curves.items(), 3):
-            _by_epoch(axes, rows, {"train": "C0", "validation": "C1"}, label(name, 28))
+        return None
+    canvas = Canvas(_("Training curves: mean squared error on the scaled data"))
+    for axes, (name, rows) in canvas.panels(curves.items(), 3):
+        _by_epoch(axes, rows.filter(["train", "validation"]), name)
+    return canvas
 
 
-def training_state(run: Run, gallery: Gallery) -> None:
-    curves = [(name, rows) for name, rows in _curves(run).items() if "mu" in rows][: MOST_PANELS // 2]
+def training_state(run: Run) -> Canvas | None:
+    """Return the gradient and the damping of each network that Levenberg-Marquardt trained."""
+    curves = [
+        (f"{name}: {shown_label(column)}", rows[column].to_frame(""))
+        for name, rows in _curves(run).items()
+        if "mu" in rows
+        for column in ("gradient", "mu")
+    ]
     if not curves:
-        return
-    with gallery.figure(
-        "training_state", _("Levenberg-Marquardt's state"), 0.9 + 1.7 * len(curves)
-    ) as canvas:
-        for pair, (name, rows) in zip(canvas.subplots(len(curves), 2, squeeze=False), curves, strict=True):
-            for axes, column in zip(pair, ("gradient", "mu"), strict=True):
-                _by_epoch(axes, rows, {column: "C0"}, f"{label(name)}: {shown_label(column)}")
+        return None
+    canvas = Canvas(_("Levenberg-Marquardt's state"))
+    for axes, (title, curve) in canvas.panels(curves[:MOST_PANELS], 2, 1.7, narrow=2):
+        _by_epoch(axes, curve, title)
+    return canvas

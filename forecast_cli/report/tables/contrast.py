@@ -83,8 +83,7 @@ class Contrast:
     def settings(self) -> pd.DataFrame:
         """A row per run, and a column per config key that differs. It is empty where a run lacks the key."""
         keyed = {
-            run: dict(flat(without_folders(backtest.results.config)))
-            for run, backtest in self.backtests.items()
+            run: dict(flat(without_folders(backtest.config))) for run, backtest in self.backtests.items()
         }
         for run, backtest in self.backtests.items():
             keyed[run].pop("name", None)
@@ -132,7 +131,7 @@ def _test_points(backtest: Run) -> pd.DataFrame:
 
 def _about_test(backtest: Run) -> str:
     fields = {
-        "span": backtest.span(backtest.table("forecasts")["date"]),
+        "span": backtest.span(backtest.forecasts["date"]),
         "horizon": backtest.horizon,
     }
     if backtest.many:

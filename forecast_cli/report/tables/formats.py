@@ -14,8 +14,8 @@ from forecast_cli.report.labels import from_to
 ABSENT = "-"
 
 
-def numbers(values: Iterable[float], decimals: int = 0, like: Iterable[float] | None = None) -> list[str]:
-    """With the same decimals throughout: at least `decimals`, and enough for four digits of a typical value.
+def numbers(values: Iterable[float], like: Iterable[float] | None = None) -> list[str]:
+    """Return cells with the same decimals throughout: enough for four digits of a typical value.
 
     `like` gives the typical value, so that several columns can match. A missing value is empty.
     """
@@ -25,12 +25,8 @@ def numbers(values: Iterable[float], decimals: int = 0, like: Iterable[float] | 
     )
     magnitude = math.floor(math.log10(sizes[len(sizes) // 2])) if sizes else 3
     if -5 < magnitude < 13:
-        return [count(value, max(decimals, 3 - magnitude)) for value in values]
+        return [count(value, max(0, 3 - magnitude)) for value in values]
     return ["" if math.isnan(value) else Cell(format(value, "z.3e"), value, "0.000E+00") for value in values]
-
-
-def number(value: float, decimals: int = 0) -> str:
-    return numbers([value], decimals)[0]
 
 
 def chance(fraction: float) -> str:
@@ -47,7 +43,7 @@ def between(lower: str, upper: str) -> str:
 
 
 def higher_or_lower(change: float) -> str:
-    share = percent(abs(change), ".1")
+    share = percent(abs(change))
     return _("{share} lower", share=share) if change < 0 else _("{share} higher", share=share)
 
 
@@ -60,25 +56,18 @@ def one_line(text: object) -> str:
 
 
 def cells(frame: pd.DataFrame) -> pd.DataFrame:
-    """Every cell and heading as one line of text. Format a column yourself to choose how it looks."""
+    """Return every cell and heading as one line of text. Format a column yourself to choose how it looks."""
+    shown = pd.DataFrame(dict(enumerate(_texts(column) for _name, column in frame.items())), dtype=object)
+    return shown.set_axis(frame.columns.map(one_line), axis="columns")
 
-    def texts(column: pd.Series) -> list[str]:
-        if column.dtype.kind == "f":
-            return numbers(column.astype(float))
-        if column.dtype.kind == "b":
-            return list(map(yes_or_no, column))
-        if column.dtype.kind == "M":
-            column = column.astype(str)
-        if column.dtype.kind in "iu":
-            return [Cell(str(cell), cell, "0") for cell in column]
-        return [
-            cell if isinstance(cell, Cell) else "" if pd.isna(cell) else one_line(cell) for cell in column
-        ]
 
-    shown = pd.DataFrame(
-        {place: texts(column) for place, (_name, column) in enumerate(frame.items())}, dtype=object
-    )
-    return shown.set_axis([one_line(name) for name in frame.columns], axis="columns")
+def _texts(column: pd.Series) -> list[str]:
+    """Return a column as cells, by its type."""
+    if (kind := column.dtype.kind) == "f":
+        return numbers(column)
+    if kind in "bi":
+        return list(map(yes_or_no if kind == "b" else count, column))
+    return [cell if isinstance(cell, Cell) else "" if pd.isna(cell) else one_line(cell) for cell in column]
 
 
 def numeric(shown: pd.DataFrame) -> list[bool]:
@@ -90,6 +79,11 @@ def numeric(shown: pd.DataFrame) -> list[bool]:
 
 def p_text(p_value: float) -> str:
     return "" if math.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def p_cell(p_value: float) -> str:
+    """Return a p-value for a paper's table, or a dash where there is none."""
+    return p_text(p_value) or ABSENT
 
 
 def fixed(value: float, decimals: int = 2) -> str:

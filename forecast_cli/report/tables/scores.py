@@ -1,16 +1,17 @@
 """A run's score tables, as a document holds them. One that does not apply is None."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import pandas as pd
 
+from forecast_cli.core.distribution import RANGES
 from forecast_cli.core.sampling import evenly_spread
 from forecast_cli.core.text import N_, _, ngettext
-from forecast_cli.report.counts import count, percent
+from forecast_cli.report.counts import count, percent, signed_percent
 from forecast_cli.report.labels import plural_noun, shown_label, weekday_name
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import MEASURES, Difference
-from forecast_cli.report.tables.columns import Headings, frame_of, of_coverage
+from forecast_cli.report.tables.columns import COVERAGE, Headings, cells_of, frame_of
 from forecast_cli.report.tables.details import has
 from forecast_cli.report.tables.formats import numbers, p_text
 from forecast_cli.report.tables.table import Columns, Table, filled
@@ -27,10 +28,10 @@ GLOSSARY = N_(
 
 def measure_texts(values: pd.Series, measure: str, like: pd.Series | None = None) -> list[str]:
     if measure in ("mape", "smape"):
-        return [percent(value) for value in values]
+        return [percent(value, ".2") for value in values]
     if measure == "mase":
         return [count(value, 3) for value in values]
-    return numbers(values, like=like)
+    return numbers(values, like)
 
 
 def measure_columns(scores: pd.DataFrame, spread_of: str) -> Columns:
@@ -45,20 +46,19 @@ def measure_columns(scores: pd.DataFrame, spread_of: str) -> Columns:
 
 
 def _by_model(
-    models: list[str], columns: Columns, caption: str, notes: Sequence[str] = (), is_brief: bool = True
+    models: Iterable[str], columns: Columns, caption: str, *notes: str, is_brief: bool = True
 ) -> Table:
     """Return a table with a row for each model. If it `is_brief`, the terminal shows it too."""
-    return Table(filled({_("model"): models} | columns), caption, notes, brief=EVERY_ROW * is_brief)
+    return Table(filled({_("model"): list(models)} | columns), caption, notes, brief=EVERY_ROW * is_brief)
 
 
 def ranking(run: Run) -> Table | None:
+    """Return the leak-free models' test errors, the lowest first."""
     if not run.ranked:
         return None
     scores = run.judged.loc[run.ranked]
-    columns: Columns = {
-        _("rank"): list(map(count, scores[run.measure].rank(method="min"))),
-        _("model"): run.ranked,
-    }
+    ranks = list(map(count, scores[run.measure].rank(method="min")))
+    frame = filled({_("rank"): ranks, _("model"): run.ranked} | measure_columns(scores, run.measure))
     notes = []
     if (repeats := scores["repeats"].max()) > 1:
         notes.append(
@@ -72,33 +72,27 @@ def ranking(run: Run) -> Table | None:
                 int(zeros),
             )
         )
-    fields = {"count": len(run.scored_series), "measure": run.measure_name}
-    if run.many:
-        caption = _("Test errors, mean of {count:,} series, ranked by {measure}", **fields)
-    else:
-        caption = _("Test errors, ranked by {measure}", **fields)
-    return Table(
-        filled(columns | measure_columns(scores, run.measure)), run.in_unit(caption), notes, brief=EVERY_ROW
-    )
+    of_many = N_("Test errors, mean of {count:,} series, ranked by {measure}")
+    words = of_many if run.many else N_("Test errors, ranked by {measure}")
+    caption = _(words, count=len(run.scored_series), measure=run.measure_name)
+    return Table(frame, run.in_unit(caption), notes, brief=EVERY_ROW)
 
 
 def track_record(run: Run) -> Table | None:
-    """A prediction's backtest. Many series have a row each, since their mean would be swayed by the smallest."""
+    """Return a prediction's backtest. Many series have a row each, since their mean would be swayed by the smallest."""
     if (rows := run.table("metrics", part="validation")).empty:
         return None
-    if run.many:
-        rows = run.first_rows(rows[rows["series"].isin(run.by_size)])
-    headings: Headings = {
-        _("series"): "series",
-        _("model"): "model",
-        **measure_columns(rows, "mae"),
-        **of_coverage(),
-    }
-    if run.many:
-        headings |= {"MAE": "mae", "RMSE": []}
-    headings[_("quantile loss")] = numbers(rows.get("quantile_loss", ()), like=rows["mae"])
-    caption = _("Errors in a backtest on the latest data")
-    return Table(frame_of(run, rows, headings), caption, file="metrics.csv", rows=len(run.by_size))
+    rows = run.first_rows(rows[rows["series"].isin(run.by_size)])
+    measures: Headings = measure_columns(rows, "mae") | ({"MAE": "mae", "RMSE": []} if run.many else {})
+    frame = frame_of(run, rows, ["series", "model", measures, *COVERAGE, _quantile_loss(rows)])
+    return Table(
+        frame, _("Errors in a backtest on the latest data"), file="metrics.csv", rows=len(run.by_size)
+    )
+
+
+def _quantile_loss(scores: pd.DataFrame) -> Headings:
+    """Return the column of the quantile loss, which is empty if there is none."""
+    return {_("quantile loss"): numbers(scores.get("quantile_loss", ()), scores["mae"])}
 
 
 def training(run: Run) -> Table | None:
@@ -107,7 +101,7 @@ def training(run: Run) -> Table | None:
         return None
     note = _("One step ahead, on rows that the model has seen. A good fit here proves nothing.")
     return _by_model(
-        list(scores.index), measure_columns(scores, run.measure), _("Training errors"), [note], False
+        scores.index, measure_columns(scores, run.measure), _("Training errors"), note, is_brief=False
     )
 
 
@@ -115,90 +109,92 @@ def look_ahead(run: Run) -> Table | None:
     """Return the errors of the models that used the future, beside those of their leak-free twins."""
     if (scores := run.judged.filter(run.leaky, axis="index")).empty:
         return None
-    models, name = list(scores.index), run.measure_name
-    twins = run.errors.reindex(scores.index.map(run.twins))
+    name, twins = run.measure_name, run.errors.reindex(scores.index.map(run.twins))
     columns: Columns = {"MAPE": measure_texts(scores["mape"], "mape")}
     for heading, errors in {name: scores[run.measure], _("leak-free {measure}", measure=name): twins}.items():
-        columns[heading] = measure_texts(errors, run.measure, run.judged["mae"])
-    columns |= _differences(_("gap"), list(map(run.difference, models, twins.index)))
-    switches = [switch for each in run.manifest.models if each.name in models for switch in each.look_ahead]
+        columns[heading] = measure_texts(errors, run.measure, run.errors)
+    columns |= _differences(_("gap"), list(map(run.difference, scores.index, twins.index)))
     note = _(
         "These used the future ({switches}). A negative gap is accuracy that real life would not give.",
-        switches=", ".join(dict.fromkeys(switches)),
+        switches=", ".join(dict.fromkeys(switch for each in run.records for switch in each.look_ahead)),
     )
-    return _by_model(models, columns, _("Look-ahead: not ranked"), [note])
+    return _by_model(scores.index, columns, _("Look-ahead: not ranked"), note)
 
 
 def _differences(heading: str, found: list[Difference]) -> Columns:
     """Return the columns of the changes in error, and of their p-values."""
     return {
-        heading: [percent(each.change, "+.1") for each in found],
+        heading: [signed_percent(each.change) for each in found],
         "p": [p_text(each.p_value) for each in found],
     }
 
 
 def significance(run: Run) -> Table | None:
+    """Return the test of each model against seasonal naive, and against the best."""
     if len(run.ranked) < 2:
         return None
-    parts = [pd.DataFrame({_("model"): run.ranked})]
-    reasons: dict[str, None] = {}
-    for against, heading in ({run.best: _("vs best")} | {run.baseline: _("vs seasonal naive")}).items():
+    parts, reasons = [pd.DataFrame({_("model"): run.ranked})], []
+    for against, heading in {run.best: _("vs best"), run.baseline: _("vs seasonal naive")}.items():
         found = [run.difference(model, against) for model in run.ranked]
-        reasons |= {each.reason: None for each in found if each.reason}
+        reasons += [each.reason for each in found]
         parts.insert(1, filled(_differences(heading, found)))
-    notes = [_("No p-value where {reason}.", reason=shown_label(reason)) for reason in reasons]
     frame = pd.concat(parts, axis="columns")
-    if "p" in frame:
-        notes.insert(0, _about_test(run))
-    return Table(
-        frame,
-        _("Is the difference in {measure} real?", measure=run.measure_name),
-        notes,
-        brief=EVERY_ROW,
+    test = (
+        _("Paired t-test over the series: with p below 0.05, a difference is unlikely to be luck.")
+        if run.many
+        else _("Diebold-Mariano test: with p below 0.05, a difference is unlikely to be luck.")
     )
+    caption = _("Is the difference in {measure} real?", measure=run.measure_name)
+    return Table(frame, caption, [test if "p" in frame else "", *about_no_test(reasons)], brief=EVERY_ROW)
 
 
-def _about_test(run: Run) -> str:
-    if run.many:
-        return _("Paired t-test over the series: with p below 0.05, a difference is unlikely to be luck.")
-    return _("Diebold-Mariano test: with p below 0.05, a difference is unlikely to be luck.")
+def about_no_test(reasons: Iterable[str]) -> list[str]:
+    """Return a note for each reason why a p-value is lacking."""
+    return [
+        _("No p-value where {reason}.", reason=shown_label(each)) for each in dict.fromkeys(reasons) if each
+    ]
+
+
+def _scores_on(run: Run, days: str) -> pd.DataFrame:
+    """Return the ranked models' scores on the `holiday` or the `ordinary` days. It is empty if there are none."""
+    rows = run.table("holidays", days=days)
+    return rows.set_index("model").reindex(run.ranked) if len(rows) else rows
 
 
 def coverage(run: Run) -> Table | None:
-    if "coverage_80" not in run.judged or not run.ranked:
+    """Return how often each model's ranges held, on all days and on holidays."""
+    if not has(rows := run.judged.loc[run.ranked].reset_index(), "coverage_80"):
         return None
-    columns: Columns = {}
-    holidays = run.table("holidays", days="holiday")
-    parts = {N_("{level}% range"): run.judged}
-    if not holidays.empty:
-        parts[N_("{level}% range, holidays")] = holidays.set_index("model")
-    for heading, scores in parts.items():
-        for level in (80, 95):
-            shares = scores[f"coverage_{level}"].reindex(run.ranked)
-            columns[_(heading, level=level)] = [percent(share, ".1") for share in shares]
-    notes = []
-    if has(run.judged, "quantile_loss"):
-        columns[_("quantile loss")] = numbers(run.judged["quantile_loss"][run.ranked], like=run.judged["mae"])
-        notes.append(_("Quantile loss scores the whole distribution, in the target's unit. Lower is better."))
-    table = _by_model(run.ranked, columns, _("How often the range held the actual value"), notes)
-    return table if table.frame.shape[1] > 1 else None
+    days = {N_("{level}% range"): rows, N_("{level}% range, holidays"): _scores_on(run, "holiday")}
+    held: Headings = {
+        _(heading, level=level): cells_of(run, scores, f"coverage_{level}")
+        for heading, scores in days.items()
+        for level in RANGES
+    }
+    frame = frame_of(run, rows, ["model", held, _quantile_loss(rows)])
+    note = _("Quantile loss scores the whole distribution, in the target's unit. Lower is better.")
+    notes = [note] if has(rows, "quantile_loss") else []
+    return Table(frame, _("How often the range held the actual value"), notes, brief=EVERY_ROW)
 
 
 def holidays(run: Run) -> Table | None:
-    rows = run.table("holidays")
-    if rows.empty or not run.ranked:
+    """Return each model's errors on ordinary days, beside those on holidays."""
+    ordinary, holiday = _scores_on(run, "ordinary"), _scores_on(run, "holiday")
+    if ordinary.empty or holiday.empty:
         return None
-    columns: Columns = {}
-    counts = {}
-    for days, heading in {"ordinary": N_("ordinary {measure}"), "holiday": N_("holiday {measure}")}.items():
-        scores = rows[rows["days"] == days].set_index("model").reindex(run.ranked)
-        for measure in (run.measure, "mape"):
-            columns[_(heading, measure=MEASURES[measure])] = measure_texts(
-                scores[measure], measure, rows["mae"]
-            )
-        counts[days] = scores["n"].fillna(0).max()
-    caption = _("Holidays apart ({ordinary:,.0f} ordinary and {holiday:,.0f} holiday points)", **counts)
-    return _by_model(run.ranked, columns, caption, is_brief=not run.is_prediction)
+    columns: Columns = {
+        _(heading, measure=MEASURES[measure]): measure_texts(
+            scores[measure], measure, run.table("holidays")["mae"]
+        )
+        for heading, scores in {N_("ordinary {measure}"): ordinary, N_("holiday {measure}"): holiday}.items()
+        for measure in (run.measure, "mape")
+    }
+    caption = _(
+        "Holidays apart ({ordinary:,.0f} ordinary and {holiday:,.0f} holiday points)",
+        ordinary=ordinary["n"].max(),
+        holiday=holiday["n"].max(),
+    )
+    return _by_model(run.ranked, columns, caption, is_brief=run.is_backtest)
 
 
 def step_errors(run: Run) -> pd.DataFrame:
@@ -210,7 +206,7 @@ def step_errors(run: Run) -> pd.DataFrame:
 
 
 def about_dates(run: Run) -> list[str]:
-    """For whatever sets steps side by side. One unusual date can make a step look worse than the next."""
+    """Return the notes for whatever sets steps side by side: one unusual date can make a step look worse."""
     if run.horizon == 1:
         return []
     notes = [
@@ -218,9 +214,8 @@ def about_dates(run: Run) -> list[str]:
             "Each step is scored on different dates, so compare models within a step, not one step with another."
         )
     ]
-    origins = run.table("forecasts")["origin"]
-    if run.frequency.days == 1 and origins.dt.day_of_week.nunique() == 1 and not run.is_prediction:
-        weekday = weekday_name(origins.iloc[0])
+    weekday, *others = run.forecasts["origin"].drop_duplicates().map(weekday_name).unique()
+    if run.frequency.days == 1 and run.is_backtest and not others:
         notes.append(
             _("Every forecast starts after a {weekday}, so each step is also one weekday.", weekday=weekday)
         )
@@ -236,7 +231,7 @@ def steps(run: Run) -> Table | None:
         str(step): measure_texts(row, run.measure, errors.stack()) for step, row in errors.iterrows()
     }
     caption = _("{measure} by {periods} ahead", measure=run.measure_name, periods=plural_noun(run.frequency))
-    return _by_model(run.ranked, columns, caption, about_dates(run), not run.is_prediction)
+    return _by_model(run.ranked, columns, caption, *about_dates(run), is_brief=run.is_backtest)
 
 
 def by_series(run: Run) -> Table | None:
@@ -244,11 +239,5 @@ def by_series(run: Run) -> Table | None:
     if not run.many or not (models := [name for name in run.honest if name in run.series_errors]):
         return None
     errors = run.series_errors[models].sort_values(models[0], ascending=False, na_position="first")
-    texts = filled({model: measure_texts(errors[model], "mase") for model in models})
-    frame = texts.set_axis(errors.index).reset_index(names=_("series"), allow_duplicates=True)
-    return Table(
-        frame,
-        _("MASE by series, from the hardest"),
-        brief=10,
-        file="metrics.csv",
-    )
+    frame = errors.map(count, decimals=3).reset_index(names=_("series"), allow_duplicates=True)
+    return Table(frame, _("MASE by series, from the hardest"), brief=10, file="metrics.csv")

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.names import TOTAL
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.report.document import Block
-from forecast_cli.report.labels import range_label
-from forecast_cli.report.run import Run
-from forecast_cli.report.tables.columns import cells_of, listing
+from forecast_cli.report.run import Run, marks_of
+from forecast_cli.report.tables.columns import Layout, cells_of, listing
+from forecast_cli.report.topics.misses import worst_first
 
 FILE = "abnormal_days.csv"
 BRIEF_ROWS = 8
@@ -17,13 +16,12 @@ BRIEF_ROWS = 8
 def sentence(run: Run) -> str:
     if (rows := run.of_lead("abnormal")).empty:
         return ""
-    furthest = rows.loc[(rows["actual"] - rows["forecast"]).abs().sort_values(ascending=False).index]
     return ngettext(
         "On {count:,} date, {target} fell far outside its range: {dates}.",
         "On {count:,} dates, {target} fell far outside its range: {dates}.",
         len(rows),
         target=run.name_of(),
-        dates=listed(map(run.day_text, furthest["date"]), 3),
+        dates=listed(map(run.day_text, worst_first(rows)["date"]), 3),
     )
 
 
@@ -34,33 +32,35 @@ def blocks(run: Run) -> list[Block | None]:
     rows = rows.assign(
         day=rows["date"], excess=rows["actual"] / rows["forecast"].where(rows["forecast"] > 0) - 1
     )
-    headings = {_("series"): "series", _("date"): "day", _("actual"): "actual", _("forecast"): "forecast"}
-    headings |= {range_label(95): "range_95", _("difference"): "excess"}
+    layout: Layout = [
+        "series",
+        {_("date"): "day"},
+        "actual",
+        "forecast",
+        "range_95",
+        {_("difference"): "excess"},
+    ]
     note = _(
         "{file} lists them as a calendar file. Copy it, name the days that you know, and add it under `holidays:`.",
         file=FILE,
     )
     caption = _("Far outside the range of {model}", model=run.main)
-    return [listing(run, rows, headings, caption, notes=[note], brief=BRIEF_ROWS, file="abnormal.csv")]
+    return [listing(run, rows, layout, caption, notes=[note], brief=BRIEF_ROWS, file="abnormal.csv")]
 
 
 def calendar(run: Run) -> pd.DataFrame:
-    """As a calendar file. A date of the total is for every series, and no backtest hears of a row before its day."""
+    """Return them as a calendar file. A date of the total is for every series, and each is announced on its day."""
     rows = run.table("abnormal")
-    if run.many:
-        of_total = rows["date"][rows["series"] == TOTAL] if run.has_total else []
-        rows = rows[
-            (rows["series"] == TOTAL) | ~(rows["series"].isin(run.sums) | rows["date"].isin(of_total))
-        ]
-    days, marks = rows["date"].dt.strftime("%Y-%m-%d"), [mark.shown_label for mark in run.marks()]
+    is_total = rows["series"].isin(run.sums[:1])
+    rows = rows[is_total | ~(rows["series"].isin(run.sums) | rows["date"].isin(rows["date"][is_total]))]
+    days, marks = rows["date"].dt.strftime("%Y-%m-%d"), [mark.shown_label for mark in marks_of([run], False)]
     notes = [
         listed([_("{actual} came, and {forecast} was forecast", actual=came, forecast=due), *marks])
         for came, due in zip(cells_of(run, rows, "actual"), cells_of(run, rows, "forecast"), strict=True)
     ]
-    is_closed = (rows["actual"] == 0) & run.frequency.by_day
     # Rows of one name share an effect, so each starts with a name of its own.
     columns = {"date": days, "name": [_("unnamed {date}", date=day) for day in days]}
-    columns["kind"] = np.where(is_closed, "closed", "event")
+    columns["kind"] = np.where((rows["actual"] == 0) & run.frequency.by_day, "closed", "event")
     if run.many:
-        columns["series"] = rows["series"].mask(rows["series"].isin(run.sums), "")
+        columns["series"] = rows["series"].mask(is_total, "")
     return pd.DataFrame(columns).assign(announced=days, note=notes)

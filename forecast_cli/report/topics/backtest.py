@@ -3,7 +3,7 @@
 import math
 
 from forecast_cli.core.names import LAST_YEAR
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.counts import percent
 from forecast_cli.report.labels import from_to, shown_label
 from forecast_cli.report.run import Run
@@ -27,70 +27,59 @@ def sentences(run: Run) -> list[str]:
 
 
 def _winner(run: Run) -> str:
-    best, errors = run.best, run.errors
-    fields = {
-        "model": best,
-        "count": len(run.ranked),
-        "kind": _("leak-free model") if run.leaky else _("model"),
-    }
+    """Return the headline: which model won, and by how much against seasonal naive."""
+    error, naive = run.errors[run.best], run.errors.get(run.baseline)
     if len(run.ranked) == 1:
-        return _("Only {model} was scored, so there is nothing to compare it with.", **fields)
-    if math.isnan(errors[best]):
-        return _("The models cannot be ranked: the series never vary in training, so MASE is undefined.")
-    if run.baseline not in run.ranked:
-        return _("{model} is the most accurate of the {count} {kind}s.", **fields)
-    if errors[run.baseline] <= errors[best]:
-        season = run.frequency.counted(run.frequency.season)
-        return _(
-            "No {kind} beats seasonal naive, which repeats the value of {season} before.",
-            season=season,
-            **fields,
+        words = N_("Only {model} was scored, so there is nothing to compare it with.")
+    elif math.isnan(error):
+        words = N_("The models cannot be ranked: the series never vary in training, so MASE is undefined.")
+    elif naive is None:
+        words = N_("{model} is the most accurate of the {count} {kind}s.")
+    elif naive <= error:
+        words = N_("No {kind} beats seasonal naive, which repeats the value of {season} before.")
+    else:
+        words = N_(
+            "{model} is the most accurate of the {count} {kind}s: its error is {share} lower than seasonal naive's."
         )
+    kind, season = (
+        _("leak-free model") if run.leaky else _("model"),
+        run.frequency.counted(run.frequency.season),
+    )
     return _(
-        "{model} is the most accurate of the {count} {kind}s: its error is {share} lower than seasonal naive's.",
-        share=percent(1 - errors[best] / errors[run.baseline], ".1"),
-        **fields,
+        words,
+        model=run.best,
+        count=len(run.ranked),
+        kind=kind,
+        season=season,
+        share=naive and percent(1 - error / naive),
     )
 
 
 def _size(run: Run) -> list[str]:
     """Return the sentences on how far the best model missed: on the only series or the total, and on the parts."""
-    best, horizon = run.best, run.horizon
-    furthest, rows = run.frequency.counted(horizon), run.table("forecasts", model=best)
-    fields: dict[str, object] = {
-        "horizon": from_to("1", furthest) if horizon > 1 else furthest,
-        "span": run.span(rows["date"]),
-        "model": best,
-        "target": run.name_of(),
-        "miss": miss(run, best, run.lead),
-    }
-    overall = _(
-        "Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average.", **fields
-    )
+    best = run.best
+    furthest, rows = run.frequency.counted(run.horizon), run.table("forecasts", model=best)
+    fields = {"model": best, "target": run.name_of(), "miss": miss(run, best), "span": run.span(rows["date"])}
+    fields["horizon"] = from_to("1", furthest) if run.horizon > 1 else furthest
+    said = [N_("Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average.")]
     if run.many:
-        share = weighed_miss(run, rows[rows["series"].isin(run.scored_series)])
-        fields |= {"count": len(run.scored_series), "share": share, "mase": run.judged["mase"][best]}
+        fields["share"] = weighed_miss(run, rows[rows["series"].isin(run.scored_series)])
         if run.has_total:
-            return [
-                overall,
-                _(
-                    "Weighed by size, its {count:,} parts were missed by {share} (mean MASE {mase:.3f}).",
-                    **fields,
-                ),
-            ]
-        overall = _(
-            "Forecasting {count:,} series {horizon} ahead over {span}, {model} missed by {share}, "
-            "weighing them by size (mean MASE {mase:.3f}).",
-            **fields,
-        )
+            said.append(
+                N_("Weighed by size, its {count:,} parts were missed by {share} (mean MASE {mase:.3f}).")
+            )
+        else:
+            said[0] = N_(
+                "Forecasting {count:,} series {horizon} ahead over {span}, {model} missed by {share}, "
+                "weighing them by size (mean MASE {mase:.3f})."
+            )
     elif run.frequency.by_day and has(holidays := run.table("holidays", model=best, days="holiday"), "mape"):
-        overall = _(
+        fields["share"] = percent(holidays["mape"].item())
+        said[0] = N_(
             "Forecasting {target} {horizon} ahead over {span}, {model} missed by {miss} on average, "
-            "and by {share} on holidays.",
-            share=percent(holidays["mape"].iloc[0], ".1"),
-            **fields,
+            "and by {share} on holidays."
         )
-    return [overall]
+    return [_(words, count=len(run.scored_series), mase=run.errors[best], **fields) for words in said]
 
 
 def _whether_luck(difference: Difference) -> str:
@@ -102,11 +91,9 @@ def _whether_luck(difference: Difference) -> str:
 
 
 def _luck(run: Run) -> str:
-    best = run.best
-    found = {
-        rival: run.difference(rival, best) for rival in [run.baseline, *run.ranked[1:2]] if rival != best
-    }
-    found = {rival: behind for rival, behind in found.items() if behind.change > 0}
+    """Return the sentences on whether the best model's margins are more than luck."""
+    rivals = [run.baseline, *run.ranked[1:2]]
+    found = {rival: behind for rival in rivals if (behind := run.difference(rival, run.best)).change > 0}
     if found and all(behind.reason for behind in found.values()):
         reason = shown_label(next(iter(found.values())).reason)
         return _("Whether its margin is more than luck is not known: {reason}.", reason=reason)
@@ -115,21 +102,16 @@ def _luck(run: Run) -> str:
 
 def _margin(run: Run, rival: str, behind: Difference) -> str:
     """Return the sentence on the best model's margin over seasonal naive, or over the next best."""
-    fields = {
-        "share": percent(1 - 1 / (1 + behind.change), ".1"),
-        "rival": rival,
-        "verdict": _whether_luck(behind),
-    }
-    if rival == run.baseline:
-        return _("Its margin over seasonal naive {verdict}.", **fields)
-    return _("Its margin of {share} over the next, {rival}, {verdict}.", **fields)
+    over_next = N_("Its margin of {share} over the next, {rival}, {verdict}.")
+    words = N_("Its margin over seasonal naive {verdict}.") if rival == run.baseline else over_next
+    return _(words, share=percent(1 - 1 / (1 + behind.change)), rival=rival, verdict=_whether_luck(behind))
 
 
 def _main(run: Run) -> str:
     behind = run.difference(run.main, run.best)
     if run.main in run.ranked[:2] or not behind.change > 0:
         return ""
-    share = percent(behind.change, ".1")
+    share = percent(behind.change)
     return _(
         "The main model, {model}, has an error {share} higher than the best.", model=run.main, share=share
     )
@@ -142,36 +124,30 @@ def _inputs(run: Run) -> list[str]:
         "no_bookings": _("bookings"),
         "no_forecasts": _("others' forecasts"),
     }
-    return [_worth(run, each.name, inputs[each.role]) for each in run.manifest.models if each.role in inputs]
+    return [_worth(run, each.name, inputs[each.role]) for each in run.records if each.role in inputs]
 
 
 def _worth(run: Run, without: str, inputs: str) -> str:
-    gain = run.difference(run.main, without)
-    if math.isnan(gain.change):
+    """Return the sentence on the main model's error with these inputs, against its error without them."""
+    if math.isnan((gain := run.difference(run.main, without)).change):
         return ""
-    fields = {
-        "inputs": inputs,
-        "model": run.main,
-        "change": higher_or_lower(gain.change),
-        "verdict": _whether_luck(gain),
-    }
-    if gain.change == 0:
-        return _("The {inputs} make no difference to {model}.", **fields)
-    return _("With {inputs}, {model}'s error is {change} than without, which {verdict}.", **fields)
+    words = N_("With {inputs}, {model}'s error is {change} than without, which {verdict}.")
+    words = words if gain.change else N_("The {inputs} make no difference to {model}.")
+    return _(
+        words, inputs=inputs, model=run.main, change=higher_or_lower(gain.change), verdict=_whether_luck(gain)
+    )
 
 
 def _gap(run: Run) -> str:
+    """Return the sentence on what look-ahead gains, for the first model that was run both ways."""
     for leaky, twin in run.twins.items():
-        change = run.difference(leaky, twin).change
-        if change == 0:
-            return _(
-                "Look-ahead leaves {model} as it is. That result used the future, and is not ranked.",
-                model=twin,
+        if not math.isnan(change := run.difference(leaky, twin).change):
+            words = (
+                N_(
+                    "Look-ahead makes {model}'s error look {change}. That result used the future, and is not ranked."
+                )
+                if change
+                else N_("Look-ahead leaves {model} as it is. That result used the future, and is not ranked.")
             )
-        if not math.isnan(change):
-            return _(
-                "Look-ahead makes {model}'s error look {change}. That result used the future, and is not ranked.",
-                model=twin,
-                change=higher_or_lower(change),
-            )
+            return _(words, model=twin, change=higher_or_lower(change))
     return ""

@@ -10,13 +10,13 @@ from forecast_cli.core.last_year import WHOLE_WEEKS
 from forecast_cli.core.notices import code_of, keys_in
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_, _, listed, worded
-from forecast_cli.report.document import Block, Bullets, Document, sections
+from forecast_cli.report.document import Block, Bullets, Document
 from forecast_cli.report.labels import dates_in_words, paragraph
-from forecast_cli.report.marks import credit_lines
 from forecast_cli.report.rounding import run_as_shown
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import MOMENT, Run, credits_of, marks_of
 from forecast_cli.report.tables.formats import percent
 from forecast_cli.report.topics import bookings, briefing_tables, goals, network, periods
+from forecast_cli.report.topics.periods import Period
 from forecast_cli.runs.results import Results
 
 _TITLES = {
@@ -49,18 +49,17 @@ _NUMBERS = N_("1. {title}"), N_("2. {title}")
 
 def briefing(results: Results) -> Document:
     """Return the briefing of a prediction that was made for one."""
-    run = run_as_shown(results, reader="director")
-    rows = run.totals(series=run.lead, table="periods").dropna(subset="role")
-    if not rows["is_focus"].any():
+    run = run_as_shown(results, is_briefing=True)
+    rows = run.totals(run.lead, table="periods").dropna(subset="role")
+    if not (focus := next(rows[rows["is_focus"]].itertuples(), None)):
         raise InputError(
-            _("{key}: {period} is before the data begins.", key="--for", period=results.config["brief"])
+            _("{key}: {period} is before the data begins.", key="--for", period=run.config["brief"])
         )
-    focus = rows[rows["is_focus"]].iloc[0]
     ended, to_date, coming = (
-        [row for _at, row in rows[rows["role"] == role].iterrows()] for role in ("ended", "to date", "coming")
+        [row for row in rows.itertuples() if row.role == role] for role in ("ended", "to date", "coming")
     )
     # How this year will end belongs with how it has gone.
-    this_year = [coming.pop(0)] if focus["kind"] == "year" and len(coming) > 1 else []
+    this_year = [coming.pop(0)] if focus.kind == "year" and len(coming) > 1 else []
     past: list[Block | None] = [_about_past(run, row) for row in ended]
     past += [periods.outcome(run, row) for row in [*to_date[::-1], *this_year]]
     outlook: list[Block | None] = [line for row in coming for line in _about_future(run, row)]
@@ -68,108 +67,93 @@ def briefing(results: Results) -> Document:
 
     # Two tables at most: one on what has ended, and the days or months of what was asked for.
     past.append(briefing_tables.by_series(run, (ended or [focus])[0], focus))
-    is_short = not run.many and ended and ended[0]["days"] <= _MOST_PAST_ROWS
-    if focus["role"] == "ended" or is_short:
+    is_short = not run.many and ended and ended[0].days <= _MOST_PAST_ROWS
+    if focus.role == "ended" or is_short:
         past.append(briefing_tables.by_date(run, ended))
-    if focus["role"] != "ended" or not run.many:
-        outlook.append(
-            briefing_tables.by_date(run, [row for row in coming if row["kind"] == coming[0]["kind"]])
-        )
+    if focus.role != "ended" or not run.many:
+        outlook.append(briefing_tables.by_date(run, [row for row in coming if row.kind == coming[0].kind]))
 
     parts = {_("What has happened"): past, _("What to expect"): outlook}
-    is_ahead = focus["role"] == "coming" and focus["kind"] in ("holiday", "year")
+    is_ahead = focus.role == "coming" and focus.kind in ("holiday", "year")
     order = reversed(parts) if is_ahead else parts
     numbered = {_(number, title=title): parts[title] for number, title in zip(_NUMBERS, order, strict=True)}
     numbered[_("Notes")] = [Bullets(_notes(run, rows, coming[0]))]
-    title = _title(run.title, "ahead" if is_ahead and focus["kind"] == "holiday" else focus["kind"], focus)
-    last = run.now - pd.Timedelta(seconds=1)
+    title = _title(run.title, "ahead" if is_ahead and focus.kind == "holiday" else focus.kind, focus)
+    last = run.now - MOMENT
     through = _(
         "Data through {date} {year}.", date=dates_in_words(last, last, Frequency.DAILY, True), year=last.year
     )
-    credits = credit_lines(run.data.credit)
+    credits = credits_of([run])
     credits += [worded(line) for line in run.manifest.notes if code_of(line) == "weather_credit"]
-    return Document(
-        title, run.marks(), [], sections(numbered), through, credits=credits, config=results.config
-    )
+    return Document(title, marks_of([run]), [], numbered, through, credits=credits, config=results.config)
 
 
-def _title(given: str, kind: str, focus: pd.Series) -> str:
+def _title(given: str, kind: str, focus: Period) -> str:
     """Return the briefing's title: the given one if it is whole, or else its subject with the kind of period."""
     if _WHOLE_TITLE.search(given):
         return given
-    return _(_TITLES[kind], name=_KIND_OF_SHEET.sub("", given), period=focus["period"])
+    return _(_TITLES[kind], name=_KIND_OF_SHEET.sub("", given), period=focus.period)
 
 
-def _about_past(run: Run, row: pd.Series) -> str:
+def _about_past(run: Run, row: Period) -> str:
     """Return the paragraph on the period that has ended."""
     said = [periods.outcome(run, row), periods.peak(run, row), _record(run, row), _lowest(run, row)]
     if (
-        load := row["forecast"]
-        / row["capacity"]
-        / (1 if run.data.rates else run.frequency.periods(row["days"]))
+        load := row.forecast / row.capacity / (1 if run.data.rates else run.frequency.periods(row.days))
     ) >= 0:
-        said.append(_("On average it was {load} full.", load=percent(load, ".1")))
+        said.append(_("On average it was {load} full.", load=percent(load)))
     return paragraph(*said, network.shares(run, row, _LARGEST_PARTS))
 
 
-def _about_future(run: Run, row: pd.Series) -> list[str]:
+def _about_future(run: Run, row: Period) -> list[str]:
     """Return the paragraphs on a period that is to come."""
-    peak = periods.peak(run, row) if row["days"] <= periods.A_QUARTER else ""
-    outlook = paragraph(periods.outcome(run, row), peak, _lowest(run, row), *goals.risks(run, row["span"]))
+    peak = periods.peak(run, row) if row.days <= periods.A_QUARTER else ""
+    outlook = paragraph(periods.outcome(run, row), peak, _lowest(run, row), *goals.risks(run, row.span))
     return [outlook, paragraph(bookings.on_hand(run, row)), goals.scenario(run, row)]
 
 
-def _lowest(run: Run, row: pd.Series) -> str:
+def _lowest(run: Run, row: Period) -> str:
     """Return a sentence that names a day far below the rest of its period, which its reader would ask about."""
     days = briefing_tables.pieces_of(run, row).query("kind == 'day'")
-    low = days[days["forecast"] < _FAR_BELOW * days["forecast"].median()]
-    if not 0 < len(low) <= _MOST_LOW_DAYS:
+    shares = days.set_index("start")["forecast"] / days["forecast"].median()
+    if not 0 < len(low := shares[shares < _FAR_BELOW]) <= _MOST_LOW_DAYS:
         return ""
     said = [
         _("{date} at {share}", date=run.day_with_weekday(date), share=percent(share, ".0"))
-        for date, share in zip(low["start"], low["forecast"] / days["forecast"].median(), strict=True)
+        for date, share in low.items()
     ]
     return _("Well below the period's usual day: {dates}.", dates=listed(said))
 
 
-def _record(run: Run, row: pd.Series) -> str:
+def _record(run: Run, row: Period) -> str:
     """Return a sentence if the period, or its peak day, is the highest in a history of a year or more."""
-    history = run.history(run.lead)["actual"]
-    earlier = history[history.index < row["start"]]
-    if len(earlier) < run.frequency.periods(364) or run.data.rates or row["kind"] == "year":
+    earlier = run.history()["actual"][: row.start - MOMENT]
+    if len(earlier) < run.frequency.periods(364) or run.data.rates or row.kind == "year":
         return ""
-    since = _("{year}-{month:02}", year=earlier.index[0].year, month=earlier.index[0].month)
+    since = _("{year}-{month:02}", year=run.beginning.year, month=run.beginning.month)
     unit = max(run.frequency, Frequency.DAILY)
     earlier = earlier.resample("D").sum() if run.frequency.by_day else earlier
-    count = math.ceil(row["days"] / unit.days - 0.1)  # A long month is still one.
-    if count > 1 and row["forecast"] > earlier.rolling(count, 1).sum().max():
-        fields = {"since": since, "length": unit.counted(count)}
-        return _("No stretch of {length} has had more, in figures that go back to {since}.", **fields)
-    if (row["at_peak"] if count > 1 else row["forecast"]) > earlier.max():
-        return _(
-            "That is a record for one {period}, in figures that go back to {since}.",
-            period=unit.noun,
-            since=since,
-        )
-    return ""
+    count = math.ceil(row.days / unit.days - 0.1)  # A long month is still one.
+    if count > 1 and row.forecast > earlier.rolling(count, 1).sum().max():
+        words = N_("No stretch of {length} has had more, in figures that go back to {since}.")
+    elif (row.at_peak if count > 1 else row.forecast) > earlier.max():
+        words = N_("That is a record for one {period}, in figures that go back to {since}.")
+    else:
+        return ""
+    return _(words, length=unit.counted(count), period=unit.noun, since=since)
 
 
-def _notes(run: Run, shown: pd.DataFrame, coming: pd.Series) -> list[str]:
+def _notes(run: Run, shown: pd.DataFrame, coming: Period) -> list[str]:
     """Return how far such forecasts have been off, what cannot be compared, and the doubts that touch a figure."""
     notes, manifest = [], run.manifest
-    if miss := percent(coming.get("usual_miss"), ".1"):
-        fields = {"share": miss, "period": periods.name_of(run, coming, is_short=True)}
-        notes.append(
-            _(
-                "Past forecasts of as long a time as {period} were off by {share} on average.",
-                **fields,
-            )
-        )
-    if miss and coming["kind"] == "holiday":
-        notes.append(_("Those were mostly of ordinary days. Holidays miss by more."))
-    if pd.notna(coming.get("lower_80")):
+    if miss := percent(coming.usual_miss):
+        words = N_("Past forecasts of as long a time as {period} were off by {share} on average.")
+        notes.append(_(words, share=miss, period=periods.name_of(run, coming, is_short=True)))
+        if coming.kind == "holiday":
+            notes.append(_("Those were mostly of ordinary days. Holidays miss by more."))
+    if pd.notna(coming.lower_80):
         notes.append(_("A figure falls in its likely range about four times in five. Ranges do not add up."))
-    if lacking := [periods.name_of(run, row) for _at, row in shown[~(shown["last_year"] > 0)].iterrows()]:
+    if lacking := [periods.name_of(run, row) for row in shown.itertuples() if not row.last_year > 0]:
         notes.append(
             _(
                 "Last year's figures are lacking, so there is no comparison for {periods}.",
@@ -179,13 +163,13 @@ def _notes(run: Run, shown: pd.DataFrame, coming: pd.Series) -> list[str]:
     if len(lacking) < len(shown) and run.frequency.by_day:
         notes.append(_("Last year means the same weekday or, for a holiday, the same holiday."))
         notes += [
-            _moved_days(run, row) for _at, row in shown.query("kind == 'week' and last_year > 0").iterrows()
+            _moved_days(run, row) for row in shown.query("kind == 'week' and last_year > 0").itertuples()
         ]
     if (estimated := shown["estimated"].max()) > 0 and not run.data.rates:
         notes.append(
             _(
                 "Some dates have no count. The totals include up to {value} of estimates for them.",
-                value=run.amount(estimated, run.lead),
+                value=run.amount(estimated),
             )
         )
     since = f"{shown[shown['role'] != 'to date']['start'].min():%Y-%m-%d}"
@@ -202,16 +186,14 @@ def _notes(run: Run, shown: pd.DataFrame, coming: pd.Series) -> list[str]:
     return [*filter(None, notes), *(_(text) for code, text in _ASSUMPTIONS.items() if code in assumed)]
 
 
-def _moved_days(run: Run, week: pd.Series) -> str:
+def _moved_days(run: Run, week: Period) -> str:
     """Return a note if a week's comparable days are not the week of a year before, which a reader would look up."""
     back = pd.Timedelta(days=WHOLE_WEEKS)
-    plain = run.history(run.lead)["actual"][
-        week["start"] - back : week["stop"] - back - pd.Timedelta(seconds=1)
-    ]
-    if math.isclose(plain.agg("mean" if run.is_rate(run.lead) else "sum"), week["last_year"], rel_tol=0.01):
+    plain = run.history()["actual"][week.start - back : week.stop - back - MOMENT]
+    if math.isclose(plain.agg("mean" if run.is_rate() else "sum"), week.last_year, rel_tol=0.01):
         return ""
     return _(
         "A holiday has moved, so {period} is compared with last year's matching days from nearby weeks: {value}.",
         period=periods.name_of(run, week, is_short=True),
-        value=run.amount(week["last_year"], run.lead),
+        value=run.amount(week.last_year),
     )

@@ -1,6 +1,6 @@
 """A briefing's tables and its chart. All their figures are rows of the one table of periods."""
 
-from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -12,32 +12,26 @@ from forecast_cli.report import charts, colours
 from forecast_cli.report.counts import Cell, count, myriad, rounded_to_sum
 from forecast_cli.report.document import Chart, Line, Plot
 from forecast_cli.report.labels import weekday_name
-from forecast_cli.report.run import EVERY_TOTAL, Run
-from forecast_cli.report.tables.columns import changes, when
+from forecast_cli.report.run import Run
+from forecast_cli.report.tables.columns import changes, occasions
 from forecast_cli.report.tables.formats import between, percent
 from forecast_cli.report.tables.table import Columns, Table, filled
-from forecast_cli.report.topics.periods import differ_in_length, name_of
+from forecast_cli.report.topics.periods import YEAR, Period, differ_in_length, during, name_of
 
 MOST_PARTS = 10
 """The rest share one row."""
-YEAR = pd.DateOffset(years=1)
 MOVED_HOLIDAYS = 3
 """Days of holiday that a month must gain or lose for its row to say so."""
 
 
-@dataclass(frozen=True)
 class _Figures:
     """Writes one table's amounts in one unit: 万 for a Chinese reader, where they are large enough."""
 
-    run: Run
-    typical: float
-    are_summed: bool
+    def __init__(self, run: Run, typical: float, are_summed: bool) -> None:
+        self.run, self.are_summed = run, are_summed
+        self.unit = "万" if myriad(typical, run.name_of() + run.unit) else ""
 
-    @property
-    def unit(self) -> str:
-        return "万" * bool(myriad(self.typical, self.run.name_of(self.run.lead) + self.run.unit))
-
-    def column(self, values: pd.Series, has_total: bool = False) -> list[str]:
+    def column(self, values: pd.Series, has_total: bool = True) -> list[str]:
         """Return the values as cells. If the last is their total, they are rounded so that it is their sum."""
         scaled = values.to_numpy(float) / (1e4 if self.unit else 1)
         decimals = 2 if self.unit else self.run.finest_decimals
@@ -59,48 +53,43 @@ class _Figures:
         )
 
 
-def by_series(run: Run, ended: pd.Series, focus: pd.Series) -> Table | None:
+def by_series(run: Run, ended: Period, focus: Period) -> Table | None:
     """Return each part's figure, share and changes in the period that has ended, and its forecast."""
     if not run.many:
         return None
-    rows = run.totals(span=ended["span"]).set_index("series")[["forecast", "last_year", "previous"]]
-    coming = run.totals(span=focus["span"]).set_index("series")
+    rows = run.totals(span=ended.span).set_index("series")[["forecast", "last_year", "previous"]]
+    coming = run.totals(span=focus.span).set_index("series")
     rows["coming"] = coming["forecast"].reindex(rows.index, fill_value=0)
     parts = rows.drop(run.sums, errors="ignore").sort_values("forecast", ascending=False)
-    shown = parts.head(MOST_PARTS + (len(parts) == MOST_PARTS + 1)).copy()
-    if run.has_total and len(parts) > len(shown):
-        shown.loc[_("Others")] = parts[len(shown) :].sum(skipna=False)
+    shown, whole = parts.head(MOST_PARTS + (len(parts) == MOST_PARTS + 1)), np.nan
     if run.has_total:
-        shown.loc[_("Total")] = rows.loc[TOTAL]
-    figures, values = _Figures(run, shown["forecast"].median(), run.has_total), shown["forecast"]
-    columns: Columns = {_("name"): list(shown.index)}
-    columns[run.dates_between(ended["start"], ended["stop"])] = figures.column(values, True)
-    whole = rows["forecast"].get(TOTAL) if run.has_total else None
-    columns[_("share")] = [percent(value / (whole or np.nan), ".1") for value in values]
+        if len(parts) > len(shown):
+            shown.loc[_("Others")] = parts[len(shown) :].sum(skipna=False)
+        shown.loc[_("Total")], whole = rows.loc[TOTAL], rows["forecast"][TOTAL]
+    values = shown["forecast"]
+    figures = _Figures(run, values.median(), run.has_total)
+    columns = {
+        _("name"): list(shown.index),
+        run.dates_between(ended.start, ended.stop): figures.column(values),
+    }
+    columns[_("share")] = list(map(percent, values / whole))
     columns[_("on last year")] = changes(run, values, shown["last_year"])
-    if differ_in_length(run, ended["days"], ended["last_year_days"]) and ended["last_year_days"]:
-        per_day = shown["last_year"] / ended["last_year_days"]
-        columns[_("change per day")] = changes(run, values / ended["days"], per_day)
-    if ended["kind"] != "year":
-        columns[_("on the {period} before", period=_(ended["kind"]))] = changes(
-            run, values, shown["previous"]
-        )
-    if focus["days_to_come"]:
+    if differ_in_length(run, ended.days, ended.last_year_days) and ended.last_year_days:
+        per_day = shown["last_year"] / ended.last_year_days
+        columns[_("change per day")] = changes(run, values / ended.days, per_day)
+    if ended.kind != "year":
+        columns[_("on the {period} before", period=_(ended.kind))] = changes(run, values, shown["previous"])
+    if focus.days_to_come:
         columns[_("forecast: {period}", period=name_of(run, focus, is_short=True))] = figures.column(
-            shown["coming"], True
+            shown["coming"]
         )
-        peaks = (
-            run.table("forecasts")
-            .query("@focus.start <= date < @focus.stop")
-            .groupby("series")["forecast"]
-            .max()
-        )
+        peaks = during(focus, run.forecasts).groupby("series")["forecast"].max()
         loads = (peaks / coming["capacity"]).reindex(shown.index)
         columns[_("highest load")] = [percent(load, ".0") for load in loads]
     return figures.table(columns, _("In detail"), [len(shown) - 1] * run.has_total)
 
 
-def by_date(run: Run, periods: list[pd.Series]) -> Table | None:
+def by_date(run: Run, periods: list[Period]) -> Table | None:
     """Return the days or months of these periods, each period followed by its total."""
     inside = [pieces_of(run, row) for row in periods]
     if len(inside[0]) < 2:
@@ -112,54 +101,53 @@ def by_date(run: Run, periods: list[pd.Series]) -> Table | None:
     name = (
         name_of(run, periods[0])
         if len(periods) == 1
-        else run.dates_between(periods[0]["start"], periods[-1]["stop"])
+        else run.dates_between(periods[0].start, periods[-1].stop)
     )
     caption = _("{period}, by {step}", period=name, step=_(inside[0]["kind"].iloc[0]))
     totals = np.cumsum(list(map(len, blocks))) - 1
     return figures.table(pd.concat(blocks).fillna("").to_dict("list"), caption, list(totals))
 
 
-def pieces_of(run: Run, period: pd.Series) -> pd.DataFrame:
+def pieces_of(run: Run, period: Period) -> pd.DataFrame:
     """Return the leading series' rows for the days or months of a period."""
-    rows = run.totals(series=run.lead, is_piece=True)
-    return rows[(rows["start"] >= period["start"]) & (rows["stop"] <= period["stop"])]
+    rows = run.totals(run.lead, is_piece=True)
+    return rows[(rows["start"] >= period.start) & (rows["stop"] <= period.stop)]
 
 
-def _block(figures: _Figures, pieces: pd.DataFrame, period: pd.Series) -> Columns:
+def _block(figures: _Figures, pieces: pd.DataFrame, period: Period) -> Columns:
     """Return the columns of one period's pieces, and then of its total."""
     run, are_days = figures.run, pieces["kind"].iloc[0] == "day"
-    rows = run.table(EVERY_TOTAL).loc[[*pieces.index, period.name]]
+    rows = run.totals().loc[[*pieces.index, period.Index]]
     dates, remarks = _days(run, pieces["start"]) if are_days else _months(run, pieces)
-    if period["days_to_come"]:
+    if period.days_to_come:
         counted = np.where(pieces["days_to_come"], "", _("counted"))
         remarks = [" ".join(each).strip() for each in zip(remarks, counted, strict=True)]
     columns: Columns = {_("date"): [*dates, _("average") if run.data.rates else _("Total")]}
     columns[_("remark")] = [*remarks, ""]
-    columns[_heading(pieces["days_to_come"])] = figures.column(rows["forecast"], True)
-    ends = rows.reindex(columns=["lower_80", "upper_80"]).where(rows["days_to_come"] > 0, axis="index")
-    columns[_("likely range")] = list(map(between, *(figures.column(ends[end]) for end in ends)))
+    columns[_heading(pieces["days_to_come"])] = figures.column(rows["forecast"])
+    ends = rows[["lower_80", "upper_80"]].where(rows["days_to_come"] > 0, axis="index")
+    columns[_("likely range")] = list(map(between, *(figures.column(ends[end], False) for end in ends)))
     # A day that last year's holiday lacked is compared with nothing. Even so, last year's month or Spring Festival
     # may be other days than those that the days meet, and then its total is not theirs.
-    is_extra = (np.arange(len(rows)) >= period["last_year_days"]) & (rows["kind"] == "day")
-    last_year = rows["last_year"].mask(is_extra & (period["kind"] == "holiday"))
-    if not (np.isclose(last_year.iloc[:-1].sum(), period["last_year"]) or run.data.rates):
-        last_year.iloc[-1 if period["kind"] == "holiday" else 0 :] = np.nan
-    columns[_("last year")] = figures.column(last_year, True)
+    is_extra = (np.arange(len(rows)) >= period.last_year_days) & (rows["kind"] == "day")
+    last_year = rows["last_year"].mask(is_extra & (period.kind == "holiday"))
+    if not (np.isclose(last_year.iloc[:-1].sum(), period.last_year) or run.data.rates):
+        last_year.iloc[-1 if period.kind == "holiday" else 0 :] = np.nan
+    columns[_("last year")] = figures.column(last_year)
     columns[_("on last year")] = changes(run, rows["forecast"], last_year)
-    if are_days and not (run.frequency.within_day or run.data.rates):
+    if are_days and run.frequency.within_day:
+        columns[_("peak time")] = [*pieces["peak"].dt.strftime("%H:%M"), ""]
+        columns[_("at that peak")] = [*figures.column(pieces["at_peak"], False), ""]
+    elif are_days and not run.data.rates:
         columns[_("of capacity")] = [
             percent(each, ".0") for each in rows["forecast"] / rows["days"] / rows["capacity"]
         ]
-    if are_days and run.frequency.within_day:
-        columns[_("peak time")] = [*pieces["peak"].dt.strftime("%H:%M"), ""]
-        columns[_("at that peak")] = [*figures.column(pieces["at_peak"]), ""]
-    if are_days and len(booked := run.table("bookings", series=run.lead)):
+    if are_days and len(booked := run.of_lead("bookings")):
         on_hand = booked.set_index("date")["on_hand"].reindex(pieces["start"])
         whole = on_hand.agg("mean" if run.data.rates else "sum", skipna=False)
-        columns[_("on hand")] = figures.column(pd.Series([*on_hand, whole]), True)
-    columns[_("scenario")] = figures.column(
-        rows["scenario"] * (1 if period["days_to_come"] else np.nan), True
-    )
+        columns[_("on hand")] = figures.column(pd.Series([*on_hand, whole]))
+    if period.days_to_come:
+        columns[_("scenario")] = figures.column(rows["scenario"])
     return columns
 
 
@@ -176,45 +164,44 @@ def _days(run: Run, days: pd.Series) -> tuple[list[str], list[str]]:
         _("{weekday} {date}", weekday=weekday_name(day, True), date=run.dates_between(day, day + DAY))
         for day in days
     ]
-    occasions = when(run, days.to_frame("date"))[_("calendar")]
-    return [Cell(name, day, "yyyy-mm-dd") for name, day in zip(names, days, strict=True)], list(occasions)
+    return list(map(Cell, names, days, repeat("yyyy-mm-dd"))), occasions(run, days, repeat(""))
 
 
-def _months(run: Run, rows: pd.DataFrame) -> tuple[list[str], list[str]]:
-    """Return the name of each month or longer period, and a remark where a holiday has moved into it or out."""
-    remarks, holidays = [], run.history(run.lead)["holiday"]
-    for row in rows.itertuples():
-        months = [
-            holidays[start : stop - DAY]
-            for start, stop in [(row.start, row.stop), (row.start - YEAR, row.stop - YEAR)]
-        ]
-        names = pd.concat(months).replace("", None).mode()
-        has_moved = (
-            abs(row.holidays - row.last_year_holidays) >= MOVED_HOLIDAYS and row.last_year > 0 and len(names)
-        )
-        fields = {"now": row.holidays, "then": row.last_year_holidays}
-        remarks.append(
-            _("{name}: {now:g} days off, {then:g} last year", name=names[0], **fields) if has_moved else ""
-        )
-    is_forecast = rows["stop"] - YEAR > run.now
-    remarks = list(np.where(is_forecast, _("last year's is a forecast"), remarks))
-    return [name_of(run, row) for _at, row in rows.iterrows()], remarks
+def _moved_holiday(run: Run, month: Period) -> str:
+    """Return a remark on a month or a longer period, if last year's is a forecast or had other holidays."""
+    if month.stop - YEAR > run.now:
+        return _("last year's is a forecast")
+    now, then = month.holidays, month.last_year_holidays
+    if not (abs(now - then) >= MOVED_HOLIDAYS and month.last_year > 0):
+        return ""
+    holidays, first, last = run.history()["holiday"], month.start, month.stop - DAY
+    names = pd.concat([holidays[first:last], holidays[first - YEAR : last - YEAR]]).replace("", None).mode()
+    return (
+        _("{name}: {now:g} days off, {then:g} last year", name=names[0], now=now, then=then)
+        if len(names)
+        else ""
+    )
+
+
+def _months(run: Run, pieces: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """Return the name of each month or longer period, and any remark on it."""
+    rows = list(pieces.itertuples())
+    return [name_of(run, row) for row in rows], [_moved_holiday(run, row) for row in rows]
 
 
 def chart(run: Run) -> Chart:
     """Return the days or months that have been counted and those to come, beside last year's."""
-    rows = run.totals(series=run.lead, is_piece=True).set_index("start")
+    rows = run.totals(run.lead, is_piece=True).set_index("start")
     is_past, step = rows["days_to_come"] == 0, rows["kind"].iloc[0]
-    coming, colour = rows[~is_past], colours.PALETTE[0]
+    coming = rows[~is_past]
     is_own_period = rows["days"].iloc[-1] <= 1.1 * run.frequency.days
+    limits = charts.limits(run, run.lead, coming.index) if is_own_period else []
     lines = [
-        Line(_("last year"), rows["last_year"], colours.MUTED, "dot"),
-        *charts.limits(run, run.lead, coming.index) * bool(is_own_period),
+        charts.last_year(rows["last_year"]),
+        *limits,
         Line(_("actual"), rows["forecast"][is_past], colours.INK),
     ]
-    lines.append(Line(_("scenario"), coming["scenario"], colours.PALETTE[1], "dash"))
-    lines.append(Line(_("forecast"), coming["forecast"], colour))
-    holidays = run.history(run.lead)["holiday"].reindex(rows.index, fill_value="") if step == "day" else None
-    bands = charts.bands(coming, colour, {80: _("likely range")})
-    plot = Plot(run.unit, rows.index, [line for line in lines if line.values.notna().any()], bands, holidays)
+    lines += [charts.scenario(coming["scenario"]), Line(_("forecast"), coming["forecast"])]
+    holidays = run.history()["holiday"].reindex(rows.index, fill_value="") if step == "day" else None
+    plot = Plot(run.unit, rows.index, lines, charts.bands(coming, {80: _("likely range")}), holidays)
     return Chart(_("The trend by {step}", step=_(step)), {"": plot})

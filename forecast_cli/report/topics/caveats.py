@@ -23,13 +23,13 @@ def last_value_gain(run: Run) -> float:
 
 
 def _best_asked_for(run: Run) -> str:
-    added = [r.name for r in run.manifest.models if r.role == "baseline" and r.name != run.baseline]
+    added = [r.name for r in run.records if r.role == "baseline" and r.name != run.baseline]
     return min(run.ranked, key=added.__contains__)
 
 
 def last_value_error(run: Run) -> float:
     """By the measure that ranks the models: of repeating, from each origin, the last value seen."""
-    data, rows = labelled(run.table("data")), labelled(run.with_scales(judged=True))
+    data, rows = run.table("data"), labelled(run.with_scales(judged=True))
     last = data[["series"]].assign(origin=data["date"], last=data.groupby("series")["actual"].ffill())
     rows = rows[rows["model"] == _best_asked_for(run)].merge(last)
     errors = (rows["actual"] - rows["last"]).abs() / (rows["scale"] if run.many else 1)
@@ -41,7 +41,7 @@ def last_value_wins(run: Run) -> str:
         return ""
     return _(
         "No model beats the last value: repeating it has an error {share} lower than that of the best, {model}.",
-        share=percent(gain, ".1"),
+        share=percent(gain),
         model=_best_asked_for(run),
     )
 
@@ -50,7 +50,7 @@ def unlike_the_rest(run: Run) -> str:
     """The test span against the same span in earlier years, so that a low season is not taken for a collapse."""
     if run.many and not run.has_total:
         return ""
-    actual, dates = run.history(run.lead)["actual"], run.of_lead("forecasts")["date"]
+    actual, dates = run.history()["actual"], run.of_lead("forecasts")["date"]
     first, stop = actual.index.searchsorted(dates.min()), actual.index.searchsorted(dates.max(), "right")
     year = run.frequency.periods(WHOLE_WEEKS)
     backs = year * (math.ceil((stop - first) / year) + np.arange(YEARS_BACK))

@@ -1,18 +1,27 @@
 """What changed since an earlier prediction?"""
 
+from functools import partial
+
 import pandas as pd
 
-from forecast_cli.core.text import _, ngettext
+from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report import charts, colours
 from forecast_cli.report.counts import rounded_to_sum
-from forecast_cli.report.document import Block, Chart, Line, Plot
+from forecast_cli.report.document import Block, Line, Plot
 from forecast_cli.report.labels import period_label, sentence
+from forecast_cli.report.rounding import rounded
 from forecast_cli.report.run import Run
-from forecast_cli.report.tables.columns import adding_up, listing
+from forecast_cli.report.tables.columns import Layout, listing
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics.periods import main_period
-from forecast_cli.runs.review import labelled
 from forecast_cli.runs.since import CAUSES
+
+_CAUSE_NAMES = {"came_in": N_("came in"), "revised": N_("revised"), "outlook": N_("new outlook")}
+_CAUSE_CLAUSES = {
+    "came_in": N_("{came_in} from figures that have come in"),
+    "revised": N_("{revised} from revised figures"),
+    "outlook": N_("{outlook} from the new outlook"),
+}
 
 
 def _totals_as_shown(run: Run) -> pd.DataFrame:
@@ -20,21 +29,18 @@ def _totals_as_shown(run: Run) -> pd.DataFrame:
 
     A total that the report shows elsewhere has the same figure here.
     """
-    rows = labelled(run.table("change_totals")).fillna({"period": ""})
+    rows = run.table("change_totals").fillna({"period": ""})
     # The dates that the earlier run forecast have no name of their own, and may be just those of a named period.
     rows = rows.drop_duplicates(["series", "start", "end"], keep="last")
-    names = [
-        period_label(row.period) or run.span(pd.Series([row.start, row.end])) for row in rows.itertuples()
-    ]
-    rows = adding_up(run, rows.assign(name=names), "name", "before", "forecast").reset_index(drop=True)
+    names = [period_label(row.period) or run.span([row.start, row.end]) for row in rows.itertuples()]
+    rows = rounded(run, rows.assign(name=names), "name", "before", "forecast").reset_index(drop=True)
     keys = ["series", "period", "start"]
-    shown = labelled(run.totals()).query("period != ''").drop_duplicates(keys)
+    shown = run.totals().query("period != ''").drop_duplicates(keys)
     rows["forecast"] = rows[keys].merge(shown, how="left")["forecast"].fillna(rows["forecast"])
-    decimals = run.finest_decimals
-    rows["before"] = rows["before"].round(decimals).where(rows["change"] != 0, rows["forecast"])
-    change, causes = rows["forecast"].round(decimals) - rows["before"], rows[CAUSES].to_numpy(copy=True)
-    causes[range(len(rows)), abs(causes).argmax(axis=1)] += change - rows["change"]
-    rows["change"], rows[CAUSES] = change, rounded_to_sum(causes, decimals)
+    rows["before"] = rows["before"].where(rows["change"] != 0, rows["forecast"])
+    rows["difference"], causes = rows["forecast"] - rows["before"], rows[CAUSES].to_numpy(copy=True)
+    causes[rows.index, abs(causes).argmax(axis=1)] += rows["difference"] - rows["change"]
+    rows[CAUSES] = rounded_to_sum(causes, run.finest_decimals)
     return rows
 
 
@@ -42,22 +48,16 @@ def sentences(run: Run) -> list[str]:
     if not (since := run.manifest.since) or run.of_lead("change_totals").empty:
         return []
     rows = _totals_as_shown(run)
-    rows = rows[rows["series"] == (run.lead or "")]
-    row = rows.loc[(rows["period"] == main_period(run, run.lead)["period"]).idxmax()]
-    fields = {key: run.amount(row[key]) for key in ("before", "forecast")}
-    fields |= {key: run.amount(row[key], signed=True) for key in ("change", *CAUSES)}
+    rows = rows[rows["series"] == run.lead]
+    row = rows.loc[(rows["period"] == main_period(run).period).idxmax()]
+    fields = {key: run.amount(row[key], signed=key in CAUSES) for key in ("before", "forecast", *CAUSES)}
     fields |= {"period": row["name"], "date": run.date_in_words(pd.Timestamp(since.origin))}
-    if row["change"]:
-        moved = _(
-            "Since the forecast made on the data through {date}, {period} has moved from {before} to {forecast}",
-            **fields,
+    if row.difference:
+        moved = N_(
+            "Since the forecast made on the data through {date}, {period} has moved from {before} to {forecast}"
         )
-        causes = {
-            "came_in": _("{came_in} from figures that have come in", **fields),
-            "revised": _("{revised} from revised figures", **fields),
-            "outlook": _("{outlook} from the new outlook", **fields),
-        }
-        lines = [sentence(moved, *(text for cause, text in causes.items() if row[cause]))]
+        clauses = [moved, *(words for cause, words in _CAUSE_CLAUSES.items() if row[cause])]
+        lines = [sentence(*(_(words, **fields) for words in clauses))]
     else:
         lines = [
             _(
@@ -79,59 +79,40 @@ def sentences(run: Run) -> list[str]:
 
 
 def blocks(run: Run) -> list[Block | None]:
-    return [_totals(run), _chart(run), _by_date(run)] if run.manifest.since else []
+    """Return the change of each total, of each series' line, and of the leading series' dates."""
+    if not (since := run.manifest.since):
+        return []
+    chart = charts.of_each(run, _("What changed"), partial(_beside_earlier, run, since.origin))
+    return [_totals(run, _("Change since {run}", run=since.run)), chart, _by_date(run)]
 
 
-def _causes() -> dict[str, str]:
-    """Return what each cause of a change is called."""
-    return {"came_in": _("came in"), "revised": _("revised"), "outlook": _("new outlook")}
-
-
-def _totals(run: Run) -> Table | None:
+def _totals(run: Run, caption: str) -> Table | None:
     """Return the table of each total's change, by its causes."""
     if run.table("change_totals").empty:
         return None
-    rows = _totals_as_shown(run).rename(columns={"change": "difference"})
-    headings = {_("series"): "series", _("period"): "name", _("before"): "before", _("now"): "forecast"}
-    headings |= {_("difference"): "difference"} | {name: cause for cause, name in _causes().items()}
-    assert run.manifest.since
-    caption = _("Change since {run}", run=run.manifest.since.run)
-    return listing(run, rows, headings, caption, brief=run.brief_rows(rows), file="change_totals.csv")
+    rows, causes = _totals_as_shown(run), {_(name): cause for cause, name in _CAUSE_NAMES.items()}
+    layout: Layout = ["series", {_("period"): "name"}, "before", {_("now"): "forecast"}, "difference", causes]
+    return listing(run, rows, layout, caption, brief=run.brief_rows(rows), file="change_totals.csv")
 
 
-def _dates(run: Run, series: str | None) -> pd.DataFrame:
+def _dates(run: Run, series: str) -> pd.DataFrame:
     """Each date that has a new figure or a new forecast."""
-    figures = run.table("new_figures", series=series).rename(columns={"actual": "forecast"})
-    return pd.concat(
-        [figures, run.table("changes", series=series).assign(cause="outlook")], ignore_index=True
-    )
+    figures = run.table("new_figures", series).rename(columns={"actual": "forecast"})
+    return pd.concat([figures, run.table("changes", series).assign(cause="outlook")], ignore_index=True)
 
 
 def _by_date(run: Run) -> Table | None:
     """Return the table of the leading series' latest dates that have changed."""
     if (rows := _dates(run, run.lead).tail(run.most_rows)).empty:
         return None
-    rows = rows.assign(difference=rows["change"], cause=rows["cause"].map(_causes()))
-    headings = {
-        _("date"): "date",
-        _("before"): "before",
-        _("now"): "forecast",
-        _("difference"): "difference",
-        _("cause"): "cause",
-    }
-    return listing(run, rows, headings, _("{target}, date by date", target=run.name_of()))
+    rows = rows.assign(difference=rows["change"], cause=rows["cause"].map(_CAUSE_NAMES).map(_))
+    layout: Layout = ["date", "before", {_("now"): "forecast"}, "difference", {_("cause"): "cause"}]
+    return listing(run, rows, layout, _("{target}, date by date", target=run.name_of()))
 
 
-def _chart(run: Run) -> Chart | None:
-    """Return each series' forecast, beside the earlier one."""
-
-    def plot_of(series: str | None) -> Plot | None:
-        rows, now = _dates(run, series), run.table("forecasts", series=series).set_index("date")["forecast"]
-        before = rows[rows["date"] > run.manifest.since.origin].set_index("date")["before"]  # type: ignore[union-attr]
-        lines = [
-            Line(_("before"), before, colours.PALETTE[1], "dash"),
-            Line(_("now"), now, colours.PALETTE[0]),
-        ]
-        return charts.over_history(run, series, lines) if len(before) else None
-
-    return charts.of_each(run, _("What changed"), plot_of)
+def _beside_earlier(run: Run, origin: str, series: str) -> Plot | None:
+    """Return one series' forecast, beside the one that was made from an earlier origin."""
+    rows, now = _dates(run, series), run.table("forecasts", series).set_index("date")["forecast"]
+    before = rows[rows["date"] > origin].set_index("date")["before"]
+    lines = [Line(_("before"), before, colours.PALETTE[1], "dash"), Line(_("now"), now)]
+    return charts.over_history(run, series, lines) if len(before) else None

@@ -3,21 +3,18 @@
 import pandas as pd
 
 from forecast_cli.core.names import LAST_YEAR
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.counts import percent
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.formats import higher_or_lower
-from forecast_cli.runs.review import labelled
 
 
-def miss(run: Run, model: str, series: str | None) -> str:
-    """Of one series, in its own unit and as a share of its mean. Empty if it was not scored."""
-    rows = run.table("metrics", series=series, model=model, part=run.part)
-    if rows.empty:
+def miss(run: Run, model: str) -> str:
+    """Return the leading series' MAE, in its own unit and as a share of its mean. Empty if it was not scored."""
+    if (rows := run.of_lead("metrics", model=model, part=run.part)).empty:
         return ""
-    # Of the mean, since a few nearly empty days would blow up the mean of the shares.
-    error, mean = rows["mae"].iloc[0], run.judged_means(model, series).iloc[0]
-    size, share = run.with_unit(run.error_text(error, series)), percent(error / mean, ".1") if mean else ""
+    row = with_mae_over_mean(run, rows, model, run.lead).iloc[0]
+    size, share = run.with_unit(run.error_text(row.mae)), percent(row.mae_over_mean)
     return _("{value} ({share} of the mean)", value=size, share=share) if share else size
 
 
@@ -25,7 +22,7 @@ def weighed_miss(run: Run, rows: pd.DataFrame) -> str:
     """All errors over all actual values, so that a closed or tiny series counts for as little as it is."""
     rows = rows[rows["actual"].notna() & ~rows["series"].isin(run.sums)]
     size = rows["actual"].abs().sum()
-    return percent((rows["actual"] - rows["forecast"]).abs().sum() / size, ".1") if size else ""
+    return percent((rows["actual"] - rows["forecast"]).abs().sum() / size) if size else ""
 
 
 def against_rule(run: Run, model: str, rule: str) -> str:
@@ -34,19 +31,24 @@ def against_rule(run: Run, model: str, rule: str) -> str:
     if model == rule or not errors.get(rule, 0) > 0:
         return ""
     change = higher_or_lower(errors[model] / errors[rule] - 1)
-    if rule == LAST_YEAR:
-        return _(
-            "The error is {change} than that of the usual rule: last year, times recent growth.",
-            change=change,
+    words = (
+        N_("The error is {change} than that of the usual rule: last year, times recent growth.")
+        if rule == LAST_YEAR
+        else N_(
+            "The error is {change} than that of seasonal naive, which repeats the value of {season} before."
         )
-    return _(
-        "The error is {change} than that of seasonal naive, which repeats the value of {season} before.",
-        change=change,
-        season=run.frequency.counted(run.frequency.season),
     )
+    return _(words, change=change, season=run.frequency.counted(run.frequency.season))
 
 
-def with_mae_over_mean(run: Run, scores: pd.DataFrame, model: str) -> pd.DataFrame:
+def with_mae_over_mean(run: Run, scores: pd.DataFrame, model: str, series: str = "") -> pd.DataFrame:
     """Return rows of metrics.csv with each MAE as a share of its series' mean, which one empty day cannot swell."""
-    means = labelled(scores)["series"].map(run.judged_means(model))
+    means = scores["series"].map(run.judged_means(model, series))
     return scores.assign(mae_over_mean=scores["mae"] / means.where(means > 0))
+
+
+def worst_first(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return forecasts with their `error`, from the largest in size."""
+    return rows.eval("error = forecast - actual").sort_values(
+        "error", key=abs, ascending=False, kind="stable"
+    )

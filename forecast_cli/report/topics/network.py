@@ -10,8 +10,10 @@ from forecast_cli.report.labels import paragraph
 from forecast_cli.report.run import Run
 from forecast_cli.report.tables.columns import Headings, frame_of
 from forecast_cli.report.tables.table import Table
+from forecast_cli.report.topics.periods import Period
 
 RANKED = 10
+BRIEF_RANKED = 6
 MOST_ROWS = 1000
 MOST_COLUMNS = 100
 
@@ -22,8 +24,7 @@ def _model(run: Run) -> str:
 
 def _rows(run: Run) -> pd.DataFrame:
     """With the `flow` that came or, in a prediction, is to come."""
-    rows = run.table("forecasts", model=_model(run))
-    rows = rows[rows["repeat"] == 0]
+    rows = run.table("forecasts", model=_model(run), repeat=0)
     return rows.assign(flow=rows["forecast" if run.is_prediction else "actual"]).dropna(subset="flow")
 
 
@@ -31,7 +32,7 @@ def _by_series(run: Run) -> pd.DataFrame:
     """From the busiest, after the total. A prediction's misses are those of its backtest."""
     rows = _rows(run)
     groups = rows.groupby("series", sort=False)["flow"]
-    table = pd.DataFrame({"mean": groups.mean(), "sum": groups.sum()})
+    table = groups.agg(["mean", "sum"])
     table["peak"] = rows.loc[groups.idxmax()].set_index("series")["date"]
     scores = run.table("metrics", model=_model(run), part=run.part)
     table["mae"] = scores.set_index("series")["mae"] if len(scores) else np.nan
@@ -40,16 +41,21 @@ def _by_series(run: Run) -> pd.DataFrame:
     return table.reindex([*run.sums[:1], *run.parts]).dropna(subset="mean")
 
 
+def _worst(run: Run, table: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Return the parts whose misses are the largest share of their mean."""
+    return (
+        table.drop(run.sums, errors="ignore").dropna(subset="mae_over_mean").nlargest(most, "mae_over_mean")
+    )
+
+
 def sentence(run: Run) -> str:
+    """Return the sentences that name the busiest and the worst forecast of many series."""
     if not run.is_large:
         return ""
-    table = _by_series(run).drop(run.sums, errors="ignore")
-    line = _("The busiest are {names}.", names=listed(table.index[:3]))
-    if (worst := table["mae_over_mean"].dropna().nlargest(3)).empty:
-        return line
+    worst = _with_shares(_worst(run, _by_series(run), 3)["mae_over_mean"], ".0")
     return paragraph(
-        line,
-        _("The largest misses, as a share of the mean, are at {names}.", names=_with_shares(worst, ".0")),
+        _("The busiest are {names}.", names=listed(run.parts[:3])),
+        worst and _("The largest misses, as a share of the mean, are at {names}.", names=worst),
     )
 
 
@@ -60,53 +66,48 @@ def _with_shares(shares: pd.Series, style: str) -> str:
     )
 
 
-def shares(run: Run, total: pd.Series, most: int) -> str:
+def shares(run: Run, total: Period, most: int) -> str:
     """Return a sentence on the largest parts' shares of a period's total."""
-    if not (run.has_total and total["forecast"] > 0):
+    if not (run.has_total and total.forecast > 0):
         return ""
-    parts = run.totals(span=total["span"]).set_index("series")["forecast"].drop(run.sums, errors="ignore")
+    parts = run.totals(span=total.span).set_index("series")["forecast"].drop(run.sums, errors="ignore")
     return _(
-        "The largest by share: {shares}.", shares=_with_shares(parts.nlargest(most) / total["forecast"], ".1")
+        "The largest by share: {shares}.", shares=_with_shares(parts.nlargest(most) / total.forecast, ".1")
     )
 
 
 def blocks(run: Run) -> list[Block | None]:
+    """Return the tables of the busiest and the worst forecast of many series, and their heat map."""
     if not run.is_large:
         return []
     table = _by_series(run)
-    worst = (
-        table.drop(run.sums, errors="ignore").dropna(subset="mae_over_mean").nlargest(RANKED, "mae_over_mean")
-    )
     return [
         _table(run, table.head(RANKED + run.has_total), _("The busiest series")),
-        _table(run, worst, _("The worst forecast series, by {model}", model=_model(run)))
-        if len(worst)
-        else None,
+        _table(
+            run, _worst(run, table, RANKED), _("The worst forecast series, by {model}", model=_model(run))
+        ),
         _heat_map(run) if run.has_charts else None,
     ]
 
 
-def _table(run: Run, rows: pd.DataFrame, caption: str) -> Table:
+def _table(run: Run, rows: pd.DataFrame, caption: str) -> Table | None:
     means = [count(mean, run.decimals(name)) for name, mean in rows["mean"].items()]
-    headings: Headings = {_("series"): "series", _("mean per {period}", period=run.frequency.noun): means}
-    headings |= {
+    flow: Headings = {
+        _("mean per {period}", period=run.frequency.noun): means,
         _("share of all"): "share",
         _("peak"): "peak",
-        "MAE": "mae",
-        _("MAE over the mean"): "mae_over_mean",
     }
-    brief = RANKED // 2 + 1 if run.is_backtest else 0
-    return Table(frame_of(run, rows.reset_index(), headings), run.in_unit(caption), brief=brief)
+    frame = frame_of(run, rows.reset_index(), ["series", flow, "mae", "mae_over_mean"])
+    return Table(frame, run.in_unit(caption), brief=BRIEF_RANKED * run.is_backtest) if means else None
 
 
 def _heat_map(run: Run) -> HeatMap | None:
     """Many dates are pooled: by the time of day where there is one, and then with their neighbours."""
     rows, shown = _rows(run), run.parts[:MOST_ROWS]
-    rows = rows[rows["series"].isin(shown)]
     places, dates = pd.factorize(rows["date"], sort=True)
     if len(dates) < 2:
         return None
-    labels = np.array([str(run.date_text(date)) for date in dates])
+    labels = dates.map(run.frequency.written)
     if run.frequency.within_day and len(dates) > MOST_COLUMNS:
         labels, slots = np.unique(dates.strftime("%H:%M"), return_inverse=True)
         places = slots[places]

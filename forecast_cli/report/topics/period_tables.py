@@ -12,13 +12,14 @@ from forecast_cli.report.labels import range_label
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import BRIEF_ROWS
 from forecast_cli.report.tables.columns import (
+    OF_SCENARIO,
     Headings,
+    Layout,
     changes,
     frame_of,
-    of_scenario,
 )
 from forecast_cli.report.tables.table import Table
-from forecast_cli.report.topics.periods import differ_in_length, holiday_name, main_period, name_of
+from forecast_cli.report.topics.periods import Period, differ_in_length, holiday_name, main_period, name_of
 
 
 def table(run: Run, which: str) -> Table | None:
@@ -39,39 +40,38 @@ def table(run: Run, which: str) -> Table | None:
         "^above$": rows["table"] == "totals",
     }.items():
         rows = rows.assign(**rows.filter(regex=pattern).where(is_shown, axis="index"))
-    headings: Headings = {_("series"): "series"}
+    names: Headings = {_("period"): "period"}
     if which == "breaks":
-        headings[_("holiday")] = [holiday_name(row) for _at, row in rows.iterrows()]
-        headings[_("from")] = list(map(run.day_text, rows["start"]))
-    else:
-        headings[_("period")] = "period"
-    headings |= {_("so far"): "so_far", _("of it estimated"): "estimated", _("to come"): "to_come"}
-    headings[_("average") if run.data.is_rate else _("total")] = "forecast"
-    headings |= {range_label(80): "range_80", _("last year"): "last_year"}
-    headings[pgettext("on last year", "change")] = changes(run, rows["forecast"], rows["last_year"])
-    headings[_("change per day")] = changes(
-        run, rows["forecast"] / rows["days"], rows["last_year"] / rows["last_year_days"]
-    )
-    headings |= {_("days"): "days", _("days last year"): "last_year_days"}
-    headings[_("peak")] = [_peak_cell(run, *each) for each in zip(rows["peak"], rows["kind"], strict=True)]
-    headings |= {
+        names = {
+            _("holiday"): list(map(holiday_name, rows.itertuples())),
+            _("from"): list(map(run.day_text, rows["start"])),
+        }
+    sums = {_("so far"): "so_far", _("of it estimated"): "estimated", _("to come"): "to_come"}
+    sums[_("average") if run.data.is_rate else _("total")] = "forecast"
+    peaks: Headings = {
+        _("peak"): [_peak_cell(run, row) for row in rows.itertuples()],
         _("at the peak"): "at_peak",
-        _("limit"): "above",
-        _("goal"): "goal",
-        _("needed per day"): "pace",
     }
-    headings |= {
-        _("ever above it"): "chance_above",
-        _("ever full"): "chance_full",
-        _("chance"): "chance_goal",
-    }
+    aims = {_("limit"): "above", _("goal"): "goal", _("needed per day"): "pace"}
+    chances = {_("ever above it"): "chance_above", _("ever full"): "chance_full", _("chance"): "chance_goal"}
+    layout: Layout = [
+        "series",
+        names,
+        sums,
+        "range_80",
+        "last_year",
+        _on_last_year(run, rows),
+        peaks,
+        aims,
+        chances,
+    ]
     captions = {
         "periods": _("So far, and to come"),
         "breaks": _("Holiday totals"),
         "totals": run.dates_between(rows["start"].min(), rows["stop"].max()),
     }
     return Table(
-        frame_of(run, rows, headings | of_scenario()),
+        frame_of(run, rows, [*layout, *OF_SCENARIO]),
         run.in_unit(captions[which]),
         brief=BRIEF_ROWS if which == "totals" else run.brief_rows(rows),
         file=f"{which}.csv",
@@ -80,26 +80,35 @@ def table(run: Run, which: str) -> Table | None:
     )
 
 
-def _peak_cell(run: Run, date: pd.Timestamp, kind: str) -> str:
+def _on_last_year(run: Run, rows: pd.DataFrame) -> Headings:
+    """Return the columns that compare each total with last year's and, if their lengths differ, its daily mean."""
+    now, then = rows["forecast"], rows["last_year"]
+    return {
+        pgettext("on last year", "change"): changes(run, now, then),
+        _("change per day"): changes(run, now / rows["days"], then / rows["last_year_days"]),
+        _("days"): "days",
+        _("days last year"): "last_year_days",
+    }
+
+
+def _peak_cell(run: Run, row: Period) -> str:
     """Return the date of a peak: an hour within a day, and else a day or longer."""
-    if pd.isna(date):
-        return ""
-    return run.date_text(date) if kind == "day" else run.day_text(date)
+    return "" if pd.isna(row.peak) else (run.date_text if row.kind == "day" else run.day_text)(row.peak)
 
 
 def chart(run: Run) -> Chart | None:
     """Return the main period's running total, beside last year's and any goal."""
     if run.totals(table="periods").empty:
         return None
-    title = _("{period}, added up", period=name_of(run, main_period(run, run.lead)))
+    title = _("{period}, added up", period=name_of(run, main_period(run)))
     return charts.of_each(run, title, partial(_running_total, run))
 
 
-def _running_total(run: Run, series: str | None) -> Plot | None:
+def _running_total(run: Run, series: str) -> Plot | None:
     """Return the main period of one series as it adds up, unless it has only one date."""
-    row, data = main_period(run, series), run.table("data", series=series).set_index("date")
+    row, data = main_period(run, series), run.table("data", series).set_index("date")
     past = data.get("estimate", data["actual"]).fillna(data["actual"])
-    coming = run.table("forecasts", series=series).set_index("date")
+    coming = run.table("forecasts", series).set_index("date")
 
     def running(column: str, span: Span) -> pd.Series:
         weights = pd.Series(span.shares(data.index, run.frequency), data.index)
@@ -108,20 +117,20 @@ def _running_total(run: Run, series: str | None) -> Plot | None:
         )
         return sums[weights > 0]
 
-    span = Span(row["start"], row["stop"], "")
+    span = Span(row.start, row.stop, "")
     whole = running("forecast", span)
     dates, origin = whole.index, coming["origin"].iloc[0]
     if len(dates) < 2:
         return None
-    lines = [Line(_("so far"), whole[:origin], colours.INK)]
-    if row["kind"] in ("month", "quarter", "year") and pd.notna(row["last_year"]):
+    lines = [
+        Line(_("so far"), whole[:origin], colours.INK),
+        Line(_("goal"), pd.Series(row.goal, dates), colours.MARKED, "dot"),
+    ]
+    if row.kind in ("month", "quarter", "year") and pd.notna(row.last_year):
         before = running("forecast", span.a_year_before()).tail(len(dates))
-        lines.insert(0, Line(_("last year"), before.set_axis(dates[-len(before) :]), colours.BASELINE, "dot"))
-    if pd.notna(row["goal"]):
-        lines.append(Line(_("goal"), pd.Series(row["goal"], dates), colours.MARKED, "dot"))
+        lines.insert(0, charts.last_year(before.set_axis(dates[-len(before) :])))
     if "scenario" in coming:
-        lines.append(Line(_("scenario"), running("scenario", span)[origin:], colours.PALETTE[1], "dash"))
-    lines.append(Line(_("forecast"), whole[origin:], colours.PALETTE[0]))
-    at_end = pd.DataFrame(row.filter(["lower_80", "upper_80"]).to_dict(), dates[-1:])
-    bands = charts.bands(at_end, colours.PALETTE[0], {80: range_label(80)})
-    return Plot(run.in_unit(run.name_of(series)), dates, [line for line in lines if len(line.values)], bands)
+        lines.append(charts.scenario(running("scenario", span)[origin:]))
+    lines.append(Line(_("forecast"), whole[origin:]))
+    bands = charts.bands(pd.DataFrame([row], dates[-1:]), {80: range_label(80)})
+    return Plot(run.in_unit(run.name_of(series)), dates, lines, bands)

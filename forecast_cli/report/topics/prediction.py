@@ -8,21 +8,22 @@ from forecast_cli.core.text import N_, _, listed
 from forecast_cli.report import charts, colours
 from forecast_cli.report.counts import rounded_to_sum
 from forecast_cli.report.document import Chart, Line, Plot
-from forecast_cli.report.labels import effect_label, one_or_span, paragraph, range_label
+from forecast_cli.report.labels import effect_label, one_or_span, paragraph
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import BRIEF_ROWS
 from forecast_cli.report.tables.columns import (
+    OF_SCENARIO,
     Headings,
+    Layout,
     frame_of,
     listing,
-    of_scenario,
     when,
 )
 from forecast_cli.report.tables.scores import EVERY_ROW
 from forecast_cli.report.tables.table import Columns, Table, filled
 from forecast_cli.report.topics import bookings, changes, goals, network, periods
 from forecast_cli.report.topics.misses import against_rule, miss
-from forecast_cli.runs.review import labelled
+from forecast_cli.report.topics.periods import Period
 
 BRIEF_DATES = 14
 """Where the question was about longer periods."""
@@ -42,11 +43,11 @@ def sentences(run: Run) -> list[str]:
     """Return a prediction's answer. It is about the total, the only series, or else the largest."""
     if not run.models:
         return [_("There is no forecast.")]
-    main = periods.main_period(run, run.lead)
-    horizon = run.totals(series=run.lead, table="totals").iloc[0]
+    main = periods.main_period(run)
+    horizon = run.totals(run.lead, table="totals").iloc[0]
     outcome = [periods.outcome(run, main), *goals.goals(run), *changes.sentences(run), _among_others(run)]
-    details = [_peak(run), bookings.on_hand(run, horizon), _largest_break(run, main)]
-    risks = [*goals.risks(run, horizon["span"]), goals.scenario(run, main)]
+    details = [_peak(run), bookings.on_hand(run, horizon), _largest_break(run, main, horizon)]
+    risks = [*goals.risks(run, horizon.span), goals.scenario(run, main)]
     return [
         *outcome,
         *details,
@@ -68,23 +69,24 @@ def _peak(run: Run) -> str:
     if rows["forecast"].nunique() < 2:
         return ""
     row = rows.loc[rows["forecast"].idxmax()]
-    fields = {"date": run.day_with_weekday(row["date"]), "value": run.with_range(row["forecast"], row)}
+    fields = {"date": run.day_with_weekday(row.date), "value": run.with_range(row.forecast, row)}
     return _("The peak is expected on {date}, at {value}.", **fields)
 
 
-def _largest_break(run: Run, main: pd.Series) -> str:
+def _largest_break(run: Run, main: Period, horizon: Period) -> str:
     """Return the sentences on the break that is under way, or else the largest, unless the headline is about it."""
-    if (breaks := run.totals(series=run.lead, table="breaks")).empty:
+    if (breaks := run.totals(run.lead, table="breaks")).empty:
         return ""
     row = breaks.loc[breaks["forecast"].mask(breaks["so_far"].notna(), np.inf).idxmax()]
-    is_said = row[["start", "stop"]].equals(main[["start", "stop"]])
-    said = "" if is_said else periods.outcome(run, row)
-    peak = run.totals(series=run.lead, table="totals")["peak"].iloc[0]
-    return paragraph(said, periods.peak(run, row) if row["peak"] != peak else "")
+    is_said = (row.start, row.stop) == (main.start, main.stop)
+    return paragraph(
+        "" if is_said else periods.outcome(run, row),
+        "" if row.peak == horizon.peak else periods.peak(run, row),
+    )
 
 
 def _track_record(run: Run) -> str:
-    if not (size := miss(run, run.main, run.lead)):
+    if not (size := miss(run, run.main)):
         return ""
     fields = {"model": run.main, "miss": size, "period": run.frequency.noun}
     line = _("In a backtest on the latest data, {model} missed by {miss} per {period} on average.", **fields)
@@ -99,17 +101,25 @@ def _caption(run: Run) -> str:
 def by_date(run: Run) -> Table:
     """Return a row for each series and date, with its ranges and last year's comparable day."""
     last_year = run.table("data").filter(["series", "date", "last_year"])
-    headings = {_("series"): "series", _("date"): "date", _("forecast"): "forecast"}
-    headings |= {range_label(80): "range_80", range_label(95): "range_95", _("last year"): "last_year"}
-    headings |= {_("above the limit"): "chance_above", _("full"): "chance_full"} | of_scenario()
+    chances = {_("above the limit"): "chance_above", _("full"): "chance_full"}
+    layout: Layout = [
+        "series",
+        "date",
+        "forecast",
+        "range_80",
+        "range_95",
+        "last_year",
+        chances,
+        *OF_SCENARIO,
+    ]
     most = BRIEF_DATES if "periods" in run.results.tables else EVERY_ROW
     return listing(
         run,
-        run.table("forecasts").merge(last_year, how="left"),
-        headings,
+        run.forecasts.merge(last_year, how="left"),
+        layout,
         _caption(run),
         notes=[_(MEANS)] * (run.manifest.totals_add == "means"),
-        brief=run.brief_rows(run.table("forecasts"), most),
+        brief=run.brief_rows(run.forecasts, most),
         file="forecasts.csv",
         sheet=_("Ranges"),
     )
@@ -117,30 +127,27 @@ def by_date(run: Run) -> Table:
 
 def across(run: Run, column: str, sheet: str) -> Table | None:
     """Return the forecast or the scenario with dates down and series across, for a workbook."""
-    if column not in (rows := run.table("forecasts")) or len(rows) > run.most_rows:
+    if column not in (rows := run.forecasts) or len(rows) > run.most_rows:
         return None
-    wide = labelled(rows).pivot(index="date", columns="series", values=column)
-    columns = when(run, wide.index.to_frame())
+    wide = rows.pivot(index="date", columns="series", values=column)
+    columns = when(run, wide.index.to_frame().assign(series=""))
     if column == "scenario":
-        days, occasions = wide.index.normalize(), list(columns[_("calendar")])
+        days, occasions = wide.index.normalize(), columns[_("calendar")]
         for row in run.table("scenario").itertuples():
             for place in np.flatnonzero((days >= row.date.normalize()) & (days <= row.end)):
                 occasions[place] = listed(filter(None, [occasions[place], row.name]))
-        columns[_("calendar")] = occasions
-    values = {
-        run.label(name) or run.data.target: run.amounts(wide[name], name) for name in run.by_size or [""]
-    }
+    values = {run.label(name) or run.data.target: run.amounts(wide[name], name) for name in run.by_size}
     caption = _("The forecast under the scenario") if column == "scenario" else run.in_unit(_caption(run))
     frame = pd.concat([filled(columns), filled(values)], axis="columns")
     return Table(frame, caption, sheet=sheet, is_rearranged=True)
 
 
-def _pieces(run: Run, series: str | None) -> pd.DataFrame:
+def _pieces(run: Run, series: str) -> pd.DataFrame:
     """Return a row per date, and a column for each effect that does anything. The level makes up the figure shown."""
-    if (rows := run.table("explain", series=series)).empty:
+    if (rows := run.table("explain", series)).empty:
         return rows
     wide = rows.pivot(index="date", columns="effect", values="change")[rows["effect"].unique()].fillna(0)
-    wide["level"] += run.table("forecasts", series=series)["forecast"].to_numpy() - wide.sum(axis="columns")
+    wide["level"] += run.table("forecasts", series)["forecast"].to_numpy() - wide.sum(axis="columns")
     return wide.loc[:, (wide != 0).any() | (wide.columns == "level")]
 
 
@@ -162,7 +169,7 @@ def why(run: Run) -> Table | None:
 def why_chart(run: Run) -> Chart | None:
     """Return the effects as stacked bars, without the level."""
 
-    def plot_of(series: str | None) -> Plot | None:
+    def plot_of(series: str) -> Plot | None:
         found = _pieces(run, series).drop(columns="level", errors="ignore")
         bars = [
             Line(effect_label(effect), values, colours.colour(place), "bars")
@@ -180,16 +187,17 @@ def scenario(run: Run) -> Table | None:
     if (rows := run.table("scenario")).empty:
         return None
     dates = list(map(one_or_span, rows["date"].astype(str), rows["end"].astype(str)))
-    columns: Headings = {
+    names: Headings = {
         _("date"): dates,
         _("name"): "name",
         _("series"): list(map(run.label, rows["series"].fillna(""))),
-        _("change"): "change",
-        _("value"): run.amounts(rows.get("value", ())),
     }
-    columns[_("rests on")] = [_(_BASES[basis]) for basis in rows["basis"]]
+    basis: Headings = {
+        _("value"): run.amounts(rows.get("value", ())),
+        _("rests on"): [_(_BASES[each]) for each in rows["basis"]],
+    }
     return Table(
-        frame_of(run, rows, columns),
+        frame_of(run, rows, [names, "change", basis]),
         _("The scenario"),
         brief=BRIEF_ROWS,
         file="scenario.csv",

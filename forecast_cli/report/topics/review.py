@@ -3,7 +3,7 @@
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE, LAST_YEAR, SCENARIO
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.report.counts import percent
 from forecast_cli.report.labels import (
     model_label,
@@ -11,30 +11,38 @@ from forecast_cli.report.labels import (
     paragraph,
     period_label,
     plural_noun,
-    range_label,
     sentence,
 )
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import BRIEF_ROWS
-from forecast_cli.report.tables.columns import Headings, changes, frame_of, listing, of_coverage
+from forecast_cli.report.tables.columns import COVERAGE, Layout, changes, frame_of, listing
 from forecast_cli.report.tables.formats import higher_or_lower
 from forecast_cli.report.tables.table import Table, filled
 from forecast_cli.report.topics import abnormal, network
-from forecast_cli.report.topics.misses import against_rule, miss, weighed_miss, with_mae_over_mean
+from forecast_cli.report.topics.misses import (
+    against_rule,
+    miss,
+    weighed_miss,
+    with_mae_over_mean,
+    worst_first,
+)
+
+MOST_STEPS = 14
+MOST_WORST, BRIEF_WORST = 10, 5
+_SCORES = ["mae", "mae_over_mean", "bias", *COVERAGE]
 
 
 def sentences(run: Run) -> list[str]:
     """Return a review's answer, which leads with a total. It is of the newest prediction's model."""
     rows = run.of_lead("forecasts", model=run.main)
-    fields = {"model": run.main, "target": run.name_of()}
     if rows.empty:
-        return [_("{model} has no forecast of {target} to score.", **fields)]
+        return [_("{model} has no forecast of {target} to score.", model=run.main, target=run.name_of())]
     by_period = _(
         "Over {span}, the forecasts of {target} missed by {miss} per {period} on average.",
         span=run.span(rows["date"]),
-        miss=miss(run, run.main, run.lead),
+        miss=miss(run, run.main),
         period=run.frequency.noun,
-        target=fields["target"],
+        target=run.name_of(),
     )
     rule = against_rule(run, run.main, LAST_YEAR) or against_rule(run, run.main, BASELINE)
     return [
@@ -50,15 +58,13 @@ def sentences(run: Run) -> list[str]:
     ]
 
 
-def _totals(run: Run, series: str | None = None) -> pd.DataFrame:
+def _totals(run: Run, series: str = "") -> pd.DataFrame:
     """Return the holidays and the other periods that have come in, each once, with a `name`."""
-    breaks, periods = run.table("breaks", series=series), run.table("periods", series=series)
+    breaks, periods = run.table("breaks", series), run.table("periods", series)
     rows = pd.concat([breaks.rename(columns={"holiday": "period"}), periods], ignore_index=True)
     if rows.empty:
         return rows
-    return rows.assign(day=rows["start"].dt.normalize()).drop_duplicates(
-        rows.columns.intersection(["series", "period"]).union(["day"])
-    )
+    return rows.assign(day=rows["start"].dt.normalize()).drop_duplicates(["series", "period", "day"])
 
 
 def _total(run: Run, rows: pd.DataFrame) -> str:
@@ -66,41 +72,49 @@ def _total(run: Run, rows: pd.DataFrame) -> str:
     totals, holidays = _totals(run, run.lead), len(run.of_lead("breaks"))
     if len(totals):
         row = totals.loc[totals["actual"][:holidays].idxmax() if holidays else totals["end"].idxmax()]
-        name = period_label(row["period"])
+        name = period_label(row.period)
     else:
         newest = rows.sort_values("origin").drop_duplicates("date", keep="last")
         row = newest[["actual", "forecast"]].agg("mean" if run.is_rate() else "sum")
         name = run.span(rows["date"])
-    fields = {"period": name, "target": run.name_of(), "actual": run.amount(row["actual"])}
-    said = [_("For {period}, {target} came to {actual}", **fields)]
-    said.append(_("and the forecast was {value}", value=run.with_range(row["forecast"], row)))
-    if row["actual"] > 0:
-        said.append(_("{change} than what came", change=higher_or_lower(row["forecast"] / row["actual"] - 1)))
+    said = [
+        _(
+            "For {period}, {target} came to {actual}",
+            period=name,
+            target=run.name_of(),
+            actual=run.amount(row.actual),
+        )
+    ]
+    said.append(_("and the forecast was {value}", value=run.with_range(row.forecast, row)))
+    if row.actual > 0:
+        said.append(_("{change} than what came", change=higher_or_lower(row.forecast / row.actual - 1)))
     return sentence(*said)
 
 
 def _alarms(run: Run) -> list[str]:
+    """Return the sentences on whether recent errors are larger than the backtest's."""
     row = run.of_lead("recent").iloc[0]
-    span, usual = run.span(row[["start", "end"]]), run.error_text(row["expected_mae"])
-    facts = []
-    if usual:
-        size = run.error_text(row["mae"])
-        facts.append(_("They average {miss}, against {usual} in the backtest.", miss=size, usual=usual))
-    if row["unusual"]:
-        if row["outside_95"] > 0:
-            share = percent(row["outside_95"], ".0")
-            facts.append(_("{share} of the values fell outside the 95% range.", share=share))
-        verdict = _("Recent errors, {span}, are outside what the backtest led one to expect.", span=span)
-        facts.append(_("Check the data, and look for a change that the calendar lacks."))
-    elif usual or pd.notna(row["outside_95"]):
-        verdict = _("Recent errors, {span}, are within what the backtest led one to expect.", span=span)
+    usual = run.error_text(row.expected_mae)
+    said = [N_("They average {miss}, against {usual} in the backtest.")] if usual else []
+    if row.unusual:
+        verdict = N_("Recent errors, {span}, are outside what the backtest led one to expect.")
+        if row.outside_95 > 0:
+            said.append(N_("{share} of the values fell outside the 95% range."))
+        said.append(N_("Check the data, and look for a change that the calendar lacks."))
+    elif usual or pd.notna(row.outside_95):
+        verdict = N_("Recent errors, {span}, are within what the backtest led one to expect.")
     else:
-        verdict = _("The prediction has no backtest and no ranges to judge its errors by.")
-    lines = [" ".join([verdict, *facts])]
-    unusual = set(run.table("recent", unusual=True).get("series", ()))
-    if names := [name for name in run.by_size[1:] if name in unusual]:
-        lines.append(_("Recent errors are unexpectedly large for {series}.", series=listed(names, 5)))
-    return lines
+        verdict = N_("The prediction has no backtest and no ranges to judge its errors by.")
+    fields = {
+        "span": run.span([row.start, row.end]),
+        "miss": run.error_text(row.mae),
+        "share": percent(row.outside_95, ".0"),
+    }
+    lead = paragraph(*(_(words, usual=usual, **fields) for words in [verdict, *said]))
+    others = listed(
+        (name for name in run.in_order(run.table("recent", unusual=True))["series"] if name != run.lead), 5
+    )
+    return [lead, others and _("Recent errors are unexpectedly large for {series}.", series=others)]
 
 
 def _scenario(run: Run) -> str:
@@ -109,18 +123,22 @@ def _scenario(run: Run) -> str:
     if planned.empty or (moved := planned.query("forecast != baseline")).empty:
         return ""
     own, base = ((moved["actual"] - moved[column]).abs().mean() for column in ("forecast", "baseline"))
-    fields = {"length": run.frequency.counted(moved["date"].nunique())}
-    fields |= {"own": run.amount(own), "base": run.amount(base)}
-    if own < base:
-        return _(
+    words = (
+        N_(
             "Your scenario helped: on the {length} that it moved, it missed by {own} "
-            "on average, and the baseline by {base}.",
-            **fields,
+            "on average, and the baseline by {base}."
         )
+        if own < base
+        else N_(
+            "Your scenario did not help: on the {length} that it moved, it missed by {own} "
+            "on average, and the baseline by {base}."
+        )
+    )
     return _(
-        "Your scenario did not help: on the {length} that it moved, it missed by {own} "
-        "on average, and the baseline by {base}.",
-        **fields,
+        words,
+        length=run.frequency.counted(moved["date"].nunique()),
+        own=run.amount(own),
+        base=run.amount(base),
     )
 
 
@@ -137,12 +155,12 @@ def _coverage(rows: pd.DataFrame) -> str:
 
 
 def _worst(run: Run, rows: pd.DataFrame) -> str:
-    row = rows.loc[(rows["actual"] - rows["forecast"]).abs().idxmax()]
+    row = worst_first(rows).iloc[0]
     return _(
         "The worst was {date}: {forecast} was forecast, and {actual} came.",
-        date=run.date_in_words(row["date"]),
-        forecast=run.amount(row["forecast"]),
-        actual=run.amount(row["actual"]),
+        date=run.date_in_words(row.date),
+        forecast=run.amount(row.forecast),
+        actual=run.amount(row.actual),
     )
 
 
@@ -159,30 +177,20 @@ def totals(run: Run) -> Table | None:
     if (every := _totals(run)).empty:
         return None
     rows = run.first_rows(every)
-    headings: Headings = {
-        _("series"): "series",
-        _("period"): "period",
-        _("from"): "start",
-        _("data through"): "origin",
-    }
-    headings |= {
-        _("actual"): "actual",
-        _("forecast"): "forecast",
-        _("error"): changes(run, rows["forecast"], rows["actual"]),
-    }
-    headings |= {range_label(80): "range_80", _("scenario"): "scenario"}
-    frame, caption = frame_of(run, rows, headings), run.in_unit(_("Totals"))
+    errors = {_("error"): changes(run, rows["forecast"], rows["actual"])}
+    layout: Layout = [
+        "series",
+        "period",
+        "start",
+        "origin",
+        "actual",
+        "forecast",
+        errors,
+        "range_80",
+        "scenario",
+    ]
+    frame, caption = frame_of(run, rows, layout), run.in_unit(_("Totals"))
     return Table(frame, caption, brief=run.brief_rows(rows), file="breaks.csv", rows=len(every))
-
-
-def _of_scores() -> dict[str, str]:
-    """Return the headings of a review's scores."""
-    return {
-        _("values"): "n",
-        "MAE": "mae",
-        _("MAE over the mean"): "mae_over_mean",
-        _("bias"): "bias",
-    } | of_coverage()
 
 
 def summary(run: Run) -> Table:
@@ -192,15 +200,15 @@ def summary(run: Run) -> Table:
         "Bias is the forecast less the actual value. The baselines had only the data of the day of issue."
     )
     caption = _("Issued forecasts of {target}", target=run.name_of())
-    return listing(run, rows, {_("model"): "model"} | _of_scores(), caption, notes=[note], brief=len(rows))
+    return listing(run, rows, ["model", {_("values"): "n"}, *_SCORES], caption, notes=[note], brief=len(rows))
 
 
-def by_step(run: Run, most: int) -> Table | None:
-    """More than `most` steps are pooled: in weeks or days where that fits, so that each row has all weekdays."""
+def by_step(run: Run) -> Table | None:
+    """Return the errors by step. Many steps are pooled: in whole weeks or days, so that each row has all weekdays."""
     rows = run.of_lead("forecasts")
     if (steps := rows["step"].max()) < 2:
         return None
-    width, season = -(-steps // most), run.frequency.season
+    width, season = -(-steps // MOST_STEPS), run.frequency.season
     if run.frequency.by_day and width > 1 and steps > 2 * season:
         width = season * -(-width // season)
     error, group = rows["forecast"] - rows["actual"], (rows["step"] - 1) // width
@@ -212,23 +220,14 @@ def by_step(run: Run, most: int) -> Table | None:
         columns[model_label(model)] = [run.error_text(each) for each in own.abs().groupby(group).mean()]
         if model == run.main:
             columns[_("its bias")] = [run.error_text(each, signed=True) for each in own.groupby(group).mean()]
-    return Table(filled(columns), _("MAE by how far ahead it was forecast"), brief=most)
+    return Table(filled(columns), _("MAE by how far ahead it was forecast"), brief=MOST_STEPS)
 
 
-def worst(run: Run, most: int) -> Table:
+def worst(run: Run) -> Table:
     """Return the table of the dates with the largest misses."""
-    rows = run.of_lead("forecasts", model=run.main).eval("error = forecast - actual")
-    rows = (
-        rows.sort_values("error", key=abs, ascending=False, kind="stable").drop_duplicates("date").head(most)
-    )
-    headings = {
-        _("date"): "date",
-        _("data through"): "origin",
-        _("actual"): "actual",
-        _("forecast"): "forecast",
-    }
-    headings |= {_("error"): "error", range_label(80): "range_80"}
-    return listing(run, rows, headings, _("The worst misses"), brief=most // 2)
+    rows = worst_first(run.of_lead("forecasts", model=run.main)).drop_duplicates("date").head(MOST_WORST)
+    layout: Layout = ["date", "origin", "actual", "forecast", {_("error"): "error"}, "range_80"]
+    return listing(run, rows, layout, _("The worst misses"), brief=BRIEF_WORST)
 
 
 def by_series(run: Run) -> Table | None:
@@ -238,8 +237,8 @@ def by_series(run: Run) -> Table | None:
     rows = with_mae_over_mean(run, run.table("metrics", model=run.main), run.main)
     errors = run.table("metrics").pivot(index="series", columns="model", values="mae").add_suffix("_mae")
     rows = rows.join(errors, on="series").merge(run.table("recent")[["series", "expected_mae", "unusual"]])
-    headings = {_("series"): "series"} | _of_scores()
-    headings |= {_("MAE of {model}", model=name): f"{name}_mae" for name in (LAST_YEAR, BASELINE)}
-    headings |= {_("backtest's MAE"): "expected_mae", _("recent errors"): "unusual"}
+    rules = {_("MAE of {model}", model=name): f"{name}_mae" for name in (LAST_YEAR, BASELINE)}
+    recent = {_("backtest's MAE"): "expected_mae", _("recent errors"): "unusual"}
+    layout: Layout = ["series", {_("values"): "n"}, *_SCORES, rules, recent]
     caption = _("{model} by series, from the largest", model=run.main)
-    return listing(run, rows, headings, caption, brief=BRIEF_ROWS, file="metrics.csv")
+    return listing(run, rows, layout, caption, brief=BRIEF_ROWS, file="metrics.csv")
