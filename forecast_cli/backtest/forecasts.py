@@ -74,12 +74,12 @@ class ModelForecasts:
     quantiles: Array
     """(origin, level, step); NaN where there are none."""
     mean: Array
-    carry_over: Array
-    """Of a prediction."""
     in_sample: Array
     pieces: dict[str, Array]
     refusal: str | None
     """Why some scored forecasts have no quantiles."""
+    carry_over: Array | None = None
+    """How its errors are correlated, where a plug-in says so."""
 
     @classmethod
     def of(
@@ -113,9 +113,6 @@ class ModelForecasts:
             quantiles, refusal = _from_errors(history, fit)
         if refusal and failure:
             refusal = _("its fit on earlier data failed ({cause})", cause=failure)
-        carry_over = np.full(forecast.shape[1], np.nan) if last.carry_over is None else last.carry_over
-        if is_prediction and last.carry_over is None:
-            carry_over = paths.carry_over(history.errors_known_at(origins[-1]), quantiles[-1])
         kept = is_prediction | (origins >= fit.plan.origins[0])
         origins, forecast, ceilings, quantiles = (
             each[kept] for each in (origins, forecast, ceilings, quantiles)
@@ -132,10 +129,10 @@ class ModelForecasts:
             ceilings,
             quantiles,
             mean_of(quantiles),
-            carry_over,
             in_sample,
             last.pieces,
             refusal,
+            last.carry_over,
         )
 
     @cached_property
@@ -162,7 +159,11 @@ class ModelForecasts:
         """Return sample paths from the last origin as (path, step), or None if it has no quantiles."""
         if np.isnan(self.quantiles[-1]).any():
             return None
-        return paths.paths(self.quantiles[-1], self.carry_over, self.fit.seed)
+        if self.carry_over is not None:
+            return paths.paths(self.quantiles[-1], paths.correlated_errors(self.carry_over, self.fit.seed))
+        lasting = paths.persistence(self.timeline.actual[: self.origins[-1] + 1], self.fit.dataset.frequency)
+        errors = paths.wandering_errors(lasting, self.fit.plan.horizon, self.fit.seed)
+        return paths.paths(self.quantiles[-1], errors)
 
     def chance_above(self, limit: float) -> Array:
         """Return the probability that each (origin, step) exceeds the limit, or NaN where it has no quantiles.

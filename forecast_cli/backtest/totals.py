@@ -147,9 +147,6 @@ def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list
             horizon, (Block(tuple(origins[is_kept & scored].tolist())),), template.fit.plan.has_ranges
         )
         quantiles = grid.quantiles[is_kept, column]
-        like = own or [template]
-        widths = [np.nan_to_num(np.ptp(each.quantiles[-1], axis=0).mean()) + 1e-9 for each in like]
-        carry_over = np.average([each.carry_over for each in like], axis=0, weights=widths)
         pieces = _pieces(own, grid.forecast[-1, column]) if template.pieces else {}
         return ModelForecasts(
             replace(template.fit, dataset=dataset, plan=plan),
@@ -159,7 +156,6 @@ def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list
             grid.ceilings[is_kept, column],
             quantiles,
             mean_of(quantiles),
-            carry_over,
             in_sample[hierarchy.late_by(dataset) :, column],
             pieces,
             None,

@@ -4,74 +4,65 @@ from functools import cache, lru_cache
 from statistics import NormalDist
 
 import numpy as np
-import pandas as pd
 
-from forecast_cli.core.distribution import LEVELS, SCORES, range_of
+from forecast_cli.core.distribution import LEVELS, SCORES
+from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
 
 PATHS = 2000
-_PRIOR_PAIRS = 20
-"""How many pairs of errors the expectation of a correlation is worth."""
-_PASSING, _LASTING = 0.7, 0.8
-"""The share of the first step's variance that is noise, and the share of the rest that does not fade."""
+USUAL_PERSISTENCE, PRIOR_PAIRS = 0.5, 10
+"""What is expected before any data, and how many pairs of periods that is worth."""
+GROWTH = 0.1
+"""The lasting part of an error outgrows the passing part by this power of the step."""
 
 
-def carry_over(errors: Array, quantiles: Array | None = None) -> Array:
-    """Return the correlation at each distance in steps, from (origin, step) errors with NaN where there is none.
+def persistence(actual: Array, frequency: Frequency) -> float:
+    """Return the share of a surprise that lasts, from 0 for pure noise to nearly 1 for a random walk.
 
-    Where the errors are few, it leans on what the forecast's own `quantiles` imply.
+    It is the rank correlation between neighbouring changes on the week or the year before. Their signs are kept,
+    since a lasting growth or decline is an error that carries over too.
     """
-    horizon = errors.shape[1]
-    scores = _ranked(errors)
-    seen, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
-    products, pairs = scores.T @ scores, seen.T @ seen
-    lags = np.arange(horizon)
-    apart = np.abs(lags[:, None] - lags).ravel()
-    sums, counts = (np.bincount(apart, np.triu(matrix).ravel()) for matrix in (products, pairs))
-    # Pairs from one origin are not independent, so they count as one.
-    weight = _PRIOR_PAIRS * (horizon - lags) / 2
-    expected = np.fmax(0.6 / np.sqrt(np.maximum(lags, 1)), 0 if quantiles is None else _implied(quantiles))
-    found = (sums + weight * expected) / (counts + weight)
-    return np.where(lags == 0, 1.0, np.clip(found, -1, 1))
-
-
-def _implied(quantiles: Array) -> Array:
-    """Return the correlation at each distance if the ranges widen because the level wanders, an error that lasts."""
-    lower, upper = range_of(quantiles, 80)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        # A holiday's or a closure's own width is not the level's.
-        widths = pd.Series((upper - lower) / np.abs(upper + lower)).where(upper > lower).bfill()
-        widths = np.fmin.accumulate(widths.to_numpy()[::-1])[::-1]
-        lasting = np.nan_to_num(widths - _PASSING * widths[0] ** 2 / widths)
-        return (
-            _LASTING
-            * np.correlate(np.nan_to_num(1 / widths), lasting, "full")[len(widths) - 1 :]
-            / np.arange(len(widths), 0, -1)
-        )
-
-
-def _ranked(errors: Array) -> Array:
-    """Return each column's normal scores. Its signs are kept, since a lasting bias is an error that carries over."""
     from scipy.special import ndtri
 
-    ranks, counts = pd.DataFrame(np.abs(errors)).rank().to_numpy(), (~np.isnan(errors)).sum(axis=0)
-    return np.sign(errors) * ndtri(0.5 + (ranks - 0.5) / counts / 2)
+    changes = (actual[frequency.cycle :] - actual[: -frequency.cycle])[-2 * frequency.memory :]
+    changes = changes[np.isfinite(changes)]
+    ranks = np.abs(changes).argsort(kind="stable").argsort()
+    scores = np.sign(changes) * ndtri(0.5 + (ranks + 0.5) / len(ranks) / 2)
+    found = (scores[1:] @ scores[:-1] + PRIOR_PAIRS * USUAL_PERSISTENCE) / (len(scores) + PRIOR_PAIRS)
+    return float(np.clip(found, 0, 1))
 
 
-def paths(quantiles: Array, carried: Array, seed: int) -> Array:
-    """Return (path, step) for one forecast, by a Gaussian copula. Each step's values are spread evenly."""
-    steps = np.arange(len(carried))
-    sizes, directions = np.linalg.eigh(carried[np.abs(steps[:, None] - steps)])
-    draws = directions * np.sqrt(np.maximum(sizes, 0)) @ directions.T @ _normal_draws(seed, len(steps))
-    found = np.empty(draws.shape)
-    found[steps[:, None], draws.argsort()] = quantiles.T @ _even_shares()
-    return found.T
+def wandering_errors(lasting: float, steps: int, seed: int) -> Array:
+    """Return (step, path) standard normal errors: noise, plus a random walk that is this share of the first step's.
+
+    A step's errors do not depend on the steps after it, so a total has the same range at any horizon.
+    """
+    noise, walk = _noise_and_walk(seed, steps)
+    odds = lasting * np.arange(1, steps + 1)[:, None] ** GROWTH
+    share = odds / (odds + 1 - lasting)
+    return np.sqrt(1 - share) * noise + np.sqrt(share) * walk
+
+
+def correlated_errors(carry_over: Array, seed: int) -> Array:
+    """Return (step, path) standard normal errors with these correlations at 0, 1, 2 and more steps apart."""
+    from scipy.linalg import eigh, toeplitz
+
+    sizes, directions = eigh(toeplitz(carry_over))
+    return directions * np.sqrt(sizes.clip(0)) @ directions.T @ _noise_and_walk(seed, len(sizes))[0]
 
 
 @lru_cache(maxsize=2)
-def _normal_draws(seed: int, steps: int) -> Array:
-    """Return (step, path) independent draws."""
-    return np.random.default_rng(seed).standard_normal((PATHS, steps)).T
+def _noise_and_walk(seed: int, steps: int) -> tuple[Array, Array]:
+    """Return independent draws and a random walk, as (step, path), each with a variance of 1 at every step."""
+    noise, moves = np.random.default_rng(seed).standard_normal((steps, 2, PATHS)).swapaxes(0, 1)
+    return noise, moves.cumsum(axis=0) / np.sqrt(np.arange(1, steps + 1))[:, None]
+
+
+def paths(quantiles: Array, errors: Array) -> Array:
+    """Return (path, step) for one forecast: each step's values, spread evenly, in the order of its `errors`."""
+    found = np.empty(errors.shape)
+    np.put_along_axis(found, errors.argsort(), quantiles.T @ _even_shares(), axis=1)
+    return found.T
 
 
 @cache

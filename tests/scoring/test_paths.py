@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import norm
 
+import forecast_cli as fc
 from forecast_cli.core.distribution import LEVELS, mean_of, or_zero, range_of
+from forecast_cli.core.periods import Frequency
 from forecast_cli.scoring import paths
 from forecast_cli.scoring.metrics import quantile_loss
 
@@ -12,10 +15,33 @@ STANDARD = np.tile(norm.ppf(LEVELS)[:, None], 6)
 @pytest.mark.parametrize("persistence", [0.0, 0.7, 0.95])
 def test_a_total_has_the_spread_that_the_errors_correlation_gives(persistence):
     correlation = persistence ** np.abs(np.subtract.outer(range(6), range(6)))
-    errors = np.random.default_rng(0).multivariate_normal(np.zeros(6), correlation, 3000)
-    drawn = paths.paths(STANDARD, paths.carry_over(errors), seed=0)
+    drawn = paths.paths(STANDARD, paths.correlated_errors(correlation[0], seed=0))
     assert drawn.sum(axis=1).std() == pytest.approx(correlation.sum() ** 0.5, rel=0.06)
     np.testing.assert_allclose(paths.quantiles_of(drawn)[1:-1], STANDARD[1:-1], atol=0.02)
+
+
+@pytest.mark.parametrize("is_walk", [False, True])
+def test_a_total_of_noise_or_of_a_random_walk_has_the_spread_that_theory_gives(is_walk):
+    shocks = np.random.default_rng(0).standard_normal(800)
+    lasting = paths.persistence(shocks.cumsum() if is_walk else shocks, Frequency.DAILY)
+    sizes = np.sqrt(np.arange(1, 7)) if is_walk else 1
+    drawn = paths.paths(STANDARD * sizes, paths.wandering_errors(lasting, 6, seed=0))
+    variance = (np.arange(1, 7) ** 2).sum() if is_walk else 6
+    assert drawn.sum(axis=1).std() == pytest.approx(variance**0.5, rel=0.08)
+
+
+def test_a_near_total_has_the_same_range_at_any_horizon():
+    dates = pd.date_range("2022", "2024-09-21")
+    noise, moves = np.random.default_rng(0).normal(0, [[40], [8]], (2, len(dates)))
+    flow = pd.DataFrame({"n": 1000 + 200 * (dates.day_of_week > 4) + noise + moves.cumsum()}, dates)
+    near, far = (
+        fc.predict({"by": "month"}, flow, horizon=horizon)
+        .tables["periods"]
+        .set_index("period")
+        .loc["2024-10"]
+        for horizon in (45, 466)
+    )
+    assert far["upper_80"] - far["lower_80"] == pytest.approx(near["upper_80"] - near["lower_80"], rel=1e-3)
 
 
 def test_the_mean_of_a_skewed_distribution():

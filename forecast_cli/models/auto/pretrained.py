@@ -43,15 +43,13 @@ class WithChronos(Refinement):
             upper > lower, TOLERANCE * (upper - lower), 1e-300
         )
         shares = np.exp(-(distances**2)) * np.reshape(list(self._shares.values()), (-1, 1, 1))
-        return replace(each, carry_over=ours.carry_over), np.concatenate(
-            [1 - shares.sum(axis=0)[None], shares]
-        )
+        return each, np.concatenate([1 - shares.sum(axis=0)[None], shares])
 
     def demand(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         """Return the weighted mean of our forecast and Chronos's, for the point and for each quantile."""
         each, weights = self._weighed(snapshot, origins)
         quantiles = (weights[:, :, None] * np.asarray(each.quantiles)).sum(axis=0)
-        return Prediction((weights * each.point).sum(axis=0), quantiles, each.carry_over)
+        return Prediction((weights * each.point).sum(axis=0), quantiles)
 
     def _chronos(self, name: str, snapshots: list[Snapshot]) -> Prediction:
         """Return Chronos's forecasts. It gets no keywords, and no calendar for hours: each column costs much time."""

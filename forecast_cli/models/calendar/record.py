@@ -11,7 +11,7 @@ from forecast_cli.core.distribution import Prediction, joined
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.validation import following, spacing
 from forecast_cli.models.engine import DemandModel
-from forecast_cli.scoring import paths, ranges
+from forecast_cli.scoring import ranges
 
 MOST_ORIGINS, MOST_ERRORS = 150, 2100
 
@@ -46,8 +46,7 @@ class FromRecord(DemandModel):
         is_holiday = rows < 0 if breaks is None else breaks[rows] > 0
         history = ranges.ErrorHistory(origins, projection.demand, outcomes(snapshot, origins), is_holiday)
         quantiles = ranges.corrected(history, projection.spread, snapshot.frequency.memory)
-        carry_over = paths.carry_over((history.actual - history.forecast) / projection.spread)
-        return Prediction(projection.demand[-1], quantiles, carry_over)
+        return Prediction(projection.demand[-1], quantiles)
 
 
 def record_origins(snapshot: Snapshot) -> np.ndarray:

@@ -82,11 +82,7 @@ def _blended(history: Prediction, snapshot: Snapshot) -> tuple[Prediction, Array
         return (weight * own + (1 - weight) * other).clip(limits.floor[0], limits.ceilings[0])
 
     point = mixed(booked.point, history.point)
-    quantiles = around(mixed(booked.quantiles(ours), history.quantiles), point)
-    carried = booked.carry_over if history.carry_over is None else history.carry_over
-    return Prediction(
-        point, quantiles, weight.mean() * booked.carry_over + (1 - weight.mean()) * carried
-    ), weight
+    return Prediction(point, around(mixed(booked.quantiles(ours), history.quantiles), point)), weight
 
 
 def _remarks(snapshot: Snapshot, weight: Array) -> list[str]:

@@ -13,7 +13,6 @@ from forecast_cli.core.distribution import LEVELS
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.issued.cases import Cases, eve_bookings, stride
-from forecast_cli.scoring import paths
 from forecast_cli.scoring.ranges import USUAL_SHAPE
 
 SHIFT = 0.5
@@ -53,7 +52,6 @@ class Estimate:
     """How many it rests on, by their weight. Where that is 0, the rest means nothing."""
     shape: Array
     """The quantiles of errors whose mean size is 1."""
-    carry_over: Array
 
     def quantiles(self, error: Array) -> Array:
         """Return the quantiles as (level, step), given the mean absolute error to expect at each step."""
@@ -79,8 +77,7 @@ def estimate(cases: Cases) -> Estimate:
     level = unit * np.exp(np.nan_to_num(on_hand[-1] + fit))
     error = level * size * _lately(cases, np.abs(errors) / size, weights) * _unrest(cases, shortfall[both])
     plain_error, shape = level * _moments(plain, weights)[0], NARROWER * _shape(errors / size, weights)
-    carry_over = paths.carry_over(np.where(weights > 0, errors, np.nan)[-150:])
-    return Estimate(level - unit * SHIFT, level, error, plain_error, weights.sum(axis=0), shape, carry_over)
+    return Estimate(level - unit * SHIFT, level, error, plain_error, weights.sum(axis=0), shape)
 
 
 def _logs(shares: Array) -> Array:
