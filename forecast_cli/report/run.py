@@ -87,7 +87,7 @@ class Run(RunTables):
         day = self.date_in_words(date) if date != date.normalize() else self.dates_between(date, date + DAY)
         return _("{weekday} {date}", weekday=weekday_name(date), date=day)
 
-    def span(self, dates: Collection[pd.Timestamp]) -> str:
+    def span(self, dates: pd.Series | list[pd.Timestamp]) -> str:
         """Return the first and the last of these periods, for a sentence."""
         return dates_in_words(np.min(dates), np.max(dates), self.frequency, self.is_briefing)
 

@@ -1,6 +1,7 @@
 """A document as a Word file. Text is only ever written as text, so no name can become a field or a link."""
 
 import io
+from collections.abc import Iterable
 from typing import Any
 
 import docx
@@ -11,7 +12,7 @@ from rich.cells import cell_len
 
 from forecast_cli.core.text import current_language
 from forecast_cli.report.colours import INK, MARKED
-from forecast_cli.report.document import Bullets, Chart, Document
+from forecast_cli.report.document import Bullets, Chart, Document, Sections
 from forecast_cli.report.plots.figure import finish, png_of, styled
 from forecast_cli.report.plots.forecasts import charted
 from forecast_cli.report.tables.formats import cells, numeric, one_line
@@ -40,10 +41,10 @@ def word(document: Document) -> bytes:
     document, file, content = document.to_share(), _blank(), io.BytesIO()
     file.core_properties.title = one_line(document.title)[:255]
     file.add_heading(one_line(document.title), 0)
-    file.add_paragraph(document.subtitle, _NOTE)
-    for mark in document.marks:
-        file.add_paragraph(mark.note, _MARK)
-    for title, blocks in {"": [*document.answer, *document.warnings], **document.sections}.items():
+    _add_notes(file, [document.subtitle])
+    _add_notes(file, (mark.note for mark in document.marks), _MARK)
+    sections: Sections = {"": [*document.answer, *document.warnings], **document.sections}
+    for title, blocks in sections.items():
         if title:
             file.add_heading(title)
         for block in blocks:
@@ -56,12 +57,17 @@ def word(document: Document) -> bytes:
                 file.add_picture(io.BytesIO(picture), width=Cm(_TEXT_WIDTH))
             elif isinstance(block, Table):
                 _add_table(file, block)
-            for note in block.lines if isinstance(block, Bullets) else getattr(block, "notes", ()):
-                file.add_paragraph(one_line(note), _NOTE)
-    for credit in document.credits:
-        file.add_paragraph(one_line(credit), _NOTE)
+                _add_notes(file, block.notes)
+            elif isinstance(block, Bullets):
+                _add_notes(file, block.lines)
+    _add_notes(file, document.credits)
     file.save(content)
     return content.getvalue()
+
+
+def _add_notes(file: Any, notes: Iterable[str], style: str = _NOTE) -> None:
+    for note in notes:
+        file.add_paragraph(one_line(note), style)
 
 
 def _blank() -> Any:

@@ -72,7 +72,7 @@ def keywords(run: Run) -> Table | str:
 def _selection(stages: dict[str, pd.DataFrame]) -> tuple[dict[str, list[int]], pd.DataFrame]:
     """Return each keyword's leads, and its score and any p-value at each stage."""
     leads: dict[str, list[int]] = {}
-    scores = {}
+    scores: dict[str, pd.Series] = {}
     for stage, rows in stages.items():
         best = rows.drop_duplicates("keyword").set_index("keyword")
         scores |= {stage: best["score"], f"{stage} p": best["p_value"]}

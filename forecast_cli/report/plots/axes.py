@@ -1,6 +1,6 @@
 """What goes on one pair of axes: lines, bars, holidays and ticks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,7 +59,7 @@ def sideways(axes: Axes, names: Iterable[object]) -> None:
 
 
 def bars(
-    axes: Axes, names: Iterable[object], values: pd.Series, texts: Iterable[str] = (), **look: Any
+    axes: Axes, names: Iterable[object], values: pd.Series, texts: Sequence[str] = (), **look: Any
 ) -> None:
     """Draw a named bar for each value, with any `texts` at their ends."""
     drawn = axes.barh(range(len(values)), values, 0.7, **look)

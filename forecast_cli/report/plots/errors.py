@@ -32,11 +32,8 @@ def scatter(run: Run) -> Canvas | None:
             axes.plot(rows["actual"], rows["forecast"], "o", color=colour, mew=0, alpha=0.8, label=name)
         ends = axes.get_xlim()
         axes.plot(ends, ends, color=INK, lw=0.6, label=_("perfect forecast"))
-        axes.set(
-            xlabel=_("actual"),
-            ylabel=_("forecast") * axes.get_subplotspec().is_first_col(),
-            title=label(model),
-        )
+        axes.set(xlabel=_("actual"), title=label(model))
+    canvas.figure.axes[0].set_ylabel(_("forecast"))
     return canvas
 
 

@@ -29,7 +29,7 @@ from forecast_cli.core import files
 from forecast_cli.report.colours import INK, MARKED, MUTED, PALETTE
 from forecast_cli.report.document import Image
 from forecast_cli.report.marks import Mark, stamp
-from forecast_cli.report.plots.axes import label, set_ticks
+from forecast_cli.report.plots.axes import Look, label, set_ticks
 from forecast_cli.report.plots.font import FAMILY, in_truetype, load_font
 from forecast_cli.report.run import Run, credits_of, marks_of
 from forecast_cli.report.tables.formats import one_line
@@ -158,7 +158,7 @@ def finish(canvas: Canvas, marks: Sequence[Mark], credits: Sequence[str] = (), c
     def write(text: str, height: float, colour: str, points: float = size) -> float:
         """Return the height of the text's top."""
         lines = _lines(one_line(text), room, points)
-        place = {"va": "bottom", "transform": figure.dpi_scale_trans}
+        place: Look = {"va": "bottom", "transform": figure.dpi_scale_trans}
         figure.text(_MARGIN, height, "\n".join(lines), size=points, color=colour, **place)
         return height + len(lines) * points / 50
 
@@ -205,5 +205,9 @@ def _add_legend(figure: Figure, height: float, room: float) -> float:
         return height
     widths = [(5.2 + 0.52 * cell_len(name)) * rcParams["font.size"] / 72 for name in named]
     columns = len(named) if sum(widths) < room else max(1, int(room / max(widths)))
-    place = {"loc": "lower left", "bbox_to_anchor": (0.08, height), "bbox_transform": figure.dpi_scale_trans}
+    place: Look = {
+        "loc": "lower left",
+        "bbox_to_anchor": (0.08, height),
+        "bbox_transform": figure.dpi_scale_trans,
+    }
     return figure.legend(named.values(), named, ncols=columns, **place).get_window_extent().y1 / DPI

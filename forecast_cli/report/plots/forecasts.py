@@ -59,7 +59,7 @@ def forecast(run: Run, series: str = "") -> Canvas | None:
     if run.is_backtest or run.is_review:
         return _against_actual(run, sample)
     chart = (charts.forecast if run.is_prediction else impact.chart)(run, sample)
-    return chart and charted(chart, run.unit)
+    return charted(chart, run.unit) if chart else None
 
 
 def _against_actual(run: Run, sample: list[str]) -> Canvas:
@@ -71,7 +71,7 @@ def _against_actual(run: Run, sample: list[str]) -> Canvas:
         history = run.history(name).loc[next(iter(paths.values())).index]
         trace(axes, history["actual"], _("actual"), zorder=3)
         for place, model in enumerate(filter(paths.__contains__, best)):
-            look = charts.style(run, model) | {"lw": 0.8 if place else 1.2, "zorder": 2.9 - place / 100}
+            look: Look = charts.style(run, model) | {"lw": 0.8 if place else 1.2, "zorder": 2.9 - place / 100}
             trace(axes, paths[model]["forecast"], model_label(model), **look)
         shade_holidays(axes, history["holiday"])
         axes.set(title=label(name), ylabel=label(run.unit))

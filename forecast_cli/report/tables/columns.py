@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -19,7 +19,7 @@ from forecast_cli.runs.since import CAUSES
 
 Headings = dict[str, str | Sequence[str]]
 """Under each heading: the name of a column of the rows, or else its cells."""
-Layout = Sequence[str | Headings]
+Layout = Sequence[str | Mapping[str, str | Sequence[str]]]
 """A table's columns in order. One that many tables have goes by its name alone."""
 # fmt: off
 _HEADINGS = {
@@ -72,7 +72,7 @@ def cells_of(run: Run, rows: pd.DataFrame, column: str) -> list[str]:
 
 def frame_of(run: Run, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Return these columns of the rows, less any empty one. A date brings its weekday and occasions."""
-    columns: Columns = {}
+    columns: dict[str, Sequence[str]] = {}
     for part in layout:
         for heading, column in ({_(_HEADINGS[part]): part} if isinstance(part, str) else part).items():
             if column in ("date", "day"):

@@ -10,7 +10,7 @@ from forecast_cli.core.last_year import WHOLE_WEEKS
 from forecast_cli.core.notices import code_of, keys_in
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_, _, listed, worded
-from forecast_cli.report.document import Block, Bullets, Document
+from forecast_cli.report.document import Block, Bullets, Document, Sections
 from forecast_cli.report.labels import dates_in_words, paragraph
 from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.run import MOMENT, Run, credits_of, marks_of
@@ -76,7 +76,9 @@ def briefing(results: Results) -> Document:
     parts = {_("What has happened"): past, _("What to expect"): outlook}
     is_ahead = focus.role == "coming" and focus.kind in ("holiday", "year")
     order = reversed(parts) if is_ahead else parts
-    numbered = {_(number, title=title): parts[title] for number, title in zip(_NUMBERS, order, strict=True)}
+    numbered: Sections = {
+        _(number, title=title): parts[title] for number, title in zip(_NUMBERS, order, strict=True)
+    }
     numbered[_("Notes")] = [Bullets(_notes(run, rows, coming[0]))]
     title = _title(run.title, "ahead" if is_ahead and focus.kind == "holiday" else focus.kind, focus)
     last = run.now - MOMENT

@@ -1,5 +1,7 @@
 """What a user asks of a period: whether its goal will be met, what it risks, and what a scenario makes of it."""
 
+import math
+
 import pandas as pd
 
 from forecast_cli.core.spans import DAY
@@ -42,7 +44,7 @@ def _goal(run: Run, row: Period) -> str:
 
 def _under_scenario(row: Period, column: str) -> list[str]:
     """Return the clause that gives the scenario's own chance, if there is a scenario."""
-    share = chance(getattr(row, f"scenario_{column}", None))
+    share = chance(getattr(row, f"scenario_{column}", math.nan))
     return [_("or {chance} under the scenario", chance=share)] if share else []
 
 
