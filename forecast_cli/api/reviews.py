@@ -25,7 +25,6 @@ from forecast_cli.core.trees import map_leaves
 from forecast_cli.data.hierarchy import Hierarchy
 from forecast_cli.data.load import load
 from forecast_cli.report.contents import document_of
-from forecast_cli.report.page.html import MOST_ROWS
 from forecast_cli.report.write import check_suffix, write_document
 from forecast_cli.runs.folder import RunFolder
 from forecast_cli.runs.provenance import file_hashes, now, versions
@@ -105,7 +104,7 @@ def review(
     )
     result = Result(Results(manifest, resolved(settings), marked_simulated(tables, is_simulated), frame))
     if output:
-        write_document(document_of(result.results, MOST_ROWS), result.results, Path(output))
+        write_document(document_of(result.results), result.results, Path(output))
     return result if out is None else replace(result, folder=result.save(out))
 
 

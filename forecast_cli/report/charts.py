@@ -1,7 +1,6 @@
 """A run's charts, as a document holds them, and which series and lines they draw."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -59,7 +58,7 @@ def about_paths(run: Run) -> list[str]:
 
 def sample(run: Run, count: int) -> list[str]:
     """Return the series to draw: the largest or, of a backtest, an even spread from the best forecast to the worst."""
-    if not run.has_charts:
+    if run.writer == "terminal":
         return []
     if not run.is_backtest or len(run.scored_series) <= count:
         return run.by_size[:count]
@@ -69,9 +68,9 @@ def sample(run: Run, count: int) -> list[str]:
     return first + evenly_spread(names.difference(first, sort=False), count - len(first))
 
 
-def holiday_spans(names: pd.Series | None) -> list[tuple[str, pd.Timestamp, pd.Timestamp]]:
+def holiday_spans(names: pd.Series) -> list[tuple[str, pd.Timestamp, pd.Timestamp]]:
     """Stretches to shade, with their names. Each reaches half a period past its first and last point."""
-    if names is None or len(names) < 2:
+    if len(names) < 2:
         return []
     half = (names.index[1] - names.index[0]) / 2
     return [
@@ -96,7 +95,7 @@ def over_history(run: Run, series: str, lines: Sequence[Line], bands: Sequence[B
         last_year(opening["last_year"]),
         Line(_("actual"), actual[: actual.last_valid_index()], colours.INK),
     ]
-    return Plot(run.in_unit(run.name_of(series)), opening.index, [*under, *lines], bands, history["holiday"])
+    return Plot(run.axis(series), opening.index, [*under, *lines], bands, history["holiday"])
 
 
 def bands(
@@ -111,13 +110,17 @@ def bands(
 
 
 def of_each(
-    run: Run, title: str, plot_of: Callable[[str], Plot | None], note: str = "", names: Sequence[str] = ()
+    run: Run,
+    title: str,
+    plot_of: Callable[[Run, str], Plot | None],
+    note: str = "",
+    names: Sequence[str] = (),
 ) -> Chart | None:
     """Return a chart of the plot of each of these series, or of the largest, if any of them has one."""
     plots = {
         run.label(series): plot
         for series in names or sample(run, MOST_EXPLAINED)
-        if (plot := plot_of(series))
+        if (plot := plot_of(run, series))
     }
     return Chart(title, plots, note) if plots else None
 
@@ -126,8 +129,11 @@ def forecast(run: Run, names: Sequence[str] = ()) -> Chart | None:
     """Return the chart of the forecasts of these series, or of a sample."""
     if not (names := names or sample(run, MOST_SERIES)):
         return None
-    hints = paragraph(*_hints(run, len(names)))
-    return of_each(run, title(run, len(names)), partial(_forecast, run), hints, names)
+    hints = [] if run.is_prediction else about_paths(run)
+    if len(names) < len(run.data.series):
+        spread = _("The list has a typical series, and then others from the easiest to the hardest.")
+        hints.append(spread if run.is_backtest else _("The list has the largest series."))
+    return of_each(run, title(run, len(names)), _forecast, paragraph(*hints), names)
 
 
 def _forecast(run: Run, series: str) -> Plot | None:
@@ -181,15 +187,6 @@ def title(run: Run, shown: int) -> str:
             else N_("{name}: test forecasts of {target}")
         )
     return _(words, name=run.title, target=run.subject(shown), shown=shown, count=len(run.data.series))
-
-
-def _hints(run: Run, shown: int) -> list[str]:
-    """Return the sentences that say which forecasts and which series a page's chart has."""
-    hints = [] if run.is_prediction else about_paths(run)
-    if shown < len(run.data.series):
-        spread = N_("The list has a typical series, and then others from the easiest to the hardest.")
-        hints.append(_(spread) if run.is_backtest else _("The list has the largest series."))
-    return hints
 
 
 def limits(run: Run, series: str, dates: pd.Index) -> list[Line]:

@@ -1,12 +1,14 @@
 """The summary of several runs, for `forecast compare` and for a sweep."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from forecast_cli.core import files
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _, ngettext, worded
 from forecast_cli.report import charts, terminal
@@ -20,9 +22,10 @@ from forecast_cli.report.plots.runs import comparison
 from forecast_cli.report.remarks import failure_lines, first_lines
 from forecast_cli.report.run import Run, credits_of, marks_of
 from forecast_cli.report.run_tables import MEASURES
-from forecast_cli.report.tables import export, scores
+from forecast_cli.report.tables import scores
 from forecast_cli.report.tables.contrast import EVERY_RUN, Contrast
-from forecast_cli.report.tables.table import Table, filled
+from forecast_cli.report.tables.export import table_files
+from forecast_cli.report.tables.table import Columns, Table, filled
 from forecast_cli.runs.results import Results
 
 FLATTERS = N_(
@@ -38,49 +41,37 @@ def summarise(
     runs: dict[str, Results], name: str, folder: Path, kind: str, exports: Sequence[Path] = ()
 ) -> None:
     """Write the table, the chart and the page, and print the table."""
-    contrast = Contrast({label: Run(results) for label, results in runs.items()})
-    own_marks, credits = marks_of(contrast.backtests.values()), credits_of(contrast.backtests.values())
-    cautions = [_(FLATTERS)] if kind == "sweep" else []
-    answer = [*_answer(contrast), *cautions]
-    table, settings = _scores(contrast, kind), _settings(contrast)
-    warnings = _remarks(contrast, lambda backtest: backtest.manifest.warnings)
-    failures = _remarks(contrast, lambda backtest: failure_lines(backtest.manifest.failures))
-
-    picture = None
-    has_page = kind != "sweep" or all(results.config.get("report", True) for results in runs.values())
-    if table:
-        notes = [*table.notes, *(mark.note for mark in own_marks), *cautions, *credits]
-        exact = contrast.rows.join(contrast.settings.drop(columns="look_ahead", errors="ignore"), on="run")
-        for path in [*(folder / f"comparison{suffix}" for suffix in export.SUFFIXES), *exports]:
-            export.write_table(Table(table.frame, table.caption, notes, exact), path)
-        picture = _picture(contrast, folder) if has_page else None
-        table = replace(table, brief=len(table.frame))
-    if settings and (not table or set(contrast.settings) - set(table.frame)):
-        settings = replace(settings, brief=len(settings.frame))
+    contrast, is_sweep = Contrast({label: Run(results) for label, results in runs.items()}), kind == "sweep"
+    backtests = contrast.backtests.values()
+    own_marks, credits, caution = marks_of(backtests), credits_of(backtests), [_(FLATTERS)] * is_sweep
+    has_page = not is_sweep or all(run.config.get("report", True) for run in backtests)
+    if table := _scores(contrast, is_sweep):
+        notes = [*table.notes, *(mark.note for mark in own_marks), *caution, *credits]
+        _export(replace(table, notes=notes), folder, exports)
     parts: Sections = {
-        _("Scores"): [table, picture],
-        _("Forecasts"): [_chart(contrast)],
-        _("Settings"): [settings or _("The runs have the same settings.")],
+        _("Scores"): [table, _picture(contrast, folder) if table and has_page else None],
+        _("Forecasts"): _chart(contrast),
+        _("Settings"): _settings(contrast, table.frame if table else ()),
     }
-    if kind == "sweep":
+    warnings = _remarks(contrast, lambda run: run.manifest.warnings)
+    failures = _remarks(contrast, lambda run: failure_lines(run.manifest.failures))
+    if is_sweep:
         about = ngettext("A sweep of {count} run.", "A sweep of {count} runs.", len(runs))
     else:
         about = ngettext("A comparison of {count} run.", "A comparison of {count} runs.", len(runs))
-        warnings, failures = [*warnings, *failures], []  # They are no fault of the comparison's.
-    document = Document(
-        name,
-        own_marks,
-        answer,
-        parts,
-        about,
-        warnings=warnings,
-        failures=failures,
-        credits=credits,
-        config=[results.config for results in runs.values()],
-    )
+        warnings, failures = warnings + failures, []  # They are no fault of the comparison's.
+    answer, configs = _answer(contrast) + caution, [run.config for run in backtests]
+    document = Document(name, own_marks, answer, parts, about, (), warnings, failures, credits, configs)
     if has_page:
         write_page(document, folder)
     terminal.print_document(document, folder, has_page)
+
+
+def _export(table: Table, folder: Path, exports: Sequence[Path]) -> None:
+    """Write the table in every format, and again as each of the `exports`."""
+    contents = table_files(table, "comparison")
+    for path in [*map(folder.joinpath, contents), *exports]:
+        files.write_bytes(contents["comparison" + path.suffix.lower()], path)
 
 
 def _remarks(contrast: Contrast, lines_of: Callable[[Run], list[str]]) -> list[str]:
@@ -101,10 +92,9 @@ def _main_keys(contrast: Contrast) -> list[str]:
     return keys if len(keys) <= _MOST_KEYS else []
 
 
-def _name(row: pd.Series) -> str:
-    return (
-        row["model"] if row["run"] == EVERY_RUN else _("{model} in {run}", model=row["model"], run=row["run"])
-    )
+def _name(row: Any) -> str:
+    """Return what a row of the contrast is called: its model and, unless it is the same in all, its run."""
+    return row.model if row.run == EVERY_RUN else _("{model} in {run}", model=row.model, run=row.run)
 
 
 def _answer(contrast: Contrast) -> list[str]:
@@ -118,9 +108,8 @@ def _answer(contrast: Contrast) -> list[str]:
         return [_("No leak-free model has a score to rank.")]
     best, measure = ranked.iloc[0], contrast.measure
     sentences = [_headline(best, measure, scores.measure_texts(ranked[measure], measure)[0])]
-    if best["run"] != EVERY_RUN and (keys := _main_keys(contrast)):
-        values = contrast.settings.loc[best["run"]]
-        settings = ", ".join(f"{key} = {values[key]}" for key in keys)
+    if best.run != EVERY_RUN and (keys := _main_keys(contrast)):
+        settings = ", ".join(f"{key} = {contrast.settings[key][best.run]}" for key in keys)
         sentences.append(_("That run has {settings}.", settings=settings))
     if len(ranked) > 1 and best[measure]:
         second = ranked.iloc[1]
@@ -145,30 +134,30 @@ def _headline(best: pd.Series, measure: str, error: str) -> str:
     return _("{model} has the lowest test error: {measure} {error}.", **fields)
 
 
-def _scores(contrast: Contrast, kind: str) -> Table | None:
+def _scores(contrast: Contrast, is_sweep: bool) -> Table | None:
+    """Return a row for each run and model. A sweep's has the keys that it varies."""
     if (rows := contrast.rows).empty:
         return None
-    columns = {_("rank"): list(map(count, rows["rank"]))}
-    columns[_("run")] = list(rows["run"].replace(EVERY_RUN, shown_label(EVERY_RUN)))
-    for key in _main_keys(contrast) if kind == "sweep" else []:
-        columns[key] = list(rows["run"].map(contrast.settings[key]).fillna(""))
-    columns[_("model")] = list(rows["model"])
+    every_run, settings = shown_label(EVERY_RUN), contrast.settings
+    columns: Columns = {
+        _("rank"): map(count, rows["rank"]),
+        _("run"): rows["run"].replace(EVERY_RUN, every_run),
+    }
+    columns |= {key: rows["run"].map(settings[key]).fillna("") for key in _main_keys(contrast) if is_sweep}
+    columns[_("model")] = rows["model"]
     if rows["simulated"].nunique() > 1:
         columns[_("data")] = [_("simulated") if simulated else _("real") for simulated in rows["simulated"]]
     # Runs on different data may be in different units, and share no count of decimals.
     parts = [part for _run, part in rows.groupby("run", sort=False)] if contrast.obstacle else [rows]
     columns |= pd.concat(_errors(contrast, part) for part in parts).sort_index().to_dict("list")
-    caption, notes = (
-        _("Test errors, ranked by {measure}", measure=MEASURES[contrast.measure]),
-        [_pools(contrast)],
-    )
+    notes = [contrast.obstacle, _pools(contrast)]
     if rows["steps_pooled"].max() > 1:
         notes.append(_("The last step's columns are the error at the horizon alone."))
-    if contrast.obstacle:
-        caption, notes = _("Test errors, not ranked"), [contrast.obstacle, *notes]
     if any(rows["run"] == EVERY_RUN):
-        notes.append(_("{label}: the model scores the same in every run.", label=shown_label(EVERY_RUN)))
-    return Table(filled(columns), caption, notes)
+        notes.append(_("{label}: the model scores the same in every run.", label=every_run))
+    words = N_("Test errors, not ranked") if contrast.obstacle else N_("Test errors, ranked by {measure}")
+    exact = rows.join(settings.drop(columns="look_ahead", errors="ignore"), on="run")
+    return Table(filled(columns), _(words, measure=MEASURES[contrast.measure]), notes, exact, brief=len(rows))
 
 
 def _pools(contrast: Contrast) -> str:
@@ -183,7 +172,7 @@ def _pools(contrast: Contrast) -> str:
 def _errors(contrast: Contrast, rows: pd.DataFrame) -> pd.DataFrame:
     """Return the cells of the errors, for those of the contrast's rows that share a unit."""
     columns = scores.measure_columns(rows, contrast.measure)
-    columns[_("vs seasonal naive")] = [signed_percent(change) for change in rows["vs_seasonal_naive"]]
+    columns[_("vs seasonal naive")] = rows["vs_seasonal_naive"].map(signed_percent)
     if contrast.rows["steps_pooled"].max() > 1:
         columns[_("steps pooled")] = [one_or_span("1", str(last)) for last in rows["steps_pooled"]]
         for measure in (contrast.measure, "mape"):
@@ -192,43 +181,43 @@ def _errors(contrast: Contrast, rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, rows.index)
 
 
-def _settings(contrast: Contrast) -> Table | None:
-    settings = contrast.settings.rename(columns={"data files": _("data files")})
-    if settings.empty:
-        return None
+def _settings(contrast: Contrast, shown: Iterable[str]) -> Table | str:
+    """Return the settings that differ. The terminal leaves them out if all are `shown` beside the scores."""
+    if (settings := contrast.settings.rename(columns={"data files": _("data files")})).empty:
+        return _("The runs have the same settings.")
+    is_new = not set(settings).issubset(shown)
     # The longer side runs down the page.
-    frame = (
-        settings.rename_axis(_("run"))
-        if len(settings) > settings.shape[1]
-        else settings.T.rename_axis(_("key"))
-    )
-    return Table(frame.reset_index(allow_duplicates=True), _("Settings that differ"))
+    heading, frame = (_("run"), settings) if len(settings) > settings.shape[1] else (_("key"), settings.T)
+    frame = frame.reset_index(names=heading, allow_duplicates=True)
+    return Table(frame, _("Settings that differ"), brief=len(frame) * is_new)
 
 
 def _picture(contrast: Contrast, folder: Path) -> Image | None:
     """Write and return the bars, each named by its model, its run and any one or two keys that differ."""
     keys, names = _main_keys(contrast), []
-    for _index, row in contrast.rows.iterrows():
+    for row in contrast.rows.itertuples():
         names.append(_name(row))
-        if row["run"] != EVERY_RUN and len(keys) in (1, 2):
-            pairs = [f"{key.split('.')[-1]} {contrast.settings.loc[row['run'], key]}" for key in keys]
+        if row.run != EVERY_RUN and len(keys) in (1, 2):
+            pairs = [f"{key.split('.')[-1]} {contrast.settings[key][row.run]}" for key in keys]
             names[-1] += f" ({', '.join(pairs)})"
     return save(
-        partial(comparison, contrast, names), folder / "plots" / "comparison.png", contrast.backtests.values()
+        partial(comparison, contrast, names), folder / "plots/comparison.png", contrast.backtests.values()
     )
 
 
 def _chart(contrast: Contrast) -> Chart | None:
+    """Return the forecasts with the lowest errors, if the runs can be ranked."""
     if contrast.obstacle or (best := contrast.rows.dropna(subset="rank").head(_MOST_LINES)).empty:
         return None
     first, plots = contrast.run_of(best["run"].iloc[0]), {}
     for series in charts.sample(first, _MOST_LINES):
-        paths = {run: charts.paths(contrast.run_of(run), series) for run in best["run"].unique()}
-        rows = [row for _index, row in best.iterrows() if row["model"] in paths[row["run"]]]
+        paths = {run: charts.paths(contrast.run_of(run), series) for run in set(best["run"])}
         lines = [
-            Line(_name(row), paths[row["run"]][row["model"]]["forecast"], colour(place), hidden=place > 2)
-            for place, row in enumerate(rows)
+            Line(_name(row), paths[row.run][row.model]["forecast"], colour(place), hidden=place > 2)
+            for place, row in enumerate(best.itertuples())
+            if row.model in paths[row.run]
         ]
         plots[series] = charts.over_history(first, series, lines)
-    about = ngettext("The lowest error.", "The {count} lowest errors.", len(best))
-    return Chart(_("Forecasts"), plots, about)
+    return Chart(
+        _("Forecasts"), plots, ngettext("The lowest error.", "The {count} lowest errors.", len(best))
+    )

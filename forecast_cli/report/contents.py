@@ -1,20 +1,20 @@
 """A run as one document. A new table or chart is listed here once, and every writer then has it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import pandas as pd
 import yaml
 
 from forecast_cli.core.notices import fields_of
-from forecast_cli.core.text import _, worded
+from forecast_cli.core.text import N_, _, worded
 from forecast_cli.report import charts
-from forecast_cli.report.document import Bullets, Code, Document, Image, Sections
-from forecast_cli.report.labels import shown_label
+from forecast_cli.report.document import Blocks, Bullets, Code, Document, Image, Sections
 from forecast_cli.report.paper import inside
 from forecast_cli.report.paper.study import StudyRuns, study_document
 from forecast_cli.report.remarks import failure_lines, first_lines, without_folders
 from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.run import Run, credits_of, marks_of
+from forecast_cli.report.run_tables import Writer
 from forecast_cli.report.tables import details, scores
 from forecast_cli.report.topics import (
     abnormal,
@@ -29,36 +29,41 @@ from forecast_cli.report.topics import (
 from forecast_cli.report.topics.answer import answer
 from forecast_cli.runs.results import Results
 
-Images = Mapping[str, Image | None]
+Images = dict[str, Image | None]
+Outline = dict[str, list[str | Callable[[Run], Blocks]]]
+"""Under each title: the stems of plots' files, and the functions that make its other blocks if they apply."""
 MOST_ASSUMPTIONS = 4
 MOST_NOTES = 40
 BRIEF_NOTES = 8
 
 
-def document_of(results: Results, most: int, has_charts: bool = True) -> Document:
-    """Return the report of any run or study, without its plots. No table need have more than `most` rows."""
+def document_of(results: Results, writer: Writer = "page") -> Document:
+    """Return the report of any run or study, without its plots."""
     if results.manifest.kind == "study":
         return study_document(StudyRuns(results))
-    return run_document(run_as_shown(results, has_charts=has_charts, most_rows=most), {})
+    return run_document(run_as_shown(results, writer=writer), {})
 
 
 def run_document(run: Run, images: Images) -> Document:
     """Return the report of one run. `images` are its folder's plots, by the stems of their files."""
     manifest = run.manifest
-    own = {"run": _backtest, "predict": _prediction, "review": _review, "impact": _impact}[manifest.kind]
-    parts = own(run, images) | _background(run, images)
-    about = _("forecast {command}, {date}.", command=manifest.kind, date=manifest.created[:10])
-    places = {name: place for place, name in enumerate(run.by_size)}
+    if run.table("regrouping").empty:  # Then the modes are the components.
+        images = images | {"modes": None}
+    own = _SECTIONS[manifest.kind] if run.models or not run.is_prediction else {}
+    parts: Sections = {
+        _(title): [images.get(each) if isinstance(each, str) else each(run) for each in makers]
+        for title, makers in (own | _BACKGROUND).items()
+    }
     # Those of small series wait in the manifest.
     assumptions = sorted(
-        manifest.assumptions, key=lambda line: places.get(fields_of(line).get("whose", ""), 0)
+        manifest.assumptions, key=lambda line: run.places.get(fields_of(line).get("whose", ""), 0)
     )
     return Document(
         run.title,
         marks_of([run]),
         answer(run),
         parts,
-        about,
+        _("forecast {command}, {date}.", command=manifest.kind, date=manifest.created[:10]),
         first_lines(assumptions, MOST_ASSUMPTIONS),
         list(map(worded, manifest.warnings)),
         failure_lines(manifest.failures),
@@ -67,85 +72,13 @@ def run_document(run: Run, images: Images) -> Document:
     )
 
 
-def _backtest(run: Run, images: Images) -> Sections:
-    ranking = scores.ranking(run)
-    of_scores = [ranking, ranking and _(scores.GLOSSARY), scores.look_ahead(run), images.get("look_ahead")]
-    parts: Sections = {
-        _("Scores"): of_scores,
-        _("Forecasts"): [charts.forecast(run)],
-        _("Network"): network.blocks(run),
-        _("How sure it is"): [scores.significance(run), scores.coverage(run)],
-    }
-    parts[_("Where it errs")] = [images.get("steps"), scores.steps(run), scores.holidays(run)]
-    return parts | {
-        _("Abnormal days"): abnormal.blocks(run),
-        _("Series"): [images.get("series_errors"), scores.by_series(run)],
-        _("Fit"): [scores.training(run), *map(images.get, ["fit", "scatter"])],
-    }
-
-
-def _prediction(run: Run, images: Images) -> Sections:
-    if not run.models:
-        return {}
-    asked, record = period_tables.table(run, "periods"), scores.track_record(run)
-    # Beside the periods that were asked for, the horizon's total would be one more of much the same size.
-    horizon = None if asked else period_tables.table(run, "totals")
-    across = [
-        prediction.across(run, "forecast", _("Forecast")),
-        prediction.across(run, "scenario", _("Scenario")),
-    ]
-    parts: Sections = {
-        _("Periods and goals"): [asked, period_tables.chart(run)],
-        _("What changed"): changes.blocks(run),
-        _("Forecast"): [charts.forecast(run), horizon, *across, prediction.scenario(run)],
-    }
-    parts |= {
-        _("Network"): network.blocks(run),
-        _("Holidays"): [period_tables.table(run, "breaks")],
-        _("Period by period"): [prediction.by_date(run)],
-    }
-    parts |= {
-        _("Bookings"): [bookings.curve(run), bookings.table(run)],
-        _("Why"): [prediction.why_chart(run), prediction.why(run)],
-    }
-    holidays = None if run.many else scores.holidays(run)
-    return parts | {_("Track record"): [record, record and _(scores.GLOSSARY), scores.steps(run), holidays]}
-
-
-def _review(run: Run, images: Images) -> Sections:
-    parts: Sections = {_("Totals"): [review.totals(run)], _("Forecasts"): [charts.forecast(run)]}
-    return parts | {
-        _("Scores"): [review.summary(run), review.by_series(run)],
-        _("Where it errs"): [review.by_step(run), review.worst(run)],
-        _("Abnormal days"): abnormal.blocks(run),
-        _("Network"): network.blocks(run),
-    }
-
-
-def _impact(run: Run, images: Images) -> Sections:
-    return {_("Effect"): impact.blocks(run), _("How sure it is"): [impact.placebos(run)]}
-
-
-def _background(run: Run, images: Images) -> Sections:
-    notes = first_lines(run.manifest.notes, MOST_NOTES)
-    searches = map(images.get, ["keywords", "leads", "correlations", "searches", "terminals"])
-    learnt = [details.weights(run), images.get("effects"), details.effects(run), details.settings(run)]
-    learnt += [details.tuning(run), *map(images.get, ["convergence", "training", "training_state"])]
-    modes = images.get("modes") if len(run.table("regrouping")) else None
-    data = [_about_data(run), Bullets(notes, BRIEF_NOTES) if notes else None, images.get("series")]
-    components = [modes, images.get("components"), None if run.is_prediction else inside.parts(run)]
-    return {
-        _("Keywords"): [details.keywords(run), inside.importance(run), *searches],
-        _("Components"): components,
-        _("Inside the models"): learnt,
-        _("Data"): data,
-        _("How to rerun"): [] if run.is_review else _rerun(run),
-    }
+def _notes(run: Run) -> Bullets:
+    return Bullets(first_lines(run.manifest.notes, MOST_NOTES), BRIEF_NOTES)
 
 
 def _about_data(run: Run) -> str:
     dates = run.table("data").dropna(subset="actual")["date"]
-    fields = {"frequency": shown_label(run.frequency), "count": len(dates), "span": run.span(dates)}
+    fields = {"frequency": run.frequency.adjective, "count": len(dates), "span": run.span(dates)}
     if run.many:
         return _(
             "{series:,} {frequency} series: {count:,} values, {span}.", series=len(run.data.series), **fields
@@ -154,6 +87,9 @@ def _about_data(run: Run) -> str:
 
 
 def _rerun(run: Run) -> list[Code]:
+    """Return the command, the config and the versions that give the run again. A review fits nothing."""
+    if run.is_review:
+        return []
     manifest = run.manifest
     config = yaml.safe_dump(without_folders(run.config), allow_unicode=True, sort_keys=False)
     options = [
@@ -175,3 +111,50 @@ def _rerun(run: Run) -> list[Code]:
         Code(_("Its settings, with folder names left out:"), config),
         Code(_("Made with:"), versions),
     ]
+
+
+# fmt: off
+_SECTIONS: dict[str, Outline] = {
+    "run": {
+        N_("Scores"): [scores.ranking, scores.glossary, scores.look_ahead, "look_ahead"],
+        N_("Forecasts"): [charts.forecast],
+        N_("Network"): [network.blocks],
+        N_("How sure it is"): [scores.significance, scores.coverage],
+        N_("Where it errs"): ["steps", scores.steps, scores.holidays],
+        N_("Abnormal days"): [abnormal.table],
+        N_("Series"): ["series_errors", scores.by_series],
+        N_("Fit"): [scores.training, "fit", "scatter"],
+    },
+    "predict": {
+        N_("Periods and goals"): [period_tables.asked, period_tables.chart],
+        N_("What changed"): [changes.blocks],
+        N_("Forecast"): [charts.forecast, period_tables.horizon, prediction.across, prediction.scenario],
+        N_("Network"): [network.blocks],
+        N_("Holidays"): [period_tables.breaks],
+        N_("Period by period"): [prediction.by_date],
+        N_("Bookings"): [bookings.curve, bookings.table],
+        N_("Why"): [prediction.why_chart, prediction.why],
+        N_("Track record"): [scores.track_record, scores.glossary, scores.steps, scores.holidays],
+    },
+    "review": {
+        N_("Totals"): [review.totals],
+        N_("Forecasts"): [charts.forecast],
+        N_("Scores"): [review.summary, review.by_series],
+        N_("Where it errs"): [review.by_step, review.worst],
+        N_("Abnormal days"): [abnormal.table],
+        N_("Network"): [network.blocks],
+    },
+    "impact": {N_("Effect"): [impact.blocks], N_("How sure it is"): [impact.placebos]},
+}
+"""By the kind of run."""
+_BACKGROUND: Outline = {
+    N_("Keywords"): [details.keywords, inside.importance, "keywords", "leads", "correlations", "searches", "terminals"],
+    N_("Components"): ["modes", "components", inside.parts],
+    N_("Inside the models"): [
+        details.weights, "effects", details.effects, details.settings, details.tuning,
+        "convergence", "training", "training_state",
+    ],
+    N_("Data"): [_about_data, _notes, "series"],
+    N_("How to rerun"): [_rerun],
+}
+# fmt: on

@@ -24,23 +24,24 @@ class Cell(str):
         return cell
 
 
-def count(value: float, decimals: int = 0, signed: bool = False, is_grouped: bool = True) -> str:
-    """Return a number as a cell, with commas between its thousands if it `is_grouped`. A missing one is empty."""
+def number(value: float, style: str) -> str:
+    """Return a number as a cell in a format of Python's, such as `+,.2f`. A missing one is empty."""
     if pd.isna(value):
         return ""
-    style = f"{'#,##' * is_grouped}0.{'0' * decimals}".rstrip(".")
-    text = format(value, f"{'+' if signed and value else ''}z{',' * is_grouped}.{decimals}f")
-    return Cell(text, round(float(value), decimals), f"+{style};-{style};{style}" if signed else style)
+    excel = "#,##" * ("," in style) + format(0, style.lstrip("+")).upper()
+    return Cell(format(value, style), value, f"+{excel};-{excel};{excel}" if "+" in style else excel)
+
+
+def count(value: float, decimals: int = 0, signed: bool = False, separator: str = ",") -> str:
+    """Return an amount as a cell, rounded even in a workbook, so that its sums there are those on the page."""
+    if pd.isna(value):
+        return ""
+    return number(round(float(value), decimals), f"{'+' if signed and value else ''}z{separator}.{decimals}f")
 
 
 def percent(fraction: float, style: str = ".1") -> str:
     """Return a share as a cell. `style` is a format without its type, such as `+.0`."""
-    if pd.isna(fraction):
-        return ""
-    excel = f"0.{'0' * int(style[-1])}".rstrip(".") + "%"
-    return Cell(
-        format(fraction, f"{style}%"), fraction, f"+{excel};-{excel};{excel}" if "+" in style else excel
-    )
+    return number(fraction, f"{style}%")
 
 
 def signed_percent(change: float) -> str:

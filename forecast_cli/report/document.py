@@ -1,10 +1,10 @@
 """What a report says, apart from how it is shown. The terminal, the page, the workbook and LaTeX each render this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import pandas as pd
 
@@ -48,7 +48,7 @@ class Plot:
     """Those in sight at first. A page zooms out to the rest."""
     lines: Sequence[Line]
     bands: Sequence[Band] = ()
-    holidays: pd.Series | None = None
+    holidays: pd.Series = field(default_factory=pd.Series)
     """The name of each date's break, or an empty text."""
 
     def __post_init__(self) -> None:
@@ -100,8 +100,17 @@ Block = str | Table | Chart | HeatMap | Image | Code | Bullets
 """A `str` is a paragraph."""
 
 
-Sections = dict[str, Sequence[Block | None]]
-"""Blocks by the title that they stand under. None is one that does not apply."""
+Blocks = Block | None | Sequence["Blocks"]
+"""None is one that does not apply, and so is an empty text or list."""
+Sections = dict[str, Blocks]
+"""Blocks by the title that they stand under."""
+
+
+def _applying(blocks: Blocks) -> list[Block]:
+    """Return those of the blocks that apply, in one list."""
+    if isinstance(blocks, list):
+        return [block for each in blocks for block in _applying(each)]
+    return [cast(Block, blocks)] if getattr(blocks, "lines", blocks) else []
 
 
 @dataclass
@@ -121,11 +130,9 @@ class Document:
     """Its folders are taken out of whatever is sent to other people."""
 
     def __post_init__(self) -> None:
-        self.sections = {
-            title: kept for title, blocks in self.parts.items() if (kept := list(filter(None, blocks)))
-        }
+        self.sections = {title: kept for title, blocks in self.parts.items() if (kept := _applying(blocks))}
         """The parts that apply."""
-        self.blocks = [block for blocks in self.sections.values() for block in blocks]
+        self.blocks = _applying(list(self.parts.values()))
 
     def to_share(self) -> Self:
         """Return it without the author's folders."""

@@ -51,8 +51,6 @@ _PATTERNS = {template: re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", template) for templat
 
 def shown_label(stored: object) -> str:
     """One that is not ours, such as the name of a user's holiday, is left as it is."""
-    if isinstance(stored, Frequency):
-        return stored.adjective
     text = str(stored)
     for template, pattern in _PATTERNS.items():
         if fields := re.fullmatch(pattern, text):

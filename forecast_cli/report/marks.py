@@ -36,11 +36,6 @@ def marks(simulated: bool, look_ahead: Iterable[str] | bool = False) -> list[Mar
     return [mark for mark, applies in [(SIMULATED, simulated), (LOOK_AHEAD, look_ahead)] if applies]
 
 
-def credit_lines(*credits: str) -> list[str]:
-    """A line for each source that has one."""
-    return [_("Data: {credit}", credit=credit) for credit in dict.fromkeys(credits) if credit]
-
-
 def stamp(found: Iterable[Mark]) -> str:
     """Return the marks for the corner of a figure, so that one which is copied out keeps them."""
     return "  ·  ".join(mark.shown_label.upper() for mark in found)

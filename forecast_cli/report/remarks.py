@@ -31,7 +31,7 @@ def _failure_line(model: str | None, series: list[str], cause: str) -> str:
     return _("{model} failed: {cause}", model=model, cause=cause)
 
 
-def first_lines(lines: list[str], most: int) -> list[str]:
+def first_lines(lines: Iterable[str], most: int) -> list[str]:
     lines = list(map(worded, lines))
     if len(lines) <= most + 1:
         return lines

@@ -15,9 +15,9 @@ from forecast_cli.runs.results import Results
 from forecast_cli.runs.review import labelled
 
 _MAY_BE_ABSENT = [
-    "so_far", "days", "days_to_come", "last_year", "last_year_days", "previous", "goal", "peak", "at_peak", "kind",
-    "estimated", "holidays", "last_year_holidays", "above", "capacity", "scenario",
-    "chance_goal", "usual_miss", "lower_80", "upper_80",
+    "so_far", "to_come", "days", "days_to_come", "last_year", "last_year_days", "previous", "goal", "peak", "at_peak",
+    "kind", "estimated", "holidays", "last_year_holidays", "above", "capacity", "scenario", "chance_goal",
+    "usual_miss", "lower_80", "upper_80",
 ]  # fmt: skip
 
 
@@ -44,12 +44,16 @@ def run_as_shown(results: Results, **options: Any) -> Run:
     columns = exact.columns.intersection(["forecast", "scenario"])
     shown = rounded(run, exact, "date", *columns)
 
-    def gained(column: str, starts: pd.Series, stops: pd.Series) -> pd.Series:
+    series, names = pd.factorize(totals["series"])
+
+    def gained(column: str, starts: pd.Series, stops: pd.Series) -> np.ndarray:
         """Return what rounding has added to each total's series between two instants. A rate gets zero."""
-        sums = (shown[column] - exact[column]).groupby(exact["series"]).cumsum()
-        dated = exact[["series", "date"]].assign(sum=sums).sort_values("date")
-        start, stop = (_before(dated, totals["series"], instants) for instants in (starts, stops))
-        return (stop - start).mask(totals["series"].map(run.is_rate), 0)
+        gains = exact.assign(gain=shown[column] - exact[column]).pivot(
+            index="date", columns="series", values="gain"
+        )
+        running = np.pad(gains.reindex(columns=names).fillna(0).cumsum(), [(1, 0), (0, 0)])
+        start, stop = (running[gains.index.searchsorted(instants), series] for instants in (starts, stops))
+        return np.where(names.map(run.is_rate)[series], 0, stop - start)
 
     for column in columns if results.manifest.totals_add else ():
         totals[column] += gained(column, totals["start"], totals["stop"])
@@ -86,10 +90,3 @@ def _adding_up(run: Run, rows: pd.DataFrame, by: str, column: str) -> pd.Series:
     sums = pd.DataFrame({name: parts.filter(own).sum(axis=1) for name, own in groups.items()})
     settled = rows.join(parts.join(sums).stack().rename("settled"), on=[by, "series"])["settled"]
     return settled.fillna(rows[column]).where(rows[column].notna())
-
-
-def _before(dated: pd.DataFrame, series: pd.Series, instants: pd.Series) -> pd.Series:
-    """Return each series' last `sum` before its instant, or zero."""
-    asked = series.to_frame().assign(date=instants.astype(dated["date"].dtype)).sort_values("date")
-    found = pd.merge_asof(asked, dated, on="date", by="series", allow_exact_matches=False)
-    return found["sum"].set_axis(asked.index).fillna(0)

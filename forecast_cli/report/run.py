@@ -17,7 +17,7 @@ from forecast_cli.core.text import N_, _, current_language, ngettext, pgettext
 from forecast_cli.report import counts
 from forecast_cli.report.counts import percent
 from forecast_cli.report.labels import date_cell, dates_in_words, weekday_name
-from forecast_cli.report.marks import Mark, credit_lines, marks
+from forecast_cli.report.marks import Mark, marks
 from forecast_cli.report.run_tables import RunTables
 
 EVERY_TOTAL = "every total"
@@ -68,6 +68,10 @@ class Run(RunTables):
         if self.is_briefing:
             return target if self.is_named else _("the total")
         return _("{target} (all series)", target=target) if self.is_named else _("the sum of all series")
+
+    def axis(self, series: str) -> str:
+        """Return what a chart calls the values of a series."""
+        return self.in_unit(self.name_of(series))
 
     def date_text(self, date: pd.Timestamp) -> str:
         return date_cell(date, self.frequency)
@@ -221,7 +225,8 @@ class Run(RunTables):
 
 def credits_of(runs: Iterable[Run]) -> list[str]:
     """Return a line for each source that these runs rest on, once."""
-    return credit_lines(*(run.data.credit for run in runs))
+    credits = dict.fromkeys(run.data.credit for run in runs)
+    return [_("Data: {credit}", credit=credit) for credit in credits if credit]
 
 
 def marks_of(runs: Collection[Run], look_ahead: bool = True) -> list[Mark]:

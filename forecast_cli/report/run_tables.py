@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -17,6 +17,9 @@ from forecast_cli.runs.review import labelled
 
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 BRIEF_ROWS = 30
+Writer = Literal["terminal", "page", "workbook"]
+MOST_ROWS = {"terminal": 150, "page": 1000, "workbook": 1_000_000}
+"""No table need have more rows, since its writer would cut it there."""
 
 
 @dataclass(frozen=True)
@@ -29,16 +32,21 @@ class Difference:
     """Why there is no p-value."""
 
 
+def matching(rows: pd.DataFrame, where: dict[str, object]) -> pd.DataFrame:
+    """Return the rows that have these values. An empty table need not have the columns."""
+    for column, value in where.items():
+        rows = rows[rows[column] == value] if len(rows) else rows
+    return rows
+
+
 @dataclass
 class RunTables:
     """Every table has a `series`, and a lone series is called "", so that one series is no case apart."""
 
     results: Results
     more_marks: tuple[Mark, ...] = ()
-    has_charts: bool = True
-    """The terminal shows none, and they are most of the work."""
-    most_rows: int = 1000
-    """No table need have more, since the writer would cut it there."""
+    writer: Writer = "page"
+    """What its document is made for. The terminal shows no charts, which are most of the work."""
 
     def __post_init__(self) -> None:
         self.results = with_labels(self.results)
@@ -122,14 +130,18 @@ class RunTables:
         """Return the series that the sentences are about."""
         return next(iter(self.by_size), "")
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Return each series' place by size."""
+        return {name: place for place, name in enumerate(self.by_size)}
+
     def in_order(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Return the rows with the largest series first."""
-        places = {name: place for place, name in enumerate(self.by_size)}
-        return rows.sort_values("series", key=lambda names: names.map(places), kind="stable")
+        return rows.sort_values("series", key=lambda names: names.map(self.places), kind="stable")
 
     def first_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Return as many of the rows as a table shows, from the largest series."""
-        return self.in_order(rows).head(self.most_rows)
+        return self.in_order(rows).head(MOST_ROWS[self.writer])
 
     @cached_property
     def _tables(self) -> dict[str, pd.DataFrame]:
@@ -148,9 +160,7 @@ class RunTables:
             return pd.DataFrame()
         if series:
             table = table.iloc[self._rows_of_series(name).get(series, [])]
-        for column, value in where.items():
-            table = table[table[column] == value]
-        return table
+        return matching(table, where)
 
     @property
     def forecasts(self) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rich import box
-from rich.cells import cell_len
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -13,20 +12,20 @@ from forecast_cli.core.text import _
 from forecast_cli.report.contents import document_of
 from forecast_cli.report.document import Bullets, Document
 from forecast_cli.report.remarks import first_lines
-from forecast_cli.report.tables import formats
-from forecast_cli.report.tables.scores import EVERY_ROW
+from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.tables.table import Table
+from forecast_cli.report.write import WRITTEN
 from forecast_cli.runs.results import Results
 
 
 def show(results: Results, folder: Path) -> None:
-    print_document(
-        document_of(results, EVERY_ROW, has_charts=False), folder, results.config.get("report", True)
-    )
+    """Print a run's report: the one that its page was made from, if it has just been given one."""
+    document = WRITTEN.get(results) or document_of(results, "terminal")
+    print_document(document, folder, results.config.get("report", True))
 
 
 def print_document(document: Document, folder: Path, has_page: bool = True) -> None:
-    heading = Text(f"\n{formats.one_line(document.title)}", "bold")
+    heading = Text(f"\n{one_line(document.title)}", "bold")
     for mark in document.marks:
         heading.append(f"  [{mark.shown_label.lower()}]", "red")
     console.out.print(heading, soft_wrap=True)
@@ -36,7 +35,7 @@ def print_document(document: Document, folder: Path, has_page: bool = True) -> N
         if isinstance(block, Table) and block.brief:
             print_table(block.cut(block.brief))
         elif isinstance(block, Bullets) and block.brief:
-            notes += first_lines(list(block.lines), block.brief)
+            notes += first_lines(block.lines, block.brief)
     notes += document.credits
     _say(["", *notes, ""] if notes else [""], "dim")
     _say(document.assumptions, "yellow")
@@ -53,19 +52,17 @@ def print_document(document: Document, folder: Path, has_page: bool = True) -> N
 
 def _say(lines: Iterable[str], style: str | None = None) -> None:
     for line in lines:
-        console.say(formats.one_line(line), style)
+        console.say(one_line(line), style)
 
 
 def print_table(table: Table) -> None:
     """At its full width in any terminal: a number that is cut short reads as another number."""
-    shown = formats.cells(table.frame)
-    widths = [max(map(cell_len, [name, *column])) for name, column in shown.items()]
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-    grid.width = sum(widths) + 2 * (len(widths) - 1)
-    for name, right in zip(shown.columns, formats.numeric(shown), strict=True):
+    grid.width = sum(width + 2 for width in table.widths()) - 2
+    for name, right in zip(table.shown, table.numeric, strict=True):
         grid.add_column(Text(name), justify="right" if right else "left", no_wrap=True)
-    for row in shown.to_numpy():
+    for row in table.shown.to_numpy():
         grid.add_row(*map(Text, row))
-    console.say(f"\n{formats.one_line(table.caption)}", "bold")
+    _say(["", table.caption], "bold")
     console.out.print(grid, crop=False)
     _say(table.notes, "dim")

@@ -8,14 +8,13 @@ import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH as Align
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
-from rich.cells import cell_len
 
 from forecast_cli.core.text import current_language
 from forecast_cli.report.colours import INK, MARKED
-from forecast_cli.report.document import Bullets, Chart, Document, Sections
+from forecast_cli.report.document import Block, Bullets, Chart, Document
 from forecast_cli.report.plots.figure import finish, png_of, styled
 from forecast_cli.report.plots.forecasts import charted
-from forecast_cli.report.tables.formats import cells, numeric, one_line
+from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.tables.table import Table
 
 _A4, _MARGIN = (21, 29.7), 2
@@ -24,14 +23,14 @@ _TEXT_WIDTH = _A4[0] - 2 * _MARGIN
 _WIDEST = 22
 """In letters. A longer remark or name wraps."""
 _STYLES = {
-    # Size, space before and after in points, Chinese font, colour.
-    "Normal": (10.5, 0, 5, "宋体", INK),
-    "Title": (18, 0, 4, "黑体", INK),
-    "Heading 1": (12, 8, 3, "黑体", INK),
-    "Caption": (9.5, 6, 2, "宋体", INK),
-    "No Spacing": (9, 0, 0, "宋体", INK),
-    "Body Text 3": (9, 2, 0, "宋体", INK),
-    "Body Text 2": (10.5, 0, 4, "宋体", MARKED),
+    # Size, space before and after in points, Chinese font.
+    "Normal": (10.5, 0, 5, "宋体"),
+    "Title": (18, 0, 4, "黑体"),
+    "Heading 1": (12, 8, 3, "黑体"),
+    "Caption": (9.5, 6, 2, "宋体"),
+    "No Spacing": (9, 0, 0, "宋体"),
+    "Body Text 3": (9, 2, 0, "宋体"),
+    "Body Text 2": (10.5, 0, 4, "宋体"),
 }
 _CELL, _NOTE, _MARK = list(_STYLES)[-3:]
 
@@ -43,7 +42,7 @@ def word(document: Document) -> bytes:
     file.add_heading(one_line(document.title), 0)
     _add_notes(file, [document.subtitle])
     _add_notes(file, (mark.note for mark in document.marks), _MARK)
-    sections: Sections = {"": [*document.answer, *document.warnings], **document.sections}
+    sections: dict[str, list[Block]] = {"": [*document.answer, *document.warnings], **document.sections}
     for title, blocks in sections.items():
         if title:
             file.add_heading(title)
@@ -77,8 +76,8 @@ def _blank() -> Any:
     page = file.sections[0]
     page.page_width, page.page_height = map(Cm, _A4)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(_MARGIN)
-    for name, (size, before, after, chinese, colour) in _STYLES.items():
-        style = file.styles[name]
+    for name, (size, before, after, chinese) in _STYLES.items():
+        style, colour = file.styles[name], MARKED if name == _MARK else INK
         style.font.size, style.font.color.rgb = Pt(size), RGBColor.from_string(colour[1:])
         fonts = style.element.get_or_add_rPr().get_or_add_rFonts()
         fonts.attrib.clear()  # The template's theme fonts would overrule ours.
@@ -92,17 +91,13 @@ def _blank() -> Any:
 def _add_table(file: Any, table: Table) -> None:
     """Add a table under its caption. It stays on one page, with each column as wide as its text needs."""
     file.add_paragraph(one_line(table.caption), "Caption").paragraph_format.keep_with_next = True
-    shown = cells(table.frame)
-    rows = [list(shown.columns), *shown.to_numpy()]
-    grid = file.add_table(len(rows), shown.shape[1], "Light Shading")
+    rows = [table.shown.columns, *table.shown.to_numpy()]
+    grid = file.add_table(len(rows), len(table.numeric), "Light Shading")
     grid.autofit = False
     # Word's own code for a heading row, and no stripes.
     grid._tbl.tblPr.find(qn("w:tblLook")).attrib.update({qn("w:val"): "0620", qn("w:noHBand"): "1"})
-    # A heading may break between its words, and a figure never does.
-    widths = [
-        min(max(map(cell_len, [*name.split(), *column])), _WIDEST) + 6 for name, column in shown.items()
-    ]
-    for place, (column, is_number) in enumerate(zip(grid.columns, numeric(shown), strict=True)):
+    widths = [min(width, _WIDEST) + 6 for width in table.widths(wraps_headings=True)]
+    for place, (column, is_number) in enumerate(zip(grid.columns, table.numeric, strict=True)):
         column.width = Cm(_TEXT_WIDTH * widths[place] / sum(widths))
         for row, cell in enumerate(column.cells):
             cell.width, paragraph = column.width, cell.paragraphs[0]

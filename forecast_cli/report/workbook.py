@@ -17,10 +17,10 @@ from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.spans import DAY
 from forecast_cli.core.text import _
 from forecast_cli.report import colours
-from forecast_cli.report.counts import Cell, count
+from forecast_cli.report.counts import Cell
 from forecast_cli.report.document import Bullets, Chart, Document, HeatMap, Line
 from forecast_cli.report.marks import Mark, stamp
-from forecast_cli.report.tables.formats import cells, one_line
+from forecast_cli.report.tables.formats import numbers, one_line
 from forecast_cli.report.tables.table import Table
 
 TOP = 2
@@ -118,14 +118,13 @@ class _Sheet:
         if self.row == TOP and len(table.frame) > 20:
             self.cells.freeze_panes(TOP + 1, 1)
             self.cells.repeat_rows(TOP)
-        self.grid(list(_columns(cells(table.frame))))
+        self.grid(list(_columns(table.shown)))
         self.row += bool(table.notes)
         self.paragraphs(table.notes, font_color=colours.MUTED)
 
     def heat_map(self, block: HeatMap) -> None:
         for name, grid in block.plots.items():
-            shares = {label: list(map(count, column)) for label, column in grid.items()}
-            self.table(Table(pd.DataFrame({_("series"): grid.index} | shares, dtype=object), name))
+            self.table(Table(grid.round().astype("Int64").reset_index(names=_("series")), name))
             scale = {"type": "2_color_scale", "min_color": "#ffffff", "max_color": colours.PALETTE[5]}
             self.cells.conditional_format(self.row - len(grid), 1, self.row - 1, grid.shape[1], scale)
 
@@ -149,10 +148,6 @@ class _Sheet:
                     self.cells.write_string(row, place, cell, self.look(num_format="@", **side))
             widest = max(min(max(map(cell_len, column), default=0), 40), min(cell_len(heading), 12))
             self.widths[place] = max(self.widths.get(place, 0), widest + 3)
-        lines = max(
-            math.ceil(1.15 * cell_len(name) / self.widths[at]) for at, (name, _cells) in enumerate(columns)
-        )
-        self.cells.set_row(self.row, 15 * max(lines, 2))
         self.row += 1 + len(columns[0][1])
 
     def finish(self) -> None:
@@ -188,7 +183,7 @@ def _drawn(chart: Chart, data: _Sheet) -> Any:
     style = "yyyy-mm-dd" if dates.is_normalized else "yyyy-mm-dd hh:mm"
     data.title(chart.title)
     top, name = data.row, data.cells.name
-    columns = [(one_line(line.name), _unrounded(line.values.reindex(dates))) for line in lines]
+    columns = [(one_line(line.name), numbers(line.values.reindex(dates))) for line in lines]
     data.grid([(_("date"), [Cell(str(date.date()), date, style) for date in dates]), *columns])
 
     def below_heading(column: int) -> list[Any]:
@@ -255,7 +250,3 @@ def _columns(frame: pd.DataFrame) -> Iterator[tuple[str, Sequence[str]]]:
                 yield name, [pair[end] if pair else "" for pair in values]
         else:
             yield heading, list(column)
-
-
-def _unrounded(values: pd.Series) -> list[str]:
-    return ["" if pd.isna(value) else Cell(f"{value:.9g}", value, "General") for value in values]

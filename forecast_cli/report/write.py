@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from forecast_cli.core import files
 from forecast_cli.core.errors import InputError
@@ -17,7 +18,8 @@ from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics import abnormal
 from forecast_cli.runs.results import Results
 
-_SHEET_ROWS = 1_000_000
+WRITTEN: WeakKeyDictionary[Results, Document] = WeakKeyDictionary()
+"""The document behind each run's page, so that the terminal need not build it again."""
 
 
 def write_report(results: Results, folder: Path) -> None:
@@ -36,6 +38,7 @@ def write_report(results: Results, folder: Path) -> None:
             files.write_csv(abnormal.calendar(run), folder / abnormal.FILE)
         document = run_document(run, draw_plots(run, folder / "plots"))
     html.write_page(document, folder)
+    WRITTEN[results] = document
 
 
 def write_paper(
@@ -53,7 +56,7 @@ def write_paper(
 
 def report_workbook(results: Results) -> bytes:
     """Return a run's report as the content of an .xlsx file."""
-    return _content(document_of(results, _SHEET_ROWS), ".xlsx")
+    return _content(document_of(results, "workbook"), ".xlsx")
 
 
 def check_suffix(output: str | os.PathLike[str] | None) -> None:

@@ -128,7 +128,7 @@ class Manifest(BaseModel):
         return saved | {kind: [known.get(text, text) for text in saved.get(kind, [])] for kind in _SAID}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     manifest: Manifest
     config: dict[str, Any]

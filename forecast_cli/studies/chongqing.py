@@ -1,34 +1,36 @@
 """Chongqing: EEMD, then an ELM per component, tuned by Bald Eagle Search."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from forecast_cli.core.text import N_, _
 from forecast_cli.keywords.pairs import word_of
 from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.report.tables.table import Table
 from forecast_cli.studies.errors_table import errors_table
-from forecast_cli.studies.study import Claim, Exhibit, Study, Trial
+from forecast_cli.studies.printed import Errors
+from forecast_cli.studies.study import Claim, Exhibits, Study, Trial
 
 MEASURES = ("mae", "mape", "smape", "rmse")
 
 
-def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
+def _exhibits(trial: Trial) -> Exhibits:
     notes = [_("The paper names both MAPE and sMAPE, so we give both, and a claim must hold on both.")]
     if (eemd := trial.results.config["decomposition"]) and eemd["type"] == "eemd":
         notes.append(
             _("EEMD's {trials} trials and noise of {noise} standard deviations are our choice.", **eemd)
         )
-    caption = _("Test error: the paper's table 2")
-    yield errors_table(trial, "table2_test_errors", caption, MEASURES, {}, notes=notes)
-    caption = _("Training error: the paper's table 2")
-    yield errors_table(trial, "table2_training_errors", caption, MEASURES, {}, part="train", notes=notes)
-    yield _keywords(trial)
-    yield _leads(trial)
+    unknown: Errors = {measure: {} for measure in MEASURES}
+    training = errors_table(trial, _("Training error: the paper's table 2"), unknown, notes, "train")
+    return {
+        "table2_test_errors": errors_table(trial, _("Test error: the paper's table 2"), unknown, notes),
+        "table2_training_errors": training,
+        "table1_keywords": _keywords(trial),
+        "leads": _leads(trial),
+    }
 
 
-def _keywords(trial: Trial) -> Exhibit | None:
-    if len(stages := trial.of_main("keywords", "lead_correlation")) < 2:
+def _keywords(trial: Trial) -> Table | None:
+    if len(stages := trial.of_main("keywords", stage="lead_correlation")) < 2:
         return None
     names = pd.Series(trial.results.tables["searches"]["keyword"].unique())
     exact = pd.DataFrame(
@@ -39,15 +41,12 @@ def _keywords(trial: Trial) -> Exhibit | None:
         "These are the keywords in the data, and whether each protocol keeps them. The paper starts from five seeds "
         "for sights, food, transport and lodging; we do not have its words."
     )
-    shown = exact.dropna(axis="columns", how="all")
-    return Exhibit(
-        "table1_keywords", _("Keywords: the paper's table 1"), shown, exact, [note], trial.main_switches
-    )
+    return Table(exact.dropna(axis="columns", how="all"), _("Keywords: the paper's table 1"), [note], exact)
 
 
-def _leads(trial: Trial) -> Exhibit | None:
+def _leads(trial: Trial) -> Table | None:
     parts = {}
-    for protocol, rows in trial.of_main("keywords", "lead_correlation").items():
+    for protocol, rows in trial.of_main("keywords", stage="lead_correlation").items():
         best = rows.sort_values(["kept", "score"], ascending=False).groupby(["regime", "keyword"]).head(1)
         parts[protocol] = best.set_index(["regime", "keyword"])[["score", "lead", "kept"]]
     if not parts:
@@ -60,13 +59,9 @@ def _leads(trial: Trial) -> Exhibit | None:
         "For each regime, named by its first date: the correlation at the lead that is kept, or else at the "
         "strongest. Only the latest regime selects, and leak-free it cannot keep a lead that is not published in time."
     )
-    return Exhibit(
-        "leads",
-        _("Keywords, their leads and their correlation with the target"),
-        shown.reset_index(names=[N_("regime"), "keyword"]),
-        exact.sort_index().reset_index(),
-        [note],
-        trial.main_switches,
+    caption = _("Keywords, their leads and their correlation with the target")
+    return Table(
+        shown.reset_index(names=[N_("regime"), "keyword"]), caption, [note], exact.sort_index().reset_index()
     )
 
 

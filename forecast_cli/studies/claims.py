@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 
 import pandas as pd
 
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _, ngettext
-from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Trial
+from forecast_cli.report.tables.table import Table
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Trial
 
 HOLDS, FAILS, NOT_RUN = N_("holds"), N_("does not hold"), N_("not run")
 BEATS_NAIVE = N_("beats naive")
@@ -59,22 +62,28 @@ def _weight(trial: Trial) -> str:
     return _("{basis}: no evidence of accuracy", basis=trial.basis)
 
 
-def claims_table(trials: Sequence[Trial]) -> Exhibit:
-    rows, marks = [], []
-    for trial in sorted(trials, key=lambda trial: trial.manifest.simulated):
-        for claim in trial.study.claims:
-            against_naive = Claim("", [(claim.pairs[0][0], BASELINE)], claim.measures)
-            beats_naive = {HOLDS: N_("yes"), FAILS: N_("no")}.get(
-                verdict(trial, against_naive, LEAK_FREE), NOT_RUN
-            )
-            about = {N_("study"): trial.study.name, N_("claim"): claim.text, N_("rests on"): _weight(trial)}
-            rows.append(about | verdicts(trial, claim) | {BEATS_NAIVE: beats_naive})
-            switches = trial.switches(*(model for pair in claim.pairs for model in pair))
-            marks.append((trial.manifest.simulated, trial.quick, " ".join(switches)))
-    stored = pd.DataFrame(rows)
-    exact = stored.join(pd.DataFrame(marks, columns=["simulated", "quick", "look_ahead"]))
-    labels = {name: stored[name].map(_) for name in ("claim", PAPER, LEAK_FREE, BEATS_NAIVE)}
-    shown = stored.assign(**labels)
+def _row(trial: Trial, claim: Claim) -> dict[str, object]:
+    """Return a claim's verdicts, with what they rest on."""
+    against_naive = verdict(trial, replace(claim, pairs=[(claim.pairs[0][0], BASELINE)]), LEAK_FREE)
+    about = {N_("study"): trial.study.name, N_("claim"): claim.text, N_("rests on"): _weight(trial)}
+    switches = trial.switches([*chain(*claim.pairs)])
+    return {
+        **about,
+        **verdicts(trial, claim),
+        BEATS_NAIVE: {HOLDS: N_("yes"), FAILS: N_("no")}.get(against_naive, NOT_RUN),
+        "simulated": trial.manifest.simulated,
+        "quick": trial.quick,
+        "look_ahead": " ".join(switches),
+    }
+
+
+def claims_table(trials: Sequence[Trial]) -> Table:
+    """Return a row for each claim of each trial, with those on real data first."""
+    exact = pd.DataFrame(_row(trial, claim) for trial in trials for claim in trial.study.claims)
+    exact = exact.sort_values("simulated", kind="stable")
+    shown = exact.loc[:, :BEATS_NAIVE].assign(
+        **{name: exact[name].map(_) for name in ("claim", PAPER, LEAK_FREE, BEATS_NAIVE)}
+    )
     notes = [
         _(
             "A claim holds if the test errors, averaged over the repeats, are in that order on every measure that the "
@@ -82,8 +91,7 @@ def claims_table(trials: Sequence[Trial]) -> Exhibit:
         ),
         _("Beats naive: whether the paper's model, leak-free, has a lower error than seasonal naive."),
     ]
-    switches = sorted({switch for trial in trials for switch in trial.switches(*trial.models)})
-    return Exhibit("claims", _("The papers' claims"), shown, exact, notes, switches)
+    return Table(shown, _("The papers' claims"), notes, exact)
 
 
 def summary(trials: Sequence[Trial]) -> list[str]:

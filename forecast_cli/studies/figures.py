@@ -13,7 +13,7 @@ from forecast_cli.report.plots.errors import steps_pooled
 from forecast_cli.report.plots.figure import Canvas, save
 from forecast_cli.report.run import Run
 from forecast_cli.studies import hangzhou, inbound
-from forecast_cli.studies.study import LEAK_FREE, PAPER, QUICK, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Trial
 
 _STANDS_FOR = {
     "searches": N_("the search trends"),
@@ -47,7 +47,7 @@ def draw_figures(trial: Trial, folder: Path) -> list[Image | None]:
         captions[name] = _(
             "Figure S{number}. It is our own, and stands for none of the paper's.", number=number
         )
-    run = Run(trial.results, (QUICK,) * trial.quick)
+    run = trial.run
     plots = PLOTS | {"arima": partial(_long_arima, trial), "error_by_size": partial(_error_by_size, trial)}
     return [
         save(partial(plots[name], run), folder / f"{name}.png", [run], text)
@@ -57,7 +57,7 @@ def draw_figures(trial: Trial, folder: Path) -> list[Image | None]:
 
 def _long_arima(trial: Trial, run: Run) -> Canvas | None:
     """Return ARIMA as it is rolled forward, beside its one forecast from the end of training."""
-    long, rolling = trial.rows("forecasts", hangzhou.LONG_ARIMA), charts.paths(run).get("arima")
+    long, rolling = trial.rows("forecasts", model=hangzhou.LONG_ARIMA), charts.paths(run).get("arima")
     if long.empty or rolling is None:
         return None
     about = _(

@@ -1,17 +1,16 @@
 """Hangzhou: keyword selection, then LSTM against BP and ARIMA."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from forecast_cli.backtest.job import Job
 from forecast_cli.core.text import N_, _
 from forecast_cli.keywords.pairs import word_of
 from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.report.tables.table import Table
 from forecast_cli.simulation.hangzhou_keywords import EXPANSIONS
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import PRINTED, PRINTED_NOTE, errors_table
-from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibit, Study, Tree, Trial
+from forecast_cli.studies.study import LEAK_FREE, PAPER, Claim, Exhibits, Study, Tree, Trial
 
 LONG_ARIMA = "arima-long"
 
@@ -25,41 +24,27 @@ def _long_arima(job: Job, tree: Tree) -> Tree | None:
     return {"model": arima | {"name": LONG_ARIMA}, "split": {"test": test, "horizon": test}}
 
 
-def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
+def _exhibits(trial: Trial) -> Exhibits:
     note = _(
         "arima is rolled forward like the networks, and is their fair rival. {long} is the same model's one "
         "forecast from the end of training, which is how we read the paper.",
         long=LONG_ARIMA,
     )
-    models = [*trial.models, LONG_ARIMA] if trial.side else trial.models
-    yield errors_table(
-        trial,
-        "table5_errors",
-        _("Test error: the paper's table 5"),
-        ["mape"],
-        printed.HANGZHOU_TEST,
-        models=models,
-        notes=[note],
-    )
-    yield _seeds(trial)
-    yield _expansions(trial)
-    yield _scores(
-        trial,
-        "spearman",
-        "table3_spearman",
+    caption, more = _("Test error: the paper's table 5"), [LONG_ARIMA] if trial.side else []
+    rho, importance = (
         _("Spearman's rho with the target: the paper's table 3"),
-        printed.SPEARMAN,
-    )
-    yield _scores(
-        trial,
-        "random_forest",
-        "table4_importance",
         _("Random-forest importance: the paper's table 4"),
-        printed.IMPORTANCE,
     )
+    return {
+        "table5_errors": errors_table(trial, caption, printed.HANGZHOU_TEST, [note], more=more),
+        "table1_seeds": _seeds(trial),
+        "table2_expansions": _expansions(trial),
+        "table3_spearman": _scores(trial, "spearman", rho, printed.SPEARMAN),
+        "table4_importance": _scores(trial, "random_forest", importance, printed.IMPORTANCE),
+    }
 
 
-def _seeds(trial: Trial) -> Exhibit | None:
+def _seeds(trial: Trial) -> Table | None:
     if trial.is_stand_in or (searches := trial.results.tables.get("searches")) is None:
         return None
     words = set(map(word_of, searches["keyword"].unique()))
@@ -71,12 +56,13 @@ def _seeds(trial: Trial) -> Exhibit | None:
         }
         for kind, seeds in printed.SEEDS.items()
     )
-    shown = exact.assign(kind=exact["kind"].map(_))
-    return Exhibit("table1_seeds", _("Seed keywords: the paper's table 1"), shown, exact)
+    return Table(
+        exact.assign(kind=exact["kind"].map(_)), _("Seed keywords: the paper's table 1"), exact=exact
+    )
 
 
-def _expansions(trial: Trial) -> Exhibit | None:
-    if (rows := trial.of_main("keywords", "demand_graph").get(LEAK_FREE)) is None:
+def _expansions(trial: Trial) -> Table | None:
+    if (rows := trial.of_main("keywords", stage="demand_graph").get(LEAK_FREE)) is None:
         return None
     rows = rows[rows["kept"] & rows["reason"].str.startswith("related to ")]
     ours = rows.groupby(rows["reason"].str.removeprefix("related to "))["keyword"].agg(" ".join)
@@ -90,14 +76,13 @@ def _expansions(trial: Trial) -> Exhibit | None:
             "The shipped demand graph is made from the printed table, so with that file the two agree by design."
         ),
     ]
-    caption = _("Seed keywords and their expansions: the paper's table 2")
-    return Exhibit("table2_expansions", caption, frame, frame, notes)
+    return Table(frame, _("Seed keywords and their expansions: the paper's table 2"), notes, frame)
 
 
-def _scores(trial: Trial, stage: str, file: str, caption: str, figures: dict[str, str]) -> Exhibit | None:
+def _scores(trial: Trial, stage: str, caption: str, figures: dict[str, str]) -> Table | None:
     columns = {
         heading: rows.set_index("keyword")[column]
-        for protocol, rows in trial.of_main("keywords", stage).items()
+        for protocol, rows in trial.of_main("keywords", stage=stage).items()
         for heading, column in {protocol: "score", f"{protocol} kept": "kept"}.items()
     }
     if not columns:
@@ -116,7 +101,7 @@ def _scores(trial: Trial, stage: str, file: str, caption: str, figures: dict[str
         _("The paper's protocol scores the whole series, and leak-free only the training rows."),
         _(PRINTED_NOTE),
     ]
-    return Exhibit(file, caption, shown, exact, notes, trial.main_switches)
+    return Table(shown, caption, notes, exact)
 
 
 STUDY = Study(

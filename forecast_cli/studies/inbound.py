@@ -1,7 +1,5 @@
 """China inbound: an Elman network against BP and ARIMA."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from forecast_cli.backtest.job import Job
@@ -9,9 +7,10 @@ from forecast_cli.core.text import N_, _
 from forecast_cli.models.base import label_of
 from forecast_cli.report.tables import formats
 from forecast_cli.report.tables.formats import ABSENT
+from forecast_cli.report.tables.table import Table
 from forecast_cli.studies import printed
 from forecast_cli.studies.errors_table import PRINTED, PRINTED_NOTE, errors_table, score_text
-from forecast_cli.studies.study import PAPER, Claim, Exhibit, Study, Tree, Trial
+from forecast_cli.studies.study import PAPER, Claim, Exhibits, Study, Tree, Trial
 
 MONTHS_IN_A_ROW = 3
 
@@ -28,7 +27,7 @@ def _each_size(job: Job, tree: Tree) -> Tree | None:
     return {"model": models[0], "compare": models[1:]} if models else None
 
 
-def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
+def _exhibits(trial: Trial) -> Exhibits:
     notes = [_("APE is a month's absolute percentage error. The printed Elman network has 14 hidden units.")]
     if (model := trial.results.config["model"])["type"] == "elman":
         notes.append(
@@ -37,22 +36,18 @@ def _exhibits(trial: Trial) -> Iterator[Exhibit | None]:
                 **model,
             )
         )
-    measures = ["mape", "max_ape", "min_ape"]
-    yield errors_table(
-        trial,
-        "table3_errors",
-        _("Test error: the paper's table 3"),
-        measures,
-        printed.INBOUND_TEST,
-        notes=notes,
-    )
-    yield months_table(trial)
-    yield sizes_table(trial)
-    yield _data(trial)
+    return {
+        "table3_errors": errors_table(
+            trial, _("Test error: the paper's table 3"), printed.INBOUND_TEST, notes
+        ),
+        "table2_monthly_errors": months_table(trial),
+        "table2_hidden_sizes": sizes_table(trial),
+        "table1_data": _data(trial),
+    }
 
 
-def months_table(trial: Trial) -> Exhibit | None:
-    sizes = trial.rows("tuning", trial.models[0]).get("setting", ())
+def months_table(trial: Trial) -> Table | None:
+    sizes = trial.rows("tuning", model=trial.models[0]).get("setting", ())
     errors = {
         size: each.groupby("date").mean()
         for size in sizes
@@ -61,25 +56,18 @@ def months_table(trial: Trial) -> Exhibit | None:
     if not errors:
         return None
     every = pd.concat(errors, names=["size"])
-    exact = pd.DataFrame(
-        {"ape": every.mean(axis="columns"), "ape_sd": every.std(axis="columns")}
-    ).reset_index()
-    texts = [score_text(row.ape, row.ape_sd, "ape") for row in exact.itertuples()]
-    months = exact["date"].dt.strftime("%Y-%m")
-    shown = (
-        exact.assign(text=texts, month=months)
-        .pivot(index="size", columns="month", values="text")
-        .loc[list(errors)]
-    )
+    exact = pd.DataFrame({"ape": every.mean(axis="columns"), "ape_sd": every.std(axis="columns")})
+    shown = exact.apply(score_text, axis="columns", measure="ape").unstack(sort=False)
+    shown.columns = shown.columns.strftime("%Y-%m")
     note = _(
         "Each is the month's absolute percentage error, as the mean ± the standard deviation of the runs. No size is "
         "chosen here, so none looks ahead. We do not have the paper's figures."
     )
     caption = _("Error for each test month and hidden size: the paper's table 2")
-    return Exhibit("table2_monthly_errors", caption, shown.reset_index(names="size"), exact, [note])
+    return Table(shown.reset_index(), caption, [note], exact.reset_index())
 
 
-def sizes_table(trial: Trial) -> Exhibit | None:
+def sizes_table(trial: Trial) -> Table | None:
     if trial.side is None or len(tunings := trial.of_main("tuning")) < 2:
         return None
     sizes = list(tunings[PAPER]["setting"])
@@ -93,29 +81,22 @@ def sizes_table(trial: Trial) -> Exhibit | None:
             _("{error} (chosen)", error=error) if chosen else error
             for error, chosen in zip(formats.numbers(rows["error"]), exact[f"{protocol} chosen"], strict=True)
         ]
-    shown[N_("test MAPE, all runs")] = [score_text(*score, "mape") for score in scores]
+    shown[N_("test MAPE, all runs")] = [score_text(score, "mape") for score in scores]
     note = _(
         "The paper's protocol chooses by MAE on the test months, and leak-free by MAE on the last training months. "
         "Each run chooses for itself; those two columns are the first run's."
     )
-    return Exhibit(
-        "table2_hidden_sizes",
-        _("The choice of hidden size"),
-        shown,
-        exact,
-        [note, _(PRINTED_NOTE)],
-        trial.main_switches,
-    )
+    return Table(shown, _("The choice of hidden size"), [note, _(PRINTED_NOTE)], exact)
 
 
-def _data(trial: Trial) -> Exhibit:
+def _data(trial: Trial) -> Table:
     data = trial.results.tables["data"]
     row, place = divmod(data.index, MONTHS_IN_A_ROW)
     frame = data.assign(row=row, place=place + 1).pivot_table("actual", "row", "place", dropna=False)
     frame.index = pd.Index(data["date"].dt.strftime("%Y-%m")[::MONTHS_IN_A_ROW], name=N_("from"))
     exact = frame.add_prefix("month ").reset_index()
     shown = frame.rename(columns=lambda place: _("month {number}", number=place)).reset_index()
-    return Exhibit("table1_data", _("The data, three months to a row: the paper's table 1"), shown, exact)
+    return Table(shown, _("The data, three months to a row: the paper's table 1"), exact=exact)
 
 
 STUDY = Study(

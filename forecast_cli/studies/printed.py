@@ -34,22 +34,14 @@ IMPORTANCE = _pairs(
 )
 """Hangzhou, table 4."""
 
-Errors = dict[tuple[str, str], str]
-"""By model and measure, with the digits that the paper gives. A tilde stands for its "about"."""
+Errors = dict[str, dict[str, str]]
+"""Each measure of a paper's table, with the digits that it gives for each model. A tilde stands for its "about"."""
 
-HANGZHOU_TEST: Errors = {
-    ("arima-long", "mape"): "11.70%",
-    ("bp", "mape"): "10.68%",
-    ("lstm", "mape"): "9.95%",
-}
+HANGZHOU_TEST: Errors = {"mape": {"arima-long": "11.70%", "bp": "10.68%", "lstm": "9.95%"}}
 INBOUND_TEST: Errors = {
-    (model, measure): figure
-    for model, figures in {
-        "elman": ("2.928%", "1.492%", "2.19%"),
-        "bp": ("7.94%", "4.68%", "6.31%"),
-        "arima": ("10.50%", "6.26%", "8.24%"),
-    }.items()
-    for measure, figure in zip(("max_ape", "min_ape", "mape"), figures, strict=True)
+    "mape": {"elman": "2.19%", "bp": "6.31%", "arima": "8.24%"},
+    "max_ape": {"elman": "2.928%", "bp": "7.94%", "arima": "10.50%"},
+    "min_ape": {"elman": "1.492%", "bp": "4.68%", "arima": "6.26%"},
 }
-HEFEI_TEST: Errors = {("emd-nar", "mape"): "~7%"}
-HEFEI_TRAIN: Errors = {("emd-nar", "mape"): "~6.63%"}
+HEFEI_TEST: Errors = {"rmse": {}, "mape": {"emd-nar": "~7%"}}
+HEFEI_TRAIN: Errors = {"rmse": {}, "mape": {"emd-nar": "~6.63%"}}

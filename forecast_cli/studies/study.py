@@ -1,7 +1,6 @@
 """A study (its configs, its protocol, what it claims and shows), and a trial of it on one data set."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,7 +11,10 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.config.spec import Switch
 from forecast_cli.core.names import BASELINE
 from forecast_cli.core.text import N_, _
-from forecast_cli.report.marks import Mark, marks
+from forecast_cli.report.marks import Mark
+from forecast_cli.report.run import Run
+from forecast_cli.report.run_tables import matching
+from forecast_cli.report.tables.table import Table
 from forecast_cli.runs.results import Manifest, Results
 
 QUICK = Mark(
@@ -22,6 +24,11 @@ PAPER, LEAK_FREE = N_("paper's protocol"), N_("leak-free")
 
 Tree = dict[str, Any]
 """A resolved config, or some of its keys."""
+Exhibits = dict[str, Table | None]
+"""A paper's tables by the stems of their files, or None for one that the config does not give.
+
+Their headings are translated when they are written.
+"""
 
 
 @dataclass(frozen=True)
@@ -32,21 +39,6 @@ class Claim:
     measures: Sequence[str]
     as_published: dict[str, str] = field(default_factory=dict)
     """Rivals that the paper's protocol runs in another way, under another name."""
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """One table of a paper."""
-
-    file: str
-    caption: str
-    shown: pd.DataFrame
-    """Its headings are translated when it is written."""
-    exact: pd.DataFrame
-    """The numbers behind it, for the CSV."""
-    notes: Sequence[str] = ()
-    look_ahead: Sequence[str] = ()
-    """The switches behind its column for the paper's protocol."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +53,8 @@ class Study:
     """The config on real public data of the same shape."""
     look_ahead: Sequence[Switch]
     claims: Sequence[Claim]
-    exhibits: Callable[["Trial"], Iterator[Exhibit | None]]
-    """Its result tables first. None for one that this config does not give."""
+    exhibits: Callable[["Trial"], Exhibits]
+    """Its result tables first."""
     figures: Sequence[str]
     """Our plots that stand for the paper's figures, in its order."""
     own_figure: str
@@ -104,13 +96,9 @@ class Trial:
     def basis(self) -> str:
         return _("{source}, quick run", source=self.source) if self.quick else self.source
 
-    @property
-    def credit(self) -> str:
-        return self.manifest.data.credit if self.manifest.data else ""
-
-    @property
-    def marks(self) -> list[Mark]:
-        return marks(self.manifest.simulated) + [QUICK] * self.quick
+    @cached_property
+    def run(self) -> Run:
+        return Run(self.results, (QUICK,) * self.quick)
 
     @property
     def models(self) -> list[str]:
@@ -123,51 +111,39 @@ class Trial:
         twins = (r.name for r in self.manifest.models if r.look_ahead and r.twin == model)
         return {PAPER: next(twins, model), LEAK_FREE: model}
 
-    def switches(self, *models: str) -> list[str]:
-        """The look-ahead that the paper's protocol gives these models."""
-        records = (record for record in self.manifest.models if record.twin in models)
-        return sorted({switch for record in records for switch in record.look_ahead})
+    def switches(self, models: Collection[str]) -> list[str]:
+        """Return the look-ahead that the paper's protocol gives these models."""
+        return sorted({switch for r in self.manifest.models if r.twin in models for switch in r.look_ahead})
 
-    def rows(self, table: str, model: str) -> pd.DataFrame:
-        """A model's rows of a run folder's table. Empty if it failed or has none."""
+    def rows(self, table: str, **where: object) -> pd.DataFrame:
+        """Return the rows of a table that meet the conditions, from the run or else from its side run."""
         for results in filter(None, (self.results, self.side)):
-            whole = results.tables.get(table)
-            if whole is not None and (own := whole["model"] == model).any():
-                return whole[own]
-        return pd.DataFrame()
+            if len(rows := matching(results.tables.get(table, pd.DataFrame()), where)):
+                break
+        return rows
 
-    def of_main(self, table: str, stage: str | None = None) -> dict[str, pd.DataFrame]:
-        """Return the main model's rows of a table, or those of one keyword stage, for each protocol that has any."""
-        found = {
-            protocol: self.rows(table, name) for protocol, name in self.protocols(self.models[0]).items()
+    def of_main(self, table: str, **where: object) -> dict[str, pd.DataFrame]:
+        """Return the main model's rows of a table that meet the conditions, for each protocol that has any."""
+        names = self.protocols(self.models[0]).items()
+        return {
+            protocol: rows for protocol, name in names if len(rows := self.rows(table, model=name, **where))
         }
-        if stage:
-            found = {protocol: rows[rows["stage"] == stage] for protocol, rows in found.items() if len(rows)}
-        return {protocol: rows for protocol, rows in found.items() if len(rows)}
-
-    @property
-    def main_switches(self) -> list[str]:
-        """Return the look-ahead that the paper's protocol gives the main model."""
-        return self.switches(self.models[0])
 
     def score(self, model: str, measure: str, part: str = "test") -> tuple[float, float]:
         """The mean over the repeats, and their spread. NaN for a model that did not finish."""
         if measure in ("max_ape", "min_ape"):
             each = self.percentage_errors(model).agg(measure.removesuffix("_ape"))
-            return float(each.mean()), float(each.std())
-        metrics = self.rows("metrics", model)
-        if metrics.empty or (row := metrics[metrics["part"] == part]).empty:
-            return math.nan, math.nan
-        return float(row.iloc[0][measure]), float(row.iloc[0].get(f"{measure}_sd", math.nan))
+            return each.mean(), each.std()
+        scores = self.rows("metrics", model=model, part=part).reindex(columns=[measure, f"{measure}_sd"])
+        return tuple(scores.mean())
 
     def percentage_errors(self, model: str) -> pd.DataFrame:
         """Absolute, with a row for each forecast and a column for each repeat."""
-        if (rows := self.rows("forecasts", model)).empty:
+        if (rows := self.rows("forecasts", model=model)).empty:
             return rows
         errors = (rows["forecast"] / rows["actual"].where(rows["actual"] != 0) - 1).abs()
         return rows.assign(error=errors).pivot(index=["origin", "date"], columns="repeat", values="error")
 
     @cached_property
     def test_points(self) -> int:
-        rows = self.rows("forecasts", BASELINE)
-        return 0 if rows.empty else int(rows["actual"].count())
+        return int(self.rows("forecasts", model=BASELINE).count().get("actual", 0))

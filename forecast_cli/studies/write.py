@@ -6,19 +6,20 @@ from pathlib import Path
 
 from forecast_cli.core import files
 from forecast_cli.core.text import N_, _, ngettext, speaking
-from forecast_cli.report.document import Block, Bullets, Code, Document, Sections
+from forecast_cli.report.document import Blocks, Bullets, Code, Document, Sections
 from forecast_cli.report.labels import paragraph
-from forecast_cli.report.marks import SIMULATED, Mark, credit_lines, marks
+from forecast_cli.report.marks import SIMULATED, Mark, marks
 from forecast_cli.report.page.html import write_page
-from forecast_cli.report.paper.write import table_files
 from forecast_cli.report.remarks import failure_lines, shareable
+from forecast_cli.report.run import credits_of, marks_of
 from forecast_cli.report.tables import latex
+from forecast_cli.report.tables.export import table_files
 from forecast_cli.report.tables.scores import EVERY_ROW
 from forecast_cli.report.tables.table import Table
 from forecast_cli.runs.results import Manifest
 from forecast_cli.studies.claims import claims_table, sentence, summary
 from forecast_cli.studies.figures import draw_figures
-from forecast_cli.studies.study import PAPER, QUICK, Exhibit, Trial
+from forecast_cli.studies.study import PAPER, QUICK, Trial
 
 
 def write_findings(
@@ -26,16 +27,18 @@ def write_findings(
 ) -> Document:
     """Write every table and figure, and their page. Return what the terminal shows: each study's first table."""
     gaps, results = [*not_run, *failure_lines(manifest.failures)], []
-    found: Sections = {_("Not run"): [Bullets(gaps) if gaps else None]}
+    found: Sections = {_("Not run"): Bullets(gaps)}
     if trials:
         basis, own = (_("quick run"), [QUICK]) if trials[0].quick else ("", [])
-        found[_("Claims")] = [_written(claims_table(trials), basis, own, folder)]
+        found[_("Claims")] = _written(
+            _marked(claims_table(trials), basis, own, manifest.look_ahead), folder / "claims"
+        )
         inputs = {_("Claims"): _latex_in(folder, "*.tex")}
         for trial in trials:
             heading = _("{study}: {source}", study=_(trial.study.place), source=trial.source)
             tables = _tables(trial, folder / trial.name / "tables")
             # Both of a study's configs may have run on the user's own data.
-            found[heading] = [*found.get(heading, ()), *_blocks(trial, tables, folder / trial.name / "plots")]
+            found[heading] = [found.get(heading), _blocks(trial, tables, folder / trial.name / "plots")]
             inputs.setdefault(heading, {}).update(_latex_in(folder, f"{trial.name}/tables/*.tex"))
             verdicts = [sentence(trial, claim) for claim in trial.study.claims]
             results.append(replace(tables[0], notes=verdicts, brief=EVERY_ROW))
@@ -61,7 +64,7 @@ def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
     return [partly if mark == SIMULATED else mark for mark in found]
 
 
-def _blocks(trial: Trial, tables: list[Table], plots: Path) -> list[Block | None]:
+def _blocks(trial: Trial, tables: list[Table], plots: Path) -> Blocks:
     """Return a trial's part of the page, once its figures are written."""
     about = ngettext(
         "{study}, on {source}, with {count} test point.",
@@ -74,8 +77,13 @@ def _blocks(trial: Trial, tables: list[Table], plots: Path) -> list[Block | None
     again = Code(
         _("To run it again, in the folder that holds this page:"), f"forecast run {trial.name}/config.yaml"
     )
-    about = paragraph(about, *credit_lines(trial.credit))
-    return [about, *tables, *draw_figures(trial, plots), Bullets(notes) if notes else None, again]
+    return [
+        paragraph(about, *credits_of([trial.run])),
+        tables,
+        draw_figures(trial, plots),
+        Bullets(notes),
+        again,
+    ]
 
 
 def _latex_in(folder: Path, pattern: str) -> dict[str, str]:
@@ -91,26 +99,30 @@ def _tables(trial: Trial, folder: Path) -> list[Table]:
         columns = {"data": trial.source, "simulated": trial.manifest.simulated, "quick": trial.quick}
     basis, tables = _("{study}, {basis}", study=_(trial.study.place), basis=trial.basis), []
     folder.mkdir()
-    for exhibit in filter(None, trial.study.exhibits(trial)):
-        exact = exhibit.exact.assign(**columns, look_ahead=" ".join(exhibit.look_ahead))
-        exhibit = replace(exhibit, exact=exact, notes=[*exhibit.notes, *credit_lines(trial.credit)])
-        tables.append(_written(exhibit, basis, trial.marks, folder, f"{trial.name}:"))
+    for name, table in trial.study.exhibits(trial).items():
+        if table:
+            switches = trial.switches(trial.models) if PAPER in table.frame else []
+            table.exact = table.exact.assign(**columns, look_ahead=" ".join(switches))
+            table.notes = [*table.notes, *credits_of([trial.run])]
+            marked = _marked(table, basis, marks_of([trial.run], look_ahead=False), switches)
+            tables.append(_written(marked, folder / name, f"{trial.name}:"))
     return tables
 
 
-def _written(exhibit: Exhibit, basis: str, own: Sequence[Mark], folder: Path, prefix: str = "") -> Table:
-    """Return the exhibit as a table with its marks, once written. `prefix` starts its LaTeX label."""
-    notes, shown = [mark.note for mark in own], exhibit.shown
-    if exhibit.look_ahead:
+def _marked(table: Table, basis: str, own: Sequence[Mark], switches: Sequence[str]) -> Table:
+    """Return the table in the reader's language, with its marks and the look-ahead of the paper's protocol."""
+    notes, shown = [mark.note for mark in own], table.frame
+    if switches:
         shown = shown.rename(columns={PAPER: N_("paper's protocol (look-ahead)")})
         notes.append(
-            _(
-                "Look-ahead. The paper's protocol uses the future: {switches}.",
-                switches=", ".join(exhibit.look_ahead),
-            )
+            _("Look-ahead. The paper's protocol uses the future: {switches}.", switches=", ".join(switches))
         )
-    caption = _("{caption} ({basis})", caption=exhibit.caption, basis=basis) if basis else exhibit.caption
-    table = Table(shown.rename(columns=_), caption, [*notes, *exhibit.notes], exhibit.exact)
-    for name, content in table_files(table, exhibit.file, prefix + exhibit.file).items():
-        files.write_bytes(content, folder / name)
+    caption = _("{caption} ({basis})", caption=table.caption, basis=basis) if basis else table.caption
+    return Table(shown.rename(columns=_), caption, [*notes, *table.notes], table.exact)
+
+
+def _written(table: Table, stem: Path, prefix: str = "") -> Table:
+    """Return the table, once written in every format. `prefix` starts its LaTeX label."""
+    for name, content in table_files(table, stem.name, prefix + stem.name).items():
+        files.write_bytes(content, stem.with_name(name))
     return table

@@ -239,7 +239,7 @@ def test_every_total_is_the_sum_of_its_days_and_of_its_parts(days, size, parts, 
     config = {"model": "last_year", "intervals": False, "dataset": NETWORK, "language": language}
     result = fc.brief(config, data.round(0 if size > 5 else 2), period=period)
     with speaking(language):
-        blocks, report = briefing(result.results).blocks, document_of(result.results, 10**6, has_charts=False)
+        blocks, report = briefing(result.results).blocks, document_of(result.results, "workbook")
     said, checked = " ".join(block for block in blocks if isinstance(block, str)).replace(",", ""), 0
     for table in (block for block in blocks if isinstance(block, Table)):
         ends = [row for row, _column in table.bold]

@@ -146,17 +146,14 @@ def test_a_lone_period_is_compared_by_the_figure_that_is_shown():
     assert abs(row.mean / row.forecast - 1) > 0.003
     assert f"forecast to total {row.forecast:,.0f}" in said(result)
     assert f"{abs(row.forecast / years.iloc[-1] - 1):.1%} on last year" in said(result)
-    assert (
-        period_tables.table(run_as_shown(result.results), "totals").frame["total"][0]
-        == f"{row.forecast:,.0f}"
-    )
+    assert period_tables.horizon(run_as_shown(result.results)).frame["total"][0] == f"{row.forecast:,.0f}"
 
 
 @pytest.mark.parametrize(("place", "name"), [("HK", "农历年初一"), ("US", "元旦")])
 def test_a_chinese_report_names_holidays_in_simplified_chinese(place, name):
     result = predicted(park(360), {"target": "visitors", "holidays": place}, until="2024-02-20")
     with speaking("zh"):
-        assert name in list(period_tables.table(run_as_shown(result.results), "breaks").frame["节假日"])
+        assert name in list(period_tables.breaks(run_as_shown(result.results)).frame["节假日"])
 
 
 def test_one_amount_has_one_figure_and_is_said_once():

@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.tables import scores
 from forecast_cli.report.terminal import show
 from forecast_cli.report.topics.answer import answer
+from forecast_cli.report.write import write_report
 from tests.report.names import HOLIDAY, MODEL, TARGET
 from tests.running import backtest, park
 from tests.samples import dataset_of, weekly_pattern
@@ -32,6 +34,16 @@ def shown(results, monkeypatch, width=80):
     monkeypatch.setattr(console, "out", Console(file=screen, width=width))
     show(results, Path("run"))
     return screen.getvalue()
+
+
+def test_the_terminal_prints_the_pages_document_and_it_reads_as_one_built_for_it(
+    predicted, tmp_path, monkeypatch
+):
+    results = replace(predicted.results)
+    alone = shown(results, monkeypatch)
+    write_report(results, tmp_path)
+    monkeypatch.delattr("forecast_cli.report.terminal.document_of")
+    assert shown(results, monkeypatch) == alone
 
 
 def test_the_table_ranks_leak_free_models_by_the_error_of_their_forecasts(leaky):

@@ -1,3 +1,4 @@
+import io
 from datetime import datetime
 
 import numpy as np
@@ -14,6 +15,7 @@ from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics.answer import answer
 from forecast_cli.report.workbook import workbook
+from forecast_cli.report.write import report_workbook
 from tests.running import park
 
 NAMES = ["=SUM(1,2)", "007", "http://example.com"]
@@ -79,6 +81,12 @@ def test_dates_before_1900_stay_whole_as_text(tmp_path):
     years = pd.Series(park(40)["visitors"].to_numpy(), pd.date_range("1850", periods=40, freq="YS"), name="n")
     _result, book = written(tmp_path, years, {}, horizon=2)
     assert list(table_of(book["Forecast"])["date"]) == ["1890", "1891"]
+
+
+def test_the_errors_of_each_series_are_numbers(many):
+    rows = openpyxl.load_workbook(io.BytesIO(report_workbook(many.results)))["Series"]
+    mase = many.results.tables["metrics"].query("part == 'test'").set_index(["series", "model"])["mase"]
+    assert rows["B4"].value == round(mase[rows["A4"].value, rows["B3"].value], 3)
 
 
 def test_more_columns_than_excel_has_are_refused():

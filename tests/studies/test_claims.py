@@ -24,7 +24,7 @@ def trial_of(mapes, study=hangzhou.STUDY, rmses=None, simulated=False, quick=Fal
 
 
 def row_of(trial):
-    return claims_table([trial]).shown.iloc[0]
+    return claims_table([trial]).frame.iloc[0]
 
 
 @pytest.mark.parametrize(

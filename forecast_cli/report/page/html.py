@@ -15,9 +15,7 @@ from forecast_cli.report.labels import weekday_name
 from forecast_cli.report.marks import LOOK_AHEAD, stamp
 from forecast_cli.report.page.font import cjk_subset
 from forecast_cli.report.page.plotly_json import figures
-from forecast_cli.report.tables import formats
-
-MOST_ROWS = 1000
+from forecast_cli.report.run_tables import MOST_ROWS
 
 
 def page(document: Document) -> str:
@@ -33,9 +31,6 @@ def page(document: Document) -> str:
     corner = stamp(mark for mark in document.marks if mark != LOOK_AHEAD)
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
-        "cut": lambda table: table.cut(MOST_ROWS),
-        "cells": formats.cells,
-        "numeric": formats.numeric,
         "figures": partial(figures, stamp=corner),
         "base64": lambda content: base64.b64encode(content).decode("ascii"),
     }
@@ -43,7 +38,9 @@ def page(document: Document) -> str:
     document = document.to_share()
     problems = [*document.warnings, *document.failures]
     shown = ({_("Warnings"): [Bullets(problems)]} if problems else {}) | document.sections
-    body = environment.get_template("body.html").render(page=document, sections=shown, words=_words())
+    body = environment.get_template("body.html").render(
+        page=document, sections=shown, words=_words(), most=MOST_ROWS["page"]
+    )
     has_chart = any(isinstance(block, Chart | HeatMap) for block in document.blocks)
     parts = {"body": body, "font": cjk_subset(body), "plotly": has_chart and _plotly()}
     tag = {"zh": "zh-Hans"}.get(current_language(), "en")

@@ -93,9 +93,9 @@ def _band(band: Band) -> list[Json]:
     return [common | outline, _trace(Line(name, lower)) | common | ends]
 
 
-def _holidays(holidays: pd.Series | None, height: float) -> tuple[list[Json], list[Json]]:
+def _holidays(holidays: pd.Series, height: float) -> tuple[list[Json], list[Json]]:
     """Return an unseen trace that names each holiday to the hover, and the shading."""
-    if holidays is None or not (spans := holiday_spans(holidays)):
+    if not (spans := holiday_spans(holidays)):
         return [], []
     names = holidays[holidays != ""]
     unseen = _trace(Line(_("holiday"), pd.Series(height, names.index)))

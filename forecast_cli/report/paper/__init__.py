@@ -86,7 +86,6 @@ def _marked(found: Mapping[str, Table | str | None], runs: list[Run]) -> dict[st
     spans = [run.span(run.forecasts["date"]) for run in runs if isinstance(run.results, PartOfTest)]
 
     def marked(name: str, table: Table) -> Table:
-        assert table.exact is not None
         shown = [records[model] for model in dict.fromkeys(table.exact.get("model", ()))]
         notes = [mark.note for mark in marks(simulated, any(record.look_ahead for record in shown))]
         if spans and name not in _OF_ALL_ROWS:

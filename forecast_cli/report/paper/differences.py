@@ -80,8 +80,8 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
 
     pooled = from_to("1", str(horizon))
     names: Headings = {
-        _("step"): list(tests["step"].replace(ALL_STEPS, pooled)),
-        _("loss"): list(map(_, tests["loss"])),
+        _("step"): tests["step"].replace(ALL_STEPS, pooled),
+        _("loss"): map(_, tests["loss"]),
     }
     textbook = {} if run.many else {_("textbook statistic"): "statistic", _("textbook p"): "p_textbook"}
     ours: Headings = {"t": "t_value", _("degrees"): [fixed(each, 1) for each in tests["degrees"]]}
@@ -119,7 +119,7 @@ def confidence_set(run: Run) -> Table | str:
     rows = losses.confidence_set(run.ranked)
     verdicts = rows["kept"].map(yes_or_no).mask(rows["p_value"].isna(), _("not tested"))
     errors = measure_texts(run.judged.loc[run.ranked, run.measure], run.measure)
-    frame = frame_of(run, rows, ["model", {measure: errors}, "p_value", {_("in the set"): list(verdicts)}])
+    frame = frame_of(run, rows, ["model", {measure: errors}, "p_value", {_("in the set"): verdicts}])
     notes = [
         _(
             "The set holds the models that cannot be told from the best by {measure}, over all steps. The worst "

@@ -32,18 +32,19 @@ def in_bold(is_best: pd.DataFrame, first_column: int) -> list[tuple[int, int]]:
 def errors(run: Run, steps: Sequence[int]) -> Table:
     """Return each model's errors at each of these steps, and over all steps."""
     models = [record.name for record in sorted(run.records, key=lambda record: bool(record.look_ahead))]
-    blocks = {str(step): run.table("steps").query("step == @step").set_index("model") for step in steps}
+    blocks = {str(step): run.table("steps", step=step).set_index("model") for step in steps}
     pooled, about_pooled = from_to("1", str(run.horizon)), ""
     if run.horizon > 1:
         blocks[ALL_STEPS] = run.judged
         about_pooled = _(
             "The rows for {steps} pool all of those steps. Each other row is one step alone.", steps=pooled
         )
-    columns = [*SCORES, "first_date", "last_date"]
-    blocks = {
-        step: block.filter(models, axis="index").reindex(columns=columns) for step, block in blocks.items()
-    }
-    rows = pd.concat(blocks, names=["step", "model"]).reset_index()
+    blocks = {step: block.filter(models, axis="index") for step, block in blocks.items()}
+    rows = (
+        pd.concat(blocks, names=["step", "model"])
+        .reindex(columns=[*SCORES, "first_date", "last_date"])
+        .reset_index()
+    )
     rows["look_ahead"] = rows["model"].isin(run.leaky)
 
     frame = pd.DataFrame(

@@ -22,7 +22,7 @@ def _of_lead(run: Run, name: str, caption: str) -> tuple[pd.DataFrame, str]:
 def parts(run: Run) -> Table | None:
     """Return the test errors of each component and member, if any model has some."""
     rows, caption = _of_lead(run, "parts", _("Test errors of each component or member"))
-    if rows.empty:
+    if rows.empty or run.is_prediction:
         return None
     rows = rows.dropna(subset="actual").eval("bias = forecast - actual").eval("mae = abs(bias)")
     groups = rows.groupby(["model", "part"], sort=False)

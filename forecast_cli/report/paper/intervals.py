@@ -25,7 +25,7 @@ def intervals(run: Run) -> Table | None:
         sizes = sizes.div(rows["scale"] if run.many else 1, axis="index")
         blocks[level] = sizes.assign(coverage=miss == 0).groupby(rows["model"], sort=False).mean()
     exact = pd.concat(blocks, names=["level"]).reset_index()
-    levels = {_("nominal level"): list(exact["level"].map("{}%".format))}
+    levels = {_("nominal level"): exact["level"].map("{}%".format)}
     scores: Headings = {
         _("coverage"): "coverage",
         _("mean width"): numbers(exact["width"]),

@@ -7,13 +7,9 @@ from pathlib import Path
 from forecast_cli.core import files
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.text import _, listed
-from forecast_cli.report.tables import export, latex
+from forecast_cli.report.tables import latex
+from forecast_cli.report.tables.export import table_files
 from forecast_cli.report.tables.table import Table
-
-
-def table_files(table: Table, name: str, label: str) -> dict[str, bytes]:
-    """Return a table's files by their names. LaTeX can refer to it as `tab:` and its `label`."""
-    return {name + suffix: export.content(table, suffix, label) for suffix in export.SUFFIXES}
 
 
 def write_tables(tables: Mapping[str, Table], title: str, out: Path | None, run: Path | None) -> Path:
@@ -37,8 +33,11 @@ def write_tables(tables: Mapping[str, Table], title: str, out: Path | None, run:
 
 def _clashes(folder: Path, contents: dict[str, bytes]) -> list[str]:
     """The files there that are not as they would be written."""
-    found = {name: folder / name for name in contents if (folder / name).exists()}
-    return [name for name, path in found.items() if not path.is_file() or path.read_bytes() != contents[name]]
+    return [
+        name
+        for name, content in contents.items()
+        if (path := folder / name).exists() and (path.is_dir() or path.read_bytes() != content)
+    ]
 
 
 def _checked(out: Path, contents: dict[str, bytes]) -> Path:

@@ -10,7 +10,7 @@ from forecast_cli.report import charts
 from forecast_cli.report.colours import MARKED, MUTED
 from forecast_cli.report.counts import percent, signed_percent
 from forecast_cli.report.document import Chart
-from forecast_cli.report.labels import model_label, shown_label
+from forecast_cli.report.labels import model_label
 from forecast_cli.report.plots.axes import Look, label, shade_holidays, trace
 from forecast_cli.report.plots.figure import Canvas, is_narrow
 from forecast_cli.report.run import Run
@@ -42,7 +42,7 @@ def series(run: Run) -> Canvas | None:
     """Return the whole of a lone series, with the start of its test."""
     if run.many:
         return None
-    canvas = Canvas(_("{target}, {frequency}", target=run.data.target, frequency=shown_label(run.frequency)))
+    canvas = Canvas(_("{target}, {frequency}", target=run.data.target, frequency=run.frequency.adjective))
     axes, history = canvas.axes(1.9), run.history()
     trace(axes, history["actual"])
     shade_holidays(axes, history["holiday"])
@@ -129,10 +129,9 @@ def charted(chart: Chart, unit: str = "", height: float = 2.4) -> Canvas:
             draw = partial(axes.fill_between, lw=0) if band.has_area else partial(axes.vlines, lw=8)
             alpha = 0.28 if band.level == 80 else 0.13
             draw(band.lower.index, band.lower, band.upper, color=band.colour, alpha=alpha, label=band.name)
-        if plot.holidays is not None:
-            if is_lone:
-                _name_breaks(axes, plot.holidays[plot.lines[-1].values.index[0] : last])
-            shade_holidays(axes, plot.holidays[first:last])
+        if is_lone:
+            _name_breaks(axes, plot.holidays[plot.lines[-1].values.index[0] : last])
+        shade_holidays(axes, plot.holidays[first:last])
         axes.set(title=label(name), ylabel=label(plot.axis if is_lone else unit))
     return canvas
 

@@ -17,9 +17,9 @@ from forecast_cli.report.tables.formats import between, chance, fixed, p_cell, y
 from forecast_cli.report.tables.table import Columns, Table, filled
 from forecast_cli.runs.since import CAUSES
 
-Headings = dict[str, str | Sequence[str]]
+Headings = dict[str, str | Iterable[str]]
 """Under each heading: the name of a column of the rows, or else its cells."""
-Layout = Sequence[str | Mapping[str, str | Sequence[str]]]
+Layout = Sequence[str | Mapping[str, str | Iterable[str]]]
 """A table's columns in order. One that many tables have goes by its name alone."""
 # fmt: off
 _HEADINGS = {
@@ -39,7 +39,8 @@ _FORMATS: dict[str, Callable[[Any], str]] = {
     "(scenario_)?chance_.*": chance,
     "change": signed_percent,
     "excess": partial(percent, style="+z.0"),
-    "share|weight|coverage.*|mae_over_mean": percent,
+    "share|weight|coverage|mae_over_mean": percent,
+    "coverage_.*": partial(percent, style=".0"),
     "n|rank|(last_year_)?days": count,
     "model": model_label,
     "period|name|cause|keyword|lead|input": str,
@@ -54,30 +55,30 @@ _CALENDAR = ["date", "series", "holiday", "workday_for", "closed", "event"]
 _SIGNED = ("bias", "error", "effect", "difference", *CAUSES)
 
 
-def cells_of(run: Run, rows: pd.DataFrame, column: str) -> list[str]:
+def cells_of(run: Run, rows: pd.DataFrame, column: str) -> Iterable[str]:
     """Return the cells of a column, or none if the rows lack it. `range_80` joins `lower_80` and `upper_80`."""
     if "range" in column:
-        ends = (cells_of(run, rows, column.replace("range", end)) for end in ("lower", "upper"))
-        return list(map(between, *ends))
-    if column not in rows:
-        return []
-    values = rows[column]
+        return map(
+            between, *(cells_of(run, rows, column.replace("range", end)) for end in ("lower", "upper"))
+        )
+    values = rows.get(column, ())
     own = {"series": run.label, "day": run.day_text, "date|start|origin|peak": run.date_text}
     for pattern, write in (_FORMATS | own).items():
         if re.fullmatch(pattern, column):
-            return list(map(write, values))
+            return map(write, values)
     amount = run.error_text if column.endswith(("mae", "bias")) else run.cell
-    return list(map(amount, values, rows["series"], repeat(column in _SIGNED)))
+    return map(amount, values, rows.get("series", ()), repeat(column in _SIGNED))
 
 
 def frame_of(run: Run, rows: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """Return these columns of the rows, less any empty one. A date brings its weekday and occasions."""
-    columns: dict[str, Sequence[str]] = {}
+    columns: Columns = {}
     for part in layout:
         for heading, column in ({_(_HEADINGS[part]): part} if isinstance(part, str) else part).items():
-            if column in ("date", "day"):
-                columns |= when(run, rows)
-            columns[heading] = cells_of(run, rows, column) if isinstance(column, str) else column
+            if isinstance(column, str):
+                columns |= when(run, rows) if column in ("date", "day") else {}
+                column = cells_of(run, rows, column)
+            columns[heading] = column
     return filled(columns)
 
 
@@ -86,17 +87,17 @@ def listing(run: Run, rows: pd.DataFrame, layout: Layout, caption: str, **option
     return Table(frame_of(run, run.first_rows(rows), layout), run.in_unit(caption), rows=len(rows), **options)
 
 
-def changes(run: Run, now: pd.Series, then: pd.Series) -> list[str]:
+def changes(run: Run, now: pd.Series, then: pd.Series) -> Iterable[str]:
     """Return each change as a percentage or, for a share such as occupancy, in percentage points."""
     if run.points_per_unit:
         points = [count(each, 1, signed=True) for each in (now - then) * run.points_per_unit]
         return [each and _("{points} points", points=each) for each in points]
-    return [signed_percent(change) for change in (now / then - 1).where(then > 0)]
+    return map(signed_percent, (now / then - 1).where(then > 0))
 
 
-def when(run: Run, rows: pd.DataFrame) -> Columns:
+def when(run: Run, rows: pd.DataFrame) -> dict[str, list[str]]:
     """Return the columns of each row's date, its weekday, and what is special about it."""
-    columns: Columns = {_("date"): cells_of(run, rows, "date")}
+    columns = {_("date"): list(map(run.date_text, rows["date"]))}
     if run.frequency.by_day:
         columns[pgettext("of the week", "day")] = [weekday_name(date, short=True) for date in rows["date"]]
     return columns | {_("calendar"): occasions(run, rows["date"], rows["series"])}

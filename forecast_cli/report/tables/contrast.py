@@ -1,6 +1,5 @@
 """Several runs as one table: their scores, the settings that differ, and whether they can be ranked."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from forecast_cli.core.files import sha256
 from forecast_cli.core.text import _
 from forecast_cli.report.remarks import without_folders
 from forecast_cli.report.run import Run
@@ -66,8 +66,7 @@ class Contrast:
 
         A model that scores the same in every run, as seasonal naive does, has one row.
         """
-        parts = [_scores(backtest, run) for run, backtest in self.scored.items()]
-        if not parts:
+        if not (parts := [_scores(backtest, run) for run, backtest in self.scored.items()]):
             return pd.DataFrame()
         rows = pd.concat(parts, ignore_index=True)
         if not self.obstacle:
@@ -76,21 +75,16 @@ class Contrast:
             rows = rows.drop_duplicates(["run", "model"]).sort_values(self.measure, kind="stable")
         rows = rows.sort_values("look_ahead", kind="stable", ignore_index=True)
         errors = rows[self.measure].where(~rows["look_ahead"] & (not self.obstacle))
-        rows["rank"] = errors.rank(method="min").astype("Int64")
-        return rows[list(dict.fromkeys(["rank", "run", "model", *rows.columns]))]
+        return (
+            rows.assign(rank=errors.rank(method="min").astype("Int64"))
+            .set_index(["rank", "run", "model"])
+            .reset_index()
+        )
 
     @cached_property
     def settings(self) -> pd.DataFrame:
         """A row per run, and a column per config key that differs. It is empty where a run lacks the key."""
-        keyed = {
-            run: dict(flat(without_folders(backtest.config))) for run, backtest in self.backtests.items()
-        }
-        for run, backtest in self.backtests.items():
-            keyed[run].pop("name", None)
-            # Files of one name may hold different things.
-            hashes = "".join(sorted(backtest.data.hashes.values()))
-            keyed[run]["data files"] = f"#{hashlib.sha256(hashes.encode()).hexdigest()[:8]}"
-        table = pd.DataFrame(list(keyed.values()), list(keyed))
+        table = pd.DataFrame(map(_settings, self.backtests.values()), list(self.backtests))
         differing = table.columns[table.nunique(dropna=False) > 1]
         # Where a part has another type, its options differ as a matter of course.
         parts = tuple(key.removesuffix("type") for key in differing if key.endswith(".type"))
@@ -102,10 +96,20 @@ class Contrast:
         return next(iter(self.scored.values())) if run == EVERY_RUN else self.backtests[run]
 
 
+def _settings(backtest: Run) -> dict[str, str]:
+    """Return a run's config by dotted keys, with a hash of its data, since files of one name may differ."""
+    hashes = "".join(sorted(backtest.data.hashes.values()))
+    return dict(flat(without_folders(backtest.config) | {"name": ""})) | {
+        "data files": f"#{sha256(hashes.encode())[:8]}"
+    }
+
+
 def _scores(backtest: Run, run: str) -> pd.DataFrame:
-    """Return a row of scores for each model of one run."""
+    """Return a row for each model of one run: its scores over all steps, and at the horizon alone."""
     judged = backtest.judged.filter(backtest.models, axis="index")
-    rows = judged.filter([*SCORES, *(f"{measure}_sd" for measure in MEASURES)]).join(_last_step(backtest))
+    rows = judged.filter([*SCORES, *(f"{measure}_sd" for measure in MEASURES)])
+    last = backtest.table("steps", step=backtest.horizon).reindex(columns=["model", *MEASURES])
+    rows = rows.join(last.set_index("model").add_prefix("last_step_"))
     yardstick = rows[backtest.measure].get(backtest.baseline) or float("nan")
     return rows.assign(
         run=run,
@@ -114,13 +118,6 @@ def _scores(backtest: Run, run: str) -> pd.DataFrame:
         look_ahead=rows.index.isin(backtest.leaky),
         simulated=backtest.manifest.simulated,
     ).reset_index(names="model")
-
-
-def _last_step(backtest: Run) -> pd.DataFrame:
-    """By model: the errors at the horizon alone, which its other scores pool with the earlier steps."""
-    rows = backtest.table("steps").reindex(columns=["model", "step", *MEASURES])
-    last = rows[rows["step"] == backtest.horizon].set_index("model")
-    return last[list(MEASURES)].astype(float).add_prefix("last_step_")
 
 
 def _test_points(backtest: Run) -> pd.DataFrame:

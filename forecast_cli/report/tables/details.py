@@ -29,7 +29,7 @@ def _table(run: Run, name: str, rows: pd.DataFrame, caption: str, *notes: str) -
     """Return rows of one of the run's tables much as they were stored, if there are any."""
     if rows.empty:
         return None
-    shares = {column: cells_of(run, rows, column) for column in ("change", "weight") if column in rows}
+    shares = {column: list(cells_of(run, rows, column)) for column in ("change", "weight") if column in rows}
     labels = {column: rows[column].map(shown_label) for column in ("effect", "member") if column in rows}
     frame = rows.assign(**shares, **labels).drop(columns=[] if run.many else "series", errors="ignore")
     return Table(frame.rename(columns=shown_label), caption, notes, file=f"{name}.csv")
@@ -79,10 +79,10 @@ def keywords(run: Run) -> Table | None:
     last, best = selection(found)
     last = last.sort_values("kept", ascending=False, kind="stable")
     scores = best.pivot_table("score", "keyword", "stage", sort=False).reindex(last.index)
-    columns: Columns = {_("keyword"): list(last.index), _("kept"): list(map(yes_or_no, last["kept"]))}
+    columns: Columns = {_("keyword"): last.index, _("kept"): map(yes_or_no, last["kept"])}
     columns |= {stage: score_texts(values) for stage, values in scores.items()}
-    columns[_("lead")] = list(map(count, best.groupby("keyword")["lead"].last()[last.index]))
-    columns[_("why not")] = [shown_label(each) for each in last["reason"].to_numpy(object, na_value="")]
+    columns[_("lead")] = map(count, best.groupby("keyword")["lead"].last()[last.index])
+    columns[_("why not")] = map(shown_label, last["reason"].to_numpy(object, na_value=""))
     caption = ngettext(
         "{model} kept {kept} of {count} keyword",
         "{model} kept {kept} of {count} keywords",

@@ -1,10 +1,9 @@
 """A table as a Markdown, CSV or LaTeX file."""
 
 import re
-from pathlib import Path
 
 from forecast_cli.core import files
-from forecast_cli.report.tables.formats import cells, numeric, one_line
+from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.tables.latex import latex
 from forecast_cli.report.tables.table import Table
 
@@ -19,22 +18,19 @@ def _escape(text: str) -> str:
 
 
 def markdown(table: Table) -> str:
-    shown = cells(table.frame)
-    body = shown.map(_escape).to_numpy(object, copy=True)
+    body = table.shown.map(_escape).to_numpy(object, copy=True)
     for place in table.bold:
         body[place] = f"**{body[place]}**"
-    rule = ["--:" if right else ":--" for right in numeric(shown)]
-    grid = "\n".join(f"| {' | '.join(row)} |" for row in [map(_escape, shown.columns), rule, *body])
+    rule = ["--:" if is_number else ":--" for is_number in table.numeric]
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in [map(_escape, table.shown), rule, *body])
     title = [f"**{_escape(table.caption)}**"] if table.caption else []
     return "\n\n".join([*title, grid, *map(_escape, table.notes)]) + "\n"
 
 
-def content(table: Table, suffix: str, label: str = "") -> bytes:
-    """Return the table as a file with one of the `SUFFIXES`. LaTeX can refer to it as `tab:` and its `label`."""
-    if suffix == ".csv":
-        return files.csv_bytes(table.frame if table.exact is None else table.exact)
-    return (markdown(table) if suffix == ".md" else latex(table, label)).encode()
-
-
-def write_table(table: Table, path: Path) -> None:
-    files.write_bytes(content(table, path.suffix.lower()), path)
+def table_files(table: Table, name: str, label: str = "") -> dict[str, bytes]:
+    """Return a table in every format, by the files' names. LaTeX can refer to it as `tab:` and its `label`."""
+    return {
+        f"{name}.csv": files.csv_bytes(table.exact),
+        f"{name}.md": markdown(table).encode(),
+        f"{name}.tex": latex(table, label).encode(),
+    }

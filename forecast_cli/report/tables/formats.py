@@ -1,14 +1,13 @@
 """Numbers and cells as text."""
 
 import math
-import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from forecast_cli.core import console
 from forecast_cli.core.text import _
-from forecast_cli.report.counts import Cell, count, percent
+from forecast_cli.report.counts import Cell, count, number, percent
 from forecast_cli.report.labels import from_to
 
 ABSENT = "-"
@@ -26,7 +25,7 @@ def numbers(values: Iterable[float], like: Iterable[float] | None = None) -> lis
     magnitude = math.floor(math.log10(sizes[len(sizes) // 2])) if sizes else 3
     if -5 < magnitude < 13:
         return [count(value, max(0, 3 - magnitude)) for value in values]
-    return ["" if math.isnan(value) else Cell(format(value, "z.3e"), value, "0.000E+00") for value in values]
+    return [number(value, "z.3e") for value in values]
 
 
 def chance(fraction: float) -> str:
@@ -53,28 +52,6 @@ def yes_or_no(holds: bool) -> str:
 
 def one_line(text: object) -> str:
     return " ".join(console.plain(text).split())
-
-
-def cells(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return every cell and heading as one line of text. Format a column yourself to choose how it looks."""
-    shown = pd.DataFrame(dict(enumerate(_texts(column) for _name, column in frame.items())), dtype=object)
-    return shown.set_axis(frame.columns.map(one_line), axis="columns")
-
-
-def _texts(column: pd.Series) -> list[str]:
-    """Return a column as cells, by its type."""
-    if (kind := column.dtype.kind) == "f":
-        return numbers(column)
-    if kind in "bi":
-        return list(map(yes_or_no if kind == "b" else count, column))
-    return [cell if isinstance(cell, Cell) else "" if pd.isna(cell) else one_line(cell) for cell in column]
-
-
-def numeric(shown: pd.DataFrame) -> list[bool]:
-    """Which columns of `cells` hold numbers, and so are aligned right and sorted by value."""
-    to = re.escape(from_to("", ""))
-    pattern = re.compile(rf"[<>+-]?\d[\d,.]*(e[+-]\d+)?%?\**(( [±(]|（|{to}-?\d).*)?|-?")
-    return [all(map(pattern.fullmatch, column)) for _name, column in shown.items()]
 
 
 def p_text(p_value: float) -> str:

@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
+from string import Template
 
+import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
 from forecast_cli.core.text import _
-from forecast_cli.report.tables.formats import cells, numeric, one_line
+from forecast_cli.report.tables.formats import one_line
 from forecast_cli.report.tables.table import Table
 
 DOCUMENT = "all_tables.tex"
@@ -34,6 +37,34 @@ _ESCAPES = str.maketrans(
         "±": r"$\pm$",
     }
 )
+_NEEDS = r"""% Needs \usepackage{booktabs,graphicx}. For Chinese text, add \usepackage{ctex} and use XeLaTeX.
+"""
+_CONTINUED = Template(r"""\addtocounter{table}{-1}
+\caption{$caption}""")
+_FLOAT = Template(r"""\begin{table}
+\centering
+$caption
+\linespread{1}\small\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{#3}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
+\begin{tabular}{$columns}
+\toprule
+$headings \\
+$body
+\bottomrule
+\end{tabular}}\par\smallskip
+$notes\end{table}
+""")
+_DOCUMENT = Template(r"""% xelatex $file
+\documentclass{article}
+\usepackage[a4paper,margin=2cm]{geometry}
+\usepackage{booktabs,graphicx,float}
+$ctex\floatplacement{table}{H}
+\setlength{\belowcaptionskip}{4pt}
+\renewcommand{\tablename}{$table}
+\begin{document}
+$body
+\end{document}
+""")
 
 
 def escape(text: str) -> str:
@@ -43,79 +74,41 @@ def escape(text: str) -> str:
 
 def latex(table: Table, label: str = "") -> str:
     """Return the table as one float or several. With a `label`, `\\ref{tab:LABEL}` gives its number."""
-    shown = cells(table.frame)
-    right = numeric(shown)
-    widths = _widths(shown, right)
-    head = " & ".join(map(_heading, shown.columns, widths, right)) + r" \\"
-    pages = list(_pages(table, shown, widths))
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx}. For Chinese text, add \usepackage{ctex} and use XeLaTeX."
-    ]
-    for rows in pages:
-        caption = table.caption if rows is pages[0] else _("{caption} (continued)", caption=table.caption)
-        lines += [r"\begin{table}", r"\centering"]
-        if table.caption:
-            lines += [] if rows is pages[0] else [r"\addtocounter{table}{-1}"]
-            lines += [rf"\caption{{{escape(caption)}}}"]
-            lines += [rf"\label{{tab:{label}}}"] if label and rows is pages[0] else []
-        notes = [
-            rf"{{\footnotesize\raggedright {escape(note)}\par}}" for note in table.notes if rows is pages[-1]
-        ]
-        lines += [
-            r"\linespread{1}\small\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{#3}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{''.join('r' if is_number else 'l' for is_number in right)}}}",
-            r"\toprule",
-            head,
-            *_body(table, shown, rows, widths, right),
-            r"\bottomrule",
-            r"\end{tabular}}\par\smallskip",
-            *notes,
-            r"\end{table}",
-        ]
-    return "\n".join(lines) + "\n"
+    widths = _widths(table)
+    pages, headings = _pages(table, widths), map(_heading, table.shown, widths, table.numeric)
+    columns = "".join("r" if is_number else "l" for is_number in table.numeric)
+    opening = rf"\caption{{{escape(table.caption)}}}" + f"\n\\label{{tab:{label}}}" * bool(label)
+    continued = escape(_("{caption} (continued)", caption=table.caption))
+    notes = "".join(f"{{\\footnotesize\\raggedright {escape(note)}\\par}}\n" for note in table.notes)
+    each_float = partial(_FLOAT.substitute, columns=columns, headings=" & ".join(headings))
+    return _NEEDS + "".join(
+        each_float(
+            caption=opening if rows is pages[0] else _CONTINUED.substitute(caption=continued),
+            body="\n".join(_body(table, rows, widths)),
+            notes=notes if rows is pages[-1] else "",
+        )
+        for rows in pages
+    )
 
 
 def document(sections: Mapping[str, Mapping[str, str]]) -> str:
-    """One that inputs every table. Under each heading are the tables' paths, with their LaTeX."""
-    words = "".join(
-        [_("Table"), *sections, *(text for tables in sections.values() for text in tables.values())]
-    )
-    lines = [f"% xelatex {DOCUMENT}", *preamble(words)]
+    """Return a document that inputs every table. Under each heading are the tables' paths, with their LaTeX."""
+    lines, words = [], _("Table")
     for heading, tables in sections.items():
         lines += [rf"\clearpage\section*{{{escape(heading)}}}", *(rf"\input{{{path}}}" for path in tables)]
-    return "\n".join([*lines, r"\end{document}"]) + "\n"
+        words += heading + "".join(tables.values())
+    is_chinese = cell_len(words) > len(words.replace("\n", ""))
+    ctex = "\\usepackage[scheme=plain]{ctex}\n" * is_chinese
+    return _DOCUMENT.substitute(file=DOCUMENT, ctex=ctex, table=escape(_("Table")), body="\n".join(lines))
 
 
-def preamble(words: str) -> list[str]:
-    return [
-        r"\documentclass{article}",
-        r"\usepackage[a4paper,margin=2cm]{geometry}",
-        r"\usepackage{booktabs,graphicx,float}",
-        *([r"\usepackage[scheme=plain]{ctex}"] if cell_len(words) > len(words.replace("\n", "")) else []),
-        r"\floatplacement{table}{H}",
-        r"\setlength{\belowcaptionskip}{4pt}",
-        rf"\renewcommand{{\tablename}}{{{escape(_('Table'))}}}",
-        r"\begin{document}",
-    ]
-
-
-def _widths(shown: pd.DataFrame, right: list[bool]) -> list[int]:
-    """Each column's. If they are too wide together, headings wrap first and then the longest text."""
-    body = [max(map(cell_len, column), default=0) for _name, column in shown.items()]
-    widths = [max(width, cell_len(name)) for width, name in zip(body, shown.columns, strict=True)]
-    room = _PAGE_WIDTH - _GAP * len(widths)
-    if sum(widths) > room:
-        widths = [
-            max([width, *map(cell_len, name.split())])
-            for width, name in zip(body, shown.columns, strict=True)
-        ]
-    for most in range(min(max(widths), room), _NARROWEST - 1, -1):
-        widths = [
-            width if is_number else min(width, most) for width, is_number in zip(widths, right, strict=True)
-        ]
-        if sum(widths) <= room:
-            break
+def _widths(table: Table) -> np.ndarray:
+    """Return each column's width. If they are too wide together, headings wrap first and then the longest text."""
+    room = _PAGE_WIDTH - _GAP * len(table.numeric)
+    widths = np.array(table.widths(wraps_headings=sum(table.widths()) > room))
+    for most in range(room, _NARROWEST - 1, -1):
+        if widths.sum() > room:
+            widths = np.where(table.numeric, widths, widths.clip(max=most))
     return widths
 
 
@@ -132,49 +125,42 @@ def _heading(name: str, width: int, is_number: bool) -> str:
     return _wrapped(name, width, r"\raggedleft" if is_number else r"\raggedright", "b")
 
 
-def _pages(table: Table, shown: pd.DataFrame, widths: list[int]) -> Iterator[list[int]]:
-    """The rows of each part. A block of rows stays together if it can."""
+def _pages(table: Table, widths: np.ndarray) -> list[list[int]]:
+    """Return the rows of each float. A block of rows stays together if it can."""
     words = sum(math.ceil(cell_len(text) / _PAGE_WIDTH) for text in [table.caption, *table.notes])
     room = max(_PAGE_LINES - words, _PAGE_LINES // 4)
-    rows: list[int] = []
-    used = 0
+    lines, starts = table.shown.map(cell_len) / widths, _starts(table)
     # Words leave the ends of wrapped lines empty.
-    heights = [
-        max(
-            1 if cell_len(cell) <= width else math.ceil(1.2 * cell_len(cell) / width)
-            for cell, width in zip(row, widths, strict=True)
-        )
-        for row in shown.to_numpy()
-    ]
-    blocks = pd.Series(heights).groupby(_starts(shown).cumsum()).transform("sum")
-    for row, starts in enumerate(_starts(shown) & table.grouped):
-        if rows and used + (blocks[row] if starts and blocks[row] <= room else heights[row]) > room:
-            yield rows
-            rows, used = [], 0
-        rows.append(row)
-        used += heights[row] + starts / 2
-    yield rows
+    heights = np.ceil(1.2 * lines).where(lines > 1, 1).max(axis="columns")
+    blocks = heights.groupby(starts.cumsum()).transform("sum")
+    pages: list[list[int]] = [[]]
+    used = 0
+    for row, needed in heights.mask(starts & (blocks <= room), blocks).items():
+        if used and used + needed > room:
+            pages, used = [*pages, []], 0
+        pages[-1].append(row)
+        used += heights[row] + starts[row] / 2
+    return pages
 
 
-def _starts(shown: pd.DataFrame) -> pd.Series:
-    first = shown.iloc[:, 0]
-    return first != first.shift()
+def _starts(table: Table) -> pd.Series:
+    """Return whether each row starts a block."""
+    names = table.shown.iloc[:, 0]
+    return (names != names.shift()) & table.grouped
 
 
-def _body(
-    table: Table, shown: pd.DataFrame, rows: list[int], widths: list[int], right: list[bool]
-) -> Iterator[str]:
-    starts, bold = _starts(shown), set(table.bold)
-    for row, values in zip(rows, shown.to_numpy()[rows], strict=True):
-        texts = [
-            re.sub(r"^-(?=\d)", "$-$", escape(text)) if is_number else _wrapped(text, width)
-            for text, width, is_number in zip(values, widths, right, strict=True)
-        ]
-        texts = [
-            rf"\textbf{{{text}}}" if (row, column) in bold else text for column, text in enumerate(texts)
-        ]
-        if row == rows[0] or (table.grouped and starts[row]):
+def _body(table: Table, rows: list[int], widths: np.ndarray) -> Iterator[str]:
+    """Yield the lines of these rows. A block is named once, under a rule."""
+    starts = _starts(table)
+    for row in rows:
+        texts = list(map(_cell, table.shown.iloc[row], widths, table.numeric))
+        texts = [rf"\textbf{{{text}}}" if (row, at) in table.bold else text for at, text in enumerate(texts)]
+        if row == rows[0] or starts[row]:
             yield r"\midrule"
         elif table.grouped:
             texts[0] = ""
         yield " & ".join(texts) + r" \\"
+
+
+def _cell(text: str, width: int, is_number: bool) -> str:
+    return re.sub(r"^-(?=\d)", "$-$", escape(text)) if is_number else _wrapped(text, width)

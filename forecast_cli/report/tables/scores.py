@@ -10,24 +10,29 @@ from forecast_cli.core.text import N_, _, ngettext
 from forecast_cli.report.counts import count, percent, signed_percent
 from forecast_cli.report.labels import plural_noun, shown_label, weekday_name
 from forecast_cli.report.run import Run
-from forecast_cli.report.run_tables import MEASURES, Difference
-from forecast_cli.report.tables.columns import COVERAGE, Headings, cells_of, frame_of
+from forecast_cli.report.run_tables import MEASURES, MOST_ROWS, Difference
+from forecast_cli.report.tables.columns import COVERAGE, Headings, frame_of
 from forecast_cli.report.tables.details import has
 from forecast_cli.report.tables.formats import numbers, p_text
 from forecast_cli.report.tables.table import Columns, Table, filled
 
 SCORES = ["n", "repeats", *(name for measure in MEASURES for name in (measure, f"{measure}_sd"))]
 MOST_STEPS = 7
-EVERY_ROW = 150
-"""As many rows as the terminal shows of any table."""
-GLOSSARY = N_(
-    "MAE is the mean miss, and RMSE weighs large misses more. MAPE and sMAPE are the miss as a share. "
-    "MASE is MAE over seasonal naive's MAE on the training data. Lower is better for all."
-)
+EVERY_ROW = MOST_ROWS["terminal"]
 
 
-def measure_texts(values: pd.Series, measure: str, like: pd.Series | None = None) -> list[str]:
-    if measure in ("mape", "smape"):
+def glossary(run: Run) -> str:
+    """Return what the measures mean, if the run has any."""
+    words = _(
+        "MAE is the mean miss, and RMSE weighs large misses more. MAPE and sMAPE are the miss as a share. "
+        "MASE is MAE over seasonal naive's MAE on the training data. Lower is better for all."
+    )
+    return words if run.ranked else ""
+
+
+def measure_texts(values: Iterable[float], measure: str, like: Iterable[float] | None = None) -> list[str]:
+    """Return errors as cells. Those in the target's unit have as many decimals as the values that they are `like`."""
+    if measure.endswith("ape"):
         return [percent(value, ".2") for value in values]
     if measure == "mase":
         return [count(value, 3) for value in values]
@@ -49,7 +54,7 @@ def _by_model(
     models: Iterable[str], columns: Columns, caption: str, *notes: str, is_brief: bool = True
 ) -> Table:
     """Return a table with a row for each model. If it `is_brief`, the terminal shows it too."""
-    return Table(filled({_("model"): list(models)} | columns), caption, notes, brief=EVERY_ROW * is_brief)
+    return Table(filled({_("model"): models} | columns), caption, notes, brief=EVERY_ROW * is_brief)
 
 
 def ranking(run: Run) -> Table | None:
@@ -57,7 +62,7 @@ def ranking(run: Run) -> Table | None:
     if not run.ranked:
         return None
     scores = run.judged.loc[run.ranked]
-    ranks = list(map(count, scores[run.measure].rank(method="min")))
+    ranks = map(count, scores[run.measure].rank(method="min"))
     frame = filled({_("rank"): ranks, _("model"): run.ranked} | measure_columns(scores, run.measure))
     notes = []
     if (repeats := scores["repeats"].max()) > 1:
@@ -90,7 +95,7 @@ def track_record(run: Run) -> Table | None:
     )
 
 
-def _quantile_loss(scores: pd.DataFrame) -> Headings:
+def _quantile_loss(scores: pd.DataFrame) -> Columns:
     """Return the column of the quantile loss, which is empty if there is none."""
     return {_("quantile loss"): numbers(scores.get("quantile_loss", ()), scores["mae"])}
 
@@ -163,24 +168,25 @@ def _scores_on(run: Run, days: str) -> pd.DataFrame:
 
 def coverage(run: Run) -> Table | None:
     """Return how often each model's ranges held, on all days and on holidays."""
-    if not has(rows := run.judged.loc[run.ranked].reset_index(), "coverage_80"):
+    if not has(rows := run.judged.loc[run.ranked], "coverage_80"):
         return None
     days = {N_("{level}% range"): rows, N_("{level}% range, holidays"): _scores_on(run, "holiday")}
-    held: Headings = {
-        _(heading, level=level): cells_of(run, scores, f"coverage_{level}")
+    held: Columns = {
+        _(heading, level=level): map(percent, scores.get(f"coverage_{level}", ()))
         for heading, scores in days.items()
         for level in RANGES
     }
-    frame = frame_of(run, rows, ["model", held, _quantile_loss(rows)])
     note = _("Quantile loss scores the whole distribution, in the target's unit. Lower is better.")
-    notes = [note] if has(rows, "quantile_loss") else []
-    return Table(frame, _("How often the range held the actual value"), notes, brief=EVERY_ROW)
+    caption = _("How often the range held the actual value")
+    return _by_model(
+        run.ranked, held | _quantile_loss(rows), caption, note if has(rows, "quantile_loss") else ""
+    )
 
 
 def holidays(run: Run) -> Table | None:
     """Return each model's errors on ordinary days, beside those on holidays."""
     ordinary, holiday = _scores_on(run, "ordinary"), _scores_on(run, "holiday")
-    if ordinary.empty or holiday.empty:
+    if ordinary.empty or holiday.empty or (run.many and run.is_prediction):
         return None
     columns: Columns = {
         _(heading, measure=MEASURES[measure]): measure_texts(
@@ -239,5 +245,7 @@ def by_series(run: Run) -> Table | None:
     if not run.many or not (models := [name for name in run.honest if name in run.series_errors]):
         return None
     errors = run.series_errors[models].sort_values(models[0], ascending=False, na_position="first")
-    frame = errors.map(count, decimals=3).reset_index(names=_("series"), allow_duplicates=True)
+    frame = filled(
+        {_("series"): errors.index} | {name: measure_texts(errors[name], "mase") for name in models}
+    )
     return Table(frame, _("MASE by series, from the hardest"), brief=10, file="metrics.csv")

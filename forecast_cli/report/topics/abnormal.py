@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.text import _, listed, ngettext
-from forecast_cli.report.document import Block
 from forecast_cli.report.run import Run, marks_of
 from forecast_cli.report.tables.columns import Layout, cells_of, listing
+from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics.misses import worst_first
 
 FILE = "abnormal_days.csv"
@@ -25,10 +25,10 @@ def sentence(run: Run) -> str:
     )
 
 
-def blocks(run: Run) -> list[Block | None]:
+def table(run: Run) -> Table | str:
     """Return the table of the days that fell far outside their range, or else a sentence that there were none."""
     if (rows := run.table("abnormal")).empty:
-        return [_("No date fell far outside its range.")] if "abnormal" in run.results.tables else []
+        return _("No date fell far outside its range.") if "abnormal" in run.results.tables else ""
     rows = rows.assign(
         day=rows["date"], excess=rows["actual"] / rows["forecast"].where(rows["forecast"] > 0) - 1
     )
@@ -45,7 +45,7 @@ def blocks(run: Run) -> list[Block | None]:
         file=FILE,
     )
     caption = _("Far outside the range of {model}", model=run.main)
-    return [listing(run, rows, layout, caption, notes=[note], brief=BRIEF_ROWS, file="abnormal.csv")]
+    return listing(run, rows, layout, caption, notes=[note], brief=BRIEF_ROWS, file="abnormal.csv")
 
 
 def calendar(run: Run) -> pd.DataFrame:

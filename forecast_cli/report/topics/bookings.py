@@ -73,13 +73,13 @@ def table(run: Run) -> Table | None:
 
 def curve(run: Run) -> Chart | None:
     """Return how the bookings have built up, beside last year's."""
-
-    def plot_of(series: str) -> Plot | None:
-        if len(rows := run.table("booking_curve", series)) < 2:
-            return None
-        rows = rows.set_index("as_of")
-        lines = [charts.last_year(rows["on_hand_last_year"]), Line(_("on hand"), rows["on_hand"])]
-        return Plot(run.name_of(series), rows.index, lines)
-
     about = _("How the bookings for the dates of this forecast have built up, all together.")
-    return charts.of_each(run, _("Booking curve"), plot_of, about)
+    return charts.of_each(run, _("Booking curve"), _built_up, about)
+
+
+def _built_up(run: Run, series: str) -> Plot | None:
+    if len(rows := run.table("booking_curve", series)) < 2:
+        return None
+    rows = rows.set_index("as_of")
+    lines = [charts.last_year(rows["on_hand_last_year"]), Line(_("on hand"), rows["on_hand"])]
+    return Plot(run.name_of(series), rows.index, lines)

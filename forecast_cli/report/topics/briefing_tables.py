@@ -42,7 +42,7 @@ class _Figures:
             scaled[[largest, -1]] = [round(float(scaled[at]), decimals) for at in (largest, -1)]
             scaled[second] += scaled[-1] - scaled[parts].sum()
             scaled[parts] = rounded_to_sum(scaled[None, parts], decimals)[0]
-        return [count(value, decimals, is_grouped=not self.unit) for value in scaled]
+        return [count(value, decimals, separator="" if self.unit else ",") for value in scaled]
 
     def table(self, columns: Columns, caption: str, totals: list[int]) -> Table:
         """Return the table, with its unit in its caption and its rows of totals in bold."""
@@ -68,11 +68,11 @@ def by_series(run: Run, ended: Period, focus: Period) -> Table | None:
         shown.loc[_("Total")], whole = rows.loc[TOTAL], rows["forecast"][TOTAL]
     values = shown["forecast"]
     figures = _Figures(run, values.median(), run.has_total)
-    columns = {
-        _("name"): list(shown.index),
+    columns: Columns = {
+        _("name"): shown.index,
         run.dates_between(ended.start, ended.stop): figures.column(values),
     }
-    columns[_("share")] = list(map(percent, values / whole))
+    columns[_("share")] = map(percent, values / whole)
     columns[_("on last year")] = changes(run, values, shown["last_year"])
     if differ_in_length(run, ended.days, ended.last_year_days) and ended.last_year_days:
         per_day = shown["last_year"] / ended.last_year_days
@@ -95,9 +95,7 @@ def by_date(run: Run, periods: list[Period]) -> Table | None:
     if len(inside[0]) < 2:
         return None
     figures = _Figures(run, inside[0]["forecast"].median(), not run.data.rates)
-    blocks = [
-        pd.DataFrame(_block(figures, *each), dtype=object) for each in zip(inside, periods, strict=True)
-    ]
+    blocks = [_block(figures, *each) for each in zip(inside, periods, strict=True)]
     name = (
         name_of(run, periods[0])
         if len(periods) == 1
@@ -114,7 +112,7 @@ def pieces_of(run: Run, period: Period) -> pd.DataFrame:
     return rows[(rows["start"] >= period.start) & (rows["stop"] <= period.stop)]
 
 
-def _block(figures: _Figures, pieces: pd.DataFrame, period: Period) -> Columns:
+def _block(figures: _Figures, pieces: pd.DataFrame, period: Period) -> pd.DataFrame:
     """Return the columns of one period's pieces, and then of its total."""
     run, are_days = figures.run, pieces["kind"].iloc[0] == "day"
     rows = run.totals().loc[[*pieces.index, period.Index]]
@@ -126,7 +124,7 @@ def _block(figures: _Figures, pieces: pd.DataFrame, period: Period) -> Columns:
     columns[_("remark")] = [*remarks, ""]
     columns[_heading(pieces["days_to_come"])] = figures.column(rows["forecast"])
     ends = rows[["lower_80", "upper_80"]].where(rows["days_to_come"] > 0, axis="index")
-    columns[_("likely range")] = list(map(between, *(figures.column(ends[end], False) for end in ends)))
+    columns[_("likely range")] = map(between, *(figures.column(ends[end], False) for end in ends))
     # A day that last year's holiday lacked is compared with nothing. Even so, last year's month or Spring Festival
     # may be other days than those that the days meet, and then its total is not theirs.
     is_extra = (np.arange(len(rows)) >= period.last_year_days) & (rows["kind"] == "day")
@@ -148,7 +146,7 @@ def _block(figures: _Figures, pieces: pd.DataFrame, period: Period) -> Columns:
         columns[_("on hand")] = figures.column(pd.Series([*on_hand, whole]))
     if period.days_to_come:
         columns[_("scenario")] = figures.column(rows["scenario"])
-    return columns
+    return pd.DataFrame(columns, dtype=object)
 
 
 def _heading(days_to_come: pd.Series) -> str:
@@ -202,6 +200,6 @@ def chart(run: Run) -> Chart:
         Line(_("actual"), rows["forecast"][is_past], colours.INK),
     ]
     lines += [charts.scenario(coming["scenario"]), Line(_("forecast"), coming["forecast"])]
-    holidays = run.history()["holiday"].reindex(rows.index, fill_value="") if step == "day" else None
+    holidays = run.history()["holiday"].reindex(rows.index).where(rows["kind"] == "day").fillna("")
     plot = Plot(run.unit, rows.index, lines, charts.bands(coming, {80: _("likely range")}), holidays)
     return Chart(_("The trend by {step}", step=_(step)), {"": plot})

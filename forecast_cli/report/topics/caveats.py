@@ -2,13 +2,12 @@
 
 import math
 
-import numpy as np
 import pandas as pd
 
 from forecast_cli.core.last_year import WHOLE_WEEKS
 from forecast_cli.core.text import _
 from forecast_cli.report.counts import percent
-from forecast_cli.report.run import Run
+from forecast_cli.report.run import MOMENT, Run
 from forecast_cli.runs.review import labelled
 
 UNLIKE = 4
@@ -51,12 +50,11 @@ def unlike_the_rest(run: Run) -> str:
     if run.many and not run.has_total:
         return ""
     actual, dates = run.history()["actual"], run.of_lead("forecasts")["date"]
-    first, stop = actual.index.searchsorted(dates.min()), actual.index.searchsorted(dates.max(), "right")
+    before, test = actual[: dates.min() - MOMENT], actual[dates.min() : dates.max()]
     year = run.frequency.periods(WHOLE_WEEKS)
-    backs = year * (math.ceil((stop - first) / year) + np.arange(YEARS_BACK))
-    earlier = [actual.iloc[first - back : stop - back] for back in backs if back <= first]
-    level = actual.iloc[first:stop].mean()
-    usual = pd.Series([span.mean() for span in earlier or [actual.iloc[:first]]]).max()
+    backs = range(year * math.ceil(len(test) / year), len(before) + 1, year)[:YEARS_BACK]
+    earlier = [before.tail(back).head(len(test)) for back in backs] or [before]
+    level, usual = test.mean(), pd.Series([span.mean() for span in earlier]).max()
     if not (usual > 0 and actual.min() >= 0) or usual / UNLIKE <= level <= usual * UNLIKE:
         return ""
     return _(

@@ -11,6 +11,7 @@ from forecast_cli.report.document import Block, Line, Plot
 from forecast_cli.report.labels import period_label, sentence
 from forecast_cli.report.rounding import rounded
 from forecast_cli.report.run import Run
+from forecast_cli.report.run_tables import MOST_ROWS
 from forecast_cli.report.tables.columns import Layout, listing
 from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics.periods import main_period
@@ -82,7 +83,7 @@ def blocks(run: Run) -> list[Block | None]:
     """Return the change of each total, of each series' line, and of the leading series' dates."""
     if not (since := run.manifest.since):
         return []
-    chart = charts.of_each(run, _("What changed"), partial(_beside_earlier, run, since.origin))
+    chart = charts.of_each(run, _("What changed"), partial(_beside_earlier, since.origin))
     return [_totals(run, _("Change since {run}", run=since.run)), chart, _by_date(run)]
 
 
@@ -103,14 +104,14 @@ def _dates(run: Run, series: str) -> pd.DataFrame:
 
 def _by_date(run: Run) -> Table | None:
     """Return the table of the leading series' latest dates that have changed."""
-    if (rows := _dates(run, run.lead).tail(run.most_rows)).empty:
+    if (rows := _dates(run, run.lead).tail(MOST_ROWS[run.writer])).empty:
         return None
     rows = rows.assign(difference=rows["change"], cause=rows["cause"].map(_CAUSE_NAMES).map(_))
     layout: Layout = ["date", "before", {_("now"): "forecast"}, "difference", {_("cause"): "cause"}]
     return listing(run, rows, layout, _("{target}, date by date", target=run.name_of()))
 
 
-def _beside_earlier(run: Run, origin: str, series: str) -> Plot | None:
+def _beside_earlier(origin: str, run: Run, series: str) -> Plot | None:
     """Return one series' forecast, beside the one that was made from an earlier origin."""
     rows, now = _dates(run, series), run.table("forecasts", series).set_index("date")["forecast"]
     before = rows[rows["date"] > origin].set_index("date")["before"]

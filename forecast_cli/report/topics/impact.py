@@ -25,7 +25,10 @@ def _is_clear(rows: pd.DataFrame) -> pd.Series:
 def sentences(run: Run) -> list[str]:
     every = run.in_order(run.table("impact"))
     row, others = every.iloc[0], every[1:]
-    fields = {key: run.amount(row[key], signed=True) for key in ("effect", "lower_95", "upper_95")}
+    fields = {
+        key: run.amount(row[key], signed=key not in ("actual", "expected"))
+        for key in [*_FIGURES, "lower_95", "upper_95"]
+    }
     if share := signed_percent(row.change):
         fields["effect"] = _("{value} ({share})", value=fields["effect"], share=share)
     said = [
@@ -40,12 +43,8 @@ def sentences(run: Run) -> list[str]:
             else N_("Its 95% range is {lower_95} to {upper_95}, so it cannot be told from noise."),
             N_("That range comes from the misses of the same test at {count:,} earlier dates."),
         ]
-    fields |= {
-        "actual": run.amount(row.actual),
-        "expected": run.amount(row.expected),
-        "target": run.name_of(),
-    }
-    lines = [_(words, span=run.span([row.start, row.end]), count=row.tests, **fields) for words in said]
+    fields |= {"span": run.span([row.start, row.end]), "target": run.name_of()}
+    lines = [_(words, count=row.tests, **fields) for words in said]
     if run.manifest.controls:
         lines.append(
             _(
@@ -68,15 +67,14 @@ def sentences(run: Run) -> list[str]:
 
 def chart(run: Run, names: Sequence[str]) -> Chart | None:
     """Return what was expected of these series, over what came."""
+    title = _("{name}: what came, and what was expected", name=run.title)
+    return charts.of_each(run, title, _expected, names=names)
 
-    def plot_of(series: str) -> Plot:
-        path = charts.paths(run, series)[run.main]
-        line = Line(_("expected"), path["forecast"])
-        return charts.over_history(run, series, [line], charts.bands(path, {95: range_label(95)}))
 
-    return charts.of_each(
-        run, _("{name}: what came, and what was expected", name=run.title), plot_of, names=names
-    )
+def _expected(run: Run, series: str) -> Plot:
+    path = charts.paths(run, series)[run.main]
+    ranges = charts.bands(path, {95: range_label(95)})
+    return charts.over_history(run, series, [Line(_("expected"), path["forecast"])], ranges)
 
 
 def _as_shown(run: Run, rows: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -86,7 +86,7 @@ def blocks(run: Run) -> list[Block | None]:
         _table(
             run, _worst(run, table, RANKED), _("The worst forecast series, by {model}", model=_model(run))
         ),
-        _heat_map(run) if run.has_charts else None,
+        _heat_map(run),
     ]
 
 
@@ -103,6 +103,8 @@ def _table(run: Run, rows: pd.DataFrame, caption: str) -> Table | None:
 
 def _heat_map(run: Run) -> HeatMap | None:
     """Many dates are pooled: by the time of day where there is one, and then with their neighbours."""
+    if run.writer == "terminal":
+        return None
     rows, shown = _rows(run), run.parts[:MOST_ROWS]
     places, dates = pd.factorize(rows["date"], sort=True)
     if len(dates) < 2:

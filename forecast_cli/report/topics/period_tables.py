@@ -1,7 +1,5 @@
 """A prediction's totals as tables, and the main one as it adds up over time."""
 
-from functools import partial
-
 import pandas as pd
 
 from forecast_cli.core.spans import Span
@@ -22,7 +20,25 @@ from forecast_cli.report.tables.table import Table
 from forecast_cli.report.topics.periods import Period, differ_in_length, holiday_name, main_period, name_of
 
 
-def table(run: Run, which: str) -> Table | None:
+def asked(run: Run) -> Table | None:
+    """Return the totals of the periods that were asked for."""
+    return _table(run, "periods", _("So far, and to come"), _("Summary"))
+
+
+def horizon(run: Run) -> Table | None:
+    """Return the total of the whole forecast, unless it would be one more beside periods of much the same size."""
+    if len(run.totals(table="periods")):
+        return None
+    rows = run.totals(table="totals")
+    return _table(run, "totals", run.dates_between(rows["start"].min(), rows["stop"].max()), _("Summary"))
+
+
+def breaks(run: Run) -> Table | None:
+    """Return the total of each holiday break."""
+    return _table(run, "breaks", _("Holiday totals"))
+
+
+def _table(run: Run, which: str, caption: str, sheet: str = "") -> Table | None:
     """Return the table of the `periods`, the `breaks` or the horizon's `totals`, with the columns that apply."""
     if (every := run.totals(table=which)).empty:
         return None
@@ -31,20 +47,22 @@ def table(run: Run, which: str) -> Table | None:
     is_uneven = differ_in_length(run, rows["days"], rows["last_year_days"]) & rows["last_year"].notna()
     has_peak = (rows["at_peak"] > 0) & (rows["days"] > 1.5 * run.frequency.days)
     # A cell that says nothing is left empty, and an empty column is left out.
-    for pattern, is_shown in {
-        "^(so_far|to_come)$": is_under_way,
-        "^estimated$": rows["estimated"] > 0,
-        "^(lower|upper)_": rows["days_to_come"] != 0,
-        "^(last_year_)?days$": is_uneven,
-        "peak$": has_peak,
-        "^above$": rows["table"] == "totals",
-    }.items():
-        rows = rows.assign(**rows.filter(regex=pattern).where(is_shown, axis="index"))
+    where_shown = {
+        ("so_far", "to_come"): is_under_way,
+        ("estimated",): rows["estimated"] > 0,
+        ("lower_80", "upper_80"): rows["days_to_come"] != 0,
+        ("days", "last_year_days"): is_uneven,
+        ("peak", "at_peak"): has_peak,
+        ("above",): rows["table"] == "totals",
+    }
+    rows = rows.assign(
+        **{name: rows[name].where(shown) for names, shown in where_shown.items() for name in names}
+    )
     names: Headings = {_("period"): "period"}
     if which == "breaks":
         names = {
-            _("holiday"): list(map(holiday_name, rows.itertuples())),
-            _("from"): list(map(run.day_text, rows["start"])),
+            _("holiday"): map(holiday_name, rows.itertuples()),
+            _("from"): map(run.day_text, rows["start"]),
         }
     sums = {_("so far"): "so_far", _("of it estimated"): "estimated", _("to come"): "to_come"}
     sums[_("average") if run.data.is_rate else _("total")] = "forecast"
@@ -65,18 +83,13 @@ def table(run: Run, which: str) -> Table | None:
         aims,
         chances,
     ]
-    captions = {
-        "periods": _("So far, and to come"),
-        "breaks": _("Holiday totals"),
-        "totals": run.dates_between(rows["start"].min(), rows["stop"].max()),
-    }
     return Table(
         frame_of(run, rows, [*layout, *OF_SCENARIO]),
-        run.in_unit(captions[which]),
+        run.in_unit(caption),
         brief=BRIEF_ROWS if which == "totals" else run.brief_rows(rows),
         file=f"{which}.csv",
         rows=len(every),
-        sheet="" if which == "breaks" else _("Summary"),
+        sheet=sheet,
     )
 
 
@@ -101,7 +114,7 @@ def chart(run: Run) -> Chart | None:
     if run.totals(table="periods").empty:
         return None
     title = _("{period}, added up", period=name_of(run, main_period(run)))
-    return charts.of_each(run, title, partial(_running_total, run))
+    return charts.of_each(run, title, _running_total)
 
 
 def _running_total(run: Run, series: str) -> Plot | None:
@@ -133,4 +146,4 @@ def _running_total(run: Run, series: str) -> Plot | None:
         lines.append(charts.scenario(running("scenario", span)[origin:]))
     lines.append(Line(_("forecast"), whole[origin:]))
     bands = charts.bands(pd.DataFrame([row], dates[-1:]), {80: range_label(80)})
-    return Plot(run.in_unit(run.name_of(series)), dates, lines, bands)
+    return Plot(run.axis(series), dates, lines, bands)

@@ -10,7 +10,7 @@ from forecast_cli.report.counts import rounded_to_sum
 from forecast_cli.report.document import Chart, Line, Plot
 from forecast_cli.report.labels import effect_label, one_or_span, paragraph
 from forecast_cli.report.run import Run
-from forecast_cli.report.run_tables import BRIEF_ROWS
+from forecast_cli.report.run_tables import BRIEF_ROWS, MOST_ROWS
 from forecast_cli.report.tables.columns import (
     OF_SCENARIO,
     Headings,
@@ -69,8 +69,8 @@ def _peak(run: Run) -> str:
     if rows["forecast"].nunique() < 2:
         return ""
     row = rows.loc[rows["forecast"].idxmax()]
-    fields = {"date": run.day_with_weekday(row.date), "value": run.with_range(row.forecast, row)}
-    return _("The peak is expected on {date}, at {value}.", **fields)
+    words = N_("The peak is expected on {date}, at {value}.")
+    return _(words, date=run.day_with_weekday(row.date), value=run.with_range(row.forecast, row))
 
 
 def _largest_break(run: Run, main: Period, horizon: Period) -> str:
@@ -125,21 +125,27 @@ def by_date(run: Run) -> Table:
     )
 
 
-def across(run: Run, column: str, sheet: str) -> Table | None:
-    """Return the forecast or the scenario with dates down and series across, for a workbook."""
-    if column not in (rows := run.forecasts) or len(rows) > run.most_rows:
-        return None
-    wide = rows.pivot(index="date", columns="series", values=column)
-    columns = when(run, wide.index.to_frame().assign(series=""))
-    if column == "scenario":
-        days, occasions = wide.index.normalize(), columns[_("calendar")]
-        for row in run.table("scenario").itertuples():
-            for place in np.flatnonzero((days >= row.date.normalize()) & (days <= row.end)):
-                occasions[place] = listed(filter(None, [occasions[place], row.name]))
-    values = {run.label(name) or run.data.target: run.amounts(wide[name], name) for name in run.by_size}
-    caption = _("The forecast under the scenario") if column == "scenario" else run.in_unit(_caption(run))
-    frame = pd.concat([filled(columns), filled(values)], axis="columns")
-    return Table(frame, caption, sheet=sheet, is_rearranged=True)
+def across(run: Run) -> list[Table]:
+    """Return the forecast and any scenario with dates down and series across. Only a workbook has them."""
+    if run.writer != "workbook" or len(rows := run.forecasts) > MOST_ROWS["workbook"]:
+        return []
+    wide = rows.pivot(index="date", columns="series", values=list(rows.filter(["forecast", "scenario"])))
+    dates = when(run, wide.index.to_frame().assign(series=""))
+
+    def table(column: str, caption: str, sheet: str) -> Table:
+        values = {
+            run.label(name) or run.data.target: run.amounts(wide[column, name], name) for name in run.by_size
+        }
+        return Table(pd.concat([filled(dates), filled(values)], axis="columns"), caption, sheet=sheet)
+
+    forecast = table("forecast", run.in_unit(_caption(run)), _("Forecast"))
+    if "scenario" not in rows:
+        return [forecast]
+    days, occasions = wide.index.normalize(), dates[_("calendar")]
+    for row in run.table("scenario").itertuples():
+        for place in np.flatnonzero((days >= row.date.normalize()) & (days <= row.end)):
+            occasions[place] = listed(filter(None, [occasions[place], row.name]))
+    return [forecast, table("scenario", _("The forecast under the scenario"), _("Scenario"))]
 
 
 def _pieces(run: Run, series: str) -> pd.DataFrame:
@@ -156,7 +162,7 @@ def why(run: Run) -> Table | None:
     if (pieces := _pieces(run, run.lead)).empty:
         return None
     rounded = rounded_to_sum(pieces.to_numpy(), run.cell_decimals())
-    columns: Columns = {_("date"): list(map(run.date_text, pieces.index))}
+    columns: Columns = {_("date"): map(run.date_text, pieces.index)}
     for effect, values in zip(pieces, rounded.T, strict=True):
         columns[effect_label(effect)] = run.amounts(
             np.where(values, values, np.nan), signed=effect != "level"
@@ -168,31 +174,30 @@ def why(run: Run) -> Table | None:
 
 def why_chart(run: Run) -> Chart | None:
     """Return the effects as stacked bars, without the level."""
-
-    def plot_of(series: str) -> Plot | None:
-        found = _pieces(run, series).drop(columns="level", errors="ignore")
-        bars = [
-            Line(effect_label(effect), values, colours.colour(place), "bars")
-            for place, (effect, values) in enumerate(found.items())
-        ]
-        return Plot(run.in_unit(run.name_of(series)), found.index, bars) if bars else None
-
     return charts.of_each(
-        run, _("Why"), plot_of, _("What each effect adds to the ordinary level, or takes from it.")
+        run, _("Why"), _bars, _("What each effect adds to the ordinary level, or takes from it.")
     )
+
+
+def _bars(run: Run, series: str) -> Plot | None:
+    found = _pieces(run, series).drop(columns="level", errors="ignore")
+    bars = [
+        Line(effect_label(effect), found[effect], colours.colour(place), "bars")
+        for place, effect in enumerate(found)
+    ]
+    return Plot(run.axis(series), found.index, bars) if bars else None
 
 
 def scenario(run: Run) -> Table | None:
     """Return the scenario's rows, each with what its figure rests on."""
     if (rows := run.table("scenario")).empty:
         return None
-    dates = list(map(one_or_span, rows["date"].astype(str), rows["end"].astype(str)))
     names: Headings = {
-        _("date"): dates,
+        _("date"): map(one_or_span, rows["date"].astype(str), rows["end"].astype(str)),
         _("name"): "name",
-        _("series"): list(map(run.label, rows["series"].fillna(""))),
+        _("series"): map(run.label, rows["series"].fillna("")),
     }
-    basis: Headings = {
+    basis = {
         _("value"): run.amounts(rows.get("value", ())),
         _("rests on"): [_(_BASES[each]) for each in rows["basis"]],
     }

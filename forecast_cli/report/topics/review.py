@@ -17,7 +17,7 @@ from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import BRIEF_ROWS
 from forecast_cli.report.tables.columns import COVERAGE, Layout, changes, frame_of, listing
 from forecast_cli.report.tables.formats import higher_or_lower
-from forecast_cli.report.tables.table import Table, filled
+from forecast_cli.report.tables.table import Columns, Table, filled
 from forecast_cli.report.topics import abnormal, network
 from forecast_cli.report.topics.misses import (
     against_rule,
@@ -61,8 +61,7 @@ def sentences(run: Run) -> list[str]:
 def _totals(run: Run, series: str = "") -> pd.DataFrame:
     """Return the holidays and the other periods that have come in, each once, with a `name`."""
     breaks, periods = run.table("breaks", series), run.table("periods", series)
-    rows = pd.concat([breaks.rename(columns={"holiday": "period"}), periods], ignore_index=True)
-    if rows.empty:
+    if (rows := pd.concat([breaks.rename(columns={"holiday": "period"}), periods], ignore_index=True)).empty:
         return rows
     return rows.assign(day=rows["start"].dt.normalize()).drop_duplicates(["series", "period", "day"])
 
@@ -83,9 +82,9 @@ def _total(run: Run, rows: pd.DataFrame) -> str:
             period=name,
             target=run.name_of(),
             actual=run.amount(row.actual),
-        )
+        ),
+        _("and the forecast was {value}", value=run.with_range(row.forecast, row)),
     ]
-    said.append(_("and the forecast was {value}", value=run.with_range(row.forecast, row)))
     if row.actual > 0:
         said.append(_("{change} than what came", change=higher_or_lower(row.forecast / row.actual - 1)))
     return sentence(*said)
@@ -214,10 +213,10 @@ def by_step(run: Run) -> Table | None:
     error, group = rows["forecast"] - rows["actual"], (rows["step"] - 1) // width
     ends = rows.groupby(group)["step"].agg(["min", "max"]).astype(str)
     heading = _("{periods} ahead", periods=plural_noun(run.frequency))
-    columns = {heading: list(map(one_or_span, ends["min"], ends["max"]))}
+    columns: Columns = {heading: map(one_or_span, ends["min"], ends["max"])}
     for model in rows["model"].unique():
         own = error.where(rows["model"] == model)
-        columns[model_label(model)] = [run.error_text(each) for each in own.abs().groupby(group).mean()]
+        columns[model_label(model)] = map(run.error_text, own.abs().groupby(group).mean())
         if model == run.main:
             columns[_("its bias")] = [run.error_text(each, signed=True) for each in own.groupby(group).mean()]
     return Table(filled(columns), _("MAE by how far ahead it was forecast"), brief=MOST_STEPS)
