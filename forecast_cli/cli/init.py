@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from forecast_cli.cli.describing import keywords_sentence, say_findings, span_sentence
 from forecast_cli.config.document import Document
 from forecast_cli.core import bundled, console
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.files import cannot_write
 from forecast_cli.core.notices import coded
 from forecast_cli.core.text import _, current_language, follow, listed, worded
-from forecast_cli.data.gaps import span_text
 from forecast_cli.data.issued_spec import BookingsSpec
 from forecast_cli.data.places import is_place
 from forecast_cli.data.read.formats import matching_files
@@ -132,19 +132,16 @@ def _copy_example(name: str, output: Path | None) -> None:
     config, text = output or Path(source.name), source.read_text(encoding="utf-8")
     if current_language() != "en":
         text += f"language: {current_language()}\n"
-    needed = [
-        file
-        for path in _EXAMPLE_DATA.findall(re.sub("#.*", "", text))
-        for file in matching_files(root / path)
-    ]
-    copies = {config.parent / file.relative_to(root): file.read_bytes() for file in needed}
-    # Two examples of one study share their data.
-    copies = {
-        path: data for path, data in copies.items() if not (path.is_file() and path.read_bytes() == data)
-    }
+    copies = {}
+    for pattern in _EXAMPLE_DATA.findall(re.sub("#.*", "", text)):
+        for file in matching_files(root / pattern):
+            copy, content = config.parent / file.relative_to(root), file.read_bytes()
+            # Two examples of one study share their data.
+            if not (copy.is_file() and copy.read_bytes() == content):
+                copies[copy] = content
     for path in (config, *copies):
         _refuse_existing(path)
-    for path, content in {**copies, config: _EXAMPLE_DATA.sub(r"\1", text).encode("utf-8")}.items():
+    for path, content in {**copies, config: _EXAMPLE_DATA.sub(r"\1", text).encode()}.items():
         _create(path, content)
     if copies:
         console.say(_("Copied its simulated data: {names}.", names=listed(map(str, copies))))
@@ -166,18 +163,16 @@ def _write_config(patterns: list[Path], given: dict[str, Any], output: Path) -> 
     except InputError as error:
         raise _with_options(error) from None
     follow("zh" if proposal.is_chinese else "en")
-    _create(output, config_text(proposal, output.resolve().parent).encode("utf-8"))
-    for sentence in (*_summary(proposal), *proposal.reasons, *proposal.data.notes):
+    _create(output, config_text(proposal, output.resolve().parent).encode())
+    for sentence in (*_summary(proposal), *proposal.reasons):
         console.say(worded(sentence))
-    for warning in proposal.data.warnings:
-        console.warn(warning)
+    say_findings(proposal.data)
     _say_next(output)
 
 
 def _summary(proposal: Proposal) -> Iterator[str]:
     """Yield the sentences that say what will be forecast, and from what."""
     data, first = proposal.data, proposal.data.datasets[0]
-    frequency, keywords = first.frequency, list(first.search)
     yield _(
         "Target: {target}, from {file}, dated by {date_column}.",
         target=listed(dict.fromkeys(str(each.target.name) for each in data.datasets), 5),
@@ -185,7 +180,7 @@ def _summary(proposal: Proposal) -> Iterator[str]:
         date_column=proposal.table.date_column,
     )
     if first.series:
-        names = [str(each.series) for each in data.datasets]
+        names = [each.name for each in data.datasets]
         yield _(
             "Series: {count:,} ({names}). The span below is the first one's.",
             count=len(names),
@@ -193,17 +188,8 @@ def _summary(proposal: Proposal) -> Iterator[str]:
         )
     if data.rejected:
         yield _("Not usable: {names}. `forecast check` says why.", names=listed(data.rejected))
-    yield _(
-        "Span: {span}, {frequency}, {length}.",
-        span=span_text(first.target.index, frequency),
-        frequency=frequency.adjective,
-        length=frequency.counted(len(first)),
-    )
-    yield (
-        _("Keywords: {count} ({names}).", count=len(keywords), names=listed(keywords))
-        if keywords
-        else _("Keywords: none.")
-    )
+    yield span_sentence(first)
+    yield keywords_sentence(first)
     if title := proposal.config["title"]:
         yield _("Title: {title}.", title=title)
     if unit := proposal.config["dataset"].get("unit"):

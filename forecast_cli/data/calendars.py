@@ -10,20 +10,17 @@ from forecast_cli.data.series.reading import Reading
 from forecast_cli.data.spec import DatasetSpec
 
 
-def with_calendars(datasets: list[Dataset], rejected: dict[str, str], reading: Reading) -> list[Dataset]:
+def with_calendars(datasets: list[Dataset], reading: Reading) -> list[Dataset]:
     """Return each series with its own calendar, and warn of the years that its places lack."""
     spec = reading.spec
-    if not (
-        calendar := Calendar.from_sources(
-            spec.holidays, series_names(Data(datasets, rejected=rejected), spec), spec
-        )
-    ):
+    if not spec.holidays:
         return datasets
+    names = series_names(Data(datasets, rejected=reading.rejected), spec)
+    calendar = Calendar.from_sources(spec.holidays, names, spec)
     require_whole_periods(calendar.own, datasets[0].frequency)
     years = [each.target.index[end].year for each in datasets for end in (0, -1)]
-    reading.findings += [
-        Finding(each, "warning") for each in calendar.missing(range(min(years), max(years) + 1))
-    ]
+    for message in calendar.missing(range(min(years), max(years) + 1)):
+        reading.findings.append(Finding(message, "warning"))
     return [replace(each, calendar=calendar.for_series(*names_of(each, spec))) for each in datasets]
 
 

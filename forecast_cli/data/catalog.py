@@ -1,7 +1,6 @@
 """Public data sets, fetched from their owners' repositories at a pinned commit."""
 
 import csv
-import hashlib
 import os
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -14,6 +13,7 @@ from urllib.parse import quote
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.files import sha256
 from forecast_cli.core.notices import notice
 from forecast_cli.core.text import N_, _
 
@@ -172,9 +172,8 @@ def files(name: str, pattern: str) -> list[Path]:
 def _fetched(source: Source) -> Path:
     """Return the path of a local copy of the file whose SHA-256 is the published one."""
     if path := _provided(source):
-        with path.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() == source.sha256:
-                return path
+        if sha256(path.read_bytes()) == source.sha256:
+            return path
         raise Unavailable(
             notice(
                 "not_the_published_file",

@@ -10,7 +10,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency, typed_period
 
-_SECOND = np.timedelta64(1, "s")
+SECOND = np.timedelta64(1, "s")
 _FAR = 2**62
 
 
@@ -36,7 +36,7 @@ class Clock:
 
     def ending_in(self, numbers: np.ndarray, other: "Clock") -> np.ndarray:
         """Return the numbers of the periods of `other` in which these periods end."""
-        return other.numbers(self.starts(numbers + 1) - _SECOND)
+        return other.numbers(self.starts(numbers + 1) - SECOND)
 
     def dates(self, first: int, count: int) -> pd.DatetimeIndex:
         """Return the dates of `count` periods from number `first`."""

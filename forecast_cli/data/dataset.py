@@ -12,7 +12,7 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.core.issued import Issued
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
-from forecast_cli.core.text import _
+from forecast_cli.core.text import listed
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.findings import Finding, few_of_each
 
@@ -92,9 +92,7 @@ class Dataset:
 
     def calendar_columns(self, rows: int) -> dict[str, np.ndarray]:
         """Return the calendar's columns for the first `rows` dates as it turned out, whenever that was announced."""
-        if self.calendar is None:
-            return {}
-        return self.calendar.columns(self.dates(rows), self.frequency)
+        return self.calendar.columns(self.dates(rows), self.frequency) if self.calendar else {}
 
     def calendar_at(self, origin: int) -> Calendar | None:
         """Return the calendar as it was known at that row."""
@@ -131,9 +129,7 @@ class Dataset:
 
     def as_of(self, origin: int, horizon: int) -> Snapshot:
         """What could be known when the target's row `origin` was published."""
-        reach = origin + 1 + horizon
-        dates = self.dates(reach)
-        actual = self.actual_at(origin)
+        dates, actual = self.dates(origin + 1 + horizon), self.actual_at(origin)
 
         keywords = tuple(Keyword(name, self.ahead.get(name, 0)) for name in self.search.columns)
         search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))
@@ -142,7 +138,7 @@ class Dataset:
         known_then = self.calendar_at(origin)
         calendar = known_then.columns(dates, self.frequency) if known_then else {}
         inputs = known_then.inputs(calendar) if known_then else {}
-        target, observed = _filled(actual, self.frequency), ~np.isnan(actual)
+        target = _filled(actual, self.frequency)
         known_names = (*self.known.columns, *(CALENDAR_PREFIX + name for name in inputs))
         known = np.column_stack([self._known_through(dates), *inputs.values()])
         bookings, forecasts = (
@@ -153,7 +149,7 @@ class Dataset:
             horizon=horizon,
             dates=dates,
             target=target,
-            observed=observed,
+            observed=np.isfinite(actual),
             keywords=keywords,
             search=search,
             known_names=known_names,
@@ -173,13 +169,12 @@ class Dataset:
         values = _padded(self.known, len(dates))
         future = np.isnan(values[len(self) :])
         if future.any():
-            names = _(", ").join(self.known.columns[future.any(axis=0)])
             first, last = dates[len(self) :][future.any(axis=1)][[0, -1]].strftime(self.frequency.iso_format)
             raise refusal(
                 "known_ends",
                 "known column {names} has no value from {first} to {last}. "
                 "Add rows for those dates, leaving the target empty, or forecast fewer periods.",
-                names=names,
+                names=listed(self.known.columns[future.any(axis=0)]),
                 first=first,
                 last=last,
             )

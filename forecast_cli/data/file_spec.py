@@ -1,15 +1,45 @@
 """The keys that say how any file is to be read."""
 
+import re
 import zoneinfo
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from forecast_cli.core.errors import nearest
 from forecast_cli.core.options import ConfigPath, NoneAsEmpty, OneOrMany, Options
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.layout_spec import LayoutSpec
+
+
+def _known_encoding(name: str) -> str:
+    """Return the name of the encoding, if Python knows it."""
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(
+            _("{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252", name=name)
+        ) from None
+    return name
+
+
+def _known_zone(name: str) -> str:
+    """Return the name of the time zone, if there is such a zone."""
+    if name not in (zones := zoneinfo.available_timezones()):
+        raise ValueError(
+            _("{name!r} is not a time zone; nearest: {names}", name=name, names=listed(nearest(name, zones)))
+        )
+    return name
+
+
+def _with_a_year(pattern: str) -> str:
+    """Return the date format, if it is valid and has a year."""
+    with suppress(ValueError, re.error):  # The latter is for a repeated field.
+        if datetime.strptime(datetime(2024, 5, 1, tzinfo=UTC).strftime(pattern), pattern).year == 2024:
+            return pattern
+    raise ValueError(_('{pattern!r} is not a pattern with a year; write it like "%d/%m/%Y"', pattern=pattern))
 
 
 class FileOptions(Options):
@@ -23,15 +53,15 @@ class FileOptions(Options):
     """The sheet of a workbook, if several hold a table. `all`, or a list, joins those that continue one another."""
     layout: Annotated[list[LayoutSpec], OneOrMany] = Field([])
     """Points at the numbers and their headings, in the form that `check` prints. A list gives several blocks."""
-    encoding: str | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     """Of a text file that is not UTF-8, UTF-16 or GBK, such as big5 or cp1252."""
-    date_format: str | None = None
+    date_format: Annotated[str, AfterValidator(_with_a_year)] | None = None
     """A strptime pattern such as "%d/%m/%Y". Needed only when the dates are ambiguous or unusual."""
     era: Literal["roc", "reiwa", "heisei"] | None = None
     """What years of one or two digits count from: with `roc` (民國), 97年 is 2008."""
     year_named_by: Literal["first_month", "last_month"] | None = None
     """For fiscal years: whether 2021 is the one that begins in 2021, or the one that ends in it."""
-    timezone: str | None = None
+    timezone: Annotated[str, AfterValidator(_known_zone)] | None = None
     """Such as Asia/Shanghai. Times that are written in UTC become its local times."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. Needed only when no number in the file shows which it is."""
@@ -59,44 +89,3 @@ class FileOptions(Options):
     def counts_among(self, names: list[str]) -> list[str]:
         """Return those of a table's columns whose values add up over time."""
         return []
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str | None) -> str | None:
-        """Return the name of the encoding, if Python knows it."""
-        try:
-            "a".encode(name if name is not None else "utf-8")
-        except (LookupError, ValueError):
-            raise ValueError(
-                _("{name!r} is not an encoding; try utf-8, gbk, big5 or cp1252", name=name)
-            ) from None
-        return name
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str | None) -> str | None:
-        """Return the name of the time zone, if there is such a zone."""
-        if name is not None and name not in (zones := zoneinfo.available_timezones()):
-            raise ValueError(
-                _(
-                    "{name!r} is not a time zone; nearest: {names}",
-                    name=name,
-                    names=listed(nearest(name, zones)),
-                )
-            )
-        return name
-
-    @field_validator("date_format")
-    @classmethod
-    def _reads_a_year(cls, pattern: str | None) -> str | None:
-        """Return the date format, if it is valid and has a year."""
-        if pattern is not None:
-            try:
-                fits = datetime.strptime(datetime(2024, 5, 1).strftime(pattern), pattern).year == 2024
-            except Exception:  # strptime raises re.error for a repeated field
-                fits = "%z" in pattern
-            if not fits:
-                raise ValueError(
-                    _('{pattern!r} is not a pattern with a year; write it like "%d/%m/%Y"', pattern=pattern)
-                )
-        return pattern

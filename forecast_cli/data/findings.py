@@ -7,7 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
-from forecast_cli.core.notices import code_of, coded, keys_in, notice
+from forecast_cli.core.notices import code_of, coded, notice
 from forecast_cli.core.text import _
 
 _MOST_OF_A_KIND = 5
@@ -27,11 +27,6 @@ class Finding:
     def code(self) -> str | None:
         """Return the name by which programs know this kind of finding."""
         return code_of(self.message)
-
-    @property
-    def keys(self) -> list[str]:
-        """Return the config keys that settle it."""
-        return keys_in(self.message)
 
 
 def detail(code: str, template: str, left_out: pd.DataFrame | None = None, /, **fields: object) -> Finding:
@@ -58,7 +53,7 @@ def few_of_each(messages: Iterable[str]) -> list[str]:
     for message in dict.fromkeys(messages):
         by_code.setdefault(code_of(message), []).append(message)
     for code, own in by_code.items():
-        if (more := len(own) - _MOST_OF_A_KIND) > 0:
-            last = _("{message} ({count:,} more like this.)", message=own[_MOST_OF_A_KIND - 1], count=more)
-            own[_MOST_OF_A_KIND - 1 :] = [coded(code, last)]
+        if more := len(own[_MOST_OF_A_KIND:]):
+            del own[_MOST_OF_A_KIND:]
+            own[-1] = coded(code, _("{message} ({count:,} more like this.)", message=own[-1], count=more))
     return list(chain(*by_code.values()))

@@ -16,6 +16,11 @@ Runs = list[tuple[int, int]]
 """The start and stop of each stretch of rows."""
 
 
+def long_runs(marked: pd.Series, least: int = 3) -> Runs:
+    """Return the runs of at least so many marked rows. Three zeros may be a closure, or missing data."""
+    return [(start, stop) for start, stop in stretches(marked) if stop - start >= least]
+
+
 def span_text(dates: pd.DatetimeIndex, frequency: Frequency) -> str:
     """Return the first and last of these dates in words, as in "2024-01-01 to 2024-03-31"."""
     first, last = dates[[0, -1]].strftime(frequency.iso_format)

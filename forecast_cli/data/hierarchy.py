@@ -31,8 +31,8 @@ class Hierarchy:
             )
         labelled = defaultdict(list)
         for place, part in enumerate(self.parts):
-            for column, label in part.labels.items():
-                labelled[column, label].append(place)
+            for column_and_label in part.labels.items():
+                labelled[column_and_label].append(place)
         groups = {key: places for key, places in labelled.items() if len(places) > 1}
         uses = Counter([TOTAL, *taken, *(label for _column, label in groups)])
         return {TOTAL: list(range(len(self.parts)))} | {
@@ -43,10 +43,7 @@ class Hierarchy:
     @cached_property
     def matrix(self) -> np.ndarray:
         """Return the summing matrix: a (sum, part) mask of which parts each sum holds."""
-        matrix = np.zeros((len(self.members), len(self.parts)), bool)
-        for row, places in zip(matrix, self.members.values(), strict=True):
-            row[places] = True
-        return matrix
+        return np.array([np.isin(self.members[TOTAL], places) for places in self.members.values()])
 
     @cached_property
     def rows(self) -> int:
@@ -95,18 +92,25 @@ class Hierarchy:
             parts = [self.parts[place] for place in places]
             oldest = max(parts, key=len)
             target = pd.Series(values[-len(oldest) :], oldest.target.index, name=oldest.target.name)
-            calendar = oldest.calendar
-            if calendar:
-                shared = set(calendar.own).intersection(
-                    *(part.calendar.own for part in parts if part.calendar)
+            if calendar := oldest.calendar:
+                shared = set.intersection(*(set(part.calendar.own) for part in parts if part.calendar))
+                calendar = replace(
+                    calendar, own=tuple(filter(shared.__contains__, calendar.own)), series=(name,)
                 )
-                own = tuple(day for day in calendar.own if day in shared)
-                calendar = replace(calendar, own=own, series=(name,))
-            none = pd.DataFrame(index=target.index)
-            total = Dataset(
-                oldest.frequency, target, none, none, {}, calendar, name, withheld=oldest.withheld
+            none, capacity = pd.DataFrame(index=target.index), sum(part.capacity for part in parts)
+            found.append(
+                Dataset(
+                    oldest.frequency,
+                    target,
+                    none,
+                    none,
+                    {},
+                    calendar,
+                    name,
+                    withheld=oldest.withheld,
+                    capacity=capacity,
+                )
             )
-            found.append(replace(total, capacity=sum(part.capacity for part in parts)))
         return found
 
     def sums_of(self, parts: list[Dataset]) -> list[Dataset]:

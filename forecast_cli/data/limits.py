@@ -1,7 +1,9 @@
 """Limits on input, far above real use. They turn a wrong or hostile file into a quick error."""
 
+import numpy as np
+
 from forecast_cli.core.errors import refusal
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 
 FILE_BYTES = 200_000_000
 UNPACKED_BYTES = 400_000_000
@@ -15,23 +17,21 @@ FILES = 5_000
 """Matched by one pattern."""
 
 
-def enforce(where: str, count: int, limit: int, amount: str, advice: str) -> None:
-    """Raise an error if `count` is over the limit. `amount` is the count with its unit, as in "30,000 columns"."""
+def enforce(where: object, count: int | np.integer, limit: int, amount: str, advice: str) -> None:
+    """Raise an error if `count` is over the limit. `amount` words it with its unit, as "{count:,} columns" does."""
     if count > limit:
         raise refusal(
             "over_limit",
             "{where}: {amount} is over the limit of {limit:,}. {advice}",
             where=where,
-            amount=amount,
+            amount=_(amount, count=count),
             limit=limit,
-            advice=advice,
+            advice=_(advice),
         )
 
 
-def enforce_shape(where: str, rows: int, columns: int) -> None:
+def enforce_shape(where: str, rows: int | np.integer, columns: int = 1) -> None:
     """Raise an error if a table of this shape has too many columns or cells."""
-    if columns <= COLUMNS and rows * columns <= CELLS:
-        return  # Wording the message takes longer than reading a short series.
-    advice = _("Keep only the rows and columns that you need, and delete stray cells far from the table.")
-    enforce(where, columns, COLUMNS, _("{count:,} columns", count=columns), advice)
-    enforce(where, rows * columns, CELLS, _("{count:,} cells", count=rows * columns), advice)
+    advice = N_("Keep only the rows and columns that you need, and delete stray cells far from the table.")
+    enforce(where, columns, COLUMNS, N_("{count:,} columns"), advice)
+    enforce(where, rows * columns, CELLS, N_("{count:,} cells"), advice)

@@ -1,5 +1,6 @@
 """From a config's `dataset:` to Data. Every command reads its data here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import mode
@@ -8,7 +9,7 @@ from typing import TypeVar
 import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
-from forecast_cli.core.notices import coded
+from forecast_cli.core.notices import code_of, coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed
 from forecast_cli.data import catalog
@@ -22,8 +23,8 @@ from forecast_cli.data.checks.remarks import (
     unlisted_holidays,
 )
 from forecast_cli.data.checks.renames import renamed_choices, renamed_series
-from forecast_cli.data.checks.series import check_series, parts_to_watch
-from forecast_cli.data.checks.unusual import Watched, unusual_values
+from forecast_cli.data.checks.series import check_series
+from forecast_cli.data.checks.unusual import unusual_values
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.attach import with_issued
@@ -37,16 +38,16 @@ from forecast_cli.data.series.network import end_subtotals
 from forecast_cli.data.series.observations import Observer
 from forecast_cli.data.series.reading import Edits, Reading
 from forecast_cli.data.series.select import as_named, wanted_rows
-from forecast_cli.data.series.sources import Sources
+from forecast_cli.data.series.sources import regressors_by_series
 from forecast_cli.data.series.sums import Target, target_of
-from forecast_cli.data.series.targets import candidates, chosen_series
+from forecast_cli.data.series.targets import Choice, candidates, chosen_series
 from forecast_cli.data.series.timeline import in_span, resampled, wanted_frequency
 from forecast_cli.data.spec import DatasetSpec, with_defaults
 from forecast_cli.data.weather_credit import weather_credit
 
 __all__ = ["Edits", "load"]
 
-Given = TypeVar("Given")
+Chosen = TypeVar("Chosen", bound=Choice)
 Made = TypeVar("Made")
 
 
@@ -57,30 +58,27 @@ def load(
 
     `frame` is CSV that stands in for the main file. When `predicting`, keywords that have ended are left out.
     """
-    with with_defaults(spec).as_files() as files:
-        return _load_files(files, frame, predicting, edits)
-
-
-def _load_files(spec: DatasetSpec, frame: bytes | None, predicting: bool, edits: Edits | None) -> Data:
-    """Return what `load` does, for keys whose every source is a file."""
     is_tourism = spec.name == catalog.TOURISM
-    reading = Reading(spec, predicting, edits, catalog.tourism_csv() if is_tourism else frame)
-    tables = (
-        read_tables(reading.contents(reading.paths(spec)), spec) if spec.path else [reservations_table(spec)]
-    )
-    loader = _Loader(reading, join_tables(tables))
-    datasets = with_issued(with_calendars(loader.datasets(), loader.failures(), reading), reading)
-    findings, left_out = reading.findings, None
-    if not edits:
-        findings = [*_remarks(datasets, spec, loader.watched), *findings, *weather_credit(spec)]
-        if (left_out := left_out_list(findings, loader.dropped())) is not None:
-            findings.append(left_out_note(left_out))
+    with with_defaults(spec).as_files() as spec:
+        reading = Reading(spec, predicting, edits, catalog.tourism_csv() if is_tourism else frame)
+        main = (
+            join_tables(read_tables(reading.contents(reading.paths(spec)), spec))
+            if spec.path
+            else reservations_table(spec)
+        )
+        datasets, targets, dropped = _series_in(main, reading)
+        datasets = with_issued(with_calendars(datasets, reading), reading)
+        findings, left_out = reading.findings, None
+        if not edits:
+            findings = [*_remarks(datasets, targets, spec), *findings, *weather_credit(spec)]
+            if (left_out := left_out_list(findings, dropped)) is not None:
+                findings.append(left_out_note(left_out))
     credit = catalog.credit(spec.name)
     return Data(
         datasets,
         reading.hashes,
         findings,
-        loader.failures(),
+        reading.rejected,
         reading.is_simulated,
         credit,
         not is_tourism,
@@ -89,14 +87,107 @@ def _load_files(spec: DatasetSpec, frame: bytes | None, predicting: bool, edits:
     )
 
 
-def _remarks(datasets: list[Dataset], spec: DatasetSpec, watched: list[Watched]) -> Iterator[Finding]:
+def _series_in(main: Table, reading: Reading) -> tuple[list[Dataset], list[Target], list[pd.DataFrame]]:
+    """Return the main table's usable series, the targets that they came from, and the numbers that are in none."""
+    spec, rejected, whole = reading.spec, reading.rejected, as_named(reading.edited(main))
+    table = wanted_rows(whole)
+    offered, observer = candidates(table, spec), Observer(table, reading)
+    choices = chosen_series(offered, spec)
+    reading.take_findings(table, {choice.cells.column for choice in choices})
+
+    targets = _each(partial(target_of, observer), choices, rejected)
+    regressors = regressors_by_series(offered, choices, targets, observer)
+    if not reading.edits:
+        require_one_kind_of_row(table, targets, spec)
+        reading.findings += [*text_columns(table), *renamed_choices(whole, offered, targets[0], spec)]
+    usual = mode(wanted_frequency(target, spec) for target in targets)
+    targets = _each(partial(_finished, usual, reading), targets, rejected)
+    if spec.total and len(targets) > 1:
+        end_subtotals(targets, reading)
+
+    kept = [target for target in targets if len(target.flow.values)]
+    datasets = _each(lambda target: dataset_of(target, regressors(target), reading), kept, rejected)
+    if not reading.edits and spec.name != catalog.TOURISM:
+        reading.findings += renamed_series([each.flow for each in kept if not each.is_superseded], spec)
+    if not (spec.series or spec.end or spec.frequency):
+        reading.findings += columns_past_target(datasets[0], table)
+
+    dropped = [
+        cells for each in targets if each.series not in rejected for cells in dropped_numbers(each, spec)
+    ]
+    kept = [target for target in kept if target.series not in rejected]
+    _excuse_those_outside(reading)
+    dropped += [
+        table.cells(*each.cells).assign(code=code_of(rejected[each.series]))
+        for each in choices
+        if each.series in rejected
+    ]
+    return datasets, kept, dropped
+
+
+def _each(step: Callable[[Chosen], Made], choices: list[Chosen], rejected: dict[str, str]) -> list[Made]:
+    """Return what a step makes of each series. Of many, one that it fails on is `rejected`, and the rest go on."""
+    made = []
+    for choice in choices:
+        try:
+            made.append(step(choice))
+        except InputError as error:
+            if choice.series is None:
+                raise
+            rejected[choice.series] = error.args[0]
+    if not made:
+        name, cause = next(iter(rejected.items()))
+        message = _(
+            "none of the {count:,} series can be used. {name}: {cause}",
+            count=len(rejected),
+            name=name,
+            cause=cause,
+        )
+        raise InputError(coded(code_of(cause), message))
+    return made
+
+
+def _finished(usual: Frequency, reading: Reading, target: Target) -> Target:
+    """Return one series checked, and on its final dates."""
+    spec = reading.spec
+    if wanted_frequency(target, spec) != usual:
+        raise refusal(
+            "other_frequency",
+            "it is {frequency}, while most series are {usual}.",
+            frequency=target.flow.frequency.adjective,
+            usual=usual.adjective,
+        )
+    if not reading.edits:
+        reading.findings += drop_unfinished(target, spec)
+    target.flow = in_span(target, reading)
+    if not reading.edits:
+        reading.findings += list(check_series(target, spec))
+    target.flow = resampled(target, reading)
+    return target
+
+
+def _excuse_those_outside(reading: Reading) -> None:
+    """Take the series that have no rows in the config's span off the rejected ones, with a note."""
+    if outside := [name for name, cause in reading.rejected.items() if code_of(cause) == "outside_span"]:
+        reading.note(
+            "outside_span",
+            "Left out, since they have no rows in the span that is used: {names}.",
+            names=listed(outside),
+        )
+    for name in outside:
+        del reading.rejected[name]
+
+
+def _remarks(datasets: list[Dataset], targets: list[Target], spec: DatasetSpec) -> Iterator[Finding]:
     """Yield the findings that need the finished series and their calendars."""
     for dataset in datasets if spec.known else ():
         refuse_hindsight(dataset, spec)
     yield from series_notes(datasets)
-    for frequency in dict.fromkeys(each.flow.frequency for each in watched):
-        alike = [each for each in watched if each.flow.frequency == frequency]
-        yield from unusual_values(alike, spec.confirmed, datasets[0].calendar)
+    watched = defaultdict(list)
+    for target in targets:
+        watched[target.rows.clock.frequency] += target.watched
+    for flows in watched.values():
+        yield from unusual_values(flows, spec.confirmed, datasets[0].calendar)
     if spec.name == catalog.TOURISM:
         yield note(
             "nominal_dates",
@@ -104,108 +195,3 @@ def _remarks(datasets: list[Dataset], spec: DatasetSpec, watched: list[Watched])
         )
     if spec.holidays or "holidays" not in spec.model_fields_set:
         yield from unlisted_holidays(datasets)
-
-
-class _Loader:
-    """Takes the main table's series through each step. Of many, one that fails is set aside and the rest go on."""
-
-    def __init__(self, reading: Reading, main: Table) -> None:
-        """Pick the rows and the series that the config asks for."""
-        self.reading, self.whole = reading, as_named(reading.edited(main))
-        self.table = wanted_rows(self.whole)
-        self.offered = candidates(self.table, reading.spec)
-        self.choices = {choice.series: choice for choice in chosen_series(self.offered, reading.spec)}
-        self.targets: dict[str | None, Target] = {}
-        self.rejected: dict[str | None, InputError] = {}
-        self.watched: list[Watched] = []
-        reading.take_findings(self.table, {choice.cells.column for choice in self.choices.values()})
-
-    def datasets(self) -> list[Dataset]:
-        """Return a Dataset for each series that can be used."""
-        reading, spec, observer = self.reading, self.reading.spec, Observer(self.table, self.reading)
-        self.targets = self._each(partial(target_of, observer), self.choices)
-        targets = list(self.targets.values())
-        sources = Sources(self.offered, list(self.choices.values()), targets, observer)
-        if not reading.edits:
-            require_one_kind_of_row(self.table, targets, spec)
-            reading.findings += text_columns(self.table)
-            reading.findings += renamed_choices(self.whole, self.offered, targets[0], spec)
-
-        usual = mode(wanted_frequency(target, spec) for target in targets)
-        watched = self._each(partial(self._finish, usual), self.targets)
-        if spec.total and len(watched) > 1:
-            end_subtotals([self.targets[name] for name in watched], reading)
-        kept = {name: self.targets[name] for name in watched if len(self.targets[name].flow.values)}
-        datasets = self._each(lambda target: dataset_of(target, sources.of(target), reading), kept)
-        self.watched = [part for name in datasets for part in watched[name]]
-        if not reading.edits and spec.name != catalog.TOURISM:
-            reading.findings += renamed_series(
-                [each.flow for each in kept.values() if not each.is_superseded], spec
-            )
-        if None in datasets and not (spec.end or spec.frequency):
-            reading.findings += columns_past_target(datasets[None], self.table)
-        if outside := [str(name) for name, error in self.rejected.items() if error.code == "outside_span"]:
-            reading.note(
-                "outside_span",
-                "Left out, since they have no rows in the span that is used: {names}.",
-                names=listed(outside),
-            )
-        return list(datasets.values())
-
-    def _finish(self, usual: Frequency, target: Target) -> list[Watched]:
-        """Check one series and put it on its final dates. Return it and its parts on the file's own periods."""
-        reading, spec = self.reading, self.reading.spec
-        if wanted_frequency(target, spec) != usual:
-            raise refusal(
-                "other_frequency",
-                "it is {frequency}, while most series are {usual}.",
-                frequency=target.flow.frequency.adjective,
-                usual=usual.adjective,
-            )
-        if not reading.edits:
-            reading.findings += drop_unfinished(target, spec)
-        target.flow = in_span(target, reading)
-        watched = parts_to_watch(target, spec)
-        if not reading.edits:
-            reading.findings += check_series(target, watched, spec)
-        target.flow = resampled(target, reading)
-        return watched
-
-    def _each(
-        self, step: Callable[[Given], Made], by_series: dict[str | None, Given]
-    ) -> dict[str | None, Made]:
-        """Return what a step makes of each series that it does not fail on. Raise an error if none is left."""
-        made = {}
-        for name, given in by_series.items():
-            try:
-                made[name] = step(given)
-            except InputError as error:
-                if name is None:
-                    raise
-                self.rejected[name] = error
-        if not made:
-            name, cause = next(iter(self.rejected.items()))
-            message = _(
-                "none of the {count:,} series can be used. {name}: {cause}",
-                count=len(self.rejected),
-                name=name,
-                cause=cause,
-            )
-            cause.args = (coded(cause.code, message),)
-            raise cause
-        return made
-
-    def failures(self) -> dict[str, str]:
-        """Return why each series that has rows in the config's span could not be used."""
-        return {
-            str(name): error.args[0] for name, error in self.rejected.items() if error.code != "outside_span"
-        }
-
-    def dropped(self) -> Iterator[pd.DataFrame]:
-        """Yield the targets' numbers that are in no series, with the code of why."""
-        for failed in self.failures():
-            column, records = self.choices[failed].cells
-            yield self.table.cells(records, column).assign(code=self.rejected[failed].code)
-        for name, target in self.targets.items():
-            if name not in self.rejected:
-                yield from dropped_numbers(target, self.reading.spec)

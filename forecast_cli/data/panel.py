@@ -1,7 +1,8 @@
 """Datasets side by side, published origin by origin."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import lru_cache, reduce
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ class PanelFeed:
         self._final = self._side_by_side([each.target for each in datasets])
         self._actual, self._target = np.full((2, *self._final.shape), np.nan)
         partial = [
-            each.partial_sums.loc[0 : len(each) - 1].assign(series=place)
+            each.partial_sums.loc[0 : len(each) - 1].assign(series=place, start=self.starts[place])
             for place, each in enumerate(datasets)
             if each.partial_sums is not None
         ]
@@ -45,17 +46,17 @@ class PanelFeed:
         self._known = {name: np.full_like(self._final, np.nan) for name in shared}
         kinds = {calendar: kind for kind, calendar in enumerate(dict.fromkeys(d.calendar for d in datasets))}
         self._calendars, self._kind = list(kinds), [kinds[each.calendar] for each in datasets]
-        self._calendars_as_known: list[Calendar | None] = []
-        self._calendar_inputs: dict[str, Array] = {}
+        self._calendar_inputs = lru_cache(1)(self._inputs_of)  # They change only with an announcement.
 
     def as_of(self, origin: int) -> PanelSnapshot:
         """Return what could be known of all the series when row `origin` was published."""
         new, reach = slice(self._rows, origin + 1), origin + 1 + self.horizon
         self._actual[new] = self._final[new]
-        self._fill(range(min(self._rows, self._revise(origin)), origin + 1))
+        self._fill(slice(min(self._rows, self._revise(origin)), origin + 1))
         for name, given in self._given.items():
             self._known[name][self._rows : reach] = given.to_numpy()[self._rows : reach]
-        self._update_calendars(origin)
+        calendars = [each and each.as_of(self.dates[origin], self.frequency) for each in self._calendars]
+        known = self._known | self._calendar_inputs(*calendars)
         self._rows = origin + 1
         return PanelSnapshot(
             self.frequency,
@@ -64,7 +65,7 @@ class PanelFeed:
             self.starts,
             _view(self._actual, origin + 1),
             _view(self._target, origin + 1),
-            {name: _view(values, reach) for name, values in (self._known | self._calendar_inputs).items()},
+            {name: _view(values, reach) for name, values in known.items()},
         )
 
     def _side_by_side(self, columns: list[pd.Series]) -> Array:
@@ -78,42 +79,30 @@ class PanelFeed:
         """Set each sum that lacks a part as it looked at `origin`, and return the first row that this changes."""
         if self._partial is None:
             return origin + 1
-        partial = self._partial[self._partial["row"] + self.starts[self._partial["series"]] <= origin]
-        starts = self.starts[partial["series"]]
-        rows, own = partial["row"] + starts, origin - starts
-        values = np.where((partial["since"] <= own) & (own < partial["until"]), partial["value"], np.nan)
-        is_same = np.isclose(values, self._actual[rows, partial["series"]], 0, 0, equal_nan=True)
-        self._actual[rows, partial["series"]] = values
-        return int(rows[~is_same].min(initial=origin + 1))
+        partial = self._partial[self._partial.row + self._partial.start <= origin]
+        rows, own = partial.row + partial.start, origin - partial.start
+        values = np.where((partial.since <= own) & (own < partial.until), partial.value, np.nan)
+        is_same = np.isclose(values, self._actual[rows, partial.series], 0, 0, equal_nan=True)
+        self._actual[rows, partial.series] = values
+        return rows[~is_same].min(initial=origin + 1)
 
-    def _fill(self, rows: range) -> None:
+    def _fill(self, rows: slice) -> None:
         """Fill the gaps in these rows as a single series' are: from the last season, or else the last period."""
         back, target = self.frequency.season if self.frequency.by_day else 1, self._target
-        target[rows.start : rows.stop] = self._actual[rows.start : rows.stop]
-        for row in rows.start + np.flatnonzero(np.isnan(target[rows.start : rows.stop]).any(axis=1)):
+        target[rows] = self._actual[rows]
+        for row in rows.start + np.flatnonzero(np.isnan(target[rows]).any(axis=1)):
             gaps = np.flatnonzero(np.isnan(target[row]) & (row > self.starts))
             target[row, gaps] = target[row - np.where(row - self.starts[gaps] >= back, back, 1), gaps]
 
-    def _update_calendars(self, origin: int) -> None:
-        """Bring the calendars' columns up to what had been announced by `origin`."""
-        known = [each and each.as_of(self.dates[origin], self.frequency) for each in self._calendars]
-        if known != self._calendars_as_known:
-            self._calendars_as_known = known
-            columns = [each.columns(self.dates, self.frequency) if each else {} for each in known]
-            inputs = [each.inputs(own) if each else {} for each, own in zip(known, columns, strict=True)]
-            self._calendar_inputs = {
-                CALENDAR_PREFIX + name: values for name, values in self._by_series(inputs).items()
-            }
-
-    def _by_series(self, columns: list[dict[str, Array]]) -> dict[str, Array]:
-        """Return (row, series) tables from the columns of each distinct calendar. A shared one is held once."""
+    def _inputs_of(self, *calendars: Calendar | None) -> dict[str, Array]:
+        """Return (row, series) tables of the inputs of each distinct calendar. One that all share is held once."""
+        inputs = [each.inputs(each.columns(self.dates, self.frequency)) if each else {} for each in calendars]
         found, zeros = {}, np.zeros(len(self.dates))
-        for name in sorted({name for own in columns for name in own}):
-            table = np.column_stack([own.get(name, zeros) for own in columns])
+        for name in sorted(set(chain(*inputs))):
+            table = np.column_stack([own.get(name, zeros) for own in inputs])
             is_shared = (table == table[:, :1]).all()
-            found[name] = np.broadcast_to(
-                table[:, :1] if is_shared else table[:, self._kind], self._final.shape
-            )
+            by_series = table[:, :1] if is_shared else table[:, self._kind]
+            found[CALENDAR_PREFIX + name] = np.broadcast_to(by_series, self._final.shape)
         return found
 
 

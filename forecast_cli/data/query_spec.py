@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PlainSerializer, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, ValidationInfo, field_validator, model_validator
 
 from forecast_cli.core.options import Options, beside_config
 from forecast_cli.core.secrets import without_secrets
@@ -19,10 +19,21 @@ _SQLITE = "sqlite:///"
 _ONE_SELECT = re.compile(r"(?:[\s(]|--[^\r\n]*\r?\n)*+(?:select|with)\b[^;]*+[;\s]*", re.IGNORECASE)
 
 
+def _url_or_variable(database: str, info: ValidationInfo) -> str:
+    """Return the URL or the variable. A SQLite file is relative to the config, as any other is."""
+    if database.startswith(_SQLITE):
+        return f"{_SQLITE}{beside_config(Path(database.removeprefix(_SQLITE)), info)}"
+    if not re.fullmatch(r"\$\w+|[\w+]+://.*", database):
+        raise ValueError(_("write a URL such as postgresql://user@host/name, or $NAME for a variable"))
+    return database
+
+
 class QueryOptions(FileOptions):
     """The keys of a table that may come from a file or from a database."""
 
-    database: Annotated[str, PlainSerializer(without_secrets)] | None = Field(None, repr=False)
+    database: Annotated[str, AfterValidator(_url_or_variable), PlainSerializer(without_secrets)] | None = (
+        Field(None, repr=False)
+    )
     """SQLAlchemy's URL, or $NAME for an environment variable that holds it. Its password is never saved."""
     query: str | None = None
     """One SELECT, run read-only on `database`, in place of `path`. The run folder keeps its rows."""
@@ -44,16 +55,6 @@ class QueryOptions(FileOptions):
         if "://" in str(path):
             raise ValueError(_("this takes a file. Give a database's URL as `database`, with a `query`"))
         return path
-
-    @field_validator("database")
-    @classmethod
-    def _url_or_variable(cls, database: str | None, info: ValidationInfo) -> str | None:
-        """Return the URL or the variable. A SQLite file is relative to the config, as any other is."""
-        if database and database.startswith(_SQLITE):
-            return f"{_SQLITE}{beside_config(Path(database.removeprefix(_SQLITE)), info)}"
-        if database is not None and not re.fullmatch(r"\$\w+|[\w+]+://.*", database):
-            raise ValueError(_("write a URL such as postgresql://user@host/name, or $NAME for a variable"))
-        return database
 
     @model_validator(mode="after")
     def _with_query(self, info: ValidationInfo) -> Self:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from forecast_cli.core.errors import nearest
 from forecast_cli.core.options import DateText, NoneAsEmpty, OneOrMany, as_list
@@ -43,10 +43,30 @@ class SearchSpec(FileOptions):
         return [*self.where, *([] if self.columns == "all" else as_list(self.columns))]
 
 
+def _catalogued(name: str) -> str:
+    """Return the name, if it is that of a public set."""
+    if name not in CATALOG:
+        raise ValueError(
+            _(
+                "there is no public set {name!r}; nearest: {names}",
+                name=name,
+                names=listed(nearest(name, CATALOG)),
+            )
+        )
+    return name
+
+
+def _in_pairs(spans: object) -> object:
+    """Return the excluded spans, if each is written as a pair."""
+    if any(isinstance(span, str) for span in as_list(spans)):
+        raise ValueError(_("write each span as a pair in a list, as in [[2020-01-24, 2020-03-31]]"))
+    return spans or []
+
+
 class DatasetSpec(QueryOptions):
     """The data to forecast."""
 
-    name: str | None = None
+    name: Annotated[str, AfterValidator(_catalogued)] | None = None
     """A catalogued public set, in place of `path`. Other keys override its own."""
     target: str | None = None
     """The column to forecast. Needed only when several columns hold numbers."""
@@ -82,7 +102,7 @@ class DatasetSpec(QueryOptions):
     """The last date to use. A year or a month means all of it."""
     ends_with_keywords: bool = False
     """Backtest only as far as every keyword goes. `predict` still starts from the target's last row."""
-    exclude: list[tuple[DateText, DateText]] = Field([])
+    exclude: Annotated[list[tuple[DateText, DateText]], BeforeValidator(_in_pairs)] = Field([])
     """Spans, each a first and a last date, in which the target is treated as missing."""
     cumulative: Literal["year", "always", "none"] | None = None
     """`year` for totals for the year to date, `always` for a meter's readings, and `none` if it only looks so."""
@@ -111,28 +131,6 @@ class DatasetSpec(QueryOptions):
     def counts_among(self, names: list[str]) -> list[str]:
         """Return those of a table's columns that may be the target."""
         return [self.target] if self.target in names else [name for name in names if name not in self.known]
-
-    @field_validator("name")
-    @classmethod
-    def _catalogued(cls, name: str | None) -> str | None:
-        """Return the name, if it is that of a public set."""
-        if name is not None and name not in CATALOG:
-            raise ValueError(
-                _(
-                    "there is no public set {name!r}; nearest: {names}",
-                    name=name,
-                    names=listed(nearest(name, CATALOG)),
-                )
-            )
-        return name
-
-    @field_validator("exclude", mode="before")
-    @classmethod
-    def _spans(cls, spans: object) -> object:
-        """Return the excluded spans, if each is written as a pair."""
-        if isinstance(spans, list | tuple) and any(isinstance(span, str) for span in spans):
-            raise ValueError(_("write each span as a pair in a list, as in [[2020-01-24, 2020-03-31]]"))
-        return [] if spans is None else spans
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

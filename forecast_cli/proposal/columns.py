@@ -129,7 +129,7 @@ def series_keys(
 
 def _numbers_by_date(table: Table) -> pd.DataFrame:
     """Return the table's number columns in the order of its dates, with infinity for text."""
-    columns = {name: table.numbers(name, table.records, strict=False) for name in table.measures}
+    columns = {name: table.parsed(name) for name in table.measures}
     return pd.DataFrame(columns, table.dates).sort_index(kind="stable")
 
 

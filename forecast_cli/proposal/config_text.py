@@ -1,6 +1,7 @@
 """The config that `forecast init` writes, with its comments."""
 
 import os
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ _COMMENTS = {
     "step": N_("{length} between forecasts"),
     "refit": N_("{length} between fits"),
 }
+_EXAMPLES = {"search": [{"path": "baidu/*.xlsx"}], "holidays": "CN", "known": ["promotion"]}
+"""Shown as comments, where the config lacks the key."""
 
 
 def config_text(proposal: Proposal, folder: Path) -> str:
@@ -37,21 +40,15 @@ def config_text(proposal: Proposal, folder: Path) -> str:
         text = f"{indent}{key}: {in_yaml(value)}"
         return f"{text:<28}  # {comments[key]}" if key in comments else text
 
-    top = {"title": config["title"], "language": current_language() != "en" and current_language()}
-    examples = {"search": [{"path": "baidu/*.xlsx"}], "holidays": "CN", "known": ["promotion"]}
-    lines = [
-        "# " + _("Paths are relative to this file. `forecast check` shows what is read."),
-        *(line(key, value, "") for key, value in top.items() if value),
-        "dataset:",
-        *(line(key, value) for key, value in dataset.items()),
-    ]
-    lines += [line(key, value, "  # ") for key, value in examples.items() if key not in dataset]
-    lines += [
-        line("model", config["model"], ""),
-        "split:",
-        *(line(*pair) for pair in split.items()),
-    ]
-    return "\n".join(lines) + "\n"
+    lines = ["# " + _("Paths are relative to this file. `forecast check` shows what is read.")]
+    if config["title"]:
+        lines.append(line("title", config["title"], ""))
+    if current_language() != "en":
+        lines.append(line("language", current_language(), ""))
+    lines += ["dataset:", *starmap(line, dataset.items())]
+    lines += [line(key, value, "  # ") for key, value in _EXAMPLES.items() if key not in dataset]
+    lines += [line("model", config["model"], ""), "split:", *starmap(line, split.items()), ""]
+    return "\n".join(lines)
 
 
 def _with_relative_paths(value: Any, folder: Path) -> Any:

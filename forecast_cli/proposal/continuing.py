@@ -1,7 +1,8 @@
 """Which of a user's files and sheets continue the main one, for `init`."""
 
-import os
+import re
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 
 from forecast_cli.core.errors import InputError
@@ -29,11 +30,9 @@ def continuing(main: Path, files: list[Path], options: FileOptions) -> tuple[lis
     for path in files:
         # A file that cannot be read so is taken for a search file, and its fault is reported then.
         with suppress(InputError):
-            if path != main:
-                table = _read_like(first, path)
-                alike |= (
-                    {path: table} if {*table.spelt_as(first.columns).measures} & {*first.measures} else {}
-                )
+            table = alike.get(path) or _read_like(first, path)
+            if set(first.measures).intersection(table.spelt_as(first.columns).measures):
+                alike[path] = table
     if not continue_one_another(list(alike.values())):
         return [main], keys
     return list(alike), keys | {"path": _shared_pattern(sorted(alike)) or sorted(alike)}
@@ -48,11 +47,9 @@ def _read_like(first: Table, path: Path) -> Table:
 
 
 def _shared_pattern(files: list[Path]) -> Path | None:
-    """Return a pattern that matches just these files, if their names differ only in a number; else None."""
-    names = [path.name for path in files]
-    start = os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071
-    end = os.path.commonprefix([name[::-1] for name in names])[::-1].lstrip("0123456789")  # noqa: RUF071
-    numbered = all(name[len(start) : len(name) - len(end)].isdigit() for name in names)
+    """Return a pattern that matches just these files, if their names differ only in numbers; else None."""
+    pieces = zip_longest(*(re.split(r"(\d+)", path.name) for path in files), fillvalue="")
     # As many digits as there are, so that an exported result of a like name is never matched.
-    pattern = files[0].with_name(start + "?" * (len(names[0]) - len(start) - len(end)) + end)
-    return pattern if numbered and matching_files(pattern) == files else None
+    name = "".join(re.sub(r"\d", "?", own[0]) if len(set(own)) > 1 else own[0] for own in pieces)
+    pattern = files[0].with_name(name)
+    return pattern if matching_files(pattern) == files else None

@@ -1,6 +1,7 @@
 """The config that fits a user's files."""
 
 import re
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +54,7 @@ class Proposal:
 def propose(files: list[Path], given: Keys, adds_places: bool = False) -> Proposal:
     """Return the config that a user would write for these files. `given` are the `dataset` keys already settled."""
     reasons: list[str] = []
-    exports = [path for path in files if _is_search_export(path)]
+    exports = dict(_search_exports(files))
     keys, searches, table = _main_keys(files, given, exports)
     keys |= series_keys(table, with_defaults(_spec(keys)), reasons, adds_places)
     if "series" in keys and keys.get("aggregate", "sum") in ("sum", "count"):
@@ -74,9 +75,7 @@ def propose(files: list[Path], given: Keys, adds_places: bool = False) -> Propos
     ]
     # Bookings that stand alone have their headings only in the note on how they were read.
     names += [fields_of(note).get("columns") for note in data.notes]
-    is_from_china = script_of(str([names, *first.search])) == "simplified" or any(
-        map(_is_from_baidu, exports)
-    )
+    is_from_china = script_of(str([names, *first.search])) == "simplified" or any(exports.values())
     if "holidays" not in keys and (
         places := chosen_holidays(data.datasets, split["test"], is_from_china, reasons)
     ):
@@ -99,19 +98,15 @@ def _spec(keys: Keys) -> DatasetSpec:
         raise refusal("bad_option", "{place}: {cause}", place=key, cause=cause) from None
 
 
-def _is_search_export(path: Path) -> bool:
-    """Return whether a file holds only search indexes."""
-    with suppress(InputError):  # It is read again, with the user's options, and any error is raised then.
-        return has_only_searches(read_table(path, FileOptions()))
-    return False
+def _search_exports(files: list[Path]) -> Iterator[tuple[Path, bool]]:
+    """Yield each file that holds only search indexes, and whether it has PC and mobile apart, as Baidu's do."""
+    for path in files:
+        with suppress(InputError):  # It is read again, with the user's options, and any error is raised then.
+            if has_only_searches(table := read_table(path, FileOptions())):
+                yield path, any(name.endswith("@pc") for name in variables_in(table, "").by_name)
 
 
-def _is_from_baidu(export: Path) -> bool:
-    """Return whether an export of searches has PC and mobile apart, as Baidu's do."""
-    return any(name.endswith("@pc") for name in variables_in(read_table(export, FileOptions()), "").by_name())
-
-
-def _main_keys(files: list[Path], given: Keys, exports: list[Path]) -> tuple[Keys, list[Path], Table]:
+def _main_keys(files: list[Path], given: Keys, exports: Collection[Path]) -> tuple[Keys, list[Path], Table]:
     """Return the keys that name the main file, bookings and forecasts; the search files; and the main table."""
     # The keys that say how to read a lone file hold for it whatever it turns out to be.
     of_file = {key: given[key] for key in _READING_KEYS if key in given and len(files) == 1}

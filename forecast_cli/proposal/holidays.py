@@ -2,15 +2,14 @@
 
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.checks.holidays import places_that_show
-from forecast_cli.data.checks.remarks import joint_flow
 from forecast_cli.data.dataset import Dataset
 
 
 def chosen_holidays(datasets: list[Dataset], test: int, is_from_china: bool, reasons: list[str]) -> list[str]:
     """Return the places whose holidays plainly show in the data, else CN for files from China. Adds to `reasons`."""
     # A calendar that was picked for fitting the test span would flatter the scores.
-    flow = joint_flow([dataset.target.iloc[:-test] for dataset in datasets])
-    shown = places_that_show(flow, datasets[0].frequency, favoured="CN" if is_from_china else None)
+    targets = [dataset.target.iloc[:-test] for dataset in datasets]
+    shown = places_that_show(targets, datasets[0].frequency, favoured="CN" if is_from_china else None)
     if places := list(filter(None, shown)):
         reason = _(
             "Holidays: {places}, since the data stands out on those days. Neighbours share many holidays, so "

@@ -1,18 +1,17 @@
 """Which of the files that `init` is given hold bookings or others' forecasts."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.data.issued.entries import DATE_IN_NAME, places_of_columns, places_of_rows
 from forecast_cli.data.issued.reservations import lists_reservations
 from forecast_cli.data.issued.roles import roles_in
-from forecast_cli.data.issued.rows import ANY_SERIES
 from forecast_cli.data.issued_spec import BookingsSpec
 from forecast_cli.data.read.formats import matching_files
 from forecast_cli.data.read.records import read_list
@@ -35,20 +34,20 @@ def issued_among(files: list[Path], **keys: Any) -> tuple[dict[str, Any], list[P
 
     Something must be left to give the target: another file, or else a list of reservations.
     """
-    groups: dict[Path, list[Path]] = {}
+    groups: dict[Path, list[Path]] = defaultdict(list)
     for path in sorted(files):
-        groups.setdefault(path.with_name(DATE_IN_NAME.sub("20*", path.name)), []).append(path)
-    kinds = {pattern: _kind_of_files(paths, keys) for pattern, paths in groups.items()}
-    taken = {path for pattern, paths in groups.items() if kinds[pattern] for path in paths}
-    others = [path for path in files if path not in taken]
-    if not others and "reservations" not in kinds.values():
-        return {}, files
-    found: dict[str, list[Path]] = {}
-    for pattern, kind in kinds.items():
-        if kind:
+        groups[path.with_name(DATE_IN_NAME.sub("20*", path.name))].append(path)
+    found: dict[str, list[Path]] = defaultdict(list)
+    others, gives_target = files, False
+    for pattern, paths in groups.items():
+        if kind := _kind_of_files(paths, keys):
             # A pattern also takes in tomorrow's file.
-            paths = [pattern] if matching_files(pattern) == groups[pattern] else groups[pattern]
-            found.setdefault("forecasts" if kind == "forecasts" else "bookings", []).extend(paths)
+            key = "forecasts" if kind == "forecasts" else "bookings"
+            found[key] += [pattern] if matching_files(pattern) == paths else paths
+            others = [path for path in others if path not in paths]
+            gives_target |= kind == "reservations"
+    if not (others or gives_target):
+        return {}, files
     return {key: paths if paths[1:] else paths[0] for key, paths in found.items()}, others
 
 
@@ -67,14 +66,15 @@ def _kind_of_files(paths: list[Path], keys: dict[str, Any]) -> str | None:
         if any(weather) and (all(weather) or re.match(r"(?i)weather|天[气氣気]|[气氣気]象", paths[0].name)):
             return "forecasts"
         is_list = lists_reservations(table, roles)
-        roles |= {"as_of": roles["booked_on"]} if "booked_on" in roles else {}
+        if "booked_on" in roles:
+            roles["as_of"] = roles["booked_on"]
         if any(re.fullmatch(r"(?i)[dtl]?\d+", name) for name in table.columns) and not _BOOKINGS.search(
             words
         ):
             return None  # 1, 2 or L1, L2 across may as well be hours or lines.
-        places = places_of_rows(table, roles, np.full(len(table.dates), ANY_SERIES, object))
+        places = places_of_rows(table, roles)
         across = places_of_columns(table, roles, places)
-        filled = [own[table.columns[name].cells != ""] for name, own in across.items()]
+        filled = [own[table[name].cells != ""] for name, own in across.items()]
         places = pd.concat(filled or [places])[["date", "as_of"]].dropna().drop_duplicates()
         is_before = places["as_of"].dt.normalize() <= places["date"]
         if len(places) > 1.2 * places["date"].nunique() and is_before.mean() >= 0.7:

@@ -24,13 +24,13 @@ def title_and_unit(table: Table, target: str) -> tuple[str | None, str | None]:
     """Return the sheet's title, and the unit of the target's numbers; None for either that it does not state."""
     if not table.measures:
         return None, None
-    first = table.cells(table.records[:TOP], target if target in table.measures else table.measures[0])
+    first = table.cells(target if target in table.measures else table.measures[0], table.records[:TOP])
     title, units = None, _UNIT_IN_HEADING.findall(target)
     for row in table.grid.cells[: min(first["row"], default=1) - 1]:
         texts = [as_text(cell) for cell in row if cell != ""]
         units += _STATED_UNIT.findall(";".join(texts))
         if table.is_plain and target in table.columns and re.fullmatch(_UNIT_WORD, as_text(row[0])):
-            units.append(as_text(row[table.columns[target].position]))  # A row with each column's own.
+            units.append(as_text(row[table[target].positions[0]]))  # A row with each column's own.
         rest = [text for cell in texts if (text := _STATED_UNIT.sub("", cell).strip())]
         if len(rest) == 1 and rest[0] not in table.columns and not _NO_TITLE.match(rest[0]):
             title = title or rest[0]

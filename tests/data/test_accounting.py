@@ -33,7 +33,7 @@ def test_the_sum_read_and_the_sum_left_out_make_the_sum_written_and_no_part_is_l
         except InputError:
             refused += 1
             continue
-        read = pd.concat(table.cells(table.records, name) for name in table.measures)
+        read = pd.concat(table.cells(name, table.records) for name in table.measures)
         left_out = [finding.left_out for finding in table.findings if finding.left_out is not None]
         listed = sum(cells["value"].sum() for cells in left_out)
         # Where the dates only run across, a row of totals is a series like the others, or lies outside `cells`.

@@ -135,7 +135,7 @@ def peaks(*places):
 
 @pytest.mark.parametrize("places", [(), ("CN",), ("DE",), ("US",), ("JP",), ("CN", "HK")])
 def test_the_holidays_in_a_series_tell_its_places(places):
-    assert sorted(places_that_show(peaks(*places), Frequency.DAILY)) == list(places)
+    assert sorted(places_that_show([peaks(*places)], Frequency.DAILY)) == list(places)
 
 
 @pytest.mark.parametrize(

@@ -2,26 +2,27 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from forecast_cli.core.text import _
 from forecast_cli.data.read.amounts import read_amount
 from forecast_cli.data.read.cells import folded
 
-_SIGNS = {"": 1, "+": 1, "增加": 1, "增长": 1, "-": -1, "−": -1, "–": -1, "减少": -1, "下降": -1}
-_CHANGE = re.compile(rf"({'|'.join(map(re.escape, _SIGNS))})\s*(\d*\.?\d+)\s*(%?)")
+_SIGN = r"(\+|增加|增长)|([-−–]|减少|下降)"
+_CHANGE = re.compile(rf"(?:{_SIGN})?\s*(\d*\.?\d+)\s*(%?)")
 
 
-def read_assumption(cells: dict, path: Path, row: int) -> tuple[float | None, float | None]:
-    """Return a scenario row's change and value, either or both of which may be None."""
-    if not cells["value"]:
-        return _read_change(cells["change"], path, row) if cells["change"] else None, None
-    if cells["change"] or cells["repeats"]:
+def read_assumption(cells: Any, path: Path, row: int) -> tuple[float | None, float | None]:
+    """Return the change and the value in a scenario row's cells, either or both of which may be None."""
+    if not cells.value:
+        return _read_change(cells.change, path, row) if cells.change else None, None
+    if cells.change or cells.repeats:
         raise ValueError(_("a row with a `value` cannot have a `change`, and cannot repeat."))
-    if cells["value"].startswith(tuple(filter(None, _SIGNS))):
+    if re.match(_SIGN, cells.value):
         raise ValueError(
-            _("value is {text!r}. Write the whole figure that you expect, with no sign.", text=cells["value"])
+            _("value is {text!r}. Write the whole figure that you expect, with no sign.", text=cells.value)
         )
-    return None, read_amount(cells["value"])
+    return None, read_amount(cells.value)
 
 
 def _read_change(text: str, path: Path, row: int) -> float:
@@ -29,10 +30,10 @@ def _read_change(text: str, path: Path, row: int) -> float:
     found = _CHANGE.fullmatch(folded(text))
     if not found:
         raise ValueError(_("change is {text!r}; write it as +30% or -20%.", text=text))
-    sign, digits, percent = found.groups()
-    change = _SIGNS[sign] * float(digits) / (100 if percent else 1)
+    rise, fall, digits, percent = found.groups()
+    change = float(digits) * (-1 if fall else 1) / (100 if percent else 1)
     # A sign tells a fraction from a factor: 0.9 may be 90% more, or 10% less.
-    if not (percent or (sign and -1 <= change < 1)) and not _shown_as_percent(change, path, row):
+    if not (percent or ((rise or fall) and -1 <= change < 1)) and not _shown_as_percent(change, path, row):
         raise ValueError(
             _(
                 "change is {text!r}, which could be a percentage, a factor or a number of people. "

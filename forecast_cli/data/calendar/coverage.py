@@ -1,6 +1,6 @@
 """Warnings for the years in which the `holidays` package knows too little of a place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -11,7 +11,12 @@ from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.calendar.days import OwnDay, assumed_years, unsupplied
 from forecast_cli.data.calendar.names import USUAL_YEARS
-from forecast_cli.data.calendar.official import about, has_school_vacations, schedule, school_vacations
+from forecast_cli.data.calendar.official import (
+    about,
+    has_school_vacations,
+    listed_days,
+    schedule,
+)
 
 WHOLE_YEARS = {"IN": range(2001, 2036), "NP": range(2010, 2036)}
 """Outside these the package lists only the holidays that have a fixed date."""
@@ -19,7 +24,7 @@ _GAVE_UP_SWAPS = {"TW"}
 """Taiwan abolished make-up workdays from 2026."""
 
 
-def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iterator[str]:
+def missing_years(place: str, own: tuple[OwnDay, ...], years: Sequence[int]) -> Iterator[str]:
     """Yield warnings for those of `years` whose holidays or school vacations neither the package nor the user lists."""
     country = about(place)
     whole = WHOLE_YEARS.get(country.country, range(country.start_year, country.end_year + 1))
@@ -31,8 +36,8 @@ def missing_years(place: str, own: tuple[OwnDay, ...], years: list[int]) -> Iter
             place=place,
             years=_years_in_words(lacking),
         )
-    if has_school_vacations(place) and years:
-        days = school_vacations(place, range(years[0], years[-1] + 1))
+    if has_school_vacations(place):
+        days = listed_days(place, years, ("school",))
         # A list that starts or stops within a year has nothing in one of its halves.
         halves = {(day.year, day.month > 6) for day in days if 1 < day.month < 12}
         partial = [year for year in years if not {(year, False), (year, True)} <= halves]

@@ -10,13 +10,13 @@ import pandas as pd
 
 from forecast_cli.core.stretches import stretches
 from forecast_cli.data.calendar import china
-from forecast_cli.data.calendar.late_changes import LateChange
 from forecast_cli.data.calendar.names import day_names, habits
 from forecast_cli.data.calendar.official import about, schedule
 from forecast_cli.data.calendar.repeats import occurrences
 
 NEAR_A_BREAK = 14
 """Distances to a break are counted up to this many days."""
+_FAR = 10**6
 WHOLE_DAY = pd.Timedelta(0), pd.Timedelta(days=1)
 
 
@@ -52,10 +52,7 @@ class OwnDay:
 
     def _between(self, dates: pd.DatetimeIndex, since: pd.Timedelta, until: pd.Timedelta) -> np.ndarray:
         """Return which instants lie between `since` on its first day and `until` on its last, in any of its years."""
-        first = self.date.date()
-        starts = np.array(
-            occurrences(first, self.repeats, dates[-1].year) if self.repeats else [first], "M8[D]"
-        )
+        starts = np.array(occurrences(self.date.date(), self.repeats, dates[-1].year), "M8[D]")
         until += (self.end or self.date) - self.date
         spans = np.column_stack([starts + since.to_numpy(), starts + until.to_numpy()])
         covered = np.zeros(len(dates), bool)
@@ -92,20 +89,54 @@ def assumed_years(place: str | None, own: tuple[OwnDay, ...], years: Iterable[in
 
 
 @lru_cache(maxsize=32)
-def working_days(
-    place: str | None, own: tuple[OwnDay, ...], unannounced: tuple[LateChange, ...], years: range
-) -> dict[str, np.ndarray]:
-    """Return the daily columns of days off, holidays and breaks for a place.
+def working_days(place: str | None, own: tuple[OwnDay, ...], years: range) -> dict[str, np.ndarray]:
+    """Return the daily columns of days off, holidays and breaks for a place, which the `own` days overrule.
 
-    A break is a run of days off that holds a holiday. `own` holds the user's holidays and workdays, and
-    `unannounced` the notices that are still to come.
+    A break is a run of days off that holds a holiday.
     """
-    known, usual = schedule(place, years), habits(place)
-    days, off, named = known.days, known.off.copy(), day_names(known, usual.usual)
-    for change in unannounced:
-        for day in (*change.were_workdays, *change.were_weekend):
-            if day in days:
-                off[days.get_loc(day)], named[days.get_loc(day)] = day in change.were_weekend, []
+    weekend, usual = schedule(place, years).weekend, habits(place)
+    off, names = _days_off(place, own, years)
+    breaks = [(first, stop) for first, stop in stretches(off) if any(names[first:stop])]
+    # With a far break of no days at either end, every day has a last one that has begun, and a next one.
+    firsts, stops = np.array([(-_FAR, -_FAR), *breaks, (_FAR, _FAR)]).T
+    titles = np.array(["", *(usual.break_name(chain(*names[slice(*span)])) for span in breaks), ""], object)
+    rows, lengths = np.arange(len(off)), stops - firsts
+    coming = firsts.searchsorted(rows, "right")
+    last = coming - 1
+    until, since = firsts[coming] - rows, rows + 1 - stops[last]
+    is_in = since <= 0
+    is_before, is_after = ~is_in & (until <= NEAR_A_BREAK), ~is_in & (since <= NEAR_A_BREAK)
+
+    own_name = np.array([max(each, key=usual.importance, default="") for each in names], object)
+    is_made_up = weekend & ~off
+    near = {
+        "break_day": (rows + 1 - firsts[last]) * is_in,
+        "break_length": lengths[last] * is_in,
+        "days_to_break": until * is_before,
+        "next_length": lengths[coming] * is_before,
+    }
+    near |= {"days_since_break": since * is_after, "last_length": lengths[last] * is_after}
+    marks = {
+        "weekend": weekend,
+        "day_off": off,
+        "holiday_break": is_in,
+        "public_holiday": own_name != "",
+        "makeup_workday": is_made_up,
+    }
+    nearest = np.where(since < until, last * is_after, coming * is_before)
+    named = {
+        "holiday": titles[last * is_in],
+        "next_holiday": titles[coming * (until <= NEAR_A_BREAK)],
+        "holiday_name": own_name,
+        "workday_for": titles[nearest * is_made_up],
+    }
+    return named | {key: values.astype(float) for key, values in (near | marks).items()}
+
+
+def _days_off(place: str | None, own: tuple[OwnDay, ...], years: range) -> tuple[np.ndarray, list[list[str]]]:
+    """Return a mask of the days off and each day's holidays: as published, else as assumed, or as `own` has them."""
+    known = schedule(place, years)
+    days, off, named = known.days, known.off.copy(), day_names(known, habits(place).usual)
     for year in assumed_years(place, own, years):
         breaks_off, workdays = china.by_standing_rule(year)
         row_of = {day: (day - days[0].date()).days for day in breaks_off}
@@ -115,44 +146,5 @@ def working_days(
         off[days.isin(pd.DatetimeIndex(workdays))] = False
     for entry in own:
         for row in np.flatnonzero(entry.covers(days)).tolist():
-            off[row] = entry.kind == "holiday"
-            named[row] = [entry.name] if off[row] else []
-    names = [named.get(row, ()) for row in range(len(days))]
-
-    break_day, length, until, next_length, since, last_length = np.zeros((6, len(days)))
-    label, coming, passed = np.full((3, len(days)), "", object)
-    breaks = [(first, stop) for first, stop in stretches(off) if any(names[first:stop])]
-    for first, stop in breaks:
-        label[first:stop] = usual.break_name(chain(*names[first:stop]))
-        break_day[first:stop], length[first:stop] = np.arange(stop - first) + 1, stop - first
-        after = np.arange(stop, min(stop + NEAR_A_BREAK, len(days)))
-        since[after], last_length[after], passed[after] = after - stop + 1, stop - first, label[first]
-    for first, stop in reversed(breaks):
-        before = np.arange(max(first - NEAR_A_BREAK, 0), first)
-        until[before], next_length[before], coming[before] = first - before, stop - first, label[first]
-
-    own_name = np.array([max(each, key=usual.importance, default="") for each in names], object)
-    is_made_up = known.weekend & ~off
-    nearest = np.where((since > 0) & ((since < until) | (until == 0)), passed, coming)
-    near = {
-        "days_to_break": until,
-        "next_length": next_length,
-        "days_since_break": since,
-        "last_length": last_length,
-    }
-    marks = {
-        "weekend": known.weekend,
-        "day_off": off,
-        "holiday_break": length > 0,
-        "public_holiday": own_name != "",
-        "makeup_workday": is_made_up,
-    }
-    columns = {"break_day": break_day, "break_length": length}
-    columns |= {key: values * (length == 0) for key, values in near.items()}
-    columns |= {
-        "holiday": label,
-        "next_holiday": coming,
-        "holiday_name": own_name,
-        "workday_for": np.where(is_made_up, nearest, ""),
-    }
-    return columns | {key: 1.0 * marked for key, marked in marks.items()}
+            off[row], named[row] = entry.kind != "workday", [entry.name] * (entry.kind == "holiday")
+    return off, [named.get(row, []) for row in range(len(days))]

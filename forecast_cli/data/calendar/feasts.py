@@ -1,7 +1,9 @@
-"""The feasts that move with the moon: the lunar new year and Easter."""
+"""The feasts that move with the moon: the lunar new year, Easter and the end of Ramadan."""
 
-from datetime import date, timedelta
+import re
+from datetime import timedelta
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -15,48 +17,48 @@ _EASTERS_APART = range(2019, 2025)
 """Years in which the western and the Orthodox Easter differ."""
 _RECENT = range(2025, 2027)
 """Neither new year was a Sunday, on which Hong Kong lists no holiday."""
+_EID = re.compile(r"fit[ae]?r|ramadan|puasa", re.IGNORECASE)
 
 
-def offsets(days: pd.DatetimeIndex, feasts: pd.DatetimeIndex) -> np.ndarray:
-    """Return each day's distance in days from the nearest feast, negative before it."""
+def offsets_from_feasts(places: tuple[str, ...], years: range) -> dict[str, np.ndarray]:
+    """Return each day's distance in days from each feast, negative before it, by the first place that keeps it."""
+    feasts = {}
+    if place := next(filter(_new_years_name, places), None):
+        feasts["lunar_offset"] = _lunar_new_years(place, years)
+    if church := next(filter(None, map(_church, places)), None):
+        feasts["easter_offset"] = pd.DatetimeIndex([easter(year, church) for year in years])
+    if keeping := [place for place in places if len(_ends_of_ramadan(place, USUAL_YEARS))]:
+        feasts["eid_offset"] = _ends_of_ramadan(keeping[0], years)
+    return {key: _offsets(schedule(None, years).days, dates) for key, dates in feasts.items()}
+
+
+def _offsets(days: pd.DatetimeIndex, feasts: pd.DatetimeIndex) -> np.ndarray:
+    """Return each day's distance in days from the nearest feast."""
     if feasts.empty:
         return np.full(len(days), _FAR)
     return (days - feasts[feasts.get_indexer(days, method="nearest")]).days.to_numpy(float)
-
-
-@lru_cache(maxsize=32)
-def _chinese_new_years(years: range) -> list[date]:
-    """Return the first day of China's Spring Festival in each year."""
-    china = listed_days("CN", years, ("public",))
-    festival = sorted(china.get_named("春节", lookup="exact"), reverse=True)
-    return sorted({day.year: day for day in festival}.values())
 
 
 @lru_cache
 def _new_years_name(place: str) -> str | None:
     """Return what a place calls the lunar new year's day, or None if it does not keep it."""
     known = schedule(place, USUAL_YEARS)
-    rows = [(day - known.days[0].date()).days for day in _chinese_new_years(_RECENT)]
-    shared = set(known.names.get(rows[0], ())).intersection(*(known.names.get(row, ()) for row in rows))
-    return min(shared, default=None)
+    rows = known.days.get_indexer(schedule("CN", _RECENT).first_days_of("春节"))
+    return min(set.intersection(*(set(known.names.get(row, ())) for row in rows)), default=None)
 
 
-def keeps_lunar_new_year(place: str) -> bool:
-    """Return whether the lunar new year is a holiday in a place."""
-    return _new_years_name(place) is not None
-
-
-def lunar_new_years(place: str, years: range) -> pd.DatetimeIndex:
+def _lunar_new_years(place: str, years: range) -> pd.DatetimeIndex:
     """Return a place's lunar new year in each year. Korea's and Vietnam's are now and then a day from China's."""
-    known = schedule(place, years)
-    rows = [row for row, names in known.names.items() if _new_years_name(place) in names]
-    own = set(known.days[rows].date)
-    near = ([day + timedelta(shift) for shift in (0, 1, -1)] for day in _chinese_new_years(years))
+    own, chinese = (
+        schedule(place, years).days_of(_new_years_name(place)),
+        schedule("CN", years).first_days_of("春节"),
+    )
+    near = ([day + timedelta(shift) for shift in (0, 1, -1)] for day in chinese)
     return pd.DatetimeIndex([next((day for day in days if day in own), days[0]) for days in near])
 
 
 @lru_cache
-def easter_kept(place: str) -> int | None:
+def _church(place: str) -> int | None:
     """Return the church, western or Orthodox, whose Easter sets more of a place's holidays; None for neither."""
     categories = tuple(name for name in about(place).supported_categories if name != "school")
     known = schedule(place, USUAL_YEARS)
@@ -69,10 +71,11 @@ def easter_kept(place: str) -> int | None:
             for shift in range(-3, 2)
         )
 
-    church = max((EASTER_WESTERN, EASTER_ORTHODOX), key=marked)
-    return church if marked(church) else None
+    return max(filter(marked, (EASTER_WESTERN, EASTER_ORTHODOX)), key=marked, default=None)
 
 
-def easters(church: int, years: range) -> pd.DatetimeIndex:
-    """Return a church's Easter Sunday in each year."""
-    return pd.DatetimeIndex([easter(year, church) for year in years])
+def _ends_of_ramadan(place: str, years: range) -> pd.DatetimeIndex:
+    """Return the first day of each Eid al-Fitr, as the place sighted it. The days off around it have longer names."""
+    known = schedule(place, years)
+    names = sorted(filter(_EID.search, chain(*known.names.values())))
+    return known.first_days_of(min(names, key=len, default=None))

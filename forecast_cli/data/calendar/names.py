@@ -49,8 +49,7 @@ def habits(place: str | None) -> Habits:
     for row in known.names.keys() - known.in_lieu:
         for name in known.names[row]:
             years[name].add(year_of[row])
-    usual = [name for name in years if len(years[name]) > len(USUAL_YEARS) / 2]
-    usual.sort(key=lambda name: (-len(name), name))
+    usual = _longest_first(name for name in years if len(years[name]) > len(USUAL_YEARS) / 2)
     names = day_names(known, usual)
     breaks = [
         found
@@ -62,6 +61,11 @@ def habits(place: str | None) -> Habits:
     }
     weight = Counter(identity[name] for found in breaks for name in found)
     return Habits(tuple(usual), identity, weight, breaks)
+
+
+def _longest_first(names: Iterable[str]) -> list[str]:
+    """Return the distinct names in the order in which to look for them within other names."""
+    return sorted(set(names), key=lambda name: (-len(name), name))
 
 
 def day_names(known: Schedule, usual: Sequence[str]) -> dict[int, list[str]]:
@@ -77,12 +81,12 @@ def day_names(known: Schedule, usual: Sequence[str]) -> dict[int, list[str]]:
 
     names = {
         row: [next((name for name in usual if is_variant(each, name, row)), each) for each in worded]
-        for row, worded in sorted(known.names.items())
+        for row, worded in known.names.items()
         if row not in known.in_lieu
     }
     sources = list(names)
-    proper = sorted({*usual, *chain(*names.values())}, key=lambda name: (-len(name), name))
-    for row in known.in_lieu & known.names.keys():
+    proper = _longest_first(chain(usual, *names.values()))
+    for row in known.in_lieu:
         # "Alternative holiday for Chuseok" says which it is. "Substitute Holiday" does not.
         said = [next((name for name in proper if name in each), "") for each in known.names[row]]
         nearest = min(sources, key=lambda source: abs(source - row), default=row)

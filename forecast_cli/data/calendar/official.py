@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -55,9 +56,18 @@ class Schedule:
     in_lieu: set[int]
     """The rows that are off in place of another day."""
 
+    def days_of(self, name: str | None) -> pd.DatetimeIndex:
+        """Return the days of the holiday that has this name."""
+        return self.days[[row for row, names in self.names.items() if name in names]]
+
+    def first_days_of(self, name: str | None) -> pd.DatetimeIndex:
+        """Return the day on which that holiday begins, each time that it comes."""
+        days = self.days_of(name)
+        return days[~(days.diff().days <= 30)]
+
 
 def listed_days(
-    place: str, years: range, categories: tuple[str, ...], observed: bool = True
+    place: str, years: Sequence[int], categories: tuple[str, ...], observed: bool = True
 ) -> holidays.HolidayBase:
     """Return the `holidays` package's days for a place, named in Chinese where that is native and else in English."""
     country, _, region = place.partition("-")
@@ -88,28 +98,21 @@ def about(place: str) -> holidays.HolidayBase:
 def schedule(place: str | None, years: range) -> Schedule:
     """Return a place's weekends, days off and holidays' names for every day. With no place, only weekends."""
     days = pd.date_range(f"{years[0]}-01-01", f"{years[-1]}-12-31")
-    weekend = np.asarray(days.day_of_week >= 5)
+    dates, weekend = days.date, np.asarray(days.day_of_week >= 5)
     if place is None:
         return Schedule(days, weekend, weekend, {}, set())
     categories = (about(place).default_category, *_ALSO_TAKEN.get(about(place).country, ()))
     official = listed_days(place, years, categories)
     if about(place).country != "HK":  # Its labour law, which the package follows, has a six-day week.
-        weekend = np.array([official.is_weekend(day) for day in days.date])
+        weekend = np.array(list(map(official.is_weekend, dates)))
 
     names = _days_taken_off(place, years, categories, observed=True)
     on_the_day = _days_taken_off(place, years, categories, observed=False)
-    row = {
-        day: (day - date(years[0], 1, 1)).days
-        for day in (*names, *official.weekend_workdays)
-        if day.year in years
-    }
-    off = weekend.copy()
-    off[[row[day] for day in names if day in row]] = True
-    off[[row[day] for day in official.weekend_workdays if day in row and weekend[row[day]]]] = False
-    swapped = {day for day, each in names.items() if all(map(_STAND_IN.search, each))}
-    in_lieu = swapped | (names.keys() - on_the_day.keys())
-    named = {row[day]: each for day, each in names.items() if day in row and off[row[day]]}
-    return Schedule(days, weekend, off, named, {row[day] for day in in_lieu if day in row})
+    is_worked = weekend & [day in official.weekend_workdays for day in dates]
+    off = (weekend | [day in names for day in dates]) & ~is_worked
+    named = {row: names[day] for row, day in enumerate(dates) if day in names and off[row]}
+    in_lieu = {row for row in named if dates[row] not in on_the_day or all(map(_STAND_IN.search, named[row]))}
+    return Schedule(days, weekend, off, named, in_lieu)
 
 
 def _days_taken_off(
@@ -149,7 +152,7 @@ def has_school_vacations(place: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def school_vacations(place: str, years: range) -> dict[date, str]:
-    """Return the name of the school vacation on each date that has one."""
+def school_vacations(place: str, years: range) -> np.ndarray:
+    """Return, for every day of these years, the name of its school vacation or an empty text."""
     official = listed_days(place, years, ("school",))
-    return {day: official.get_list(day)[0] for day in official}
+    return np.array([[*official.get_list(day), ""][0] for day in schedule(None, years).days.date], object)

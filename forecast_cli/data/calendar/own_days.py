@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.periods import Frequency, typed_period
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data.calendar.assumptions import read_assumption
 from forecast_cli.data.calendar.days import WHOLE_DAY, OwnDay
 from forecast_cli.data.file_spec import FileOptions
@@ -47,7 +47,6 @@ _REPEATS = {
     "last weekday": ("按最后一个星期", "last_weekday"),
     "lunar": ("农历",),
 }
-_DATES = ("date", "end", "announced")
 _TIME_ALONE = r"^(\d{1,2}):(\d\d)(?::00)?$"
 _LUNAR_YEARS = range(1901, 2099)
 
@@ -61,30 +60,31 @@ def read_own_days(
     """Return the rows of a calendar or scenario file. A row may name any of `series`, if those are given."""
     table = _read_file(file, dataset.encoding if dataset else None)
     typed = _by_meaning(table, scenario, dataset.label_names() if dataset else [])
-    times = typed["end"].map(folded).str.extract(_TIME_ALONE).dropna().astype(int)
+    times = typed.end.map(folded).str.extract(_TIME_ALONE).dropna().astype(int)
     # Together, so that one column can settle whether the day or the month comes first in another.
-    cells = typed[list(_DATES)].unstack()
-    cells = cells[(cells != "") & ~cells.index.isin([("end", record) for record in times.index])]
-    found = required_dates(cells.to_numpy(object), lambda at: table.place(cells.index[at][1]), table.options)
+    cells = pd.concat({"date": typed.date, "end": typed.end.drop(times.index), "announced": typed.announced})
+    cells = cells[cells != ""]
+    found = required_dates(cells.to_numpy(), lambda at: table.place(cells.index[at][1]), table.options)
     dates = dict(zip(cells.index, pd.DatetimeIndex(found).as_unit("us"), strict=True))
 
     days: list[OwnDay] = []
     working: dict[object, str] = {}
-    for record, texts in typed.to_dict("index").items():
-        start, stop, announced = (dates.get((key, record)) for key in _DATES)
+    for record, row in enumerate(typed.itertuples()):
+        start, stop, announced = (dates.get((key, record)) for key in ("date", "end", "announced"))
         try:
             if start is None:
                 raise ValueError(_("the date is empty."))
             if record in times.index:
                 stop = start.normalize() + pd.Timedelta(hours=times[0][record], minutes=times[1][record])
-            end = _last_day(texts["end"] or texts["date"], stop or start)
-            read = {
-                "date": start.normalize(),
-                "end": end,
-                "announced": _last_day(texts["announced"], announced),
-            }
-            day = _own_day(texts | read, Path(str(file)), int(table.lines[record]) + 1, scenario)
-            day = _with_hours(day, start, stop, ":" in folded(texts["end"]))
+            if (row.change or row.value) and not scenario:
+                raise ValueError(
+                    _(
+                        "a change is an assumption, and belongs in a file for `predict --scenario`. "
+                        "Under `holidays:`, an event's effect is learnt from its past dates."
+                    )
+                )
+            assumed = read_assumption(row, Path(str(file)), int(table.lines[record]) + 1)
+            day = _own_day(row, start, stop, announced, *assumed)
             _check_series(day, series)
             _check_working(day, working)
         except ValueError as error:
@@ -126,23 +126,19 @@ def _by_meaning(table: Table, scenario: bool, series_headings: list[str]) -> pd.
             names=_(" or ").join(sorted(missing)),
         )
     for name, column in meant.items():
-        if column is None and (
-            near := get_close_matches(folded(name), chain(_COLUMNS, *_COLUMNS.values()), 1, 0.8)
-        ):
-            raise refusal(
-                "unknown_calendar_column",
-                "{path}: a calendar file has no column {name!r}. Did you mean {near!r}?",
-                path=table.where,
-                name=name,
-                near=near[0],
-            )
         if column is None:
+            near = get_close_matches(folded(name), chain(_COLUMNS, *_COLUMNS.values()), 1, 0.8)
             raise refusal(
                 "unknown_calendar_column",
-                "{path}: a calendar file has no column {name!r}. Call it `series` if it says which series a row is "
-                "for, or `note` to have it ignored. The columns are {names}.",
+                N_("{path}: a calendar file has no column {name!r}. Did you mean {near!r}?")
+                if near
+                else N_(
+                    "{path}: a calendar file has no column {name!r}. Call it `series` if it says which series a row "
+                    "is for, or `note` to have it ignored. The columns are {names}."
+                ),
                 path=table.where,
                 name=name,
+                near="".join(near),
                 names=listed(_COLUMNS, None),
             )
         if len(alike := [other for other in meant if meant[other] == column != "note"]) > 1:
@@ -152,65 +148,60 @@ def _by_meaning(table: Table, scenario: bool, series_headings: list[str]) -> pd.
                 path=table.where,
                 names=listed(alike),
             )
-    texts = {column: table.columns[name].texts for name, column in meant.items()}
+    texts = {column: table[name].texts for name, column in meant.items()}
     return pd.DataFrame(dict.fromkeys(_COLUMNS, "") | texts, dtype=object)
 
 
-def _last_day(text: str, start: pd.Timestamp | None) -> pd.Timestamp | None:
+def _last_day(text: str, start: pd.Timestamp) -> pd.Timestamp:
     """Return the last day of the period that a cell names and that begins at `start`: 31 July for 2024-07."""
     with suppress(ValueError):
         if (period := typed_period(text)).start_time == start:
             return period.end_time.normalize()
-    return start and start.normalize()
+    return start.normalize()
 
 
-def _own_day(cells: dict, path: Path, row: int, scenario: bool) -> OwnDay:
-    """Return the day that a row's cells describe, or raise ValueError with what is wrong in them."""
-    date, end = cells["date"], cells["end"]
+def _own_day(
+    row: Any,
+    start: pd.Timestamp,
+    stop: pd.Timestamp | None,
+    announced: pd.Timestamp | None,
+    change: float | None,
+    value: float | None,
+) -> OwnDay:
+    """Return the day that a row's texts and dates describe, or raise ValueError with what is wrong in them."""
+    date, end = start.normalize(), _last_day(row.end or row.date, stop or start)
     if end < date:
         raise ValueError(
             _("it ends on {end:%Y-%m-%d}, before it starts on {date:%Y-%m-%d}.", end=end, date=date)
         )
-    is_assumed = bool(cells["change"] or cells["value"])
-    if is_assumed and not scenario:
-        raise ValueError(
-            _(
-                "a change is an assumption, and belongs in a file for `predict --scenario`. "
-                "Under `holidays:`, an event's effect is learnt from its past dates."
-            )
-        )
-    change, value = read_assumption(cells, path, row)
-    kind = "event" if is_assumed and not cells["kind"] else _chosen_word(cells, "kind", _KINDS)
+    is_assumed = row.change or row.value
+    kind = "event" if is_assumed and not row.kind else _chosen_word("kind", row.kind, _KINDS)
     if kind == "closed" and is_assumed:
         raise ValueError(_("a closed day cannot have a change. Empty the change, or make it an event."))
-    repeats = _chosen_word(cells, "repeats", _REPEATS) if cells["repeats"] else None
+    repeats = _chosen_word("repeats", row.repeats, _REPEATS) if row.repeats else None
     if repeats == "lunar" and date.year not in _LUNAR_YEARS:
         raise ValueError(_("lunar dates are known from 1901 to 2098."))
-    # 寒假 and 暑假 are names as well as kinds.
-    name = cells["name"] or (cells["kind"] if kind == "school" else kind)
-    return OwnDay(date, name, kind, end, repeats, cells["series"] or None, cells["announced"], change, value)
 
-
-def _with_hours(day: OwnDay, start: pd.Timestamp, stop: pd.Timestamp | None, has_end_time: bool) -> OwnDay:
-    """Return the day with the hours of a closure or an assumption. An event's effect is learnt for its whole days."""
-    assert day.end is not None
-    since, until, last = start - day.date, WHOLE_DAY[1], day.end
-    if stop is not None and (stop > stop.normalize() or (since and has_end_time)):
+    since, until, hours = start - date, WHOLE_DAY[1], None
+    if stop and (stop > stop.normalize() or (since and ":" in folded(row.end))):
         stop = stop.ceil("h") if stop.minute == 59 else stop
         if stop <= start:
             raise ValueError(_("it ends at {end:%H:%M}, and not after it starts.", end=stop))
-        last = (stop - pd.Timedelta(seconds=1)).normalize()
-        until = stop - last
-    is_learnt_event = day.kind == "event" and day.change is None and day.value is None
-    if (since, until) == WHOLE_DAY or is_learnt_event:
-        return replace(day, end=last)
-    if day.kind not in ("closed", "event"):
-        raise ValueError(_("only a closure or a change can take part of a day. Remove the times."))
-    if stop is None:
-        raise ValueError(
-            _("it starts at {date:%H:%M}, so give the time at which it stops under `end`.", date=start)
-        )
-    return replace(day, end=last, hours=(since, until))
+        end = (stop - pd.Timedelta(seconds=1)).normalize()
+        until = stop - end
+    # An event's effect is learnt for its whole days.
+    if (since, until) != WHOLE_DAY and (is_assumed or kind != "event"):
+        if kind not in ("closed", "event"):
+            raise ValueError(_("only a closure or a change can take part of a day. Remove the times."))
+        if not stop:
+            raise ValueError(
+                _("it starts at {date:%H:%M}, so give the time at which it stops under `end`.", date=start)
+            )
+        hours = since, until
+    # 寒假 and 暑假 are names as well as kinds.
+    name = row.name or (row.kind if kind == "school" else kind)
+    announced = announced and _last_day(row.announced, announced)
+    return OwnDay(date, name, kind, end, repeats, row.series or None, announced, change, value, hours)
 
 
 def require_whole_periods(rows: Iterable[OwnDay], frequency: Frequency) -> None:
@@ -230,26 +221,19 @@ def require_whole_periods(rows: Iterable[OwnDay], frequency: Frequency) -> None:
             )
 
 
-def _chosen_word(cells: dict, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
-    """Return which of the words a column's cell spells, or raise ValueError that lists them."""
-    if word := _meant(cells[column], words):
+def _chosen_word(column: str, text: str, words: Mapping[str, tuple[str, ...]]) -> str:
+    """Return which of the words a column's text spells, or raise ValueError that lists them."""
+    if word := _meant(text, words):
         return word
-    offered = (
-        words if cells[column].isascii() else [f"{word} ({others[0]})" for word, others in words.items()]
-    )
+    offered = words if text.isascii() else [f"{word} ({others[0]})" for word, others in words.items()]
     raise ValueError(
-        _(
-            "{column} is {text!r}; write one of {names}.",
-            column=column,
-            text=cells[column],
-            names=listed(offered),
-        )
+        _("{column} is {text!r}; write one of {names}.", column=column, text=text, names=listed(offered))
     )
 
 
 def _check_series(day: OwnDay, series: Collection[str] | None) -> None:
     """Raise ValueError if the row is for a series that the config lacks."""
-    if day.series is not None and series is not None and day.series not in series:
+    if day.series and series is not None and day.series not in series:
         raise ValueError(
             _(
                 "this config has no series {name!r}. The nearest: {nearest}. "
@@ -263,6 +247,6 @@ def _check_series(day: OwnDay, series: Collection[str] | None) -> None:
 def _check_working(day: OwnDay, working: dict[object, str]) -> None:
     """Raise ValueError if the row and an earlier one of its rank make a day both a holiday and a workday."""
     if day.kind in ("holiday", "workday"):
-        for date in pd.date_range(day.date, day.end or day.date):
+        for date in pd.date_range(day.date, day.end):
             if working.setdefault((date, day.series, day.precedence), day.kind) != day.kind:
                 raise ValueError(_("{date:%Y-%m-%d} is both a holiday and a workday. Keep one.", date=date))

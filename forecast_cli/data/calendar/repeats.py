@@ -49,6 +49,6 @@ RULES: dict[str, Callable[[date, int], date]] = {
 
 
 @lru_cache(maxsize=1024)
-def occurrences(first: date, rule: str, last_year: int) -> tuple[date, ...]:
+def occurrences(first: date, rule: str | None, last_year: int) -> tuple[date, ...]:
     """Return the dates that a rule of repetition gives from `first` on, at least through `last_year`."""
-    return first, *(RULES[rule](first, years) for years in range(1, last_year - first.year + 2))
+    return first, *(RULES[rule](first, years) for years in range(1, last_year - first.year + 2) if rule)

@@ -21,40 +21,35 @@ _EARLIEST_ZONE = pd.Timedelta(hours=14)
 """The file may come from anywhere, and the first clocks are this far ahead of UTC."""
 
 
-def drop_unfinished(target: Target, spec: DatasetSpec) -> list[Finding]:
-    """Cut off any zeros typed in advance and any period that is not over, and return notes that say so."""
-    flow, findings = target.flow, []
-    now = flow.clock.number(pd.Timestamp.now())
-    if flow.periods[-1] >= now and (count := _prefilled_rows(target, now)):
+def drop_unfinished(target: Target, spec: DatasetSpec) -> Iterator[Finding]:
+    """Cut off any zeros typed in advance and any period that is not over, and yield notes that say so."""
+    clock = target.flow.clock
+    now = clock.number(pd.Timestamp.now())
+    if target.flow.periods[-1] >= now and (count := _prefilled_rows(target, now)):
+        target.end_before(target.flow.periods[-count], "prefilled_zeros")
         message = ngettext(
             "The last row is 0 for a time that has not ended, and is read as blank.",
             "The last {count:,} rows are 0 and run past the present, so they are read as blank.",
             count,
         )
-        findings.append(Finding(coded("prefilled_zeros", message)))
-        target.end_before(flow.periods[-count], "prefilled_zeros")
-        flow = target.flow
+        yield Finding(coded("prefilled_zeros", message))
+    flow = target.flow
     if len(flow.values) < 2:
-        return findings
-    clock = flow.clock
+        return
     if target.is_log and flow.frequency.within_day and spec.frequency and not spec.frequency.within_day:
         clock, is_unfinished = Clock(Frequency.DAILY), _stops_early(target)
     else:
         is_unfinished = flow.periods[-1] >= now and _is_under_way(flow, spec)
-    if is_unfinished:
-        last = flow.clock.ending_in(flow.periods[-1], clock)
-        if not clock.is_confirmed(last, spec.confirmed):
-            target.end_before(flow.clock.numbers(clock.starts(last)), "unfinished_period")
-            findings.append(
-                note(
-                    "unfinished_period",
-                    "The last {period}, {date}, is left out, since it seems to be unfinished. If it is whole, set "
-                    "`confirmed: {date}`.",
-                    period=clock.frequency.noun,
-                    date=clock.text(last),
-                )
-            )
-    return findings
+    last = flow.clock.ending_in(flow.periods[-1], clock)
+    if is_unfinished and not clock.is_confirmed(last, spec.confirmed):
+        target.end_before(flow.clock.numbers(clock.starts(last)), "unfinished_period")
+        yield note(
+            "unfinished_period",
+            "The last {period}, {date}, is left out, since it seems to be unfinished. If it is whole, set "
+            "`confirmed: {date}`.",
+            period=clock.frequency.noun,
+            date=clock.text(last),
+        )
 
 
 def _prefilled_rows(target: Target, now: int) -> int:
@@ -103,8 +98,8 @@ def _stops_early(target: Target) -> bool:
     return bool(is_busy.mean() > 0.7 and not on_this_weekday.mean() < 0.5)
 
 
-def final_zeros(flow: Flow, least: float, confirmed: list[str]) -> Iterator[Finding]:
-    """Yield a warning if a flow ends in zeros where it usually has more than `least`, as if never filled in."""
+def final_zeros(flow: Flow, confirmed: list[str]) -> Iterator[Finding]:
+    """Yield a warning if a flow ends in zeros where it usually has many, as if never filled in."""
     values, cycle = flow.values, flow.frequency.cycle
     if values[-1] != 0:
         return
@@ -115,7 +110,7 @@ def final_zeros(flow: Flow, least: float, confirmed: list[str]) -> Iterator[Find
     usual = earlier.groupby(earlier.index % cycle).median()
     zeros = start + np.flatnonzero(values[start:] == 0)
     expected = usual.reindex(zeros % cycle, fill_value=values[start - 1]).to_numpy()
-    for row in zeros[expected >= max(least, 10)][:1]:
+    for row in zeros[expected >= max(flow.negligible, 10)][:1]:
         if not flow.is_confirmed(row, confirmed):
             yield warning(
                 "ends_with_zeros",
@@ -128,17 +123,13 @@ def final_zeros(flow: Flow, least: float, confirmed: list[str]) -> Iterator[Find
 
 def require_one_kind_of_row(table: Table, targets: list[Target], spec: DatasetSpec) -> None:
     """Raise an error if a label that was always the same changes for good near the end, as Actual does to Forecast."""
-    names = [
-        name
-        for name in table.holding("labels")
-        if name not in (*spec.label_names(), *targets[0].rows.part_headings)
-    ]
+    used = [*spec.label_names(), *targets[0].rows.part_headings]
     records = np.concatenate([each.rows.records[~np.isnan(each.rows.values)] for each in targets])
     dates, clock = table.dates[records], targets[0].rows.clock
-    for name in names:
-        labels = table.columns[name].texts[records]
+    for name in table.labels:
+        labels = table[name].texts[records]
         is_usual = labels == labels[dates.argmin()]
-        if is_usual.all():
+        if name in used or is_usual.all():
             continue
         change, usual = dates[~is_usual].min(), labels[is_usual][0]
         later = len(np.unique(dates[dates >= change]))

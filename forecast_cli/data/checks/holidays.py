@@ -10,8 +10,10 @@ from forecast_cli.core.stretches import stretches
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.calendar.official import listed_days
 
-_ASIA = ("CN", "HK", "MO", "TW", "JP", "KR", "SG", "MY", "TH", "VN", "ID", "PH", "IN", "TR")
-_ELSEWHERE = ("US", "CA", "MX", "BR", "AU", "NZ", "GB", "DE", "FR", "ES", "IT", "NL", "FI", "PL")
+_PLACES = (
+    *("CN", "HK", "MO", "TW", "JP", "KR", "SG", "MY", "TH", "VN", "ID", "PH", "IN", "TR"),
+    *("US", "CA", "MX", "BR", "AU", "NZ", "GB", "DE", "FR", "ES", "IT", "NL", "FI", "PL"),
+)
 """The places that are tried."""
 _DAYS = 3 * 365
 _FEWEST_DAYS = 70
@@ -23,19 +25,24 @@ _MOST_PLACES = 3
 
 
 def places_that_show(
-    target: pd.Series, frequency: Frequency, calendar: Calendar | None = None, favoured: str | None = None
+    targets: list[pd.Series],
+    frequency: Frequency,
+    calendar: Calendar | None = None,
+    favoured: str | None = None,
 ) -> Iterator[str | None]:
-    """Yield the places whose holidays stand out where `calendar` explains nothing, the plainest first.
+    """Yield the places whose holidays stand out in the targets where `calendar` explains nothing, plainest first.
 
     Places share many holidays. A `favoured` one is taken if it is nearly as plain as the best, and otherwise
     None is yielded last if the data cannot tell the best from a rival.
     """
     if not frequency.by_day:
         return
-    daily = target.resample("D").sum(min_count=1) if frequency.within_day else target
+    # The sum of the largest series shows what they have in common.
+    largest = sorted(targets, key=np.nansum)[-20:]
+    daily = pd.concat(largest, axis=1, sort=True).sum(axis=1, min_count=1).resample("D").sum(min_count=1)
     deviations = _deviations(daily)
-    days = pd.DatetimeIndex(deviations.index)
-    if calendar is not None and len(days):
+    days = deviations.index
+    if calendar and len(days):
         # Over all the dates, since the models will ask for that calendar anyway.
         deviations = deviations.mask(_around(explained_days(calendar, daily.index))[-len(days) :])
     # This spares loading the holidays of a series that has nothing left to explain.
@@ -43,14 +50,18 @@ def places_that_show(
         return
     deviations = deviations.where(days.day_of_week < 5)
     years = range(days[0].year, days[-1].year + 1)
-    taken = () if calendar is None else calendar.places
-    holidays = {place: _holidays(place, days, years) for place in (*_ASIA, *_ELSEWHERE) if place not in taken}
+    taken = calendar.places if calendar else ()
+    holidays = {
+        place: days.isin(pd.to_datetime([*listed_days(place, years, ("public",))]))
+        for place in _PLACES
+        if place not in taken
+    }
     for count in range(_MOST_PLACES):
         scores = _scores(deviations, holidays)
         place = max(scores, key=scores.__getitem__)
-        if scores[place] < (_PLAINER if count or taken else _PLAIN):
+        plain, least = (_PLAINER, _DISTINCT) if count or taken else (_PLAIN, _PLAIN)
+        if scores[place] < plain:
             return
-        least = _DISTINCT if count or taken else _PLAIN
         rivals = {
             other
             for other, score in scores.items()
@@ -83,12 +94,6 @@ def explained_days(calendar: Calendar, days: pd.DatetimeIndex) -> np.ndarray:
     columns = calendar.columns(days, Frequency.DAILY)
     kinds = ("holiday_break", "closed", "event")
     return np.any([values > 0 for key, values in columns.items() if key.partition("@")[0] in kinds], axis=0)
-
-
-def _holidays(place: str, days: pd.DatetimeIndex, years: range) -> np.ndarray:
-    """Return a mask of the days that are public holidays in a place."""
-    listed = list(listed_days(place, years, ("public",)))
-    return np.isin(days.to_numpy().astype("datetime64[D]"), np.array(listed, "datetime64[D]"))
 
 
 def _around(marked: np.ndarray, days: int = 1) -> np.ndarray:

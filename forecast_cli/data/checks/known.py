@@ -1,10 +1,13 @@
 """Columns under `known` that cannot have been known, or that the past says nothing of."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.notices import notice
+from forecast_cli.core.text import N_
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.spec import DatasetSpec
 
@@ -22,7 +25,7 @@ def refuse_hindsight(dataset: Dataset, spec: DatasetSpec) -> None:
                 "`bookings`, as it stood on each day, or remove it. If it truly is fixed beforehand, as a "
                 "timetable is, add `scheduled: [{name}]`.",
                 name=name,
-                target=dataset.series or dataset.target.name,
+                target=dataset.name,
             )
 
 
@@ -41,27 +44,26 @@ def _mirrors(target: pd.Series, column: pd.Series, cycle: int) -> bool:
     return in_proportion or leaves_under(0.5, target, -column) or leaves_under(0.05, target, slope * column)
 
 
-def unseen_values(dataset: Dataset, horizon: int) -> list[str]:
-    """Return a warning for each known column that leaves its past range by more than half that range's width."""
-    found = []
+def unseen_values(dataset: Dataset, horizon: int) -> Iterator[str]:
+    """Yield a warning for each known column that leaves its past range by more than half that range's width."""
     for name, values in dataset.known.items():
-        past, coming = values.iloc[: len(dataset)], values.iloc[len(dataset) : len(dataset) + horizon]
-        beyond = np.maximum(coming - past.max(), past.min() - coming)
-        if not beyond.max() > (past.max() - past.min()) / 2:
-            continue
-        fields = {"name": name, "value": coming[beyond.idxmax()], "least": past.min(), "most": past.max()}
-        found.append(
-            notice(
+        past, coming = values.iloc[: len(dataset)], values.iloc[len(dataset) :].head(horizon)
+        least, most = past.min(), past.max()
+        beyond = np.maximum(coming - most, least - coming)
+        if beyond.max() > (most - least) / 2:
+            yield notice(
                 "unseen_known_value",
-                "known: {name} was always {least:g}, so nothing shows what {value:g} will do, and the forecast "
-                "ignores it. Give its effect in a scenario.",
-                **fields,
+                N_(
+                    "known: {name} was always {least:g}, so nothing shows what {value:g} will do, and the forecast "
+                    "ignores it. Give its effect in a scenario."
+                )
+                if least == most
+                else N_(
+                    "known: {name} will be {value:g}, but has only been {least:g} to {most:g}, so its effect is a "
+                    "guess."
+                ),
+                name=name,
+                value=coming[beyond.idxmax()],
+                least=least,
+                most=most,
             )
-            if past.min() == past.max()
-            else notice(
-                "unseen_known_value",
-                "known: {name} will be {value:g}, but has only been {least:g} to {most:g}, so its effect is a guess.",
-                **fields,
-            )
-        )
-    return found

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
-import pandas as pd
 
 from forecast_cli.core.stretches import stretches
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data.checks.holidays import places_that_show
 from forecast_cli.data.dataset import Dataset, PartialSums
 from forecast_cli.data.findings import Finding, note, warning
-from forecast_cli.data.gaps import Runs, runs_text
-from forecast_cli.data.read.cells import folded, sample_positions
+from forecast_cli.data.gaps import long_runs, runs_text
+from forecast_cli.data.read.cells import folded, repeats, sample_positions
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.completeness import never_whole
 
@@ -24,9 +23,8 @@ def series_notes(datasets: list[Dataset]) -> Iterator[Finding]:
     """Yield notes on gaps and on sums that lack a part, and for a lone series on its zeros and a past collapse."""
     first = datasets[0]
     if first.series is None:
-        for remarks in (_gaps, _zeros, _collapse):
-            yield from remarks(first)
-    elif names := [each.name for each in datasets if np.isnan(each.target.to_numpy()).any()]:
+        yield from chain(_gaps(first), _zeros(first), _collapse(first))
+    elif names := [each.name for each in datasets if each.target.hasnans]:
         yield note(
             "gaps",
             "Gaps are never scored; {count:,} series have some: {names}.",
@@ -38,40 +36,26 @@ def series_notes(datasets: list[Dataset]) -> Iterator[Finding]:
             yield from _partial_sums(dataset, dataset.partial_sums)
 
 
-def zero_runs(values: pd.Series, least: int = 3) -> Runs:
-    """Return the start and stop of each run of zeros that is long enough to be a closure, or missing data."""
-    return [(start, stop) for start, stop in stretches(values.to_numpy() == 0) if stop - start >= least]
-
-
-def joint_flow(targets: list[pd.Series]) -> pd.Series:
-    """Return the sum of the largest series, which shows what they have in common."""
-    if len(targets) == 1:
-        return targets[0]
-    largest = sorted(targets, key=lambda target: np.nansum(target.to_numpy()))[-20:]
-    return pd.concat(largest, axis=1, sort=True).sum(axis=1, min_count=1).asfreq(largest[-1].index.freq)
-
-
 def _gaps(dataset: Dataset) -> Iterator[Finding]:
     """Yield a note that counts a series' missing periods, and names the holes that are too long to fill."""
-    is_missing, frequency = dataset.target.isna().to_numpy(), dataset.frequency
-    fields = {"name": dataset.name, "missing": frequency.counted(is_missing.sum())}
-    if holes := [
-        (start, stop) for start, stop in stretches(is_missing) if stop - start > frequency.short_gap
-    ]:
+    is_missing, frequency = dataset.target.isna(), dataset.frequency
+    holes = long_runs(is_missing, frequency.short_gap + 1)
+    if is_missing.any():
         yield note(
             "gaps",
-            "{name} lacks {missing}; gaps are never scored. No model is trained on the holes: {spans}.",
+            N_("{name} lacks {missing}; gaps are never scored. No model is trained on the holes: {spans}.")
+            if holes
+            else N_("{name} lacks {missing}; gaps are never scored."),
+            name=dataset.name,
+            missing=frequency.counted(is_missing.sum()),
             spans=runs_text(dataset.target.index, holes, frequency),
-            **fields,
         )
-    elif is_missing.any():
-        yield note("gaps", "{name} lacks {missing}; gaps are never scored.", **fields)
 
 
 def _zeros(dataset: Dataset) -> Iterator[Finding]:
     """Yield a note on a series' runs of zeros, other than nights."""
     frequency = dataset.frequency
-    if zeros := zero_runs(dataset.target, frequency.season if frequency.within_day else 3):
+    if zeros := long_runs(dataset.target == 0, frequency.season if frequency.within_day else 3):
         yield note(
             "runs_of_zeros",
             "Runs of zeros: {spans}. They count as real values; if they stand for missing data, put them under "
@@ -84,7 +68,7 @@ def _collapse(dataset: Dataset) -> Iterator[Finding]:
     """Yield a note on the longest run of three or more months at under half of their best in earlier years."""
     months = dataset.target.resample("MS").mean().dropna()
     best = months.groupby(months.index.month).cummax()
-    start, stop = max(stretches((months < best / 2).to_numpy()), key=np.diff, default=(0, 0))
+    start, stop = max(stretches(months < best / 2), key=np.diff, default=(0, 0))
     # One that has not ended is the level to forecast from.
     if stop - start >= 3 and stop < len(months) and months.min() >= 0:
         first, last = months.index[[start, stop - 1]].strftime("%Y-%m")
@@ -155,36 +139,32 @@ def columns_past_target(dataset: Dataset, table: Table) -> Iterator[Finding]:
 
 def unlisted_holidays(datasets: list[Dataset]) -> Iterator[Finding]:
     """Yield a warning if the data stands out on the holidays of a place that the config lacks."""
-    first = datasets[0]
-    if not first.frequency.by_day:
-        return
-    flow = joint_flow([dataset.target for dataset in datasets])
-    for place in islice(places_that_show(flow, first.frequency, first.calendar), 1):
-        if place:
+    first, targets = datasets[0], [dataset.target for dataset in datasets]
+    for place in islice(places_that_show(targets, first.frequency, first.calendar), 1):
+        if place or not first.calendar:
             yield warning(
                 "unlisted_holidays",
-                "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss such "
-                "days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`.",
+                N_(
+                    "The data stands out on the holidays of {place}, which the config lacks, so forecasts will miss "
+                    "such days. Add {place}, or your own place if it shares them, to `holidays` under `dataset`."
+                )
+                if place
+                else N_(
+                    "The data stands out on holidays, which the config lacks, so forecasts will miss such days. Name "
+                    "your country under `holidays`."
+                ),
                 place=place,
-            )
-        elif not first.calendar:
-            yield warning(
-                "unlisted_holidays",
-                "The data stands out on holidays, which the config lacks, so forecasts will miss such days. Name "
-                "your country under `holidays`.",
             )
 
 
 def text_columns(table: Table) -> Iterator[Finding]:
     """Yield a note on columns of text that a user may take for series, such as 5 km, or numbers among errors."""
-    names = []
-    for name in table.holding("labels"):
-        cells = table.columns[name].cells
-        texts = set(map(folded, cells[sample_positions(len(cells))]))
-        if len(list(filter(_AMOUNT.fullmatch, texts))) > 2:
+    sample, names = sample_positions(len(table.dates)), []
+    for name in table.labels:
+        if len(set(filter(_AMOUNT.fullmatch, map(folded, table[name].cells[sample])))) > 2:
             names.append(name)
     # Where dates repeat, labels such as 1号线 tell the rows apart.
-    if names and not pd.Index(table.dates).has_duplicates:
+    if names and not repeats(table.dates):
         yield note(
             "text_columns",
             "Not used, since most of its cells are text: {names} in {where}.",

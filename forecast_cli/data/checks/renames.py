@@ -14,7 +14,7 @@ from forecast_cli.core.text import in_yaml
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import silence_of_a_part
 from forecast_cli.data.findings import Finding
-from forecast_cli.data.read.cells import folded
+from forecast_cli.data.read.cells import folded, repeats
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.flow import Flow
 from forecast_cli.data.series.parts import records_by_label
@@ -105,7 +105,7 @@ def renamed_choices(whole: Table, offered: Variables, target: Target, spec: Data
                 names=in_yaml({new.name: old.name} if old.name in wanted else {old.name: new.name}),
             )
             # Labels that take turns, as years or Actual and Plan do, may be no names at all.
-            is_name = pd.Index(table.dates).has_duplicates or _are_nested(old.name, new.name)
+            is_name = repeats(table.dates) or _are_nested(old.name, new.name)
             is_heading = old.name in table.columns
             if old.name in wanted and is_name and not is_heading:
                 raise InputError(message)
@@ -115,7 +115,7 @@ def renamed_choices(whole: Table, offered: Variables, target: Target, spec: Data
 
 def _rough_flow(name: str, table: Table, cells: Cells, clock: Clock) -> Flow:
     """Return the sum of some cells in each period, unchecked."""
-    values = table.numbers(*cells, strict=False)
+    values = table.parsed(cells.column)[cells.records]
     sums = pd.Series(values).groupby(clock.numbers(table.dates[cells.records])).sum(min_count=1)
     return Flow.of(name, clock, sums)
 
@@ -126,14 +126,14 @@ def _choices(
     """Yield each choice of rows that stops short of the table's span: its labels, its table, and all on offer."""
     span = np.ptp(whole.dates)
     for column, wanted in spec.where.items():
-        texts = whole.columns[column].texts
+        texts = whole[column].texts
         if any(np.ptp(whole.dates[texts == label]) < span for label in wanted):
             table = whole.matching(spec.where | {column: list(pd.unique(texts))})
-            labelled = records_by_label(table.columns[column].texts, table.records)
+            labelled = records_by_label(table[column].texts, table.records)
             yield wanted, table, {label: Cells(target.rows.column, own) for label, own in labelled.items()}
     if (
         spec.series is None
         and spec.aggregate != "count"
         and np.ptp(offered.table.dates[target.rows.records]) < span
     ):
-        yield [target.choice.target], offered.table, offered.by_name()
+        yield [target.heading], offered.table, offered.by_name

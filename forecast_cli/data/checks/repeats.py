@@ -10,6 +10,7 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import listed
 from forecast_cli.data.findings import Finding, warning
+from forecast_cli.data.read.cells import group_ids
 from forecast_cli.data.series.sums import Target
 from forecast_cli.data.totals import JOINER
 
@@ -24,7 +25,7 @@ def require_rows_once(target: Target, confirmed: list[str]) -> Iterator[Finding]
     """Raise an error for a stretch in which every value comes twice. Yield a warning for other extra rows."""
     flow, own, clock = target.flow, target.rows, target.flow.clock
     # A part's last label may only name an upload.
-    places = pd.factorize(np.array([name.rpartition(JOINER)[0] for name in own.part_names]))[0]
+    places = group_ids(np.array([name.rpartition(JOINER)[0] for name in own.part_names]))
     columns = {"time": own.table.dates[own.records], "period": own.periods, "value": own.values}
     rows = pd.DataFrame(columns | {"part": own.parts, "place": places[own.parts]})
     rows = rows[~np.isnan(own.values + flow.at(own.periods))]

@@ -12,6 +12,7 @@ from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.findings import Finding
 from forecast_cli.data.series.flow import Flow
+from forecast_cli.data.spacing import DAY
 
 _HEADING = re.compile(r"累[计計]|ytd|year.to.date|cumulative", re.IGNORECASE)
 _FEWEST_RISES = 7
@@ -25,13 +26,13 @@ def require_flow(flow: Flow, heading: str) -> Iterator[Finding]:
     rises = np.count_nonzero(steps > 0)
     if frequency == Frequency.YEARLY or rises < len(steps) / 4:
         return
-    fields = {"name": flow.name, "period": frequency.noun}
     if not frequency.within_day and _restarts_yearly(values, flow.dates[is_valued], is_named):
         raise refusal(
             "looks_year_to_date",
             "{name} looks like a total for the year to date. Set `cumulative: year` to forecast each "
             "{period}'s own value, or `cumulative: none` to take the figures as they stand.",
-            **fields,
+            name=flow.name,
+            period=frequency.noun,
         )
     if rises < _FEWEST_RISES or not ((is_named and rises == len(steps)) or _is_meter(values, frequency)):
         return
@@ -39,7 +40,8 @@ def require_flow(flow: Flow, heading: str) -> Iterator[Finding]:
         "looks_like_meter",
         "{name} only grows, which is unusual for a flow. If it is a meter's reading, set `cumulative: always` to "
         "forecast each {period}'s own count; or else `cumulative: none`.",
-        **fields,
+        name=flow.name,
+        period=frequency.noun,
     )
     # A flow may rise from its low season to its high one, or all through its first year.
     if is_named or rises > (12 if frequency == Frequency.MONTHLY else _FEWEST_RISES):
@@ -78,7 +80,7 @@ def _restarts_yearly(values: Array, dates: pd.DatetimeIndex, is_named: bool) -> 
         return is_named and dates[0].year == dates[-1].year
     apart = (dates[falls] - dates[falls - 1]).days / YEAR
     is_deep = values[falls] < np.clip(3 * apart, 0.1, 0.4) * values[falls - 1]
-    years = np.diff(dates[falls]) / np.timedelta64(1, "D") / YEAR
+    years = np.diff(dates[falls]) / DAY / YEAR
     is_yearly = (np.abs(years - years.round()) < 0.1).all() and (years > 0.5).all()
     if is_named:
         return bool(is_yearly)

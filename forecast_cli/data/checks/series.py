@@ -1,5 +1,6 @@
 """The one pass over a target. It looks at each part on the file's own periods, since a sum hides the cause."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,6 @@ from forecast_cli.data.checks.ending import final_zeros
 from forecast_cli.data.checks.repeats import require_rows_once
 from forecast_cli.data.checks.running_totals import require_flow
 from forecast_cli.data.checks.units import require_one_unit
-from forecast_cli.data.checks.unusual import Watched
 from forecast_cli.data.findings import Finding
 from forecast_cli.data.missing import suspected_code
 from forecast_cli.data.series.coarser import require_one_frequency
@@ -20,36 +20,34 @@ from forecast_cli.data.spec import DatasetSpec
 _SHOWS_IN_SUM = 0.05
 
 
-def parts_to_watch(target: Target, spec: DatasetSpec) -> list[Watched]:
-    """Return the whole series and, if it is combined from several, each of its parts."""
-    flow, rows = target.flow, target.rows
-    watched = [Watched(flow)]
-    if len(rows.part_names) > 1 and not target.is_log and spec.cumulative != "year":
-        least = _SHOWS_IN_SUM * np.nanmean(flow.values)
-        columns = rows.by_part(rows.values)[flow.periods - rows.periods[0]].T
-        for name, values in zip(rows.part_names, columns, strict=True):
-            values[np.isnan(flow.values)] = np.nan
-            if not np.isnan(values).all():
-                name = f"{flow.name} {name}" if target.choice.series else name
-                watched.append(Watched(replace(flow, name=name, values=values), least))
-    return watched
-
-
-def check_series(target: Target, watched: list[Watched], spec: DatasetSpec) -> list[Finding]:
-    """Raise an error for what would give a wrong forecast as it stands, and return warnings on what may."""
-    where, findings = target.rows.table.where, list[Finding]()
+def check_series(target: Target, spec: DatasetSpec) -> Iterator[Finding]:
+    """Raise an error for what would give a wrong forecast as it stands, and yield warnings on what may."""
+    where, target.watched = target.rows.table.where, [target.flow]
     if not target.is_log:
         require_one_frequency(target.flow, where)
+        if len(target.rows.part_names) > 1 and spec.cumulative != "year":
+            target.watched += _parts(target)
     if spec.aggregate in ("sum", "count"):
-        findings += require_rows_once(target, spec.confirmed)
-    for flow, least in watched:
+        yield from require_rows_once(target, spec.confirmed)
+    for flow in target.watched:
         if spec.cumulative is None and not target.is_rate:
-            findings += require_flow(flow, target.choice.target)
+            yield from require_flow(flow, target.heading)
         if spec.missing is None and not target.is_log:
             _require_no_code(flow, where)
         require_one_unit(flow, where, spec.confirmed)
-        findings += final_zeros(flow, least, spec.confirmed)
-    return findings
+        yield from final_zeros(flow, spec.confirmed)
+
+
+def _parts(target: Target) -> Iterator[Flow]:
+    """Yield each part of a combined series, in the periods in which that has a value."""
+    flow, rows = target.flow, target.rows
+    negligible = _SHOWS_IN_SUM * np.nanmean(flow.values)
+    table = rows.by_part(rows.values)[flow.periods - rows.periods[0]]
+    table[np.isnan(flow.values)] = np.nan
+    for name, values in zip(rows.part_names, table.T, strict=True):
+        if np.isfinite(values).any():
+            name = f"{flow.name} {name}" if target.series else name
+            yield replace(flow, name=name, values=values, negligible=negligible)
 
 
 def _require_no_code(flow: Flow, where: str) -> None:

@@ -4,7 +4,6 @@ A value's surprise is its log ratio to the same point of nearby cycles, less tha
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,21 +26,11 @@ _SPREADS = 8
 """It must also be so many times the series' median surprise."""
 
 
-class Watched(NamedTuple):
-    """A series or a part to be checked."""
-
-    flow: Flow
-    least: float = 0
-    """A smaller error in a part would not show in the sum."""
-
-
-def unusual_values(
-    watched: list[Watched], confirmed: list[str], calendar: Calendar | None
-) -> Iterator[Finding]:
+def unusual_values(flows: list[Flow], confirmed: list[str], calendar: Calendar | None) -> Iterator[Finding]:
     """Yield a warning for each flow whose last rows, or a lone earlier one, are unusual. All have one frequency."""
-    frequency, length = watched[0].flow.frequency, max(len(each.flow.values) for each in watched)
-    logs = np.full((length, len(watched)), np.nan)
-    for column, (flow, _least) in zip(logs.T, watched, strict=True):
+    frequency, length = flows[0].frequency, max(len(flow.values) for flow in flows)
+    logs = np.full((length, len(flows)), np.nan)
+    for column, flow in zip(logs.T, flows, strict=True):
         column[-len(flow.values) :] = logs_of(flow.values)
     lag = next((lag for lag in (frequency.cycle, frequency.season) if length >= 2 * lag), 1)
     seasonal = logs - nan_median(shifted(logs, lag * np.r_[-3:0, 1:4]))
@@ -56,9 +45,9 @@ def unusual_values(
     is_unusual = is_misloaded | (_stands_out(np.abs(surprise), _FAR) & off_season & off_recent)
 
     for at in np.flatnonzero(is_unusual.any(axis=0)):
-        own = slice(-len(watched[at].flow.values), None), at
+        own = slice(-len(flows[at].values), None), at
         rows = np.flatnonzero(is_unusual[own]).tolist()
-        yield from _warnings(watched[at], surprise[own], rows, lag, confirmed, calendar)
+        yield from _warnings(flows[at], surprise[own], rows, lag, confirmed, calendar)
 
 
 def _against_recent(logs: Array) -> Array:
@@ -74,7 +63,7 @@ def _stands_out(sizes: Array, least: float) -> np.ndarray:
 
 
 def _warnings(
-    watched: Watched,
+    flow: Flow,
     surprise: Array,
     rows: list[int],
     lag: int,
@@ -82,13 +71,13 @@ def _warnings(
     calendar: Calendar | None,
 ) -> Iterator[Finding]:
     """Yield warnings for those of a flow's surprising `rows` that open its last stretch, or stand alone."""
-    flow, lone = watched.flow, {}
+    lone = {}
     for row in rows:
         value = flow.values[row]
         # In an erratic flow, the surprises of the neighbours compound to a size that it has never had.
         usual = min(value / 10 ** surprise[row], np.nanmax(flow.values))
         # Small counts of people vary severalfold by chance.
-        least = max(watched.least, 50 if value % 1 == 0 else 0)
+        least = max(flow.negligible, 50 if value % 1 == 0 else 0)
         if abs(value - usual) < least or _comes_yearly(flow, row, surprise[row]):
             continue
         example = _(

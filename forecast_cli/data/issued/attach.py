@@ -43,20 +43,19 @@ def with_issued(datasets: list[Dataset], reading: Reading) -> list[Dataset]:
     for key, entries in found.items():
         if reading.edits:
             entries = replace(entries, table=reading.edits.issues(entries.table))
-        rows_of = entries.table.groupby("series", observed=True).indices
+        rows_of = entries.table.groupby("series").indices
         for at, dataset in enumerate(datasets):
             if (rows := rows_of.get(dataset.name, rows_of.get(ANY_SERIES))) is None:
                 continue
             timeline = Timeline.of(
                 dataset, spec.delay, entries.newest, end if reading.predicting and not spec.end else None
             )
+            own = entries.table.iloc[rows]
             if key == "bookings":
-                datasets[at] = replace(
-                    dataset, bookings=on_hand(entries.table.iloc[rows], entries.are_changes, timeline)
-                )
+                datasets[at] = replace(dataset, bookings=on_hand(own, entries.are_changes, timeline))
                 _refuse_bookings_as_target(datasets[at], timeline, spec.confirmed, entries.where)
             else:
-                datasets[at] = _with_forecasts(dataset, entries.table.iloc[rows], timeline)
+                datasets[at] = _with_forecasts(dataset, own, timeline)
         reading.findings += _findings_on(key, entries, datasets)
     return datasets
 
@@ -107,11 +106,11 @@ def _with_forecasts(dataset: Dataset, table: pd.DataFrame, timeline: Timeline) -
     if shared:
         truth = dataset.known[shared].iloc[: len(dataset)].dropna(how="all")
         table = pd.concat([table, truth.rename_axis("date").reset_index()], ignore_index=True)
-    is_undated = table["as_of"].isna()
-    is_past = timeline.rows(table["date"]) < len(dataset)
-    if table["as_of"][is_past & (table["as_of"] < table["date"])].dt.normalize().nunique() >= LEAST_ISSUES:
-        table = table.assign(as_of=table["as_of"].fillna(table["date"]))
-    table = table.assign(as_of=table["as_of"].mask(is_undated & ~is_past, dataset.target.index[-1]))
+    dates, as_of = table["date"], table["as_of"]
+    is_past = timeline.rows(dates) < len(dataset)
+    if as_of[is_past & (as_of < dates)].dt.normalize().nunique() >= LEAST_ISSUES:
+        as_of = as_of.fillna(dates)
+    table = table.assign(as_of=as_of.mask(table["as_of"].isna() & ~is_past, dataset.target.index[-1]))
     return replace(dataset, known=dataset.known.drop(columns=shared), forecasts=as_forecast(table, timeline))
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
-from forecast_cli.core.notices import notice
 from forecast_cli.data import limits
-from forecast_cli.data.findings import Finding, note
+from forecast_cli.data.findings import Finding, detail, note
 from forecast_cli.data.issued.roles import Roles, leads_in
-from forecast_cli.data.issued.rows import dates_under, spec_of
+from forecast_cli.data.issued.rows import ANY_SERIES, dates_under
+from forecast_cli.data.issued_spec import IssuedSpec
 from forecast_cli.data.missing import are_codes, is_usual_code
 from forecast_cli.data.read.cells import Grid, as_text
 from forecast_cli.data.read.dates import read_dates
@@ -41,32 +41,34 @@ class Entries:
         return self.table["as_of"][self.table["as_of"] < self.table["date"] + DAY].max()
 
 
-def places_of_rows(table: Table, roles: Roles, series: np.ndarray) -> pd.DataFrame:
+def places_of_rows(
+    table: Table[IssuedSpec], roles: Roles, series: np.ndarray | str = ANY_SERIES
+) -> pd.DataFrame:
     """Return each row's `series`, `date` and `as_of`, with NaT for what the row does not say."""
-    date = as_of = np.full(len(series), np.datetime64("NaT", "s"))
+    date = as_of = np.full(len(table.dates), None, "datetime64[s]")
     if "date" in roles:
         date = dates_under(table, roles["date"][0])
     if "as_of" in roles:
-        as_of = dates_under(table, roles["as_of"][0], may_be_empty=spec_of(table).key == "forecasts")
+        as_of = dates_under(table, roles["as_of"][0], may_be_empty=table.options.key == "forecasts")
     elif "lead" not in roles and not _has_each_date_once(table, date):
         firsts = pd.Series(table.lines).groupby(table.source_of).min()
         issues = {at: _date_in_titles(table.sources[at].grid, first) for at, first in firsts.items()}
         as_of = pd.Series(issues, dtype=date.dtype)[table.source_of].to_numpy()
-    places = pd.DataFrame({"series": pd.Series(series, dtype=object), "date": date, "as_of": as_of})
+    places = pd.DataFrame({"series": pd.Series(series, table.records, object), "date": date, "as_of": as_of})
     if "lead" in roles and not {"date", "as_of"} <= roles.keys():
         return at_lead(places, days_of_lead(table, roles), roles)
     return places
 
 
-def days_of_lead(table: Table, roles: Roles) -> np.ndarray:
+def days_of_lead(table: Table[IssuedSpec], roles: Roles) -> np.ndarray:
     """Return the whole days in the column of leads, without their signs."""
-    leads = np.abs(table.numbers(roles["lead"][0], table.records))
+    leads = np.abs(table.numbers(roles["lead"][0]))
     for at in np.flatnonzero(~(leads < 4000)):
         raise refusal("bad_lead", "{place}: its lead is not a number of days.", place=table.place(at))
     return leads.astype(int)
 
 
-def _has_each_date_once(table: Table, dates: np.ndarray) -> bool:
+def _has_each_date_once(table: Table[IssuedSpec], dates: np.ndarray) -> bool:
     """Return whether the files give each date once, over months. A date in their names is then no date of issue."""
     by_date = pd.Series(table.source_of).groupby(dates)
     spans = pd.Series(dates).groupby(table.source_of).agg(np.ptp)
@@ -87,7 +89,9 @@ def at_lead(places: pd.DataFrame, days: np.ndarray | int, roles: Roles) -> pd.Da
     return places.assign(date=places["as_of"].dt.normalize() + days * DAY)
 
 
-def places_of_columns(table: Table, roles: Roles, places: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def places_of_columns(
+    table: Table[IssuedSpec], roles: Roles, places: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
     """Return, by heading, the places of each column whose heading is the lead or the date that the rows lack."""
     if {"date", "as_of"} <= roles.keys():
         return {}
@@ -100,28 +104,29 @@ def places_of_columns(table: Table, roles: Roles, places: pd.DataFrame) -> dict[
     return {name: places.assign(**{lacking: date}) for name, date in zip(headings, dates, strict=True)}
 
 
-def values_under(table: Table, name: str, findings: list[Finding]) -> np.ndarray:
+def values_under(table: Table[IssuedSpec], name: str, findings: list[Finding]) -> np.ndarray:
     """Return a column's numbers, with NaN for codes such as -9999 that mean "missing". Adds these to `findings`."""
-    spec = spec_of(table)
-    values = (table.counts if spec.key == "bookings" else table.numbers)(name, table.records)
+    spec = table.options
+    values = table.counts(name) if spec.key == "bookings" else table.numbers(name)
     is_code = are_codes(values)
     if spec.key == "forecasts":  # -1 and -9 are temperatures.
         is_code = np.where(values < 0, (values <= -99) & is_usual_code(np.ceil(values)), is_code)
     is_code = is_code if spec.missing is None else np.isin(values, spec.missing)
     for first in np.flatnonzero(is_code)[:1]:
-        finding = note(
-            "issued_missing_code",
-            "{place}: {code:g} is taken for a missing value. If it is real, set `missing: none` under `{key}`.",
-            table.cells(np.flatnonzero(is_code), name),
-            place=table.place(first, name),
-            code=values[first],
-            key=spec.key,
+        findings.append(
+            note(
+                "issued_missing_code",
+                "{place}: {code:g} is taken for a missing value. If it is real, set `missing: none` under `{key}`.",
+                table.cells(name, is_code),
+                place=table.place(first, name),
+                code=values[first],
+                key=spec.key,
+            )
         )
-        findings.append(finding)
     return np.where(is_code, np.nan, values)
 
 
-def without_repeats(table: Table, entries: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
+def without_repeats(table: Table[IssuedSpec], entries: pd.DataFrame, findings: list[Finding]) -> pd.DataFrame:
     """Return the entries that have a value, less those that repeat an earlier one, as where exports overlap.
 
     The last level of their index gives their records in the table. Adds to `findings`.
@@ -129,21 +134,25 @@ def without_repeats(table: Table, entries: pd.DataFrame, findings: list[Finding]
     entries = entries.dropna(subset=entries.columns.drop(PLACE), how="all")
     records = entries.index.get_level_values(-1)
     # Rows that differ only in a label, such as a channel, are no repeats. Nor are one file's rows under `aggregate`.
-    rows = entries.assign(labels=table.keys(table.holding("labels"))[records])
+    rows = entries.assign(labels=table.keys(table.labels)[records])
     if table.options.aggregate:
         rows["nth"] = rows.groupby([*rows, table.source_of[records]], dropna=False).cumcount()
     is_repeat = rows.duplicated().to_numpy()
     if len(repeats := records[is_repeat].difference(records[~is_repeat])):
-        message = notice(
-            "repeated_rows", "{place} repeats an earlier row, and counts once.", place=table.place(repeats[0])
+        findings.append(
+            detail(
+                "repeated_rows",
+                "{place} repeats an earlier row, and counts once.",
+                table.cells_under(table.measures, repeats),
+                place=table.place(repeats[0]),
+            )
         )
-        findings.append(table.without(repeats, message).findings[-1])
     return entries[~is_repeat]
 
 
-def one_for_each_place(table: Table, entries: pd.DataFrame) -> pd.DataFrame:
+def one_for_each_place(table: Table[IssuedSpec], entries: pd.DataFrame) -> pd.DataFrame:
     """Return the entries with those of one series, date and issue combined by `aggregate`, or raise an error."""
-    spec = spec_of(table)
+    spec = table.options
     if spec.aggregate:
         return entries.groupby(PLACE, dropna=False, as_index=False).agg(spec.aggregate)
     for record, date in entries["date"][entries.duplicated(PLACE)].items():

@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from forecast_cli.data.issued.entries import (
     without_repeats,
 )
 from forecast_cli.data.issued.roles import leads_in, roles_in
-from forecast_cli.data.issued.rows import no_column_for, read_rows, series_of
+from forecast_cli.data.issued.rows import no_column_for, read_rows, require_dates, series_of
 from forecast_cli.data.issued_spec import ForecastsSpec
 from forecast_cli.data.read.cells import folded, map_distinct
 from forecast_cli.data.read.table import Column
@@ -46,7 +47,7 @@ def read_forecasts(spec: ForecastsSpec, reading: Reading, target: str, names: li
     taken |= {target, *names} if places["as_of"].isna().any() else set()
     by_lead: dict[int, dict[str, np.ndarray]] = {}
     used = []
-    for name in (name for name in spec.columns or table.columns if name not in taken):
+    for name in filterfalse(taken.__contains__, spec.columns or table.columns):
         column, (variable, days) = table.column(name, "forecasts"), leads.get(name, (name, 0))
         values = _graded(column)
         if values is None and (spec.columns or name in table.measures):
@@ -61,8 +62,7 @@ def read_forecasts(spec: ForecastsSpec, reading: Reading, target: str, names: li
         roles = {"as_of": roles["date"]}
         frames = {days: frame.assign(as_of=frame["date"]) for days, frame in frames.items()}
     entries = pd.concat(at_lead(frame, days, roles) if leads else frame for days, frame in frames.items())
-    if entries["date"].isna().any():
-        raise no_column_for(table, "date")
+    require_dates(table, entries[["date"]])
     entries = one_for_each_place(table, without_repeats(table, entries, findings))
     return Entries(entries, table.where, roles | {"columns": used})
 

@@ -8,12 +8,11 @@ import pandas as pd
 
 from forecast_cli.core.issued import HINDSIGHT, Issued
 from forecast_cli.core.periods import Frequency
-from forecast_cli.data.clock import Clock
+from forecast_cli.data.clock import SECOND, Clock
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.issued.entries import PLACE
 from forecast_cli.data.spacing import DAY, frequency_of
 
-_SECOND = np.timedelta64(1, "s")
 _PAIR = ["row", "issued"]
 USUAL_OVER = 28
 """Periods with changes, over which their usual rate is taken."""
@@ -59,7 +58,7 @@ class Timeline:
 
 def end_of(instants: np.ndarray | np.datetime64) -> np.ndarray:
     """Return the instants with each date that has no time of day moved to its last second."""
-    return np.where(instants == instants.astype("datetime64[D]"), instants + DAY - _SECOND, instants)
+    return np.where(instants == instants.astype("datetime64[D]"), instants + DAY - SECOND, instants)
 
 
 def on_hand(table: pd.DataFrame, are_changes: bool, timeline: Timeline) -> Issued:
@@ -100,7 +99,7 @@ def as_forecast(table: pd.DataFrame, timeline: Timeline) -> Issued:
     table = table.drop_duplicates(["date", "issued"], keep="last")
     own = frequency_of(table["date"].to_numpy()) or Frequency.DAILY
     span = frequency.periods(own.days) if own.by_day else 1
-    table = table.iloc[np.repeat(np.arange(len(table)), span)]
+    table = table.iloc[np.arange(len(table)).repeat(span)]
     table = table.assign(row=timeline.rows(table["date"]) + np.arange(len(table)) % span)
     return _as_issued(table[table["row"] >= 0].groupby(_PAIR)[names].mean(), timeline)
 

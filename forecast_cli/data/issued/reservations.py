@@ -1,7 +1,6 @@
 """From a list of reservations to what each day's bookings and cancellations changed on each night."""
 
 import re
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,10 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.data import limits
 from forecast_cli.data.findings import Finding, detail, warning
 from forecast_cli.data.issued.entries import PLACE, Entries, days_of_lead
-from forecast_cli.data.issued.roles import CANCELLATION, Roles, words_of
+from forecast_cli.data.issued.roles import CANCELLATION, Roles, among, words_of
 from forecast_cli.data.issued.rows import dates_under, no_column_for
 from forecast_cli.data.issued_spec import BookingsSpec
-from forecast_cli.data.read.cells import map_distinct, shown
+from forecast_cli.data.read.cells import map_distinct, repeats, shown
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.spacing import DAY
 
@@ -30,19 +29,19 @@ _STANDS = re.compile(
 _YES = re.compile(r"1|true|y(es)?|是")
 
 
-def lists_reservations(table: Table, roles: Roles) -> bool:
+def lists_reservations(table: Table[BookingsSpec], roles: Roles) -> bool:
     """Return whether each row is one reservation, and not a count of those on hand."""
-    spec = cast(BookingsSpec, table.options)
+    spec = table.options
     if spec.as_of or "booked_on" in roles or not {"lead", "date"} <= roles.keys():
         return "booked_on" in roles and not spec.as_of
     # Snapshots have leads too, but only one row for each date and lead.
-    is_repeated = pd.Index(table.keys([*roles["date"], *roles["lead"]])).has_duplicates
+    is_repeated = repeats(table.keys([*roles["date"], *roles["lead"]]))
     of_stays = roles.keys() & {"nights", "departure", "cancelled_on", "status"}
     return bool(spec.arrival or (of_stays and is_repeated and not spec.aggregate and "as_of" not in roles))
 
 
 def nightly_changes(
-    table: Table,
+    table: Table[BookingsSpec],
     roles: Roles,
     series: np.ndarray,
     count: str,
@@ -73,37 +72,55 @@ def nightly_changes(
             booked=_days(booked)[at],
             arrival=_days(arrival)[at],
         )
-    size = np.nansum([table.counts(name, table.records) for name in sizes], axis=0) if sizes else 1.0
-    codes, labels = pd.factorize(series)
+    size = np.nansum(list(map(table.counts, sizes)), axis=0) if sizes else 1.0
+    # As categories, since a million rows are grouped by them. They keep the order of the file.
     stays = pd.DataFrame(
-        {"series": codes, "date": arrival, "as_of": booked, "nights": nights, "booked": size}
+        {"series": pd.Categorical(series, pd.unique(series)), "date": arrival, "as_of": booked}
     )
+    stays = stays.assign(nights=nights, booked=size)
 
     is_superseded = _in_a_later_export(table, roles, stays)
+    if is_superseded.any():
+        findings.append(
+            detail(
+                "reservations_repeated",
+                "bookings: {count:,} of the rows of {where} have the id of a reservation in a later file, "
+                "which counts.",
+                table.cells_under(sizes, is_superseded),
+                count=is_superseded.sum(),
+                where=table.where,
+            )
+        )
     cancelled, is_undated = _cancellations(table, roles, stays, has_hours)
     is_undated &= ~is_superseded
-    lacks_dates = is_undated.any() or not ("cancelled_on" in roles or dict(table.options)["cancelled_on"])
-    if backtest_end is not None:
-        latest = arrival.clip(booked, np.maximum(booked, min(backtest_end.to_datetime64(), booked.max())))
-        cancelled[is_undated], is_undated[:] = latest[is_undated], False
-    findings += _on_rows_left_out(table, sizes, is_superseded, is_undated, lacks_dates)
-    stays = stays[~is_superseded & ~is_undated]
+    if is_undated.any() or not ("cancelled_on" in roles or table.options.cancelled_on):
+        if backtest_end:
+            latest = arrival.clip(booked, np.maximum(booked, min(backtest_end.to_datetime64(), booked.max())))
+            cancelled[is_undated], is_undated[:] = latest[is_undated], False
+        findings.append(
+            warning(
+                "no_cancellations",
+                "{where} lacks dates of cancellation, so a prediction never counts cancelled reservations as on hand, "
+                "and is too high. A backtest counts those that the file lists until their day. Export them all, with "
+                "that date. If a status marks them and is not understood, list it under `cancelled`.",
+                table.cells_under(sizes, is_undated),
+                where=table.where,
+            )
+        )
+
+    stays = stays[~(is_superseded | is_undated)]
     stays = pd.concat([stays, stays.assign(as_of=cancelled[stays.index], booked=-stays["booked"]).dropna()])
-    if not has_hours:
-        stays[["date", "as_of"]] = stays[["date", "as_of"]].apply(lambda dates: dates.dt.normalize())
+    for key in () if has_hours else ("date", "as_of"):
+        stays[key] = stays[key].dt.normalize()
     stays = stays.groupby([*PLACE, "nights"], as_index=False).sum()
-    limits.enforce_shape(table.where, int(stays["nights"].sum()), 1)
+    limits.enforce_shape(table.where, stays["nights"].sum())
     nightly = stays.loc[stays.index.repeat(stays["nights"])]
     nightly["date"] += nightly.groupby(level=0).cumcount().to_numpy() * DAY
-    changes = nightly.groupby(PLACE, as_index=False)["booked"].sum()
-    used: Roles = {
-        key: roles[key]
-        for key in ("booked_on", "lead", "nights", "departure", "cancelled_on")
-        if key in roles
-    }
+    used = among(roles, "booked_on", "lead", "nights", "departure", "cancelled_on")
     used |= {"arrival": roles["date"], count: sizes}
-    changes["series"] = pd.Categorical.from_codes(changes["series"], labels)
-    return Entries(changes, table.where, used, are_changes=True)
+    return Entries(
+        nightly.groupby(PLACE, as_index=False)["booked"].sum(), table.where, used, are_changes=True
+    )
 
 
 def _days(instants: np.ndarray) -> np.ndarray:
@@ -111,30 +128,28 @@ def _days(instants: np.ndarray) -> np.ndarray:
     return instants.astype("datetime64[D]")
 
 
-def _size_columns(table: Table, roles: Roles, count: str) -> list[str]:
+def _size_columns(table: Table[BookingsSpec], roles: Roles, count: str) -> list[str]:
     """Return the columns that add up to a reservation's rooms or guests. With none, it counts as one."""
-    spec = dict(table.options)
     for role in ["rooms", "booked"] if count == "rooms" else ["guests", "party", "booked", "rooms"]:
         if names := roles.get(role):
-            if names[1:] and role != "party" and not spec[role]:
+            if names[1:] and role != "party" and not getattr(table.options, role):
                 raise no_column_for(table, count)
             return names
-    if spec["count"] == "guests":
+    if table.options.count == "guests":
         raise no_column_for(table, count)
     return []
 
 
-def _nights(table: Table, roles: Roles, arrival: np.ndarray) -> np.ndarray:
+def _nights(table: Table[BookingsSpec], roles: Roles, arrival: np.ndarray) -> np.ndarray:
     """Return the nights of each stay, from its departure or its length; 1 where the file has neither."""
-    is_named = dict(table.options)["nights"]
+    is_named = table.options.nights
     if "departure" in roles and not is_named:
         roles.pop("nights", None)
         nights = (_days(dates_under(table, roles["departure"][0], needs_hours=False)) - _days(arrival)) / DAY
     elif len(roles.get("nights", [])) > 1 and not is_named:
         raise no_column_for(table, "nights")
     else:
-        lengths = [table.numbers(name, table.records) for name in roles.get("nights", [])]
-        nights = np.sum(lengths or [np.ones(len(arrival))], axis=0)
+        nights = sum(map(table.numbers, roles["nights"])) if "nights" in roles else np.ones(len(arrival))
     for at in np.flatnonzero(~((nights >= 0) & (nights <= LONGEST_STAY) & (nights % 1 == 0))):
         raise refusal(
             "bad_stay",
@@ -145,36 +160,34 @@ def _nights(table: Table, roles: Roles, arrival: np.ndarray) -> np.ndarray:
     return nights.astype(int)
 
 
-def _in_a_later_export(table: Table, roles: Roles, stays: pd.DataFrame) -> np.ndarray:
+def _in_a_later_export(table: Table[BookingsSpec], roles: Roles, stays: pd.DataFrame) -> np.ndarray:
     """Return which rows have the id of a reservation in a later file, which has the later news of it."""
-    names = roles.get("id", [] if dict(table.options)["id"] else table.holding("labels"))
-    for name in names if table.sources[1:] else []:
-        rows = stays.assign(id=table.columns[name].texts, file=table.source_of)
+    none, given = np.zeros(len(stays), bool), table.options.id
+    if not table.sources[1:] or given == "none":
+        return none
+    for name in roles.get("id", table.labels):
+        rows = stays.assign(id=table[name].texts, file=table.source_of)
         by_id = rows[rows["id"] != ""].groupby("id")
         # A rate code or a row number may be headed like an id, but its rows are booked on many days, and for many.
-        is_one_stay = (
-            by_id[["file", "as_of", "date"]].nunique().query("file > 1")[["as_of", "date"]].max(axis=1) == 1
+        is_one_stay = by_id[["as_of", "date"]].nunique().max(axis=1)[by_id["file"].nunique() > 1] == 1
+        if given or is_one_stay.mean() > 0.5:
+            return table.source_of < by_id["file"].transform("max").reindex(rows.index).to_numpy()
+    alike = stays.groupby([*stays, table.keys(table.labels)]).ngroup()
+    for at in np.flatnonzero(pd.Series(table.source_of).groupby(alike).transform("min") < table.source_of):
+        raise refusal(
+            "exports_may_overlap",
+            "{place} is just like a reservation in another file, so the exports may overlap. Name their column "
+            "of ids with `id` under `bookings`, or export them anew. If all are to be added up, set `id: none`.",
+            place=table.place(at),
         )
-        if dict(table.options)["id"] or is_one_stay.mean() > 0.5:
-            return (rows["file"] < by_id["file"].transform("max").reindex(rows.index)).to_numpy()
-    if table.sources[1:] and not dict(table.options)["id"]:
-        rows = stays.assign(labels=table.keys(table.holding("labels")))
-        first_file = pd.Series(table.source_of).groupby(rows.groupby([*rows]).ngroup()).transform("min")
-        for at in np.flatnonzero(first_file < table.source_of):
-            raise refusal(
-                "exports_may_overlap",
-                "{place} is just like a reservation in another file, so the exports may overlap. Name their column "
-                "of ids with `id` under `bookings`, or export them anew. If all are to be added up, set `id: none`.",
-                place=table.place(at),
-            )
-    return np.zeros(len(stays), bool)
+    return none
 
 
 def _cancellations(
-    table: Table, roles: Roles, stays: pd.DataFrame, has_hours: bool
+    table: Table[BookingsSpec], roles: Roles, stays: pd.DataFrame, has_hours: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return when each reservation was cancelled or else NaT, and which were cancelled on no known date."""
-    dates = np.full(len(stays), np.datetime64("NaT", "s"))
+    dates = np.full(len(stays), None, "datetime64[s]")
     statuses = _cancelling_statuses(table, roles)
     is_marked = statuses != ""
     is_status_date = "cancelled_on" not in roles and "changed_on" in roles and is_marked.any()
@@ -186,7 +199,7 @@ def _cancellations(
     if is_status_date or np.isnat(dates[~is_marked]).sum() < 0.1 * np.sum(~is_marked):
         if not is_marked.any():
             raise no_column_for(table, "cancelled_on")
-        dates[~is_marked] = np.datetime64("NaT")
+        dates[~is_marked] = None
     booked = _days(stays["as_of"].to_numpy())
     for at in np.flatnonzero(_days(dates) < booked):
         raise refusal(
@@ -196,17 +209,17 @@ def _cancellations(
             cancelled=_days(dates)[at],
             booked=booked[at],
         )
-    is_no_show = np.isnat(dates) & map_distinct(statuses, lambda status: bool(re.search(_NO_SHOW, status)))
+    is_no_show = np.isnat(dates) & map_distinct(statuses, re.compile(_NO_SHOW).search)
     dates = np.where(is_no_show, stays["date"], dates)
     return dates, is_marked & np.isnat(dates)
 
 
-def _cancelling_statuses(table: Table, roles: Roles) -> np.ndarray:
+def _cancelling_statuses(table: Table[BookingsSpec], roles: Roles) -> np.ndarray:
     """Return each reservation's status, folded, where that says it was cancelled; else ""."""
-    spec, statuses = cast(BookingsSpec, table.options), np.full(len(table.dates), "", object)
-    columns = roles.get("status", table.holding("labels") if spec.cancelled else [])
+    spec, statuses = table.options, np.full(len(table.dates), "", object)
+    columns = roles.get("status", table.labels if spec.cancelled else [])
     for name in columns if spec.cancelled_on != "none" else []:
-        texts = table.columns[name].texts
+        texts = table[name].texts
         for text in pd.unique(texts):
             if (
                 text in spec.cancelled
@@ -235,34 +248,3 @@ def _says_cancelled(status: str, heading: str, where: str) -> bool:
             heading=heading,
         )
     return False
-
-
-def _on_rows_left_out(
-    table: Table,
-    sizes: list[str],
-    is_superseded: np.ndarray,
-    is_undated: np.ndarray,
-    lacks_dates: bool | np.bool_,
-) -> list[Finding]:
-    """Return findings on the reservations that a later export repeats, and on cancellations that have no date."""
-
-    def numbers_of(is_left_out: np.ndarray) -> pd.DataFrame | None:
-        """Return the rooms or guests of these reservations, each with its place in the file."""
-        return pd.concat(table.cells(np.flatnonzero(is_left_out), name) for name in sizes) if sizes else None
-
-    repeated = detail(
-        "reservations_repeated",
-        "bookings: {count:,} of the rows of {where} have the id of a reservation in a later file, which counts.",
-        numbers_of(is_superseded),
-        count=is_superseded.sum(),
-        where=table.where,
-    )
-    undated = warning(
-        "no_cancellations",
-        "{where} lacks dates of cancellation, so a prediction never counts cancelled reservations as on hand, and "
-        "is too high. A backtest counts those that the file lists until their day. Export them all, with that "
-        "date. If a status marks them and is not understood, list it under `cancelled`.",
-        numbers_of(is_undated),
-        where=table.where,
-    )
-    return [repeated] * int(is_superseded.any()) + [undated] * int(lacks_dates)

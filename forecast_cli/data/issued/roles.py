@@ -5,7 +5,8 @@ import re
 import pandas as pd
 
 from forecast_cli.core.options import as_list
-from forecast_cli.data.issued.rows import dates_under, spec_of
+from forecast_cli.data.issued.rows import dates_under
+from forecast_cli.data.issued_spec import IssuedSpec
 from forecast_cli.data.read.cells import folded, sample_positions
 from forecast_cli.data.read.dates import read_dates
 from forecast_cli.data.read.spellings import is_date
@@ -52,12 +53,17 @@ _LEAD = re.compile(
 _KEYS = re.findall(r"\w+", "as_of date lead booked booked_on departure nights guests rooms cancelled_on id")
 
 
+def among(roles: Roles, *keys: str) -> Roles:
+    """Return the columns of those of the `keys` that have any."""
+    return {key: roles[key] for key in keys if key in roles}
+
+
 def words_of(heading: str) -> str:
     """Return a heading as folded words with spaces between them: `booked on` for BookedOn and booked_on."""
     return folded(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", heading))
 
 
-def leads_in(table: Table) -> dict[str, tuple[str, int]]:
+def leads_in(table: Table[IssuedSpec]) -> dict[str, tuple[str, int]]:
     """Return, by heading, the variable and the days of lead that headings such as `D-7` or `rain T+1` name."""
     leads = {}
     for name in table.columns:
@@ -73,9 +79,9 @@ def counts_among(headings: list[str]) -> list[str]:
     return [name for name in headings if not _NO_COUNT.search(words_of(name))]
 
 
-def roles_in(table: Table) -> Roles:
+def roles_in(table: Table[IssuedSpec]) -> Roles:
     """Return the columns that hold the dates and counts of bookings or forecasts, by the config's key for each."""
-    spec = spec_of(table)
+    spec = table.options
     given = dict(spec)
     given["date"] = spec.date or given.get("arrival")
     if given.get("nights") == ["none"]:
@@ -112,7 +118,7 @@ def roles_in(table: Table) -> Roles:
     return {key: names for key, names in roles.items() if names}
 
 
-def _kind_of_column(table: Table, name: str) -> str:
+def _kind_of_column(table: Table[IssuedSpec], name: str) -> str:
     """Return what a column holds, taking numbers for `dates` if they are compact ones or a regular run of Excel's."""
     column = table.columns[name]
     distinct = pd.unique(column.cells[sample_positions(len(column.cells), 2500)])
@@ -124,7 +130,7 @@ def _kind_of_column(table: Table, name: str) -> str:
     return "dates" if is_regular(read_dates(distinct, table.place, table.options)) else "numbers"
 
 
-def _place_by_order(table: Table, roles: Roles, unnamed: list[str]) -> None:
+def _place_by_order(table: Table[IssuedSpec], roles: Roles, unnamed: list[str]) -> None:
     """Give the dates that no heading explains to the roles that lack a column, if there are just as many.
 
     A value is issued before its date.

@@ -1,9 +1,11 @@
 """The rows of the files under `bookings` or `forecasts`, with their dates, numbers and series."""
 
 import re
-from typing import cast
+from collections import Counter
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.options import as_list
@@ -21,7 +23,7 @@ ANY_SERIES = ""
 _TIME = re.compile(r"[ T]\d\d?:[\d:.]+(?: ?[AP]M)?$")
 
 
-def read_rows(spec: IssuedSpec, reading: Reading) -> Table:
+def read_rows(spec: IssuedSpec, reading: Reading) -> Table[Any]:
     """Return the rows that `where` keeps, and record their findings. The main file's `where` holds for its columns."""
     table = read_list(reading.contents(reading.paths(spec)), spec)
     if not len(table.dates):
@@ -31,37 +33,39 @@ def read_rows(spec: IssuedSpec, reading: Reading) -> Table:
     return table.matching(shared | spec.where)
 
 
-def spec_of(table: Table) -> IssuedSpec:
-    """Return the keys under `bookings` or `forecasts` that a table was read with."""
-    return cast(IssuedSpec, table.options)
-
-
-def dates_under(table: Table, name: str, may_be_empty: bool = False, needs_hours: bool = True) -> np.ndarray:
+def dates_under(
+    table: Table[IssuedSpec], name: str, may_be_empty: bool = False, needs_hours: bool = True
+) -> np.ndarray:
     """Return the dates in a column, with NaT for a blank if it `may_be_empty`. Any other cell is an error."""
-    cells, options = table.columns[name].cells, table.options
+    cells, options = table[name].cells, table.options
     if not (needs_hours or options.date_format or options.timezone):
         # A million times of day would each be read on their own, and a thousand days are read at once.
         cells = np.array([_TIME.sub("", cell) if ":" in str(cell) else cell for cell in cells], object)
     return required_dates(cells, lambda at: table.place(at, name), options, may_be_empty)
 
 
-def series_of(table: Table, main: DatasetSpec, names: list[str]) -> np.ndarray:
+def series_of(table: Table[IssuedSpec], main: DatasetSpec, names: list[str]) -> np.ndarray:
     """Return each row's series, from the columns that the config names or the one that holds most of `names`."""
-    spec = spec_of(table)
     shared = as_list(main.series) if set(as_list(main.series)) <= table.columns.keys() else []
-    columns = spec.series or [name for name in shared if name not in names]
+    known = {*names, *main.rename}
+    columns = table.options.series or [name for name in shared if name not in names]
     if not columns:
-        known = {*names, *main.rename}
-        found = {name: len(known.intersection(table.columns[name].cells)) for name in table.holding("labels")}
-        columns = [name for name, count in found.items() if count == max(found.values()) > 0][:1]
+        found = Counter({name: len(known.intersection(table[name].cells)) for name in table.labels})
+        columns = [name for name, count in found.most_common(1) if count]
     if not columns:
         return np.full(len(table.dates), ANY_SERIES, object)
-    first, *others = (table.column(name, spec.key).texts for name in columns)
+    first, *others = (table.column(name, table.options.key).texts for name in columns)
     joined = sum((JOINER + texts for texts in others), first)
     return map_distinct(joined, lambda name: main.rename.get(name, name), object)
 
 
-def no_column_for(table: Table, role: str) -> InputError:
+def require_dates(table: Table[IssuedSpec], dates: pd.DataFrame) -> None:
+    """Raise an error that asks for the column of `date` or `as_of`, if that is missing in any of these rows."""
+    for role in dates.columns[dates.isna().any()]:
+        raise no_column_for(table, role)
+
+
+def no_column_for(table: Table[IssuedSpec], role: str) -> InputError:
     """Return the error that asks for the key of a column which could not be told."""
     what = {
         "date": _("the dates that its rows are for"),
@@ -72,7 +76,7 @@ def no_column_for(table: Table, role: str) -> InputError:
     return refusal(
         "column_in_doubt",
         "{key}: {where} has no clear column of {what}. Name it with `{role}` under `{key}`. It has: {names}.",
-        key=spec_of(table).key,
+        key=table.options.key,
         where=table.where,
         what=what.get(role) or _("values"),
         role=role,

@@ -18,7 +18,7 @@ def reservations_table(spec: DatasetSpec) -> Table:
     """Return a table of the rooms or guests that stayed on each night, up to the day of the export."""
     assert spec.bookings
     entries = read_bookings(spec.bookings, Reading(spec), spec.target, [])
-    nights = entries.table.pivot_table("booked", "date", "series", "sum", observed=True)
+    nights = entries.table.pivot_table("booked", "date", "series", "sum")
     days = pd.date_range(nights.index[0], min(entries.newest, nights.index[-1]), name="date")
     if not entries.are_changes or len(days) < 2:
         raise refusal(
@@ -35,8 +35,7 @@ def reservations_table(spec: DatasetSpec) -> Table:
     if labels:
         frame[labels] = [label.split(JOINER, len(labels) - 1) for label in series]
     # The bookings' reader has applied `where` and `rename` already.
-    frame = frame.assign(
-        **{column: wanted[0] for column, wanted in spec.where.items() if column not in labels}
-    )
+    for column in spec.where.keys() - labels:
+        frame[column] = spec.where[column][0]
     table = read_frame(frame.reset_index(), entries.where, spec.model_copy(update={"rename": {}}))
     return replace(table, findings=())  # Its layout is not that of the file.

@@ -15,7 +15,7 @@ def with_each_hour_once(table: Table) -> Table:
     options, days = table.options, table.dates.astype("datetime64[D]")
     if options.aggregate not in (None, "sum") or (table.dates == days).all():
         return table
-    labels = table.columns.keys() & {*table.holding("labels"), *options.label_names()}
+    labels = table.columns.keys() & {*table.labels, *options.label_names()}
     groups = table.keys(labels)
     twins = np.flatnonzero(np.bincount(groups)[groups] > 1)
     # Rows that repeat on many days, or for longer than an hour, have another cause.
@@ -30,9 +30,9 @@ def with_each_hour_once(table: Table) -> Table:
 
     is_second = pd.Index(groups[twins]).duplicated()
     for name in set(table.holding("numbers")) - labels:
-        values = pd.Series(table.numbers(name, twins, strict=False)).groupby(groups[twins], sort=False)
+        values = pd.Series(table.parsed(name)[twins]).groupby(groups[twins], sort=False)
         merged = values.sum(min_count=1) if name in options.counts_among([*table.columns]) else values.mean()
-        cells = table.columns[name].cells.copy()
+        cells = table[name].cells.copy()
         cells[twins[~is_second]] = merged.astype(object).fillna("")
         table = table.with_column(name, cells)
     finding = detail(

@@ -1,13 +1,13 @@
 """From a CSV, TSV, Excel, JSON or Parquet file to grids of cells."""
 
 import glob
-import itertools
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, listed
 from forecast_cli.data import limits
 from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import Grid
@@ -29,9 +29,8 @@ def matching_files(path: Path) -> list[Path]:
         path /= "*"
     # Brackets are common in folder names, so only * and ? are wildcards.
     pattern = glob.escape(str(path)).replace("[*]", "*").replace("[?]", "?")
-    matches = [Path(name) for name in itertools.islice(glob.iglob(pattern), limits.FILES + 1)]  # noqa: PTH207
-    amount = _("{count:,} files", count=len(matches))
-    limits.enforce(str(path), len(matches), limits.FILES, amount, _("Use a narrower pattern."))
+    matches = list(map(Path, islice(glob.iglob(pattern), limits.FILES + 1)))  # noqa: PTH207
+    limits.enforce(path, len(matches), limits.FILES, N_("{count:,} files"), N_("Use a narrower pattern."))
     files = [
         f for f in matches if f.suffix.lower() in SUFFIXES and f.is_file() and not f.name.startswith(_LOCK)
     ]
@@ -47,9 +46,13 @@ def matching_files(path: Path) -> list[Path]:
 def content_of(path: Path) -> bytes:
     """Return a file's bytes, or raise an error if it is too large or cannot be opened."""
     try:
-        size = path.stat().st_size
-        amount = _("{count:,} bytes", count=size)
-        limits.enforce(path.name, size, limits.FILE_BYTES, amount, _("Export a smaller table."))
+        limits.enforce(
+            path.name,
+            path.stat().st_size,
+            limits.FILE_BYTES,
+            N_("{count:,} bytes"),
+            N_("Export a smaller table."),
+        )
         return path.read_bytes()
     except OSError as error:
         raise refusal("cannot_open", "{place}: {cause}", place=path, cause=error.strerror) from None
@@ -61,7 +64,7 @@ def read_grids(files: Iterable[tuple[Path, bytes | None]], options: FileOptions)
     for path, content in files:
         grids = _grids_of_file(path, content or content_of(path), options)
         cells += sum(grid.cells.size for grid in grids)
-        limits.enforce_shape(path.name, cells, 1)
+        limits.enforce_shape(path.name, cells)
         if not grids:
             raise refusal("no_visible_sheet", "{file} has no visible sheet. Set `sheet`.", file=path.name)
         yield grids

@@ -117,10 +117,8 @@ def _require_one_series(tables: list[Table]) -> None:
 def _without_overlaps(whole: Table, tables: list[Table]) -> Table:
     """Return the stacked tables with each date and label kept only in the last table that has values for it."""
     shared = set(whole.columns).intersection(*(table.columns for table in tables))
-    key, source = whole.keys(shared.intersection(whole.holding("labels"))), whole.source_of
-    numbers = {
-        name: whole.numbers(name, whole.records, False) for name in shared.intersection(whole.measures)
-    }
+    key, source = whole.keys(shared.intersection(whole.labels)), whole.source_of
+    numbers = {name: whole.parsed(name) for name in shared.intersection(whole.measures)}
     sums = pd.DataFrame(numbers, whole.records).groupby([key, source]).transform("sum", min_count=1)
     # A table that has values for them outranks one that has none.
     rank = source + len(whole.sources) * sums.notna().any(axis=1)

@@ -32,7 +32,7 @@ def json_grids(file: str, text: str) -> dict[str, Grid]:
             where=file,
             example='[{"date": ..., "n": ...}]',
         )
-    limits.enforce_shape(file, sum(len(rows) * max(map(len, rows)) for rows in tables.values()), 1)
+    limits.enforce_shape(file, sum(len(rows) * max(map(len, rows)) for rows in tables.values()))
     return {
         key: Grid(within(file, key) if len(tables) > 1 else file, typed_cells(file, rows), file, key)
         for key, rows in tables.items()

@@ -1,13 +1,12 @@
 """A table that has been found in a file: records under named columns, each of which knows its place there."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse, islice
-from typing import NamedTuple, Self
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -36,6 +35,9 @@ from forecast_cli.data.read.cells import (
 )
 from forecast_cli.data.read.spellings import is_worded_date
 
+ALL = slice(None)
+Keys = TypeVar("Keys", bound=FileOptions, covariant=True)
+"""The kind of config section that a table was read with."""
 _ROW_COUNTER = re.compile(r"unnamed: ?\d+|序号|编号|#|no\.|id")
 _MAYBE_ROW_COUNTER = re.compile(r"column a|no|index|row")
 
@@ -62,11 +64,6 @@ class Column:
     positions: np.ndarray
     """Each cell's column in the file, from 0; or its row, where the dates run across."""
 
-    @property
-    def position(self) -> int:
-        """Return the position in the file of its first cell."""
-        return int(self.positions[0])
-
     @cached_property
     def holds(self) -> str:
         """Return what most of its cells are: `numbers`, `dates`, `labels` or `nothing`."""
@@ -89,11 +86,14 @@ class Source(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Records, each with a date and a cell in every column. They are numbered from 0."""
+class Table(Generic[Keys]):
+    """Records, each with a date and a cell in every column. They are numbered from 0.
+
+    A method that takes `records` takes their numbers or a mask of them.
+    """
 
     where: str
-    options: FileOptions
+    options: Keys
     date_column: str
     dates: np.ndarray
     """NaT in a plain list, such as one of reservations, whose dates are all among the columns."""
@@ -114,6 +114,10 @@ class Table:
         """Return the numbers of all its records."""
         return np.arange(len(self.dates))
 
+    def __getitem__(self, name: str) -> Column:
+        """Return the column under that heading."""
+        return self.columns[name]
+
     @property
     def grid(self) -> Grid:
         """Return the sheet that its first records came from."""
@@ -126,34 +130,34 @@ class Table:
 
     def place(self, record: int | np.integer, name: str | None = None) -> str:
         """Return where a record is, or its cell under `name`, as in "a.csv, row 5, column visitors"."""
-        source, line = self.sources[self.source_of[record]], int(self.lines[record])
+        source, line = self.sources[self.source_of[record]], self.lines[record]
         if name is None:
-            return within(source.grid.where, line_name(line, source.is_turned))
-        position = int(self.columns[name].positions[record])
-        if source.is_turned:
-            cell = _("row {row} ({name}), column {column}", row=position + 1, name=name, column=letter(line))
+            position = line_name(line, source.is_turned)
+        elif source.is_turned:
+            row = self[name].positions[record] + 1
+            position = _("row {row} ({name}), column {column}", row=row, name=name, column=letter(line))
         else:
-            heading = letter(position) if source.is_pivot else name
-            cell = _("row {row}, column {heading}", row=line + 1, heading=heading)
-        return within(source.grid.where, cell)
+            heading = letter(self[name].positions[record]) if source.is_pivot else name
+            position = _("row {row}, column {heading}", row=line + 1, heading=heading)
+        return within(source.grid.where, position)
 
-    def position(self, record: int) -> str:
+    def position(self, record: int | np.integer) -> str:
         """Return where a record is, naming its file only if the table has several."""
         if self.sources[1:]:
             return self.place(record)
-        return line_name(int(self.lines[record]), self.sources[0].is_turned)
+        return line_name(self.lines[record], self.sources[0].is_turned)
 
-    def cells(self, records: np.ndarray, name: str) -> pd.DataFrame:
+    def cells(self, name: str, records: np.ndarray) -> pd.DataFrame:
         """Return the `file`, `row`, `column`, `value` and `heading` of these records' numbers under `name`."""
         described = [(own.grid.where, own.is_turned, own.is_turned or own.is_pivot) for own in self.sources]
         files, is_turned, is_lettered = np.array(described, object)[self.source_of[records]].T
-        places = self.lines[records], self.columns[name].positions[records]
+        places = self.lines[records], self[name].positions[records]
         rows, columns = np.where(is_turned, places[::-1], places)
         columns = np.where(is_lettered, map_distinct(columns, letter, object), name)
-        return cell_list(files, rows, columns, self.numbers(name, records, False), name)
+        return cell_list(files, rows, columns, self.parsed(name)[records], name)
 
-    def keep(self, records: np.ndarray, finding: Finding | None = None) -> Self:
-        """Return the table with only these records, and with the finding that says why."""
+    def keep(self, records: np.ndarray, *findings: Finding) -> Self:
+        """Return the table with only these records, and with any findings that say why."""
         return replace(
             self,
             dates=self.dates[records],
@@ -162,13 +166,16 @@ class Table:
             },
             lines=self.lines[records],
             source_of=self.source_of[records],
-            findings=(*self.findings, finding) if finding else self.findings,
+            findings=self.findings + findings,
         )
+
+    def cells_under(self, names: list[str], records: np.ndarray) -> pd.DataFrame | None:
+        """Return these records' `cells` under all the `names`, or None if there is no name."""
+        return pd.concat(self.cells(name, records) for name in names) if names else None
 
     def without(self, records: np.ndarray, message: str) -> Self:
         """Return the table less these records, with a finding that gives the message and lists their numbers."""
-        left_out = [self.cells(records, name) for name in self.measures]
-        finding = Finding(message, "detail", pd.concat(left_out) if left_out else None)
+        finding = Finding(message, "detail", self.cells_under(self.measures, records))
         return self.keep(np.delete(self.records, records), finding)
 
     def matching(self, where: Mapping[str, list[str]]) -> Self:
@@ -184,17 +191,17 @@ class Table:
                     name=name,
                     near=nearest_names(value, texts.unique()[:5000]),
                 )
-            self = self.keep(np.flatnonzero(texts.isin(wanted)))
+            self = self.keep(texts.isin(wanted))
         return self
 
     def with_column(self, name: str, cells: np.ndarray) -> Self:
         """Return the table with these cells under `name`, in place of any that it has there."""
-        positions = self.columns[name].positions if name in self.columns else np.zeros(len(cells), int)
+        positions = self[name].positions if name in self.columns else np.zeros(len(cells), int)
         return replace(self, columns=self.columns | {name: Column(cells, positions)})
 
     def keys(self, names: Iterable[str]) -> np.ndarray:
         """Return a number for each record, which those with the same date and cells under `names` share."""
-        return group_ids(self.dates, *(self.columns[name].cells for name in names))
+        return group_ids(self.dates, *(self[name].cells for name in names))
 
     def spelt_as(self, names: Collection[str]) -> Self:
         """Return the table with each heading that differs from a name only in case or spacing spelt as that name."""
@@ -221,6 +228,11 @@ class Table:
         return [name for name, column in self.columns.items() if column.holds == kind]
 
     @cached_property
+    def labels(self) -> list[str]:
+        """Return the names of the columns of text, such as gates and directions."""
+        return self.holding("labels")
+
+    @cached_property
     def measures(self) -> list[str]:
         """Return the names of the number columns, less any that only number the rows."""
         return [name for name in self.holding("numbers") if not self._numbers_rows(name)]
@@ -229,8 +241,7 @@ class Table:
         """Return whether a column is a row counter, such as the index that pandas saves."""
         if not _MAYBE_ROW_COUNTER.fullmatch(folded(name)):
             return bool(_ROW_COUNTER.fullmatch(folded(name)))
-        values = self.numbers(name, self.records, strict=False)
-        values = values[np.isfinite(values)]
+        values = self.parsed(name)[np.isfinite(self.parsed(name))]
         # In a search export, `index` is the one column of values.
         if len(values) < 2 or (values % 1 > 0).any() or self.holding("numbers") == [name] == ["index"]:
             return False
@@ -238,28 +249,29 @@ class Table:
         steps, sorted_steps = np.abs(np.diff(values)), np.diff(np.unique(values))
         return bool(np.mean(steps == 1) > 0.8 or np.sum(sorted_steps == 1) == len(np.unique(self.lines)) - 1)
 
-    def numbers(self, name: str, records: np.ndarray, strict: bool = True) -> np.ndarray:
-        """Return these records' numbers under `name`: NaN where one is missing, and 0 where it says "closed".
-
-        Other text is an error, as is a decimal mark in doubt. Unless `strict`, such text is infinity.
-        """
+    def parsed(self, name: str) -> np.ndarray:
+        """Return a whole column's numbers: NaN where one is missing, 0 for "closed", and infinity for other text."""
         if name not in self._parsed:
             self._parsed[name] = self._parse(name)
-        values = self._parsed[name][records]
-        if strict and name in self._doubts:
+        return self._parsed[name]
+
+    def numbers(self, name: str, records: np.ndarray | slice = ALL) -> np.ndarray:
+        """Return these records' numbers under `name`. Text among them is an error, as is a decimal mark in doubt."""
+        values = self.parsed(name)[records]
+        if name in self._doubts:
             raise self._mark_in_doubt(name, self._doubts[name])
-        if strict and len(unreadable := records[values == math.inf]):
-            raise _not_a_number(self.place(unreadable[0], name), self.columns[name].cells[unreadable[0]])
+        for record in self.records[records][np.isinf(values)]:
+            raise _not_a_number(self.place(record, name), self[name].cells[record])
         return values
 
-    def counts(self, name: str, records: np.ndarray) -> np.ndarray:
+    def counts(self, name: str, records: np.ndarray | slice = ALL) -> np.ndarray:
         """Return `numbers` for a column of counts, in which a workbook's 17.086 may stand for 17,086."""
         values = self.numbers(name, records)
         if self.options.decimal == "." or name not in self._with_thousands_as_fractions:
             return values
-        column = self._parsed[name]
+        column = self.parsed(name)
         if self.options.decimal is None:
-            raise self._mark_in_doubt(name, self.columns[name].cells[np.argmax(column % 1 > 0)])
+            raise self._mark_in_doubt(name, self[name].cells[np.argmax(column % 1 > 0)])
         # 17.000 was stored as 17, which is then nearer to the rest than 17 is.
         is_small = values < 1000**0.5 * np.median(column[column % 1 > 0])
         return np.where((values % 1 > 0) | is_small, np.round(1000 * values), values)
@@ -268,13 +280,11 @@ class Table:
     def _with_thousands_as_fractions(self) -> list[str]:
         """Return the columns of a workbook in which Excel may have taken 17.086 for a fraction as it was pasted."""
         names = self.measures if ".xls" in self.grid.file.lower() else []
-        return [
-            name for name in names if numbers.may_be_thousands(name, self.numbers(name, self.records, False))
-        ]
+        return [name for name in names if numbers.may_be_thousands(name, self.parsed(name))]
 
     def _parse(self, name: str) -> np.ndarray:
         """Return the numbers of a whole column, with infinity for text."""
-        cells = self.columns[name].cells
+        cells = self[name].cells
         if (counts := numbers.plain_counts(cells)) is not None:
             return counts
         mark = self.decimal_mark(name)
@@ -284,7 +294,7 @@ class Table:
 
     def decimal_mark(self, name: str) -> str:
         """Return a column's decimal mark: the config's, else the one that it or the other columns prove."""
-        distinct = pd.unique(self.columns[name].cells)
+        distinct = pd.unique(self[name].cells)
         mark = self.options.decimal or numbers.proven_mark(distinct, self.grid.separator) or self._shared_mark
         if mark is None and (cell := numbers.ambiguous_number(distinct, self.grid.separator)):
             self._doubts[name] = cell
@@ -294,7 +304,7 @@ class Table:
     def _shared_mark(self) -> str | None:
         """Return the decimal mark that some columns prove and none contradicts, or None."""
         rows = sample_positions(len(self.dates), 40)
-        samples = (self.columns[name].cells[rows] for name in self.holding("numbers")[:200])
+        samples = (self[name].cells[rows] for name in self.holding("numbers")[:200])
         marks = {numbers.proven_mark(cells, self.grid.separator, fewest_commas=4) for cells in samples} - {
             None
         }
@@ -306,7 +316,7 @@ class Table:
             "decimal_in_doubt",
             '{place}: the mark in {cell} may set off thousands or decimals. Set `decimal: "."` or '
             '`decimal: ","`.',
-            place=self.place(int(np.argmax(self.columns[name].cells == cell)), name),
+            place=self.place(np.argmax(self[name].cells == cell), name),
             cell=shown(cell),
         )
 

@@ -18,7 +18,7 @@ from forecast_cli.data.read.words import CHINESE_HEADING
 def decoded(file: str, content: bytes, encoding: str | None) -> str:
     """Return the text of a file in `encoding`, or else in UTF-8, UTF-16 or GBK."""
     # Counted in the bytes, since the text would take several times their memory.
-    limits.enforce_shape(file, max(map(content.count, b"\n\r\t,;|")), 1)
+    limits.enforce_shape(file, max(map(content.count, b"\n\r\t,;|")))
     try:
         text = content.decode(encoding) if encoding else _in_usual_encoding(file, content)
     except UnicodeError:

@@ -31,7 +31,7 @@ def peaks_at_100(table: Table) -> bool:
     """Return whether the table has at most five series, as an export does, and their highest value is 100."""
     if not 0 < len(table.measures) <= 5 or len(table.dates) > 5000:
         return False
-    peak = np.nanmax([table.numbers(name, table.records, strict=False) for name in table.measures])
+    peak = np.nanmax([table.parsed(name) for name in table.measures])
     return bool(peak == 100)
 
 
@@ -40,14 +40,14 @@ def is_export(table: Table) -> bool:
     return all(re.search(r": \(.+\)$", folded(name)) for name in table.measures) and peaks_at_100(table)
 
 
-def on_one_scale(name: str, pieces: list[tuple[str, pd.Series]]) -> pd.Series:
+def on_one_scale(name: str, pieces: list[pd.Series]) -> pd.Series:
     """Return one keyword's exports as one series, each scaled to those before it on the dates that they share.
 
-    Each piece comes with the name of its file. A later export changes no earlier value.
+    Each piece has the name of its file. A later export changes no earlier value.
     """
-    filled = [piece for piece in pieces if len(piece[1])] or pieces[:1]
-    (before, whole), *later = sorted(filled, key=lambda piece: piece[1].index.min())
-    for where, values in later:
+    filled = list(filter(len, pieces)) or pieces[:1]
+    whole, *later = sorted(filled, key=pd.Series.first_valid_index)
+    for values in later:
         shared = whole.index.intersection(values.index)
         old, new = whole[shared].sum(), values[shared].sum()
         if min(old, new) < _ENOUGH and not (len(shared) and whole[shared].equals(values[shared])):
@@ -57,8 +57,8 @@ def on_one_scale(name: str, pieces: list[tuple[str, pd.Series]]) -> pd.Series:
                 "100 and overlap too little to be put on one scale. Export the whole span at once, or "
                 "spans that overlap by some weeks.",
                 name=shown(name),
-                before=before,
-                after=where,
+                before=whole.name,
+                after=values.name,
             )
-        before, whole = where, whole.combine_first(values * (old / new if new else 1))
+        whole = whole.combine_first(values * (old / new if new else 1)).rename(values.name)
     return whole

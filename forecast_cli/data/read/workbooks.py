@@ -12,7 +12,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from forecast_cli.core.errors import refusal
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.data import limits
 from forecast_cli.data.read.cells import UNSAVED, Grid, position_of, typed_cells
 from forecast_cli.data.read.indents import ROWS, indents_in_sheet
@@ -77,8 +77,9 @@ def _has_unsaved_formulas(file: str, content: bytes) -> bool:
     lacks_values, cells = False, 0
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        amount = _("{count:,} bytes unpacked", count=size)
-        limits.enforce(file, size, limits.UNPACKED_BYTES, amount, _("Save the table as CSV."))
+        limits.enforce(
+            file, size, limits.UNPACKED_BYTES, N_("{count:,} bytes unpacked"), N_("Save the table as CSV.")
+        )
         if "xl/workbook.xml" not in archive.namelist():
             raise refusal(
                 "broken_workbook",
@@ -97,5 +98,5 @@ def _has_unsaved_formulas(file: str, content: bytes) -> bool:
                     limits.enforce_shape(file, rows, columns)
                     lacks_values |= b"<f" in xml and bool(_UNSAVED_FORMULA.search(xml))
             cells += rows * columns
-    limits.enforce_shape(file, cells, 1)
+    limits.enforce_shape(file, cells)
     return lacks_values

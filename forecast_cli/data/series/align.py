@@ -9,8 +9,7 @@ import pandas as pd
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.snapshot import NO_DATES
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data import limits
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import Dataset, PartialSums
@@ -23,36 +22,24 @@ from forecast_cli.data.series.sums import Target
 
 def dataset_of(target: Target, tables: list[Regressors], reading: Reading) -> Dataset:
     """Return a series with its keywords and known columns. No value in it rests on one that was published later."""
-    flow, spec, choice = target.flow, reading.spec, target.choice
-    search = known = _no_columns(flow.clock, flow.first, len(flow.values))
-    if tables:
-        search, known = _regressor_columns(target, tables, reading)
-    early = {
-        own for table in tables if table.role == "early_search" and spec.delay for own in table.on(flow.clock)
-    }
-    ahead = {own: spec.delay for own in search if own.removesuffix("@total") in early}
+    flow, spec = target.flow, reading.spec
     is_withheld = np.isnan(flow.values) & (
         flow.clock.within(flow.periods, spec.exclude) | (spec.cumulative == "year")
     )
-    withheld = flow.dates[is_withheld] if is_withheld.any() else NO_DATES
-    values = pd.Series(flow.values, flow.dates, name=choice.target, copy=False)
+    none = _no_columns(flow.clock, flow.first, len(flow.values))
     dataset = Dataset(
         flow.frequency,
-        values,
-        search,
-        known,
-        ahead,
-        series=choice.series,
+        pd.Series(flow.values, flow.dates, name=target.heading),
+        none,
+        none,
+        series=target.series,
         partial_sums=_partial_sums_by_row(flow),
-        withheld=withheld,
-        labels=choice.labels,
+        withheld=flow.dates[is_withheld],
+        labels=target.labels,
         is_rate=target.is_rate,
         is_superseded=target.is_superseded,
     )
-    if tables and not reading.edits:
-        dataset = _on_shared_span(dataset, reading)
-        require_coverage(dataset, [table.frame for table in tables])
-    return dataset
+    return _with_regressors(dataset, target, tables, reading) if tables else dataset
 
 
 def _partial_sums_by_row(flow: Flow) -> PartialSums | None:
@@ -64,16 +51,14 @@ def _partial_sums_by_row(flow: Flow) -> PartialSums | None:
     return by_row
 
 
-def _regressor_columns(
-    target: Target, tables: list[Regressors], reading: Reading
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return a series' keywords and its known columns, each as one table on its dates."""
+def _with_regressors(dataset: Dataset, target: Target, tables: list[Regressors], reading: Reading) -> Dataset:
+    """Return the dataset with its keywords and its known columns, each as one table on its dates."""
     for table in tables:
         _require_match(target, table, reading)
     known = _side_by_side(target.flow, [table for table in tables if table.role == "known"])
     search = _side_by_side(target.flow, [table for table in tables if table.role != "known"])
     # A park and its keyword may share a name.
-    search = search.rename(columns={name: f"{name}@total" for name in (target.choice.target, *known)})
+    search = search.rename(columns={name: f"{name}@total" for name in (target.heading, *known)})
     if len(twice := search.columns[search.columns.duplicated()].unique()):
         raise refusal(
             "keyword_twice",
@@ -81,9 +66,17 @@ def _regressor_columns(
             twice=listed(twice),
         )
     reading.regressor_cells += search.size + known.size
-    amount, advice = _("{count:,} values", count=reading.regressor_cells), _("Use fewer series or keywords.")
+    amount, advice = N_("{count:,} values"), N_("Use fewer series or keywords.")
     limits.enforce(target.rows.table.where, reading.regressor_cells, 5 * limits.CELLS, amount, advice)
-    return search, known
+
+    early = {name for table in tables if table.role == "early_search" for name in table.on(target.flow.clock)}
+    delay = reading.spec.delay
+    ahead = {name: delay for name in search if delay and name.removesuffix("@total") in early}
+    dataset = replace(dataset, search=search, known=known, ahead=ahead)
+    if not reading.edits:
+        dataset = _on_shared_span(dataset, reading)
+        require_coverage(dataset, [table.frame for table in tables])
+    return dataset
 
 
 @lru_cache(maxsize=1024)

@@ -10,9 +10,9 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import listed
-from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.flow import Flow
+from forecast_cli.data.series.reading import Reading
 from forecast_cli.data.spacing import DAY
 
 _COARSER = [Frequency.named(name) for name in ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly")]
@@ -22,12 +22,11 @@ _FEWEST = 4
 
 def _coarser(dates: pd.DatetimeIndex, frequency: Frequency) -> Iterator[tuple[Frequency, slice]]:
     """Yield each longer period by which a run of the dates is evenly apart, with the rows of that run."""
-    steps = np.diff(dates.to_numpy()) / np.timedelta64(1, "D")
-    for coarser in (each for each in _COARSER if frequency < each):
+    steps = np.diff(dates) / DAY
+    for coarser in _COARSER:
         # Months and longer periods vary in length.
-        for start, stop in stretches(
-            np.abs(steps - coarser.days) < (2.5 if coarser.unit == "month" else 1e-6)
-        ):
+        is_one_apart = np.abs(steps - coarser.days) < (2.5 if coarser.unit == "month" else 1e-6)
+        for start, stop in stretches(is_one_apart) if frequency < coarser else ():
             if stop + 1 - start >= max(_FEWEST, coarser.periods(3)):
                 yield coarser, slice(start, stop + 1)
 
@@ -67,41 +66,36 @@ def require_one_frequency(flow: Flow, where: str) -> None:
 
 
 def held_once_published(
-    frame: pd.DataFrame, frequency: Frequency, table: Table
-) -> tuple[pd.DataFrame, list[Finding]]:
-    """Return keywords in which each value of a coarser stretch holds from the end of its period, and notes on those.
+    given: pd.DataFrame, frequency: Frequency, table: Table, reading: Reading
+) -> pd.DataFrame:
+    """Return daily or weekly keywords in which each value of a coarser stretch holds from the end of its period.
 
     A week's searches, read as those of its first day, would be known six days early.
     """
-    given, notes, alike = frame, [], defaultdict(list)
-    for name, is_valued in (
-        zip(frame, frame.notna().to_numpy().T, strict=True) if frequency.unit == "day" else ()
-    ):
+    frame, alike = given, defaultdict(list)
+    for name, is_valued in zip(given, given.notna().to_numpy().T, strict=True):
         alike[is_valued.tobytes()].append(name)
     for names in alike.values():
         dates = given[names[0]].dropna().index
         for coarser, rows in _coarser(dates, frequency):
-            own = given.loc[dates[rows], names]
+            own = dates[rows]
             is_dated_by_end = coarser == Frequency.WEEKLY and table.options.week_dated_by == "last_day"
-            published = own.index + DAY if is_dated_by_end else coarser.ends(own.index)
+            published = own + DAY if is_dated_by_end else coarser.ends(own)
             # It lasts until the finer rows begin again, or else until the next value is due.
             stop = [*dates[rows.stop :], published[-1] + pd.Timedelta(days=coarser.days - frequency.days)][0]
-            span = pd.date_range(own.index[0], stop - DAY, freq=frequency.offset(dates[0]), unit=dates.unit)
+            span = pd.date_range(own[0], stop - DAY, freq=frequency.offset(own[0]), unit=own.unit)
+            held = given.loc[own, names].set_axis(published).reindex(frequency.ends(span), method="ffill")
             frame = frame.reindex(frame.index.union(span))
-            frame.loc[span, names] = (
-                own.set_axis(published).reindex(frequency.ends(span), method="ffill").to_numpy()
+            frame.loc[span, names] = held.to_numpy()
+            reading.note(
+                "coarser_values",
+                "{where} is {frequency}, but from {first:%Y-%m-%d} to {last:%Y-%m-%d} it has one value for "
+                "each {period} of {names}. There, models see the newest one that was published by then.",
+                where=table.where,
+                frequency=frequency.adjective,
+                first=own[0],
+                last=own[-1],
+                period=coarser.noun,
+                names=listed(names, 4),
             )
-            notes.append(
-                note(
-                    "coarser_values",
-                    "{where} is {frequency}, but from {first:%Y-%m-%d} to {last:%Y-%m-%d} it has one value for "
-                    "each {period} of {names}. There, models see the newest one that was published by then.",
-                    where=table.where,
-                    frequency=frequency.adjective,
-                    first=own.index[0],
-                    last=own.index[-1],
-                    period=coarser.noun,
-                    names=listed(names, 4),
-                )
-            )
-    return frame.dropna(how="all"), notes
+    return frame.dropna(how="all")

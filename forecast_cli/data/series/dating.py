@@ -5,7 +5,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_
 from forecast_cli.data import limits
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.read.table import Table
@@ -17,11 +17,11 @@ _FINEST_TIMETABLE = Frequency("minute", 5)
 
 
 def clock_of(
-    table: Table, valued: np.ndarray, listed: np.ndarray, spec: DatasetSpec, is_target: bool
+    table: Table, valued: np.ndarray, row_dates: np.ndarray, spec: DatasetSpec, is_target: bool
 ) -> Clock:
     """Return the clock of the `valued` records' dates, or raise an error that names a date which does not fit it.
 
-    `listed` also has the records that are blank.
+    `row_dates` also has the dates of the rows that are blank.
     """
     distinct, firsts = np.unique(table.dates[valued], return_index=True)
 
@@ -48,7 +48,7 @@ def clock_of(
             step=np.median(np.diff(distinct) / DAY),
             **about(0),
         )
-    every_date = np.union1d(table.dates[listed], distinct)
+    every_date = np.union1d(row_dates, distinct)
     if frequency.within_day and is_target and not spec.frequency and (hours := _hours_apart(every_date)):
         raise refusal(
             "hours_apart",
@@ -68,9 +68,8 @@ def clock_of(
             "set `start` or `end`.",
             **about(stray),
         )
-    count = int(np.ptp(frequency.numbers(distinct))) + 1
-    advice = _("Check the years, or keep a shorter span.")
-    limits.enforce(str(about(-1)["place"]), count, limits.PERIODS, frequency.counted(count), advice)
+    count, advice = np.ptp(frequency.numbers(distinct)) + 1, N_("Check the years, or keep a shorter span.")
+    limits.enforce(about(-1)["place"], count, limits.PERIODS, frequency.counted(count), advice)
 
     label = _usual_label(distinct, frequency)
     if frequency == Frequency.WEEKLY:

@@ -24,12 +24,14 @@ class Flow:
     """NaN in gaps."""
     partial_sums: PartialSums | None = None
     """By period number."""
+    negligible: float = 0
+    """Of a part: a smaller error would not show in the sum."""
 
     @classmethod
     def of(cls, name: str, clock: Clock, by_period: pd.Series) -> Self:
         """Return the flow of values that are indexed by their period numbers, in order."""
         periods = range(by_period.index[0], by_period.index[-1] + 1)
-        return cls(name, clock, periods[0], by_period.reindex(periods).to_numpy()).without(False)
+        return cls(name, clock, periods[0], by_period.reindex(periods).to_numpy()).without()
 
     @property
     def frequency(self) -> Frequency:
@@ -50,7 +52,7 @@ class Flow:
         """Return its values in these periods, with NaN for those outside its span."""
         return np.append(self.values, np.nan)[(periods - self.first).clip(-1, len(self.values))]
 
-    def without(self, is_dropped: np.ndarray | bool) -> Self:
+    def without(self, is_dropped: np.ndarray | bool = False) -> Self:
         """Return it with gaps in the marked rows, cut to run from its first value to its last. It may be empty."""
         values = np.where(is_dropped, np.nan, self.values)
         valued = np.flatnonzero(~np.isnan(values))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.options import as_list
-from forecast_cli.core.text import listed
+from forecast_cli.core.text import N_, listed
 from forecast_cli.data.read.cells import letter, no_column, position_of
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.variables import Cells, Variables, full_name
@@ -18,7 +18,7 @@ _RANGE = re.compile(r"[A-Za-z]{1,3}:[A-Za-z]{1,3}")
 
 def chosen_keywords(offered: Variables, entry: SearchSpec, taken: Collection[Cells]) -> Summands:
     """Return the keywords that `entry` asks for and this table has. `taken` are the target and the known columns."""
-    table, by_name = offered.table, offered.by_name()
+    table, by_name = offered.table, offered.by_name
 
     def is_free(cells: Cells) -> bool:
         """Return whether these cells are neither the target's nor a known column's."""
@@ -48,26 +48,21 @@ def chosen_keywords(offered: Variables, entry: SearchSpec, taken: Collection[Cel
 def require_keywords(entry: SearchSpec, offers: list[Variables], any_chosen: bool) -> None:
     """Raise an error if `entry` names a keyword that none of its tables has, or finds none at all."""
     table = offers[0].table
-    names = {
-        name
-        for offered in offers
-        for name in (*offered.by_terminal, *offered.by_name(), *offered.table.columns)
-    }
+    names = {name for each in offers for name in (*each.by_terminal, *each.by_name, *each.table.columns)}
     for name in _named_columns(entry, table) or ():
         if name not in names:
             raise no_column(table.where, name, "search", sorted(names))
-    if any_chosen or not entry.columns:
-        return
-    if entry.path:
+    if entry.columns and not any_chosen:
         raise refusal(
-            "no_keywords", "search: {where} has no column of numbers to use as a keyword.", where=table.where
+            "no_keywords",
+            N_("search: {where} has no column of numbers to use as a keyword.")
+            if entry.path
+            else N_(
+                "search: {where} has no column of numbers to use as a keyword. The target and `known` "
+                "columns do not count. Remove this `search` entry."
+            ),
+            where=table.where,
         )
-    raise refusal(
-        "no_keywords",
-        "search: {where} has no column of numbers to use as a keyword. The target and `known` "
-        "columns do not count. Remove this `search` entry.",
-        where=table.where,
-    )
 
 
 def _named_columns(entry: SearchSpec, table: Table) -> list[str] | None:
@@ -79,7 +74,7 @@ def _named_columns(entry: SearchSpec, table: Table) -> list[str] | None:
 def _in_range(table: Table, span: str) -> set[str]:
     """Return the headings of the columns in a spreadsheet range."""
     first, last = sorted(map(position_of, span.split(":")))
-    end = max((column.position for column in table.columns.values()), default=0)
+    end = max((column.positions[0] for column in table.columns.values()), default=0)
     if not table.is_plain:
         raise refusal(
             "range_of_rows",
@@ -94,7 +89,7 @@ def _in_range(table: Table, span: str) -> set[str]:
             column=letter(end),
             where=table.where,
         )
-    return {name for name, column in table.columns.items() if first <= column.position <= last}
+    return {name for name, column in table.columns.items() if first <= column.positions[0] <= last}
 
 
 def _on_terminals(table: Table, keyword: str, terminals: dict[str, Cells], entry: SearchSpec) -> Summands:

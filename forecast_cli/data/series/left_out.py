@@ -22,13 +22,9 @@ def dropped_numbers(target: Target, spec: DatasetSpec) -> Iterator[pd.DataFrame]
     """
     rows, flow = target.rows, target.flow
     rows.leave_out(np.isnan(flow.at(rows.clock.ending_in(rows.periods, flow.clock))), "incomplete_sums")
-    is_listed = np.isnan(rows.values)
+    is_listed = (rows.reasons != "") & is_chosen(rows.clock, rows.periods, spec)
     if is_listed.any():
-        is_listed &= is_chosen(rows.clock, rows.periods, spec)
-        for code in sorted(set(rows.reasons[is_listed]) - {""}):
-            yield rows.table.cells(rows.records[is_listed & (rows.reasons == code)], rows.column).assign(
-                code=code
-            )
+        yield rows.table.cells(rows.column, rows.records[is_listed]).assign(code=rows.reasons[is_listed])
 
 
 def left_out_list(findings: list[Finding], dropped: Iterable[pd.DataFrame]) -> pd.DataFrame | None:

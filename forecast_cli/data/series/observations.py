@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pandas as pd
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.text import _, listed
+from forecast_cli.core.text import N_, _, listed
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import silence_of_a_part
 from forecast_cli.data.read.cells import group_ids, map_distinct, shown
@@ -43,6 +44,11 @@ class Observations:
     """The gates or other parts that `aggregate` combines. Without any, the whole is the one part."""
     part_headings: list[str] = field(default_factory=list)
 
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """Return each row's period, counted from the first row's."""
+        return self.periods - self.periods[0]
+
     def leave_out(self, is_out: np.ndarray, code: str) -> None:
         """Blank the marked numbers, and record why. Every number that is dropped goes through here."""
         is_out = is_out & ~np.isnan(self.values)
@@ -50,11 +56,10 @@ class Observations:
 
     def by_part(self, values: Array) -> Array:
         """Return a (period, part) table of the sums of `values`, from the first period, with NaN for none."""
-        shape = self.periods[-1] - self.periods[0] + 1, len(self.part_names)
-        cells = np.ravel_multi_index((self.periods - self.periods[0], self.parts), shape)
-        sums = np.bincount(cells, np.nan_to_num(values), np.prod(shape))
-        counts = np.bincount(cells, ~np.isnan(values), np.prod(shape))
-        return np.where(counts > 0, sums, np.nan).reshape(shape)
+        width = len(self.part_names)
+        return _sums(self.offsets * width + self.parts, values, (self.offsets[-1] + 1) * width).reshape(
+            -1, width
+        )
 
     def for_each_part(self, function: Callable[[np.ndarray], Array]) -> Array:
         """Return for each row what `function` gives, from the positions of its part's values; NaN for a blank row."""
@@ -65,18 +70,13 @@ class Observations:
 
     def combined(self, name: str, how: str | None) -> Flow:
         """Return the flow with one value for each period: its row's, or its rows' combined as `how` says."""
-        rows = self.periods - self.periods[0]
-        values, is_repeat = np.full(rows[-1] + 1, np.nan), rows[1:] == rows[:-1]
-        if not is_repeat.any():
-            values[rows] = self.values
-        elif how is None:
-            raise _repeated_date(self, rows == rows[is_repeat.argmax()])
-        elif how == "sum":
-            valued = rows[~np.isnan(self.values)]
-            values[valued] = np.bincount(rows, np.nan_to_num(self.values))[valued]
-        else:
-            values[np.unique(rows)] = pd.Series(self.values).groupby(rows).agg(how)
-        return Flow(name, self.clock, self.periods[0], values)
+        repeated = self.offsets[1:][np.diff(self.offsets) == 0]
+        if not len(repeated) or how == "sum":
+            return Flow(name, self.clock, self.periods[0], _sums(self.offsets, self.values))
+        if how is None:
+            raise _repeated_date(self, self.records[self.offsets == repeated[0]])
+        values = pd.Series(self.values).groupby(self.offsets).agg(how).reindex(range(self.offsets[-1] + 1))
+        return Flow(name, self.clock, self.periods[0], values.to_numpy())
 
 
 @dataclass
@@ -100,10 +100,10 @@ class Observer:
         # On the day that a gate opens, the other series tell how long its period is.
         if spec.total and not np.ptp(table.dates[valued]):
             valued = table.records
-        listed_records = next(iter(variables.values())).records
-        key = table.dates[valued].tobytes(), table.dates[listed_records].tobytes(), is_target
+        row_dates = table.dates[next(iter(variables.values())).records]
+        key = table.dates[valued].tobytes(), row_dates.tobytes(), is_target
         if key not in self._clocks:
-            self._clocks[key] = clock_of(table, valued, listed_records, spec, is_target)
+            self._clocks[key] = clock_of(table, valued, row_dates, spec, is_target)
         return self._clocks[key]
 
     def observations(self, cells: Cells, clock: Clock, is_target: bool = False) -> Observations:
@@ -138,10 +138,10 @@ class Observer:
         """Give each row its part, by the labels that tell apart the rows of a period."""
         table = self.table
         rows.part_headings = part_columns(table, rows.records, rows.periods, rows.column)
-        labels = [table.columns[name].texts[rows.records] for name in rows.part_headings]
+        labels = [table[name].texts[rows.records] for name in rows.part_headings]
         # In a log no label may tell the rows apart, and yet some of them be called totals.
-        for name in table.holding("labels"):
-            texts = table.columns[name].texts[rows.records]
+        for name in table.labels:
+            texts = table[name].texts[rows.records]
             is_named = map_distinct(texts, is_named_total)
             if name not in rows.part_headings and 0 < is_named.mean() < 1:
                 labels.insert(0, np.where(is_named, texts, ""))
@@ -160,37 +160,42 @@ class Observer:
             is_out = counted_twice(
                 values, names, table.options.subtotals, depths, asks, silence_of_a_part(rows.clock.frequency)
             )
-            self._subtotals[key] = rows.records[is_out[rows.periods - rows.periods[0], rows.parts]]
+            self._subtotals[key] = rows.records[is_out[rows.offsets, rows.parts]]
             self.reading.findings += subtotal_notes(names, is_out)
         rows.leave_out(np.isin(rows.records, self._subtotals[key]), "sums_left_out")
 
 
-def _repeated_date(rows: Observations, is_of_period: np.ndarray) -> InputError:
+def _sums(groups: np.ndarray, values: Array, count: int = 0) -> Array:
+    """Return the sum of the values in each of at least `count` numbered groups, with NaN for one that has none."""
+    has_value = ~np.isnan(values)
+    sums = np.bincount(groups, np.where(has_value, values, 0), count)
+    return np.where(np.bincount(groups, has_value, count), sums, np.nan)
+
+
+def _repeated_date(rows: Observations, records: np.ndarray) -> InputError:
     """Return the error for a period that has several rows, with the labels in which they differ."""
-    table, records, frequency = rows.table, rows.records[is_of_period], rows.clock.frequency
+    table, frequency = rows.table, rows.clock.frequency
     differing = []
-    for name in (*table.holding("labels"), *code_columns(table)):
-        if len(labels := pd.unique(table.columns[name].texts[records])) > 1:
+    for name in table.labels + code_columns(table):
+        if len(labels := pd.unique(table[name].texts[records])) > 1:
             differing.append(f"{name} ({listed(map(shown, labels), 3)})")
-    fields = {
-        "place": table.place(records[0]),
-        "other": table.position(records[1]),
-        "period": frequency.noun,
-        "date": pd.Timestamp(table.dates[records[0]]).strftime(frequency.iso_format),
-        "count": len(records),
-    }
-    if differing:
-        return refusal(
-            "repeated_date",
-            "{place} and {other}: the {period} {date} has {count:,} rows. They differ in {labels}. "
-            "Set `where` to keep some rows, `aggregate` (sum, mean, ...) to combine them, or `series` "
-            "to forecast each apart. If that is a part of the date, say so in `layout`.",
-            labels=_(" and ").join(differing[:3]),
-            **fields,
-        )
+    date = pd.Timestamp(table.dates[records[0]]).strftime(frequency.iso_format)
     return refusal(
         "repeated_date",
-        "{place} and {other}: the {period} {date} has {count:,} rows. Correct the date, or set "
-        "`aggregate` (sum, mean, ...) to combine the rows.",
-        **fields,
+        N_(
+            "{place} and {other}: the {period} {date} has {count:,} rows. They differ in {labels}. "
+            "Set `where` to keep some rows, `aggregate` (sum, mean, ...) to combine them, or `series` "
+            "to forecast each apart. If that is a part of the date, say so in `layout`."
+        )
+        if differing
+        else N_(
+            "{place} and {other}: the {period} {date} has {count:,} rows. Correct the date, or set "
+            "`aggregate` (sum, mean, ...) to combine the rows."
+        ),
+        place=table.place(records[0]),
+        other=table.position(records[1]),
+        period=frequency.noun,
+        date=date,
+        count=len(records),
+        labels=_(" and ").join(differing[:3]),
     )

@@ -17,11 +17,11 @@ def part_columns(table: Table, records: np.ndarray, dates: np.ndarray, value: st
     date_count = keys.max() + 1
     measures = [name for name in table.measures if name != value] if len(table.measures) > 1 else []
     chosen: list[str] = []
-    for candidates in (table.holding("labels"), measures):
+    for candidates in (table.labels, measures):
         while (distinct := keys.max() + 1) < len(keys):
             gains = {}
             for name in (name for name in candidates if name not in chosen):
-                cells = table.columns[name].cells[records]
+                cells = table[name].cells[records]
                 part_count = group_ids(parts, cells).max() + 1
                 is_label = name not in measures or _are_codes(cells, date_count)
                 if is_label and part_count * date_count <= _SPARSEST * len(keys):
@@ -30,7 +30,7 @@ def part_columns(table: Table, records: np.ndarray, dates: np.ndarray, value: st
             if best is None or 2 * gains[best][0] < min(distinct, len(keys) - distinct):
                 break
             chosen.append(best)
-            cells = table.columns[best].cells[records]
+            cells = table[best].cells[records]
             keys, parts = group_ids(keys, cells), group_ids(parts, cells)
     # Among single sales, a column of prices tells some rows apart too.
     return [name for name in chosen if name not in measures or keys.max() + 1 > 0.99 * len(keys)]

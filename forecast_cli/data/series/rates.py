@@ -29,10 +29,10 @@ def is_rate(choice: Choice, rows: Observations, spec: DatasetSpec) -> bool:
     if spec.rate is not None or spec.aggregate == "count":
         return bool(spec.rate)
     picked = [labels[0] for labels in spec.where.values() if len(labels) == 1]
-    words = re.sub("[_-]", " ", folded(", ".join([choice.target, choice.series or "", *picked])))
+    words = re.sub("[_-]", " ", folded(", ".join([choice.heading, choice.series or "", *picked])))
     # Only the first dates count, so that later rows never change how earlier ones are read.
     count = rows.periods.searchsorted(rows.periods[0] + max(rows.clock.frequency.cycle, 8))
-    cells, values = rows.table.columns[rows.column].cells[rows.records[:count]], rows.values[:count]
+    cells, values = rows.table[rows.column].cells[rows.records[:count]], rows.values[:count]
     if _PER_CENT.search(words) or any(str(cell).endswith(("%", "％")) for cell in cells):
         return True
     if not (_RATE.search(words) or _OCCUPANCY.search(words) or _RATE_OR_TICKET.search(words)):
@@ -47,6 +47,6 @@ def is_rate(choice: Choice, rows: Observations, spec: DatasetSpec) -> bool:
             "maybe_rate",
             "{name} may be a percentage, which is averaged, or a count, which is summed. Set `rate: true` or "
             "`rate: false`.",
-            name=choice.series or choice.target,
+            name=choice.series or choice.heading,
         )
     return bool(_RATE.search(words) or _OCCUPANCY.search(words))

@@ -43,6 +43,8 @@ class Reading:
     """Stands in for the main file."""
     findings: list[Finding] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)
+    rejected: dict[str, str] = field(default_factory=dict)
+    """With many series: those that could not be used, and why."""
     is_simulated: bool = False
     regressor_cells: int = 0
     """Each series holds its own copy of the keywords, so these are limited in all."""

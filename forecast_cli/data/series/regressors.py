@@ -66,37 +66,34 @@ def regressors_of(observer: Observer, variables: Summands, role: Role, split: in
     limits.enforce_shape(table.where, len(periods), len(variables))
     columns = [sum(_values(observer, cells, clock, periods) for cells in own) for own in variables.values()]
     values = np.column_stack(columns)
-    is_dated = ~np.isnan(values).all(axis=1)
-    periods, values = periods[is_dated], values[is_dated]
     dates = clock.dates(periods[0], np.ptp(periods) + 1)[periods - periods[0]]
     if reading.edits:
         values = reading.edits.values(values, clock.frequency.ends(dates), role)
-    frame = pd.DataFrame(values, dates, list(variables))
-    if role != "known":
-        frame, notes = held_once_published(frame, clock.frequency, table)
-        reading.findings += notes
+    frame = pd.DataFrame(values, dates, list(variables)).dropna(how="all")
+    if role != "known" and clock.frequency.unit == "day":
+        frame = held_once_published(frame, clock.frequency, table, reading)
     is_scaled = not (values > 100).any() and peaks_at_100(table)
     return Regressors(frame, clock.frequency, role, table.where, split, is_scaled)
 
 
 def _values(observer: Observer, cells: Cells, clock: Clock, periods: np.ndarray) -> np.ndarray:
     """Return one variable's value in each of these periods. A sum that lacks a part has none."""
-    rows, how = observer.observations(cells, clock), observer.table.options.aggregate
+    table, rows = observer.table, observer.observations(cells, clock)
+    how = table.options.aggregate
     if not len(rows.values):
         return np.full(len(periods), np.nan)
+    is_blank = np.isnan(rows.values)
     if how not in (None, "count"):
         observer.name_parts(rows)
         observer.drop_subtotals(rows, cells)
-    if len(totals := rows.records[rows.reasons != ""]) and isinstance(rows.table.options, SearchSpec):
-        cells_left_out = rows.table.cells(totals, rows.column)
+    if len(totals := rows.records[rows.reasons != ""]) and isinstance(table.options, SearchSpec):
+        left_out = table.cells(rows.column, totals)
         observer.reading.findings.append(
-            detail(
-                "sums_left_out", "Ignored in {where}: rows of totals.", cells_left_out, where=rows.table.where
-            )
+            detail("sums_left_out", "Ignored in {where}: rows of totals.", left_out, where=table.where)
         )
     values = rows.combined("", "mean" if how == "count" else how).at(periods)
     if how == "sum":
-        values[np.isin(periods, rows.periods[np.isnan(rows.values) & (rows.reasons == "")])] = np.nan
+        values[np.isin(periods, rows.periods[is_blank])] = np.nan
     return values
 
 
@@ -152,7 +149,7 @@ def searches_elsewhere(entry: SearchSpec, taken: list[Cells], reading: Reading) 
     return found
 
 
-def _offers(paths: list[Path], options: FileOptions, entry: SearchSpec, reading: Reading) -> list[Variables]:
+def _offers(paths: list[Path], options: SearchSpec, entry: SearchSpec, reading: Reading) -> list[Variables]:
     """Return the variables of each table in these files. A workbook may have a sheet for each year, or each keyword."""
     tables = read_tables(reading.contents(paths), options)
     if len(paths) > 1 or continue_one_another(tables):
@@ -181,10 +178,10 @@ def _joined(name: str, tables: list[Regressors]) -> Regressors:
             name=shown(name),
             files=files,
         )
-    pieces = [(table.where, table.frame[name].dropna()) for table in tables]
+    pieces = [table.frame[name].dropna().rename(table.where) for table in tables]
     if sum(table.is_scaled for table in tables) > 1:
-        pieces = [(files, on_one_scale(name, pieces))]
-    by_date = pd.concat(values for _where, values in pieces).groupby(level=0)
+        pieces = [on_one_scale(name, pieces)]
+    by_date = pd.concat(pieces).groupby(level=0)
     values = by_date.min()
     if len(differing := values.index[values != by_date.max()]):
         message = ngettext(
@@ -206,7 +203,7 @@ def _joined(name: str, tables: list[Regressors]) -> Regressors:
 
 def without_copy(table: Regressors, target: Target) -> Regressors:
     """Return the keywords less one that repeats the target's column, which would run ahead of itself."""
-    name, flow = target.choice.target, target.flow
+    name, flow = target.heading, target.flow
     if name not in table.frame:
         return table
     differences = (table.frame[name] - flow.at(flow.clock.numbers(table.frame.index.to_numpy()))).dropna()

@@ -43,7 +43,7 @@ def summed(flow: Flow, clock: Clock, is_log: bool) -> Flow:
         known = np.isfinite(found[key].to_numpy())
         found.loc[known, key] = own.ending_in(found[key].to_numpy()[known].astype(np.int64), clock)
     sums, counts = _sums_and_counts(padded.values, ends)
-    return Flow(flow.name, clock, ends[0], np.where(counts > 0, sums, np.nan), found).without(False)
+    return Flow(flow.name, clock, ends[0], np.where(counts > 0, sums, np.nan), found).without()
 
 
 def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.DataFrame:

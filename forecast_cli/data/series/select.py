@@ -45,7 +45,7 @@ def _without_repeats(table: Table) -> Table:
     is_repeat = pd.Index(table.keys(table.columns)).duplicated()
     if table.options.aggregate and is_repeat.any():
         # Once nothing tells the rows apart, as with single sales, two equal ones are still two.
-        keys = table.keys([*table.holding("labels"), *code_columns(table)])
+        keys = table.keys([*table.labels, *code_columns(table)])
         is_alike = pd.Index(keys).duplicated() & ~is_repeat
         if is_alike.any():
             is_repeat &= table.dates < table.dates[is_alike].min().astype("datetime64[D]")
@@ -63,8 +63,8 @@ def _without_repeats(table: Table) -> Table:
 
 def _require_label(table: Table, key: str, name: str) -> None:
     """Raise an error unless the name that the config's `key` gives is a heading or a label of the table."""
-    columns = [*table.holding("labels"), *code_columns(table), *table.options.label_names()]
-    labels = [pd.unique(table.columns[column].texts) for column in columns if column in table.columns]
+    columns = [*table.labels, *code_columns(table), *table.options.label_names()]
+    labels = [pd.unique(table[column].texts) for column in columns if column in table.columns]
     known = [*table.columns, *chain(*labels)]
     if name not in known and not set(name.split(JOINER)) <= set(known):
         raise refusal(
@@ -96,9 +96,9 @@ def _merged(table: Table, old: str, new: str) -> Table:
     after = columns.setdefault(new, before)
     if after is before:
         return replace(table, columns=columns)
-    has_old, has_new = (table.numbers(name, table.records, strict=False) for name in (old, new))
+    has_old, has_new = (table.parsed(name) for name in (old, new))
     takes_old = ~np.isnan(has_old) & (np.nan_to_num(has_new) == 0)
-    overruled = table.cells(np.flatnonzero((has_old > 0) & ~takes_old), old).assign(heading=new)
+    overruled = table.cells(old, (has_old > 0) & ~takes_old).assign(heading=new)
     finding = detail(
         "renamed_column", "{old} is read as {new}, where that has no value.", overruled, old=old, new=new
     )
@@ -109,7 +109,7 @@ def _merged(table: Table, old: str, new: str) -> Table:
 def _counted(table: Table) -> Table:
     """Return the table with a column of ones to add up. If the target names a column, the rows that fill it count."""
     name = getattr(table.options, "target", None) or COUNT
-    counts = table.columns[name].cells != "" if name in table.columns else np.ones(len(table.dates))
+    counts = table[name].cells != "" if name in table.columns else np.ones(len(table.dates))
     # Taps to the minute are no timetable, and a few a day need not be days apart.
     step = min(getattr(table.options, "frequency", None) or Frequency.HOURLY, Frequency.HOURLY)
     dates = step.first_instants(step.numbers(table.dates))

@@ -1,5 +1,6 @@
 """A target from its observations: each part's own values, less the subtotals, combined period by period."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,16 +21,17 @@ from forecast_cli.data.series.variables import Cells
 
 
 @dataclass(eq=False)
-class Target:
+class Target(Choice):
     """One series on its way to a Dataset."""
 
-    choice: Choice
     rows: Observations
     flow: Flow
     """As the latest step left it."""
     is_log: bool
     """Whether the file has a row for each event, and so none where nothing happened."""
     is_rate: bool
+    watched: Sequence[Flow] = ()
+    """It and its parts on the file's own periods, which the checks look at."""
     is_superseded: bool = False
     """Whether it ends because other series count its people from then on."""
 
@@ -45,10 +47,10 @@ class Target:
 def target_of(observer: Observer, choice: Choice) -> Target:
     """Return a series with one value for each of the file's own periods."""
     reading, spec = observer.reading, observer.reading.spec
-    clock = observer.clock({choice.target: choice.cells}, is_target=True)
+    clock = observer.clock({choice.heading: choice.cells}, is_target=True)
     rows = observer.observations(choice.cells, clock, is_target=True)
     if not len(rows.values):
-        raise refusal("outside_span", "{name} has no rows up to `end`.", name=choice.target)
+        raise refusal("outside_span", "{name} has no rows up to `end`.", name=choice.heading)
     is_log = spec.aggregate == "count"
     if spec.aggregate:
         observer.name_parts(rows)
@@ -67,35 +69,32 @@ def target_of(observer: Observer, choice: Choice) -> Target:
         reading.note(
             "rates_averaged", "The target is a rate, so the rows of a date are averaged and not summed."
         )
-    flow = rows.combined(choice.series or choice.target, how)
+    flow = rows.combined(choice.series or choice.heading, how)
     if how == "sum" and len(rows.part_names) > 1:
         flow = _with_partial_sums(flow, rows, is_log, spec.absent == "zero")
     if spec.absent == "zero":
         flow = _with_zeros(flow, rows.table, choice.cells, spec.end)
     if reading.edits:
-        published = flow.frequency.ends(flow.dates)
-        flow = replace(flow, values=reading.edits.values(flow.values, published, "target"))
+        flow = replace(
+            flow, values=reading.edits.values(flow.values, flow.frequency.ends(flow.dates), "target")
+        )
     if np.isnan(flow.values).all():
         raise refusal("no_values", "{where}: {names} has no values.", where=rows.table.where, names=flow.name)
-    return Target(choice, rows, flow.without(False), is_log, is_averaged)
+    return Target(**vars(choice), rows=rows, flow=flow.without(), is_log=is_log, is_rate=is_averaged)
 
 
 def _blank_codes(rows: Observations, reading: Reading, is_log: bool) -> None:
     """Leave out the numbers that stand for a missing value: the config's, or usual ones outside their part's range."""
-    declared = reading.spec.missing
-    if declared is not None:
-        rows.leave_out(np.isin(rows.values, declared), "codes_for_missing")
-    # In a log of sales, -1 is a refund.
-    if declared is not None or is_log or not is_usual_code(rows.values).any():
-        return
-    is_code = rows.for_each_part(lambda own: are_codes(rows.values[own])) == 1
-    if is_code.any():
-        codes = listed(f"{code:.10g}" for code in np.unique(rows.values[is_code]))
-        reading.note(
-            "codes_for_missing",
-            "Read as missing values: {codes}. If they are real, set `missing: none`.",
-            codes=codes,
-        )
+    if reading.spec.missing is not None:
+        rows.leave_out(np.isin(rows.values, reading.spec.missing), "codes_for_missing")
+    elif not is_log and is_usual_code(rows.values).any():  # In a log of sales, -1 is a refund.
+        is_code = rows.for_each_part(lambda own: are_codes(rows.values[own])) == 1
+        if codes := [f"{code:.10g}" for code in np.unique(rows.values[is_code])]:
+            reading.note(
+                "codes_for_missing",
+                "Read as missing values: {codes}. If they are real, set `missing: none`.",
+                codes=listed(codes),
+            )
         rows.leave_out(is_code, "codes_for_missing")
 
 
@@ -117,15 +116,14 @@ def _with_partial_sums(flow: Flow, rows: Observations, is_log: bool, absent_is_z
     """Return the sum with a record of the periods in which it lacks a part."""
     values = rows.by_part(rows.values)
     has_row = rows.by_part(1.0 * (rows.reasons != "sums_left_out")) > 0
-    if absent_is_zero:
-        values[~has_row] = 0
     is_blank = has_row & np.isnan(values)
+    values[~has_row & absent_is_zero] = 0
     return replace(flow, partial_sums=lacking_parts(flow, values, is_blank, rows.part_names, is_log))
 
 
 def _with_zeros(flow: Flow, table: Table, cells: Cells, end: str | None) -> Flow:
     """Return the flow with 0 in each period that has no row, up to the last in which the table has a value."""
-    clock, is_valued = flow.clock, ~np.isnan(table.numbers(cells.column, table.records, strict=False))
+    clock, is_valued = flow.clock, ~np.isnan(table.parsed(cells.column))
     last = min(clock.numbers(table.dates[is_valued]).max(), clock.span(None, end)[1])
     periods = np.arange(flow.first, last + 1)
     has_row = np.isin(periods, clock.numbers(table.dates[cells.records]))

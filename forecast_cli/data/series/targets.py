@@ -1,13 +1,11 @@
 """Where in the main table the target is, for one series or for many."""
 
-from typing import NamedTuple
-
-import pandas as pd
+from dataclasses import dataclass
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.options import as_list
 from forecast_cli.core.text import _, listed
-from forecast_cli.data.read.cells import group_ids, no_column
+from forecast_cli.data.read.cells import group_ids, no_column, repeats
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.parts import code_columns, records_by_label
 from forecast_cli.data.series.variables import Cells, Variables, variables_in
@@ -15,12 +13,14 @@ from forecast_cli.data.spec import DatasetSpec
 from forecast_cli.data.totals import JOINER, is_worded_total
 
 
-class Choice(NamedTuple):
+@dataclass(eq=False)
+class Choice:
     """One series that the config asks for."""
 
     series: str | None
     """Its name among many. A lone series has none."""
-    target: str
+    heading: str
+    """The name of its variable."""
     cells: Cells
     labels: dict[str, str]
     """By column, where `series` names several columns of labels."""
@@ -29,10 +29,10 @@ class Choice(NamedTuple):
 def series_columns(table: Table, spec: DatasetSpec) -> list[str]:
     """Return the columns of labels that `series` names, or none if it lists target columns instead."""
     names = list(dict.fromkeys(as_list(spec.series)))
-    if isinstance(spec.series, str) or set(names) & set(table.holding("labels")):
+    if isinstance(spec.series, str) or set(names) & set(table.labels):
         return [] if spec.series == "all" and "all" not in table.columns else names
     are_codes = spec.target and spec.target not in names and set(names) <= set(table.columns)
-    return names if are_codes and pd.Index(table.dates).has_duplicates else []
+    return names if are_codes and repeats(table.dates) else []
 
 
 def candidates(table: Table, spec: DatasetSpec) -> Variables:
@@ -54,9 +54,7 @@ def chosen_series(offered: Variables, spec: DatasetSpec) -> list[Choice]:
     lists_targets = isinstance(spec.series, list) and not labelled_by
     if lists_targets and spec.target and spec.aggregate != "count":
         raise refusal("series_and_target", "a list under `series` names the targets; remove `target`")
-    free = {
-        name: cells for name, cells in offered.by_name().items() if name not in (*spec.known, *spec.where)
-    }
+    free = {name: cells for name, cells in offered.by_name.items() if name not in (*spec.known, *spec.where)}
     names = as_list(spec.series if lists_targets else spec.target)
     names = names or _unnamed_targets(table, free, takes_all=spec.series == "all" and not labelled_by)
     by_name = {name: Cells(name, table.records) for name in table.columns} | free
@@ -92,7 +90,7 @@ def _unnamed_targets(table: Table, free: dict[str, Cells], takes_all: bool) -> l
 
 def _by_labels(table: Table, target: str, columns: list[str]) -> list[Choice]:
     """Return a series for each combination of labels in these columns, named as in `L1 / Luz`."""
-    texts = {column: table.columns[column].texts for column in columns}
+    texts = {column: table[column].texts for column in columns}
     choices = []
     for records in records_by_label(group_ids(*texts.values()), table.records).values():
         labels = {column: own[records[0]] for column, own in texts.items() if own[records[0]]}

@@ -55,7 +55,7 @@ def resampled(target: Target, reading: Reading) -> Flow:
         raise refusal(
             "frequency_too_fine",
             "frequency: {name} is {frequency}, and cannot be made {wanted}.",
-            name=target.choice.target,
+            name=target.heading,
             frequency=own.frequency.adjective,
             wanted=wanted.adjective,
         )
@@ -102,7 +102,7 @@ def _nothing_left(code: str, target: Target, spec: DatasetSpec) -> InputError:
         code,
         "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, `exclude` and "
         "`frequency`.",
-        name=target.choice.target,
+        name=target.heading,
         span=span_text(clock.dates(periods[0], np.ptp(periods) + 1), clock.frequency),
         period=wanted_frequency(target, spec).noun,
     )

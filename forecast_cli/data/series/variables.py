@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
-from forecast_cli.data.read.cells import Cell, folded, map_distinct
+from forecast_cli.data.read.cells import Cell, folded, map_distinct, repeats
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.parts import records_by_label
 
@@ -40,6 +41,7 @@ class Variables:
     is_export: bool
     """Whether the layout is one that only search indexes have."""
 
+    @cached_property
     def by_name(self) -> dict[str, Cells]:
         """Return each variable under its full name, such as 杭州 or 杭州@pc."""
         return {
@@ -56,10 +58,8 @@ def full_name(keyword: str, terminal: str) -> str:
 
 def variables_in(table: Table, file_name: str | None, by_labels: bool = True) -> Variables:
     """Return the table's variables. `file_name` names one that the table does not, and labels may name them too."""
-    labels = table.holding("labels")
-    device = next(
-        (name for name in labels if all(map(_terminal, pd.unique(table.columns[name].cells)))), None
-    )
+    labels = table.labels
+    device = next((name for name in labels if all(map(_terminal, pd.unique(table[name].cells)))), None)
     key = next((name for name in table.columns if _KEYWORD.fullmatch(folded(name))), None)
     measures = [name for name in table.measures if name != key]
     unnamed = {name: terminal for name in measures if (terminal := _terminal(name))}
@@ -72,14 +72,14 @@ def variables_in(table: Table, file_name: str | None, by_labels: bool = True) ->
         headings = {name: ("", terminal) for name, terminal in unnamed.items()}
     else:
         headings = {measures[0]: ("", "total")} if key and len(measures) == 1 else _split_headings(measures)
-    keyed = records_by_label(table.columns[key].texts, table.records) if key else {"": table.records}
+    keyed = records_by_label(table[key].texts, table.records) if key else {"": table.records}
     if key and "" in keyed:
         raise refusal(
             "blank_label",
             "{place} is empty. Name the keyword in every row.",
             place=table.place(keyed[""][0], key),
         )
-    devices = map_distinct(table.columns[device].cells, _terminal, object) if device else None
+    devices = map_distinct(table[device].cells, _terminal, object) if device else None
     found: dict[str, dict[str, Cells]] = {}
     for label, records in keyed.items():
         by_device = {"": records} if devices is None else records_by_label(devices, records)
@@ -101,11 +101,11 @@ def _naming_column(table: Table, device: str | None, is_anonymous: bool) -> str 
 
     def tells_rows_apart(*names: str | None) -> bool:
         """Return whether no two rows of a date have the same cells in these columns."""
-        return not pd.Index(table.keys(filter(None, names))).has_duplicates
+        return not repeats(table.keys(filter(None, names)))
 
-    labels = [name for name in table.holding("labels") if name != device]
+    labels = [name for name in table.labels if name != device]
     plain = [name for name in labels if not _REGION.fullmatch(folded(name))]
-    constant = [name for name in plain if len(pd.unique(table.columns[name].cells)) == 1]
+    constant = [name for name in plain if len(pd.unique(table[name].cells)) == 1]
     if tells_rows_apart(device):
         found = constant if is_anonymous else []
     elif table.options.aggregate:

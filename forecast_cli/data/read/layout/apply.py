@@ -246,4 +246,4 @@ def _without_blanks(table: Table, values: dict[str, Column]) -> Table:
                     place=table.place(record, name),
                     cell=shown(column.cells[record]),
                 )
-    return table.keep(np.flatnonzero(is_filled & exists))
+    return table.keep(is_filled & exists)
