@@ -40,7 +40,7 @@ class Clock:
 
     def dates(self, first: int, count: int) -> pd.DatetimeIndex:
         """Return the dates of `count` periods from number `first`."""
-        return _date_range(self, int(first), count).view()
+        return _date_range(self, first, count).view()
 
     def span(self, first: str | None, last: str | None) -> tuple[int, int]:
         """Return the numbers of the first and last period between two dates of a config. Either may be None."""
@@ -71,5 +71,5 @@ class Clock:
 @lru_cache(maxsize=1024)
 def _date_range(clock: Clock, first: int, count: int) -> pd.DatetimeIndex:
     """Return the dates of a run of periods. pandas makes months one at a time, and many series have the same ones."""
-    start = clock.starts(np.array([first]))[0]
+    start = clock.starts(np.int64(first))
     return pd.date_range(start, periods=count, freq=clock.frequency.offset(clock.label), unit="us")

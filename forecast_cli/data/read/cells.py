@@ -92,7 +92,7 @@ def typed_cells(where: str, rows: Sequence[Sequence[Any]]) -> np.ndarray:
     limits.enforce_shape(where, len(rows), width)
     cells = np.full((len(rows), width), "", dtype=object)
     for number, row in enumerate(rows):
-        cells[number, : len(row)] = [_as_cell(value) for value in row]
+        cells[number, : len(row)] = list(map(_as_cell, row))
     return cells
 
 
@@ -109,7 +109,7 @@ def folded(cell: Cell) -> str:
 def without_point(cell: Cell) -> str:
     """Return the folded text with 2020.0 as 2020, since pandas writes whole numbers so beside a blank."""
     text = folded(cell)
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+    return whole if (whole := text.removesuffix(".0")).isdigit() else text
 
 
 @lru_cache

@@ -54,12 +54,12 @@ def read_dates(cells: np.ndarray, place: Place, options: FileOptions, headings: 
         return place(int(np.argmax(codes == at)))
 
     dates = None if options.date_format else _all_iso(distinct)
-    texts = [*map(without_point, distinct)] if dates is None else []
+    texts = list(map(without_point, distinct)) if dates is None else []
     if options.date_format:
         dates = _as_array([read_as(cell, options.date_format) for cell in distinct])
-        return (in_local_time(texts, dates, options.timezone, first_place) if options.timezone else dates)[
-            codes
-        ]
+        if options.timezone:
+            dates = in_local_time(texts, dates, options.timezone, first_place)
+        return dates[codes]
     texts = _with_whole_years(_with_weeks(_without_stray_spans(texts)), options.era, headings, first_place)
     in_doubt = [at for at, text in enumerate(texts) if has_any_order(text)]
     if dates is None:
@@ -74,7 +74,7 @@ def required_dates(
     cells: np.ndarray, place: Place, options: FileOptions, may_be_empty: bool = False
 ) -> np.ndarray:
     """Return a date for each cell of a column, or raise an error for the first that has none."""
-    dates = read_dates(cells, place, options).astype("datetime64[s]")
+    dates = read_dates(cells, place, options)
     wrong = np.flatnonzero(~((dates >= EARLIEST) & (dates < LATEST)))
     for at in wrong[~map_distinct(cells[wrong], is_missing)] if may_be_empty else wrong:
         raise not_a_date(place(int(at)), cells[at])
@@ -121,7 +121,7 @@ def _in_one_order(texts: list[str], in_doubt: list[int], place: Place) -> np.nda
 
 def _as_array(dates: list[datetime | None]) -> np.ndarray:
     """Return the dates as an array, by way of pandas, which is many times faster at this than numpy."""
-    return pd.DatetimeIndex(dates, dtype="datetime64[us]").to_numpy().astype("datetime64[s]")
+    return pd.DatetimeIndex(dates, dtype="datetime64[us]").to_numpy("datetime64[s]")
 
 
 def _without_stray_spans(texts: list[str]) -> list[str]:

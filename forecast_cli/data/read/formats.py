@@ -2,7 +2,7 @@
 
 import glob
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from forecast_cli.core.errors import refusal
@@ -90,7 +90,7 @@ def _chosen_sheets(path: Path, names: list[str], options: FileOptions) -> list[s
     """Return those of a file's sheets that `sheet` names; none if it is `all` or unset."""
     by_name = {name.strip(): name for name in reversed(names)}
     wanted = [name.strip() for name in as_list(options.sheet) if name != "all" or name in by_name]
-    for name in (name for name in wanted if name not in by_name):
+    for name in filterfalse(by_name.__contains__, wanted):
         raise refusal(
             "no_such_sheet",
             "{file} has no sheet {sheet!r}. It has: {names}.",

@@ -2,8 +2,11 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from forecast_cli.data.read.cells import trim_cell
 
@@ -18,19 +21,20 @@ def indents_in_text(text: str, separator: str) -> dict[str, int]:
 
 def indents_in_sheet(content: bytes, sheet: str, rows: Iterable[Iterable[object]]) -> dict[str, int]:
     """Return how far each label of a sheet is indented, by spaces or by the format of its cell."""
-    found = _least_indents((cell, 0) for row in rows for cell in row)
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        return found
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    styles = b""
+    with suppress(BadZipFile, KeyError):  # An old workbook is no archive, and a bare one has no styles.
+        styles = ZipFile(io.BytesIO(content)).read("xl/styles.xml")
     if not re.search(rb' indent="[1-9]', styles):
-        return found
+        return _least_indents((cell, 0) for cell in chain(*rows))
+    cells = chain(*formatted_sheet(content, sheet).iter_rows(max_row=ROWS))
+    return _least_indents((cell.value, int(cell.alignment.indent)) for cell in cells if cell.value)
+
+
+def formatted_sheet(content: bytes, sheet: str) -> Any:
+    """Return a sheet with the formats and formulas of its cells, which the fast reader does not give."""
     import openpyxl  # Slow to import, and seldom needed here.
 
-    page = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet].iter_rows(max_row=ROWS)
-    return _least_indents(
-        (cell.value, int(cell.alignment.indent)) for row in page for cell in row if cell.value
-    )
+    return openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet]
 
 
 def _least_indents(cells: Iterable[tuple[object, int]]) -> dict[str, int]:

@@ -11,7 +11,7 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
 from forecast_cli.data.read import trends
-from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.read.table import Column, Source, Table
 from forecast_cli.data.spacing import frequency_of
 
 
@@ -43,35 +43,32 @@ def stacked(tables: list[Table]) -> Table:
     names = dict.fromkeys(name for table in tables for name in table.columns)
     limits.enforce_shape(where, sum(len(table.dates) for table in tables), len(names))
     blanks = [Column(np.full(len(table.dates), "", object), 0 * table.lines) for table in tables]
-
-    def stacked_column(name: str) -> Column:
-        """Return the cells of every table under that name."""
+    columns = {}
+    for name in names:
         own = [table.columns.get(name, blank) for table, blank in zip(tables, blanks, strict=True)]
-        return Column(np.concatenate([c.cells for c in own]), np.concatenate([c.positions for c in own]))
-
-    sources_before = np.cumsum([0, *(len(table.sources) for table in tables)])
-    source_of = [table.source_of + before for table, before in zip(tables, sources_before, strict=False)]
-    dates, lines = np.concatenate([t.dates for t in tables]), np.concatenate([t.lines for t in tables])
-    sources, findings = sum((t.sources for t in tables), ()), sum((t.findings for t in tables), ())
-    columns = {name: stacked_column(name) for name in names}
+        columns[name] = Column(
+            np.concatenate([c.cells for c in own]), np.concatenate([c.positions for c in own])
+        )
+    sources, rows = list[Source](), []
+    for table in tables:
+        rows.append((table.dates, table.lines, table.source_of + len(sources)))
+        sources += table.sources
+    dates, lines, source_of = map(np.concatenate, zip(*rows, strict=True))
+    findings = sum((table.findings for table in tables), ())
     return Table(
-        where,
-        tables[0].options,
-        tables[0].date_column,
-        dates,
-        columns,
-        lines,
-        sources,
-        np.concatenate(source_of),
-        findings,
+        where, tables[0].options, tables[0].date_column, dates, columns, lines, sources, source_of, findings
     )
 
 
+def spelt_alike(tables: list[Table]) -> list[Table]:
+    """Return the tables with their headings spelt as in the config, or else as in the last of them."""
+    last = tables[-1].spelt_as(tables[-1].options.column_names())
+    return [table.spelt_as(last.columns) for table in tables]
+
+
 def _in_order_of_time(tables: list[Table]) -> list[Table]:
-    """Return the tables sorted by their first dates, with their headings spelt as in the last."""
-    *earlier, last = sorted(tables, key=lambda table: table.dates.min())
-    last = last.spelt_as(last.options.column_names())
-    return [*(table.spelt_as(last.columns) for table in earlier), last]
+    """Return the tables sorted by their first dates, and spelt alike."""
+    return spelt_alike(sorted(tables, key=lambda table: table.dates.min()))
 
 
 def _by_frequency(tables: list[Table]) -> dict[Frequency, Table]:

@@ -13,7 +13,7 @@ from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import Grid, folded, line_name, map_distinct, within
 from forecast_cli.data.read.dates import required_dates
 from forecast_cli.data.read.formats import read_grids
-from forecast_cli.data.read.joining import stacked
+from forecast_cli.data.read.joining import spelt_alike, stacked
 from forecast_cli.data.read.layout.apply import apply_layout
 from forecast_cli.data.read.layout.form import SERIES, Heading, Layout
 from forecast_cli.data.read.layout.headers import header_rows
@@ -32,9 +32,8 @@ def read_list(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) 
     tables = [_list_in(grid, options) for grid in grids if grid.cells.shape[1] > 1]
     if not tables:
         raise refusal("no_table", "{file} has no rows under its headings.", file=grids[0].file)
-    *earlier, last = [table for table in tables if len(table.dates)] or tables[:1]
-    last = last.spelt_as(options.column_names())
-    return stacked([*(table.spelt_as(last.columns) for table in earlier), last]) if earlier else last
+    tables = spelt_alike([table for table in tables if len(table.dates)] or tables[:1])
+    return stacked(tables) if tables[1:] else tables[0]
 
 
 def read_records(path: Path) -> pd.DataFrame:

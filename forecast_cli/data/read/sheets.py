@@ -26,7 +26,7 @@ from forecast_cli.data.read.layout.form import Layout
 from forecast_cli.data.read.layout.unread import unread_findings
 from forecast_cli.data.read.layout.view import View
 from forecast_cli.data.read.numbers import is_number
-from forecast_cli.data.read.table import Table
+from forecast_cli.data.read.table import ALL, Table
 from forecast_cli.data.read.trends import without_partial
 from forecast_cli.data.spacing import frequency_of
 
@@ -38,7 +38,7 @@ def read_table(paths: Path | list[Path], options: FileOptions) -> Table:
 
 def read_frame(frame: pd.DataFrame, name: str, options: FileOptions) -> Table:
     """Return a DataFrame as a dated table, read as a sheet with those headings and cells would be."""
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = frame.to_numpy(object, na_value=None).tolist()
     return table_in(Grid(name, typed_cells(name, [list(frame), *rows])), options)
 
 
@@ -117,8 +117,7 @@ def _refuse_split_numbers(table: Table, layout: Layout) -> None:
 
 def _with_sheet_ignored(table: Table, where: str) -> Table:
     """Return the table with a finding that another sheet was not read."""
-    ignored = detail("sheet_ignored", "Ignored: all of {where}.", where=where)
-    return table.keep(table.records, ignored)
+    return table.keep(ALL, detail("sheet_ignored", "Ignored: all of {where}.", where=where))
 
 
 def _only_table(sheets: list[Grid], options: FileOptions) -> Table:

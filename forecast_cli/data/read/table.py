@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import filterfalse, islice
@@ -100,7 +100,7 @@ class Table(Generic[Keys]):
     columns: dict[str, Column]
     lines: np.ndarray
     """Each record's row in its file, from 0; or its column, where the dates run across."""
-    sources: tuple[Source, ...]
+    sources: Sequence[Source]
     source_of: np.ndarray
     """Each record's place in `sources`."""
     findings: tuple[Finding, ...] = ()
@@ -156,7 +156,7 @@ class Table(Generic[Keys]):
         columns = np.where(is_lettered, map_distinct(columns, letter, object), name)
         return cell_list(files, rows, columns, self.parsed(name)[records], name)
 
-    def keep(self, records: np.ndarray, *findings: Finding) -> Self:
+    def keep(self, records: np.ndarray | slice, *findings: Finding) -> Self:
         """Return the table with only these records, and with any findings that say why."""
         return replace(
             self,

@@ -15,7 +15,7 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.core.text import N_, _
 from forecast_cli.data import limits
 from forecast_cli.data.read.cells import UNSAVED, Grid, position_of, typed_cells
-from forecast_cli.data.read.indents import ROWS, indents_in_sheet
+from forecast_cli.data.read.indents import ROWS, formatted_sheet, indents_in_sheet
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ADDRESS = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})[^>/]*>""")
@@ -59,9 +59,7 @@ def workbook_grids(file: str, content: bytes, choose: Callable[[list[str]], list
 
 def _with_formulas_marked(rows: list[list[Any]], content: bytes, sheet: str) -> list[list[Any]]:
     """Return a sheet's rows with UNSAVED in each cell whose formula Excel has not yet worked out."""
-    import openpyxl  # Slow to import, and seldom needed here.
-
-    page = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet]
+    page = formatted_sheet(content, sheet)
     page.reset_dimensions()
     return [
         [
