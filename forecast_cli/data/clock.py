@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import starmap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ class Clock:
         """Return the number of the period that holds one instant."""
         return int(self.numbers(instant.to_datetime64()))
 
-    def starts(self, numbers: np.ndarray) -> np.ndarray:
+    def starts(self, numbers: Any) -> np.ndarray:
         """Return the first instant of each period."""
         return self.frequency.first_instants(numbers, self.label.weekday())
 

@@ -33,6 +33,7 @@ from forecast_cli.data.read.joining import join_tables
 from forecast_cli.data.read.sheets import read_tables
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.align import dataset_of
+from forecast_cli.data.series.flow import Flow
 from forecast_cli.data.series.left_out import dropped_numbers, left_out_list, left_out_note
 from forecast_cli.data.series.network import end_subtotals
 from forecast_cli.data.series.observations import Observer
@@ -183,7 +184,7 @@ def _remarks(datasets: list[Dataset], targets: list[Target], spec: DatasetSpec) 
     for dataset in datasets if spec.known else ():
         refuse_hindsight(dataset, spec)
     yield from series_notes(datasets)
-    watched = defaultdict(list)
+    watched: dict[Frequency, list[Flow]] = defaultdict(list)
     for target in targets:
         watched[target.rows.clock.frequency] += target.watched
     for flows in watched.values():

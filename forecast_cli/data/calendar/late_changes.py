@@ -7,7 +7,7 @@ import pandas as pd
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.calendar.official import about
 
-_CHINA = {
+_CHINA: dict[str, dict[str, tuple[str, ...]]] = {
     # 国发明电〔2015〕1号: the 70th anniversary of the victory.
     "2015-05-13": {"workday": ("2015-09-03", "2015-09-04"), "weekend": ("2015-09-06",)},
     # 国办发明电〔2019〕3号: Labour Day became four days.

@@ -66,7 +66,10 @@ def _list_in(grid: Grid, options: FileOptions) -> Table:
     ) or [top]
     name, parts = _date_in_parts(grid.cells[header[-1]], grid.cells[first : first + 1].ravel())
     rows, columns = range(header[-1] + 1, len(grid.cells)), range(grid.cells.shape[1])
-    layout = Layout(rows, columns, (*(Heading(SERIES, row) for row in header), *parts))
+    headings = [Heading(view, row, role=SERIES) for row in header]
+    layout = Layout(
+        rows, columns, headings + [Heading(view, column=at, role=part) for part, at in parts.items()]
+    )
     table = apply_layout(view, layout)
     # Only rows that lack a date where the first record has one, or have nothing else, can be remarks.
     doubtful = np.flatnonzero(~np.char.isdigit(grid.cells[table.lines, key].astype("U1")))
@@ -102,8 +105,8 @@ def _is_remark(cells: np.ndarray, row: int, header: int, first: int) -> bool:
     return is_note or are_units or is_metadata(filled[0]) or np.array_equal(cells[row], cells[header])
 
 
-def _date_in_parts(header: np.ndarray, record: np.ndarray) -> tuple[str, list[Heading]]:
-    """Return a name and headings for a date in three columns, such as `arrival_year`, `_month` and `_day`; if any."""
+def _date_in_parts(header: np.ndarray, record: np.ndarray) -> tuple[str, dict[str, int]]:
+    """Return a name and the columns of a date in three columns, such as `arrival_year`, `_month` and `_day`; if any."""
     by_name: dict[str, dict[str, int]] = {}
     for at, (heading, cell) in enumerate(zip(header, record, strict=False)):
         for part in ("day", "month", "year"):
@@ -112,5 +115,5 @@ def _date_in_parts(header: np.ndarray, record: np.ndarray) -> tuple[str, list[He
                 break
     for name, parts in by_name.items():
         if parts.keys() == {"year", "month", "day"}:
-            return name or "date", [Heading(part, column=at) for part, at in parts.items()]
-    return "", []
+            return name or "date", parts
+    return "", {}

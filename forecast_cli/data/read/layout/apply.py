@@ -62,7 +62,7 @@ def apply_layout(view: View, layout: Layout, is_one_of_many: bool = False, as_lo
     lines = (
         line[written]
         for heading, written in across.items()
-        for line in (view.line(heading).parts.values() if heading.is_date else [view.texts(heading)])
+        for line in (heading.line.parts.values() if heading.is_date else [heading.cells])
     )
     groups = group_ids(0 * columns, *lines)
     firsts = np.unique(groups, return_index=True)[1]
@@ -78,7 +78,7 @@ def apply_layout(view: View, layout: Layout, is_one_of_many: bool = False, as_lo
 
     labels = {
         heading.role: Column(
-            per_record(heading, _labels(view, heading)), np.broadcast_to(heading.column or 0, count)
+            per_record(heading, _labels(heading)), np.broadcast_to(heading.column or 0, count)
         )
         for heading in layout.headings
         if not (heading.is_date or heading in naming)
@@ -87,7 +87,7 @@ def apply_layout(view: View, layout: Layout, is_one_of_many: bool = False, as_lo
     dates, date_column = np.full(count, None, "datetime64[s]"), ""
     if layout.dates:
         dates = assembled_dates(view, layout, per_record, per_row)
-        date_column = view.name_of((layout.dates_down or layout.dates)[-1], layout.heading_rows)
+        date_column = (layout.dates_down or layout.dates)[-1].caption(layout.heading_rows)
     source = Source(view.grid, view.is_turned, bool(across))
     table = Table(
         view.grid.where,
@@ -130,9 +130,9 @@ def _column_names(
     return names
 
 
-def _labels(view: View, heading: Heading) -> np.ndarray:
+def _labels(heading: Heading) -> np.ndarray:
     """Return the cells of a heading that holds labels. A title gives its text, less any date in it."""
-    texts = view.texts(heading)
+    texts = heading.cells
     is_line = heading.runs_down or heading.runs_across
     return texts if is_line else np.array([without_date(as_text(texts[0]))], object)
 
@@ -170,17 +170,17 @@ def _dated_rows(
 
     A heading that several rows share is often written once. A row of data that has no date is an error.
     """
-    written = {heading: view.last_written(heading) for heading in layout.dates_down}
+    written = {heading: heading.last_written for heading in layout.dates_down}
     for key in layout.dates_down[-1:]:
         written[key] = _rows_of_dates(view, layout, rows, columns)
-        is_dated = np.all([view.valid(heading)[at] for heading, at in written.items()], axis=0)
+        is_dated = np.all([heading.valid[at] for heading, at in written.items()], axis=0)
         rows, undated = rows[is_dated[rows]], unexplained_rows(view, layout, rows[~is_dated[rows]], columns)
         for row in undated[~labelled_as_summaries(view, layout, undated, columns, rows)].tolist():
-            wrong = next(heading for heading, at in written.items() if not view.valid(heading)[at[row]])
-            raise _undated(view.place(row), view.texts(wrong)[written[wrong][row]], wrong.role)
+            wrong = next(heading for heading, at in written.items() if not heading.valid[at[row]])
+            raise _undated(view.place(row), wrong.cells[written[wrong][row]], wrong.role)
         if key.role == "date":
             at = written[key][rows]
-            rows = rows[~period_totals(view.texts(key)[at], view.line(key).parts["date"][at])]
+            rows = rows[~period_totals(key.cells[at], key.line.parts["date"][at])]
     return rows, _with_label_rows(view, layout, rows, {heading: at[rows] for heading, at in written.items()})
 
 
@@ -188,14 +188,14 @@ def _rows_of_dates(view: View, layout: Layout, rows: np.ndarray, columns: np.nda
     """Return, for every row, the one in which its date is written: an earlier one, where a group has its date once."""
     key, written = layout.dates_down[-1], np.arange(len(view.cells))
     inner = [h for h in layout.headings if h.runs_down and (not h.is_date or h.at > key.at)]
-    undated = unexplained_rows(view, layout, rows[~view.valid(key)[rows]], columns)
+    undated = unexplained_rows(view, layout, rows[~key.valid[rows]], columns)
     if inner and (3 * len(undated) >= len(rows) - 1 or any(heading.is_date for heading in inner)):
         labels = view.cells[:, sorted(heading.at for heading in inner)]
         labelled = undated[labels[undated, -1] != ""]
         # What a label says decides nothing, unless it stands only once, beside numbers unlike the others.
         lone = np.intersect1d(labelled, rows[~pd.DataFrame(labels[rows]).duplicated(keep=False)])
         lone = lone[labelled_as_summaries(view, layout, lone, columns, rows[:0])]
-        written[labelled] = view.last_written(key)[labelled]
+        written[labelled] = key.last_written[labelled]
         for row in (row for row in lone if not passes_for_data(view, row, np.setdiff1d(rows, lone), columns)):
             written[row] = row
     return written
@@ -206,11 +206,11 @@ def _with_label_rows(view: View, layout: Layout, rows: np.ndarray, written: Head
 
     def has_repeats(at: HeadingRows) -> bool:
         """Return whether two rows would have all their headings in common."""
-        return repeats(*(view.texts(heading)[own] for heading, own in at.items()))
+        return repeats(*(heading.cells[own] for heading, own in at.items()))
 
     plain = {heading: rows for heading in layout.headings if heading.runs_down} | written
-    is_blank = {heading: view.texts(heading)[rows] == "" for heading in plain if not heading.is_date}
-    sparse = {h: view.last_written(h)[rows] for h, own in is_blank.items() if own.any() and not own[0]}
+    is_blank = {heading: heading.cells[rows] == "" for heading in plain if not heading.is_date}
+    sparse = {h: h.last_written[rows] for h, own in is_blank.items() if own.any() and not own[0]}
     # A remark beside the first row belongs to that row alone.
     is_label = layout.dates_across or any(folded(heading.role) in view.asked_labels for heading in sparse)
     return (

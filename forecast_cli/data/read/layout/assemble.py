@@ -29,7 +29,7 @@ def assembled_dates(
     years: tuple = ()
     # A line that is named for a part comes before one that only mentions it.
     for heading in layout.dates:
-        line = view.line(heading)
+        line = heading.line
         years = years if "year" in parts else line.years
         parts = {part: per_record(heading, values) for part, values in line.parts.items()} | parts
         if "hour" in line.parts:
@@ -63,7 +63,7 @@ def _days_of_weeks(view: View, layout: Layout, weeks: np.ndarray, weekdays: np.n
     own = (weeks.astype("datetime64[D]").astype(int) + 3) % 7  # Day 0 is a Thursday.
     order = pd.unique(weekdays[weeks == pd.Series(weeks).mode()[0]])
     into = (own - (order[0] if (np.diff(order) % 7 == 1).all() else 0)) % 7
-    names = (folded(view.name_of(heading)) for heading in layout.dates_down)
+    names = (folded(heading.caption()) for heading in layout.dates_down)
     if dated_by := view.options.week_dated_by or (any(map(_ENDING.search, names)) and "last_day"):
         into = np.full_like(own, 6 * (dated_by == "last_day"))
     elif (into == 6).any():

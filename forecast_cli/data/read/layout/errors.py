@@ -22,7 +22,7 @@ def no_dates(view: View, layout: Layout | None = None) -> NoTable:
     elif layout:
         cause = _(
             "The headings give no {part}, nor does one title or the name of the sheet or file. Write it there.",
-            part={"year": _("year"), "month": _("month"), "date": _("day")}[view.lacking(layout)[0]],
+            part={"year": _("year"), "month": _("month"), "date": _("day")}[layout.lacking[0]],
         )
     elif date_format := view.options.date_format:
         cause = _("None fits `date_format` {date_format!r}.", date_format=date_format)

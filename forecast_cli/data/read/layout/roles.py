@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from forecast_cli.data.read.cells import (
 )
 from forecast_cli.data.read.layout.date_parts import dates_in_text, minute_of, part_of
 from forecast_cli.data.read.layout.form import Heading
-from forecast_cli.data.read.layout.view import TOP, View
+from forecast_cli.data.read.layout.view import TOP
 from forecast_cli.data.read.layout.weekdays import weekdays_in
 from forecast_cli.data.read.layout.years import spans_two_years, years_in
 from forecast_cli.data.read.numbers import is_missing, is_number, number
@@ -62,16 +63,15 @@ class Candidate(NamedTuple):
         return self.heading.role
 
 
-def is_chosen_as_date(view: View, heading: Heading) -> bool:
+def is_chosen_as_date(heading: Heading) -> bool:
     """Return whether this is the row or column that the config names under `date`."""
-    name = view.options.date
+    name = heading.view.options.date
     return name is not None and folded(name) in map(
-        folded, [f"column {letter(heading.at)}", *view.texts(heading)[:TOP]]
+        folded, [f"column {letter(heading.at)}", *heading.cells[:TOP]]
     )
 
 
 def likely_role(
-    view: View,
     heading: Heading,
     bare: bool = False,
     taken: Collection[str] = (),
@@ -82,16 +82,16 @@ def likely_role(
     `bare` lets numbers such as 45413 be whole dates. The `skipped` cells, and words for the roles that are `taken`,
     belong to a title or to another line.
     """
-    line = view.texts(heading)
+    line = heading.cells
     words = [*filterfalse(is_bare_number, filter(None, line[:TOP]))]
     named = [role for cell in words for role in parts_named(cell) if role not in taken]
-    is_chosen = is_chosen_as_date(view, heading)
-    if not (named or is_chosen or _may_hold_dates(line, bare, view.options.date_format)):
+    is_chosen = is_chosen_as_date(heading)
+    if not (named or is_chosen or _may_hold_dates(line, bare, heading.view.options.date_format)):
         return None
     cells = line[np.setdiff1d(sample_positions(len(line)), skipped)]
     cells = cells[cells != ""]
     numbers = set(filter(is_number, cells))
-    for role, entries, confidence in _readings(view, heading, cells, numbers, words, named, bare):
+    for role, entries, confidence in _readings(heading, cells, numbers, words, named, bare):
         own = set(entries)
         if own and len(numbers - own) <= len(own) * (0.25 if numbers & own else 2):
             at = np.flatnonzero(map_distinct(cells, own.__contains__))
@@ -99,7 +99,7 @@ def likely_role(
             if (is_dense := 2 * len(between) < len(at)) or confidence == WORDS:
                 # The line that the config names counts even with one entry.
                 count = max(len(own), 2 * is_chosen)
-                return Candidate(confidence, is_dense, count, role in named, heading._replace(role=role))
+                return Candidate(confidence, is_dense, count, role in named, replace(heading, role=role))
     return None
 
 
@@ -114,7 +114,6 @@ def _may_hold_dates(line: np.ndarray, bare: bool, date_format: str | None) -> bo
 
 
 def _readings(
-    view: View,
     heading: Heading,
     cells: np.ndarray,
     numbers: set[Cell],
@@ -123,7 +122,7 @@ def _readings(
     bare: bool,
 ) -> Readings:
     """Yield the readings of a sample of a line's cells. `words` are those at its top, and `named` their roles."""
-    options, distinct, is_chosen = view.options, pd.unique(cells), is_chosen_as_date(view, heading)
+    options, distinct, is_chosen = heading.view.options, pd.unique(cells), is_chosen_as_date(heading)
     run = sorted({int(text) for text in map(without_point, numbers) if text.isdecimal()})
     whole = [cell for cell in distinct if is_date(cell, options.date_format)]
     worded = [cell for cell in whole if not is_bare_number(cell)]
@@ -144,19 +143,19 @@ def _readings(
     for role in named:
         # The minutes of a wait keep to no timetable.
         if role != "minute" or (run[1:] and run == [*range(0, 60, run[1])]):
-            entries = {*distinct[view.parsed(distinct, role).valid]}
+            entries = {*distinct[heading.view.parsed(distinct, role).valid]}
             yield role, entries if role == "year" else entries - {*whole}, WORDS
     # Counts of that size make no regular series.
     may_be_whole = is_chosen or ((bare or options.date_format) and whole[1:])
-    if may_be_whole and (is_headed or (2 * len(whole) > len(numbers) and is_regular(view.dates(heading)))):
+    if may_be_whole and (is_headed or (2 * len(whole) > len(numbers) and is_regular(heading.dates))):
         yield "date", whole, WORDS if is_headed else SHAPE
     if len(years):
         steps = np.diff(np.unique(years_in(years, options.era)))
         are_many = len(steps) > 1 or (len(steps) == 1 and len(numbers) <= 2 and len(cells) > 6)
         yield "year", years, SHAPE if are_many and np.median(steps) == 1 else HINT
-    elif "year" in named or not _numbers_places(view, heading, run):
+    elif "year" in named or not _numbers_places(heading, run):
         # Stations are numbered too, and their column says so.
-        is_labelled = heading.runs_down and view.texts(heading)[0] in words and not is_headed
+        is_labelled = heading.runs_down and heading.cells[0] in words and not is_headed
         for role, firsts, lasts in _RUNS:
             is_full = run and run[0] in firsts and run[-1] in lasts and len(run) == np.ptp(run) + 1
             if is_full and (not is_labelled or (role == "month" and len(cells) < 24)):
@@ -230,17 +229,19 @@ def _are_evenly_spaced_times(cells: list[Cell]) -> bool:
     return not others and 0 < step <= (480 if is_clock else 60 * (len(cells) > 5))
 
 
-def _numbers_places(view: View, heading: Heading, run: list[int]) -> bool:
+def _numbers_places(heading: Heading, run: list[int]) -> bool:
     """Return whether a line only numbers places: a column the names beside it, or a row 24 unrelated columns."""
     if heading.runs_down:
         pairs = {
-            tuple(row) for row in view.cells[:TOP, heading.at : heading.at + 2] if is_bare_number(row[0])
+            tuple(row)
+            for row in heading.view.cells[:TOP, heading.at : heading.at + 2]
+            if is_bare_number(row[0])
         }
         names = {pair[-1] for pair in pairs if not (is_missing(pair[-1]) or is_number(pair[-1]))}
         return len(names) == len(pairs) > 0
     if run != [*range(1, 25)]:
         return False
     # An hour is about as busy as the next, and a station is not.
-    body = view.cells[heading.at + 1 :, map_distinct(view.texts(heading), is_number)][:TOP]
+    body = heading.view.cells[heading.at + 1 :, map_distinct(heading.cells, is_number)][:TOP]
     sizes = pd.DataFrame(map_distinct(body, number, float)).replace(np.inf, np.nan).median().dropna()
     return len(sizes) > 2 and sizes.std() > 0.2 * sizes.mean() > 0 and sizes.rank().autocorr() < 0.4

@@ -37,12 +37,12 @@ def unexplained_rows(view: View, layout: Layout, rows: np.ndarray, columns: np.n
     key, cells = layout.dates_down[-1], view.cells[rows][:, columns]
     is_header = (cells[:, None] == view.cells[layout.heading_rows][:, columns]).all(axis=2).any(axis=1)
     # Among plain years, 2021/2020 heads their ratio. Among finer dates, a year heads their total.
-    is_fiscal = any(map(spans_two_years, view.line(key).years))
+    is_fiscal = any(map(spans_two_years, key.line.years))
     other_period = r"\d{4}年?$" if key.role != "year" or is_fiscal else r".*\d{4} ?[-/] ?\d\d"
     is_total = map_distinct(
-        view.texts(key)[rows], lambda cell: is_summary(cell) or re.match(other_period, folded(cell))
+        key.cells[rows], lambda cell: is_summary(cell) or re.match(other_period, folded(cell))
     )
-    return rows[view.has_numbers(rows, columns) & ~(is_header | is_total | view.line(key).coarser[rows])]
+    return rows[view.has_numbers(rows, columns) & ~(is_header | is_total | key.line.coarser[rows])]
 
 
 def labelled_as_summaries(
@@ -54,7 +54,7 @@ def labelled_as_summaries(
     is_marked = map_distinct(labels[rows], (worded and worded - {*labels[others].flat}).__contains__)
     # A remark beside a mistyped date may say anything.
     has_date = map_distinct(
-        view.texts(layout.dates_down[-1])[rows], lambda cell: re.search(r"(\d\D*){7}", folded(cell))
+        layout.dates_down[-1].cells[rows], lambda cell: re.search(r"(\d\D*){7}", folded(cell))
     )
     return is_marked.any(axis=1) & ~has_date
 
@@ -74,8 +74,8 @@ def passes_for_data(view: View, row: int, others: np.ndarray, columns: np.ndarra
 def dated_span(view: View, layout: Layout, within: range, columns: np.ndarray) -> range:
     """Return the rows from the first date to the last, with any around them that are data and would else be lost."""
     *coarser, key = layout.dates_down
-    labels, rows = view.texts(key), np.arange(within.start, within.stop)
-    dated = rows[view.valid(key)[rows]]
+    labels, rows = key.cells, np.arange(within.start, within.stop)
+    dated = rows[key.valid[rows]]
     # A date that stands alone above the header is part of the title.
     while (
         len(dated) > 1
@@ -103,9 +103,7 @@ def dated_span(view: View, layout: Layout, within: range, columns: np.ndarray) -
             is_mistyped = (
                 re.match(r"\d." if row < first else r".*\d", folded(labels[row])) and key.role in _NUMBERED
             )
-            is_data = (
-                is_mistyped or any(view.valid(heading)[row] for heading in coarser) or labels[row] == UNSAVED
-            )
+            is_data = is_mistyped or any(heading.valid[row] for heading in coarser) or labels[row] == UNSAVED
         if is_data:
             ends.append(row)
     return range(min(ends), max(ends) + 1)

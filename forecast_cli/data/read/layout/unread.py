@@ -61,7 +61,7 @@ def _mark(view: View, layout: Layout, table: Table, is_read: np.ndarray, under: 
         is_read[table.lines, column.positions], under[top:, pd.unique(column.positions)] = True, name
     under[:, layout.heading_columns] = None
     for heading in layout.dates_across[-1:]:  # Such a header may come again.
-        under[view.cells == view.texts(heading)] = None
+        under[view.cells == heading.cells] = None
 
 
 def _unread_lines(cells: np.ndarray, is_read: np.ndarray) -> list[str]:

@@ -1,9 +1,7 @@
-"""A grid as the layout code sees it: upright or turned, with each line of dates parsed once."""
+"""A grid as the layout code sees it: upright or turned, and able to read any line of it as dates."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,22 +10,20 @@ from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import (
     Cell,
     Grid,
-    as_text,
     folded,
     last_marked,
-    letter,
     line_name,
     map_distinct,
     within,
 )
 from forecast_cli.data.read.dates import read_dates
-from forecast_cli.data.read.layout.date_parts import dates_in_text, minute_of, part_of
-from forecast_cli.data.read.layout.form import DATE_PARTS, Heading, Layout
+from forecast_cli.data.read.layout.date_parts import minute_of, part_of
 from forecast_cli.data.read.layout.weekdays import weekdays_in
 from forecast_cli.data.read.layout.years import carry_years_forward, years_in
 from forecast_cli.data.read.numbers import is_number, number
-from forecast_cli.data.read.words import is_date_heading
 
+DATE_PARTS = ("date", "year", "quarter", "month", "week", "day", "weekday", "hour", "time", "minute")
+"""From the coarsest to the finest. Any other role is the name of a label."""
 TOP = 60
 """Titles, headers and metadata end within this many rows."""
 
@@ -52,7 +48,8 @@ class View:
     grid: Grid
     options: FileOptions
     is_turned: bool = False
-    _lines: dict[Heading, DateLine] = field(default_factory=dict)
+    parsed_lines: dict[object, DateLine] = field(default_factory=dict)
+    """By upright heading, so that each line is parsed once, whichever way the grid is turned."""
 
     @property
     def cells(self) -> np.ndarray:
@@ -73,40 +70,6 @@ class View:
         """Return where a row of the view is in the file, as in "visits.csv, row 3"."""
         return within(self.grid.where, line_name(row, self.is_turned))
 
-    def texts(self, heading: Heading) -> np.ndarray:
-        """Return the cells of a heading: a whole row or column, one cell, or the name of the sheet or file."""
-        if heading.name:
-            return np.array(
-                [(heading.name == "sheet" and self.grid.sheet) or Path(self.grid.file).stem], object
-            )
-        row, column = (slice(None) if at is None else at for at in (heading.row, heading.column))
-        return np.array(self.cells[row, column], object, copy=None, ndmin=1)
-
-    def last_written(self, heading: Heading) -> np.ndarray:
-        """Return, for each cell of a row or column, the position of the last one so far that is not empty."""
-        return last_marked(self.texts(heading) != "")
-
-    def line(self, heading: Heading) -> DateLine:
-        """Return what the cells of a heading say of the date, read in the heading's role."""
-        key = heading.turned() if self.is_turned else heading
-        if key not in self._lines:
-            cells, role = self.texts(heading), heading.role
-            upright = self.turned if heading.runs_across else self
-            line = upright.parsed(cells, role)
-            if not line.valid.any() and role in ("date", "year", "month"):
-                line = upright.parsed(map_distinct(cells, partial(_only_date_in, role=role), object), role)
-            self._lines[key] = line
-        return self._lines[key]
-
-    def valid(self, heading: Heading) -> np.ndarray:
-        """Return a mask of the cells of a heading that hold its part of a date."""
-        return self.line(heading).valid
-
-    def dates(self, heading: Heading) -> np.ndarray:
-        """Return the whole dates in a row or column, without its other cells."""
-        line = self.line(heading._replace(role="date"))
-        return line.parts["date"][line.valid]
-
     def parsed(self, cells: np.ndarray, role: str) -> DateLine:
         """Return the parts of a date that a column of these cells gives, each cell taken as a whole."""
         none = np.zeros(len(cells), bool)
@@ -126,29 +89,9 @@ class View:
             return _calendar_line(cells, role, self.options.era)
         return DateLine({role: values}, values >= 0, none)
 
-    def name_of(self, heading: Heading, header: Collection[int | None] = range(TOP)) -> str:
-        """Return what a column of dates is called: a word for dates in the `header` rows, else its last cell there."""
-        above = self.texts(heading)[: self.valid(heading).argmax()]
-        names = [cell for row, cell in enumerate(above) if cell != "" and row in header]
-        return as_text([f"column {letter(heading.at)}", *names, *filter(is_date_heading, names)][-1])
-
-    def lacking(self, layout: Layout) -> list[str]:
-        """Return the parts that a layout's headings lack to make whole dates: `year`, `month`, or all the `date`."""
-        parts = {part for heading in layout.dates for part in self.line(heading).parts}
-        needed = ["year", "month"] if "day" in parts and "week" not in parts else ["year"]
-        if "date" in parts or parts <= {"weekday", "hour", "minute"}:
-            needed = ["date"]
-        return [part for part in needed if part not in parts]
-
     def has_numbers(self, rows: np.ndarray | list[int], columns: np.ndarray) -> np.ndarray:
         """Return, for each of the rows, whether it has a number in any of the columns."""
         return np.asarray(map_distinct(self.cells[rows][:, columns], is_number).any(axis=1))
-
-
-def _only_date_in(cell: Cell, role: str) -> str:
-    """Return the one date, year or month that a text names, as `Visitors 2023` does; else ""."""
-    found = dates_in_text(cell, role)
-    return found.pop() if len(found) == 1 else ""
 
 
 def _calendar_line(cells: np.ndarray, role: str, era: str | None) -> DateLine:
