@@ -42,4 +42,4 @@ def as_issued(dataset: Dataset) -> Dataset:
     """Return the dataset for a prediction, whose calendar has all that was announced after the last row too."""
     if dataset.calendar is None:
         return dataset
-    return replace(dataset, calendar=replace(dataset.calendar, issued=dataset.target.index[-1]))
+    return replace(dataset, calendar=replace(dataset.calendar, issued=dataset.end))

@@ -13,6 +13,8 @@ from forecast_cli.core.periods import Frequency, typed_period
 
 SECOND = np.timedelta64(1, "s")
 _FAR = 2**62
+_SPARE = 64
+_date_range = lru_cache(maxsize=1024)(pd.date_range)
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ class Clock:
 
     def dates(self, first: int, count: int) -> pd.DatetimeIndex:
         """Return the dates of `count` periods from number `first`."""
-        return _date_range(self, first, count).view()
+        return dates_from(
+            pd.Timestamp(self.starts(np.int64(first))), self.frequency.offset(self.label), count
+        )
 
     def span(self, first: str | None, last: str | None) -> tuple[int, int]:
         """Return the numbers of the first and last period between two dates of a config. Either may be None."""
@@ -69,8 +73,6 @@ class Clock:
         return start.strftime("%Y-%m" if self.frequency == Frequency.MONTHLY else self.frequency.iso_format)
 
 
-@lru_cache(maxsize=1024)
-def _date_range(clock: Clock, first: int, count: int) -> pd.DatetimeIndex:
-    """Return the dates of a run of periods. pandas makes months one at a time, and many series have the same ones."""
-    start = clock.starts(np.int64(first))
-    return pd.date_range(start, periods=count, freq=clock.frequency.offset(clock.label), unit="us")
+def dates_from(start: pd.Timestamp, step: pd.offsets.BaseOffset, count: int) -> pd.DatetimeIndex:
+    """Return `count` dates from `start`. pandas makes months one at a time, so a longer run is made and shared."""
+    return _date_range(start, periods=(count // _SPARE + 1) * _SPARE, freq=step, unit="us")[:count]

@@ -14,7 +14,9 @@ from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, NO_DATES, Array, Keyword, Snapshot, published, through
 from forecast_cli.core.text import listed
 from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.clock import dates_from
 from forecast_cli.data.findings import Finding, few_of_each
+from forecast_cli.data.read.cells import last_marked
 
 PartialSums: TypeAlias = pd.DataFrame
 """By period: the sum is whole for one who has seen period `since` and not yet `until`. Either may be infinite.
@@ -60,6 +62,11 @@ class Dataset:
         return len(self.target)
 
     @property
+    def end(self) -> pd.Timestamp:
+        """Return the date of the target's last row."""
+        return self.target.index[-1]
+
+    @property
     def name(self) -> str:
         """Return its label among many series, or else its target's heading."""
         return str(self.series or self.target.name)
@@ -74,9 +81,7 @@ class Dataset:
     def dates(self, rows: int) -> pd.DatetimeIndex:
         """Return the first `rows` dates, which may run past the data."""
         index = self.target.index
-        if rows <= len(index):
-            return index[:rows]  # pandas makes months and weeks one at a time, which is slow.
-        return index.append(pd.date_range(index[-1], periods=rows - len(index) + 1, freq=index.freq)[1:])
+        return index[:rows] if rows <= len(index) else dates_from(index[0], index.freq, rows)
 
     @property
     def last_observed(self) -> int:
@@ -133,7 +138,7 @@ class Dataset:
 
         keywords = tuple(Keyword(name, self.ahead.get(name, 0)) for name in self.search.columns)
         search = _padded(self.search, origin + 1 + max(self.ahead.values(), default=0))
-        search = published(_carried_forward(published(search, keywords, origin)), keywords, origin)
+        search = published(_carried_forward(search), keywords, origin)
 
         known_then = self.calendar_at(origin)
         calendar = known_then.columns(dates, self.frequency) if known_then else {}
@@ -178,7 +183,9 @@ class Dataset:
                 first=first,
                 last=last,
             )
-        return np.nan_to_num(_carried_forward(_carried_forward(values)[::-1])[::-1])
+        return (
+            np.nan_to_num(_carried_forward(_carried_forward(values)[::-1])[::-1]) if values.size else values
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -206,8 +213,7 @@ def _carried_forward(values: Array) -> Array:
     """Return the table with each NaN replaced by the last value above it."""
     if not (missing := np.isnan(values)).any():
         return values
-    rows = np.where(missing, 0, np.arange(len(values))[:, None])
-    return np.take_along_axis(values, np.maximum.accumulate(rows, axis=0), axis=0)
+    return np.take_along_axis(values, last_marked(~missing), axis=0)
 
 
 def _filled(actual: Array, frequency: Frequency) -> Array:

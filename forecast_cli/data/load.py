@@ -29,8 +29,7 @@ from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.issued.attach import with_issued
 from forecast_cli.data.issued.target import reservations_table
-from forecast_cli.data.read.joining import join_tables
-from forecast_cli.data.read.sheets import read_tables
+from forecast_cli.data.read.sheets import read_table
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.align import dataset_of
 from forecast_cli.data.series.flow import Flow
@@ -63,9 +62,7 @@ def load(
     with with_defaults(spec).as_files() as spec:
         reading = Reading(spec, predicting, edits, catalog.tourism_csv() if is_tourism else frame)
         main = (
-            join_tables(read_tables(reading.contents(reading.paths(spec)), spec))
-            if spec.path
-            else reservations_table(spec)
+            read_table(reading.paths(spec), spec, reading.opened) if spec.path else reservations_table(spec)
         )
         datasets, targets, dropped = _series_in(main, reading)
         datasets = with_issued(with_calendars(datasets, reading), reading)
@@ -106,7 +103,7 @@ def _series_in(main: Table, reading: Reading) -> tuple[list[Dataset], list[Targe
     if spec.total and len(targets) > 1:
         end_subtotals(targets, reading)
 
-    kept = [target for target in targets if len(target.flow.values)]
+    kept = [target for target in targets if target.flow]
     datasets = _each(lambda target: dataset_of(target, regressors(target), reading), kept, rejected)
     if not reading.edits and spec.name != catalog.TOURISM:
         reading.findings += renamed_series([each.flow for each in kept if not each.is_superseded], spec)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from forecast_cli.core.snapshot import Array
+from forecast_cli.data.arrays import has_fraction, valued_rows
 
 NINES = [10**digits - 1 for digits in range(3, 11)]
 _USUAL_CODES = np.array([-1, -9, -99, -999.9, *np.negative(NINES), *NINES, 2**16 - 1, 2**31 - 1, 2**32 - 1])
@@ -21,13 +22,13 @@ def are_codes(values: Array) -> np.ndarray:
     """
     is_usual = is_usual_code(values)
     ordinary = np.where(is_usual, np.nan, values)
-    warm_up = np.flatnonzero(~np.isnan(ordinary))[:_FIRST_VALUES].max(initial=0)
+    warm_up = valued_rows(ordinary)[:_FIRST_VALUES].max(initial=0)
     seen = np.arange(len(values)).clip(min=warm_up)
     lowest, highest = np.fmin.accumulate(ordinary)[seen], np.fmax.accumulate(ordinary)[seen]
     # A remainder that rounding leaves may well be -1, and a growing count may pass through 999.
     is_below = np.where(lowest >= 0, highest > 3, values < 3 * lowest - 50)
     # So may a rate of change that has come down to 0.3.
-    has_small_fractions = np.logical_or.accumulate((ordinary < 3) & (ordinary % 1 > 0))[seen]
+    has_small_fractions = np.logical_or.accumulate((ordinary < 3) & has_fraction(ordinary))[seen]
     is_below &= (values < -1) | ~(has_small_fractions & (lowest < highest / 5))
     return is_usual & np.where(values < 0, is_below, values > 1.2 * highest + 500)
 

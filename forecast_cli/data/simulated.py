@@ -10,13 +10,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from forecast_cli.data.arrays import without_gaps
+
 FINGERPRINTS = Path(__file__).with_name("simulated.txt")
 
 
 def fingerprint(values: ArrayLike) -> str:
     """Return a short hash of a series' values, gaps apart."""
     own = np.asarray(values, "<f8")
-    return hashlib.sha256(own[~np.isnan(own)].round(4).tobytes()).hexdigest()[:16]
+    return hashlib.sha256(without_gaps(own).round(4).tobytes()).hexdigest()[:16]
 
 
 @cache

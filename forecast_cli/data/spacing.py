@@ -3,6 +3,7 @@
 import numpy as np
 
 from forecast_cli.core.periods import Frequency
+from forecast_cli.data.arrays import day_of, without_gaps
 
 _STEPS = {
     Frequency.DAILY: (1, 4),
@@ -18,8 +19,8 @@ EARLIEST, LATEST = np.datetime64("1800-01-01"), np.datetime64("2200-01-01")
 
 def frequency_of(dates: np.ndarray) -> Frequency | None:
     """Return the frequency that these dates keep to, gaps apart, or None if they keep to none."""
-    distinct = np.unique(dates[~np.isnat(dates)])
-    days = np.unique(distinct.astype("datetime64[D]"))
+    distinct = np.unique(without_gaps(dates))
+    days = np.unique(day_of(distinct))
     if len(distinct) >= 1.5 * len(days) > 0:
         return minutes_apart(distinct) or Frequency.HOURLY
     if len(days) < 2:
@@ -40,7 +41,7 @@ def minutes_apart(distinct: np.ndarray) -> Frequency | None:
 
 def is_regular(dates: np.ndarray) -> bool:
     """Return whether the dates fill most of a calendar. A mistyped one at either end does not count."""
-    distinct = np.unique(dates[~np.isnat(dates)])
+    distinct = np.unique(without_gaps(dates))
     frequency = frequency_of(distinct)
     # The days of one month, read in another order, are years.
     if frequency is None or frequency == Frequency.YEARLY:

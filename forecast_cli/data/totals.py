@@ -12,7 +12,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.snapshot import Array
-from forecast_cli.core.stretches import stretches
+from forecast_cli.core.stretches import stretch_lengths
 from forecast_cli.core.text import in_yaml, listed
 from forecast_cli.data.findings import Finding, note
 from forecast_cli.data.read.cells import folded
@@ -176,7 +176,11 @@ class _Search:
                     self._test(np.array([label]), smaller[weights.round() == 1], rows, needs_many_dates=True)
 
     def _test(
-        self, totals: np.ndarray, parts: np.ndarray, rows: np.ndarray, needs_many_dates: bool = False
+        self,
+        totals: np.ndarray,
+        parts: np.ndarray,
+        rows: np.ndarray,
+        needs_many_dates: bool = False,
     ) -> None:
         """Strike out `totals` on the dates where `parts` have values, if they add up on these `rows`."""
         is_worded = self.is_worded[totals].all()
@@ -245,11 +249,10 @@ class _Search:
     ) -> None:
         """Raise an error if a subtotal long goes on counting a part that has stopped and has no successor."""
         sizes, is_newer = self.sizes[rows], self.opening > self.opening[parts].max()
-        is_short = sizes[:, [*parts, *np.flatnonzero(is_newer)]].sum(axis=1) < (1 - _ROUGHLY) * sizes[
-            :, totals
-        ].sum(axis=1)
+        counted = sizes[:, [*parts, *np.flatnonzero(is_newer)]].sum(axis=1)
+        is_short = counted < (1 - _ROUGHLY) * sizes[:, totals].sum(axis=1)
         is_short &= (np.logical_or.accumulate(sizes > 0) & (sizes == 0))[:, parts].any(axis=1)
-        if any(stop - start > patience for start, stop in stretches(is_short)):
+        if (stretch_lengths(is_short) > patience).any():
             raise refusal(
                 "subtotal_outlives_part",
                 "{name} is the sum of other labels, but one of those stops while it goes on. To count it in their "

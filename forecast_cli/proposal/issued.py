@@ -57,8 +57,8 @@ def _kind_of_files(paths: list[Path], keys: dict[str, Any]) -> str | None:
     Such files give one date several times, each time before that date; or else their numbers are the weather.
     """
     with suppress(InputError):  # The reader of series then says what is wrong.
-        table = read_list(((path, None) for path in paths[:SAMPLE]), BookingsSpec(path=paths, **keys))
-        if not len(table.dates):
+        table = read_list(paths[:SAMPLE], BookingsSpec(path=paths, **keys))
+        if not table:
             return None
         roles, words = roles_in(table), " ".join([*table.columns, paths[0].name])
         # The main file may have the weather beside its counts.

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,3 +73,12 @@ def test_dates_run_on_past_the_data(frequency):
 def test_a_known_column_that_stops_early_is_named():
     with pytest.raises(InputError, match="price has no value from 2021-02-13 to 2021-02-14"):
         dataset().as_of(39, 2)
+
+
+@pytest.mark.parametrize("step", ["MS", "ME", "QS-FEB", "QE", "YE", "W-WED", "D", "15min"])
+def test_dates_go_on_past_the_data_and_are_made_once_for_all_series(step):
+    expected = pd.date_range("2020-01-31", periods=200, freq=step, unit="us")
+    one, other = (replace(dataset(), target=pd.Series(ROWS, expected[:40])) for _series in range(2))
+    for rows in (1, 40, 41, 63, 64, 65, 200):
+        pd.testing.assert_index_equal(one.dates(rows), expected[:rows])
+    assert np.shares_memory(one.dates(52).asi8, other.dates(50).asi8)

@@ -20,6 +20,7 @@ from forecast_cli.data.calendar.late_changes import days_changed_late
 from forecast_cli.data.calendar.names import habits
 from forecast_cli.data.calendar.official import has_school_vacations, schedule, school_vacations
 from forecast_cli.data.calendar.own_days import read_own_days
+from forecast_cli.data.clock import Clock
 from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.places import CalendarFile, is_place
 from forecast_cli.data.spacing import DAY
@@ -59,13 +60,8 @@ class Calendar:
     ) -> Self:
         """Return the calendar that `holidays:` lists, with the rows of every series."""
         places = tuple(dict.fromkeys(map(str, filter(is_place, sources))))
-        own = [
-            day
-            for file in sources
-            if not is_place(file)
-            for day in read_own_days(file, False, series, dataset)
-        ]
-        return cls(places, tuple(sorted(own, key=attrgetter("precedence"))))
+        own = (read_own_days(file, False, series, dataset) for file in filterfalse(is_place, sources))
+        return cls(places, tuple(sorted(chain(*own), key=attrgetter("precedence"))))
 
     def for_series(self, *names: str) -> Self:
         """Return the calendar of the series that goes by these names."""
@@ -81,7 +77,8 @@ class Calendar:
         """Return the calendar as it was known when that period ended. A notice counts from the end of its day."""
         if not self._announcements or origin >= self.issued:
             return self
-        today = frequency.ends(pd.DatetimeIndex([origin]))[0].normalize()
+        clock = Clock(frequency, origin)
+        today = pd.Timestamp(clock.starts(clock.numbers(origin.to_datetime64()) + 1)).normalize()
         coming = self._announcements[bisect_left(self._announcements, today) :]
         # The eve of the next notice, and not today, so that the origins between two notices share their columns.
         return replace(self, known_through=coming[0] - DAY) if coming else self
@@ -108,11 +105,14 @@ class Calendar:
         years = range(dates[0].year - 1, (dates[-1].year + 1) // 10 * 10 + 10)
         days = _daily_columns(self, years)
 
-        def rows(instants: pd.DatetimeIndex) -> np.ndarray:
-            """Return the number of each instant's day, from the first of `years`."""
-            return (instants.to_numpy().astype("datetime64[D]") - np.datetime64(f"{years[0]:04}")).astype(int)
+        clock = Clock(frequency, dates[0])
+        periods = clock.numbers(dates.to_numpy())
 
-        starts = rows(frequency.starts(dates))
+        def rows(periods: np.ndarray) -> np.ndarray:
+            """Return the number of each period's first day, from the first of `years`."""
+            return (clock.starts(periods) - np.datetime64(f"{years[0]:04}")) // DAY
+
+        starts = rows(periods)
         if frequency.by_day:
             columns = {key: values[starts] for key, values in days.items()}
             if any(entry.hours and entry.kind == "closed" for entry in self.own):
@@ -121,7 +121,7 @@ class Calendar:
                 values.flags.writeable = False  # A snapshot then need not copy them again.
             return columns
 
-        stops = rows(frequency.ends(dates))
+        stops = rows(periods + 1)
         counts = {key: total[stops] - total[starts] for key, total in _running_totals(self, years).items()}
         # Nearly every month holds some holiday, so only a long break names one.
         least = 1 if frequency == Frequency.WEEKLY else 5

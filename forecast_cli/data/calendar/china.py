@@ -22,15 +22,16 @@ def is_published(year: int) -> bool:
 def by_standing_rule(year: int) -> tuple[dict[date, date], list[date]]:
     """Return a year's days off, each with its holiday's date, and its make-up workdays, by China's standing rule."""
     statutory = listed_days("CN", range(year, year + 1), ("public",), observed=False)
-    holidays = [(day, name) for day in sorted(statutory) for name in statutory.get_list(day)]
-    holidays = [(day, name) for day, name in holidays if "调休" not in name]
-    breaks = [
-        (holiday, [first + timedelta(at) for at in range(length)])
-        for holiday, first, length in _breaks({name: day for day, name in reversed(holidays)})
+    holidays = [
+        (day, name) for day in sorted(statutory) for name in statutory.get_list(day) if "调休" not in name
     ]
-    off = {day: holiday for holiday, days in breaks for day in days}
+    breaks = {
+        holiday: [first + timedelta(at) for at in range(length)]
+        for holiday, first, length in _breaks({name: day for day, name in reversed(holidays)})
+    }
+    off = {day: holiday for holiday, days in breaks.items() for day in days}
     workdays: list[date] = []
-    for _holiday, days in breaks:
+    for days in breaks.values():
         owed = sum(day.weekday() < _SAT for day in days) - sum(day in days for day, _name in holidays)
         free = [day for day in _nearest_weekends(days[0], days[-1]) if day not in (*off, *workdays)]
         workdays += free[: max(owed, 0)]
@@ -54,15 +55,13 @@ def _breaks(first_days: dict[str, date]) -> Iterator[tuple[date, date, int]]:
         )
 
 
-def _nearest_weekends(first: date, last: date) -> list[date]:
-    """Return the Saturdays and Sundays that may be worked for a break, the nearest first.
+def _nearest_weekends(first: date, last: date) -> Iterator[date]:
+    """Yield the Saturdays and Sundays that may be worked for a break, the nearest first.
 
     A whole weekend is worked only where it touches the break.
     """
-    found = []
     for away in range(1, 15):
         for day, farther in ((first - timedelta(away), _SAT), (last + timedelta(away), _SUN)):
-            if day.weekday() >= _SAT and (away <= 2 or day.weekday() != farther):
-                found.append(day)
-    # Days are made up within a week after the break, or else before it.
-    return [day for day in found if (day - last).days <= 7]
+            # Days are made up within a week after the break, or else before it.
+            if day.weekday() >= _SAT and (away <= 2 or day.weekday() != farther) and (day - last).days <= 7:
+                yield day

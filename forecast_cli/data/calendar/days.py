@@ -1,7 +1,7 @@
 """One place's working calendar, day by day."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 
@@ -44,17 +44,14 @@ class OwnDay:
 
     def covers(self, dates: pd.DatetimeIndex) -> np.ndarray:
         """Return which of these sorted days, or times of day, it falls on for any part of the day."""
-        return self._between(dates, *WHOLE_DAY)
+        return replace(self, hours=None).holds_at(dates)
 
-    def holds_at(self, times: pd.DatetimeIndex) -> np.ndarray:
-        """Return which of these sorted instants lie within it, going by its hours."""
-        return self._between(times, *(self.hours or WHOLE_DAY))
-
-    def _between(self, dates: pd.DatetimeIndex, since: pd.Timedelta, until: pd.Timedelta) -> np.ndarray:
-        """Return which instants lie between `since` on its first day and `until` on its last, in any of its years."""
+    def holds_at(self, dates: pd.DatetimeIndex) -> np.ndarray:
+        """Return which of these sorted instants lie within it in any of its years, going by its hours."""
+        since, until = self.hours or WHOLE_DAY
         starts = np.array(occurrences(self.date.date(), self.repeats, dates[-1].year), "M8[D]")
         until += (self.end or self.date) - self.date
-        spans = np.column_stack([starts + since.to_numpy(), starts + until.to_numpy()])
+        spans = starts[:, None] + [since.to_numpy(), until.to_numpy()]
         covered = np.zeros(len(dates), bool)
         for start, stop in np.searchsorted(dates.to_numpy(), spans):
             covered[start:stop] = True

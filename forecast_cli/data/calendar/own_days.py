@@ -99,7 +99,7 @@ def _read_file(file: str | Path | CalendarFile, main_encoding: str | None) -> Ta
     """Return a calendar file's rows. One with no keys of its own that is in no usual encoding has the main file's."""
     options = file if isinstance(file, CalendarFile) else CalendarFile(path=Path(file))
     try:
-        return read_list([(options.path, None)], options).matching(options.where)
+        return read_list([options.path], options).matching(options.where)
     except InputError as error:
         if error.code != "unknown_encoding" or not main_encoding:
             raise

@@ -25,7 +25,7 @@ def drop_unfinished(target: Target, spec: DatasetSpec) -> Iterator[Finding]:
     """Cut off any zeros typed in advance and any period that is not over, and yield notes that say so."""
     clock = target.flow.clock
     now = clock.number(pd.Timestamp.now())
-    if target.flow.periods[-1] >= now and (count := _prefilled_rows(target, now)):
+    if target.flow.last >= now and (count := _prefilled_rows(target, now)):
         target.end_before(target.flow.periods[-count], "prefilled_zeros")
         message = ngettext(
             "The last row is 0 for a time that has not ended, and is read as blank.",
@@ -34,12 +34,12 @@ def drop_unfinished(target: Target, spec: DatasetSpec) -> Iterator[Finding]:
         )
         yield Finding(coded("prefilled_zeros", message))
     flow = target.flow
-    if len(flow.values) < 2:
+    if len(flow) < 2:
         return
     if target.is_log and flow.frequency.within_day and spec.frequency and not spec.frequency.within_day:
         clock, is_unfinished = Clock(Frequency.DAILY), _stops_early(target)
     else:
-        is_unfinished = flow.periods[-1] >= now and _is_under_way(flow, spec)
+        is_unfinished = flow.last >= now and _is_under_way(flow, spec)
     last = flow.clock.ending_in(flow.periods[-1], clock)
     if is_unfinished and not clock.is_confirmed(last, spec.confirmed):
         target.end_before(flow.clock.numbers(clock.starts(last)), "unfinished_period")
@@ -69,8 +69,8 @@ def _prefilled_rows(target: Target, now: int) -> int:
         )
     typed, ended = np.flatnonzero(is_typed).max(initial=-1) + 1, max(now - flow.first, 0)
     # Zeros that run on into the future are days not yet typed in, unless they have lasted as a closure does.
-    is_prefilled = typed and flow.periods[-1] > now and ended - typed <= max(flow.frequency.periods(31), 3)
-    return len(flow.values) - (typed if is_prefilled else max(typed, ended))
+    is_prefilled = typed and flow.last > now and ended - typed <= max(flow.frequency.periods(31), 3)
+    return len(flow) - (typed if is_prefilled else max(typed, ended))
 
 
 def _is_under_way(flow: Flow, spec: DatasetSpec) -> bool:
@@ -82,14 +82,14 @@ def _is_under_way(flow: Flow, spec: DatasetSpec) -> bool:
     may_be_ended = frequency == Frequency.WEEKLY and flow.clock.label.weekday() and not spec.week_dated_by
     if not (frequency.by_day or may_be_ended):
         return True
-    lag = min(frequency.season, len(flow.values) - 1) if frequency.by_day else 1
+    lag = min(frequency.season, len(flow) - 1) if frequency.by_day else 1
     return bool(flow.values[-1] < 0.8 * pd.Series(flow.values[-1 - lag :: -lag][:3]).median())
 
 
 def _stops_early(target: Target) -> bool:
     """Return whether a log ends at a time of day after which most days, and this weekday, had many more rows."""
     rows = target.rows
-    times = pd.DatetimeIndex(rows.table.dates[rows.records[rows.periods <= target.flow.periods[-1]]])
+    times = pd.DatetimeIndex(rows.table.dates[rows.records[rows.periods <= target.flow.last]])
     last_day = times[-1].normalize()
     times = times[times >= last_day - pd.Timedelta(weeks=8)]
     is_later = pd.Series(times.time > times[-1].time()).groupby(times.normalize())

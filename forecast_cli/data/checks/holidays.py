@@ -7,6 +7,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
+from forecast_cli.data.arrays import without_gaps
 from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.calendar.official import listed_days
 
@@ -108,7 +109,7 @@ def _surprise(deviations: pd.Series) -> np.ndarray:
 
 def _score(surprise: np.ndarray) -> float:
     """Return by how many standard errors these days' mean surprise stands out."""
-    own = surprise[~np.isnan(surprise)]
+    own = without_gaps(surprise)
     return float((own - 1).sum() / np.sqrt(max(len(own), 1)))
 
 

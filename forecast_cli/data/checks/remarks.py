@@ -159,10 +159,12 @@ def unlisted_holidays(datasets: list[Dataset]) -> Iterator[Finding]:
 
 def text_columns(table: Table) -> Iterator[Finding]:
     """Yield a note on columns of text that a user may take for series, such as 5 km, or numbers among errors."""
-    sample, names = sample_positions(len(table.dates)), []
-    for name in table.labels:
-        if len(set(filter(_AMOUNT.fullmatch, map(folded, table[name].cells[sample])))) > 2:
-            names.append(name)
+    sample = sample_positions(len(table))
+    names = [
+        name
+        for name in table.labels
+        if len(set(filter(_AMOUNT.fullmatch, map(folded, table[name].cells[sample])))) > 2
+    ]
     # Where dates repeat, labels such as 1号线 tell the rows apart.
     if names and not repeats(table.dates):
         yield note(

@@ -46,7 +46,7 @@ def likely_renames(flows: list[Flow]) -> dict[Flow, Flow]:
         like_name = is_nested or SequenceMatcher(None, old.name, new.name).ratio()
         follows = 0 < pauses[row, column] <= frequency.short_gap + 1
         # A few days say little of a level.
-        is_too_new = pauses[row, column] == 1 and len(new.values) <= span
+        is_too_new = pauses[row, column] == 1 and len(new) <= span
         if is_too_new or (like_level > 0.6 and (is_nested or follows)) or (follows and like_name > 0.7):
             pairs.append((like_name + like_level, old, new))
     found: dict[Flow, Flow] = {}
@@ -77,7 +77,7 @@ def renamed_series(flows: list[Flow], spec: DatasetSpec) -> Iterator[Finding]:
         date=newest.date_text(0),
         names=in_yaml({before: after for before, after in chain(*labels) if before != after}),
     )
-    if spec.total and len(newest.values) <= silence_of_a_part(newest.frequency):
+    if spec.total and len(newest) <= silence_of_a_part(newest.frequency):
         raise InputError(message)
     yield Finding(message, "warning")
 
@@ -90,9 +90,9 @@ def renamed_choices(whole: Table, offered: Variables, target: Target, spec: Data
     clock = target.rows.clock
     for wanted, table, choices in _choices(whole, offered, target, spec):
         flows = [_rough_flow(label, table, cells, clock) for label, cells in choices.items() if label]
-        flows = [flow for flow in flows if len(flow.values)]
+        flows = [flow for flow in flows if flow]
         for old, new in likely_renames(flows).items() if flows else ():
-            is_in_span = clock.within(np.array([old.periods[-1], new.first]), [(spec.start, spec.end)]).all()
+            is_in_span = clock.within(np.array([old.last, new.first]), [(spec.start, spec.end)]).all()
             if (old.name in wanted) == (new.name in wanted) or not is_in_span:
                 continue
             message = notice(

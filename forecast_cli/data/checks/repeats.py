@@ -26,8 +26,8 @@ def require_rows_once(target: Target, confirmed: list[str]) -> Iterator[Finding]
     flow, own, clock = target.flow, target.rows, target.flow.clock
     # A part's last label may only name an upload.
     places = group_ids(np.array([name.rpartition(JOINER)[0] for name in own.part_names]))
-    columns = {"time": own.table.dates[own.records], "period": own.periods, "value": own.values}
-    rows = pd.DataFrame(columns | {"part": own.parts, "place": places[own.parts]})
+    rows = pd.DataFrame({"time": own.table.dates[own.records], "period": own.periods, "value": own.values})
+    rows = rows.assign(part=own.parts, place=places[own.parts])
     rows = rows[~np.isnan(own.values + flow.at(own.periods))]
     words = " ".join([*own.part_headings, *own.part_names]).strip()
     # One gate may have been loaded twice, or the uploads may themselves have been taken for the parts.

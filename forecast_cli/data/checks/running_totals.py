@@ -10,6 +10,7 @@ from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import YEAR, Frequency
 from forecast_cli.core.snapshot import Array
+from forecast_cli.data.arrays import valued_rows
 from forecast_cli.data.findings import Finding
 from forecast_cli.data.series.flow import Flow
 from forecast_cli.data.spacing import DAY
@@ -20,13 +21,13 @@ _FEWEST_RISES = 7
 
 def require_flow(flow: Flow, heading: str) -> Iterator[Finding]:
     """Raise an error if the values are running totals. Yield a warning if they are too few to tell."""
-    is_valued, frequency = ~np.isnan(flow.values), flow.frequency
-    values, is_named = flow.values[is_valued], bool(_HEADING.search(heading))
+    rows, frequency = valued_rows(flow.values), flow.frequency
+    values, is_named = flow.values[rows], bool(_HEADING.search(heading))
     steps = np.diff(values)
     rises = np.count_nonzero(steps > 0)
     if frequency == Frequency.YEARLY or rises < len(steps) / 4:
         return
-    if not frequency.within_day and _restarts_yearly(values, flow.dates[is_valued], is_named):
+    if not frequency.within_day and _restarts_yearly(values, flow.dates[rows], is_named):
         raise refusal(
             "looks_year_to_date",
             "{name} looks like a total for the year to date. Set `cumulative: year` to forecast each "

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.data.arrays import without_gaps
 from forecast_cli.data.checks.ending import final_zeros
 from forecast_cli.data.checks.repeats import require_rows_once
 from forecast_cli.data.checks.running_totals import require_flow
@@ -52,7 +53,7 @@ def _parts(target: Target) -> Iterator[Flow]:
 
 def _require_no_code(flow: Flow, where: str) -> None:
     """Raise an error if a number seems to stand for a missing value, and is none of the usual codes."""
-    if (code := suspected_code(flow.values[~np.isnan(flow.values)])) is not None:
+    if (code := suspected_code(without_gaps(flow.values))) is not None:
         rows = np.flatnonzero(flow.values == code)
         raise refusal(
             "maybe_missing",

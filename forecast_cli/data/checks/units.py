@@ -5,6 +5,7 @@ import numpy as np
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import N_
+from forecast_cli.data.arrays import has_fraction, valued_rows, without_gaps
 from forecast_cli.data.checks.unusual import logs_of, nan_median, shifted
 from forecast_cli.data.series.flow import Flow
 
@@ -29,7 +30,7 @@ def require_one_unit(flow: Flow, where: str, confirmed: list[str]) -> None:
     if not np.nanmax(flow.values) > 300 * np.min(flow.values, where=flow.values > 0, initial=np.inf):
         return
     logs, lag = logs_of(flow.values), flow.frequency.season if flow.frequency.by_day else 1
-    rows = np.flatnonzero(~np.isnan(logs))
+    rows = valued_rows(logs)
     jumps = (logs - nan_median(shifted(logs, lag * np.arange(1, 4))))[rows]
     for start, stop in stretches(np.abs(jumps) > 2.5):
         row, power = rows[start], round(jumps[start])
@@ -38,7 +39,7 @@ def require_one_unit(flow: Flow, where: str, confirmed: list[str]) -> None:
         before, after = flow.values[rows[start - _FEWEST : start]], flow.values[rows[start:stop]]
         small, large = (after, before) if power < 0 else (before, after)
         # A collapse or a reopening keeps to whole people.
-        turns_fractional = np.mean(small % 1 > 0) > 0.5 and not (large % 1).any()
+        turns_fractional = np.mean(has_fraction(small)) > 0.5 and not (large % 1).any()
         was_seen = (np.abs(logs[row % lag : row : lag] - logs[row]) < 1).any()
         if turns_fractional or (np.median(small) >= 10 and not was_seen and _keeps_pattern(flow, row, power)):
             raise refusal(
@@ -59,7 +60,7 @@ def _keeps_pattern(flow: Flow, row: int, power: int) -> bool:
     lag = frequency.season if row > frequency.season else 1
     after = logs[row:][: 3 * lag if frequency.by_day else _FEWEST]
     misses = np.abs(after - power - np.resize(logs[row - lag : row], len(after)))
-    misses = misses[~np.isnan(misses)]
+    misses = without_gaps(misses)
     # Closed borders took some monthly series down a thousandfold, but only after a month that was cut short.
     is_sudden = not logs[row - 1] < logs[row - 1 - lag] - 0.2
     fewest = 2 if abs(power) > 3 else 3 if frequency.by_day else _FEWEST

@@ -28,10 +28,10 @@ _SPREADS = 8
 
 def unusual_values(flows: list[Flow], confirmed: list[str], calendar: Calendar | None) -> Iterator[Finding]:
     """Yield a warning for each flow whose last rows, or a lone earlier one, are unusual. All have one frequency."""
-    frequency, length = flows[0].frequency, max(len(flow.values) for flow in flows)
+    frequency, length = flows[0].frequency, max(len(flow) for flow in flows)
     logs = np.full((length, len(flows)), np.nan)
     for column, flow in zip(logs.T, flows, strict=True):
-        column[-len(flow.values) :] = logs_of(flow.values)
+        column[-len(flow) :] = logs_of(flow.values)
     lag = next((lag for lag in (frequency.cycle, frequency.season) if length >= 2 * lag), 1)
     seasonal = logs - nan_median(shifted(logs, lag * np.r_[-3:0, 1:4]))
     surprise = _against_recent(seasonal)
@@ -45,7 +45,7 @@ def unusual_values(flows: list[Flow], confirmed: list[str], calendar: Calendar |
     is_unusual = is_misloaded | (_stands_out(np.abs(surprise), _FAR) & off_season & off_recent)
 
     for at in np.flatnonzero(is_unusual.any(axis=0)):
-        own = slice(-len(flows[at].values), None), at
+        own = slice(-len(flows[at]), None), at
         rows = np.flatnonzero(is_unusual[own]).tolist()
         yield from _warnings(flows[at], surprise[own], rows, lag, confirmed, calendar)
 
@@ -117,7 +117,7 @@ def _warnings(
 
 def _lasts(flow: Flow, row: int, surprise: float, lag: int) -> bool:
     """Return whether a recent row's surprise goes on to the end: every later value keeps at least half of it."""
-    logs, count = logs_of(flow.values), len(flow.values) - row
+    logs, count = logs_of(flow.values), len(flow) - row
     changes = (logs[row:] - np.resize(logs[max(row - lag, 0) : row], count)) / surprise
     longest = max(flow.frequency.periods(92), 6) if surprise < 0 else 2
     return bool(row > 2 and count <= longest and changes[0] > 0 and not (changes < changes[0] - 0.5).any())

@@ -30,7 +30,7 @@ def with_issued(datasets: list[Dataset], reading: Reading) -> list[Dataset]:
     A prediction also gets what was issued after the target's last row, unless `end` makes it stand earlier.
     """
     spec, first, names = reading.spec, datasets[0], [each.name for each in datasets]
-    target, end = str(first.target.name), max(each.target.index[-1] for each in datasets)
+    target, end = str(first.target.name), max(each.end for each in datasets)
     found: dict[str, Entries] = {}
     if spec.bookings:
         backtest_end = None if reading.predicting else end
@@ -110,7 +110,7 @@ def _with_forecasts(dataset: Dataset, table: pd.DataFrame, timeline: Timeline) -
     is_past = timeline.rows(dates) < len(dataset)
     if as_of[is_past & (as_of < dates)].dt.normalize().nunique() >= LEAST_ISSUES:
         as_of = as_of.fillna(dates)
-    table = table.assign(as_of=as_of.mask(table["as_of"].isna() & ~is_past, dataset.target.index[-1]))
+    table = table.assign(as_of=as_of.mask(table["as_of"].isna() & ~is_past, dataset.end))
     return replace(dataset, known=dataset.known.drop(columns=shared), forecasts=as_forecast(table, timeline))
 
 

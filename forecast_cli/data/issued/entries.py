@@ -45,7 +45,7 @@ def places_of_rows(
     table: Table[IssuedSpec], roles: Roles, series: np.ndarray | str = ANY_SERIES
 ) -> pd.DataFrame:
     """Return each row's `series`, `date` and `as_of`, with NaT for what the row does not say."""
-    date = as_of = np.full(len(table.dates), None, "datetime64[s]")
+    date = as_of = np.full(len(table), None, "datetime64[s]")
     if "date" in roles:
         date = dates_under(table, roles["date"][0])
     if "as_of" in roles:

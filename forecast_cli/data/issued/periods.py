@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecast_cli.core.issued import HINDSIGHT, Issued
 from forecast_cli.core.periods import Frequency
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.clock import SECOND, Clock
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.issued.entries import PLACE
@@ -41,7 +42,7 @@ class Timeline:
             if (ahead := int(current) - clock.number(last)) > delay:
                 delay = ahead
                 if day_after == current:
-                    cut_off = now.astype("datetime64[D]") + DAY - clock.starts(current)
+                    cut_off = day_of(now) + DAY - clock.starts(current)
         return cls(clock, clock.number(clock.label), len(dataset), delay, cut_off)
 
     def rows(self, dates: pd.Series) -> np.ndarray:
@@ -58,7 +59,7 @@ class Timeline:
 
 def end_of(instants: np.ndarray | np.datetime64) -> np.ndarray:
     """Return the instants with each date that has no time of day moved to its last second."""
-    return np.where(instants == instants.astype("datetime64[D]"), instants + DAY - SECOND, instants)
+    return np.where(instants == day_of(instants), instants + DAY - SECOND, instants)
 
 
 def on_hand(table: pd.DataFrame, are_changes: bool, timeline: Timeline) -> Issued:

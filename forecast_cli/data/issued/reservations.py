@@ -7,6 +7,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.data import limits
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.findings import Finding, detail, warning
 from forecast_cli.data.issued.entries import PLACE, Entries, days_of_lead
 from forecast_cli.data.issued.roles import CANCELLATION, Roles, among, words_of
@@ -60,17 +61,17 @@ def nightly_changes(
         roles.pop("lead", None)
         booked = dates_under(table, roles["booked_on"][0], needs_hours=has_hours)
     else:
-        booked = _days(arrival) - days_of_lead(table, roles) * DAY
+        booked = day_of(arrival) - days_of_lead(table, roles) * DAY
     nights, sizes = _nights(table, roles, arrival), _size_columns(table, roles, count)
     # A walk-in may be entered during the stay.
-    for at in np.flatnonzero(_days(booked) > _days(arrival) + np.maximum(nights, 1) * DAY):
+    for at in np.flatnonzero(day_of(booked) > day_of(arrival) + np.maximum(nights, 1) * DAY):
         raise refusal(
             "booked_after_visit",
             "{place}: it was booked on {booked}, after its visit on {arrival}. Correct it, or name the columns "
             "`booked_on` and `arrival` under `bookings`.",
             place=table.place(at),
-            booked=_days(booked)[at],
-            arrival=_days(arrival)[at],
+            booked=day_of(booked)[at],
+            arrival=day_of(arrival)[at],
         )
     size = np.nansum(list(map(table.counts, sizes)), axis=0) if sizes else 1.0
     # As categories, since a million rows are grouped by them. They keep the order of the file.
@@ -123,11 +124,6 @@ def nightly_changes(
     )
 
 
-def _days(instants: np.ndarray) -> np.ndarray:
-    """Return the day of each instant."""
-    return instants.astype("datetime64[D]")
-
-
 def _size_columns(table: Table[BookingsSpec], roles: Roles, count: str) -> list[str]:
     """Return the columns that add up to a reservation's rooms or guests. With none, it counts as one."""
     for role in ["rooms", "booked"] if count == "rooms" else ["guests", "party", "booked", "rooms"]:
@@ -145,7 +141,9 @@ def _nights(table: Table[BookingsSpec], roles: Roles, arrival: np.ndarray) -> np
     is_named = table.options.nights
     if "departure" in roles and not is_named:
         roles.pop("nights", None)
-        nights = (_days(dates_under(table, roles["departure"][0], needs_hours=False)) - _days(arrival)) / DAY
+        nights = (
+            day_of(dates_under(table, roles["departure"][0], needs_hours=False)) - day_of(arrival)
+        ) / DAY
     elif len(roles.get("nights", [])) > 1 and not is_named:
         raise no_column_for(table, "nights")
     else:
@@ -200,13 +198,13 @@ def _cancellations(
         if not is_marked.any():
             raise no_column_for(table, "cancelled_on")
         dates[~is_marked] = None
-    booked = _days(stays["as_of"].to_numpy())
-    for at in np.flatnonzero(_days(dates) < booked):
+    booked = day_of(stays["as_of"].to_numpy())
+    for at in np.flatnonzero(day_of(dates) < booked):
         raise refusal(
             "cancelled_before_booked",
             "{place}: it was cancelled on {cancelled}, before it was booked on {booked}. Correct one of the dates.",
             place=table.place(at),
-            cancelled=_days(dates)[at],
+            cancelled=day_of(dates)[at],
             booked=booked[at],
         )
     is_no_show = np.isnat(dates) & map_distinct(statuses, re.compile(_NO_SHOW).search)
@@ -216,7 +214,7 @@ def _cancellations(
 
 def _cancelling_statuses(table: Table[BookingsSpec], roles: Roles) -> np.ndarray:
     """Return each reservation's status, folded, where that says it was cancelled; else ""."""
-    spec, statuses = table.options, np.full(len(table.dates), "", object)
+    spec, statuses = table.options, np.full(len(table), "", object)
     columns = roles.get("status", table.labels if spec.cancelled else [])
     for name in columns if spec.cancelled_on != "none" else []:
         texts = table[name].texts

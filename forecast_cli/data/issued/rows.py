@@ -25,8 +25,8 @@ _TIME = re.compile(r"[ T]\d\d?:[\d:.]+(?: ?[AP]M)?$")
 
 def read_rows(spec: IssuedSpec, reading: Reading) -> Table[Any]:
     """Return the rows that `where` keeps, and record their findings. The main file's `where` holds for its columns."""
-    table = read_list(reading.contents(reading.paths(spec)), spec)
-    if not len(table.dates):
+    table = read_list(reading.paths(spec), spec, reading.opened)
+    if not table:
         raise refusal("no_table", "{file} has no rows under its headings.", file=table.where)
     reading.findings += table.findings
     shared = {name: labels for name, labels in reading.spec.where.items() if name in table.columns}
@@ -53,7 +53,7 @@ def series_of(table: Table[IssuedSpec], main: DatasetSpec, names: list[str]) -> 
         found = Counter({name: len(known.intersection(table[name].cells)) for name in table.labels})
         columns = [name for name, count in found.most_common(1) if count]
     if not columns:
-        return np.full(len(table.dates), ANY_SERIES, object)
+        return np.full(len(table), ANY_SERIES, object)
     first, *others = (table.column(name, table.options.key).texts for name in columns)
     joined = sum((JOINER + texts for texts in others), first)
     return map_distinct(joined, lambda name: main.rename.get(name, name), object)

@@ -120,8 +120,8 @@ def sample_positions(count: int, most: int = 300) -> np.ndarray:
 
 
 def last_marked(marked: np.ndarray) -> np.ndarray:
-    """Return, for each position, the last position so far that is marked; 0 before the first."""
-    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
+    """Return, for each row, the last row so far that is marked in its column; 0 before the first."""
+    return np.maximum.accumulate((marked.T * np.arange(len(marked))).T)
 
 
 def letter(position: int) -> str:

@@ -6,13 +6,14 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.findings import detail
 from forecast_cli.data.read.table import Table
 
 
 def with_each_hour_once(table: Table) -> Table:
     """Return the table with the two rows of such an hour as one: counts added up, and other columns averaged."""
-    options, days = table.options, table.dates.astype("datetime64[D]")
+    options, days = table.options, day_of(table.dates)
     if options.aggregate not in (None, "sum") or (table.dates == days).all():
         return table
     labels = table.columns.keys() & {*table.labels, *options.label_names()}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.data.arrays import day_of, without_gaps
 from forecast_cli.data.read.cells import Place
 from forecast_cli.data.spacing import is_regular
 
@@ -32,9 +33,9 @@ def undo_day_month_swap(dates: np.ndarray, left_as_text: list[int]) -> np.ndarra
     """
     dated = ~np.isnat(dates)
     is_text = np.isin(np.arange(len(dates)), left_as_text)
-    days, months = dates.astype("datetime64[D]"), dates.astype("datetime64[M]")
+    days, months = day_of(dates), dates.astype("datetime64[M]")
     day, month = (days - months).astype(int), months.astype(int) % 12
-    swapped = (months - month + day).astype("datetime64[D]") + month + (dates - days)
+    swapped = day_of(months - month + day) + month + (dates - days)
     swapped = np.where(dated & (day < 12), swapped, dates)
 
     def reversals(option: np.ndarray) -> int:
@@ -51,7 +52,7 @@ def undo_day_month_swap(dates: np.ndarray, left_as_text: list[int]) -> np.ndarra
 
 def round_drifted_times(dates: np.ndarray) -> np.ndarray:
     """Return the times rounded to the minute where adding 1/24 row after row has made 15:00 into 14:59:59."""
-    seconds = dates[~np.isnat(dates)].astype(np.int64)
+    seconds = without_gaps(dates).astype(np.int64)
     off = (seconds + 30) % 60 - 30
     if not off.any() or off.all() or np.abs(off).max() > 5 or len(np.unique((seconds - off) % 86400)) < 3:
         return dates
@@ -60,7 +61,7 @@ def round_drifted_times(dates: np.ndarray) -> np.ndarray:
 
 def refuse_months_made_days(dates: np.ndarray, place: Place) -> None:
     """Raise an error where a spreadsheet took 01/02/2019 for 2 January, or Feb-19 for 19 February of this year."""
-    found = pd.DatetimeIndex(dates[~np.isnat(dates)])
+    found = pd.DatetimeIndex(without_gaps(dates))
     if len(found) < 14 or (found != found.normalize()).any():
         return
     all_in_january = found.year.nunique() > 1 and (found.month == 1).all() and found.day.max() == 12

@@ -1,7 +1,7 @@
 """From a CSV, TSV, Excel, JSON or Parquet file to grids of cells."""
 
 import glob
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse, islice
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from forecast_cli.data.read.text_files import decoded, delimited_grid
 from forecast_cli.data.read.workbooks import is_workbook, workbook_grids
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".json", ".jsonl", ".parquet")
+Opener = Callable[[Path], bytes]
+"""Gives a file's bytes. A load has its own, which records what was read."""
 _LOCK = "~$"
 """Begins the name of the file that Excel keeps beside each open workbook, which a shell's pattern matches."""
 
@@ -58,11 +60,11 @@ def content_of(path: Path) -> bytes:
         raise refusal("cannot_open", "{place}: {cause}", place=path, cause=error.strerror) from None
 
 
-def read_grids(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> Iterator[list[Grid]]:
+def read_grids(paths: Iterable[Path], options: FileOptions, opener: Opener) -> Iterator[list[Grid]]:
     """Yield each file's grids: of the sheets that `sheet` names, or else of all that are visible."""
     cells = 0
-    for path, content in files:
-        grids = _grids_of_file(path, content or content_of(path), options)
+    for path in paths:
+        grids = _grids_of_file(path, opener(path), options)
         cells += sum(grid.cells.size for grid in grids)
         limits.enforce_shape(path.name, cells)
         if not grids:

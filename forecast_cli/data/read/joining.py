@@ -10,6 +10,7 @@ from forecast_cli.core.notices import coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import _, listed, ngettext
 from forecast_cli.data import limits
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.read import trends
 from forecast_cli.data.read.table import Column, Source, Table
 from forecast_cli.data.spacing import frequency_of
@@ -41,8 +42,8 @@ def stacked(tables: list[Table]) -> Table:
     first, last = tables[0].where, tables[-1].where
     where = first if first == last else _("{first} to {last}", first=first, last=last)
     names = dict.fromkeys(name for table in tables for name in table.columns)
-    limits.enforce_shape(where, sum(len(table.dates) for table in tables), len(names))
-    blanks = [Column(np.full(len(table.dates), "", object), 0 * table.lines) for table in tables]
+    limits.enforce_shape(where, sum(len(table) for table in tables), len(names))
+    blanks = [Column(np.full(len(table), "", object), 0 * table.lines) for table in tables]
     columns = {}
     for name in names:
         own = [table.columns.get(name, blank) for table, blank in zip(tables, blanks, strict=True)]
@@ -127,7 +128,7 @@ def _without_overlaps(whole: Table, tables: list[Table]) -> Table:
             "{place} and {other} are both for {date}, and differ. Keep that date in one of them.",
             place=whole.place(record),
             other=whole.place(keeper[record]),
-            date=whole.dates[record].astype("datetime64[D]"),
+            date=day_of(whole.dates[record]),
         )
     dropped = np.flatnonzero(source != source[keeper])
     message = ngettext(

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from forecast_cli.data.arrays import has_fraction
 from forecast_cli.data.read.cells import UNSAVED, Cell, folded
 
 _MISSING = re.compile(r"-{0,3}|–|—{1,2}|/|\.{1,3}|n/?a|n\.a\.|#n/a|nan|null|none|:|\*|\*\*\*|×")
@@ -119,7 +120,7 @@ def may_be_thousands(heading: str, values: np.ndarray) -> bool:
     values = values[np.isfinite(values)]
     if _HAS_FRACTIONS.search(folded(heading)) or (values.round(3) != values).any():
         return False
-    fractions = values[values % 1 > 0]
+    fractions = values[has_fraction(values)]
     with_three_digits = np.sum(fractions.round(2) != fractions)
     is_usual = with_three_digits > max(2, 0.6 * len(fractions), 0.2 * len(values))
     return bool(is_usual and fractions.min() > 1 and values.max() < 1000)

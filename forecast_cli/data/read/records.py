@@ -1,8 +1,8 @@
 """Lists that are no series, such as reservations or a calendar: rows under a header, with any number of dates."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.read.cells import Grid, folded, line_name, map_distinct, within
 from forecast_cli.data.read.dates import required_dates
-from forecast_cli.data.read.formats import read_grids
+from forecast_cli.data.read.formats import Opener, content_of, read_grids
 from forecast_cli.data.read.joining import spelt_alike, stacked
 from forecast_cli.data.read.layout.apply import apply_layout
 from forecast_cli.data.read.layout.form import SERIES, Heading, Layout
@@ -26,19 +26,19 @@ from forecast_cli.data.read.table import Table
 from forecast_cli.data.read.words import PART_HEADINGS, is_metadata, is_summary
 
 
-def read_list(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> Table:
+def read_list(paths: list[Path], options: FileOptions, opener: Opener = content_of) -> Table:
     """Return the rows of all these files and their sheets as one table, whose dates are among its columns."""
-    grids = [grid for sheets in read_grids(files, options) for grid in sheets]
+    grids = list(chain(*read_grids(paths, options, opener)))
     tables = [_list_in(grid, options) for grid in grids if grid.cells.shape[1] > 1]
     if not tables:
         raise refusal("no_table", "{file} has no rows under its headings.", file=grids[0].file)
-    tables = spelt_alike([table for table in tables if len(table.dates)] or tables[:1])
+    tables = spelt_alike(list(filter(len, tables)) or tables[:1])
     return stacked(tables) if tables[1:] else tables[0]
 
 
 def read_records(path: Path) -> pd.DataFrame:
     """Return a file's list as text under its headings, indexed by the file's row numbers."""
-    table = read_list([(path, None)], FileOptions())
+    table = read_list([path], FileOptions())
     return pd.DataFrame({name: column.texts for name, column in table.columns.items()}, table.lines + 1)
 
 
@@ -53,8 +53,7 @@ def parse_dates(cells: pd.Series, file: str) -> pd.DatetimeIndex:
 def _list_in(grid: Grid, options: FileOptions) -> Table:
     """Return the list in one sheet. A date that several headings give becomes one column."""
     if options.layout:
-        table = table_in(grid, options)
-        return table.with_column(options.date or "date", table.dates.astype(str).astype(object))
+        return _with_date_column(table_in(grid, options), "date")
     view = View(grid, FileOptions(era=options.era))  # The other keys would rearrange a dated table.
     is_filled = grid.cells != ""
     first, key = _first_record(grid.cells, is_filled[:TOP].sum(axis=1))
@@ -78,7 +77,12 @@ def _list_in(grid: Grid, options: FileOptions) -> Table:
     remarks = [at for at in doubtful if _is_remark(grid.cells, table.lines[at], header[-1], first)]
     table = table.keep(np.delete(table.records, remarks)) if remarks else table
     table = replace(table, options=options, findings=(*unread_findings(view, [layout], [table]),))
-    return table.with_column(options.date or name, table.dates.astype(str).astype(object)) if parts else table
+    return _with_date_column(table, name) if parts else table
+
+
+def _with_date_column(table: Table, name: str) -> Table:
+    """Return the table with its dates as a column too, under the config's `date` or else this name."""
+    return table.with_column(table.options.date or name, table.dates.astype(str).astype(object))
 
 
 def _first_record(cells: np.ndarray, widths: np.ndarray) -> tuple[int, int]:

@@ -1,7 +1,6 @@
 """From files, their sheets or a DataFrame to dated tables."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +16,7 @@ from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.findings import detail
 from forecast_cli.data.read.cells import Grid, letter, map_distinct, typed_cells
 from forecast_cli.data.read.clock_changes import with_each_hour_once
-from forecast_cli.data.read.formats import read_grids
+from forecast_cli.data.read.formats import Opener, content_of, read_grids
 from forecast_cli.data.read.joining import continue_one_another, join_tables
 from forecast_cli.data.read.layout.apply import apply_layout
 from forecast_cli.data.read.layout.detect import detect_layouts, given_layout
@@ -31,9 +30,9 @@ from forecast_cli.data.read.trends import without_partial
 from forecast_cli.data.spacing import frequency_of
 
 
-def read_table(paths: Path | list[Path], options: FileOptions) -> Table:
+def read_table(paths: Path | list[Path], options: FileOptions, opener: Opener = content_of) -> Table:
     """Return the one dated table that these files make."""
-    return join_tables(read_tables(((path, None) for path in as_list(paths)), options))
+    return join_tables(read_tables(as_list(paths), options, opener))
 
 
 def read_frame(frame: pd.DataFrame, name: str, options: FileOptions) -> Table:
@@ -42,14 +41,11 @@ def read_frame(frame: pd.DataFrame, name: str, options: FileOptions) -> Table:
     return table_in(Grid(name, typed_cells(name, [list(frame), *rows])), options)
 
 
-def read_tables(files: Iterable[tuple[Path, bytes | None]], options: FileOptions) -> list[Table]:
-    """Return a dated table for each file or, if `sheet` is `all` or a list, for each sheet.
-
-    A file may come with its content, which is then not read again.
-    """
+def read_tables(paths: list[Path], options: FileOptions, opener: Opener) -> list[Table]:
+    """Return a dated table for each file or, if `sheet` is `all` or a list, for each sheet."""
     tables: list[Table] = []
     lacking: list[tuple[Grid, NoTable]] = []
-    for sheets in read_grids(files, options):
+    for sheets in read_grids(paths, options, opener):
         if len(sheets) > 1 and options.sheet is None:
             tables.append(_only_table(sheets, options))
             continue
@@ -82,7 +78,7 @@ def table_in(grid: Grid, options: FileOptions) -> Table:
     valued = [table for table in blocks if blocks[1:] and table.measures]
     if not all(before.columns.keys() & after.measures for before, after in pairwise(valued)):
         blocks = [apply_layout(view, layout, True, as_long=True) for layout in layouts]
-    tables = [table for table in blocks if len(table.dates) and (not valued or table.measures)]
+    tables = [table for table in blocks if table and (not valued or table.measures)]
     if not tables:
         raise no_values(grid.where)
     try:
@@ -96,7 +92,7 @@ def table_in(grid: Grid, options: FileOptions) -> Table:
         ) from None
     if grid.separator == ",":
         _refuse_split_numbers(table, layouts[0])
-    written = f"[{', '.join(map(str, layouts))}]" if layouts[1:] else str(layouts[0])
+    written = str(layouts if layouts[1:] else layouts[0])
     layout = detail("layout", "Layout of {where}: {layout}", where=grid.where, layout=written)
     table = replace(table, findings=(layout, *unread_findings(view, layouts, blocks), *table.findings))
     return with_each_hour_once(without_partial(table))

@@ -13,6 +13,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.text import _
+from forecast_cli.data.arrays import has_fraction
 from forecast_cli.data.file_spec import FileOptions
 from forecast_cli.data.findings import Finding
 from forecast_cli.data.read import numbers
@@ -112,7 +113,11 @@ class Table(Generic[Keys]):
     @cached_property
     def records(self) -> np.ndarray:
         """Return the numbers of all its records."""
-        return np.arange(len(self.dates))
+        return np.arange(len(self))
+
+    def __len__(self) -> int:
+        """Return the number of its records."""
+        return len(self.dates)
 
     def __getitem__(self, name: str) -> Column:
         """Return the column under that heading."""
@@ -243,7 +248,7 @@ class Table(Generic[Keys]):
             return bool(_ROW_COUNTER.fullmatch(folded(name)))
         values = self.parsed(name)[np.isfinite(self.parsed(name))]
         # In a search export, `index` is the one column of values.
-        if len(values) < 2 or (values % 1 > 0).any() or self.holding("numbers") == [name] == ["index"]:
+        if len(values) < 2 or has_fraction(values).any() or self.holding("numbers") == [name] == ["index"]:
             return False
         # Exports that were joined count from 0 again, and sorted ones are shuffled.
         steps, sorted_steps = np.abs(np.diff(values)), np.diff(np.unique(values))
@@ -252,7 +257,13 @@ class Table(Generic[Keys]):
     def parsed(self, name: str) -> np.ndarray:
         """Return a whole column's numbers: NaN where one is missing, 0 for "closed", and infinity for other text."""
         if name not in self._parsed:
-            self._parsed[name] = self._parse(name)
+            cells = self[name].cells
+            if (values := numbers.plain_counts(cells)) is None:
+                mark = self.decimal_mark(name)
+                values = map_distinct(
+                    cells, lambda cell: 0 if numbers.is_closed(cell) else numbers.number(cell, mark), float
+                )
+            self._parsed[name] = values
         return self._parsed[name]
 
     def numbers(self, name: str, records: np.ndarray | slice = ALL) -> np.ndarray:
@@ -271,26 +282,16 @@ class Table(Generic[Keys]):
             return values
         column = self.parsed(name)
         if self.options.decimal is None:
-            raise self._mark_in_doubt(name, self[name].cells[np.argmax(column % 1 > 0)])
+            raise self._mark_in_doubt(name, self[name].cells[np.argmax(has_fraction(column))])
         # 17.000 was stored as 17, which is then nearer to the rest than 17 is.
-        is_small = values < 1000**0.5 * np.median(column[column % 1 > 0])
-        return np.where((values % 1 > 0) | is_small, np.round(1000 * values), values)
+        is_small = values < 1000**0.5 * np.median(column[has_fraction(column)])
+        return np.where(has_fraction(values) | is_small, np.round(1000 * values), values)
 
     @cached_property
     def _with_thousands_as_fractions(self) -> list[str]:
         """Return the columns of a workbook in which Excel may have taken 17.086 for a fraction as it was pasted."""
         names = self.measures if ".xls" in self.grid.file.lower() else []
         return [name for name in names if numbers.may_be_thousands(name, self.parsed(name))]
-
-    def _parse(self, name: str) -> np.ndarray:
-        """Return the numbers of a whole column, with infinity for text."""
-        cells = self[name].cells
-        if (counts := numbers.plain_counts(cells)) is not None:
-            return counts
-        mark = self.decimal_mark(name)
-        return map_distinct(
-            cells, lambda cell: 0 if numbers.is_closed(cell) else numbers.number(cell, mark), float
-        )
 
     def decimal_mark(self, name: str) -> str:
         """Return a column's decimal mark: the config's, else the one that it or the other columns prove."""
@@ -303,7 +304,7 @@ class Table(Generic[Keys]):
     @cached_property
     def _shared_mark(self) -> str | None:
         """Return the decimal mark that some columns prove and none contradicts, or None."""
-        rows = sample_positions(len(self.dates), 40)
+        rows = sample_positions(len(self), 40)
         samples = (self[name].cells[rows] for name in self.holding("numbers")[:200])
         marks = {numbers.proven_mark(cells, self.grid.separator, fewest_commas=4) for cells in samples} - {
             None

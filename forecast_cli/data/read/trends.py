@@ -29,7 +29,7 @@ def without_partial(table: Table) -> Table:
 
 def peaks_at_100(table: Table) -> bool:
     """Return whether the table has at most five series, as an export does, and their highest value is 100."""
-    if not 0 < len(table.measures) <= 5 or len(table.dates) > 5000:
+    if not 0 < len(table.measures) <= 5 or len(table) > 5000:
         return False
     peak = np.nanmax(list(map(table.parsed, table.measures)))
     return bool(peak == 100)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.data.arrays import day_of, without_gaps
 from forecast_cli.data.read.cells import Place, shown
 
 _IN_UTC = re.compile(r".*\d ?(z|utc|\+00:?00)|1\d{9}(\d{3})?")
@@ -19,13 +20,13 @@ def in_local_time(texts: list[str], dates: np.ndarray, zone: str | None, place: 
         dates = dates.copy()
         dates[in_utc] = pd.DatetimeIndex(dates[in_utc], tz="UTC").tz_convert(zone).tz_localize(None)
         return dates
-    found = np.unique(dates[~np.isnat(dates)])
-    clocks = (found - found.astype("datetime64[D]")) / _HOUR
+    found = np.unique(without_gaps(dates))
+    clocks = (found - day_of(found)) / _HOUR
     hours = set(np.unique(clocks)[:3])
     # Summer time moves Europe's midnight by an hour, twice a year.
     by_season = np.count_nonzero(np.diff(clocks)) <= 2 + len(found) / 12
     if by_season and (hours == {0, 23} or (in_utc and hours in ({21, 22}, {22, 23}))):
-        return (dates + 3 * _HOUR).astype("datetime64[D]").astype(dates.dtype)
+        return day_of(dates + 3 * _HOUR).astype(dates.dtype)
     if len(in_utc) > 2 and len(hours) <= 2 and (min(hours) > 12 or hours == {11, 12}):
         raise refusal(
             "timezone_in_doubt",

@@ -26,7 +26,7 @@ def dataset_of(target: Target, tables: list[Regressors], reading: Reading) -> Da
     is_withheld = np.isnan(flow.values) & (
         flow.clock.within(flow.periods, spec.exclude) | (spec.cumulative == "year")
     )
-    none = _no_columns(flow.clock, flow.first, len(flow.values))
+    none = _no_columns(flow.clock, flow.first, len(flow))
     dataset = Dataset(
         flow.frequency,
         pd.Series(flow.values, flow.dates, name=target.heading),
@@ -88,8 +88,8 @@ def _no_columns(clock: Clock, first: int, count: int) -> pd.DataFrame:
 def _side_by_side(flow: Flow, tables: list[Regressors]) -> pd.DataFrame:
     """Return the tables' columns on the dates of `flow`, and on later ones for as long as they have values."""
     frames = [table.on(flow.clock) for table in tables]
-    last = max([flow.periods[-1], *(period for frame in frames for period in frame.index[-1:])])
-    count = min(last + 1 - flow.first, len(flow.values) + limits.PERIODS)
+    last = max([flow.last, *(period for frame in frames for period in frame.index[-1:])])
+    count = min(last + 1 - flow.first, len(flow) + limits.PERIODS)
     names = [name for frame in frames for name in frame]
     limits.enforce_shape(flow.name, count, len(names))
     blocks = [frame.reindex(range(flow.first, flow.first + count)).to_numpy(float) for frame in frames]
@@ -154,7 +154,7 @@ def _on_shared_span(dataset: Dataset, reading: Reading) -> Dataset:
                 "keywords_ended",
                 "The forecast starts after {date}, without these keywords, which stop too early: {names}. "
                 "Export them again to use them.",
-                date=dataset.frequency.written(target.index[-1]),
+                date=dataset.frequency.written(dataset.end),
                 names=listed(ended, 5),
             )
         )
@@ -171,7 +171,7 @@ def _on_shared_span(dataset: Dataset, reading: Reading) -> Dataset:
             "keywords_ended",
             "The backtest ends on {date}, since these keywords stop there: {names}. `forecast predict` goes on "
             "from the target's last row, without them.",
-            date=dataset.frequency.written(dataset.target.index[-1]),
+            date=dataset.frequency.written(dataset.end),
             names=listed(ended, 5),
         )
     )

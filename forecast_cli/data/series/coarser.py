@@ -8,8 +8,8 @@ import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import listed
+from forecast_cli.data.gaps import long_runs
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.flow import Flow
 from forecast_cli.data.series.reading import Reading
@@ -26,8 +26,8 @@ def _coarser(dates: pd.DatetimeIndex, frequency: Frequency) -> Iterator[tuple[Fr
     for coarser in _COARSER:
         # Months and longer periods vary in length.
         is_one_apart = np.abs(steps - coarser.days) < (2.5 if coarser.unit == "month" else 1e-6)
-        for start, stop in stretches(is_one_apart) if frequency < coarser else ():
-            if stop + 1 - start >= max(_FEWEST, coarser.periods(3)):
+        if frequency < coarser:
+            for start, stop in long_runs(is_one_apart, max(_FEWEST, coarser.periods(3)) - 1):
                 yield coarser, slice(start, stop + 1)
 
 

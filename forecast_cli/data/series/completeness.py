@@ -4,7 +4,7 @@ What is expected is judged from earlier rows alone. A part that stops may be lat
 tells which. So each doubtful sum is given with the periods between which it is taken to be whole.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.dataset import PartialSums
+from forecast_cli.data.read.cells import last_marked
 from forecast_cli.data.series.flow import Flow
 
 TURNS_TO_CLOSE = 4
@@ -29,21 +30,22 @@ def never_whole(partial_sums: PartialSums) -> pd.Series:
     return np.isinf(partial_sums["since"]) | np.isfinite(partial_sums["until"])
 
 
-class _Absences(NamedTuple):
-    """What is known of the parts that have no value. Each field is a (period, part) table."""
+def _absences(values: Array, absent: np.ndarray, *cycles: int) -> tuple[Array, tuple[Array, ...], Array]:
+    """Return (period, part) tables of what absent parts usually bring, when they close, and when they return.
 
-    usual: Array
-    """What an expected part brings as a rule, where it is absent; else 0."""
-    closed_at: Array
-    """The row at which its absence has lasted long enough to be a closure."""
-    back_at: Array
-    """The next row at which it has a value."""
-    has_past: np.ndarray
-    """Whether this point of the cycle has come round before."""
+    What is usual goes by the first cycle that has come round before. Each cycle has its own closures.
+    """
+    by_cycle = (_in_cycle(values, absent, cycle) for cycle in dict.fromkeys(cycles))
+    usual, closed_at, back_at, has_past = zip(*by_cycle, strict=True)
+    return np.select(has_past, usual), closed_at, back_at[0]
 
 
-def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
-    """Return what absent parts usually bring at that point of a cycle, and when they close or return."""
+def _in_cycle(values: Array, absent: np.ndarray, cycle: int) -> list[np.ndarray]:
+    """Return four (period, part) tables, each judged at the same point of a cycle.
+
+    They hold what an expected part usually brings where it is absent, the row at which its absence becomes a closure,
+    the next row at which it has a value, and whether that point has come round before.
+    """
     rows, parts = values.shape
 
     def folded(table: np.ndarray) -> np.ndarray:
@@ -63,7 +65,7 @@ def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
 
     present, absent = folded(~np.isnan(values)), folded(absent)
     turns = np.arange(len(present))[:, None]
-    last = np.maximum.accumulate(present * turns)
+    last = last_marked(present)
     # A cycle with no rows at all is a hole in the file, and says nothing about the timetable.
     missed = absent & present.any(axis=1, keepdims=True)
     count, is_due = missed.cumsum(axis=0), present | missed
@@ -76,12 +78,7 @@ def _absences(values: Array, absent: np.ndarray, cycle: int) -> _Absences:
     has_past = is_due.cumsum(axis=0) > is_due
     closed_at[closed_at >= back_at] = np.inf
     tables = usual * (absent & is_regular), closed_at, back_at, has_past
-    return _Absences(*(table.reshape(-1, parts)[:rows] for table in tables))
-
-
-def _usual(by_cycle: list[_Absences]) -> Array:
-    """Return what each absent part usually brings, going by the longest cycle that has come round before."""
-    return np.select([each.has_past for each in by_cycle], [each.usual for each in by_cycle])
+    return [table.reshape(-1, parts)[:rows] for table in tables]
 
 
 def _is_short(
@@ -106,7 +103,7 @@ def _is_short(
 
 
 def lacking_parts(
-    flow: Flow, values: Array, blank: np.ndarray, names: list[str], is_log: bool
+    flow: Flow, values: Array, blank: np.ndarray, names: Sequence[str], is_log: bool
 ) -> PartialSums | None:
     """Return the periods in which the sum `flow` lacks one of its parts, or None if no part is ever absent.
 
@@ -120,14 +117,13 @@ def lacking_parts(
         return None
     frequency = flow.frequency
     # Gates need not keep the same hours, so an hour is never judged by the one before it.
-    cycles = dict.fromkeys([frequency.cycle if frequency.by_day else 1, frequency.periods(1)])
-    by_cycle = [_absences(values, absent, cycle) for cycle in cycles]
-    values, blank = values[dated], blank[dated]
-    usual = _usual(by_cycle)[dated] * ~_succeeded(values)
+    cycles = frequency.cycle if frequency.by_day else 1, frequency.periods(1)
+    usual, closures, back_at = _absences(values, absent, *cycles)
+    values, blank, closed_at, back_at = values[dated], blank[dated], closures[0][dated], back_at[dated]
+    usual = usual[dated] * ~_succeeded(values)
     # A tiny part is no loss, even while the others are shut.
     sizes = np.abs(flow.values[dated])
     least = NEGLIGIBLE * sizes.cumsum() / np.arange(1, len(sizes) + 1)
-    closed_at, back_at = by_cycle[0].closed_at[dated], by_cycle[0].back_at[dated]
 
     awaited = usual * (closed_at > dated[:, None])
     within = np.repeat(np.arange(len(dated)), values.shape[1])
@@ -165,11 +161,13 @@ def lacking_time(flow: Flow, within: np.ndarray, days: float, is_log: bool) -> A
     if not (frequency.by_day and absent.any()):
         return np.where(np.logical_or.reduceat(absent, starts), np.inf, -np.inf)
     opening = int(absent.argmin())
-    cycles = dict.fromkeys([frequency.cycle, frequency.season])
-    by_cycle = [_absences(values[:, None], (absent & (rows > opening))[:, None], cycle) for cycle in cycles]
+    is_missed = absent & (rows > opening)
+    usual, closures, _back_at = _absences(
+        values[:, None], is_missed[:, None], frequency.cycle, frequency.season
+    )
     # New opening hours show within days, and a new closing day within weeks.
-    closed_at = np.minimum(by_cycle[0].closed_at, by_cycle[-1].closed_at)[:, 0]
-    awaited = _usual(by_cycle)[:, 0] * (closed_at > rows)
+    closed_at = np.min(closures, axis=0).ravel()
+    awaited = usual.ravel() * (closed_at > rows)
 
     # The first cycle has no history, so expect of it the rows that the next one has.
     step = min(frequency.season, frequency.periods(days))

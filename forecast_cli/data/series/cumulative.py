@@ -7,12 +7,13 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
+from forecast_cli.data.arrays import valued_rows
 from forecast_cli.data.series.flow import Flow
 
 
 def steps_within_year(totals: Flow) -> Flow:
     """Return each period's own value, from totals for the year to date. A period that follows a gap has none."""
-    rows = np.flatnonzero(~np.isnan(totals.values))
+    rows = valued_rows(totals.values)
     if totals.partial_sums is not None:
         rows = np.setdiff1d(rows, totals.partial_sums.index - totals.first)
     values, dates = totals.values[rows], totals.dates[rows]
@@ -25,7 +26,7 @@ def steps_within_year(totals: Flow) -> Flow:
         is_by_calendar = is_new_year[row] if restarts[row] else is_by_calendar
     own = np.where(restarts, values, np.where(change < 0, np.nan, change))
     after_gap = np.where(totals.frequency.starts(dates).is_year_start, values, np.nan)
-    steps = np.full(len(totals.values), np.nan)
+    steps = np.full(len(totals), np.nan)
     steps[rows] = np.where(np.diff(rows, prepend=-2) == 1, own, after_gap)
     return replace(totals, values=steps, partial_sums=None)
 

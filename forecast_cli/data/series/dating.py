@@ -7,6 +7,7 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import N_
 from forecast_cli.data import limits
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.read.table import Table
 from forecast_cli.data.spacing import DAY, EARLIEST, LATEST, frequency_of, minutes_apart
@@ -27,7 +28,7 @@ def clock_of(
 
     def about(at: int) -> dict[str, object]:
         """Return the place and the day of one of the distinct dates, as fields of a message."""
-        return {"place": table.place(valued[firsts[at]]), "date": distinct[at].astype("datetime64[D]")}
+        return {"place": table.place(valued[firsts[at]]), "date": day_of(distinct[at])}
 
     for end in (0, -1):
         if not EARLIEST <= distinct[end] < LATEST:

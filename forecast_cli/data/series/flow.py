@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
+from forecast_cli.data.arrays import valued_rows
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import PartialSums
 
@@ -33,6 +34,15 @@ class Flow:
         periods = range(by_period.index[0], by_period.index[-1] + 1)
         return cls(name, clock, periods[0], by_period.reindex(periods).to_numpy()).without()
 
+    def __len__(self) -> int:
+        """Return the number of its periods, gaps included."""
+        return len(self.values)
+
+    @property
+    def last(self) -> int:
+        """Return the number of its last period."""
+        return self.first + len(self) - 1
+
     @property
     def frequency(self) -> Frequency:
         """Return the frequency of its periods."""
@@ -41,21 +51,21 @@ class Flow:
     @property
     def periods(self) -> np.ndarray:
         """Return the period number of each row."""
-        return np.arange(self.first, self.first + len(self.values))
+        return self.first + np.arange(len(self))
 
     @property
     def dates(self) -> pd.DatetimeIndex:
         """Return the date of each row."""
-        return self.clock.dates(self.first, len(self.values))
+        return self.clock.dates(self.first, len(self))
 
     def at(self, periods: np.ndarray) -> Array:
         """Return its values in these periods, with NaN for those outside its span."""
-        return np.append(self.values, np.nan)[(periods - self.first).clip(-1, len(self.values))]
+        return np.append(self.values, np.nan)[(periods - self.first).clip(-1, len(self))]
 
     def without(self, is_dropped: np.ndarray | bool = False) -> Self:
         """Return it with gaps in the marked rows, cut to run from its first value to its last. It may be empty."""
         values = np.where(is_dropped, np.nan, self.values)
-        valued = np.flatnonzero(~np.isnan(values))
+        valued = valued_rows(values)
         start, stop = (valued[0], valued[-1] + 1) if len(valued) else (0, 0)
         return replace(self, first=self.first + start, values=values[start:stop])
 

@@ -1,6 +1,6 @@
 """The long frame between a table and a series: one row for each number that was read, and what became of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import N_, _, listed
+from forecast_cli.data.arrays import valued_rows
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.dataset import silence_of_a_part
 from forecast_cli.data.read.cells import group_ids, map_distinct, shown
@@ -40,9 +41,9 @@ class Observations:
     """The code of why its number was left out, or "" if it was not."""
     parts: np.ndarray
     """Its place in `part_names`."""
-    part_names: list[str] = field(default_factory=lambda: [""])
+    part_names: Sequence[str] = ("",)
     """The gates or other parts that `aggregate` combines. Without any, the whole is the one part."""
-    part_headings: list[str] = field(default_factory=list)
+    part_headings: Sequence[str] = ()
 
     @cached_property
     def offsets(self) -> np.ndarray:
@@ -63,7 +64,7 @@ class Observations:
 
     def for_each_part(self, function: Callable[[np.ndarray], Array]) -> Array:
         """Return for each row what `function` gives, from the positions of its part's values; NaN for a blank row."""
-        found, valued = np.full(len(self.values), np.nan), np.flatnonzero(~np.isnan(self.values))
+        found, valued = np.full(len(self.values), np.nan), valued_rows(self.values)
         for own in records_by_label(self.parts, valued).values():
             found[own] = function(own)
         return found
@@ -72,11 +73,13 @@ class Observations:
         """Return the flow with one value for each period: its row's, or its rows' combined as `how` says."""
         repeated = self.offsets[1:][np.diff(self.offsets) == 0]
         if not len(repeated) or how == "sum":
-            return Flow(name, self.clock, self.periods[0], _sums(self.offsets, self.values))
-        if how is None:
+            values = _sums(self.offsets, self.values)
+        elif how:
+            by_period = pd.Series(self.values).groupby(self.offsets).agg(how)
+            values = by_period.reindex(range(self.offsets[-1] + 1)).to_numpy()
+        else:
             raise _repeated_date(self, self.records[self.offsets == repeated[0]])
-        values = pd.Series(self.values).groupby(self.offsets).agg(how).reindex(range(self.offsets[-1] + 1))
-        return Flow(name, self.clock, self.periods[0], values.to_numpy())
+        return Flow(name, self.clock, self.periods[0], values)
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.data.arrays import has_fraction
 from forecast_cli.data.read import numbers
 from forecast_cli.data.read.cells import group_ids
 from forecast_cli.data.read.table import Table
@@ -40,7 +41,7 @@ def _are_codes(cells: np.ndarray, date_count: int) -> bool:
     """Return whether the cells are whole numbers, or names among them, most of which come back on most dates."""
     distinct = pd.unique(cells)
     come_back = len(distinct) * date_count <= 2 * len(cells)
-    return come_back and not any(numbers.number(cell) % 1 > 0 for cell in distinct)
+    return come_back and not any(has_fraction(numbers.number(cell)) for cell in distinct)
 
 
 def code_columns(table: Table) -> list[str]:

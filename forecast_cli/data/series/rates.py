@@ -3,6 +3,7 @@
 import re
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.data.arrays import has_fraction
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.series.observations import Observations
 from forecast_cli.data.series.targets import Choice
@@ -37,7 +38,7 @@ def is_rate(choice: Choice, rows: Observations, spec: DatasetSpec) -> bool:
         return True
     if not (_RATE.search(words) or _OCCUPANCY.search(words) or _RATE_OR_TICKET.search(words)):
         return False
-    if (values % 1 > 0).any():
+    if has_fraction(values).any():
         return True
     if (values > _FULL).any():
         return False

@@ -1,6 +1,6 @@
 """One load in progress: its config, the files that it has opened, and what it has found so far."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -61,13 +61,12 @@ class Reading:
                 found += catalog.files(str(self.spec.name), path.name)
         return list(dict.fromkeys(found))
 
-    def contents(self, paths: list[Path]) -> Iterator[tuple[Path, bytes]]:
-        """Yield each file with its bytes, and record their hash under its name, or its folder too if that is taken."""
-        for path in paths:
-            content = (path == self.spec.path and self.content) or content_of(path)
-            if self.hashes.setdefault(path.name, digest := sha256(content)) != digest:
-                self.hashes[f"{path.parent.name}/{path.name}"] = digest
-            yield path, content
+    def opened(self, path: Path) -> bytes:
+        """Return a file's bytes, and record their hash under its name, or its folder too if that is taken."""
+        content = (path == self.spec.path and self.content) or content_of(path)
+        if self.hashes.setdefault(path.name, digest := sha256(content)) != digest:
+            self.hashes[f"{path.parent.name}/{path.name}"] = digest
+        return content
 
     def edited(self, table: Table) -> Table:
         """Return the table as the audit alters it, or else as it is."""

@@ -51,7 +51,8 @@ class Regressors:
     def on(self, clock: Clock) -> pd.DataFrame:
         """Return its columns by the period numbers of a target's clock."""
         if clock not in self._means:
-            given = self.frame, self.frequency, clock
+            own = Clock(self.frequency, self.frame.index[0])
+            given = self.frame.set_axis(own.numbers(self.frame.index.to_numpy())), own, clock
             means = averaged(*given) if self.split == 1 else stretch_means(*given, self.split)
             self._means[clock] = means.dropna(how="all")
         return self._means[clock]
@@ -151,7 +152,7 @@ def searches_elsewhere(entry: SearchSpec, taken: list[Cells], reading: Reading) 
 
 def _offers(paths: list[Path], options: SearchSpec, entry: SearchSpec, reading: Reading) -> list[Variables]:
     """Return the variables of each table in these files. A workbook may have a sheet for each year, or each keyword."""
-    tables = read_tables(reading.contents(paths), options)
+    tables = read_tables(paths, options, reading.opened)
     if len(paths) > 1 or continue_one_another(tables):
         named = [(paths[0].stem, join_tables(tables))]
     else:

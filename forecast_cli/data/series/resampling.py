@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from forecast_cli.core.periods import Frequency
 from forecast_cli.data import limits
 from forecast_cli.data.clock import Clock
 from forecast_cli.data.series.completeness import lacking_time
@@ -46,10 +45,9 @@ def summed(flow: Flow, clock: Clock, is_log: bool) -> Flow:
     return Flow(flow.name, clock, ends[0], np.where(counts > 0, sums, np.nan), found).without()
 
 
-def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.DataFrame:
-    """Return dated columns as means by the period numbers of `clock`. A mean may lack rows, but not its ends."""
-    own = Clock(frequency, frame.index[0])
-    numbers = own.numbers(frame.index.to_numpy())
+def averaged(frame: pd.DataFrame, own: Clock, clock: Clock) -> pd.DataFrame:
+    """Return columns by the periods of `own` as means by those of `clock`. A mean may lack rows, but not its ends."""
+    frequency, numbers = own.frequency, frame.index.to_numpy()
     ends = own.ending_in(numbers, clock)
     if frequency == clock.frequency:
         return frame.set_axis(ends)
@@ -57,7 +55,7 @@ def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.Data
         # Each value holds from its publication until the next is due.
         periods = np.arange(ends[0], own.ending_in(numbers + 1, clock)[-1])
         limits.enforce_shape("search", len(periods), frame.shape[1])
-        return frame.set_axis(numbers).reindex(own.numbers(clock.starts(periods + 1)) - 1).set_axis(periods)
+        return frame.reindex(own.numbers(clock.starts(periods + 1)) - 1).set_axis(periods)
 
     every = _spanned(numbers, own, clock)
     is_due = is_expected = np.ones(len(every), bool)
@@ -80,13 +78,12 @@ def averaged(frame: pd.DataFrame, frequency: Frequency, clock: Clock) -> pd.Data
     return (sums / counts).where(counts.rsub(expected, axis=0).le(allowed, axis=0).mul(whole, axis=0))
 
 
-def stretch_means(frame: pd.DataFrame, frequency: Frequency, clock: Clock, count: int) -> pd.DataFrame:
-    """Return `count` columns for each dated one: its means in equal stretches of each of `clock`'s periods.
+def stretch_means(frame: pd.DataFrame, own: Clock, clock: Clock, count: int) -> pd.DataFrame:
+    """Return `count` columns for each one: its means in equal stretches of each of `clock`'s periods.
 
     They are named as in `hotel#1` and `hotel#1@pc`, and have no value where the whole period has no mean.
     """
-    own, whole = Clock(frequency, frame.index[0]), averaged(frame, frequency, clock)
-    numbers = own.numbers(frame.index.to_numpy())
+    whole, numbers = averaged(frame, own, clock), frame.index.to_numpy()
     periods = own.ending_in(numbers, clock)
     first, after = own.numbers(clock.starts(periods + np.c_[[0, 1]]))
     means = frame.groupby([periods, (numbers - first) * count // (after - first)]).mean().unstack()

@@ -10,6 +10,7 @@ from forecast_cli.core.errors import refusal
 from forecast_cli.core.notices import coded
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.text import ngettext
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.findings import detail
 from forecast_cli.data.read.cells import nearest_names
 from forecast_cli.data.read.table import Table
@@ -48,7 +49,7 @@ def _without_repeats(table: Table) -> Table:
         keys = table.keys([*table.labels, *code_columns(table)])
         is_alike = pd.Index(keys).duplicated() & ~is_repeat
         if is_alike.any():
-            is_repeat &= table.dates < table.dates[is_alike].min().astype("datetime64[D]")
+            is_repeat &= table.dates < day_of(table.dates[is_alike].min())
     if not len(repeats := np.flatnonzero(is_repeat)):
         return table
     message = ngettext(
@@ -109,7 +110,7 @@ def _merged(table: Table, old: str, new: str) -> Table:
 def _counted(table: Table) -> Table:
     """Return the table with a column of ones to add up. If the target names a column, the rows that fill it count."""
     name = getattr(table.options, "target", None) or COUNT
-    counts = table[name].cells != "" if name in table.columns else np.ones(len(table.dates))
+    counts = table[name].cells != "" if name in table.columns else np.ones(len(table))
     # Taps to the minute are no timetable, and a few a day need not be days apart.
     step = min(getattr(table.options, "frequency", None) or Frequency.HOURLY, Frequency.HOURLY)
     dates = step.first_instants(step.numbers(table.dates))

@@ -1,6 +1,7 @@
 """Where in the main table the target is, for one series or for many."""
 
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.options import as_list
@@ -96,7 +97,7 @@ def _by_labels(table: Table, target: str, columns: list[str]) -> list[Choice]:
         labels = {column: own[records[0]] for column, own in texts.items() if own[records[0]]}
         name = JOINER.join(labels.values())
         # A line's subtotal has no station.
-        for blank in [] if is_worded_total(name) else [column for column in columns if column not in labels]:
+        for blank in () if is_worded_total(name) else filterfalse(labels.__contains__, columns):
             raise refusal(
                 "blank_label", "{place} is empty. Label every row.", place=table.place(records[0], blank)
             )

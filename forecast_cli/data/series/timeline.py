@@ -42,7 +42,7 @@ def in_span(target: Target, reading: Reading) -> Flow:
             "that follows a gap is missing.",
         )
     flow = flow.without(~is_chosen(flow.clock, flow.periods, spec))
-    if not len(flow.values):
+    if not flow:
         raise _nothing_left("nothing_left", target, spec)
     return flow
 
@@ -61,7 +61,7 @@ def resampled(target: Target, reading: Reading) -> Flow:
         )
     clock = own if wanted == own.frequency else Clock(wanted)
     if clock != own and target.is_rate:
-        means = averaged(pd.DataFrame(flow.values, flow.dates).dropna(), own.frequency, clock)
+        means = averaged(pd.DataFrame(flow.values, flow.periods).dropna(), own, clock)
         flow = Flow.of(flow.name, clock, means[0])
         reading.note("averaged", "The target is a rate, so it is averaged by {period}.", period=wanted.noun)
     elif clock != own:
@@ -81,7 +81,7 @@ def resampled(target: Target, reading: Reading) -> Flow:
         partial = partial.assign(value=flow.at(partial.index.to_numpy())).dropna(subset="value")
         is_incomplete = np.isin(flow.periods, partial.index[never_whole(partial)])
         flow = replace(flow, partial_sums=partial).without(is_incomplete)
-    if not len(flow.values):
+    if not flow:
         raise _nothing_left("nothing_left", target, spec)
     return flow
 

@@ -17,6 +17,7 @@ from forecast_cli.data.series.parts import records_by_label
 _KEYWORD = re.compile(r"关键[词字]|關鍵[詞字]|搜索词|检索词|key ?words?|word|term|query|kw")
 _REGION = re.compile(r".*(省|市|地区|地域|区域|area|region|city|province|geo).*")
 _FILLER = re.compile(r"百度|搜索|指数|趋势|数值|[端值量]|baidu|search|index|value|hits|[ _()]")
+_WITH_SUFFIX = re.compile(r"(.+?)[@_\-(（ ]+([^@_\-(（ )）]+)[)）]?")
 _TERMINALS = {
     **dict.fromkeys(("", "all", "total", "整体", "总体", "总", "全部", "pc+移动", "pc+mobile"), "total"),
     **dict.fromkeys(("pc", "电脑", "desktop"), "pc"),
@@ -118,11 +119,8 @@ def _naming_column(table: Table, device: str | None, is_anonymous: bool) -> str 
 
 def _split_headings(names: list[str]) -> dict[str, tuple[str, str]]:
     """Return each heading's keyword and terminal. 杭州@pc has one, as have 杭州_pc and 杭州(移动) if both are there."""
-    split = {}
-    for name in names:
-        found = re.fullmatch(r"(.+?)[@_\-(（ ]+([^@_\-(（ )）]+)[)）]?", name)
-        if found and _terminal(found[2]):
-            split[name] = (found[1], _terminal(found[2]))
+    matches = filter(None, map(_WITH_SUFFIX.fullmatch, names))
+    split = {found[0]: (found[1], terminal) for found in matches if (terminal := _terminal(found[2]))}
     pairs, headings = set(split.values()), {name: (name, "total") for name in names}
     for name, (keyword, _device) in split.items():
         if {(keyword, "pc"), (keyword, "mobile")} <= pairs or name.endswith(("@pc", "@mobile")):

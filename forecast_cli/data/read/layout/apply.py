@@ -196,8 +196,9 @@ def _rows_of_dates(view: View, layout: Layout, rows: np.ndarray, columns: np.nda
         lone = np.intersect1d(labelled, rows[~pd.DataFrame(labels[rows]).duplicated(keep=False)])
         lone = lone[labelled_as_summaries(view, layout, lone, columns, rows[:0])]
         written[labelled] = key.last_written[labelled]
-        for row in (row for row in lone if not passes_for_data(view, row, np.setdiff1d(rows, lone), columns)):
-            written[row] = row
+        for row in lone:
+            if not passes_for_data(view, row, np.setdiff1d(rows, lone), columns):
+                written[row] = row
     return written
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import refusal
 from forecast_cli.core.text import _
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.read.layout.form import Heading, Layout
 from forecast_cli.data.read.layout.view import View
@@ -43,7 +44,7 @@ def assembled_dates(
         dates = (12 * (year - 1970) + months_in).astype("datetime64[M]")
     starts = dates = dates.astype("datetime64[s]")
     if "week" in parts and not {"date", "day"} <= parts.keys():  # A week belongs to the year of its Thursday.
-        thursdays = np.busday_offset(starts.astype("datetime64[D]"), parts["week"] - 1, "forward", "Thu")
+        thursdays = np.busday_offset(day_of(starts), parts["week"] - 1, "forward", "Thu")
         dates = (thursdays - 3).astype(dates.dtype)
         dates[thursdays.astype("datetime64[Y]") != starts.astype("datetime64[Y]")] = None
     if "day" in parts:
@@ -60,7 +61,7 @@ def assembled_dates(
 
 def _days_of_weeks(view: View, layout: Layout, weeks: np.ndarray, weekdays: np.ndarray) -> np.ndarray:
     """Return the date of each weekday in its week, which holds its date and begins on Monday or as its headings do."""
-    own = (weeks.astype("datetime64[D]").astype(int) + 3) % 7  # Day 0 is a Thursday.
+    own = (day_of(weeks).astype(int) + 3) % 7  # Day 0 is a Thursday.
     order = pd.unique(weekdays[weeks == pd.Series(weeks).mode()[0]])
     into = (own - (order[0] if (np.diff(order) % 7 == 1).all() else 0)) % 7
     names = (folded(heading.caption()) for heading in layout.dates_down)

@@ -16,7 +16,7 @@ from forecast_cli.data.read.layout.years import year_of
 from forecast_cli.data.read.spellings import is_bare_number
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Block(Layout):
     """A layout whose labels and titles are still to be found."""
 
@@ -150,9 +150,9 @@ def _repeated_date_rows(view: View, heading: Heading, rows: np.ndarray, columns:
 def _moved_down(heading: Heading, shift: int) -> Heading:
     """Return the row of dates that lies so far below `heading`, if there is one like it; else `heading` itself."""
     moved = replace(heading, row=int(heading.at + shift))
-    if moved.at >= len(heading.view.cells):
-        return heading
-    is_like = all(heading.cells == moved.cells) or _is_like(moved, heading)
+    is_like = moved.at < len(heading.view.cells) and (
+        all(heading.cells == moved.cells) or _is_like(moved, heading)
+    )
     return moved if is_like else heading
 
 

@@ -104,25 +104,24 @@ def minute_of(cell: Cell) -> int:
     return 60 * (hour - bool(found[9])) + int(found[3] or 0)
 
 
-def _with_months_spelt_out(title: Cell) -> str:
-    """Return a title, folded, with 2024-05, 2024.5 and 05/2024 written as 2024年5月."""
-    text = re.sub(r"(?<![-./\d])(0?[1-9]|1[0-2])[./](20\d\d)(?!\d)", r"\2年\1月", folded(title)[:200])
+def _with_months_spelt_out(text: str) -> str:
+    """Return a folded title with 2024-05, 2024.5 and 05/2024 written as 2024年5月."""
+    text = re.sub(r"(?<![-./\d])(0?[1-9]|1[0-2])[./](20\d\d)(?!\d)", r"\2年\1月", text)
     return re.sub(r"(?<!\d)(20\d\d)(?:[-._/]|(?=\d\d))(0?[1-9]|1[0-2])(?![-./\d])", r"\1年\2月", text)
 
 
 def dates_in_text(title: Cell, role: str) -> set[str]:
     """Return the years, months or whole dates (whichever `role` is) that a title names, each as text of its own."""
+    text = folded(title)[:200]
     if role == "date":
-        return {
-            str(date.date()) for date in map(read_cell, _DAY_IN_TEXT.findall(folded(title)[:200])) if date
-        }
+        return {str(date.date()) for date in map(read_cell, _DAY_IN_TEXT.findall(text)) if date}
     if role == "year":
-        found = YEAR_IN_TEXT.findall(folded(title)[:200])
-        found = found if any(map(year_of, found)) else YEAR_IN_TEXT.findall(_with_months_spelt_out(title))
+        found = YEAR_IN_TEXT.findall(text)
+        found = found if any(map(year_of, found)) else YEAR_IN_TEXT.findall(_with_months_spelt_out(text))
         return set({year_of(year): year for year in sorted(found, key=len)}.values())
     # `List` and `out` are months in some languages, so one that stands before a year comes first.
     for pattern in (rf"({_MONTH_IN_TEXT})\W*\d{{4}}", _MONTH_IN_TEXT):
-        found_parts = map(part_of, re.findall(pattern, _with_months_spelt_out(title)))
+        found_parts = map(part_of, re.findall(pattern, _with_months_spelt_out(text)))
         if months := {f"{part.month}月" for part in found_parts if part.unit == role}:
             return months
     return set()

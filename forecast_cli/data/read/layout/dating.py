@@ -5,6 +5,7 @@ import pandas as pd
 
 from forecast_cli.core.errors import InputError, refusal
 from forecast_cli.core.text import listed
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.read.cells import folded, repeats, sample_positions, shown
 from forecast_cli.data.read.layout.form import Heading
 from forecast_cli.data.read.layout.roles import HINT, WORDS, Candidate, is_chosen_as_date, likely_role
@@ -123,7 +124,7 @@ def date_headings(candidates: list[Candidate]) -> list[Heading]:
     chosen = [year.heading] if year else []
     if date and (date.entries > 1 or (not year and date.is_dense and repeats_dates([date.heading]))):
         chosen, dates = [date.heading], np.unique(date.heading.dates)
-        has_times = (dates != dates.astype("datetime64[D]")).any()
+        has_times = (dates != day_of(dates)).any()
         days_apart = 0 if has_times else np.min(np.diff(dates) / DAY, initial=366)
     is_whole = days_apart < np.inf
     # A month has its weeks 1 to 5 too.

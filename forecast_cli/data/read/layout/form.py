@@ -113,7 +113,7 @@ class Layout:
     columns: range
     headings: list[Heading]
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         """Return it in the YAML that the `layout` key takes."""
         roles: dict[str | int, str | list[str]] = {}
         for heading in sorted(self.headings, key=lambda heading: not heading.runs_down):
