@@ -9,7 +9,7 @@ from forecast_cli.models.auto import Auto
 from forecast_cli.models.base import Model
 from forecast_cli.models.wrappers.combined import Combine
 from forecast_cli.models.wrappers.decomposed import Decomposed
-from forecast_cli.models.wrappers.selected import InStages, Selected
+from forecast_cli.models.wrappers.selected import Selected
 from forecast_cli.models.wrappers.tuned import Tuned
 
 
@@ -25,7 +25,7 @@ class Assembler:
 
     def entry(self, entry: Entry) -> Selected:
         """Return the entry's model with its decomposition and tuning, inside its keyword selection."""
-        return Selected(InStages(entry.stages), self._split(entry.model), entry.model.calendar)
+        return Selected(entry.stages, self._split(entry.model), entry.model.calendar)
 
     def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
         """Return a forecaster that fits `model` to each component, unless the component has a model of its own."""
@@ -53,6 +53,4 @@ class Assembler:
         whole = self._split(model)
         if model.keywords == [] and model.calendar:
             return whole
-        return Selected(
-            InStages(None if model.keywords is None else tuple(model.keywords)), whole, model.calendar
-        )
+        return Selected(model.keywords, whole, model.calendar)

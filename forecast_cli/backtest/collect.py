@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -34,18 +35,17 @@ def collect(fits: list[Fit], outcomes: dict[str, Outcome], is_prediction: bool =
     for fit in fits:
         grouped[fit.entry.name][fit.dataset.series].append(fit)
 
-    found, details, timelines = Collected(), defaultdict(list), {}
+    found, details, timeline_of = Collected(), defaultdict(list), cache(Timeline.of)
     for model, by_series in grouped.items():
         for series, own in by_series.items():
             causes = [outcomes[fit.key].failure for fit in own if not fit.block.calibrates]
             if cause := next(filter(None, causes), None):
                 found.failures.append(Failure(model=model, series=series, cause=cause))
                 continue
-            if series not in timelines:
-                timelines[series] = Timeline.of(own[0].dataset, own[0].plan)
+            timeline = timeline_of(own[0].dataset, own[0].plan)
             repeats = [[fit for fit in own if fit.repeat == repeat] for repeat in range(own[0].entry.repeats)]
             for chosen in [repeats] if is_prediction else [[repeat] for repeat in repeats]:
-                found.models.append(ModelForecasts.of(chosen, outcomes, timelines[series], is_prediction))
+                found.models.append(ModelForecasts.of(chosen, outcomes, timeline, is_prediction))
             for name, table in outcomes[repeats[0][-1].key].details.items():
                 name, table = own_table(name, table, own[0].entry.type)
                 details[name].append((model, series, table))

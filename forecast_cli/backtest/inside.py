@@ -1,7 +1,7 @@
 """A look inside a fit: what each of its parts forecast, and what each of its inputs is worth."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,35 +29,53 @@ def parts_table(
     actual = {name: following(components.get(name, whole).actual, origins, horizon).ravel() for name in parts}
     if (cut := point - total(parts)).any():
         parts = parts | {BOUNDS: Part(cut)}
-    steps = {
-        "origin": dates[origins.repeat(horizon)],
-        "date": dates[replace(whole, horizon=horizon).rows_after(origins).ravel()],
-    }
+    rows = origins[:, None] + np.arange(1, horizon + 1)
+    steps = pd.DataFrame({"origin": dates[origins.repeat(horizon)], "date": dates[rows.ravel()]})
     return pd.concat(
-        pd.DataFrame(steps).assign(
+        steps.assign(
             part=name,
             forecast=forecast.ravel(),
-            weight=np.ravel(weight * np.ones_like(point)),
+            weight=np.full(point.shape, weight).ravel(),
             actual=actual.get(name, np.nan),
         )
         for name, (forecast, weight) in parts.items()
     )
 
 
-def shuffled_inputs(dataset: Dataset, fit: Fit) -> Iterator[tuple[str, Dataset]]:
-    """Yield each keyword and known column several times, with the dataset in which it is shuffled.
+class Shuffle(NamedTuple):
+    """One permutation of a keyword or a known column. It applies to any series that ends on the same date."""
+
+    kind: str
+    name: str
+    periods: int
+    """How many of the target's last periods it covers, with any rows that come after those."""
+    seed: int
+    draw: int
+
+    def __call__(self, dataset: Dataset) -> Dataset:
+        """Return the series with this column shuffled, if it has one. Gaps stay where they are."""
+        table = getattr(dataset, self.kind).copy()
+        if self.name in table:
+            values = table[self.name].iloc[max(len(dataset) - self.periods, 0) :].dropna()
+            rng = np.random.default_rng(self.seed).spawn(SHUFFLES)[self.draw]
+            table.loc[values.index, self.name] = rng.permutation(values)
+        return replace(dataset, **{self.kind: table})
+
+
+def shuffles(fit: Fit) -> list[Shuffle]:
+    """Return several shuffles of each keyword and known column that the model may read, if `importance` asks.
 
     The rows are those of the test, and of the season before it, which its first forecasts read.
     """
-    first = max(len(dataset) - len(fit.dataset) + fit.plan.origins[0] - dataset.frequency.season, 0)
-    for kind in ("known",) if fit.entry.stages is None else ("search", "known"):
-        table = getattr(dataset, kind)
-        for column, name in enumerate(table):
-            rows = first + np.flatnonzero(table[name].iloc[first:].notna())
-            for rng in np.random.default_rng(fit.seed).spawn(SHUFFLES):
-                shuffled = table.copy()
-                shuffled.iloc[rows, column] = rng.permutation(table[name].iloc[rows])
-                yield name, replace(dataset, **{kind: shuffled})
+    dataset, entry = fit.dataset, fit.entry
+    periods = len(dataset) - fit.plan.origins[0] + dataset.frequency.season
+    return [
+        Shuffle(kind, name, periods, fit.seed, draw)
+        for kind in (("known",) if entry.stages is None else ("search", "known"))
+        if entry.importance and entry.model.takes_inputs
+        for name in getattr(dataset, kind)
+        for draw in range(SHUFFLES)
+    ]
 
 
 def importance_table(errors: pd.DataFrame) -> pd.DataFrame:

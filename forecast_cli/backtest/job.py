@@ -268,7 +268,7 @@ def panel_of(config: Config, data: Data) -> list[Dataset]:
 
     With `total`, it is an error if they share none or if any series was rejected.
     """
-    panel = panels.on_shared_dates(data, config.dataset.total) or []
+    panel = panels.on_shared_dates(data, config.dataset.total)
     if not config.dataset.total:
         return panel
     if data.rejected:

@@ -13,7 +13,7 @@ from forecast_cli.core.validation import backtest_error
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.decomposition import Decomposition
 from forecast_cli.models.wrappers.decomposed import Decomposed
-from forecast_cli.models.wrappers.selected import Choice, Chooser, Selected
+from forecast_cli.models.wrappers.selected import Selected
 from forecast_cli.models.wrappers.tuned import Tuned
 
 
@@ -27,9 +27,8 @@ def leaking(
     if "same_period_search" in entry.look_ahead:
         ahead = {name: max(plan.horizon, dataset.ahead.get(name, 0)) for name in dataset.search.columns}
         dataset = replace(dataset, ahead=ahead)
-    whole = dataset.as_of(len(dataset) - 1, 0)
     # The whole series has no future, but stages choose their leads for the run's horizon.
-    whole = replace(whole, horizon=plan.horizon)
+    whole = replace(dataset.as_of(len(dataset) - 1, 0), horizon=plan.horizon)
     assembler = LeakyAssembler(seed, entry.fold, entry.look_ahead, whole)
     if "tune_on_test" not in entry.look_ahead:
         return assembler.entry(entry), dataset
@@ -49,10 +48,8 @@ class LeakyAssembler(Assembler):
 
     def entry(self, entry: Entry) -> Selected:
         """Return the entry's forecaster. Under `whole_series_selection`, the whole series chooses its keywords."""
-        honest = super().entry(entry)
-        if "whole_series_selection" not in self.switches:
-            return honest
-        return replace(honest, chooser=ChosenOnWhole(honest.chooser, self.whole))
+        whole = self.whole if "whole_series_selection" in self.switches else None
+        return replace(super().entry(entry), whole=whole)
 
     def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
         """Return the decomposed forecaster. Under `whole_series_decomposition`, it splits the whole series once."""
@@ -60,13 +57,3 @@ class LeakyAssembler(Assembler):
             return super().decomposed(decomposition, model)
         at_once = decomposition.suited_to(self.whole).model_copy(update={"sampling": "ordinary"})
         return replace(super().decomposed(at_once, model), whole=self.whole)
-
-
-@dataclass(frozen=True)
-class ChosenOnWhole:
-    chooser: Chooser
-    whole: Snapshot
-
-    def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
-        """Return the keywords that are chosen on the whole series, test rows included, whatever the snapshot is."""
-        return self.chooser.choose(self.whole, rng)

@@ -12,24 +12,24 @@ ELDERS = 4
 """Every group also sees this many of the oldest series, so that a group of new ones has some to learn from."""
 
 
-def on_shared_dates(data: Data, is_network: bool = False) -> list[Dataset] | None:
-    """Return each series, carried on with gaps to the last date of any, or None if they make no panel.
+def on_shared_dates(data: Data, is_network: bool) -> list[Dataset]:
+    """Return each series, carried on with gaps to the last date of any, or an empty list if they make no panel.
 
     They make none if their dates do not line up or, outside a network, if half or more have retired.
     """
     if len(data.datasets) < 2 or not data.has_real_dates:
-        return None
+        return []
     newest = max(data.datasets, key=lambda dataset: dataset.target.index[-1]).target.index
     firsts = [each.target.index[0] for each in data.datasets]
     dates = pd.date_range(min(firsts), newest[-1], freq=newest.freq)
     starts = dates.get_indexer(pd.DatetimeIndex(firsts))
     if (starts < 0).any():
-        return None  # Such as weeks that begin on different days.
+        return []  # Such as weeks that begin on different days.
     padded = [
         replace(each, target=each.target.reindex(dates[start:]), is_part=is_network)
         for start, each in zip(starts, data.datasets, strict=True)
     ]
-    return padded if is_network or 2 * sum(map(has_retired, padded)) < len(padded) else None
+    return padded if is_network or 2 * sum(map(has_retired, padded)) < len(padded) else []
 
 
 def _silence(dataset: Dataset) -> int:

@@ -1,16 +1,18 @@
 """The unit of work: one model's fit at one date, on one series or several, and the forecasts that it serves."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from forecast_cli.backtest import panels
 from forecast_cli.backtest.plan import Block, Plan
 from forecast_cli.backtest.window import in_window
 from forecast_cli.config.lineup import Entry
-from forecast_cli.core.forecaster import Details
+from forecast_cli.core.forecaster import Details, merged
 from forecast_cli.core.panel import PanelShape
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.dataset import Dataset
@@ -34,8 +36,7 @@ class Fit:
     @cached_property
     def key(self) -> str:
         """Return the name under which its outcome is kept."""
-        identity = (self.dataset.series, self.entry.name, self.repeat, self.block.origins[0])
-        return hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
+        return repr((self.dataset.series, self.entry.name, self.repeat, int(self.block.origins[0])))
 
     def rng(self, late_by: int = 0) -> np.random.Generator:
         """Return its random draws, which no order of work changes. Twins share them, so only their difference shows."""
@@ -52,6 +53,11 @@ class Fit:
         return in_window(dataset, self.from_the_end[0], self.entry.window)
 
     @property
+    def is_plain(self) -> bool:
+        """Return whether the model is fitted as it is, with no keywords, decomposition or tuning around it."""
+        return self.entry.stages is None and not (self.entry.decomposition or self.entry.model.tune)
+
+    @property
     def is_first_scored(self) -> bool:
         """Return whether this fit serves the plan's first scored origin."""
         return self.block.origins[0] == self.plan.origins[0]
@@ -64,13 +70,13 @@ class Fit:
 
 @dataclass(frozen=True)
 class Unit:
-    fits: tuple[Fit, ...]
+    fits: list[Fit]
     """With the same dates as their origins."""
-    panel: tuple[Dataset, ...] = ()
+    panel: Sequence[Dataset]
     """The series that their snapshots come with."""
-    network: tuple[Dataset, ...] = ()
+    network: Sequence[Dataset]
     """The series that the model is fitted to all at once..."""
-    network_steps: int = 0
+    network_steps: int
     """...and how many of the first steps that fit forecasts."""
 
 
@@ -98,6 +104,10 @@ class Outcome:
     failure: str = ""
     trace: str = ""
 
+    def add(self, **tables: pd.DataFrame) -> None:
+        """Add these to its `rows`."""
+        self.rows = merged(self.rows, tables)
+
 
 def fits_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> list[Fit]:
     """Return a fit for each model, repeat and block of origins."""
@@ -112,21 +122,16 @@ def fits_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> li
 def units_of(fits: list[Fit], panel: list[Dataset]) -> list[Unit]:
     """Return the fits as units of work. A model that treats each series alone gets a unit for each."""
     groups, lengths = panels.groups(panel), np.array([len(each) for each in panel])
-    together: dict[object, list[Fit]] = {}
     units: dict[object, Unit] = {}
     for fit in fits:
-        entry, dataset, shape = fit.entry, fit.dataset, _shape_at(fit, lengths)
-        is_plain = entry.stages is None and entry.decomposition is None and not entry.model.tune
-        steps = min(entry.model.panel_steps(shape), shape.horizon) if is_plain and shape.series > 1 else 0
-        group = groups.get(dataset.series, ())
-        companions = group if entry.model.needs_panel(shape) and steps < shape.horizon else ()
+        model, shape, group = fit.entry.model, _shape_at(fit, lengths), groups.get(fit.dataset.series, ())
+        steps = min(model.panel_steps(shape), shape.horizon) if fit.is_plain and shape.series > 1 else 0
+        companions = group if model.needs_panel(shape) and steps < shape.horizon else ()
         # Where each series still needs a fit of its own, a network is shared out among the workers.
-        shared = () if steps == shape.horizon else group if steps or companions else dataset
-        key = (shared, companions, steps, entry.name, fit.repeat, fit.from_the_end, shape.horizon)
-        if key not in units:
-            units[key] = Unit((), companions, tuple(panel) if steps else (), steps)
-        together.setdefault(key, []).append(fit)
-    return [replace(units[key], fits=tuple(own)) for key, own in together.items()]
+        shared = () if steps == shape.horizon else group if steps or companions else fit.dataset
+        key = (shared, companions, steps, fit.entry.name, fit.repeat, fit.from_the_end, shape.horizon)
+        units.setdefault(key, Unit([], companions, panel if steps else (), steps)).fits.append(fit)
+    return list(units.values())
 
 
 def _shape_at(fit: Fit, lengths: np.ndarray) -> PanelShape:

@@ -68,7 +68,7 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
     """Yield each unit's outcomes as a local worker finishes it. Any error or interruption kills the pool."""
     pool = _pool(jobs)
     try:
-        for future in as_completed(pool.submit(_in_worker, unit, current_language()) for unit in units):
+        for future in as_completed(pool.submit(_in_worker, current_language(), unit) for unit in units):
             yield future.result()
     except BaseException as error:
         _pool.cache_clear()
@@ -80,7 +80,7 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
         raise
 
 
-def _in_worker(unit: Unit, language: str) -> list[Outcome]:
+def _in_worker(language: str, unit: Unit) -> list[Outcome]:
     """Return the unit's outcomes in a local worker, with joblib's check for memory leaks turned off."""
     from joblib.externals.loky import process_executor
 

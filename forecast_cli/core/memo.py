@@ -3,36 +3,28 @@
 Keys describe the whole input, so a hit returns what a fresh call would.
 """
 
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Any, ClassVar, TypeVar
 
 T = TypeVar("T")
 
 
 class Memo:
-    _all: ClassVar[list["Memo"]] = []
+    _all: ClassVar[list[Any]] = []
 
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._kept: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = threading.Lock()
-        Memo._all.append(self)
+        # A list for each of the keys that were used last, which is empty until its result is put in.
+        self._slot_of: Callable[[Hashable], list] = lru_cache(size)(lambda key: [])
+        Memo._all.append(self._slot_of)
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            if key in self._kept:
-                self._kept.move_to_end(key)
-                return self._kept[key]
-        value = compute()
-        with self._lock:
-            self._kept[key] = value
-            if len(self._kept) > self._size:
-                self._kept.popitem(last=False)
-        return value
+        """Return the result that is kept under this key, after computing it if there is none."""
+        if not (slot := self._slot_of(key)):
+            slot.append(compute())
+        return slot[0]
 
     @classmethod
     def forget_all(cls) -> None:
-        for memo in cls._all:
-            memo._kept.clear()
+        for slots in cls._all:
+            slots.cache_clear()

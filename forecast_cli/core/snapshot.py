@@ -1,8 +1,9 @@
 """All that a model knows of the world."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -95,6 +96,8 @@ class Snapshot:
     """The most that a period can count, where the config states it."""
     made_from: "tuple[Snapshot, Preparation] | None" = None
     """For validation: the snapshot that a selection or a decomposition made this one from, and how."""
+    target_at: Callable[[int], Array] | None = None
+    """For validation: a component as it was decomposed at an earlier origin, where later rows have changed it."""
 
     def __post_init__(self) -> None:
         for name in ("target", "observed", "search", "known", "vintages"):
@@ -156,6 +159,7 @@ class Snapshot:
             search=published(self.search, self.keywords, origin),
             known=self.known[:reach],
             made_from=None,
+            target_at=None,
             **cut,
         )
 
@@ -168,16 +172,20 @@ class Snapshot:
         kept = tuple(replace(self.keywords[c], leads=k.leads) for c, k in zip(columns, keywords, strict=True))
         return replace(self, keywords=kept, search=published(self.search[:, columns], kept, self.origin))
 
+    def without_known(self, names: Collection[str]) -> "Snapshot":
+        """Return the snapshot without these known columns."""
+        if not names:
+            return self
+        kept = [name not in names for name in self.known_names]
+        return replace(self, known_names=tuple(compress(self.known_names, kept)), known=self.known[:, kept])
+
     def without_calendar(self) -> "Snapshot":
         """The snapshot as if the config had no `holidays:`."""
-        own, panel = self.own_known, self.panel
-        names = tuple(self.known_names[column] for column in own)
-        if panel is not None:
+        if (panel := self.panel) is not None:
             each = panel.snapshots
             panel = panel.once("without calendar", lambda: Panel(tuple(map(Snapshot.without_calendar, each))))
-        return replace(
-            self, known_names=names, known=self.known[:, own], calendar={}, working_calendar=None, panel=panel
-        )
+        own = self.without_known([name for name in self.known_names if name.startswith(CALENDAR_PREFIX)])
+        return replace(own, calendar={}, working_calendar=None, panel=panel)
 
     def with_horizon(self, horizon: int) -> "Snapshot":
         """Return the snapshot with another horizon. Past the old one, known columns keep their last values."""

@@ -12,12 +12,11 @@ from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.forecaster import Forecaster
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array, Preparation, Snapshot, is_constant
-from forecast_cli.core.text import N_, _
+from forecast_cli.core.text import _
 
 VALIDATION_SHARE = 0.15
 MAX_ORIGINS = 60
 MIN_TRAINING_ROWS = 3
-_WHY_MORE_ROWS = N_("the last rows are held out for validation")
 _held_out: WeakKeyDictionary[Snapshot, list[Snapshot]] = WeakKeyDictionary()
 
 
@@ -51,15 +50,6 @@ def thinned(count: int, most: int) -> np.ndarray:
     return np.unique(count - 1 - (np.arange(most) * (5**0.5 - 1) / 2 % 1 * count).astype(int))
 
 
-def split_samples(count: int, share: float, steps: int) -> tuple[int, int]:
-    """Return where the training samples stop and the validation samples start, if each has `steps` targets.
-
-    Those between have targets on both sides, and are purged. Training keeps half of its samples at the least.
-    """
-    start = count - max(1, round(count * share))
-    return max(start + 1 - steps, math.ceil(start / 2)), start
-
-
 def prepared(snapshot: Snapshot, source: Snapshot, preparation: Preparation) -> Snapshot:
     """Return the snapshot, with a record of how it was made from `source`, so that validation can make it again."""
     return snapshot if snapshot is source else replace(snapshot, made_from=(source, preparation))
@@ -81,14 +71,30 @@ def held_out(snapshot: Snapshot) -> list[Snapshot]:
     return _held_out[snapshot]
 
 
+def first_held_out(snapshot: Snapshot, share: float = VALIDATION_SHARE) -> int:
+    """Return the origin after which this share of the observed rows is held out, and at least one horizon."""
+    seen = np.flatnonzero(snapshot.observed)
+    count = max(round(len(seen) * share), snapshot.horizon)
+    if len(seen) < count + MIN_TRAINING_ROWS:
+        raise too_few_to_hold_out(count + MIN_TRAINING_ROWS, len(seen))
+    return seen[-count] - 1
+
+
+def too_few_to_hold_out(needed: int, given: int) -> TooFewRows:
+    """Return the error for a series that is too short once its validation rows are taken off."""
+    return TooFewRows(needed, given, _("the last rows are held out for validation"))
+
+
+def spread_out(origins: Sequence[int] | np.ndarray, season: int) -> list[int]:
+    """Return at most MAX_ORIGINS of the held-out origins, from the first, and in step with no part of the season."""
+    return list(origins[:: spacing(len(origins), MAX_ORIGINS, season)])
+
+
 def _validation_origins(snapshot: Snapshot) -> list[int]:
     """Return the origins from which the last observed rows are forecast."""
-    seen, horizon = np.flatnonzero(snapshot.observed), snapshot.horizon
-    count = max(round(len(seen) * VALIDATION_SHARE), horizon)
-    if len(seen) < count + MIN_TRAINING_ROWS:
-        raise TooFewRows(count + MIN_TRAINING_ROWS, len(seen), _(_WHY_MORE_ROWS))
-    origins = scorable(snapshot.actual, np.arange(seen[-count] - 1, seen[-1] + 1 - horizon), horizon)
-    return origins[:: spacing(len(origins), MAX_ORIGINS)]
+    stop = np.flatnonzero(snapshot.observed)[-1] + 1 - snapshot.horizon
+    origins = scorable(snapshot.actual, np.arange(first_held_out(snapshot), stop), snapshot.horizon)
+    return spread_out(origins, snapshot.season)
 
 
 def validation_error(forecaster: Forecaster, snapshot: Snapshot, rng: np.random.Generator) -> float:
@@ -105,7 +111,7 @@ def validation_error(forecaster: Forecaster, snapshot: Snapshot, rng: np.random.
         return backtest_error(forecaster, earlier[0], earlier, snapshot.actual, rng)
     except TooFewRows as error:
         needed = error.args[0] + len(snapshot) - len(earlier[0])
-        raise TooFewRows(needed, len(snapshot), _(_WHY_MORE_ROWS)) from error
+        raise too_few_to_hold_out(needed, len(snapshot)) from error
 
 
 def backtest_error(

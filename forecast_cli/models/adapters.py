@@ -12,9 +12,8 @@ from pydantic import BeforeValidator, create_model
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.forecaster import Details
-from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
-from forecast_cli.models.lags import Sequences
+from forecast_cli.models.lags import Samples, Sequences
 from forecast_cli.models.neural.sequence import SequenceModel
 from forecast_cli.models.window import Network, WindowModel
 
@@ -27,7 +26,7 @@ class Regressor(WindowModel):
     def estimator(self) -> Any:
         """Return a new, unfitted scikit-learn regressor with this model's options."""
 
-    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+    def train(self, samples: Samples, rng: np.random.Generator) -> tuple[Network, Details]:
         """Return the fitted regressor as a function of input rows, with no details.
 
         A regressor that takes only one output is fitted once for each step.
@@ -37,10 +36,10 @@ class Regressor(WindowModel):
 
         estimator = self.estimator()
         estimator.set_params(**dict.fromkeys(_seeds(estimator), int(rng.integers(2**31))))
-        steps = targets.shape[1]
+        steps = samples.lags.steps
         if steps > 1 and not get_tags(estimator).target_tags.multi_output:
             estimator = MultiOutputRegressor(estimator)
-        estimator.fit(inputs, targets if steps > 1 else targets[:, 0])
+        estimator.fit(samples.inputs, samples.targets.squeeze())
         return lambda rows: estimator.predict(rows).reshape(len(rows), steps), {}
 
 

@@ -81,6 +81,8 @@ class Model(Options):
     """Whether its fits' `distributions` have quantiles, so that no earlier backtest is needed for them."""
     reads_panel: ClassVar[bool] = False
     """Whether its snapshots come with the run's other series."""
+    is_one_pass: ClassVar[bool] = False
+    """Whether its fits forecast from any number of origins without a snapshot for each."""
     quick_options: ClassVar[dict[str, Any]] = {}
     """For the contract suite: options under which a fit takes a moment..."""
     learning_options: ClassVar[dict[str, Any]] = {}
@@ -257,8 +259,12 @@ class LastValue(Fitted):
         return np.full(snapshot.horizon, snapshot.target[-1])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        """Return the value before each row, or NaN after a long gap."""
-        return np.concatenate([[np.nan], np.where(snapshot.usable, snapshot.target, np.nan)[:-1]])
+        return earlier_values(snapshot, 1)
+
+
+def earlier_values(snapshot: Snapshot, periods: int) -> Array:
+    """Return the value so many periods before each row, or NaN where that is before the start or in a long gap."""
+    return pd.Series(snapshot.target).where(snapshot.usable).shift(periods).to_numpy()
 
 
 @dataclass(frozen=True)

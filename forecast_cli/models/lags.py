@@ -3,16 +3,18 @@
 Each function gives a row per origin, with NaN wherever a value may not be used.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from forecast_cli.core.errors import ForecastError, TooFewRows
 from forecast_cli.core.snapshot import Array, Keyword, Snapshot
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.core.validation import following, thinned
-from forecast_cli.models.scaling import Level
+from forecast_cli.models.scaling import Scaler
 
 Origins = NDArray[np.int_]
 LEAST_SAMPLES = 3
@@ -20,7 +22,7 @@ MOST_VALUES = 4_000_000
 """In the inputs of one fit. Years of hours, or weeks of minutes, would take gigabytes."""
 
 
-def take(values: Array, origins: Origins, offsets: Origins) -> Array:
+def take(values: np.ndarray, origins: Origins, offsets: Origins) -> Array:
     """Return the values at these offsets from each origin as (origin, offset), with NaN outside the array."""
     rows = origins[:, None] + offsets
     taken = values[np.clip(rows, 0, len(values) - 1)].astype(float)
@@ -33,10 +35,10 @@ def history(snapshot: Snapshot, origins: Origins, lags: int, training: bool = Fa
     offsets = np.arange(1 - lags, 1)
     window = take(snapshot.target, origins, offsets)
     if snapshot.vintages is not None and lags:
-        revised = min(lags, snapshot.vintages.shape[1])
-        window[:, -revised:] = snapshot.vintages[origins, -revised:]
+        newest = snapshot.vintages[origins, -lags:]
+        window[:, -newest.shape[1] :] = newest
     if training:
-        window[take(snapshot.usable.astype(float), origins, offsets) != 1] = np.nan
+        window[take(snapshot.usable, origins, offsets) != 1] = np.nan
     return window
 
 
@@ -68,9 +70,12 @@ def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
     return taken.reshape(len(origins), steps * snapshot.known.shape[1])
 
 
-def targets(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
-    """Return the `steps` observed values that follow each origin."""
-    return following(snapshot.actual, origins, steps)
+def require_samples(
+    found: int, needed: int, given: int, advice: str = N_("fewer `lags` or a shorter horizon need fewer")
+) -> None:
+    """Raise TooFewRows unless enough samples were `found`. Without gaps, that takes the `needed` rows."""
+    if found < LEAST_SAMPLES:
+        raise TooFewRows(max(needed, given + LEAST_SAMPLES - found), given, _(advice))
 
 
 @dataclass(frozen=True)
@@ -84,14 +89,14 @@ class Levels:
     signed: bool = False
     """A target that swings about zero, as a mode does, is not divided: a lull would blow up what follows it."""
 
-    def of_values(self, windows: Array, column: int = 0) -> Level:
+    def of_values(self, windows: Array, column: int = 0) -> Scaler:
         """Return the level of each window. `column` is 0 for the target, and counts the keywords from 1."""
         if not self.span:
-            return Level(np.zeros((len(windows), 1)), np.ones((len(windows), 1)))
-        level = Level.of(windows[:, -self.span :], self.usual[column])
-        return Level(level.mean, np.ones_like(level.size)) if self.signed and not column else level
+            return Scaler()
+        level = Scaler.level(windows[:, -self.span :], self.usual[column])
+        return Scaler(level.centre) if self.signed and not column else level
 
-    def of_target(self, snapshot: Snapshot, origins: Origins) -> Level:
+    def of_target(self, snapshot: Snapshot, origins: Origins) -> Scaler:
         """Return the target's level at each origin."""
         return self.of_values(history(snapshot, origins, self.span))
 
@@ -99,16 +104,7 @@ class Levels:
         """Return one keyword at these offsets from each origin, relative to its newest published values."""
         values, newest = snapshot.search[:, column], snapshot.keywords[column].ahead
         level = self.of_values(take(values, origins, np.arange(1 - self.span, 1) + newest), column + 1)
-        return level.relative(take(values, origins, offsets))
-
-
-@dataclass(frozen=True)
-class Samples:
-    """Complete training rows, in order of time."""
-
-    origins: Origins
-    inputs: Array
-    targets: Array
+        return level.scale(take(values, origins, offsets))
 
 
 @dataclass(frozen=True)
@@ -135,13 +131,9 @@ class Lags:
 
     def _own(self, snapshot: Snapshot, origins: Origins, training: bool) -> Array:
         """Return the target's lags at each origin, relative to its level."""
-        return self.levels.of_target(snapshot, origins).relative(
+        return self.levels.of_target(snapshot, origins).scale(
             history(snapshot, origins, self.history, training)
         )
-
-    def targets(self, snapshot: Snapshot, origins: Origins) -> Array:
-        """Return the values that follow each origin, relative to the target's level at that origin."""
-        return self.levels.of_target(snapshot, origins).relative(targets(snapshot, origins, self.steps))
 
     def most_samples(self, snapshot: Snapshot) -> int:
         """Return how many samples a fit has room for, or raise an error if a single sample is too wide."""
@@ -157,16 +149,18 @@ class Lags:
             )
         return MOST_VALUES // max(width, self.levels.span)
 
-    def samples(self, snapshot: Snapshot, least: int = LEAST_SAMPLES) -> Samples:
-        """Return the training samples that have no missing value, or raise TooFewRows if there are under `least`."""
-        origins = thinned(len(snapshot), self.most_samples(snapshot))
-        inputs = self.inputs(snapshot, origins, training=True)
-        wanted = self.targets(snapshot, origins)
-        complete = ~np.isnan(inputs).any(axis=1) & ~np.isnan(wanted).any(axis=1)
-        if (found := int(complete.sum())) < least:
-            needed = max(len(snapshot) + least - found, self.history + self.steps + least - 1)
-            raise TooFewRows(needed, len(snapshot), _("fewer `lags` or a shorter horizon need fewer"))
-        return Samples(origins[complete], inputs[complete], wanted[complete])
+    def at(self, snapshot: Snapshot, origins: Origins) -> "Samples":
+        """Return a training sample for each origin. Its targets are relative to the level at that origin."""
+        targets = self.levels.of_target(snapshot, origins).scale(
+            following(snapshot.actual, origins, self.steps)
+        )
+        return Samples(self, snapshot, origins, self.inputs(snapshot, origins, training=True), targets)
+
+    def samples(self, snapshot: Snapshot) -> "Samples":
+        """Return the training samples that have no missing value, or raise TooFewRows if they are too few."""
+        samples = self.at(snapshot, thinned(len(snapshot), self.most_samples(snapshot))).complete()
+        require_samples(len(samples.origins), self.history + self.steps + LEAST_SAMPLES - 1, len(snapshot))
+        return samples
 
 
 @dataclass(frozen=True)
@@ -191,3 +185,54 @@ class Sequences(Lags):
         """Return flat rows as windows (origin, lag, feature) and their known `columns` (origin, step, column)."""
         windows, ahead = np.hsplit(rows, [rows.shape[1] - self.steps * columns])
         return windows.reshape(len(rows), self.search, -1), ahead.reshape(len(rows), self.steps, columns)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Rows of inputs and of targets, one for each origin, in order of time."""
+
+    lags: Lags
+    snapshot: Snapshot
+    origins: Origins
+    inputs: Array
+    targets: Array
+    scalers: tuple[Scaler, Scaler] = (Scaler(), Scaler())
+    """Those that the inputs and the targets have been through."""
+    first_held: float = np.inf
+    """The first origin that is held out for validation."""
+
+    def __getitem__(self, rows: Any) -> "Samples":
+        return replace(self, origins=self.origins[rows], inputs=self.inputs[rows], targets=self.targets[rows])
+
+    @cached_property
+    def is_complete(self) -> np.ndarray:
+        """Return which samples have no missing value."""
+        return ~(np.isnan(self.inputs).any(axis=1) | np.isnan(self.targets).any(axis=1))
+
+    @property
+    def is_taught(self) -> np.ndarray:
+        """Return which samples are for training: the complete ones that have no held-out row as a target."""
+        return self.is_complete & (self.origins + self.lags.steps <= self.first_held)
+
+    @property
+    def is_held(self) -> np.ndarray:
+        """Return which samples are for validation."""
+        return self.is_complete & (self.origins >= self.first_held)
+
+    def complete(self) -> "Samples":
+        """Return the samples that have no missing value."""
+        return self[self.is_complete]
+
+    def scaled(self, inputs: Scaler, targets: Scaler) -> "Samples":
+        """Return the samples with their inputs and their targets put through these scalers."""
+        return replace(
+            self,
+            inputs=inputs.scale(self.inputs),
+            targets=targets.scale(self.targets),
+            scalers=(inputs, targets),
+        )
+
+    def min_max(self) -> "Samples":
+        """Return the samples, scaled so that each column of the complete ones spans [-1, 1]."""
+        complete = self.complete()
+        return self.scaled(Scaler.min_max(complete.inputs), Scaler.min_max(complete.targets))

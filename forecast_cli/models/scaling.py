@@ -1,6 +1,7 @@
 """Column scaling, learned on training rows. Units never reach a model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,8 @@ SHIFT = 0.1
 
 @dataclass(frozen=True)
 class Scaler:
-    centre: Array
-    spread: Array
+    centre: Any = 0.0
+    spread: Any = 1.0
     """Zero for a column that was constant: it scales to 0, since nothing was learned about it."""
 
     @classmethod
@@ -28,6 +29,13 @@ class Scaler:
         low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
         return cls((high + low) / 2, (high - low) / 2)
 
+    @classmethod
+    def level(cls, windows: Array, usual: float | Array) -> "Scaler":
+        """Return a row's scaler for each window: its mean, and its mean absolute value plus a share of the `usual`."""
+        seen = np.maximum((~np.isnan(windows)).sum(axis=1, keepdims=True), 1)
+        mean, size = (np.nansum(values, axis=1, keepdims=True) / seen for values in (windows, abs(windows)))
+        return cls(mean, size + SHIFT * usual)
+
     def scale(self, values: Array) -> Array:
         """Return the values less the centre, over the spread. A column that was constant becomes 0."""
         return (values - self.centre) / np.where(self.spread > 0, self.spread, np.inf)
@@ -35,29 +43,6 @@ class Scaler:
     def unscale(self, values: Array) -> Array:
         """Return scaled values in their original units."""
         return values * self.spread + self.centre
-
-
-@dataclass(frozen=True)
-class Level:
-    """Of a series, over the window of each origin."""
-
-    mean: Array
-    size: Array
-
-    @classmethod
-    def of(cls, windows: Array, usual: float | Array) -> "Level":
-        """Return the mean and the mean absolute value of each window. The latter gains a share of the `usual` size."""
-        seen = np.maximum((~np.isnan(windows)).sum(axis=1, keepdims=True), 1)
-        mean, size = (np.nansum(values, axis=1, keepdims=True) / seen for values in (windows, abs(windows)))
-        return cls(mean, size + SHIFT * usual)
-
-    def relative(self, values: Array) -> Array:
-        """Return the values as departures from the level's mean, in units of its size."""
-        return (values - self.mean) / self.size
-
-    def absolute(self, values: Array) -> Array:
-        """Return relative values in the series' own units."""
-        return values * self.size + self.mean
 
 
 def usual_sizes(snapshot: Snapshot) -> Array:

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -13,11 +12,10 @@ from forecast_cli.core.panel import PanelSnapshot
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
-from forecast_cli.models.lags import Lags, Levels, Origins
+from forecast_cli.models.lags import Lags, Levels, Samples
 from forecast_cli.models.scaling import Scaler, usual_sizes
 
 Network = Callable[[Array], Array]
-Trainer = Callable[[Array, Array, np.random.Generator], tuple[Network, Details]]
 
 
 def default_lags(snapshot: Snapshot | PanelSnapshot) -> int:
@@ -59,12 +57,13 @@ class LaggedModel(RelativeModel):
 
 class WindowModel(LaggedModel):
     @abstractmethod
-    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
-        """Return the trained network and its details, from rows that are in order of time and scaled to [-1, 1]."""
+    def train(self, samples: Samples, rng: np.random.Generator) -> tuple[Network, Details]:
+        """Return the trained network and its details, from samples that are scaled to [-1, 1]."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return the fit that `train` makes on this model's lag matrix."""
-        return FittedWindow.of(self.layout(snapshot), snapshot, self.train, rng)
+        samples = self.layout(snapshot).samples(snapshot).min_max()
+        return FittedWindow(samples.lags, *samples.scalers, *self.train(samples, rng))
 
 
 @dataclass(frozen=True)
@@ -75,31 +74,26 @@ class FittedWindow(Fitted):
     network: Network
     found: Details
 
-    @classmethod
-    def of(cls, lags: Lags, snapshot: Snapshot, train: Trainer, rng: np.random.Generator) -> Self:
-        """Return the fit that `train` makes on the lag matrix, with inputs and targets scaled to [-1, 1]."""
-        samples = lags.samples(snapshot)
-        inputs, targets = Scaler.min_max(samples.inputs), Scaler.min_max(samples.targets)
-        return cls(
-            lags, inputs, targets, *train(inputs.scale(samples.inputs), targets.scale(samples.targets), rng)
-        )
+    def _apply(self, rows: Array, level: Scaler) -> Array:
+        """Return the forecasts in the target's units, from unscaled input rows and the level of each."""
+        return level.unscale(self.targets.unscale(self.network(self.inputs.scale(rows))))
 
-    def _apply(self, rows: Array) -> Array:
-        """Return the network's outputs for unscaled input rows. They are still relative to the level."""
-        return self.targets.unscale(self.network(self.inputs.scale(rows)))
-
-    def _from(self, snapshot: Snapshot, origins: Origins) -> Array:
-        """Return the forecasts from these origins as (origin, step), in the target's units."""
-        level = self.lags.levels.of_target(snapshot, origins)
-        return level.absolute(self._apply(self.lags.inputs(snapshot, origins)))
+    def _one_step(self, samples: Samples) -> Array:
+        """Return the forecast of the row after each sample's origin."""
+        return self._apply(samples.inputs, self.lags.levels.of_target(samples.snapshot, samples.origins))[
+            :, 0
+        ]
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         """Return the network's forecast of every step, from the window that ends at the origin."""
-        return self._from(snapshot, np.array([snapshot.origin]))[0]
+        origin = np.array([snapshot.origin])
+        return self._apply(self.lags.inputs(snapshot, origin), self.lags.levels.of_target(snapshot, origin))[
+            0
+        ]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        origins, fit = self.lags.samples(snapshot).origins, np.full(len(snapshot), np.nan)
-        fit[origins + 1] = self._from(snapshot, origins)[:, 0]
+        samples, fit = self.lags.samples(snapshot), np.full(len(snapshot), np.nan)
+        fit[samples.origins + 1] = self._one_step(samples)
         return fit
 
     def details(self) -> Details:

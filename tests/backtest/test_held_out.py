@@ -5,8 +5,13 @@ import pandas as pd
 import pytest
 
 from forecast_cli.config.load import load_config
-from forecast_cli.core.errors import InputError
-from forecast_cli.core.validation import split_samples
+from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.validation import held_out
+from forecast_cli.decomposition import Emd
+from forecast_cli.models import BesElm, Bp, Elman, Lstm, Nar
+from forecast_cli.models.held_out import Validated
+from forecast_cli.models.lags import Lags
+from forecast_cli.models.wrappers.decomposed import Decomposed
 from tests.running import backtest, job_of
 from tests.samples import dataset_of, weekly_pattern
 
@@ -133,10 +138,94 @@ def test_a_key_that_could_have_no_effect_is_refused():
     )
 
 
-@pytest.mark.parametrize(("count", "steps"), [(100, 1), (100, 7), (16, 3)])
-def test_no_target_of_a_validation_sample_is_that_of_a_training_sample(count, steps):
-    stop, start = split_samples(count, 0.15, steps)
-    assert stop - 1 + steps == start < count
+@pytest.mark.parametrize("validate_on", ["rows", "samples"])
+@pytest.mark.parametrize(("rows", "steps"), [(100, 1), (100, 7), (27, 3), (50, 14)])
+def test_no_target_of_a_validation_sample_is_that_of_a_training_sample(rows, steps, validate_on):
+    snapshot = dataset_of(np.arange(rows)).as_of(rows - 1, steps)
+    samples = Validated(validate_on=validate_on).holding_out(Lags(4, 1, steps).samples(snapshot))
+    taught, held = samples.targets[samples.is_taught], samples.targets[samples.is_held]
+    assert taught.max() + 1 == held.min() and held.max() == rows - 1
+
+
+def test_a_network_is_refused_where_holding_out_would_leave_it_no_sample():
+    snapshot = dataset_of(weekly_pattern(40)).as_of(39, 14)
+    with pytest.raises(TooFewRows) as caught:
+        Bp(lags=14).fit(snapshot, np.random.default_rng(0))
+    needed = caught.value.args[0]
+    assert needed == 42
+    Bp(lags=14, epochs=1).fit(
+        dataset_of(weekly_pattern(needed)).as_of(needed - 1, 14), np.random.default_rng(0)
+    )
+
+
+@pytest.fixture
+def holdouts(monkeypatch):
+    """The samples of every network that holds some out from here on."""
+    found, holding_out = [], Validated.holding_out
+    monkeypatch.setattr(
+        Validated, "holding_out", lambda *given: found.append(holding_out(*given)) or found[-1]
+    )
+    return found
+
+
+NETWORKS = [
+    Bp(hidden=2, epochs=1),
+    Bp(early_stopping=False, epochs=1),
+    Nar(hidden=2, epochs=1),
+    Elman(hidden=2, epochs=1),
+    Lstm(hidden=2, epochs=1),
+    BesElm(hidden=2, eagles=2, iterations=1, validation=0.15),
+]
+every_network = pytest.mark.parametrize("model", NETWORKS, ids=["bp", "size", "nar", "elman", "lstm", "bes"])
+
+
+def under_emd(model, values, horizon=1, **more):
+    snapshot = dataset_of(values).as_of(len(values) - 1, horizon)
+    Decomposed(Emd(components=3), model, 0, **more).fit(snapshot, np.random.default_rng(0))
+    return snapshot
+
+
+def unscaled_inputs(samples):
+    return samples.scalers[0].unscale(samples.inputs)
+
+
+@every_network
+@pytest.mark.parametrize("rows", [90, 450])
+def test_a_network_holds_out_the_origins_of_tune(model, rows, holdouts):
+    snapshot = under_emd(model, weekly_pattern(rows))
+    assert len(holdouts) == 3
+    for samples in holdouts:
+        assert list(samples.origins[samples.is_held]) == [each.origin for each in held_out(snapshot)]
+
+
+@every_network
+@pytest.mark.parametrize("validate_on", ["rows", "samples"])
+def test_later_rows_change_no_held_out_input_unless_the_papers_rule_is_asked_for(
+    model, validate_on, holdouts
+):
+    model = model.model_copy(update={"validate_on": validate_on, "relative": False})
+    walk, last_same = np.random.default_rng(0).normal(size=100).cumsum(), 92
+    for values in (walk, np.where(np.arange(100) > last_same, -walk, walk)):
+        under_emd(model, values, horizon=2)
+    for one, other in zip(holdouts[:3], holdouts[3:], strict=True):
+        earlier = (one.origins <= last_same) & one.is_complete
+        assert one.is_held[earlier].sum() > 4
+        is_same = np.allclose(unscaled_inputs(one)[earlier], unscaled_inputs(other)[earlier], 0, 1e-12)
+        assert is_same == (validate_on == "rows")
+
+
+def test_a_decomposition_of_the_whole_series_still_leaks_into_validation(holdouts):
+    walk = np.random.default_rng(0).normal(size=120).cumsum()
+    under_emd(
+        Bp(hidden=2, epochs=1, lags=1, relative=False), walk[:100], whole=dataset_of(walk).as_of(119, 1)
+    )
+    for samples, component in zip(holdouts, Emd().split(walk, 3, 0), strict=True):
+        np.testing.assert_allclose(unscaled_inputs(samples)[:, 0], component[samples.origins], atol=1e-12)
+
+
+def test_thinned_validation_origins_meet_every_day_of_the_week():
+    snapshot = dataset_of(weekly_pattern(2700)).as_of(2699, 1)
+    assert {each.origin % 7 for each in held_out(snapshot)} == set(range(7))
 
 
 def test_each_repeat_draws_the_noise_of_its_decomposition_again():

@@ -70,6 +70,27 @@ def test_a_planted_keyword_comes_first_and_noise_is_near_zero(model):
     assert tables["forecasts"].equals(backtest(dataset, **settings).tables["forecasts"])
 
 
+@pytest.mark.parametrize(
+    ("model", "frequency", "day"),
+    [({"type": "svr", "pooled": True, "lags": 1}, "daily", 1), ("auto", "hourly", 24)],
+    ids=["pooled", "auto within the day"],
+)
+def test_a_planted_column_comes_first_for_every_series_of_a_panel(model, frequency, day):
+    rng, datasets = np.random.default_rng(0), []
+    for number in range(8):
+        planted, noise = rng.normal(50, 10, (2, 50))[:, number:].repeat(day, axis=1)
+        values = (number + 1) * (100 + 2 * planted + rng.normal(0, 2, len(planted)))
+        start = f"2021-01-0{number + 1}"
+        known = {"noise": noise, "planted": planted}
+        datasets.append(dataset_of(values, None, known, frequency, start, series=f"s{number}"))
+    settings = {"model": model, "split": {"test": 8 * day, "horizon": day}}
+    tables = backtest(*datasets, importance=True, **settings).tables
+    change = tables["importance"].pivot(index="series", columns="input", values="change")
+    assert len(change) == 8 and (change["planted"] > 1).all()
+    assert (change["noise"].abs() < 0.2 * change["planted"]).all()
+    assert tables["forecasts"].equals(backtest(*datasets, **settings).tables["forecasts"])
+
+
 @pytest.mark.parametrize("model", ["theta", "auto"])
 def test_a_fit_in_a_window_is_a_fit_to_those_rows_alone(model):
     values, words = weekly_pattern(90) + np.arange(90), np.random.default_rng(0).normal(50, 9, 90)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import forecast_cli as fc
+from forecast_cli.backtest import running
 from forecast_cli.core import bounds
 from forecast_cli.core.periods import Frequency
 from forecast_cli.data.calendar.calendar import Calendar
@@ -81,13 +82,14 @@ def test_capacities_are_those_of_each_origin_alone():
     assert set(found) == {1100, 1300, np.inf}
 
 
-def test_the_baseline_is_the_same_for_a_panel_as_for_each_series(tmp_path, monkeypatch):
+def test_the_baseline_is_the_same_in_one_pass_as_origin_by_origin(tmp_path, monkeypatch):
     frame, path = stations(10, 3)[0], tmp_path / "days.csv"
     frame.iloc[:190, 1] = np.nan
     path.write_text("date,name,kind,series\n2024-03-13,Works,closed,s0\n")
     settings = config("seasonal_naive", 60, 5, holidays=str(path))
     at_once = fc.run(settings, frame)
-    monkeypatch.setattr(SeasonalNaive, "panel_steps", lambda model, shape: 0)
+    monkeypatch.setattr(SeasonalNaive, "is_one_pass", False)
+    monkeypatch.setattr(running, "ORIGINS_AT_ONCE", 1)
     for name in ("forecasts", "fitted"):
         pd.testing.assert_frame_equal(at_once.tables[name], fc.run(settings, frame).tables[name])
 

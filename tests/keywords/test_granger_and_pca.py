@@ -5,7 +5,7 @@ from sklearn.preprocessing import scale
 from statsmodels.tsa.stattools import grangercausalitytests
 
 from forecast_cli.keywords import Granger, LeadCorrelation, Pca
-from forecast_cli.models.wrappers.selected import InStages
+from forecast_cli.models.wrappers import selected
 from tests.running import Project, forecast, park
 from tests.samples import dataset_of
 
@@ -16,7 +16,7 @@ SEARCH = {"one": INTEREST[1:201] + NOISE[1], "three": 9 * (INTEREST[3:203] + NOI
 
 
 def chosen(snapshot, *stages):
-    return InStages(stages).choose(snapshot, np.random.default_rng(0))
+    return selected.choose(stages, snapshot, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("difference", [False, True])

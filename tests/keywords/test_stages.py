@@ -8,7 +8,7 @@ from scipy import stats
 from forecast_cli.core.errors import InputError, TooFewRows
 from forecast_cli.core.snapshot import Keyword
 from forecast_cli.keywords import AnyStage, LeadCorrelation, Listed, RandomForest, Spearman
-from forecast_cli.models.wrappers.selected import InStages
+from forecast_cli.models.wrappers import selected
 from tests.samples import dataset_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -124,7 +124,7 @@ def test_when_nothing_passes_the_note_names_the_best_keyword_that_a_lower_thresh
     target = np.where(np.arange(240) < 120, np.roll(B, 1), A + 0.7 * np.roll(C, 2))
     snapshot = snapshot_of(target, {"same period": A, "earlier regime": B, "weak": C})
     stage = LeadCorrelation(threshold=0.7, regimes=[f"{snapshot.dates[120]:%Y-%m-%d}"])
-    choice = InStages((stage,)).choose(snapshot, np.random.default_rng(0))
+    choice = selected.choose([stage], snapshot, np.random.default_rng(0))
     expected = stats.pearsonr(C[118:-2], target[120:]).statistic
     assert choice.keywords == ()
     assert choice.details["notes"]["note"].item().endswith(f"The best is weak, at {expected:.3f}.")

@@ -6,6 +6,7 @@ from forecast_cli.models.elm import bes_elm
 from forecast_cli.models.elm.batch import sigmoid_in_place
 from forecast_cli.models.elm.bes_elm import BesElm, validation_cost
 from forecast_cli.models.elm.plain import Elm, ElmNetwork
+from tests.models.test_elm import samples_of
 
 RNG = np.random.default_rng(0)
 INPUTS = RNG.uniform(-1, 1, (400, 4))
@@ -40,7 +41,7 @@ def test_singular_problems_have_finite_costs_without_a_ridge(rows):
 
 def test_a_searched_hidden_layer_beats_a_drawn_one_on_rows_it_never_saw():
     def error(model):
-        network, _ = model.train(INPUTS[:200], TARGETS[:200], np.random.default_rng(0))
+        network, _ = model.train(samples_of(INPUTS[:200], TARGETS[:200]), np.random.default_rng(0))
         return np.mean((network(INPUTS[200:]) - TARGETS[200:]) ** 2)
 
     assert error(BesElm(hidden=8, ridge=1e-4, iterations=30)) < 0.5 * error(Elm(hidden=8, ridge=1e-4))
@@ -49,11 +50,12 @@ def test_a_searched_hidden_layer_beats_a_drawn_one_on_rows_it_never_saw():
 @pytest.mark.parametrize("search", ["bes", "random"])
 def test_the_best_layer_is_reported_and_then_refitted_on_every_row(search):
     model = BesElm(hidden=5, eagles=6, iterations=8, search=search)
-    network, details = model.train(INPUTS[:50], TARGETS[:50], np.random.default_rng(0))
+    network, details = model.train(samples_of(INPUTS[:50], TARGETS[:50]), np.random.default_rng(0))
     assert list(details["training"]["epoch"]) == list(range(9))
-    taught = 41 - TARGETS.shape[1]  # No target of these is one of the validation samples'.
+    first = 41  # A fifth of the 52 rows come after this origin.
+    taught = first + 1 - TARGETS.shape[1]  # No target of these is one of the validation samples'.
     judged = ElmNetwork.solved(network.hidden, INPUTS[:taught], TARGETS[:taught], model.ridge)
-    error = np.mean((judged(INPUTS[40:50]) - TARGETS[40:50]) ** 2)
+    error = np.mean((judged(INPUTS[first:50]) - TARGETS[first:50]) ** 2)
     assert details["training"]["validation"].iloc[-1] == pytest.approx(error, rel=1e-5)
     refitted = ElmNetwork.solved(network.hidden, INPUTS[:50], TARGETS[:50], model.ridge)
     np.testing.assert_array_equal(network.output, refitted.output)

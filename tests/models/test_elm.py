@@ -4,13 +4,22 @@ from scipy.special import expit
 from sklearn.linear_model import Ridge
 
 from forecast_cli.models.elm.plain import Elm
+from forecast_cli.models.lags import Lags, Samples
+from tests.samples import dataset_of
 
 RNG = np.random.default_rng(0)
 INPUTS, TARGETS = RNG.uniform(-1, 1, (40, 5)), RNG.uniform(-1, 1, (40, 2))
 
 
+def samples_of(inputs, targets):
+    """As if a series without gaps had given them."""
+    rows, steps = targets.shape
+    snapshot = dataset_of(np.ones(rows + steps)).as_of(rows + steps - 1, steps)
+    return Samples(Lags(1, 1, steps), snapshot, np.arange(rows), inputs, targets)
+
+
 def trained(**options):
-    network, _ = Elm(**options).train(INPUTS, TARGETS, np.random.default_rng(1))
+    network, _ = Elm(**options).train(samples_of(INPUTS, TARGETS), np.random.default_rng(1))
     return network, expit(INPUTS @ network.hidden[:, :-1].T + network.hidden[:, -1])
 
 
@@ -32,7 +41,9 @@ def test_the_default_ridge_stops_smooth_inputs_from_exploding():
     inputs, targets = windows[:, :4], windows[:, 4:] + rng.normal(0, 0.01, (80, 1))
     off_the_plane = inputs + rng.normal(0, 0.05, inputs.shape)
     classic, default = (
-        np.abs(model.train(inputs, targets, np.random.default_rng(1))[0](off_the_plane) - targets).max()
+        np.abs(
+            model.train(samples_of(inputs, targets), np.random.default_rng(1))[0](off_the_plane) - targets
+        ).max()
         for model in (Elm(ridge=0), Elm())
     )
     assert default < 0.5 < 10 < classic

@@ -11,7 +11,7 @@ from forecast_cli.core import bundled
 from forecast_cli.data.load import load
 from forecast_cli.data.simulated import FINGERPRINTS
 from forecast_cli.keywords.lead_correlation import LeadCorrelation
-from forecast_cli.models.wrappers.selected import InStages
+from forecast_cli.models.wrappers import selected
 from forecast_cli.simulation import chongqing, hangzhou
 
 ROOT = bundled.root()
@@ -83,8 +83,8 @@ def test_the_mark_goes_when_the_users_numbers_take_their_place(tmp_path):
 
 
 def test_the_papers_stages_drop_every_decoy_and_find_the_close_same_day_words(hangzhou_job):
-    stages = InStages(hangzhou_job.entries[0].stages)
-    table = stages.choose(training_rows(hangzhou_job), np.random.default_rng(0)).details["keywords"]
+    stages = hangzhou_job.entries[0].stages
+    table = selected.choose(stages, training_rows(hangzhou_job), np.random.default_rng(0)).details["keywords"]
     kept = table[table["kept"]].groupby("stage")["keyword"].agg(set)
     assert kept["demand_graph"] == set(hangzhou.WORDS) - set(hangzhou.OUTSIDERS)
     assert kept["spearman"].isdisjoint(hangzhou.DECOYS)

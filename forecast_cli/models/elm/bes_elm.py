@@ -10,8 +10,10 @@ from forecast_cli.core.errors import ForecastError
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
-from forecast_cli.core.validation import split_samples, thinned
+from forecast_cli.core.validation import thinned
 from forecast_cli.models.elm.plain import ElmNetwork, ElmOptions
+from forecast_cli.models.held_out import Validated
+from forecast_cli.models.lags import Samples
 from forecast_cli.models.neural.training import with_bias
 from forecast_cli.models.optimisers.base import Cost
 from forecast_cli.models.optimisers.bes import minimise
@@ -54,11 +56,10 @@ def validation_cost(inputs: Array, targets: Array, held_out: int, hidden: int, r
     return cost
 
 
-class BesElm(ElmOptions):
+class BesElm(Validated, ElmOptions):
     """An extreme learning machine whose input weights and biases are searched for, not drawn."""
 
     quick_options: ClassVar = {"hidden": 6, "eagles": 4, "iterations": 3}
-    learning_options: ClassVar = {"hidden": 12}
 
     type: Literal["bes_elm"] = "bes_elm"
     eagles: int = Field(30, ge=2, le=500)
@@ -68,26 +69,27 @@ class BesElm(ElmOptions):
     search: Literal["bes", "random"] = "bes"
     """`random` draws as many candidates as BES scores: the control that shows what BES adds."""
     validation: float = Field(0.2, gt=0, le=0.5)
-    """The share of the training rows, from their end, on which candidates are scored."""
+    """The share of the observed training rows, from their end, on which candidates are scored."""
 
-    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+    def train(self, samples: Samples, rng: np.random.Generator) -> tuple[Network, Details]:
         """Return the ELM whose hidden layer erred least on the validation rows, and the search's error curve."""
-        if inputs.shape[1] > MOST_INPUTS:
+        if (width := samples.inputs.shape[1]) > MOST_INPUTS:
             raise ForecastError(
                 _(
                     "bes_elm would search the weights of {count:,} inputs, and the limit is {limit:,}. "
                     "Known columns count once for each step. Use a shorter horizon, fewer `lags` or keywords, "
                     "or `calendar: false`.",
-                    count=inputs.shape[1],
+                    count=width,
                     limit=MOST_INPUTS,
                 )
             )
-        scored = thinned(len(inputs), MOST_SCORED)
-        cut, held = split_samples(len(scored), self.validation, targets.shape[1])
-        scored, held_out = np.delete(scored, slice(cut, held)), len(scored) - held
-        cost = validation_cost(inputs[scored], targets[scored], held_out, self.hidden, self.ridge)
-        weights = self.hidden * (inputs.shape[1] + 1)
-        found = minimise(cost, weights, self.eagles, self.iterations, rng, self.search)
-        network = ElmNetwork.solved(found.position.reshape(self.hidden, -1), inputs, targets, self.ridge)
-        curve = pd.DataFrame({"epoch": np.arange(len(found.costs)), "validation": found.costs})
-        return network, {"training": curve}
+        scored = self.holding_out(samples[thinned(len(samples.origins), MOST_SCORED)])
+        scored = scored[scored.is_taught | scored.is_held]
+        cost = validation_cost(scored.inputs, scored.targets, scored.is_held.sum(), self.hidden, self.ridge)
+        best, costs = minimise(
+            cost, self.hidden * (width + 1), self.eagles, self.iterations, rng, self.search
+        )
+        network = ElmNetwork.solved(
+            best.reshape(self.hidden, -1), samples.inputs, samples.targets, self.ridge
+        )
+        return network, {"training": pd.DataFrame({"validation": costs}).reset_index(names="epoch")}

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.snapshot import Array
+from forecast_cli.models.lags import Samples
 from forecast_cli.models.neural.training import with_bias
 from forecast_cli.models.window import Network, WindowModel
 
@@ -39,6 +40,8 @@ class ElmNetwork:
 
 
 class ElmOptions(WindowModel):
+    learning_options: ClassVar = {"hidden": 12}
+
     hidden: int = Field(20, ge=1, le=1000)
     """Sigmoid units."""
     ridge: float = Field(0.1, ge=0, le=1e6)
@@ -49,11 +52,10 @@ class Elm(ElmOptions):
     """Extreme learning machine: one random hidden layer, and a linear output that is solved for."""
 
     quick_options: ClassVar = {"hidden": 6}
-    learning_options: ClassVar = {"hidden": 12}
 
     type: Literal["elm"] = "elm"
 
-    def train(self, inputs: Array, targets: Array, rng: np.random.Generator) -> tuple[Network, Details]:
+    def train(self, samples: Samples, rng: np.random.Generator) -> tuple[Network, Details]:
         """Return an ELM with a random hidden layer and output weights by ridge regression, and no details."""
-        hidden = rng.uniform(-1, 1, (self.hidden, inputs.shape[1] + 1))
-        return ElmNetwork.solved(hidden, inputs, targets, self.ridge), {}
+        hidden = rng.uniform(-1, 1, (self.hidden, samples.inputs.shape[1] + 1))
+        return ElmNetwork.solved(hidden, samples.inputs, samples.targets, self.ridge), {}

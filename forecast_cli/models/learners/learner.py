@@ -49,9 +49,7 @@ class Learner(Model):
         series, origins, steps = sampled(~np.isnan(panel.actual), panel.starts, self.samples, panel.horizon)
         _require_rows(panel, len(series), table.lags + panel.horizon)
         inputs, level = table.inputs(panel, series, origins, steps)
-        regression = self._regression(
-            inputs, level.relative(panel.actual[origins + steps, series, None]), rng
-        )
+        regression = self._regression(inputs, level.scale(panel.actual[origins + steps, series, None]), rng)
         return Pooled(table, regression, settings(lags=table.lags, samples=len(inputs), series=panel.series))
 
     def _lags_and_span(self, snapshot: Snapshot | PanelSnapshot) -> tuple[int, int]:
@@ -78,7 +76,7 @@ class Learner(Model):
         )
         inputs, level = table.inputs(snapshot, origins, steps, training=True)
         wanted, complete = (
-            level.relative(snapshot.target[origins + steps, None]),
+            level.scale(snapshot.target[origins + steps, None]),
             ~np.isnan(inputs).any(axis=1),
         )
         _require_rows(snapshot, complete.sum(), table.lags + snapshot.horizon)
@@ -108,13 +106,13 @@ class FittedLearner(Fitted):
         steps = np.arange(1, snapshots[0].horizon + 1)
         asked = [self.table.inputs(each, np.full_like(steps, each.origin), steps) for each in snapshots]
         answers = np.split(self.regression(np.vstack([rows for rows, level in asked])), len(asked))
-        return [level.absolute(answer)[:, 0] for (rows, level), answer in zip(asked, answers, strict=True)]
+        return [level.unscale(answer)[:, 0] for (rows, level), answer in zip(asked, answers, strict=True)]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
         origins = thinned(snapshot.origin, MOST_IN_SAMPLE)
         rows, level = self.table.inputs(snapshot, origins, np.ones_like(origins), training=True)
         fit, complete = np.full(len(snapshot), np.nan), ~np.isnan(rows).any(axis=1)
-        fit[origins[complete] + 1] = level.absolute(self.regression(np.nan_to_num(rows)))[complete, 0]
+        fit[origins[complete] + 1] = level.unscale(self.regression(np.nan_to_num(rows)))[complete, 0]
         return fit
 
     def details(self) -> Details:

@@ -10,7 +10,7 @@ from forecast_cli.core.forecaster import Details
 from forecast_cli.core.panel import FittedPanel, PanelSnapshot
 from forecast_cli.core.snapshot import Array
 from forecast_cli.models.learners.table import Regression, sampled, seasons_of
-from forecast_cli.models.scaling import Level
+from forecast_cli.models.scaling import Scaler
 
 MOST_IN_SAMPLE = 50_000
 
@@ -34,7 +34,7 @@ class PanelTable:
 
     def inputs(
         self, panel: PanelSnapshot, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
-    ) -> tuple[Array, Level]:
+    ) -> tuple[Array, Scaler]:
         """Return a row of inputs, and the series' level, for each triple of a series, an origin and a step.
 
         A young series repeats its first value.
@@ -50,13 +50,13 @@ class PanelTable:
             return [panel.known[name][rows.clip(0), series][:, None] for name in self.known]
 
         window = past(origins[:, None] + np.arange(1 - self.span, 1))
-        level = Level.of(window, self.usual[column])
-        columns = [level.relative(window[:, -self.lags :]), steps[:, None], np.log(self.usual[column])]
+        level = Scaler.level(window, self.usual[column])
+        columns = [level.scale(window[:, -self.lags :]), steps[:, None], np.log(self.usual[column])]
         columns += known(periods)
         distinct, places = np.unique(origins, return_inverse=True)
         for season in self.seasons:
             alike, angle = origins - (-steps % season), 2 * np.pi * (periods[:, None] % season) / season
-            columns += [level.relative(past(alike[:, None])), np.sin(angle), np.cos(angle), *known(alike)]
+            columns += [level.scale(past(alike[:, None])), np.sin(angle), np.cos(angle), *known(alike)]
             changes = (panel.target[distinct] - panel.target[(distinct - season).clip(0)]) / self.usual
             columns.append(np.nan_to_num(np.nanmean(changes, axis=1))[places, None])
         return np.hstack(columns), level
@@ -71,7 +71,7 @@ class Pooled(FittedPanel):
     def _forecast(self, panel: PanelSnapshot, *cells: np.ndarray) -> Array:
         """Return the forecast for each triple of a series, an origin and a step, in the series' own units."""
         inputs, level = self.table.inputs(panel, *cells)
-        return level.absolute(self.regression(inputs))[:, 0]
+        return level.unscale(self.regression(inputs))[:, 0]
 
     def predict(self, panel: PanelSnapshot) -> Prediction:
         """Return the point forecasts of every series, as (series, step)."""

@@ -14,7 +14,7 @@ from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.validation import thinned
 from forecast_cli.models import lags
 from forecast_cli.models.lags import Origins
-from forecast_cli.models.scaling import Level, Scaler, usual_sizes
+from forecast_cli.models.scaling import Scaler, usual_sizes
 
 
 def seasons_of(snapshot: Snapshot | PanelSnapshot) -> tuple[int, ...]:
@@ -66,16 +66,16 @@ class Table:
 
     def inputs(
         self, snapshot: Snapshot, origins: Origins, steps: Origins, training: bool = False
-    ) -> tuple[Array, Level]:
+    ) -> tuple[Array, Scaler]:
         """Return a row of inputs, and the target's level, for each pair of an origin and a step."""
         window = lags.history(snapshot, origins, max(self.lags, self.span), training)
-        level, periods = Level.of(window[:, -self.span :], self.usual[0]), origins + steps
-        columns = [level.relative(window[:, -self.lags :]), steps[:, None], snapshot.known[periods]]
+        level, periods = Scaler.level(window[:, -self.span :], self.usual[0]), origins + steps
+        columns = [level.scale(window[:, -self.lags :]), steps[:, None], snapshot.known[periods]]
         for season in self.seasons:
             alike = origins - (-steps % season)  # The newest period that is at the same point of the season.
             angle = 2 * np.pi * (periods[:, None] % season) / season
             columns += [
-                level.relative(lags.history(snapshot, alike, 1, training)),
+                level.scale(lags.history(snapshot, alike, 1, training)),
                 np.sin(angle),
                 np.cos(angle),
             ]
@@ -84,6 +84,6 @@ class Table:
             read = lags.take(
                 values, origins, lags.search_offsets(keyword, self.search_lags, snapshot.horizon)
             )
-            own = Level.of(lags.take(values, origins, np.arange(-self.span, 0) + keyword.ahead), usual)
-            columns.append(own.relative(read))
+            own = Scaler.level(lags.take(values, origins, np.arange(-self.span, 0) + keyword.ahead), usual)
+            columns.append(own.scale(read))
         return np.hstack(columns), level

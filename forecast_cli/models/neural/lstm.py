@@ -1,20 +1,20 @@
 """The LSTM of the Hangzhou study, and the same network with a GRU."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field
 
 from forecast_cli.models.lags import Sequences
 from forecast_cli.models.neural.sequence import SequenceModel
+from forecast_cli.models.neural.training import LEARNING, QUICK
 
 if TYPE_CHECKING:
     from forecast_cli.models.neural.torch_network import TorchNetwork
 
 
 class Gated(SequenceModel):
-    quick_options: ClassVar = {"epochs": 3, "hidden": 6}
-    learning_options: ClassVar = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
+    quick_options, learning_options = QUICK, LEARNING
 
     hidden: int = Field(64, ge=1, le=2048)
     """Recurrent units."""

@@ -1,7 +1,7 @@
 """The nonlinear autoregressive network of the Hefei study."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -19,9 +19,6 @@ HEADROOM = 0.1
 class Nar(Feedforward, RelativeModel):
     """A network that learns one step from actual values, and forecasts further from its own."""
 
-    quick_options: ClassVar = {"epochs": 3, "hidden": 6}
-    learning_options: ClassVar = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
-
     type: Literal["nar"] = "nar"
     lags: int | None = Field(None, ge=1, le=1000)
     """Past periods of the target. Default: 4, or fewer on a series of under 8 rows."""
@@ -35,7 +32,8 @@ class Nar(Feedforward, RelativeModel):
         """Return a network trained open-loop to forecast one step, from the target's lags and the known columns."""
         delays = self.lags or min(4, len(snapshot) // 2)
         lags = Lags(delays, search=0, steps=1, levels=self.levels(snapshot, delays))
-        return ClosedLoop.of(lags, snapshot.with_keywords(()), self.train, rng)
+        samples = lags.samples(snapshot.with_keywords(())).min_max()
+        return ClosedLoop(lags, *samples.scalers, *self.train(samples, rng))
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class ClosedLoop(FittedWindow):
         coming = known(snapshot, origin, snapshot.horizon).reshape(snapshot.horizon, 1, -1)
         for columns, low, high in zip(coming, *self._bounds(snapshot, values), strict=True):
             level = levels.of_values(values)
-            forecast = level.absolute(self._apply(np.hstack([level.relative(values[:, -lags:]), columns])))
+            forecast = self._apply(np.hstack([level.scale(values[:, -lags:]), columns]), level)
             values = np.hstack([values, np.clip(forecast, low, high)])
         return values[0, -snapshot.horizon :]
 
@@ -56,7 +54,7 @@ class ClosedLoop(FittedWindow):
 
         Far from its training rows a network is arbitrary, and the loop feeds on that.
         """
-        trained = self.lags.levels.of_values(newest).absolute(self.targets.unscale(np.array([-1.0, 1.0])))
+        trained = self.lags.levels.of_values(newest).unscale(self.targets.unscale(np.array([-1.0, 1.0])))
         seen = np.append(trained, newest[:, -self.lags.history :])
         # A trend may go on at the pace at which the series has crossed its range so far.
         margin = np.ptp(seen) * (HEADROOM + np.arange(1, snapshot.horizon + 1) / len(snapshot))

@@ -1,13 +1,13 @@
 """The shared part of torch networks that read a window in order: scaling, seeds and early stopping."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.core.forecaster import Fitted, merged, settings
+from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.options import Device
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.lags import Sequences
@@ -51,24 +51,25 @@ class SequenceModel(Training, RelativeModel):
         own_past = lags if self.history or not snapshot.keywords else 0
         layout = Sequences(own_past, lags, snapshot.horizon, self.levels(snapshot, lags))
         samples = layout.samples(snapshot)
-        scalers = _by_feature(*layout.split(samples.inputs, known)), Scaler.standard(samples.targets.ravel())
-        windows, ahead = layout.split(scalers[0].scale(samples.inputs), known)
-        targets = scalers[1].scale(samples.targets)
-        cut, held = self.split(*targets.shape)
-
-        def validate(state: Any) -> float:
-            """Return the network's present mean squared error on the held-out samples, or NaN if there are none."""
-            if cut == len(targets):
-                return np.nan
-            return mean_square(network.outputs(windows[held:], ahead[held:]) - targets[held:])
+        by_feature = _by_feature(*layout.split(samples.inputs, known))
+        samples = samples.scaled(by_feature, Scaler.standard(samples.targets.ravel()))
+        if self.early_stopping:
+            samples = self.holding_out(samples)
+        taught, held = samples[samples.is_taught], samples[samples.is_held]
+        windows, ahead = layout.split(taught.inputs, known)
 
         with seeded(rng.spawn(1)[0]):
             network = self.network(layout, windows.shape[2], known, rng).to(device)
-            taught = windows[:cut], ahead[:cut], targets[:cut]
-            trained = self.supervise(network.adam(*taught, self.learning_rate, self.batch, rng), validate)
-        network.load_state_dict(trained.weights)
-        details = merged(trained.details(), settings(**self.model_dump(include={"hidden"}), lags=lags))
-        return FittedWindow(layout, *scalers, _OnRows(layout, known, network.cpu()), details)
+            on_rows = partial(_outputs, network, layout, known)
+            trained = self.supervise(
+                network.adam(windows, ahead, taught.targets, self.learning_rate, self.batch, rng),
+                lambda _weights: (
+                    mean_square(on_rows(held.inputs) - held.targets) if self.early_stopping else np.nan
+                ),
+            )
+        network.cpu().load_state_dict(trained.weights)
+        details = trained.details(**self.model_dump(include={"hidden"}), lags=lags)
+        return FittedWindow(layout, *samples.scalers, on_rows, details)
 
 
 def _by_feature(*sequences: Array) -> Scaler:
@@ -76,16 +77,10 @@ def _by_feature(*sequences: Array) -> Scaler:
 
     The same weights read all the positions.
     """
-    each = [(Scaler.standard(np.concatenate(list(part))), part.shape[1]) for part in sequences]
-    centres, spreads = zip(*(np.tile([own.centre, own.spread], length) for own, length in each), strict=True)
-    return Scaler(np.hstack(centres), np.hstack(spreads))
+    each = [(Scaler.standard(np.vstack(part)), part.shape[1]) for part in sequences]  # type: ignore[call-overload]
+    return Scaler(*np.hstack([np.tile([own.centre, own.spread], length) for own, length in each]))
 
 
-@dataclass(frozen=True)
-class _OnRows:
-    layout: Sequences
-    known: int
-    network: "TorchNetwork"
-
-    def __call__(self, rows: Array) -> Array:
-        return self.network.outputs(*self.layout.split(rows, self.known))
+def _outputs(network: "TorchNetwork", layout: Sequences, known: int, rows: Array) -> Array:
+    """Return the network's outputs for flat rows of inputs."""
+    return network.outputs(*layout.split(rows, known))

@@ -1,56 +1,47 @@
 """When to stop training a network, whatever the network and its optimiser."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from forecast_cli.core.errors import ForecastError
-from forecast_cli.core.forecaster import Details
-from forecast_cli.core.options import Options
+from forecast_cli.core.forecaster import Details, settings
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
-from forecast_cli.core.validation import VALIDATION_SHARE, split_samples
+from forecast_cli.models.held_out import Validated
 
 Epochs = Iterator[tuple[Any, dict[str, float]]]
 """An optimiser at work: after each epoch, its weights and its state, with the error under `train`."""
+QUICK = {"epochs": 3, "hidden": 6}
+LEARNING = {"epochs": 150, "hidden": 12, "learning_rate": 0.02, "patience": 20}
+"""The `quick_options` and the `learning_options` of our own networks."""
 
 
-@dataclass(frozen=True)
-class Trained:
+class Trained(NamedTuple):
     weights: Any
     error: float
     """Of these weights, on the validation rows. NaN if there were none."""
     log: list[dict[str, float]]
+    """A row for each epoch."""
 
-    def details(self) -> Details:
-        """Return the training curve, as a table with a row per epoch."""
-        return {"training": pd.DataFrame(self.log)}
+    def details(self, **chosen: object) -> Details:
+        """Return the training curve, with what the fit chose."""
+        return {"training": pd.DataFrame(self.log)} | settings(**chosen)
 
 
-class Training(Options):
+class Training(Validated):
     epochs: int = Field(1000, ge=1, le=100_000)
     """The most passes over the training rows."""
     goal: float = Field(0.0, ge=0)
     """Stop at this mean squared error on the scaled training rows."""
     early_stopping: bool = True
     """Stop when the validation error no longer falls, and keep the best epoch."""
-    validation: float = Field(VALIDATION_SHARE, gt=0, le=0.5)
-    """The share of the samples, from the end, that is held out for validation."""
     patience: int = Field(6, ge=1, le=100_000)
     """Epochs without a better validation error before stopping."""
-
-    def split(self, samples: int, steps: int, choosing: bool = False) -> tuple[int, int]:
-        """Return where the training samples stop, and where those start that stop it early or choose a size."""
-        return (
-            split_samples(samples, self.validation, steps)
-            if self.early_stopping or choosing
-            else (samples, samples)
-        )
 
     def supervise(self, epochs: Epochs, validate: Callable[[Any], float]) -> Trained:
         """Return the weights to keep, after running epochs until the goal, the patience or the limit is reached.

@@ -5,8 +5,7 @@ Both minimise over the box [-1, 1], score a whole population in one call, and sp
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -22,8 +21,7 @@ CYCLES = 1.5  # R: how far the radius strays from the angle
 PULL = 2.0  # c1 and c2: the weight of the mean and of the best in the swoop
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     position: Array
     costs: Array
     """The lowest cost at the start and after each iteration."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -114,13 +115,24 @@ class Layout:
 
     def components(self, snapshot: Snapshot) -> dict[str, Snapshot]:
         """Return a snapshot for each component, which has that component as its target."""
-        values, places = _without_holes(self.whole or snapshot, self.composition.method)
-        if self.vintages is None:
-            parts = self.composition.split(values)[:, places[: len(snapshot)]]
-            return {group.name: snapshot.with_target(group.of(parts)) for group in self.groups}
-        tails = self.composition.stepwise(values, self.vintages).tails
-        grouped = {group.name: group.of(tails)[places] for group in self.groups}
-        return {name: snapshot.with_target(tail[:, -1], tail) for name, tail in grouped.items()}
+        if self.vintages is not None:
+            values, places = _without_holes(snapshot, self.composition.method)
+            tails = self.composition.stepwise(values, self.vintages).tails
+            grouped = {group.name: group.of(tails)[places] for group in self.groups}
+            return {name: snapshot.with_target(tail[:, -1], tail) for name, tail in grouped.items()}
+
+        @cache
+        def split_at(origin: int) -> Array:
+            """Return the decomposition of the rows through this origin."""
+            values, places = _without_holes(self.whole or snapshot.rewind(origin), self.composition.method)
+            return self.composition.split(values)[:, places[: origin + 1]]
+
+        def component(group: Group) -> Snapshot:
+            """Return the group's snapshot, which can also give the group as it was at an earlier origin."""
+            own = snapshot.with_target(group.of(split_at(snapshot.origin)))
+            return replace(own, target_at=lambda origin: group.of(split_at(origin)))
+
+        return {group.name: component(group) for group in self.groups}
 
     def table(self, snapshot: Snapshot) -> pd.DataFrame:
         """Return a column for each component by date, which is empty in a long gap."""

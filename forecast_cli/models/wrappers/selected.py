@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 import pandas as pd
@@ -22,7 +21,7 @@ class Choice:
     keywords: tuple[Keyword, ...] | None
     """None leaves them as they are."""
     details: Details
-    derivations: tuple[Callable[[Snapshot], Snapshot], ...] = ()
+    derivations: Sequence[Callable[[Snapshot], Snapshot]] = ()
 
     def of(self, snapshot: Snapshot) -> Snapshot:
         """Return the snapshot with the derivations applied, and with only the chosen keywords."""
@@ -31,40 +30,30 @@ class Choice:
         return snapshot if self.keywords is None else snapshot.with_keywords(self.keywords)
 
 
-class Chooser(Protocol):
-    def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
-        """Return the choice of keywords for a model that is fitted to this snapshot."""
-        ...
+def choose(stages: Sequence[Stage] | None, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
+    """Return the keywords that pass screening and then each stage in turn, with the table of their scores.
 
-
-@dataclass(frozen=True)
-class InStages:
-    stages: tuple[Stage, ...] | None
-    """None chooses no keyword."""
-
-    def choose(self, snapshot: Snapshot, rng: np.random.Generator) -> Choice:
-        """Return the keywords that pass screening and then each stage in turn, with the table of their scores."""
-        if self.stages is None:
-            return Choice((), {})
-        screen, remarks = _screened(snapshot)
-        kept, tables, derivations = screen.kept, [screen.scores], []
-        screen.scores.insert(0, "stage", "screen")
-        for stage in self.stages:
-            if not kept:
-                break
-            # A list may name a keyword that screening dropped, so it sees them all.
-            offered = snapshot.keywords if stage.type == "list" and len(tables) == 1 else kept
-            found = stage.select(snapshot.with_keywords(offered), rng)
-            if found.derive:
-                derivations.append(found.derive)
-                snapshot, kept = found.derive(snapshot), found.kept
-            names = {keyword.name for keyword in kept}
-            kept = tuple(keyword for keyword in found.kept if keyword.name in names)
-            tables.append(found.scores.assign(stage=stage.type))
-            if not kept:
-                remarks.append(_nothing_passed(stage, found.contenders))
-        table = pd.concat(tables, ignore_index=True)
-        return Choice(kept, {"keywords": table} | notes(*remarks), tuple(derivations))
+    With None for its stages, no keyword is chosen.
+    """
+    if stages is None:
+        return Choice((), {})
+    screen, remarks = _screened(snapshot)
+    kept, tables, derivations = screen.kept, [screen.scores], []
+    screen.scores.insert(0, "stage", "screen")
+    for stage in stages if kept else ():
+        # A list may name a keyword that screening dropped, so it sees them all.
+        offered = snapshot.keywords if stage.type == "list" and len(tables) == 1 else kept
+        found = stage.select(snapshot.with_keywords(offered), rng)
+        if found.derive:
+            derivations.append(found.derive)
+            snapshot, kept = found.derive(snapshot), found.kept
+        names = {keyword.name for keyword in kept}
+        kept = tuple(keyword for keyword in found.kept if keyword.name in names)
+        tables.append(found.scores.assign(stage=stage.type))
+        if not kept:
+            remarks.append(_nothing_passed(stage, found.contenders))
+            break
+    return Choice(kept, {"keywords": pd.concat(tables, ignore_index=True)} | notes(*remarks), derivations)
 
 
 def _screened(snapshot: Snapshot) -> tuple[Selection, list[str]]:
@@ -118,23 +107,25 @@ def _nothing_passed(stage: Stage, contenders: pd.DataFrame | None) -> str:
 
 @dataclass(frozen=True)
 class Selected:
-    chooser: Chooser
+    stages: Sequence[Stage] | None
     model: Forecaster
-    calendar: bool = True
+    calendar: bool
+    whole: Snapshot | None = None
+    """A leak: the series that chooses the keywords, test rows included, in place of the training rows."""
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return the choice of inputs, with the model's fit to the snapshot that has only those."""
         for_choice, for_model = rng.spawn(2)
 
-        def choose(training: Snapshot) -> Choice:
+        def choice_of(training: Snapshot) -> Choice:
             """Return the inputs that these training rows choose."""
-            choice = self.chooser.choose(training, copy.deepcopy(for_choice))
+            choice = choose(self.stages, self.whole or training, copy.deepcopy(for_choice))
             if self.calendar:
                 return choice
             return replace(choice, derivations=(*choice.derivations, Snapshot.without_calendar))
 
-        choice = choose(snapshot)
-        chosen = prepared(choice.of(snapshot), snapshot, lambda earlier: choose(earlier).of)
+        choice = choice_of(snapshot)
+        chosen = prepared(choice.of(snapshot), snapshot, lambda earlier: choice_of(earlier).of)
         return FittedSelected(choice, self.model.fit(chosen, for_model))
 
 
