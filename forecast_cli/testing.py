@@ -117,7 +117,7 @@ class ModelContract:
     def _unit(
         cls, dataset: Dataset, seed: int = 0, test: int = 2 * HORIZON, horizon: int = HORIZON, lags: int = 0
     ) -> Unit:
-        """One fit. With `lags`, it is meant to learn something."""
+        """Return the unit of one fit. With `lags`, it is meant to learn something."""
         for kind in (cls.model, cls.decomposition):
             if kind is not None and kind not in (*MODELS, *DECOMPOSITIONS):
                 register(kind)
@@ -151,14 +151,12 @@ def _daily(
     target: Array, search: dict[str, Array] | None = None, known: dict[str, Array] | None = None, **more: Any
 ) -> Dataset:
     dates = pd.date_range("2023-01-16", periods=len(target))
-    inputs = (pd.DataFrame(columns or {}, dates, dtype=float) for columns in (search, known))
-    return Dataset(
-        Frequency.DAILY, pd.Series(target, dates, name="visitors"), next(inputs), next(inputs), **more
-    )
+    words, inputs = (pd.DataFrame(columns, dates, dtype=float) for columns in (search, known))
+    return Dataset(Frequency.DAILY, pd.Series(target, dates, name="visitors"), words, inputs, **more)
 
 
 def _world(unit: float = 1.0, other_unit: float = 1.0, other_future: bool = False) -> Dataset:
-    """It has a gap, a holiday, a known column, bookings, forecasts, and keywords, one published a day early."""
+    """Return a series with a gap, a holiday, a known column, bookings, forecasts, and an early keyword."""
     rng = np.random.default_rng(0)
     target = _weekly_pattern(ROWS) + 0.2 * np.arange(ROWS)
     target[20] = np.nan

@@ -78,6 +78,15 @@ def shuffles(fit: Fit) -> list[Shuffle]:
     ]
 
 
+def error_sums(
+    name: str, intact: Array, shuffled: Array, dataset: Dataset, origins: np.ndarray
+) -> pd.DataFrame:
+    """Return a row with the summed absolute errors of the forecasts, with this input intact and shuffled."""
+    actual = following(dataset.target.to_numpy(float), origins, intact.shape[1])
+    sums = np.nansum(np.abs([intact, shuffled] - actual), axis=(1, 2))
+    return pd.DataFrame([(name, *sums)], columns=["input", "intact", "shuffled"])
+
+
 def importance_table(errors: pd.DataFrame) -> pd.DataFrame:
     """Return each input's relative rise in the test error, largest first, from the sums of absolute errors."""
     sums = errors.groupby("input", sort=False).sum()

@@ -10,7 +10,15 @@ import numpy as np
 from forecast_cli.backtest import panels
 from forecast_cli.backtest.amounts import in_own_unit
 from forecast_cli.backtest.outside import read_forecasts
-from forecast_cli.backtest.plan import Block, Plan, TooShort, backtest_plan, future_plan, unscored_note
+from forecast_cli.backtest.plan import (
+    Block,
+    Plan,
+    TooShort,
+    backtest_plan,
+    future_plan,
+    in_own_rows,
+    unscored_note,
+)
 from forecast_cli.backtest.units import Fit, Unit, fits_of, units_of
 from forecast_cli.config.lineup import LAST_YEARS_RULE, Entry, lineup
 from forecast_cli.config.spec import Config
@@ -80,7 +88,7 @@ class Job:
         job = cls.planned("predict", config, issued, plan_of)
         # The saved config then gives the same forecasts without `--horizon` or `--until`.
         split = config.split.model_copy(update={"horizon": max(plan.horizon for dataset, plan in job.plans)})
-        warnings = (*_silent_parts(job.panel),) if job.hierarchy else ()
+        warnings = tuple(_silent_parts(job.panel if job.hierarchy else []))
         return replace(job, config=config.model_copy(update={"split": split}), warnings=warnings)
 
     @classmethod
@@ -123,10 +131,11 @@ class Job:
         for entry in entries:
             entry.check_components(max(plan.origins[0] for plan in plans.values() if plan) + 1)
         names = [str(dataset.series) for dataset in (*plans, *unplanned) if dataset.series]
-        named = dict.fromkeys(config.above if isinstance(config.above, dict) else (), "above")
-        named |= {name: "goals" for name, goals in config.goals.items() if isinstance(goals, dict)}
-        for name, key in named.items():
-            require_series(key, name, names)
+        for name in config.above if isinstance(config.above, dict) else ():
+            require_series("above", name, names)
+        for name, goals in config.goals.items():
+            if isinstance(goals, dict):
+                require_series("goals", name, names)
         planned = [(dataset, plan) for dataset, plan in plans.items() if plan]
         left_out = [dataset for dataset, plan in plans.items() if not plan]
         entries = [_with_tables(entry, config, planned) for entry in entries]
@@ -166,40 +175,32 @@ class Job:
 
     def notes_on_left_out(self) -> list[str]:
         """Return a note on each series that is left out because it has ended or is too new."""
-        notes = []
-        for dataset in self.left_out:
-            first, last = dataset.target.index[[0, dataset.last_observed]].strftime(
-                dataset.frequency.iso_format
+        return [
+            notice(
+                "series_ended",
+                "{series} ended on {date}, and is left out.",
+                series=dataset.series,
+                date=_date_of(dataset, dataset.last_observed),
             )
-            notes.append(
-                notice(
-                    "series_ended",
-                    "{series} ended on {date}, and is left out.",
-                    series=dataset.series,
-                    date=last,
-                )
-                if panels.has_retired(dataset)
-                else notice(
-                    "series_too_new",
-                    "{series} began on {date}, after the last origin.",
-                    series=dataset.series,
-                    date=first,
-                )
+            if panels.has_retired(dataset)
+            else notice(
+                "series_too_new",
+                "{series} began on {date}, after the last origin.",
+                series=dataset.series,
+                date=_date_of(dataset, 0),
             )
-        return notes
+            for dataset in self.left_out
+        ]
 
     def description(self) -> list[str]:
         """Return sentences that say what the job would do: its origins, its models and its number of fits."""
         dataset, plan = max(self.plans, key=lambda planned: len(planned[0]))
-        dates = dataset.target.index[[plan.origins[0], plan.origins[-1]]].strftime(
-            dataset.frequency.iso_format
-        )
         origins = _(
             "Origins: {count}, {first} to {last}, each with a horizon of {horizon}; "
             "{rows} training rows at the first.",
             count=len(plan.origins),
-            first=dates[0],
-            last=dates[1],
+            first=_date_of(dataset, plan.origins[0]),
+            last=_date_of(dataset, plan.origins[-1]),
             horizon=plan.horizon,
             rows=min(plan.origins[0] + 1, self.config.split.window or len(dataset)),
         )
@@ -215,6 +216,11 @@ class Job:
             *unscored_note(plan, dataset),
             *self.notes_on_left_out(),
         ]
+
+
+def _date_of(dataset: Dataset, row: int) -> str:
+    """Return the row's date in ISO form."""
+    return dataset.target.index[row].strftime(dataset.frequency.iso_format)
 
 
 def require_series(key: str, name: str, names: list[str]) -> None:
@@ -320,9 +326,8 @@ def _with_sums(
 
     def unfitted(dataset: Dataset) -> Plan | None:
         """Return a plan without fits at the network's origins since the series began, or None if there are none."""
-        own = tuple(sorted(origin - hierarchy.late_by(dataset) for origin in origins))
-        own = tuple(origin for origin in own if origin >= 0)
-        return replace(usual, blocks=(Block(own),), is_fitted=False) if own else None
+        own = in_own_rows([Block(tuple(sorted(origins)))], hierarchy.late_by(dataset), least=1)
+        return replace(usual, blocks=tuple(own), is_fitted=False) if own else None
 
     sums = {total: plan for total in hierarchy.sums_of([*fitted, *new]) if (plan := unfitted(total))}
     return sums | plans | {part: unfitted(part) for part in new}

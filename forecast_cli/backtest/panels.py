@@ -8,7 +8,7 @@ from forecast_cli.data.dataset import Data, Dataset
 
 GROUP = 24
 """The most series that one unit of work forecasts."""
-ELDERS = 4
+REFERENCE_SERIES = 4
 """Every group also sees this many of the oldest series, so that a group of new ones has some to learn from."""
 
 
@@ -61,6 +61,6 @@ def groups(panel: list[Dataset]) -> dict[str | None, tuple[Dataset, ...]]:
     found: dict[str | None, tuple[Dataset, ...]] = {}
     for start in range(0, len(by_age), GROUP):
         own = by_age[start : start + GROUP]
-        seen = tuple(dict.fromkeys([*by_age[:ELDERS], *own]))
+        seen = tuple(dict.fromkeys([*by_age[:REFERENCE_SERIES], *own]))
         found |= {dataset.series: seen for dataset in own}
     return found

@@ -14,18 +14,17 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from forecast_cli.backtest.assemble import assemble
-from forecast_cli.backtest.inside import parts_table, shuffles
+from forecast_cli.backtest.inside import error_sums, parts_table, shuffles
 from forecast_cli.backtest.look_ahead import leaking
 from forecast_cli.backtest.panel_fits import NetworkFit, PartOfNetwork
 from forecast_cli.backtest.units import Fit, Outcome, Unit
 from forecast_cli.core import bounds
 from forecast_cli.core.distribution import LEVELS, Prediction, joined
 from forecast_cli.core.errors import ForecastError, InputError
-from forecast_cli.core.forecaster import Forecaster, total
+from forecast_cli.core.forecaster import Forecaster, merged, total
 from forecast_cli.core.limits import Limits
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Panel, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.core.validation import following
 from forecast_cli.data.dataset import Dataset
 
 ORIGINS_AT_ONCE = 64
@@ -115,16 +114,14 @@ def _run(
         in_sample = np.maximum(fitted.in_sample(training), bounds.floor(training))
         outcome.in_sample = np.append(np.full(dropped, np.nan), in_sample)
 
-    predictions, ceilings = [], []
+    predictions, ceilings, rows = [], [], []
     for backs in passes:
         if predictions:
             yield
         origins = len(dataset) - 1 - backs
         snapshot = training if origins[-1] == training.origin else snapshot_at(backs[-1])
-        limits, parts = (
-            Limits(snapshot, origins, len(training)),
-            fitted.parts(map(snapshot.rewind, origins.tolist())),
-        )
+        limits = Limits(snapshot, origins, len(training))
+        parts = fitted.parts(map(snapshot.rewind, origins.tolist()))
         found = Prediction(total(parts)) if parts else fitted.from_origins(snapshot, origins)
         _checked(
             found.point, (len(origins), snapshot.horizon), _("it did not give a finite number for every step")
@@ -135,21 +132,17 @@ def _run(
         if fit.block.calibrates:
             continue
         if parts and not fit.repeat:
-            outcome.add(parts=parts_table(parts, found.point, fitted, dataset, origins))
-        actual, errors = following(dataset.target.to_numpy(float), origins, snapshot.horizon), []
+            rows.append({"parts": parts_table(parts, found.point, fitted, dataset, origins)})
         for shuffle in shuffles(fit):
             same_fit = replace(fitted, shuffle=shuffle) if network else fitted
             other = limits.possible(same_fit.from_origins(snapshot_at(backs[-1], shuffle(dataset)), origins))
-            errors.append(
-                (shuffle.name, *np.nansum(np.abs([found.point, other.point] - actual), axis=(1, 2)))
-            )
-        if errors:
-            outcome.add(importance=pd.DataFrame(errors, columns=["input", "intact", "shuffled"]))
+            rows.append({"importance": error_sums(shuffle.name, found.point, other.point, dataset, origins)})
 
     if fit.explains:
         outcome.details = fitted.details()
         pieces = {} if backs[-1] else fitted.explanation(snapshot)
         outcome.pieces = {name: _by_step(values, snapshot.horizon, name) for name, values in pieces.items()}
+    outcome.rows = merged(*rows)
     _fill(outcome, joined(predictions, np.concatenate), np.concatenate(ceilings))
 
 

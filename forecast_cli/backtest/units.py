@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from forecast_cli.backtest import panels
 from forecast_cli.backtest.plan import Block, Plan
 from forecast_cli.backtest.window import in_window
 from forecast_cli.config.lineup import Entry
-from forecast_cli.core.forecaster import Details, merged
+from forecast_cli.core.forecaster import Details
 from forecast_cli.core.panel import PanelShape
 from forecast_cli.core.snapshot import Array
 from forecast_cli.data.dataset import Dataset
@@ -103,10 +102,6 @@ class Outcome:
     """Its share of the tables that cover every origin: `parts` and `importance`."""
     failure: str = ""
     trace: str = ""
-
-    def add(self, **tables: pd.DataFrame) -> None:
-        """Add these to its `rows`."""
-        self.rows = merged(self.rows, tables)
 
 
 def fits_of(dataset: Dataset, plan: Plan, entries: list[Entry], seed: int) -> list[Fit]:

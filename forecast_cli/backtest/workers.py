@@ -36,8 +36,7 @@ class Workers:
     def start(self) -> None:
         """Start the local workers, so that they load their libraries while this process reads the data."""
         if self.jobs > 1 and not self.scheduler:
-            for _worker in range(self.jobs):
-                _pool(self.jobs).submit(_warm_up)
+            _pool(self.jobs).submit(int)  # Any task starts them all.
 
     def run(self, units: Sequence[Unit]) -> Iterator[list[Outcome]]:
         """Return an iterator of each unit's outcomes as it finishes, in any order."""
@@ -56,11 +55,15 @@ def _pool(jobs: int) -> Any:
     """
     from joblib.externals.loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env=_ONE_THREAD)
+    return ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, initializer=_set_up_worker, env=_ONE_THREAD)
 
 
-def _warm_up() -> None:
-    """Load the linear algebra libraries in a worker, ahead of its first unit."""
+def _set_up_worker() -> None:
+    """Load the linear algebra libraries in a new worker, and turn off joblib's check for memory leaks."""
+    from joblib.externals.loky import process_executor
+
+    # joblib takes a worker that grows by 300 MB for a leak and restarts it. Loading torch is enough.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     thread_pools()
 
 
@@ -68,7 +71,7 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
     """Yield each unit's outcomes as a local worker finishes it. Any error or interruption kills the pool."""
     pool = _pool(jobs)
     try:
-        for future in as_completed(pool.submit(_in_worker, current_language(), unit) for unit in units):
+        for future in as_completed(pool.submit(_run_in, current_language(), unit) for unit in units):
             yield future.result()
     except BaseException as error:
         _pool.cache_clear()
@@ -78,15 +81,6 @@ def _on_pool(units: Sequence[Unit], jobs: int) -> Iterator[list[Outcome]]:
                 _("a worker process was killed, perhaps for memory. Try fewer --jobs.")
             ) from error
         raise
-
-
-def _in_worker(language: str, unit: Unit) -> list[Outcome]:
-    """Return the unit's outcomes in a local worker, with joblib's check for memory leaks turned off."""
-    from joblib.externals.loky import process_executor
-
-    # joblib takes a worker that grows by 300 MB for a leak and restarts it. Loading torch is enough.
-    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
-    return _run_in(language, unit)
 
 
 def _run_in(language: str, unit: Unit) -> list[Outcome]:

@@ -6,7 +6,7 @@ from forecast_cli.core.snapshot import Array
 
 
 def pearson(first: Array, second: Array) -> float:
-    """NaN when either side is empty or constant."""
+    """Return Pearson's correlation, or NaN when either side is empty or constant."""
     if not len(first) or np.ptp(first) == 0 or np.ptp(second) == 0:
         return np.nan
     return float(np.corrcoef(first, second)[0, 1])

@@ -58,7 +58,7 @@ class PanelSnapshot:
         return len(self.starts)
 
     def varying_inputs(self) -> tuple[str, ...]:
-        """The names in `known` that there is something to learn about."""
+        """Return the names in `known` whose values have varied, so that there is something to learn."""
         return tuple(name for name, values in self.known.items() if np.ptp(values[: len(self)]) > 0)
 
 
@@ -70,14 +70,14 @@ class FittedPanel(ABC):
 
     @abstractmethod
     def predict(self, panel: PanelSnapshot) -> Prediction:
-        """Its point is (series, step), and any quantiles are (series, level, step)."""
+        """Return the forecast, whose point is (series, step) and whose quantiles are (series, level, step)."""
 
     @abstractmethod
     def in_sample(self, panel: PanelSnapshot) -> Array:
-        """(row, series): the one-step fit, NaN where there is none."""
+        """Return the one-step fit as (row, series), NaN where there is none."""
 
     def explanation(self, panel: PanelSnapshot) -> dict[str, Array]:
-        """Named pieces of (series, step) that add up to the forecast."""
+        """Return named pieces of (series, step) that add up to the forecast."""
         return {}
 
     def details(self) -> Details:
@@ -85,5 +85,5 @@ class FittedPanel(ABC):
 
 
 def at_rows(values: Array, rows: np.ndarray) -> Array:
-    """Those rows of an array of (row, series), and NaN for any that come before the first."""
+    """Return those rows of an array of (row, series), and NaN for any that come before the first."""
     return np.where(rows[..., None] >= 0, values[np.maximum(rows, 0)], np.nan)

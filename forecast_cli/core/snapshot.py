@@ -118,7 +118,7 @@ class Snapshot:
 
     @property
     def actual(self) -> Array:
-        """The target with NaN in its gaps."""
+        """Return the target with NaN in its gaps."""
         return np.where(self.observed, self.target, np.nan)
 
     @property
@@ -137,11 +137,11 @@ class Snapshot:
 
     @cached_property
     def usable(self) -> NDArray[np.bool_]:
-        """Where the target may be a training input: observed, or filled across a short gap."""
+        """Return where the target may be a training input: observed, or filled across a short gap."""
         return _sealed(stretch_lengths(~self.observed) <= self.frequency.short_gap)
 
     def rewind(self, origin: int) -> "Snapshot":
-        """The snapshot at an earlier origin, for validation."""
+        """Return the snapshot at an earlier origin."""
         if not 0 <= origin <= self.origin:
             raise ValueError(f"a snapshot at row {self.origin} cannot be moved to row {origin}")
         if origin == self.origin:
@@ -164,7 +164,7 @@ class Snapshot:
         )
 
     def with_keywords(self, keywords: Sequence[Keyword]) -> "Snapshot":
-        """The snapshot with only these keywords, with their leads. Publication stays as it is."""
+        """Return the snapshot with only these keywords, with their leads. Publication stays as it is."""
         if not keywords and not self.keywords:
             return self
         position = {keyword.name: column for column, keyword in enumerate(self.keywords)}
@@ -180,7 +180,7 @@ class Snapshot:
         return replace(self, known_names=tuple(compress(self.known_names, kept)), known=self.known[:, kept])
 
     def without_calendar(self) -> "Snapshot":
-        """The snapshot as if the config had no `holidays:`."""
+        """Return the snapshot as if the config had no `holidays:`."""
         if (panel := self.panel) is not None:
             each = panel.snapshots
             panel = panel.once("without calendar", lambda: Panel(tuple(map(Snapshot.without_calendar, each))))
@@ -199,7 +199,7 @@ class Snapshot:
         return replace(self, horizon=horizon, dates=dates, known=known, calendar=calendar)
 
     def with_target(self, target: Array, vintages: Array | None = None) -> "Snapshot":
-        """The same world with another series to forecast, such as one component."""
+        """Return the snapshot with another series to forecast, such as one component."""
         return replace(
             self, target=target, vintages=vintages, panel=None, bookings=None, is_rate=False, capacity=np.inf
         )
@@ -213,12 +213,12 @@ class Panel:
     _shared: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     def earlier(self, periods: int) -> "Panel":
-        """The panel so many periods before, less the series that had not begun."""
+        """Return the panel so many periods before, less the series that had not begun."""
         begun = [each for each in self.snapshots if periods < len(each)]
         return self.once(periods, lambda: Panel(tuple(each.rewind(each.origin - periods) for each in begun)))
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For work on the whole panel, which every series in it would otherwise repeat."""
+        """Return the result of work on the whole panel, which every series in it would otherwise repeat."""
         if key not in self._shared:
             self._shared[key] = compute()
         return self._shared[key]
@@ -230,7 +230,7 @@ def is_constant(snapshot: Snapshot) -> bool:
 
 
 def published(search: Array, keywords: Sequence[Keyword], origin: int) -> Array:
-    """The rows of `search` that are out at the origin, with NaN for a keyword that is not."""
+    """Return the rows of `search` that are out at the origin, with NaN for a keyword that is not."""
     last = origin + np.array([keyword.ahead for keyword in keywords], dtype=int)
     rows = int(last.max(initial=origin)) + 1
     return np.where(np.arange(rows)[:, None] <= last, search[:rows], np.nan)

@@ -10,7 +10,7 @@ MOST_ROUNDS, TOLERANCE = 500, 1e-7
 
 @jit(error_model="numpy", fastmath={"contract", "reassoc"})
 def settled_bands(spectrum: Array, count: int, alpha: float) -> tuple[Array, Array]:
-    """Each mode's spectrum and centre frequency, from centres that start evenly spread.
+    """Return each mode's spectrum and centre frequency, from centres that start evenly spread.
 
     In turn, a mode takes what the others leave, filtered around its centre, which then moves to its mean.
     """

@@ -29,6 +29,8 @@ else:
 class Decomposition(Options):
     is_random: ClassVar[bool] = False
     """Whether `modes` draws noise from its seed, which makes any model under it a random one."""
+    mode_name: ClassVar[str] = "imf"
+    """What its modes are called, before their number."""
     quick_options: ClassVar[dict[str, Any]] = {"components": 2}
     """For the contract suite: options under which a decomposition takes a moment."""
 
@@ -71,7 +73,7 @@ class Decomposition(Options):
         return [*self.models, self.again.component or "1"] if self.again else list(self.models)
 
     def check_keys(self, count: int) -> None:
-        """Raises ValueError if `models` or `again` names what `count` components, once regrouped, cannot hold."""
+        """Raise ValueError if `models` or `again` names what `count` components, once regrouped, cannot hold."""
         names, regroup = self.names(count), self.regroup
         if regroup and regroup.groups:
             names = [*(f"group{number}" for number in range(1, min(regroup.groups, count))), names[-1]]
@@ -94,7 +96,7 @@ class Decomposition(Options):
             raise ValueError(_("two keys of `models` name the same component"))
 
     def settled_for(self, snapshot: Snapshot) -> Self:
-        """`suited_to` the series, and with a second decomposition that reads the same spans."""
+        """Return the decomposition `suited_to` the series, with any second one reading the same spans."""
         first = self.suited_to(snapshot)
         if first.again is None:
             return first
@@ -105,23 +107,23 @@ class Decomposition(Options):
 
     @abstractmethod
     def modes(self, standard: Array, count: int, seed: int) -> Array:
-        """The first `count` modes of a standardised series; zeros where it has no more."""
+        """Return the first `count` modes of a standardised series, with zeros where it has no more."""
 
     def suited_to(self, snapshot: Snapshot) -> Self:
-        """With the defaults that depend on the series, such as its season, filled in."""
+        """Return the decomposition with the defaults that depend on the series, such as its season, filled in."""
         return self
 
     def names(self, count: int) -> list[str]:
-        """Of the rows of `split`."""
-        return [*(f"imf{number}" for number in range(1, count)), RESIDUE]
+        """Return a name for each row of `split`."""
+        return [*(f"{self.mode_name}{number}" for number in range(1, count)), RESIDUE]
 
     def count(self, rows: int) -> int:
-        """How many components, the residue included, to ask of a series of this length."""
+        """Return how many components, the residue included, to ask of a series of this length."""
         longest = min(rows, self.window) if self.sampling == "stepwise" else rows
         return self.components or max(2, longest.bit_length() - 1)
 
     def split(self, values: Array, count: int, seed: int) -> Array:
-        """`count` rows that sum to `values`: the modes, then the residue, which holds all that is left."""
+        """Return `count` rows that sum to `values`: the modes, then the residue, which holds all that is left."""
         if not np.isfinite(values).all():
             raise ForecastError(_("a series with missing values cannot be decomposed"))
         parts = np.zeros((count, len(values)))

@@ -90,7 +90,7 @@ class Composition:
 
     @property
     def key(self) -> tuple:
-        """All that `split` depends on."""
+        """Return all that `split` depends on, as a key for reuse."""
         second = self.second and (self.second[0].rows, self.second[1].key)
         return reuse.identity(self.method), self.count, self.seed, second
 
@@ -99,7 +99,7 @@ class Composition:
         return self.count + (self.second[1].size if self.second else 0)
 
     def split(self, values: Array, keep: bool = True) -> Array:
-        """The components, and under them those of the group that is split again. `keep` stores them for reuse."""
+        """Return the components, then those of the group that is split again. `keep` stores them for reuse."""
         method, count, seed = self.method, self.count, self.seed
         parts = reuse.whole(method, values, count, seed) if keep else method.split(values, count, seed)
         if self.second is None:
@@ -108,7 +108,7 @@ class Composition:
         return np.vstack([parts, second.split(group.of(parts), keep)])
 
     def stepwise(self, values: Array, earlier: reuse.Vintages | None = None) -> reuse.Vintages:
-        """A split for every period, but for those whose whole past `earlier` has already met."""
+        """Return the end of a decomposition for every period. Those whose past `earlier` has met come from it."""
         tails, key, shared = np.empty((self.size, len(values), reuse.TAIL)), self.key, 0
         if earlier is not None:
             both = min(len(values), len(earlier.values))

@@ -14,7 +14,7 @@ WORTH_A_THREAD = 5_000  # values; fewer are sifted in about the time that a thre
 
 
 def summed_modes(series: Array, count: int, engine: Engine) -> Array:
-    """The first `count` modes of each row of `series`, summed over the rows."""
+    """Return the first `count` modes of each row of `series`, summed over the rows."""
     return _by_pyemd(series, count) if engine == "pyemd" else _by_numba(series, count)
 
 

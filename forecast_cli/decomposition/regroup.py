@@ -25,7 +25,8 @@ class Group:
     """The rows of a decomposition that it sums."""
 
     def of(self, parts: Array) -> Array:
-        return sum((parts[row] for row in self.rows[1:]), parts[self.rows[0]])
+        """Return the sum of its rows of `parts`."""
+        return parts.take(self.rows, axis=0).sum(axis=0)
 
 
 class Regroup(Options):
@@ -56,7 +57,7 @@ class Regroup(Options):
 
 
 def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
-    """The modes and the residue. A mode that is empty now and turns up later counts as residue."""
+    """Return a group for each mode and the residue. A mode that turns up only later counts as residue."""
     last = len(parts) - 1
     modes = last if keep_empty else int(np.flatnonzero(parts[:last].any(axis=1)).max(initial=-1)) + 1
     apart = [Group(names[row], (row,)) for row in range(modes)]
@@ -64,7 +65,7 @@ def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
 
 
 def sample_entropy(values: Array) -> float:
-    """Minus the log of the chance that two stretches which are alike stay so for one more period."""
+    """Return minus the log of the chance that two stretches which are alike stay so for one more period."""
     from scipy.spatial.distance import pdist
 
     if len(values) < PATTERN + 2:
@@ -80,7 +81,7 @@ def _joined(name: str, apart: list[Group], places: Sequence[int] | np.ndarray) -
 
 
 def _strongest(apart: list[Group], correlations: list[float], keep: int | None) -> list[Group]:
-    """The `keep` strongest, in their order, and then the others as one."""
+    """Return the `keep` components that correlate most with the series, in their order, and the rest as one."""
     weak = np.argsort(-np.abs(correlations), kind="stable")[keep:]
     if len(weak) < 2:
         return apart
@@ -88,7 +89,7 @@ def _strongest(apart: list[Group], correlations: list[float], keep: int | None) 
 
 
 def _alike(apart: list[Group], entropies: list[float], count: int) -> list[Group]:
-    """Ward's clusters, the most irregular first. The one with the residue comes last, and takes its name."""
+    """Return Ward's clusters, the most irregular first. The one with the residue comes last, under its name."""
     from scipy.cluster.hierarchy import cut_tree, ward
 
     values = np.array(entropies)

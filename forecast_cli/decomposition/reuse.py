@@ -23,12 +23,12 @@ def _digest(values: Array) -> bytes:
 
 
 def identity(decomposition: Decomposition) -> str:
-    """Its type and its own options. The shared ones say what is done with a split, and do not change it."""
+    """Return its type and its own options as text. The shared options do not change a split."""
     return decomposition.model_dump_json(exclude=set(Decomposition.model_fields) - {"type"})
 
 
 def whole(decomposition: Decomposition, values: Array, count: int, seed: int) -> Array:
-    """`decomposition.split`, read-only."""
+    """Return the result of `decomposition.split`, which is read-only because it is kept."""
     memo = _small if count * len(values) <= SMALL else _large
     key = (identity(decomposition), count, seed, _digest(values))
     parts = memo.get(key, lambda: decomposition.split(values, count, seed))
@@ -46,7 +46,7 @@ class Vintages:
 
 
 def tail(key: Hashable, span: Array, split: Callable[[Array], Array]) -> Array:
-    """The end of each component of one span. `key` stands for the `split`."""
+    """Return the last values of each component of one span. `key` stands for the `split`."""
 
     def compute() -> Array:
         parts = split(span)

@@ -60,7 +60,7 @@ def find_extrema(values: Array, rows: Rows) -> int:
 
 @compiled
 def mirror(values: Array, rows: Rows, found: int, right: bool) -> tuple[int, int, int]:
-    """How to extend one end: the axis, and the range of extrema, counted from that end, to reflect.
+    """Return how to extend one end: the axis, and the range of extrema, counted from that end, to reflect.
 
     Extremum -1 is the end sample itself.
     """
@@ -100,7 +100,7 @@ def place_knots(values: Array, rows: Rows, found: int, parity: int, at: Rows, he
 
 @compiled
 def spline_end(work: Array, knots: int, outer: int, inner: int) -> Link:
-    """Not-a-knot: the two pieces at the end are one cubic. With three knots, no curvature at the end."""
+    """Return the not-a-knot condition: the last two pieces are one cubic, or with three knots end straight."""
     if knots == 3:
         return 1.5 * work[CHORD, outer], 0.5
     ratio = work[PER_ROW, inner] / work[PER_ROW, outer]
@@ -167,7 +167,7 @@ def draw_spline(at: Rows, height: Array, knots: int, work: Array, size: int, cur
 
 @summing
 def has_settled(mode: Array, before: Array, extrema: int) -> bool:
-    """Whether zero crossings match the extrema, and the last sift changed little."""
+    """Return whether zero crossings match the extrema, and the last sift changed little."""
     crossings = int(mode[0] == 0)
     for row in range(len(mode) - 1):
         here, after = mode[row], mode[row + 1]
@@ -178,29 +178,17 @@ def has_settled(mode: Array, before: Array, extrema: int) -> bool:
     for row in range(len(mode)):
         change += (mode[row] - before[row]) ** 2
         energy += before[row] ** 2
-    if change < 0.2 * energy:
-        return True
-    relative = 0.0
-    for row in range(len(mode)):
-        relative += ((mode[row] - before[row]) / mode[row]) ** 2
-    return relative < 0.2 or change < 0.001 * spread(before)
-
-
-@compiled
-def spread(values: Array) -> float:
-    low = high = values[0]
-    for row in range(len(values)):
-        low, high = min(low, values[row]), max(high, values[row])
-    return high - low
+    return change < 0.2 * energy or np.sum((1 - before / mode) ** 2) < 0.2 or change < 0.001 * np.ptp(before)
 
 
 @summing
 def is_negligible(values: Array) -> bool:
+    """Return whether what is left is too small, or too flat, to hold another mode."""
     total, far = 0.0, False
     for row in range(len(values)):
         total += abs(values[row])
         far |= abs(values[row] - values[0]) >= 0.001
-    return total < 0.005 or (not far and spread(values) < 0.001)
+    return total < 0.005 or (not far and np.ptp(values) < 0.001)
 
 
 @compiled

@@ -18,6 +18,7 @@ NEGLIGIBLE = 1e-10
 class Ssa(Decomposition):
     """The leading components of the matrix of lagged values (Broomhead and King 1986)."""
 
+    mode_name = "ssa"
     quick_options: ClassVar = {"components": 3}  # A wave takes a pair.
 
     type: Literal["ssa"] = "ssa"
@@ -29,9 +30,6 @@ class Ssa(Decomposition):
         return self.model_copy(
             update={"embedding": self.embedding or min(seasons * snapshot.season, MOST_EMBEDDING)}
         )
-
-    def names(self, count: int) -> list[str]:
-        return [*(f"ssa{number}" for number in range(1, count)), "residue"]
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
         length = min(self.embedding or LEAST_EMBEDDING, len(standard) // 2)

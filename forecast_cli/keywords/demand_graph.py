@@ -37,7 +37,7 @@ class DemandGraph(Stage):
     _relations: tuple[Relation, ...] = PrivateAttr(())
 
     def with_table(self, records: pd.DataFrame, parse_dates: ParseDates) -> Self:
-        """A copy that holds the content of `path`. A stage reads no file itself."""
+        """Return a copy that holds the content of `path`. A stage reads no file itself."""
         relations = read_relations(records, parse_dates, self.path.name)
         seeds = dict.fromkeys(relation.seed for relation in relations)
         for seed in self.seeds:
@@ -50,9 +50,12 @@ class DemandGraph(Stage):
                         nearest=_(", ").join(nearest(seed, seeds)),
                     )
                 )
-        weeks = {relation.week for relation in relations}
+        weeks, chosen = {relation.week for relation in relations}, set()
         for text in self.weeks:
-            if not any(_overlaps(week, text) for week in weeks):
+            period = typed_period(text)
+            own = {week for week in weeks if period.start_time - WEEK < week <= period.end_time}
+            chosen |= own
+            if not own:
                 raise InputError(
                     _(
                         "{file} has no week that holds {date}. "
@@ -63,10 +66,8 @@ class DemandGraph(Stage):
                         last=max(weeks),
                     )
                 )
-        if self.weeks:
-            weeks = {week for week in weeks if any(_overlaps(week, text) for text in self.weeks)}
         loaded = self.model_copy()
-        loaded._relations = tuple(r for r in relations if r.week in weeks)
+        loaded._relations = tuple(r for r in relations if r.week in (chosen or weeks))
         return loaded
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
@@ -93,7 +94,7 @@ class DemandGraph(Stage):
         return Selection(kept, pd.DataFrame(rows, columns=["keyword", "score", "kept", "reason"]))
 
     def _hottest(self, relations: list[Relation], seeds: list[str]) -> dict[str, Relation]:
-        """Each word that is in the top for some seed and week, with its hottest row."""
+        """Return each word that is in the top for some seed and week, with its hottest row."""
         taken: defaultdict[tuple[str, pd.Timestamp], set[str]] = defaultdict(set)
         hottest: dict[str, Relation] = {}
         for relation in sorted(relations, key=lambda r: (-r.heat, r.word, r.seed)):
@@ -102,8 +103,3 @@ class DemandGraph(Stage):
                 words.add(relation.word)
                 hottest.setdefault(relation.word, relation)
         return hottest
-
-
-def _overlaps(week: pd.Timestamp, text: str) -> bool:
-    period = typed_period(text)
-    return week <= period.end_time and period.start_time < week + WEEK

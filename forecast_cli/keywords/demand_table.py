@@ -49,7 +49,7 @@ class Relation(NamedTuple):
 
 
 def read_relations(records: pd.DataFrame, parse_dates: ParseDates, file: str) -> tuple[Relation, ...]:
-    """`records` has the header as its columns, and the file's row numbers as its index."""
+    """Return a relation for each row. `records` has the header as columns, and row numbers as its index."""
     cells = pd.DataFrame({role: _column(records, role, file) for role in HEADERS})
     cells = cells[(cells != "").any(axis=1)]
     if cells.empty:

@@ -1,7 +1,6 @@
 """Keywords whose past improves on the target's own."""
 
 import warnings
-from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +9,7 @@ from pydantic import Field
 
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.keywords.base import Selection, Stage
-from forecast_cli.keywords.pairs import LEAST_PAIRS, selection
+from forecast_cli.keywords.pairs import LEAST_PAIRS, tested
 
 MOST_LAGS, ROWS_PER_LAG = 14, 6
 
@@ -32,25 +31,20 @@ class Granger(Stage):
             target, searches = np.diff(target), np.diff(searches)
         lags = self.lags or _best_lags(target)
         statistics, p_values = np.array([_f_test(target, search, lags) for search in searches]).T
-        chosen = selection(snapshot, statistics, list(map(self._reason_to_drop, p_values)))
-        scores = chosen.scores.assign(p_value=p_values, lags=lags)
-        return replace(chosen, scores=scores, contenders=scores.dropna(subset="score"))
-
-    def _reason_to_drop(self, p_value: float) -> str:
-        if np.isnan(p_value):
-            return "too few pairs, or no variation"
-        return "" if p_value < self.alpha else "not significant"
+        return tested(
+            snapshot, statistics, p_values < self.alpha, "not significant", p_value=p_values, lags=lags
+        )
 
 
 def _lagged(values: Array, lags: int) -> Array:
-    """A row per period: its value, then those before it. They are scaled, so that units decide no rank."""
+    """Return a row per period: its value, then those before it. They are scaled, so units decide no rank."""
     seen = values[~np.isnan(values)]
     standard = (values - seen.mean()) / (seen.std() or 1.0) if len(seen) else values
     return sliding_window_view(np.append(np.full(lags, np.nan), standard), lags + 1)[:, ::-1]
 
 
 def _complete(*columns: Array) -> tuple[Array, Array]:
-    """On the rows with no gap: the first column, and a constant followed by the others."""
+    """Return, on the rows with no gap, the first column, and a constant followed by the others."""
     table = np.hstack(columns)
     table = table[~np.isnan(table).any(axis=1)]
     return table[:, 0], np.column_stack([np.ones(len(table)), table[:, 1:]])
@@ -64,7 +58,7 @@ def _regression(wanted: Array, inputs: Array) -> Any:
 
 
 def _best_lags(target: Array) -> int:
-    """The keyword has no say in this, or its p-value would be the best of many."""
+    """Return the target's own order by BIC. Had the keyword a say, its p-value would be the best of many."""
     most = min(MOST_LAGS, len(target) // ROWS_PER_LAG)
     while most > 1 and len(_complete(_lagged(target, most))[0]) < (ROWS_PER_LAG - 2) * most:
         most -= 1  # Each gap takes as many rows as there are lags.
@@ -81,5 +75,4 @@ def _f_test(target: Array, search: Array, lags: int) -> tuple[float, float]:
     both, alone = _regression(wanted, inputs), _regression(wanted, inputs[:, : lags + 1])
     if both.df_resid == alone.df_resid or alone.mse_resid < 1e-20:
         return np.nan, np.nan
-    statistic, p_value = both.compare_f_test(alone)[:2]
-    return float(statistic), float(p_value)
+    return both.compare_f_test(alone)[:2]

@@ -1,7 +1,7 @@
 """Keywords that move before the target does, and by how many periods."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Annotated, Literal
 
 import numpy as np
@@ -32,50 +32,49 @@ class LeadCorrelation(Stage):
     """The fewest pairs on which a correlation counts."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
-        regimes = self._regimes(snapshot)
-        leads = sorted(set(self.leads))
-        table = pd.DataFrame(
-            [
-                (keyword.name, regime, lead, *self._correlation(leading(snapshot, column, lead), target))
-                for column, keyword in enumerate(snapshot.keywords)
-                for regime, target in regimes.items()
-                for lead in leads
-            ],
-            columns=["keyword", "regime", "lead", "score", "pairs"],
-        )
-        scorable = table.loc[table["pairs"] >= self.min_pairs, "regime"].tolist()
-        deciding = next((regime for regime in reversed(regimes) if regime in scorable), None)
+        table = self._correlations(snapshot)
+        deciding = max(table["regime"][table["pairs"] >= self.min_pairs], default=None)  # The latest date.
+        is_deciding, passes = table["regime"] == deciding, table["score"] > self.threshold
         ahead = table["keyword"].map({keyword.name: keyword.ahead for keyword in snapshot.keywords})
         in_time = table["lead"] + ahead >= 1
-        contenders = table[(table["regime"] == deciding) & in_time].dropna(subset="score")
-        passing = contenders[contenders["score"] > self.threshold]
-        best_first = passing.sort_values("score", ascending=False, kind="stable")
+        contenders = table[is_deciding & in_time].dropna(subset="score")
+        best_first = table[is_deciding & passes].sort_values("score", ascending=False, kind="stable")
         ranked = best_first.groupby("keyword")["lead"].agg(list).to_dict()
 
-        keywords = {
-            keyword.name: replace(
-                keyword, leads=_leads_by_step(ranked.get(keyword.name, []), keyword.ahead, snapshot.horizon)
-            )
+        chosen = {
+            keyword.name: _leads_by_step(ranked.get(keyword.name, []), keyword.ahead, snapshot.horizon)
             for keyword in snapshot.keywords
         }
+        is_chosen = [row.lead in chosen[row.keyword] for row in table.itertuples()]
+        # The first that holds of a row is its reason. The empty one keeps it.
+        reasons = {
+            f"fewer than {self.min_pairs} pairs": table.pop("pairs") < self.min_pairs,
+            "no variation": table["score"].isna(),
+            "an earlier regime": ~is_deciding,
+            f"not above {self.threshold:g}": ~passes,
+            "": is_chosen,
+            "not published in time": ~in_time,
+            "another lead is better": True,
+        }
+        reason = pd.DataFrame(reasons).idxmax(axis="columns")
+        kept = tuple(
+            replace(each, leads=chosen[each.name]) for each in snapshot.keywords if chosen[each.name]
+        )
+        return Selection(kept, table.assign(kept=reason == "", reason=reason), contenders)
 
-        def reason_to_drop(name: str, regime: str, lead: int, score: float, pairs: int) -> str:
-            if np.isnan(score):
-                return f"fewer than {self.min_pairs} pairs" if pairs < self.min_pairs else "no variation"
-            if regime != deciding:
-                return "an earlier regime"
-            if score <= self.threshold:
-                return f"not above {self.threshold:g}"
-            if lead in keywords[name].leads:
-                return ""
-            return "not published in time" if 1 - lead > keywords[name].ahead else "another lead is better"
-
-        reasons = [reason_to_drop(*row) for row in table.itertuples(index=False)]
-        table = table.drop(columns="pairs").assign(kept=[not reason for reason in reasons], reason=reasons)
-        return Selection(tuple(keyword for keyword in keywords.values() if keyword.leads), table, contenders)
+    def _correlations(self, snapshot: Snapshot) -> pd.DataFrame:
+        """Return a row for each keyword, regime and lead, with its correlation as `score` and its number of pairs."""
+        regimes, rows = self._regimes(snapshot), []
+        for (column, keyword), regime, lead in product(
+            enumerate(snapshot.keywords), regimes, sorted(set(self.leads))
+        ):
+            search, target = complete_pairs(leading(snapshot, column, lead), regimes[regime])
+            score = pearson(search, target) if len(target) >= self.min_pairs else np.nan
+            rows.append((keyword.name, regime, lead, score, len(target)))
+        return pd.DataFrame(rows, columns=["keyword", "regime", "lead", "score", "pairs"])
 
     def _regimes(self, snapshot: Snapshot) -> dict[str, Array]:
-        """For each regime that has begun, named by its first date: the target, with NaN outside it."""
+        """Return, by the first date of each regime that has begun, the target with NaN outside that regime."""
         dates = snapshot.frequency.starts(snapshot.dates[: len(snapshot)])
         starts = {int(dates.searchsorted(typed_period(text).start_time)) for text in self.regimes}
         edges = sorted({0, *starts, len(snapshot)})
@@ -87,13 +86,9 @@ class LeadCorrelation(Stage):
             for first, end in pairwise(edges)
         }
 
-    def _correlation(self, search: Array, target: Array) -> tuple[float, int]:
-        search, target = complete_pairs(search, target)
-        return (pearson(search, target) if len(target) >= self.min_pairs else np.nan), len(target)
-
 
 def _leads_by_step(best_first: list[int], ahead: int, horizon: int) -> tuple[int, ...]:
-    """The best lead that is published for each step, in the order of the steps, each once."""
+    """Return the best lead that is published for each step, in the order of the steps, each once."""
     chosen = (
         next((int(lead) for lead in best_first if step - lead <= ahead), None)
         for step in range(1, horizon + 1)

@@ -14,7 +14,7 @@ LEAST_PAIRS = 5
 
 
 def leading(snapshot: Snapshot, column: int, lead: int) -> Array:
-    """For each row of the target, the keyword `lead` periods earlier."""
+    """Return, for each row of the target, the keyword `lead` periods earlier."""
     return np.concatenate([np.full(lead, np.nan), snapshot.search[:, column]])[: len(snapshot)]
 
 
@@ -24,7 +24,7 @@ def complete_pairs(first: Array, second: Array) -> tuple[Array, Array]:
 
 
 def word_of(name: str) -> str:
-    """`杭州旅游@pc` is a series of the word `杭州旅游`."""
+    """Return the name without its terminal: `杭州旅游@pc` is a series of the word `杭州旅游`."""
     return name.rpartition("@")[0] or name
 
 
@@ -37,6 +37,16 @@ def selection(
     return Selection(tuple(compress(snapshot.keywords, kept)), table)
 
 
+def tested(
+    snapshot: Snapshot, scores: Array, passes: np.ndarray, failure: str, **columns: object
+) -> Selection:
+    """Return the selection of the keywords that pass a threshold. A score is NaN where there could be no test."""
+    reasons = np.select([np.isnan(scores), passes], ["too few pairs, or no variation", ""], failure)
+    chosen = selection(snapshot, scores, reasons.tolist())
+    table = chosen.scores.assign(**columns)  # type: ignore[arg-type]
+    return Selection(chosen.kept, table, table.dropna(subset="score"))
+
+
 class AlignedStage(Stage):
     """A stage that looks at each keyword at one lead."""
 
@@ -44,7 +54,7 @@ class AlignedStage(Stage):
     """Periods by which searches precede the target. A lead that an earlier stage chose comes first."""
 
     def aligned(self, snapshot: Snapshot) -> tuple[Array, Array]:
-        """The keywords, a column each, and the target, on the rows where the target was observed."""
+        """Return the keywords, a column each, and the target, on the rows where the target was observed."""
         columns = [
             leading(snapshot, column, keyword.leads[0] if keyword.leads else self.lead)
             for column, keyword in enumerate(snapshot.keywords)

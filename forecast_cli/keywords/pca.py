@@ -45,7 +45,7 @@ class Pca(Stage):
 
 
 def _in_step(snapshot: Snapshot) -> tuple[Array, Keyword]:
-    """The keywords, each delayed until they share the shortest lead; and when a mix of them is published."""
+    """Return the keywords, each delayed until they share the shortest lead, and when their mix is published."""
     leads = [keyword.leads[0] if keyword.leads else 0 for keyword in snapshot.keywords]
     delays = np.array(leads) - min(leads)
     columns = [

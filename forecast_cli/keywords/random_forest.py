@@ -41,7 +41,7 @@ class RandomForest(AlignedStage):
 
 
 def _importance(inputs: np.ndarray, target: Array, rng: np.random.Generator) -> Array:
-    """Grow one tree on a bootstrap sample; how much does shuffling each column raise its error elsewhere?"""
+    """Return how much shuffling each column raises the out-of-bag error of one new tree."""
     from sklearn.tree import DecisionTreeRegressor
 
     if len(inputs) > ROWS_PER_TREE:

@@ -1,16 +1,14 @@
 """Keywords whose rank correlation with the target is high."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from forecast_cli.core.correlation import pearson
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.keywords.base import Selection
-from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, complete_pairs, selection
+from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, tested
 
 
 class Spearman(AlignedStage):
@@ -22,17 +20,6 @@ class Spearman(AlignedStage):
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
         searches, target = self.aligned(snapshot)
-        scores = [_rho(*complete_pairs(column, target)) for column in searches.T]
-        chosen = selection(snapshot, scores, list(map(self._reason_to_drop, scores)))
-        return replace(chosen, contenders=chosen.scores.dropna(subset="score"))
-
-    def _reason_to_drop(self, score: float) -> str:
-        if np.isnan(score):
-            return "too few pairs, or no variation"
-        return "" if score > self.threshold else f"not above {self.threshold:g}"
-
-
-def _rho(first: Array, second: Array) -> float:
-    if len(first) < LEAST_PAIRS:
-        return np.nan
-    return pearson(pd.Series(first).rank().to_numpy(), pd.Series(second).rank().to_numpy())
+        pairs = (pd.DataFrame({"search": column, "target": target}) for column in searches.T)
+        scores = np.array([pair.corr("spearman", LEAST_PAIRS).iat[0, 1] for pair in pairs])
+        return tested(snapshot, scores, scores > self.threshold, f"not above {self.threshold:g}")

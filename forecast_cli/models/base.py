@@ -40,9 +40,11 @@ def _or_none(value: Any) -> Any:
 
 def _as_the_first(decomposition: Decomposition | None) -> Decomposition | None:
     """Return the decomposition, after checking that it is valid as a model's outermost one."""
-    if decomposition and decomposition.component is not None:
-        raise ValueError(_("`component` belongs inside `again`. The number of components is `components`"))
     if decomposition:
+        if decomposition.component is not None:
+            raise ValueError(
+                _("`component` belongs inside `again`. The number of components is `components`")
+            )
         refuse_nested_decomposition(*decomposition.models.values())
     return decomposition
 
@@ -127,9 +129,7 @@ class Model(Options):
             )
         try:
             self.variants()
-            for key in self._values():
-                if isinstance(self.tune[key], Range):
-                    self._is_whole(key)
+            self.choice_at(np.zeros(len(self._values())))  # Refuses a range for an option that is no number.
         except ValidationError as error:
             problem = error.errors()[0]
             value = problem.get("ctx", {}).get("key", problem["input"])
@@ -172,17 +172,19 @@ class Model(Options):
 
     def grid(self) -> list[dict[str, Any]]:
         """Return every combination of the values under `tune`, for a grid search."""
-        combinations = itertools.product(*self._values().values()) if self.tune else ()
-        return [dict(zip(self._values(), values, strict=True)) for values in combinations]
+        values = self._values()
+        return [
+            dict(zip(values, each, strict=True)) for each in itertools.product(*values.values()) if self.tune
+        ]
 
     def choice_at(self, position: Array) -> dict[str, Any]:
         """Return the options that a point of an optimiser's box [-1, 1] stands for."""
         choice = {}
-        for (key, own), share in zip(self.tune.items(), (position + 1) / 2, strict=True):
-            if isinstance(own, Range):
+        for (key, values), share in zip(self._values().items(), (position + 1) / 2, strict=True):
+            if isinstance(own := self.tune[key], Range):
                 choice[key] = own.at(float(share), self._is_whole(key))
             else:
-                choice[key] = own[min(int(share * len(own)), len(own) - 1)]
+                choice[key] = values[min(int(share * len(values)), len(values) - 1)]
         return choice
 
     def with_options(self, choice: dict[str, Any]) -> Self:
@@ -202,9 +204,7 @@ class Model(Options):
 
     def name_with(self, decomposition: Decomposition | None) -> str:
         """Return the model's own name, or else its default name under this decomposition."""
-        return self.name or default_name(
-            self.type, decomposition.type if decomposition else None, self.calendar
-        )
+        return self.name or default_name(self.type, decomposition and decomposition.type, self.calendar)
 
     @property
     def wants_keywords(self) -> bool:
@@ -251,6 +251,13 @@ def default_name(model: str, decomposition: str | None, calendar: bool) -> str:
     """Return the name of a model that was given none, such as `emd-bp` or `auto-no-calendar`."""
     name = f"{decomposition}-{model}" if decomposition else model
     return name if calendar else f"{name}-no-calendar"
+
+
+class FittedInBatches(Fitted):
+    """A fit that is faster on many snapshots at once. One forecast is a batch of one."""
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.predict_many([snapshot])[0]
 
 
 class LastValue(Fitted):

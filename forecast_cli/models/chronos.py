@@ -150,17 +150,14 @@ class FittedChronos(Fitted):
         torch.set_num_threads(1)  # Sums must not depend on `--jobs`.
         pipeline = _pipeline(self.options.model, self.options.device)
         history = self.options.history or (4096 if groups[0][0].frequency.within_day else 2048)
-        scalers = [[Scaler.standard(snapshot.actual) for snapshot in group] for group in groups]
-        tasks = [_task(*pair, history) for pair in zip(groups, scalers, strict=True)]
-        levels = getattr(pipeline, "quantiles", DECILES)
-        quantiles = []
-        for own, group in zip(
-            scalers, _predicted(pipeline, tasks, groups[0][0].horizon, levels), strict=True
+        actuals = list(map(_side_by_side, groups))
+        tasks = [_task(group[0], actual, history) for group, actual in zip(groups, actuals, strict=True)]
+        levels, quantiles = getattr(pipeline, "quantiles", DECILES), []
+        for actual, found in zip(
+            actuals, _predicted(pipeline, tasks, groups[0][0].horizon, levels), strict=True
         ):
-            spline = make_interp_spline(ndtri(levels), np.sort(group.astype(float), axis=2), 1, axis=2)
-            quantiles.append(
-                np.array([scaler.unscale(each.T) for scaler, each in zip(own, spline(SCORES), strict=True)])
-            )
+            spline = make_interp_spline(ndtri(levels), np.sort(found.astype(float)).T, 1)
+            quantiles.append(np.moveaxis(Scaler.standard(actual).unscale(spline(SCORES)), 2, 0))
         return quantiles
 
     def details(self) -> Details:
@@ -206,9 +203,8 @@ def _predicted(pipeline: Any, tasks: list[dict[str, Any]], horizon: int, levels:
         """Return one series' quantiles as (step, level), without covariates."""
         with torch.random.fork_rng():
             torch.manual_seed(0)  # Some sample their forecasts.
-            return pipeline.predict_quantiles(torch.tensor(values, dtype=torch.float32), horizon, levels)[0][
-                0
-            ].numpy()
+            quantiles, _means = pipeline.predict_quantiles(torch.tensor(values).float(), horizon, levels)
+        return quantiles[0].numpy()
 
     return [np.array([alone(values) for values in task["target"]]) for task in tasks]
 
@@ -218,18 +214,25 @@ def _is_joint(snapshot: Snapshot) -> bool:
     return snapshot.panel is not None and not (snapshot.keywords or snapshot.own_known)
 
 
-def _task(group: list[Snapshot], scalers: list[Scaler], history: int) -> dict[str, Any]:
-    """Return Chronos's input for a group of series: the standardised targets, and past and future covariates.
+def _side_by_side(group: list[Snapshot]) -> Array:
+    """Return the series as (row, series). They end together, and the first is the longest."""
+    return np.column_stack(
+        [np.append(np.full(len(group[0]) - len(each), np.nan), each.actual) for each in group]
+    )
+
+
+def _task(snapshot: Snapshot, actual: Array, history: int) -> dict[str, Any]:
+    """Return Chronos's input: the standardised columns of `actual`, and the snapshot's past and future covariates.
 
     Gaps stay NaN, which Chronos masks. Standardising first keeps large counts within float32.
     """
-    snapshot, rows = group[0], len(group[0])
+    rows = len(snapshot)
     past = slice(max(rows - history, 0), rows)
     wanted = [
         name.partition("@")[0] in CALENDAR_INPUTS or not name.startswith(CALENDAR_PREFIX)
         for name in snapshot.known_names
     ]
-    known = Scaler.standard(snapshot.known[:rows]).scale(snapshot.known)[:, np.array(wanted, dtype=bool)]
+    known = Scaler.standard(snapshot.known[:rows]).scale(snapshot.known)[:, wanted]
     earlier = {f"known {column}": values[past] for column, values in enumerate(known.T)}
     coming = {f"known {column}": values[rows:] for column, values in enumerate(known.T)}
     for column, keyword in enumerate(snapshot.keywords):
@@ -238,13 +241,5 @@ def _task(group: list[Snapshot], scalers: list[Scaler], history: int) -> dict[st
         earlier[f"search {column}"] = values[past]
         if keyword.ahead:
             coming[f"search {column}"] = values[rows : rows + snapshot.horizon]
-    return {
-        "target": np.array(
-            [
-                np.append(np.full(rows - len(each), np.nan), scaler.scale(each.actual))[past]
-                for each, scaler in zip(group, scalers, strict=True)
-            ]
-        ),
-        "past_covariates": earlier,
-        "future_covariates": coming,
-    }
+    target = Scaler.standard(actual).scale(actual)[past].T
+    return {"target": target, "past_covariates": earlier, "future_covariates": coming}

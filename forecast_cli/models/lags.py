@@ -1,8 +1,9 @@
-"""Lag matrices. Every model builds them here, so that publication is respected in one place.
+"""Lag matrices. Models build them from these parts, which respect what is published.
 
 Each function gives a row per origin, with NaN wherever a value may not be used.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -50,20 +51,6 @@ def search_offsets(keyword: Keyword, lags: int, steps: int) -> Origins:
     return np.array(sorted(offset for offset in wanted if offset <= keyword.ahead), dtype=int)
 
 
-def search_regressors(snapshot: Snapshot, lags: int) -> Array:
-    """Return a row per period through the horizon, with each keyword at leads that are published for every step.
-
-    Those are its chosen leads or, if none is long enough, the `lags` shortest leads that are.
-    """
-    periods = np.arange(len(snapshot) + snapshot.horizon)
-    columns = [np.empty((len(periods), 0))]
-    for column, keyword in enumerate(snapshot.keywords if lags else ()):
-        shortest = max(snapshot.horizon - keyword.ahead, 0)
-        leads = [lead for lead in keyword.leads if lead >= shortest] or range(shortest, shortest + lags)
-        columns.append(take(snapshot.search[:, column], periods, -np.array(leads)))
-    return np.hstack(columns)
-
-
 def known(snapshot: Snapshot, origins: Origins, steps: int) -> Array:
     """Return the known columns at the `steps` periods after each origin, as one flat row per origin."""
     taken = take(snapshot.known, origins, np.arange(1, steps + 1))
@@ -84,7 +71,7 @@ class Levels:
 
     span: int = 0
     """The periods that a level is the mean of. With none, every value stays as it is."""
-    usual: tuple[float, ...] = ()
+    usual: Sequence[float] | Array = ()
     """The mean size of the target, then of each keyword."""
     signed: bool = False
     """A target that swings about zero, as a mode does, is not divided: a lull would blow up what follows it."""

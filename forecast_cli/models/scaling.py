@@ -1,11 +1,12 @@
 """Column scaling, learned on training rows. Units never reach a model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.snapshot import Array
 
 SHIFT = 0.1
 """Of a series' usual size, added to the level that divides it, so that a reopening is not an infinite rise."""
@@ -45,7 +46,7 @@ class Scaler:
         return values * self.spread + self.centre
 
 
-def usual_sizes(snapshot: Snapshot) -> Array:
-    """Return the mean absolute value of the target, then of each keyword, with 1 in place of 0."""
-    sizes = np.array([np.nanmean(np.abs(column)) for column in (snapshot.actual, *snapshot.search.T)])
+def usual_sizes(columns: Iterable[Array]) -> Array:
+    """Return the mean absolute value of each column, with 1 for a column that is all zero or empty."""
+    sizes = np.array([np.nanmean(np.abs(column)) for column in columns])
     return np.where(sizes > 0, sizes, 1.0)

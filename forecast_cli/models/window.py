@@ -37,15 +37,20 @@ class RelativeModel(Model):
         if not self.relative:
             return Levels()
         return Levels(
-            max(lags, default_lags(snapshot)), tuple(usual_sizes(snapshot)), snapshot.target.min() < 0
+            max(lags, default_lags(snapshot)),
+            usual_sizes([snapshot.actual, *snapshot.search.T]),
+            snapshot.target.min() < 0,
         )
 
 
-class LaggedModel(RelativeModel):
+class OnLags(Model):
     lags: int | None = Field(None, ge=1, le=1000)
     """Past periods of the target. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
     search_lags: int = Field(1, ge=1, le=1000)
     """Newest values of each keyword that has no chosen lead."""
+
+
+class LaggedModel(OnLags, RelativeModel):
     history: bool = True
     """Whether the target's own past is an input. It always is when there is no keyword."""
 

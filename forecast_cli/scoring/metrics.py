@@ -10,7 +10,7 @@ METRICS = ["mae", "mape", "rmse", "smape", "mase"]
 
 
 def mase_scale(training: Array, season: int) -> float:
-    """The training rows' seasonal naive error or, with under a season of them, their naive error."""
+    """Return the training rows' seasonal naive error or, with under a season of them, their naive error."""
     for lag in (season, 1):
         changes = np.abs(training[lag:] - training[:-lag])
         if not np.isnan(changes).all():
@@ -19,14 +19,14 @@ def mase_scale(training: Array, season: int) -> float:
 
 
 def quantile_loss(quantiles: Array, actual: Array) -> Array:
-    """Twice the mean pinball loss at 5%, 10%, ... 95%. A distribution of no width scores its absolute error."""
+    """Return twice the mean pinball loss at 5%, 10%, ... 95%. A single point scores its absolute error."""
     even = np.isclose(LEVELS * 20, np.round(LEVELS * 20))
     misses, levels = actual[..., None, :] - quantiles[..., even, :], LEVELS[even, None]
     return 2 * np.maximum(levels * misses, (levels - 1) * misses).mean(axis=-2)
 
 
 def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """A row per group: each metric's mean over the repeats and, as `_sd`, its spread.
+    """Return a row per group, with each metric's mean over the repeats and, as `_sd`, its spread.
 
     `rows` also has `repeat` and `scale`. Gaps are not scored; MAPE leaves out zeros, and `mape_n` is what remains.
     """
@@ -58,7 +58,7 @@ def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def over_series(table: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Per-series scores as one row per group: counts add up, and each series weighs the same in the rest."""
+    """Return per-series scores as a row per group: counts add up, and series weigh the same in the rest."""
     groups = table.drop(columns="series").groupby(by, sort=False)
     overall = groups.mean().assign(n=groups["n"].sum(), mape_n=groups["mape_n"].sum())
     return overall.astype({"repeats": int}).reset_index()

@@ -10,7 +10,7 @@ LEAST_MODELS, LEAST_DATASETS = 3, 2
 
 
 def mean_ranks(errors: pd.DataFrame) -> pd.DataFrame:
-    """From a row per dataset and a column per model, best first, with Friedman's test and Nemenyi's difference."""
+    """Return the mean ranks of (dataset, model) errors, with Friedman's test and Nemenyi's difference."""
     from scipy import stats
 
     datasets, models = errors.shape
@@ -25,7 +25,7 @@ def mean_ranks(errors: pd.DataFrame) -> pd.DataFrame:
 
 
 def alike(ranks: pd.DataFrame) -> list[tuple[int, int]]:
-    """The first and last row of each longest stretch of models that cannot be told apart."""
+    """Return the first and last row of each longest stretch of models that cannot be told apart."""
     means, first = ranks["mean_rank"].to_numpy(), ranks.iloc[0]
     reach = first["critical_difference"] if first["p_value"] < LEVEL else math.inf
     starts: dict[int, int] = {}

@@ -43,7 +43,7 @@ class Losses:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, overlap: int, random: Collection[str], power: int = 1) -> Self:
-        """The losses of these forecast rows. Those of many series also have `scale`."""
+        """Return the losses of these forecast rows. Those of many series also have `scale`."""
         many = "series" in rows
         loss = ((rows["actual"] - rows["forecast"]).abs() / (rows["scale"] if many else 1)) ** power
         means = loss.groupby(
@@ -53,11 +53,11 @@ class Losses:
 
     @cached_property
     def of_model(self) -> dict[str, Array]:
-        """(repeat, origin or series)."""
+        """Return each model's losses as (repeat, origin or series)."""
         return {model: self.table[model].to_numpy().T for model in self.table.columns.unique(0)}
 
     def tests(self, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
-        """`change` is negative when `model` has the lower loss."""
+        """Return a row with each pair's verdict. `change` is negative when `model` has the lower loss."""
         rows = []
         for model, against in dict.fromkeys(pairs):
             if model != against and {model, against} <= self.of_model.keys():
@@ -88,7 +88,7 @@ class Losses:
 
 
 def holm(p_values: pd.Series) -> pd.Series:
-    """Corrected for how many there are. A test that was declined does not count."""
+    """Return the p-values with Holm's correction. A test that was declined does not count."""
     from statsmodels.stats.multitest import multipletests
 
     made = p_values.dropna()
@@ -97,7 +97,7 @@ def holm(p_values: pd.Series) -> pd.Series:
 
 
 def _test(ours: Array, theirs: Array, seeded: list[Array], overlap: int | None) -> Verdict:
-    """`seeded` has the losses of each of the two that is random, repeat by repeat."""
+    """Return the test of two models' losses. `seeded` has those of each that is random, repeat by repeat."""
     gains, needed = ours - theirs, max(MIN_POINTS, 3 * (overlap or 1))
     if len(gains) < needed:
         unit = "origins" if overlap else "series"
@@ -127,16 +127,16 @@ def _student(mean: float, *sources: tuple[float, int]) -> tuple[float, float, fl
 
 
 def _harvey_variance(gains: Array, overlap: int) -> float:
-    """Of the mean, from the autocovariances inside the overlap. It can come out negative."""
+    """Return the variance of the mean, from the autocovariances inside the overlap. It can be negative."""
     count, centred = len(gains), gains - gains.mean()
     products = centred @ centred + 2 * sum(centred[lag:] @ centred[:-lag] for lag in range(1, overlap))
     return products / (count * (count + 1 - 2 * overlap) + overlap * (overlap - 1))
 
 
 def _cosine_variance(gains: Array, overlap: int) -> tuple[float, int]:
-    """Of the mean, and its degrees of freedom: each of the slowest cosine waves varies as the mean itself does.
+    """Return the variance of the mean and its degrees of freedom, from the slowest cosine waves.
 
-    They are few enough to be slower than the overlap, and than a bias that lasts for some origins.
+    Each varies as the mean itself does. They are few enough to be slower than the overlap, and than a lasting bias.
     """
     from scipy.fft import dct
 

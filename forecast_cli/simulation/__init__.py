@@ -24,7 +24,7 @@ STUDIES = {
 
 
 def tables() -> dict[str, pd.DataFrame]:
-    """Every file, by its path under data/."""
+    """Return every file's table, by its path under data/."""
     return {
         f"{name}/{path}": table
         for number, (name, study) in enumerate(STUDIES.items())
@@ -33,7 +33,7 @@ def tables() -> dict[str, pd.DataFrame]:
 
 
 def write(folder: Path, fingerprints: Path, overwrite: bool = False) -> None:
-    """Users put their own exports under the same names, so a file with other content is not replaced unasked."""
+    """Write the files. One with other content may be a user's own export, and is not replaced unasked."""
     made = {folder / path: table for path, table in tables().items()}
     for path, table in made.items():
         if not overwrite and path.exists() and path.read_bytes() != _as_csv(table):

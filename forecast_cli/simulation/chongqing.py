@@ -30,7 +30,7 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     mobile_share = 0.85 / (1 + 0.7 * np.exp(-(DAYS - MOBILE_OVERTAKES).days.to_numpy() / 400))
     searches = {"日期": DAYS}
     for name, word in WORDS.items():
-        followed = 0 if word.lead is None else (demand - demand.mean())[word.lead : word.lead + len(MONTHS)]
+        followed = word.followed(demand, len(MONTHS))
         monthly = rng.uniform(400, 1200) * np.exp(
             0.8 * followed + ar1_noise(rng, len(MONTHS), 0.5, word.noise)
         )

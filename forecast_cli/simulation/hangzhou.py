@@ -52,7 +52,7 @@ def _demand(days: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
 def _searches(word: Word, demand: Array, rng: np.random.Generator) -> np.ndarray:
     rows = len(DAYS)
     own = (ar1_noise(rng, rows, 0.9, word.noise) + rng.normal(0, word.noise, rows)) / np.sqrt(2)
-    followed = 0 if word.lead is None else (demand - demand.mean())[word.lead : word.lead + rows]
+    followed = word.followed(demand, rows)
     return (rng.uniform(150, 900) * np.exp(rng.uniform(0.6, 1.1) * followed + own)).round().astype(int)
 
 

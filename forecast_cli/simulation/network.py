@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.simulation.shapes import ar1_noise, chinese_calendar, log_level
+from forecast_cli.simulation.shapes import ar1_noise, chinese_calendar, log_level, yearly_wave
 
 DAYS = pd.date_range("2023-01-01", "2025-05-31")
 GATES = {"North": (5200, 0.45), "East": (3100, 0.3), "Lake": (1400, 0.6), "Coach": (160, 0.1)}
@@ -21,7 +21,7 @@ OWN_DAYS = pd.DataFrame(
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     calendar = chinese_calendar(DAYS)
-    season = 0.2 * np.cos(2 * np.pi * (DAYS.day_of_year.to_numpy() - 190) / 365.25)
+    season = 0.2 * yearly_wave(DAYS, 190)
     growth = log_level(DAYS, {"2023-01-01": 1, "2025-05-31": 1.25})
     shared = (
         growth + season + 0.1 * calendar["break_length"].to_numpy() + ar1_noise(rng, len(DAYS), 0.7, 0.07)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.simulation.shapes import ar1_noise, chinese_calendar
+from forecast_cli.simulation.shapes import ar1_noise, chinese_calendar, yearly_wave
 
 DAYS = pd.date_range("2024-03-01", "2025-06-14")
 LAST = pd.Timestamp("2025-05-31")
@@ -15,7 +15,7 @@ BOOK_AHEAD = 0.7
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     calendar, count = chinese_calendar(DAYS), len(DAYS)
     in_break = calendar["break_length"].to_numpy() > 0
-    season = 0.2 * np.cos(2 * np.pi * (DAYS.day_of_year.to_numpy() - 200) / 365.25)
+    season = 0.2 * yearly_wave(DAYS, 200)
     demand = 1500 * np.exp(
         season + 0.5 * calendar["day_off"].to_numpy() + 0.4 * in_break + ar1_noise(rng, count, 0.5, 0.2)
     )

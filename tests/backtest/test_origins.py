@@ -95,8 +95,8 @@ def test_a_filled_value_is_never_a_training_target(monkeypatch):
     target[[30, *range(50, 75)]] = np.nan
     seen = []
 
-    def train(self, inputs, targets, rng):
-        seen.append(len(targets))
+    def train(self, samples, rng):
+        seen.append(len(samples.targets))
         return lambda rows: rows[:, :1], {}
 
     monkeypatch.setattr("forecast_cli.models.elm.plain.Elm.train", train)

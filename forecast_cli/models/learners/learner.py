@@ -8,27 +8,22 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.core.text import _
 from forecast_cli.core.validation import thinned
-from forecast_cli.models.base import Model
-from forecast_cli.models.lags import LEAST_SAMPLES
+from forecast_cli.models.base import FittedInBatches
+from forecast_cli.models.lags import LEAST_SAMPLES, require_samples
 from forecast_cli.models.learners.pooled import PanelTable, Pooled
 from forecast_cli.models.learners.table import Regression, Table, sampled
-from forecast_cli.models.window import default_lags
+from forecast_cli.models.scaling import usual_sizes
+from forecast_cli.models.window import OnLags, default_lags
 
 MOST_DEFAULT_LAGS = 24
 MOST_IN_SAMPLE = 10_000
 
 
-class Learner(Model):
-    lags: int | None = Field(None, ge=1, le=1000)
-    """Past periods of the target. Default: 24 hours, 14 days, 13 weeks, 12 months or 4 quarters."""
-    search_lags: int = Field(1, ge=1, le=1000)
-    """Newest values of each keyword that has no chosen lead."""
+class Learner(OnLags):
     samples: int = Field(10_000, ge=10, le=1_000_000)
     """The most pairs of an origin and a step to train on. More are thinned evenly."""
     pooled: bool = False
@@ -45,61 +40,63 @@ class Learner(Model):
 
     def fit_panel(self, panel: PanelSnapshot, rng: np.random.Generator) -> FittedPanel:
         """Return one regressor fitted to the samples of all the series."""
-        table = PanelTable.of(panel, *self._lags_and_span(panel))
+        usual = usual_sizes(panel.actual.T)
+        table = PanelTable(*self._reach(panel), usual, panel.varying_inputs())
         series, origins, steps = sampled(~np.isnan(panel.actual), panel.starts, self.samples, panel.horizon)
-        _require_rows(panel, len(series), table.lags + panel.horizon)
         inputs, level = table.inputs(panel, series, origins, steps)
-        regression = self._regression(inputs, level.scale(panel.actual[origins + steps, series, None]), rng)
-        return Pooled(table, regression, settings(lags=table.lags, samples=len(inputs), series=panel.series))
+        wanted = level.scale(panel.actual[origins + steps, series, None])
+        return Pooled(table, *self._regression(panel, table.lags, inputs, wanted, rng, series=panel.series))
 
-    def _lags_and_span(self, snapshot: Snapshot | PanelSnapshot) -> tuple[int, int]:
-        """Return the number of the target's lags, and of the periods that its level is the mean of."""
-        usual = default_lags(snapshot)
-        lags = self.lags or min(usual, MOST_DEFAULT_LAGS)
-        return lags, max(usual, lags)
+    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return the regressor fitted to pairs of an origin and a step, with values relative to their level."""
+        table = Table(
+            *self._reach(snapshot), usual_sizes([snapshot.actual, *snapshot.search.T]), self.search_lags
+        )
+        _series, origins, steps = sampled(
+            snapshot.observed[:, None], np.zeros(1), self.samples, snapshot.horizon
+        )
+        inputs, level = table.inputs(snapshot, origins, steps, training=True)
+        wanted = level.scale(snapshot.target[origins + steps, None])
+        return FittedLearner(table, *self._regression(snapshot, table.lags, inputs, wanted, rng))
 
-    def _regression(self, inputs: Array, targets: Array, rng: np.random.Generator) -> Regression:
-        """Return a new regressor, fitted to these samples."""
-        return Regression(
-            self.estimator(len(inputs), inputs.shape[1], int(rng.integers(2**31))), inputs, targets
+    def _reach(self, snapshot: Snapshot | PanelSnapshot) -> tuple[int, int, list[int]]:
+        """Return the target's lags, the periods of its level, and the seasons that it is long enough to learn."""
+        usual, frequency = default_lags(snapshot), snapshot.frequency
+        lags, longest = self.lags or min(usual, MOST_DEFAULT_LAGS), len(snapshot) * 2 // 3 - snapshot.horizon
+        return (
+            lags,
+            max(usual, lags),
+            sorted(n for n in {frequency.season, frequency.cycle} if 1 < n <= longest),
+        )
+
+    def _regression(
+        self,
+        snapshot: Snapshot | PanelSnapshot,
+        lags: int,
+        inputs: Array,
+        wanted: Array,
+        rng: np.random.Generator,
+        **more: int,
+    ) -> tuple[Regression, Details]:
+        """Return a new regressor that is fitted to the complete samples, and its settings."""
+        complete, span = ~np.isnan(inputs).any(axis=1), lags + snapshot.horizon
+        count = int(complete.sum()) if span <= len(snapshot) else 0
+        require_samples(count, span + LEAST_SAMPLES - 1, len(snapshot))
+        estimator = self.estimator(count, inputs.shape[1], int(rng.integers(2**31)))
+        return Regression(estimator, inputs[complete], wanted[complete]), settings(
+            lags=lags, samples=count, **more
         )
 
     @abstractmethod
     def estimator(self, rows: int, columns: int, seed: int) -> Any:
         """Return a new scikit-learn regressor for a standardised table of that size."""
 
-    def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
-        """Return the regressor fitted to pairs of an origin and a step, with values relative to their level."""
-        table = Table.of(snapshot, *self._lags_and_span(snapshot), self.search_lags)
-        _series, origins, steps = sampled(
-            snapshot.observed[:, None], np.zeros(1), self.samples, snapshot.horizon
-        )
-        inputs, level = table.inputs(snapshot, origins, steps, training=True)
-        wanted, complete = (
-            level.scale(snapshot.target[origins + steps, None]),
-            ~np.isnan(inputs).any(axis=1),
-        )
-        _require_rows(snapshot, complete.sum(), table.lags + snapshot.horizon)
-        regression = self._regression(inputs[complete], wanted[complete], rng)
-        return FittedLearner(table, regression, settings(lags=table.lags, samples=complete.sum()))
-
-
-def _require_rows(snapshot: Snapshot | PanelSnapshot, samples: int, rows_in_sample: int) -> None:
-    """Raise TooFewRows unless there are enough samples, and the rows of one whole sample."""
-    if samples < LEAST_SAMPLES or len(snapshot) < rows_in_sample:
-        needed = max(len(snapshot) + 1, rows_in_sample + LEAST_SAMPLES - 1)
-        raise TooFewRows(needed, len(snapshot), _("fewer `lags` or a shorter horizon need fewer"))
-
 
 @dataclass(frozen=True)
-class FittedLearner(Fitted):
+class FittedLearner(FittedInBatches):
     table: Table
     regression: Regression
     found: Details
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        """Return the regressor's forecast for each step of the horizon."""
-        return self.predict_many([snapshot])[0]
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
         """Return each snapshot's forecast, from one call to the regressor."""

@@ -1,7 +1,6 @@
 """One regressor for all the series of a panel. Each is relative to its own level, so they share a table."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -9,28 +8,17 @@ from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.panel import FittedPanel, PanelSnapshot
 from forecast_cli.core.snapshot import Array
-from forecast_cli.models.learners.table import Regression, sampled, seasons_of
+from forecast_cli.models.learners.table import Reach, Regression, sampled
 from forecast_cli.models.scaling import Scaler
 
 MOST_IN_SAMPLE = 50_000
 
 
 @dataclass(frozen=True)
-class PanelTable:
+class PanelTable(Reach):
     """As `Table`, with the series' size and the panel's latest change beside."""
 
-    lags: int
-    span: int
-    seasons: tuple[int, ...]
     known: tuple[str, ...]
-    usual: Array
-    """The mean size of each series."""
-
-    @classmethod
-    def of(cls, panel: PanelSnapshot, lags: int, span: int) -> Self:
-        """Return the table's layout for this panel, with each series' mean size."""
-        usual = np.nan_to_num(np.nanmean(np.abs(panel.actual), axis=0))
-        return cls(lags, span, seasons_of(panel), panel.varying_inputs(), np.where(usual > 0, usual, 1.0))
 
     def inputs(
         self, panel: PanelSnapshot, series: np.ndarray, origins: np.ndarray, steps: np.ndarray
@@ -39,7 +27,7 @@ class PanelTable:
 
         A young series repeats its first value.
         """
-        column, periods = series[:, None], origins + steps
+        column, usual = series[:, None], self.usual[series, None]
 
         def past(rows: np.ndarray) -> Array:
             """Return each sample's own series at these rows, with its first value for any row before its start."""
@@ -47,19 +35,17 @@ class PanelTable:
 
         def known(rows: np.ndarray) -> list[Array]:
             """Return a column for each known input, at each sample's row and series."""
-            return [panel.known[name][rows.clip(0), series][:, None] for name in self.known]
+            return [panel.known[name][rows.clip(0), series] for name in self.known]
 
         window = past(origins[:, None] + np.arange(1 - self.span, 1))
-        level = Scaler.level(window, self.usual[column])
-        columns = [level.scale(window[:, -self.lags :]), steps[:, None], np.log(self.usual[column])]
-        columns += known(periods)
+        level = Scaler.level(window, usual)
+        columns = [level.scale(window[:, -self.lags :]), steps, np.log(usual), *known(origins + steps)]
         distinct, places = np.unique(origins, return_inverse=True)
-        for season in self.seasons:
-            alike, angle = origins - (-steps % season), 2 * np.pi * (periods[:, None] % season) / season
-            columns += [level.scale(past(alike[:, None])), np.sin(angle), np.cos(angle), *known(alike)]
+        for season, alike, waves in self.by_season(origins, steps):
             changes = (panel.target[distinct] - panel.target[(distinct - season).clip(0)]) / self.usual
-            columns.append(np.nan_to_num(np.nanmean(changes, axis=1))[places, None])
-        return np.hstack(columns), level
+            change = np.nan_to_num(np.nanmean(changes, axis=1))[places]
+            columns += [level.scale(past(alike[:, None])), *waves, *known(alike), change]
+        return np.column_stack(columns), level
 
 
 @dataclass(frozen=True)

@@ -4,23 +4,17 @@ Trees and kernels cannot reach past the values that they were trained on. Relati
 when the series grows.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from forecast_cli.core.panel import PanelSnapshot
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.validation import thinned
 from forecast_cli.models import lags
 from forecast_cli.models.lags import Origins
-from forecast_cli.models.scaling import Scaler, usual_sizes
-
-
-def seasons_of(snapshot: Snapshot | PanelSnapshot) -> tuple[int, ...]:
-    """Return the lengths of the seasonal cycles that the series is long enough to learn."""
-    lengths = {snapshot.frequency.season, snapshot.frequency.cycle}
-    return tuple(sorted(n for n in lengths if n > 1 and n + snapshot.horizon <= len(snapshot) * 2 // 3))
+from forecast_cli.models.scaling import Scaler
 
 
 def sampled(
@@ -50,40 +44,41 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class Table:
-    lags: int
-    search_lags: int
-    span: int
-    """The periods that a level is the mean of."""
-    seasons: tuple[int, ...]
-    usual: Array
-    """The mean size of the target, then of each keyword."""
+class Reach:
+    """How far back a table reads."""
 
-    @classmethod
-    def of(cls, snapshot: Snapshot, own_lags: int, span: int, search_lags: int) -> "Table":
-        """Return the table's layout for this snapshot, with the mean sizes of its target and keywords."""
-        return cls(own_lags, search_lags, span, seasons_of(snapshot), usual_sizes(snapshot))
+    lags: int
+    span: int
+    """The periods that a level is the mean of. They are at least the lags."""
+    seasons: Sequence[int]
+    usual: Array
+    """The mean size of the target and then of each keyword or, in a panel, of each series."""
+
+    def by_season(self, origins: Origins, steps: Origins) -> Iterator[tuple[int, Origins, list[Array]]]:
+        """Yield each season, the newest rows that are at the same point of it as the steps, and that point's waves."""
+        for season in self.seasons:
+            angle = 2 * np.pi * ((origins + steps) % season) / season
+            yield season, origins - (-steps % season), [np.sin(angle), np.cos(angle)]
+
+
+@dataclass(frozen=True)
+class Table(Reach):
+    search_lags: int
 
     def inputs(
         self, snapshot: Snapshot, origins: Origins, steps: Origins, training: bool = False
     ) -> tuple[Array, Scaler]:
         """Return a row of inputs, and the target's level, for each pair of an origin and a step."""
-        window = lags.history(snapshot, origins, max(self.lags, self.span), training)
-        level, periods = Scaler.level(window[:, -self.span :], self.usual[0]), origins + steps
-        columns = [level.scale(window[:, -self.lags :]), steps[:, None], snapshot.known[periods]]
-        for season in self.seasons:
-            alike = origins - (-steps % season)  # The newest period that is at the same point of the season.
-            angle = 2 * np.pi * (periods[:, None] % season) / season
-            columns += [
-                level.scale(lags.history(snapshot, alike, 1, training)),
-                np.sin(angle),
-                np.cos(angle),
-            ]
-            columns.append(lags.take(snapshot.known, alike, np.array([0]))[:, 0])
+        window = lags.history(snapshot, origins, self.span, training)
+        level = Scaler.level(window, self.usual[0])
+        columns = [level.scale(window[:, -self.lags :]), steps, snapshot.known[origins + steps]]
+        for _season, alike, waves in self.by_season(origins, steps):
+            known = lags.take(snapshot.known, alike, np.array([0]))[:, 0]
+            columns += [level.scale(lags.history(snapshot, alike, 1, training)), *waves, known]
         for keyword, values, usual in zip(snapshot.keywords, snapshot.search.T, self.usual[1:], strict=True):
             read = lags.take(
                 values, origins, lags.search_offsets(keyword, self.search_lags, snapshot.horizon)
             )
             own = Scaler.level(lags.take(values, origins, np.arange(-self.span, 0) + keyword.ahead), usual)
             columns.append(own.scale(read))
-        return np.hstack(columns), level
+        return np.column_stack(columns), level

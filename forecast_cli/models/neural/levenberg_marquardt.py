@@ -29,11 +29,7 @@ def levenberg_marquardt(network: Perceptron, weights: Array, rows: Array, target
         gradient = 2 * float(np.linalg.norm(network.backward(weights, rows, hidden, errors))) / errors.size
         step = stepper(network, weights, rows, hidden, errors)
         while mu <= MOST_MU:
-            try:
-                trial = weights + step(mu)
-            except np.linalg.LinAlgError:
-                mu *= 10
-                continue
+            trial = weights + step(mu)
             hidden, outputs = network.forward(trial, rows)
             if (trial_error := mean_square(outputs - targets)) < error:
                 weights, error, mu = trial, trial_error, max(mu / 10, LEAST_MU)
@@ -92,11 +88,12 @@ def step_by_samples(network: Perceptron, weights: Array, rows: Array, hidden: Ar
 
 
 def _damped_solve(matrix: Array, mu: float, right: Array) -> Array:
-    """Return (matrix + mu I)^-1 right, by Cholesky. The matrix is symmetric, and is overwritten."""
+    """Return (matrix + mu I)^-1 right, by Cholesky. The matrix is symmetric, and is overwritten.
+
+    It is NaN if mu is too small to make the system positive definite. Such a step is refused like any bad one.
+    """
     from scipy.linalg.lapack import dposv
 
     matrix.flat[:: len(matrix) + 1] += mu
     _, solution, failed = dposv(matrix.T, right, lower=True, overwrite_a=True)
-    if failed:
-        raise np.linalg.LinAlgError("mu is too small to make the system positive definite")
-    return solution
+    return solution * np.nan if failed else solution

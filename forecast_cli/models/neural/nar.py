@@ -8,7 +8,7 @@ from pydantic import Field
 
 from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.models.lags import Lags, history, known
+from forecast_cli.models.lags import Lags, history
 from forecast_cli.models.neural.feedforward import Feedforward
 from forecast_cli.models.window import FittedWindow, RelativeModel
 
@@ -42,7 +42,7 @@ class ClosedLoop(FittedWindow):
         """Return the recursive forecast, in which each step, kept within bounds, is an input to the next."""
         origin, lags, levels = np.array([snapshot.origin]), self.lags.history, self.lags.levels
         values = history(snapshot, origin, max(lags, levels.span))
-        coming = known(snapshot, origin, snapshot.horizon).reshape(snapshot.horizon, 1, -1)
+        coming = snapshot.known[len(snapshot) :, None]
         for columns, low, high in zip(coming, *self._bounds(snapshot, values), strict=True):
             level = levels.of_values(values)
             forecast = self._apply(np.hstack([level.scale(values[:, -lags:]), columns]), level)

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
 from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.models.base import Model
 from forecast_cli.models.lags import Origins
-from forecast_cli.models.statistical.diagnostics import seasonal_pattern
+from forecast_cli.models.scaling import Scaler
+from forecast_cli.models.statistical.diagnostics import moving_level
 
 
 @dataclass(frozen=True)
@@ -16,33 +19,41 @@ class Adjustment:
     multiplies: bool
 
     @classmethod
-    def of(cls, snapshot: Snapshot, season: int) -> "Adjustment":
-        """Return the seasonal adjustment by classical decomposition, which multiplies if the target is positive.
-
-        It changes nothing unless the autocorrelation at one season is significant at 10%.
-        """
-        from statsmodels.tsa.stattools import acf
-
-        values = snapshot.target
-        if season > 1 and len(values) >= 2 * season:
-            low, high = acf(values, nlags=season, alpha=0.1, result_object=True).confint[-1]
-            multiplies = bool(values.min() > 0)
-            pattern = seasonal_pattern(np.where(snapshot.usable, values, np.nan), season, multiplies)
-            if low * high > 0 and np.isfinite(pattern).all():
-                return cls(pattern, multiplies)
-        return cls(np.zeros(1), False)
+    def of(cls, values: Array, season: int, multiplies: bool) -> "Adjustment":
+        """Return the seasonal indices of a classical decomposition. The values may hold NaN."""
+        remove = np.divide if multiplies else np.subtract
+        around = remove(values, moving_level(values, season))
+        pattern = np.array([np.nanmean(around[phase::season]) for phase in range(season)])
+        return cls(remove(pattern, pattern.mean()), multiplies)
 
     @property
     def kind(self) -> str:
         """Return `none`, `multiplicative` or `additive`."""
         return "none" if len(self.pattern) == 1 else "multiplicative" if self.multiplies else "additive"
 
-    def remove(self, values: Array, rows: Origins) -> Array:
-        """Return the values of these rows, seasonally adjusted."""
+    def at(self, rows: Origins) -> Scaler:
+        """Return the scaler that takes the season out of these rows, and puts it back."""
         pattern = self.pattern[rows % len(self.pattern)]
-        return values / pattern if self.multiplies else values - pattern
+        return Scaler(spread=pattern) if self.multiplies else Scaler(pattern)
 
-    def restore(self, values: Array, rows: Origins) -> Array:
-        """Return seasonally adjusted values of these rows, with the season put back."""
-        pattern = self.pattern[rows % len(self.pattern)]
-        return values * pattern if self.multiplies else values + pattern
+
+class SeasonallyAdjusted(Model):
+    takes_inputs = False
+
+    season: int | None = Field(None, ge=1, le=10_080)
+    """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
+
+    def adjustment(self, snapshot: Snapshot) -> Adjustment:
+        """Return the seasonal adjustment by classical decomposition, which multiplies if the target is positive.
+
+        It changes nothing unless the autocorrelation at one season is significant at 10%.
+        """
+        from statsmodels.tsa.stattools import acf
+
+        values, season = snapshot.target, self.season or snapshot.season
+        if len(values) >= 2 * season > 2:
+            low, high = acf(values, nlags=season, alpha=0.1, result_object=True).confint[-1]
+            found = Adjustment.of(np.where(snapshot.usable, values, np.nan), season, values.min() > 0)
+            if low * high > 0 and np.isfinite(found.pattern).all():
+                return found
+        return Adjustment(np.zeros(1), False)

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from forecast_cli.core.errors import ForecastError, InputError, TooFewRows
-from forecast_cli.core.forecaster import Details, Fitted, merged, settings
+from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.models.base import Model
+from forecast_cli.models.base import FittedInBatches
 from forecast_cli.models.statistical.arima_filter import filtered, most_likely
 from forecast_cli.models.statistical.arima_form import Estimate, Form, least_squares, stepwise
-from forecast_cli.models.statistical.design import Design, first_row
+from forecast_cli.models.statistical.design import Design, OnRegressors, first_row
 from forecast_cli.models.statistical.diagnostics import (
     STRONG_SEASON,
     differences,
@@ -31,7 +31,7 @@ LIKELIHOOD_WORK = 600_000
 """Rows times squared states. Past this, exact likelihood takes many seconds."""
 
 
-class Arima(Model):
+class Arima(OnRegressors):
     """Seasonal ARIMA, with the known columns and optionally lagged keywords as regressors."""
 
     quick_options: ClassVar = {"order": [1, 0, 0], "search_lags": 1}
@@ -46,8 +46,6 @@ class Arima(Model):
     """Periods in a season. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
     drift: bool | None = None
     """A linear trend, under at most one difference. Default: by AICc if `order` is automatic, else none."""
-    search_lags: int = Field(0, ge=0, le=100)
-    """Lagged values of each keyword to regress on. With 0, keywords are not used."""
     window: int | None = Field(None, ge=10)
     """The most observed rows, from the end, to read. Default: 1,500, or eight seasons if that is more."""
 
@@ -64,11 +62,6 @@ class Arima(Model):
             )
         return value
 
-    @property
-    def uses_keywords(self) -> bool:
-        """Return whether `search_lags` asks for keywords as regressors."""
-        return self.search_lags > 0
-
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return the regression with ARIMA errors, with any orders that were not given chosen from the data.
 
@@ -84,12 +77,13 @@ class Arima(Model):
         if seen.sum() < LEAST_ROWS:
             raise TooFewRows(len(snapshot) + LEAST_ROWS - int(seen.sum()), len(snapshot))
 
-        estimate, drift = self._estimate(self._first_form(snapshot, inputs[:, 0], seen), inputs, seen)
-        form = estimate.form
-        effects = np.insert(estimate.effects, 1, 0.0) if not drift else estimate.effects
+        (form, free, effects, _aicc), drift = self._estimate(
+            self._first_form(snapshot, inputs[:, 0], seen), inputs, seen
+        )
+        effects = effects if drift else np.insert(effects, 1, 0.0)
         errors = np.where(seen, target - regressors @ effects, np.nan)
-        exact = len(errors) * form.states**2 <= LIKELIHOOD_WORK and not form.is_nearly_exact(estimate.free)
-        free = most_likely(form, estimate.free, errors) if exact else estimate.free
+        exact = len(errors) * form.states**2 <= LIKELIHOOD_WORK and not form.is_nearly_exact(free)
+        free = most_likely(form, free, errors) if exact else free
         chosen = settings(
             order=list(form.order),
             seasonal_order=list(form.seasonal),
@@ -97,8 +91,7 @@ class Arima(Model):
             drift=drift,
             estimate="maximum likelihood" if exact else "conditional least squares",
         )
-        details = merged(chosen, design.remarks)
-        return FittedArima(form, free, design, effects, window, details)
+        return FittedArima(form, free, design, effects, window, chosen | design.remarks)
 
     def _first_form(self, snapshot: Snapshot, target: Array, seen: np.ndarray) -> Form:
         """Return the orders that the search starts from, with the numbers of differences settled.
@@ -120,11 +113,12 @@ class Arima(Model):
             order = (int(rows >= 10), min(count, max(2 - seasonal[1], 0)), 0)
         form = Form(order, seasonal, season)
 
-        if (seasonal[0] and order[0] >= season) or (seasonal[2] and order[2] >= season):
+        p, q, seasonal_p, seasonal_q = form.sizes
+        if (seasonal_p and p >= season) or (seasonal_q and q >= season):
             raise InputError(
                 _("arima: beside seasonal terms, p and q must be below the season, {season}", season=season)
             )
-        if (reach := form.differenced_rows + max(seasonal[0], seasonal[2]) * season) > MOST_STATES:
+        if (reach := form.differenced_rows + max(seasonal_p, seasonal_q) * season) > MOST_STATES:
             raise ForecastError(
                 _(
                     "arima: these orders reach back {reach} periods; the limit is {limit}. "
@@ -133,7 +127,7 @@ class Arima(Model):
                     limit=MOST_STATES,
                 )
             )
-        if self.drift and order[1] + seasonal[1] > 1:
+        if self.drift and len(form.differences) > 1:
             raise ForecastError(
                 _("arima: two differences remove any `drift`; set `order` with fewer, or drop it")
             )
@@ -162,7 +156,7 @@ class Arima(Model):
             idle[: 2 + drift] = False
             return least_squares(form, tables[drift] * ~idle, scored(form))
 
-        undecided = self.drift is None and self.order is None and form.order[1] + form.seasonal[1] == 1
+        undecided = self.drift is None and self.order is None and len(form.differences) == 1
         drifts = (False, True) if undecided else (bool(self.drift),)
         first = {drift: estimated(form, drift) for drift in drifts}
         drift = min(first, key=lambda drift: first[drift].aicc)
@@ -173,13 +167,9 @@ class Arima(Model):
         errors = tables[drift][:, 0] - tables[drift][:, 1:] @ first[drift].effects
         rows, season = int(complete.sum()), form.season
         most = min(5, season - 1 or 5, rows // 8)
-        given = self.seasonal_order is not None
-        low = form.sizes[2:] if given else (0, 0)
-        high = (
-            low
-            if given or season == 1
-            else (min(2 if season <= 12 else 1, rows // (4 * season)), form.seasonal[2])
-        )
+        low = high = form.sizes[2:]
+        if self.seasonal_order is None and season > 1:
+            low, high = (0, 0), (min(2 if season <= 12 else 1, rows // (4 * season)), form.seasonal[2])
         widest = form.with_sizes(most, most, *high)
         if scored(widest).sum() < LEAST_ROWS:
             return first[drift], drift
@@ -188,7 +178,7 @@ class Arima(Model):
 
 
 @dataclass(frozen=True)
-class FittedArima(Fitted):
+class FittedArima(FittedInBatches):
     form: Form
     free: Array
     design: Design
@@ -202,12 +192,8 @@ class FittedArima(Fitted):
         explained = (self.design.regressors(snapshot) @ self.effects)[first:]
         return self.design.target.scale(snapshot.actual[first:]) - explained[: -snapshot.horizon], explained
 
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        """Return the regression's forecast plus the ARIMA forecast of its errors."""
-        return self.predict_many([snapshot])[0]
-
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
-        """Return each snapshot's forecast. Snapshots whose errors begin alike share one pass of the filter."""
+        """Return, for each snapshot, the regression's forecast plus the ARIMA forecast of its errors."""
         forecasts, run = [], None
         for snapshot in reversed(snapshots):
             errors, explained = self._unexplained(snapshot)

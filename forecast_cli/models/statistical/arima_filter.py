@@ -1,7 +1,5 @@
 """An ARIMA run along a series that may have gaps: its exact likelihood, and its forecasts."""
 
-from abc import ABC, abstractmethod
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +17,8 @@ def _state_space(form: Form, errors: Array, **options: bool) -> Any:
     """Return statsmodels' SARIMAX model of the errors, with these orders."""
     from statsmodels.tsa.statespace.sarimax import SARIMAX
 
-    return SARIMAX(errors, order=form.order, seasonal_order=form.seasonal_order, **options)
+    seasonal = *form.seasonal, form.season * any(form.seasonal)
+    return SARIMAX(errors, order=form.order, seasonal_order=seasonal, **options)
 
 
 def most_likely(form: Form, start: Array, errors: Array) -> Array:
@@ -30,12 +29,10 @@ def most_likely(form: Form, start: Array, errors: Array) -> Array:
     seen = differenced[~np.isnan(differenced)]
     if not len(start) or len(seen) <= len(start) + 1 or seen.std() < NEGLIGIBLE:
         return start
-    stationary = replace(
-        form, order=(form.order[0], 0, form.order[2]), seasonal=(form.seasonal[0], 0, form.seasonal[2])
-    )
-    standard = differenced / seen.std()
-    # Only the Kalman filter can skip a gap, but it is many times slower.
-    model = _state_space(stationary, standard, concentrate_scale=True) if len(seen) < len(standard) else None
+    standard, model = differenced / seen.std(), None
+    if len(seen) < len(standard):  # Only the Kalman filter can skip a gap, but it is many times slower.
+        stationary = Form((0, 0, 0), (0, 0, 0), form.season).with_sizes(*form.sizes)
+        model = _state_space(stationary, standard, concentrate_scale=True)
 
     def cost(free: Array) -> float:
         """Return the negative log-likelihood per row, or a large penalty where it cannot be computed."""
@@ -63,22 +60,16 @@ def log_likelihood(form: Form, free: Array, differenced: Array) -> float:
     return float(-(len(errors) * (spread + 1) + np.log(variances).sum()) / 2)
 
 
-class Filtered(ABC):
-    errors: Array
-    one_step: Array
+def filtered(form: Form, free: Array, errors: Array) -> "Kalman | Recursion":
+    """Return the ARIMA's pass along the errors: a Kalman filter if it has few states, and else a recursion.
 
-    @abstractmethod
-    def after(self, rows: int, horizon: int) -> Array:
-        """Return the forecast of the next `horizon` errors, from the first `rows` alone."""
-
-
-def filtered(form: Form, free: Array, errors: Array) -> Filtered:
-    """Return the ARIMA's pass along the errors: a Kalman filter if it has few states, and else a recursion."""
+    Either has the `errors` and their `one_step` forecasts, and can forecast `after` any number of rows.
+    """
     is_small = form.states + form.differenced_rows <= MOST_KALMAN_STATES
-    return Kalman(form, free, errors) if is_small else Recursion(form, free, errors)
+    return (Kalman if is_small else Recursion)(form, free, errors)
 
 
-class Kalman(Filtered):
+class Kalman:
     def __init__(self, form: Form, free: Array, errors: Array) -> None:
         from statsmodels.tsa.statespace import kalman_filter
 
@@ -91,29 +82,28 @@ class Kalman(Filtered):
         self.design, self.transition = model.ssm["design"][0], model.ssm["transition"]
 
     def after(self, rows: int, horizon: int) -> Array:
+        """Return the forecast of the next `horizon` errors, from the first `rows` alone."""
         state, forecast = self.states[:, rows].copy(), np.empty(horizon)
         for step in range(horizon):
             forecast[step], state = self.design @ state, self.transition @ state
         return forecast
 
 
-class Recursion(Filtered):
+class Recursion:
     """The difference equation, with no innovation in the rows that start it or in a gap."""
 
     def __init__(self, form: Form, free: Array, errors: Array) -> None:
         ar, ma = form.polynomials(free)
-        for lag in [form.season] * form.seasonal[1] + [1] * form.order[1]:
+        for lag in form.differences:
             ar = np.append(ar, np.zeros(lag)) - np.append(np.zeros(lag), ar)
         self.errors, self.start = errors, max(len(ar), len(ma)) - 1
         # Oldest first, for pairs of a value and its innovation.
-        self.weights = np.zeros((self.start, 2))
-        self.weights[: len(ar) - 1, 0], self.weights[: len(ma) - 1, 1] = -ar[1:], ma[1:]
-        self.weights = self.weights[::-1].copy()
-
-        self.past = np.zeros((self.start + len(errors), 2))
-        self.past[self.start :, 0] = errors
+        self.weights = np.column_stack(
+            [np.pad(each[:0:-1], (self.start + 1 - len(each), 0)) for each in (-ar, ma)]
+        )
         given = min(len(ar) - 1, len(errors))
-        self.past[self.start : self.start + given, 0] = pd.Series(errors[:given]).ffill().fillna(0)
+        values = np.append(pd.Series(errors[:given]).ffill().fillna(0), errors[given:])
+        self.past = np.pad(values[:, None], ((self.start, 0), (0, 1)))
         self.one_step = np.append(np.full(given, np.nan), self._run(self.past[given:]))
 
     def _run(self, past: Array) -> Array:
@@ -129,4 +119,5 @@ class Recursion(Filtered):
         return forecasts
 
     def after(self, rows: int, horizon: int) -> Array:
+        """Return the forecast of the next `horizon` errors, from the first `rows` alone."""
         return self._run(np.vstack([self.past[rows : rows + self.start], np.full((horizon, 2), np.nan)]))

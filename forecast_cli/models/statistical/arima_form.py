@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,19 +28,19 @@ class Form:
         return self.order[0], self.order[2], self.seasonal[0], self.seasonal[2]
 
     @property
+    def differences(self) -> list[int]:
+        """Return the lag of each difference, the seasonal ones first."""
+        return [self.season] * self.seasonal[1] + [1] * self.order[1]
+
+    @property
     def differenced_rows(self) -> int:
         """Return how many rows differencing takes from the start of a series."""
-        return self.order[1] + self.seasonal[1] * self.season
+        return sum(self.differences)
 
     @property
     def ar_rows(self) -> int:
         """Return how many rows back the AR parts reach."""
         return self.order[0] + self.seasonal[0] * self.season
-
-    @property
-    def seasonal_order(self) -> tuple[int, int, int, int]:
-        """Return (P, D, Q, season) as statsmodels takes it, with a season of 0 if there is no seasonal part."""
-        return (*self.seasonal, self.season if any(self.seasonal) else 0)
 
     @property
     def states(self) -> int:
@@ -52,7 +53,7 @@ class Form:
 
     def difference(self, values: Array) -> Array:
         """Return the values after the seasonal and the ordinary differences."""
-        for lag in [self.season] * self.seasonal[1] + [1] * self.order[1]:
+        for lag in self.differences:
             values = values[lag:] - values[:-lag]
         return values
 
@@ -99,8 +100,7 @@ class Form:
         return np.convolve(np.concatenate([[1.0], plain]), spread)
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     form: Form
     free: Array
     effects: Array
@@ -118,10 +118,13 @@ def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estima
     def regression(free: Array) -> tuple[Array, Array]:
         """Return the innovations and the regression coefficients that go with these ARMA parameters."""
         filtered = form.innovations(free, table)[scored]
-        if table.shape[1] == 1:
-            return filtered[:, 0], np.empty(0)
-        effects = _regressed(filtered)
-        return filtered[:, 0] - filtered[:, 1:] @ effects, effects
+        wanted, columns = filtered[:, 0], filtered[:, 1:]
+        if not columns.size:
+            return wanted, np.zeros(columns.shape[1])
+        gram = columns.T @ columns
+        ridge = 1e-9 * np.diag(np.diag(gram) + 1e-6)  # Columns that repeat each other share their effect.
+        effects = np.linalg.solve(gram + ridge, columns.T @ wanted)
+        return wanted - columns @ effects, effects
 
     free = np.zeros(sum(form.sizes))
     if 0 < len(free) <= scored.sum():
@@ -132,17 +135,6 @@ def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estima
     return Estimate(
         form, free, effects, aicc(float(np.mean(errors**2)), len(errors), len(free) + len(effects) + 1)
     )
-
-
-def _regressed(table: Array) -> Array:
-    """Return the least-squares coefficients of the first column on the rest.
-
-    Columns that repeat each other share their effect.
-    """
-    columns = table[:, 1:]
-    gram = columns.T @ columns
-    ridge = 1e-9 * np.diag(np.diag(gram) + 1e-6)
-    return np.asarray(np.linalg.solve(gram + ridge, columns.T @ table[:, 0]), float)
 
 
 def stepwise(start: Form, low: Sizes, high: Sizes, series: Array, scored: NDArray[np.bool_]) -> Form:

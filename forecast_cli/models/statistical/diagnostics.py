@@ -47,14 +47,6 @@ def moving_level(values: Array, season: int) -> Array:
     return np.pad(np.convolve(values, weights, "valid"), season // 2, constant_values=np.nan)
 
 
-def seasonal_pattern(values: Array, season: int, multiplies: bool) -> Array:
-    """Return the seasonal indices of a classical decomposition, from row 0. The values may hold NaN."""
-    remove = np.divide if multiplies else np.subtract
-    around = remove(values, moving_level(values, season))
-    pattern = np.array([np.nanmean(around[phase::season]) for phase in range(season)])
-    return remove(pattern, pattern.mean())
-
-
 def seasonal_strength(values: Array, season: int) -> float:
     """Return the share of the variance around the moving level that a fixed season explains, less chance."""
     level = pd.Series(moving_level(values, season)).interpolate(limit_direction="both")

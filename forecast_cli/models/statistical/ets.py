@@ -12,8 +12,9 @@ from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
 from forecast_cli.models.base import Model
+from forecast_cli.models.statistical.adjustment import Adjustment
 from forecast_cli.models.statistical.design import first_row
-from forecast_cli.models.statistical.diagnostics import aicc, seasonal_pattern
+from forecast_cli.models.statistical.diagnostics import aicc
 
 MOST_VALUES = 600_000
 """Rows times season: the states that statsmodels writes each time that it smooths."""
@@ -51,10 +52,11 @@ class Ets(Model):
             raise ForecastError(
                 _("ets: `multiplicative` needs a target above zero throughout; use `additive`")
             )
-        if self.seasonal not in (None, "none") and season == 1:
-            raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
-        if self.seasonal not in (None, "none") and len(seen) < 2 * season:
-            raise TooFewRows(2 * season, len(seen), _("a season takes two cycles to estimate"))
+        if self.seasonal not in (None, "none"):
+            if season == 1:
+                raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
+            if len(seen) < 2 * season:
+                raise TooFewRows(2 * season, len(seen), _("a season takes two cycles to estimate"))
         kinds = ["additive", "multiplicative"] if seen.min() > 0 else ["additive"]
         errors = [self.error] if self.error else kinds
         trends = [self.trend] if self.trend else ["none", "damped", "additive"]
@@ -79,13 +81,25 @@ class Form:
     first: int
     """The row at which the recursions start."""
 
+    @property
+    def has_trend(self) -> bool:
+        return self.trend != "none"
+
+    @property
+    def has_season(self) -> bool:
+        return self.seasonal != "none"
+
+    @property
+    def multiplies(self) -> bool:
+        return self.seasonal == "multiplicative"
+
     def series(self, snapshot: Snapshot) -> Array:
         """Return the scaled target from row `first`, with each long gap filled from the season before it.
 
         The recursions need every row.
         """
         values, unusable = snapshot.target / self.unit, ~snapshot.usable
-        if self.seasonal == "multiplicative":
+        if self.multiplies:
             unusable |= values <= 0  # A closure after the fit would divide by zero.
         for row in np.flatnonzero(unusable):
             values[row] = values[row - self.season if row >= self.season else row - 1]
@@ -94,15 +108,14 @@ class Form:
     def first_states(self, values: Array) -> dict[str, Any]:
         """Return the initial states: the season by classical decomposition, and the rest from the first ten rows."""
         states: dict[str, Any] = {}
-        if self.seasonal != "none":
-            multiplies, early = self.seasonal == "multiplicative", values[: max(8 * self.season, 100)]
-            states["initial_seasonal"] = pattern = seasonal_pattern(early, self.season, multiplies)
-            values = (np.divide if multiplies else np.subtract)(values, np.resize(pattern, len(values)))
+        if self.has_season:
+            adjustment = Adjustment.of(values[: max(8 * self.season, 100)], self.season, self.multiplies)
+            states["initial_seasonal"] = adjustment.pattern
+            values = adjustment.at(np.arange(len(values))).scale(values)
         head = values[:10]
-        if self.trend == "none":
-            return states | {"initial_level": head.mean()}
-        slope, level = np.polyfit(np.arange(1, len(head) + 1), head, 1)
-        return states | {"initial_level": level, "initial_trend": slope}
+        if self.has_trend:
+            states["initial_trend"], level = np.polyfit(np.arange(len(head)) + 1, head, 1)
+        return states | {"initial_level": level if self.has_trend else head.mean()}
 
     def model(self, values: Array, first_states: dict[str, Any]) -> Any:
         """Return statsmodels' ETS model of the values, with these initial states."""
@@ -111,10 +124,10 @@ class Form:
         # The kind of error changes the likelihood alone, not the recursions.
         return ETSModel(
             values,
-            trend=None if self.trend == "none" else "add",
+            trend="add" if self.has_trend else None,
             damped_trend=self.trend == "damped",
-            seasonal=None if self.seasonal == "none" else self.seasonal[:3],
-            seasonal_periods=None if self.seasonal == "none" else self.season,
+            seasonal=self.seasonal if self.has_season else None,
+            seasonal_periods=self.season if self.has_season else None,
             initialization_method="known",
             **first_states,
         )
@@ -126,9 +139,9 @@ class Form:
         """
         alpha, *rest = shares.tolist()
         found = {"alpha": alpha}
-        if self.trend != "none":
+        if self.has_trend:
             found["beta"] = alpha * rest.pop(0)
-        if self.seasonal != "none":
+        if self.has_season:
             found["gamma"] = (1 - alpha) * rest.pop(0)
         if self.trend == "damped":
             found["phi"] = 0.8 + 0.18 * rest.pop(0)
@@ -156,12 +169,12 @@ def _estimated(form: Form, snapshot: Snapshot) -> "FittedEts":
             value = np.log(np.mean(errors**2) + 1e-20)
         return float(value) if np.isfinite(value) else 50.0
 
-    count = 1 + (form.trend != "none") + (form.seasonal != "none") + (form.trend == "damped")
+    count = 1 + form.has_trend + form.has_season + (form.trend == "damped")
     starts = [np.array([alpha, *[rest] * (count - 1)]) for alpha in (0.1, 0.5, 0.9) for rest in (0.01, 0.2)]
     found = minimize(
         log_variance, min(starts, key=log_variance), method="L-BFGS-B", bounds=[(1e-4, 1 - 1e-4)] * count
     )
-    parameters = count + 2 + (form.trend != "none") + (form.season - 1) * (form.seasonal != "none")
+    parameters = count + 2 + form.has_trend + (form.season - 1) * form.has_season
     return FittedEts(form, states, form.smoothing(found.x), aicc(np.exp(found.fun), seen.sum(), parameters))
 
 
@@ -180,13 +193,12 @@ class FittedEts(Fitted):
     def predict(self, snapshot: Snapshot) -> Forecast:
         """Return the last level, carried on with any trend and season."""
         form, states = self.form, self._smoothed(snapshot)[1]
-        path = np.full(snapshot.horizon, states[-1, 0])
-        if form.trend != "none":
-            path += states[-1, 1] * np.cumsum(self.smoothing.get("phi", 1) ** np.arange(1, len(path) + 1))
-        if form.seasonal != "none":
+        path, steps = np.full(snapshot.horizon, states[-1, 0]), np.arange(snapshot.horizon)
+        if form.has_trend:
+            path += states[-1, 1] * np.cumsum(self.smoothing.get("phi", 1) ** (steps + 1))
+        if form.has_season:
             latest = np.append(self.first_states["initial_seasonal"], states[:, -1])[-form.season :]
-            pattern = np.resize(latest, len(path))
-            path = path * pattern if form.seasonal == "multiplicative" else path + pattern
+            path = Adjustment(latest, form.multiplies).at(steps).unscale(path)
         return path * form.unit
 
     def in_sample(self, snapshot: Snapshot) -> Array:

@@ -10,9 +10,8 @@ from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.models.base import Model
 from forecast_cli.models.lags import Origins, history
-from forecast_cli.models.statistical.adjustment import Adjustment
+from forecast_cli.models.statistical.adjustment import Adjustment, SeasonallyAdjusted
 
 LEAST_ROWS = 4
 STEEPEST = 3
@@ -20,16 +19,12 @@ STEEPEST = 3
 VALUES_AT_ONCE = 1_000_000
 
 
-class Grey(Model):
+class Grey(SeasonallyAdjusted):
     """GM(1,1): an exponential curve through the newest values, on the seasonally adjusted series."""
-
-    takes_inputs = False
 
     type: Literal["grey"] = "grey"
     window: int | None = Field(None, ge=LEAST_ROWS, le=10_000)
     """The newest periods that each curve goes through. Default: two seasons or horizons, and at least 8."""
-    season: int | None = Field(None, ge=1, le=10_080)
-    """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return a fit that holds the seasonal adjustment and the window. The curve is fitted at each origin."""
@@ -38,7 +33,7 @@ class Grey(Model):
             raise TooFewRows(
                 needed, len(snapshot), _("a shorter `window` needs fewer") if self.window else ""
             )
-        return FittedGrey(Adjustment.of(snapshot, self.season or snapshot.season), window)
+        return FittedGrey(self.adjustment(snapshot), window)
 
 
 def continued(windows: Array, steps: int) -> Array:
@@ -70,8 +65,8 @@ class FittedGrey(Fitted):
     def _from(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
         """Return the forecasts from these origins as (origin, step), with the season put back."""
         rows = origins[:, None] + np.arange(1 - self.window, steps + 1)
-        windows = self.adjustment.remove(history(snapshot, origins, self.window), rows[:, : self.window])
-        return self.adjustment.restore(continued(windows, steps), rows[:, self.window :])
+        windows = self.adjustment.at(rows[:, : self.window]).scale(history(snapshot, origins, self.window))
+        return self.adjustment.at(rows[:, self.window :]).unscale(continued(windows, steps))
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         """Return the continuation of the curve through the newest window, with the season put back."""

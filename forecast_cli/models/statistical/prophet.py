@@ -10,19 +10,18 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from forecast_cli.core.errors import TooFewRows
-from forecast_cli.core.forecaster import Details, Fitted, merged, settings
+from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.models.base import Model
-from forecast_cli.models.statistical.design import Design, first_row
+from forecast_cli.models.statistical.design import Design, OnRegressors, first_row
 
 LEAST_ROWS = 5
 SEASONS = {"daily": (1, 10), "weekly": (7, 3), "yearly": (YEAR, 10)}
 """The length of each in days, and the most Fourier terms that it gets."""
 
 
-class Prophet(Model):
+class Prophet(OnRegressors):
     """A bending trend, Fourier seasons, and the known columns and optionally lagged keywords as regressors."""
 
     quick_options: ClassVar = {"search_lags": 1, "changepoints": 2}
@@ -34,8 +33,6 @@ class Prophet(Model):
     """Dates at which the trend may bend."""
     flexibility: float = Field(0.05, gt=0, le=10)
     """How far it may bend: Prophet's `changepoint_prior_scale`."""
-    search_lags: int = Field(0, ge=0, le=100)
-    """Lagged values of each keyword to regress on. With 0, keywords are not used."""
     window: int | None = Field(None, ge=10)
     """The most observed rows, from the end, to fit on. Default: 1,500, or three weeks if that is more."""
 
@@ -46,11 +43,6 @@ class Prophet(Model):
                 _('Prophet needs the `prophet` extra: run pip install ".[prophet]" in the checkout')
             )
         return self
-
-    @property
-    def uses_keywords(self) -> bool:
-        """Return whether `search_lags` asks for keywords as regressors."""
-        return self.search_lags > 0
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return Prophet's fit to the latest rows, with each season of which they hold about two cycles."""
@@ -84,7 +76,7 @@ class Prophet(Model):
             model.add_regressor(name)
         model.fit(training, algorithm="LBFGS", seed=0)
         chosen = settings(seasonal=seasonal, seasons=", ".join(model.seasonalities) or "none")
-        return FittedProphet(self, snapshot, model, table, first, merged(chosen, design.remarks))
+        return FittedProphet(self, snapshot, model, table, first, chosen | design.remarks)
 
 
 @dataclass(frozen=True)

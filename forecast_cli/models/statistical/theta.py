@@ -10,22 +10,17 @@ from pydantic import Field
 from forecast_cli.core.errors import TooFewRows
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
-from forecast_cli.models.base import Model
-from forecast_cli.models.statistical.adjustment import Adjustment
+from forecast_cli.models.statistical.adjustment import Adjustment, SeasonallyAdjusted
 
 LEAST_ROWS = 4
 
 
-class Theta(Model):
+class Theta(SeasonallyAdjusted):
     """Exponential smoothing with half the long-run trend, on the seasonally adjusted series."""
-
-    takes_inputs = False
 
     type: Literal["theta"] = "theta"
     theta: float = Field(2.0, ge=1, le=1000)
     """The forecast keeps 1 - 1 / theta of the trend."""
-    season: int | None = Field(None, ge=1, le=10_080)
-    """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return the smoothing parameter and the drift, fitted to the seasonally adjusted series."""
@@ -33,8 +28,8 @@ class Theta(Model):
 
         if (seen := int(snapshot.observed.sum())) < LEAST_ROWS:
             raise TooFewRows(LEAST_ROWS, seen)
-        adjustment = Adjustment.of(snapshot, self.season or snapshot.season)
-        values = adjustment.remove(snapshot.target, np.arange(len(snapshot)))
+        adjustment = self.adjustment(snapshot)
+        values = adjustment.at(np.arange(len(snapshot))).scale(snapshot.target)
         standard = (values - values.mean()) / snapshot.target.std()
         with warnings.catch_warnings(action="ignore"):  # On a noiseless series, any alpha will do.
             found = ThetaModel(standard[snapshot.observed], deseasonalize=False).fit().params
@@ -52,16 +47,20 @@ class FittedTheta(Fitted):
         """Return the seasonally adjusted one-step forecast from each row, as in Hyndman and Billah (2003)."""
         from scipy.signal import lfilter
 
-        values = self.adjustment.remove(snapshot.target, np.arange(len(snapshot)))
+        values = self.adjustment.at(np.arange(len(snapshot))).scale(snapshot.target)
         return values[0] + lfilter([1], [1, self.alpha - 1], self.alpha * (values - values[0]) + self.drift)
 
     def predict(self, snapshot: Snapshot) -> Forecast:
         """Return the smoothed level plus the drift at each step, with the season put back."""
         ahead = np.arange(snapshot.horizon)
-        return self.adjustment.restore(self._next(snapshot)[-1] + self.drift * ahead, len(snapshot) + ahead)
+        return self.adjustment.at(len(snapshot) + ahead).unscale(
+            self._next(snapshot)[-1] + self.drift * ahead
+        )
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        return self.adjustment.restore(np.append(np.nan, self._next(snapshot)[:-1]), np.arange(len(snapshot)))
+        return self.adjustment.at(np.arange(len(snapshot))).unscale(
+            np.append(np.nan, self._next(snapshot)[:-1])
+        )
 
     def details(self) -> Details:
         """Return the kind of seasonal adjustment, the smoothing parameter and the drift."""

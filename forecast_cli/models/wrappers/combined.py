@@ -1,7 +1,6 @@
 """A forecast that is the mean, the median or a weighted mean of several models' forecasts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -69,27 +68,19 @@ class Combined:
         """Return every member's fit, with equal weights, weights by validation error, or none for a median."""
         fits, errors = {}, np.full(len(self.members), np.nan)
         for place, (name, own) in enumerate(zip(self.members, rng.spawn(len(errors)), strict=True)):
-            with _blaming(name):
+            try:
                 if self.by == "validation" and not is_constant(snapshot):
                     errors[place] = validation_error(self.members[name], snapshot, own)
                 fits[name] = self.members[name].fit(snapshot, own)
+            except ForecastError as error:
+                raise ForecastError(f"{name}: {error}") from error
         return FittedCombined(fits, None if self.by == "median" else _weights(errors), errors)
-
-
-@contextmanager
-def _blaming(member: str) -> Iterator[None]:
-    """Put the member's name before the message of any ForecastError that the block raises."""
-    try:
-        yield
-    except ForecastError as error:
-        raise ForecastError(f"{member}: {error}") from error
 
 
 def _weights(errors: Array) -> Array:
     """Return weights that sum to 1, by inverse squared error. Without errors, they are equal."""
-    if np.isnan(lowest := errors.min()):
-        return np.full(len(errors), 1 / len(errors))
-    shares = (lowest / errors) ** 2 if lowest else errors == 0
+    errors = np.nan_to_num(errors)
+    shares = (errors.min() / errors) ** 2 if errors.all() else errors == 0
     return shares / shares.sum()
 
 

@@ -42,8 +42,7 @@ class Decomposed:
             return self.model.fit(snapshot, rng)
         method = self.decomposition.settled_for(snapshot)
         values, places = _without_holes(self.whole or snapshot, method)
-        seen = np.zeros(places[snapshot.origin] + 1, bool)
-        seen[places[: len(snapshot)][snapshot.observed]] = True
+        seen = np.bincount(places[: len(snapshot)], snapshot.observed) > 0
         composition = Composition.settled(method, method.count(len(seen)), self.seed, values, seen)
         leaves = composition.leaves()
         layout = Layout(composition, list(leaves), self.whole)

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import pandas as pd
-
 from forecast_cli.core.forecaster import Details, Fitted, merged
 
 SAID_ONCE = ("notes", "assumptions")
@@ -14,18 +12,12 @@ def labelled(fits: Mapping[str, Fitted]) -> Details:
 
     That name comes before any that the row had inside its fit. Notes and assumptions get none, and are said once.
     """
-
-    def own(name: str, table: pd.DataFrame) -> pd.DataFrame:
-        """Return the table with this fit's name under `component`, before any name that is already there."""
-        inner = (f"{name}: " + table["component"]).fillna(name) if "component" in table else name
-        return table.assign(component=inner)
-
-    tables = merged(
-        *(
-            {key: table if key in SAID_ONCE else own(name, table) for key, table in fit.details().items()}
-            for name, fit in fits.items()
-        )
-    )
-    return tables | {
-        key: tables[key].drop_duplicates(ignore_index=True) for key in SAID_ONCE if key in tables
+    found = []
+    for name, fit in fits.items():
+        for key, table in fit.details().items():
+            inner = (f"{name}: " + table["component"]).fillna(name) if "component" in table else name
+            found.append({key: table if key in SAID_ONCE else table.assign(component=inner)})
+    return {
+        key: table.drop_duplicates(ignore_index=True) if key in SAID_ONCE else table
+        for key, table in merged(*found).items()
     }

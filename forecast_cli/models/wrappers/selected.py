@@ -14,6 +14,7 @@ from forecast_cli.core.snapshot import Array, Forecast, Keyword, Snapshot
 from forecast_cli.core.validation import prepared
 from forecast_cli.keywords.base import Selection, Stage
 from forecast_cli.keywords.pairs import selection
+from forecast_cli.models.base import FittedInBatches
 
 
 @dataclass(frozen=True)
@@ -66,25 +67,29 @@ def _screened(snapshot: Snapshot) -> tuple[Selection, list[str]]:
     for keyword, column in zip(snapshot.keywords, snapshot.search.T, strict=True):
         values, name = column[~np.isnan(column)], keyword.name
         original = first_with.setdefault(column.tobytes(), name)
+        reason = ""
         if not values.any():
             reason = "it is all zero or empty"
-            remark = notice("empty_keyword", "Keyword {name} is dropped: it is all zero or empty.", name=name)
+            remarks.append(
+                notice("empty_keyword", "Keyword {name} is dropped: it is all zero or empty.", name=name)
+            )
         elif np.ptp(values) == 0:
             reason = "it is constant"
-            remark = notice("constant_keyword", "Keyword {name} is dropped: it is constant.", name=name)
+            remarks.append(
+                notice("constant_keyword", "Keyword {name} is dropped: it is constant.", name=name)
+            )
         elif original != name:
             reason = f"it duplicates {original}"
-            remark = notice(
-                "duplicate_keyword",
-                "Keyword {name} is dropped: it duplicates {other}.",
-                name=name,
-                other=original,
+            remarks.append(
+                notice(
+                    "duplicate_keyword",
+                    "Keyword {name} is dropped: it duplicates {other}.",
+                    name=name,
+                    other=original,
+                )
             )
-        else:
-            reason = remark = ""
         reasons.append(reason)
-        remarks.append(remark)
-    return selection(snapshot, np.nan, reasons), list(filter(None, remarks))
+    return selection(snapshot, np.nan, reasons), remarks
 
 
 def _nothing_passed(stage: Stage, contenders: pd.DataFrame | None) -> str:
@@ -130,13 +135,9 @@ class Selected:
 
 
 @dataclass(frozen=True)
-class FittedSelected(Fitted):
+class FittedSelected(FittedInBatches):
     choice: Choice
     model: Fitted
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        """Return the model's forecast from the chosen inputs."""
-        return self.model.predict(self.choice.of(snapshot))
 
     def predict_many(self, snapshots: Sequence[Snapshot]) -> list[Forecast]:
         """Return the model's forecast for each snapshot, from the chosen inputs."""
