@@ -9,7 +9,7 @@ model:
   early_stopping: false     # six samples leave none to validate on
   tune: {hidden: [7, 11, 14, 18]}
 compare:
-  - {type: bp, lags: 9, relative: false}
+  - {type: bp, lags: 9, relative: false, validate_on: samples}
   - arima
 split: {test: 3, horizon: 3}
 repeats: 10

@@ -15,22 +15,23 @@ class Validated(Options):
     validation: float = Field(VALIDATION_SHARE, gt=0, le=0.5)
     """The share of the observed training rows, from their end, that is held out for validation."""
     validate_on: Literal["rows", "samples"] = "rows"
-    """`rows` are held out as the test is. For the papers, `samples` takes that share of the samples, from the one
+    """`rows` are held out as the test is. The papers' `samples` takes that share of the samples instead, from the one
     decomposition of all the training rows."""
 
     def holding_out(self, samples: Samples) -> Samples:
         """Return the samples with the last of them held out, or raise TooFewRows if that leaves none to train on."""
-        snapshot, origins = samples.snapshot, samples.origins[samples.is_complete]
+        snapshot, origins, steps = samples.snapshot, samples.origins[samples.is_complete], samples.lags.steps
         if self.validate_on == "samples":
-            first = origins[-max(round(len(origins) * self.validation), 1)]
-        else:
-            first = min(
-                first_held_out(snapshot, self.validation), origins[-1]
-            )  # Gaps may leave no later sample.
-        if (lacking := origins[0] + samples.lags.steps - first) > 0:
+            start = len(origins) - max(round(len(origins) * self.validation), 1)
+            # Training keeps half of the earlier samples, even if they share targets with the held-out ones.
+            last = max(origins[start] - steps, origins[(start - 1) // 2])
+            return replace(samples, last_taught=last, first_held=origins[start])
+        # Gaps may leave no sample after the first held-out row.
+        first = min(first_held_out(snapshot, self.validation), origins[-1])
+        if (lacking := origins[0] + steps - first) > 0:
             raise too_few_to_hold_out(len(snapshot) + lacking, len(snapshot))
-        samples = replace(samples, first_held=first)
-        return _as_decomposed_then(samples) if snapshot.target_at and self.validate_on == "rows" else samples
+        samples = replace(samples, last_taught=first - steps, first_held=first)
+        return _as_decomposed_then(samples) if snapshot.target_at else samples
 
 
 def _as_decomposed_then(samples: Samples) -> Samples:

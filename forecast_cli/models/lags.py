@@ -185,6 +185,8 @@ class Samples:
     targets: Array
     scalers: tuple[Scaler, Scaler] = (Scaler(), Scaler())
     """Those that the inputs and the targets have been through."""
+    last_taught: float = np.inf
+    """The last origin that is trained on. Those after it have a held-out row as a target."""
     first_held: float = np.inf
     """The first origin that is held out for validation."""
 
@@ -198,8 +200,8 @@ class Samples:
 
     @property
     def is_taught(self) -> np.ndarray:
-        """Return which samples are for training: the complete ones that have no held-out row as a target."""
-        return self.is_complete & (self.origins + self.lags.steps <= self.first_held)
+        """Return which samples are for training."""
+        return self.is_complete & (self.origins <= self.last_taught)
 
     @property
     def is_held(self) -> np.ndarray:

@@ -158,6 +158,12 @@ def test_a_network_is_refused_where_holding_out_would_leave_it_no_sample():
     )
 
 
+def test_the_papers_rule_trains_on_half_of_a_short_series_samples():
+    samples = Lags(14, 1, 14).samples(dataset_of(weekly_pattern(40)).as_of(39, 14))
+    samples = Validated(validate_on="samples").holding_out(samples)
+    assert (len(samples.origins), samples.is_taught.sum(), samples.is_held.sum()) == (13, 6, 2)
+
+
 @pytest.fixture
 def holdouts(monkeypatch):
     """The samples of every network that holds some out from here on."""
