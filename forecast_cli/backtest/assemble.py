@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from forecast_cli.config.lineup import Entry
 from forecast_cli.core.forecaster import Forecaster
-from forecast_cli.decomposition import Decomposition
+from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.models.auto import Auto
 from forecast_cli.models.base import Model
 from forecast_cli.models.wrappers.combined import Combine
@@ -22,22 +22,26 @@ def assemble(entry: Entry, seed: int) -> Selected:
 class Assembler:
     seed: int
     fold: int | None
+    selected_on: Snapshot | None = None
+    """A leak, which only `look_ahead` gives: the whole series, to choose the keywords..."""
+    decomposed_on: Snapshot | None = None
+    """...or to be decomposed once."""
 
     def entry(self, entry: Entry) -> Selected:
         """Return the entry's model with its decomposition and tuning, inside its keyword selection."""
-        return Selected(entry.stages, self._split(entry.model), entry.model.calendar)
-
-    def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
-        """Return a forecaster that fits `model` to each component, unless the component has a model of its own."""
-        own = {key: self._inner(each) for key, each in decomposition.models.items()}
-        return Decomposed(decomposition, model, self.seed, own)
+        return Selected(entry.stages, self._split(entry.model), entry.model.calendar, self.selected_on)
 
     def _split(self, model: Model) -> Forecaster:
         """Return the model with any tuning and decomposition. Each component is tuned apart, unless that is too."""
         if model.tunes_decomposition:
             return Tuned(model, self._split)
         whole = Tuned(model, self._plain) if model.tune else self._plain(model)
-        return self.decomposed(model.decomposition, whole) if model.decomposition else whole
+        if not (method := model.decomposition):
+            return whole
+        if self.decomposed_on:
+            method = method.suited_to(self.decomposed_on).model_copy(update={"sampling": "ordinary"})
+        own = {key: self._inner(each) for key, each in method.models.items()}
+        return Decomposed(method, whole, self.seed, own, self.decomposed_on)
 
     def _plain(self, model: Model) -> Forecaster:
         """Return the model as it is, but `combine` with each member assembled, and `auto` with the data's fold."""

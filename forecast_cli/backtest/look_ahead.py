@@ -1,6 +1,6 @@
 """Every deliberate leak, and nothing else. These exist to show what published protocols gain from the future."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from forecast_cli.core.forecaster import Forecaster
 from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.core.validation import backtest_error
 from forecast_cli.data.dataset import Dataset
-from forecast_cli.decomposition import Decomposition
-from forecast_cli.models.wrappers.decomposed import Decomposed
-from forecast_cli.models.wrappers.selected import Selected
 from forecast_cli.models.wrappers.tuned import Tuned
 
 
@@ -29,7 +26,12 @@ def leaking(
         dataset = replace(dataset, ahead=ahead)
     # The whole series has no future, but stages choose their leads for the run's horizon.
     whole = replace(dataset.as_of(len(dataset) - 1, 0), horizon=plan.horizon)
-    assembler = LeakyAssembler(seed, entry.fold, entry.look_ahead, whole)
+    assembler = Assembler(
+        seed,
+        entry.fold,
+        selected_on=whole if "whole_series_selection" in entry.look_ahead else None,
+        decomposed_on=whole if "whole_series_decomposition" in entry.look_ahead else None,
+    )
     if "tune_on_test" not in entry.look_ahead:
         return assembler.entry(entry), dataset
 
@@ -39,21 +41,3 @@ def leaking(
         return backtest_error(candidate, snapshot, test, whole.actual, rng)
 
     return Tuned(entry.model, lambda model: assembler.entry(replace(entry, model=model)), test_error), dataset
-
-
-@dataclass(frozen=True)
-class LeakyAssembler(Assembler):
-    switches: tuple[str, ...]
-    whole: Snapshot
-
-    def entry(self, entry: Entry) -> Selected:
-        """Return the entry's forecaster. Under `whole_series_selection`, the whole series chooses its keywords."""
-        whole = self.whole if "whole_series_selection" in self.switches else None
-        return replace(super().entry(entry), whole=whole)
-
-    def decomposed(self, decomposition: Decomposition, model: Forecaster) -> Decomposed:
-        """Return the decomposed forecaster. Under `whole_series_decomposition`, it splits the whole series once."""
-        if "whole_series_decomposition" not in self.switches:
-            return super().decomposed(decomposition, model)
-        at_once = decomposition.suited_to(self.whole).model_copy(update={"sampling": "ordinary"})
-        return replace(super().decomposed(at_once, model), whole=self.whole)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, model_validator
 
@@ -28,6 +29,10 @@ class Group:
         """Return the sum of its rows of `parts`."""
         return parts.take(self.rows, axis=0).sum(axis=0)
 
+    def inside(self, outer: "Group", offset: int) -> "Group":
+        """Return it as a part of the `outer` group, whose own decomposition starts at row `offset`."""
+        return Group(f"{outer.name}.{self.name}", tuple(offset + row for row in self.rows))
+
 
 class Regroup(Options):
     by: Literal["correlation", "entropy"] = "correlation"
@@ -47,10 +52,16 @@ class Regroup(Options):
             raise ValueError(_("`groups` goes with `by: entropy`, and `keep` with `by: correlation`"))
         return given | {own: usual if given.get(own) is None else given[own]}
 
-    def scores(self, components: Sequence[Array], series: Array) -> list[float]:
-        if self.by == "entropy":
-            return [sample_entropy(values[-ENTROPY_ROWS:]) for values in components]
-        return [float(np.nan_to_num(pearson(values, series))) for values in components]
+    def applied(self, apart: list[Group], parts: Array, series: Array) -> tuple[list[Group], pd.DataFrame]:
+        """Return the groups, and the table of each component's score and the group that it went to."""
+        if self.groups:
+            scores = [sample_entropy(each.of(parts)[-ENTROPY_ROWS:]) for each in apart]
+        else:
+            scores = [np.nan_to_num(pearson(each.of(parts), series)) for each in apart]
+        groups = self.merged(apart, scores)
+        homes = {row: group.name for group in groups for row in group.rows}
+        rows = [(each.name, score, homes[each.rows[0]]) for each, score in zip(apart, scores, strict=True)]
+        return groups, pd.DataFrame(rows, columns=["component", self.by, "group"])
 
     def merged(self, apart: list[Group], scores: list[float]) -> list[Group]:
         return _alike(apart, scores, self.groups) if self.groups else _strongest(apart, scores, self.keep)

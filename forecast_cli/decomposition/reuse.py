@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -36,22 +35,13 @@ def whole(decomposition: Decomposition, values: Array, count: int, seed: int) ->
     return parts
 
 
-@dataclass(frozen=True, eq=False)
-class Vintages:
-    """How the end of each component looked at each period, from the values up to that period alone."""
-
-    values: Array
-    tails: Array
-    """(component, period, TAIL), newest last; NaN before the start of the series."""
-
-
 def tail(key: Hashable, span: Array, split: Callable[[Array], Array]) -> Array:
-    """Return the last values of each component of one span. `key` stands for the `split`."""
+    """Return the end of one span's components as (component, 1, TAIL), NaN before its start. `key` names `split`."""
 
     def compute() -> Array:
         parts = split(span)
-        ends = np.full((len(parts), TAIL), np.nan)
-        ends[:, -len(span) :] = parts[:, -TAIL:]
+        ends = np.full((len(parts), 1, TAIL), np.nan)
+        ends[:, 0, -len(span) :] = parts[:, -TAIL:]
         return ends
 
     return _tails.get((key, _digest(span)), compute)

@@ -1,6 +1,5 @@
 """Seed keywords, and the words that people search for along with them."""
 
-from collections import defaultdict
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -74,10 +73,12 @@ class DemandGraph(Stage):
         if not self._relations:
             raise ForecastError(_("the demand graph {file} has not been read", file=self.path.name))
         now = snapshot.frequency.ends(snapshot.dates[[snapshot.origin]])[0]
-        ended = [relation for relation in self._relations if relation.week + WEEK <= now]
         # Seeds are the user's own choice, made in advance, so they need no week to have ended.
         seeds = self.seeds or list(dict.fromkeys(relation.seed for relation in self._relations))
-        found = {word: (r.heat, f"related to {r.seed}") for word, r in self._hottest(ended, seeds).items()}
+        found = {
+            word: (heat, f"related to {seed}")
+            for seed, word, _week, heat in self._hottest(seeds, now).to_numpy()
+        }
         found |= {seed: (found.get(seed, (np.nan,))[0], "a seed") for seed in seeds}
 
         rows = []
@@ -93,13 +94,9 @@ class DemandGraph(Stage):
         rows += [(word, found[word][0], False, "no search series") for word in found if word not in covered]
         return Selection(kept, pd.DataFrame(rows, columns=["keyword", "score", "kept", "reason"]))
 
-    def _hottest(self, relations: list[Relation], seeds: list[str]) -> dict[str, Relation]:
-        """Return each word that is in the top for some seed and week, with its hottest row."""
-        taken: defaultdict[tuple[str, pd.Timestamp], set[str]] = defaultdict(set)
-        hottest: dict[str, Relation] = {}
-        for relation in sorted(relations, key=lambda r: (-r.heat, r.word, r.seed)):
-            words = taken[relation.seed, relation.week]
-            if relation.seed in seeds and len(words) < self.top:
-                words.add(relation.word)
-                hottest.setdefault(relation.word, relation)
-        return hottest
+    def _hottest(self, seeds: list[str], now: pd.Timestamp) -> pd.DataFrame:
+        """Return the hottest row of each word that is in the top for some seed and some week that has ended."""
+        rows = pd.DataFrame(sorted(self._relations, key=lambda row: (-row.heat, row.word, row.seed)))
+        rows = rows[rows["seed"].isin(seeds) & (rows["week"] + WEEK <= now)]
+        by_week = rows.drop_duplicates(["seed", "week", "word"]).groupby(["seed", "week"])
+        return by_week.head(self.top).drop_duplicates("word")

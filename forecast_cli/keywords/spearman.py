@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from forecast_cli.core.correlation import pearson
 from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.keywords.base import Selection
 from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, tested
@@ -20,6 +21,8 @@ class Spearman(AlignedStage):
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
         searches, target = self.aligned(snapshot)
-        pairs = (pd.DataFrame({"search": column, "target": target}) for column in searches.T)
-        scores = np.array([pair.corr("spearman", LEAST_PAIRS).iat[0, 1] for pair in pairs])
+        ranks = (pd.DataFrame({"search": column, "target": target}).dropna().rank() for column in searches.T)
+        scores = np.array(
+            [pearson(*own.to_numpy().T) if len(own) >= LEAST_PAIRS else np.nan for own in ranks]
+        )
         return tested(snapshot, scores, scores > self.threshold, f"not above {self.threshold:g}")

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.errors import ForecastError
-from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.forecaster import Fitted, FittedInOnePass
 from forecast_cli.core.options import Options, as_list
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.registry import one_of
@@ -223,7 +224,7 @@ class Model(Options):
         """Return the fit that `learn` makes or, if the target is constant, one that repeats its value."""
         # A constant has no scale to standardise by, and nothing to learn.
         if is_constant(snapshot):
-            return Constant(snapshot.dates[snapshot.origin])
+            return Constant(1, snapshot.dates[snapshot.origin])
         if not isinstance(fitted := self.learn(snapshot, rng), Fitted):
             raise ForecastError(
                 _("`learn` must return an fc.Fitted, not a {kind}", kind=type(fitted).__name__)
@@ -260,30 +261,31 @@ class FittedInBatches(Fitted):
         return self.predict_many([snapshot])[0]
 
 
-class LastValue(Fitted):
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        """Return the last value, repeated through the horizon."""
-        return np.full(snapshot.horizon, snapshot.target[-1])
+@dataclass(frozen=True)
+class LastSeason(FittedInOnePass):
+    season: int
+    """With 1, it repeats the last value."""
+
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the last season before each origin, repeated through the horizon."""
+        back = self.season - 1 - np.arange(snapshot.horizon) % self.season
+        return Prediction(snapshot.target[origins[:, None] - back])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        return earlier_values(snapshot, 1)
-
-
-def earlier_values(snapshot: Snapshot, periods: int) -> Array:
-    """Return the value so many periods before each row, or NaN where that is before the start or in a long gap."""
-    return pd.Series(snapshot.target).where(snapshot.usable).shift(periods).to_numpy()
+        """Return the value a season before each row, or NaN where that is before the start or in a long gap."""
+        return pd.Series(snapshot.target).where(snapshot.usable).shift(self.season).to_numpy()
 
 
 @dataclass(frozen=True)
-class Constant(LastValue):
+class Constant(LastSeason):
     """Right only while the series stays constant. After that it would be `naive` under another name."""
 
     trained_to: pd.Timestamp
 
-    def predict(self, snapshot: Snapshot) -> Forecast:
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
         """Return the constant for each step, or raise an error if the series has varied since the fit."""
-        if is_constant(snapshot):
-            return super().predict(snapshot)
+        if is_constant(snapshot.rewind(origins.max())):
+            return super().from_origins(snapshot, origins)
         raise ForecastError(
             _(
                 "every value up to {date} is {value:g}, so it had nothing to learn from. "

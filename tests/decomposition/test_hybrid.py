@@ -8,7 +8,7 @@ from forecast_cli.core.forecaster import notes, settings
 from forecast_cli.core.memo import Memo
 from forecast_cli.decomposition import Ceemdan, Eemd, Emd, reuse
 from forecast_cli.decomposition.composition import Composition
-from forecast_cli.models.base import LastValue
+from forecast_cli.models.base import LastSeason
 from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import Naive, SeasonalNaive
 from forecast_cli.models.wrappers import decomposed
@@ -18,7 +18,7 @@ from tests.samples import dataset_of, weekly_pattern
 each_sampling = pytest.mark.parametrize("sampling", ["ordinary", "stepwise"])
 
 
-class Talkative(LastValue):
+class Talkative(LastSeason):
     def details(self):
         return settings(order=1) | notes("The same for every component.")
 
@@ -29,7 +29,7 @@ class Spy:
 
     def fit(self, snapshot, rng):
         self.seen.append(snapshot)
-        return Talkative()
+        return Talkative(1)
 
 
 def fit(decomposition, model, snapshot, seed=0, **more):
@@ -87,9 +87,9 @@ def test_each_stepwise_row_is_the_end_of_the_decomposition_that_ends_there():
 def test_vintages_of_another_past_are_not_reused():
     values = weekly_pattern(60)
     revised = values + (np.arange(60) == 30)
-    method = Composition(Emd(), 4, 0)
-    reused = method.stepwise(revised, earlier=method.stepwise(values))
-    np.testing.assert_array_equal(reused.tails, method.stepwise(revised).tails)
+    used, fresh = (Composition(Emd(components=4), 0, values, np.ones(60, bool)) for _ in range(2))
+    used.stepwise(values)
+    np.testing.assert_array_equal(used.stepwise(revised), fresh.stepwise(revised))
 
 
 @each_sampling
@@ -181,7 +181,7 @@ def test_on_random_walks_only_decomposing_the_whole_series_beats_the_naive_forec
         snapshots = [dataset.as_of(origin, 1) for origin in range(219, 259)]
         leaking = fit(Emd(sampling="ordinary"), model, snapshots[0], whole=whole(walk))
         honest = (fit(method, model, snapshots[0]) for method in (Emd(), Eemd(trials=10)))
-        fits = (leaking, *honest, LastValue())
+        fits = (leaking, *honest, LastSeason(1))
         errors = [np.linalg.norm(np.ravel(each.predict_many(snapshots)) - walk[220:]) for each in fits]
         ratios.append(errors[:-1] / errors[-1])
     leaked, *defaults = np.median(ratios, axis=0)

@@ -1,11 +1,13 @@
 """Classical seasonal adjustment, for the methods that have no season of their own."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.core.snapshot import Array, Snapshot
+from forecast_cli.core.forecaster import Details, Fitted, settings
+from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.models.base import Model
 from forecast_cli.models.lags import Origins
 from forecast_cli.models.scaling import Scaler
@@ -26,15 +28,14 @@ class Adjustment:
         pattern = np.array([np.nanmean(around[phase::season]) for phase in range(season)])
         return cls(remove(pattern, pattern.mean()), multiplies)
 
-    @property
-    def kind(self) -> str:
-        """Return `none`, `multiplicative` or `additive`."""
-        return "none" if len(self.pattern) == 1 else "multiplicative" if self.multiplies else "additive"
-
     def at(self, rows: Origins) -> Scaler:
         """Return the scaler that takes the season out of these rows, and puts it back."""
         pattern = self.pattern[rows % len(self.pattern)]
         return Scaler(spread=pattern) if self.multiplies else Scaler(pattern)
+
+    def removed(self, values: Array) -> Array:
+        """Return a series that starts at row 0, without its season."""
+        return self.at(np.arange(len(values))).scale(values)
 
 
 class SeasonallyAdjusted(Model):
@@ -57,3 +58,30 @@ class SeasonallyAdjusted(Model):
             if low * high > 0 and np.isfinite(found.pattern).all():
                 return found
         return Adjustment(np.zeros(1), False)
+
+
+@dataclass(frozen=True)
+class FittedAdjusted(Fitted):
+    adjustment: Adjustment
+    chosen: dict[str, object]
+    """The settings that it reports."""
+
+    @abstractmethod
+    def extrapolate(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+        """Return the forecasts from these origins as (origin, step), without their season."""
+
+    def _from(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+        """Return the forecasts from these origins as (origin, step), with the season put back."""
+        season = self.adjustment.at(origins[:, None] + np.arange(1, steps + 1))
+        return season.unscale(self.extrapolate(snapshot, origins, steps))
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self._from(snapshot, np.array([snapshot.origin]), snapshot.horizon)[0]
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return np.append(np.nan, self._from(snapshot, np.arange(snapshot.origin), 1))
+
+    def details(self) -> Details:
+        """Return the kind of seasonal adjustment, and what the method chose."""
+        kind = "multiplicative" if self.adjustment.multiplies else "additive"
+        return settings(seasonal=kind if len(self.adjustment.pattern) > 1 else "none", **self.chosen)

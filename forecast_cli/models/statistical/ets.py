@@ -111,7 +111,7 @@ class Form:
         if self.has_season:
             adjustment = Adjustment.of(values[: max(8 * self.season, 100)], self.season, self.multiplies)
             states["initial_seasonal"] = adjustment.pattern
-            values = adjustment.at(np.arange(len(values))).scale(values)
+            values = adjustment.removed(values)
         head = values[:10]
         if self.has_trend:
             states["initial_trend"], level = np.polyfit(np.arange(len(head)) + 1, head, 1)

@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from forecast_cli.core.errors import TooFewRows
-from forecast_cli.core.forecaster import Details, Fitted, settings
-from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.text import _
 from forecast_cli.models.lags import Origins, history
-from forecast_cli.models.statistical.adjustment import Adjustment, SeasonallyAdjusted
+from forecast_cli.models.statistical.adjustment import FittedAdjusted, SeasonallyAdjusted
 
 LEAST_ROWS = 4
 STEEPEST = 3
@@ -33,7 +33,7 @@ class Grey(SeasonallyAdjusted):
             raise TooFewRows(
                 needed, len(snapshot), _("a shorter `window` needs fewer") if self.window else ""
             )
-        return FittedGrey(self.adjustment(snapshot), window)
+        return FittedGrey(self.adjustment(snapshot), {"window": window}, window)
 
 
 def continued(windows: Array, steps: int) -> Array:
@@ -58,24 +58,13 @@ def _coefficients(values: Array) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class FittedGrey(Fitted):
-    adjustment: Adjustment
+class FittedGrey(FittedAdjusted):
     window: int
 
-    def _from(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
-        """Return the forecasts from these origins as (origin, step), with the season put back."""
-        rows = origins[:, None] + np.arange(1 - self.window, steps + 1)
-        windows = self.adjustment.at(rows[:, : self.window]).scale(history(snapshot, origins, self.window))
-        return self.adjustment.at(rows[:, self.window :]).unscale(continued(windows, steps))
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        """Return the continuation of the curve through the newest window, with the season put back."""
-        return self._from(snapshot, np.array([snapshot.origin]), snapshot.horizon)[0]
-
-    def in_sample(self, snapshot: Snapshot) -> Array:
-        parts = np.array_split(np.arange(snapshot.origin), 1 + len(snapshot) * self.window // VALUES_AT_ONCE)
-        return np.concatenate([[np.nan], *(self._from(snapshot, origins, 1)[:, 0] for origins in parts)])
-
-    def details(self) -> Details:
-        """Return the kind of seasonal adjustment, and the window."""
-        return settings(seasonal=self.adjustment.kind, window=self.window)
+    def extrapolate(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+        """Return the continuation of the curve through the window that ends at each origin."""
+        forecasts = []
+        for some in np.array_split(origins, 1 + len(origins) * self.window // VALUES_AT_ONCE):
+            season = self.adjustment.at(some[:, None] + np.arange(1 - self.window, 1))
+            forecasts.append(continued(season.scale(history(snapshot, some, self.window)), steps))
+        return np.vstack(forecasts)

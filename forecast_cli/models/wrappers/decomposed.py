@@ -1,8 +1,8 @@
 """The hybrid: split the target, forecast each component with its own fit of a model, and add up."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,13 @@ from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array, Snapshot, is_constant
 from forecast_cli.core.stretches import lengths_as_known, stretch_lengths
 from forecast_cli.core.validation import NothingToLearn, prepared
-from forecast_cli.decomposition import Decomposition, reuse
+from forecast_cli.decomposition import Decomposition
 from forecast_cli.decomposition.composition import Composition
 from forecast_cli.decomposition.regroup import Group
-from forecast_cli.models.base import LastValue
+from forecast_cli.models.base import LastSeason
 from forecast_cli.models.wrappers.labels import labelled
 
+Split = Callable[[Snapshot], dict[str, Snapshot]]
 ROWS_AT_ONCE = 20_000  # Bounds the memory of a batch of forecasts: each holds a copy of its whole past.
 
 
@@ -42,53 +43,50 @@ class Decomposed:
             return self.model.fit(snapshot, rng)
         method = self.decomposition.settled_for(snapshot)
         values, places = _without_holes(self.whole or snapshot, method)
-        seen = np.bincount(places[: len(snapshot)], snapshot.observed) > 0
-        composition = Composition.settled(method, method.count(len(seen)), self.seed, values, seen)
-        leaves = composition.leaves()
-        layout = Layout(composition, list(leaves), self.whole)
+        places = places[: len(snapshot)]
+        composition = Composition(method, self.seed, values, np.bincount(places, snapshot.observed) > 0)
+        parts = np.where(snapshot.usable, composition.split(values)[:, places], np.nan)
         found = {
-            "components": layout.table(snapshot),
-            "modes": replace(layout, groups=composition.modes).table(snapshot),
-        } | composition.regrouping()
-        if method.sampling == "stepwise":
-            layout = replace(layout, vintages=composition.stepwise(values))
-
+            name: pd.DataFrame({"date": snapshot.dates[: len(snapshot)]}).assign(
+                **{group.name: group.of(parts) for group in groups}
+            )
+            for name, groups in (("components", composition.leaves), ("modes", composition.modes))
+        }
         # Where a position and a name meet on one group, the name decides.
         keys = sorted(self.own_models, key=str.isdecimal, reverse=True)
-        models = {composition.find(key): self.own_models[key] for key in keys}
+        models = {composition.named.get(key): self.own_models[key] for key in keys}
         remarks = [
             notice(
                 "no_component", "This series has no component `{key}`, so that key had no effect.", key=key
             )
             for key in dict.fromkeys(method.named_components)
-            if composition.find(key) is None
+            if key not in composition.named
         ]
-        components = layout.components(snapshot)
-
-        def fit_of(leaf: Group, own: np.random.Generator) -> Fitted:
-            """Return one component's fit. A spare mode is zero in training, and may turn up later."""
-            if is_constant(components[leaf.name]):
-                return LastValue()
-            training = prepared(
-                components[leaf.name],
-                snapshot,
-                lambda _earlier: lambda each: layout.components(each)[leaf.name],
-            )
+        split, fits = partial(_components, composition, self.whole), dict[str, Fitted]()
+        for (name, component), group in zip(
+            split(snapshot).items(), composition.leaves.values(), strict=True
+        ):
+            model, (own,) = models.get(group, self.model), rng.spawn(1)
+            training = prepared(component, snapshot, partial(_taking, split, name))
             try:
-                return models.get(leaves[leaf], self.model).fit(training, own)
+                # A spare mode is zero in training, and may turn up later.
+                fits[name] = LastSeason(1) if is_constant(component) else model.fit(training, own)
             except NothingToLearn:
+                fits[name] = LastSeason(1)
                 remarks.append(
                     notice(
                         "late_component",
                         "{name} appears only in the validation rows, so no model can be chosen for it, and it keeps "
                         "its last value.",
-                        name=leaf.name,
+                        name=name,
                     )
                 )
-                return LastValue()
+        return FittedDecomposed(split, fits, found | composition.regrouping | notes(*remarks))
 
-        fits = dict(zip(components, map(fit_of, leaves, rng.spawn(len(leaves))), strict=True))
-        return FittedDecomposed(layout, fits, found | notes(*remarks))
+
+def _taking(split: Split, name: str, _earlier: Snapshot) -> Callable[[Snapshot], Snapshot]:
+    """Return the function that takes one component from a snapshot. Validation keeps the fit's groups."""
+    return lambda snapshot: split(snapshot)[name]
 
 
 def _without_holes(snapshot: Snapshot, method: Decomposition) -> tuple[Array, np.ndarray]:
@@ -102,52 +100,37 @@ def _without_holes(snapshot: Snapshot, method: Decomposition) -> tuple[Array, np
     return snapshot.target[kept], np.cumsum(kept) - 1
 
 
-@dataclass(frozen=True)
-class Layout:
-    """The components that a fit settled on. Every later snapshot is split in the same way."""
+def _components(composition: Composition, whole: Snapshot | None, snapshot: Snapshot) -> dict[str, Snapshot]:
+    """Return a snapshot for each component, which has that component as its target."""
+    if composition.method.sampling == "stepwise":
+        values, places = _without_holes(snapshot, composition.method)
+        tails = composition.stepwise(values)
+        grouped = {group.name: group.of(tails)[places] for group in composition.leaves}
+        return {name: snapshot.with_target(tail[:, -1], tail) for name, tail in grouped.items()}
 
-    composition: Composition
-    groups: Sequence[Group]
-    whole: Snapshot | None
-    vintages: reuse.Vintages | None = None
-    """Of the training span, under stepwise sampling."""
+    @cache
+    def split_at(origin: int) -> Array:
+        """Return the decomposition of the rows through this origin."""
+        values, places = _without_holes(whole or snapshot.rewind(origin), composition.method)
+        return composition.split(values)[:, places[: origin + 1]]
 
-    def components(self, snapshot: Snapshot) -> dict[str, Snapshot]:
-        """Return a snapshot for each component, which has that component as its target."""
-        if self.vintages is not None:
-            values, places = _without_holes(snapshot, self.composition.method)
-            tails = self.composition.stepwise(values, self.vintages).tails
-            grouped = {group.name: group.of(tails)[places] for group in self.groups}
-            return {name: snapshot.with_target(tail[:, -1], tail) for name, tail in grouped.items()}
+    def component(group: Group) -> Snapshot:
+        """Return the group's snapshot, which can also give the group as it was at an earlier origin."""
+        own = snapshot.with_target(group.of(split_at(snapshot.origin)))
+        return replace(own, target_at=lambda origin: group.of(split_at(origin)))
 
-        @cache
-        def split_at(origin: int) -> Array:
-            """Return the decomposition of the rows through this origin."""
-            values, places = _without_holes(self.whole or snapshot.rewind(origin), self.composition.method)
-            return self.composition.split(values)[:, places[: origin + 1]]
-
-        def component(group: Group) -> Snapshot:
-            """Return the group's snapshot, which can also give the group as it was at an earlier origin."""
-            own = snapshot.with_target(group.of(split_at(snapshot.origin)))
-            return replace(own, target_at=lambda origin: group.of(split_at(origin)))
-
-        return {group.name: component(group) for group in self.groups}
-
-    def table(self, snapshot: Snapshot) -> pd.DataFrame:
-        """Return a column for each component by date, which is empty in a long gap."""
-        components = self.components(snapshot).items()
-        columns = {name: np.where(snapshot.usable, each.target, np.nan) for name, each in components}
-        return pd.DataFrame({"date": snapshot.dates[: len(snapshot)], **columns})
+    return {group.name: component(group) for group in composition.leaves}
 
 
 @dataclass(frozen=True)
 class FittedDecomposed(FittedInParts):
-    layout: Layout
+    split: Split
+    """Into the components that the fit settled on."""
     fits: dict[str, Fitted]
     found: Details
 
     def components(self, snapshot: Snapshot) -> dict[str, Snapshot]:
-        return self.layout.components(snapshot)
+        return self.split(snapshot)
 
     def parts(self, snapshots: Iterable[Snapshot]) -> dict[str, Part]:
         """Return the components' forecasts, which are made in batches that bound the memory."""
