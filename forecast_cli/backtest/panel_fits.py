@@ -31,7 +31,7 @@ class NetworkFit:
 
         def snapshots(shuffle: Shuffle | None) -> Iterator[PanelSnapshot]:
             """Return the panel at each origin in turn, with any shuffle of a column applied to every series."""
-            feed = PanelFeed(list(map(shuffle, datasets)) if shuffle else datasets, self.steps)
+            feed = PanelFeed([shuffle(each) if shuffle else each for each in datasets], self.steps)
             return (feed.as_of(rows - 1 - back) for back in backs)
 
         training = next(snapshots(None))

@@ -114,7 +114,8 @@ def _run(
         in_sample = np.maximum(fitted.in_sample(training), bounds.floor(training))
         outcome.in_sample = np.append(np.full(dropped, np.nan), in_sample)
 
-    predictions, ceilings, rows = [], [], []
+    predictions: list[Prediction] = []
+    ceilings, rows = [], []
     for backs in passes:
         if predictions:
             yield

@@ -166,7 +166,7 @@ def draw_spline(at: Rows, height: Array, knots: int, work: Array, size: int, cur
 
 
 @summing
-def has_settled(mode: Array, before: Array, extrema: int) -> bool:
+def has_settled(mode: Array, before: Array, extrema: int) -> bool | np.bool_:
     """Return whether zero crossings match the extrema, and the last sift changed little."""
     crossings = int(mode[0] == 0)
     for row in range(len(mode) - 1):
@@ -182,7 +182,7 @@ def has_settled(mode: Array, before: Array, extrema: int) -> bool:
 
 
 @summing
-def is_negligible(values: Array) -> bool:
+def is_negligible(values: Array) -> bool | np.bool_:
     """Return whether what is left is too small, or too flat, to hold another mode."""
     total, far = 0.0, False
     for row in range(len(values)):
@@ -213,7 +213,8 @@ def add_modes(series: Array, totals: Array) -> int:
             for row in range(size):
                 mode[row] = rest[row]
             found = find_extrema(mode, rows)
-            sifts, settled = 0, False
+            sifts = 0
+            settled: bool | np.bool_ = False
             while found > 2 and not settled:
                 sign = 1.0 if mode[rows[0]] > mode[rows[1]] else -1.0
                 astride_zero = True

@@ -43,7 +43,7 @@ def tested(
     """Return the selection of the keywords that pass a threshold. A score is NaN where there could be no test."""
     reasons = np.select([np.isnan(scores), passes], ["too few pairs, or no variation", ""], failure)
     chosen = selection(snapshot, scores, reasons.tolist())
-    table = chosen.scores.assign(**columns)  # type: ignore[arg-type]
+    table = chosen.scores.assign(**columns)
     return Selection(chosen.kept, table, table.dropna(subset="score"))
 
 

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
-from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.errors import ForecastError
-from forecast_cli.core.forecaster import Fitted, FittedInOnePass
+from forecast_cli.core.forecaster import Fitted
 from forecast_cli.core.options import Options, as_list
 from forecast_cli.core.panel import FittedPanel, PanelShape, PanelSnapshot
 from forecast_cli.core.registry import one_of
@@ -205,7 +204,9 @@ class Model(Options):
 
     def name_with(self, decomposition: Decomposition | None) -> str:
         """Return the model's own name, or else its default name under this decomposition."""
-        return self.name or default_name(self.type, decomposition and decomposition.type, self.calendar)
+        return self.name or default_name(
+            self.type, decomposition.type if decomposition else None, self.calendar
+        )
 
     @property
     def wants_keywords(self) -> bool:
@@ -224,7 +225,7 @@ class Model(Options):
         """Return the fit that `learn` makes or, if the target is constant, one that repeats its value."""
         # A constant has no scale to standardise by, and nothing to learn.
         if is_constant(snapshot):
-            return Constant(1, snapshot.dates[snapshot.origin])
+            return Constant(snapshot.dates[snapshot.origin])
         if not isinstance(fitted := self.learn(snapshot, rng), Fitted):
             raise ForecastError(
                 _("`learn` must return an fc.Fitted, not a {kind}", kind=type(fitted).__name__)
@@ -261,31 +262,30 @@ class FittedInBatches(Fitted):
         return self.predict_many([snapshot])[0]
 
 
-@dataclass(frozen=True)
-class LastSeason(FittedInOnePass):
-    season: int
-    """With 1, it repeats the last value."""
-
-    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
-        """Return the last season before each origin, repeated through the horizon."""
-        back = self.season - 1 - np.arange(snapshot.horizon) % self.season
-        return Prediction(snapshot.target[origins[:, None] - back])
+class LastValue(Fitted):
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the last value, repeated through the horizon."""
+        return np.full(snapshot.horizon, snapshot.target[-1])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        """Return the value a season before each row, or NaN where that is before the start or in a long gap."""
-        return pd.Series(snapshot.target).where(snapshot.usable).shift(self.season).to_numpy()
+        return earlier_values(snapshot, 1)
+
+
+def earlier_values(snapshot: Snapshot, periods: int) -> Array:
+    """Return the value so many periods before each row, or NaN where that is before the start or in a long gap."""
+    return pd.Series(snapshot.target).where(snapshot.usable).shift(periods).to_numpy()
 
 
 @dataclass(frozen=True)
-class Constant(LastSeason):
+class Constant(LastValue):
     """Right only while the series stays constant. After that it would be `naive` under another name."""
 
     trained_to: pd.Timestamp
 
-    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+    def predict(self, snapshot: Snapshot) -> Forecast:
         """Return the constant for each step, or raise an error if the series has varied since the fit."""
-        if is_constant(snapshot.rewind(origins.max())):
-            return super().from_origins(snapshot, origins)
+        if is_constant(snapshot):
+            return super().predict(snapshot)
         raise ForecastError(
             _(
                 "every value up to {date} is {value:g}, so it had nothing to learn from. "

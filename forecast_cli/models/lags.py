@@ -196,7 +196,7 @@ class Samples:
     @cached_property
     def is_complete(self) -> np.ndarray:
         """Return which samples have no missing value."""
-        return ~(np.isnan(self.inputs).any(axis=1) | np.isnan(self.targets).any(axis=1))
+        return ~np.logical_or(np.isnan(self.inputs).any(axis=1), np.isnan(self.targets).any(axis=1))
 
     @property
     def is_taught(self) -> np.ndarray:

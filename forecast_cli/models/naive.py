@@ -1,15 +1,17 @@
 """The two baselines that learn nothing."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from pydantic import PositiveInt
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.errors import TooFewRows
-from forecast_cli.core.forecaster import Fitted
-from forecast_cli.core.snapshot import Snapshot, is_constant
+from forecast_cli.core.forecaster import Fitted, FittedInOnePass
+from forecast_cli.core.snapshot import Array, Snapshot, is_constant
 from forecast_cli.core.text import _
-from forecast_cli.models.base import LastSeason, Model
+from forecast_cli.models.base import Model, earlier_values
 
 
 class Naive(Model):
@@ -41,3 +43,16 @@ class SeasonalNaive(Model):
         if is_constant(snapshot):
             return super().fit(snapshot, rng)
         raise TooFewRows(season, len(snapshot), _("it repeats one whole season"))
+
+
+@dataclass(frozen=True)
+class LastSeason(FittedInOnePass):
+    season: int
+
+    def from_origins(self, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
+        """Return the last season before each origin, repeated through the horizon."""
+        back = self.season - 1 - np.arange(snapshot.horizon) % self.season
+        return Prediction(snapshot.target[origins[:, None] - back])
+
+    def in_sample(self, snapshot: Snapshot) -> Array:
+        return earlier_values(snapshot, self.season)

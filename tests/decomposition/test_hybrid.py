@@ -8,7 +8,7 @@ from forecast_cli.core.forecaster import notes, settings
 from forecast_cli.core.memo import Memo
 from forecast_cli.decomposition import Ceemdan, Eemd, Emd, reuse
 from forecast_cli.decomposition.composition import Composition
-from forecast_cli.models.base import LastSeason
+from forecast_cli.models.base import LastValue
 from forecast_cli.models.elm.plain import Elm
 from forecast_cli.models.naive import Naive, SeasonalNaive
 from forecast_cli.models.wrappers import decomposed
@@ -18,7 +18,7 @@ from tests.samples import dataset_of, weekly_pattern
 each_sampling = pytest.mark.parametrize("sampling", ["ordinary", "stepwise"])
 
 
-class Talkative(LastSeason):
+class Talkative(LastValue):
     def details(self):
         return settings(order=1) | notes("The same for every component.")
 
@@ -29,7 +29,7 @@ class Spy:
 
     def fit(self, snapshot, rng):
         self.seen.append(snapshot)
-        return Talkative(1)
+        return Talkative()
 
 
 def fit(decomposition, model, snapshot, seed=0, **more):
@@ -181,7 +181,7 @@ def test_on_random_walks_only_decomposing_the_whole_series_beats_the_naive_forec
         snapshots = [dataset.as_of(origin, 1) for origin in range(219, 259)]
         leaking = fit(Emd(sampling="ordinary"), model, snapshots[0], whole=whole(walk))
         honest = (fit(method, model, snapshots[0]) for method in (Emd(), Eemd(trials=10)))
-        fits = (leaking, *honest, LastSeason(1))
+        fits = (leaking, *honest, LastValue())
         errors = [np.linalg.norm(np.ravel(each.predict_many(snapshots)) - walk[220:]) for each in fits]
         ratios.append(errors[:-1] / errors[-1])
     leaked, *defaults = np.median(ratios, axis=0)

@@ -115,7 +115,7 @@ def least_squares(form: Form, table: Array, scored: NDArray[np.bool_]) -> Estima
     """
     from scipy import optimize
 
-    def regression(free: Array) -> tuple[Array, Array]:
+    def regression(free: Array) -> tuple[Array, np.ndarray]:
         """Return the innovations and the regression coefficients that go with these ARMA parameters."""
         filtered = form.innovations(free, table)[scored]
         wanted, columns = filtered[:, 0], filtered[:, 1:]

@@ -15,7 +15,7 @@ from forecast_cli.core.validation import NothingToLearn, prepared
 from forecast_cli.decomposition import Decomposition
 from forecast_cli.decomposition.composition import Composition
 from forecast_cli.decomposition.regroup import Group
-from forecast_cli.models.base import LastSeason
+from forecast_cli.models.base import LastValue
 from forecast_cli.models.wrappers.labels import labelled
 
 Split = Callable[[Snapshot], dict[str, Snapshot]]
@@ -70,9 +70,9 @@ class Decomposed:
             training = prepared(component, snapshot, partial(_taking, split, name))
             try:
                 # A spare mode is zero in training, and may turn up later.
-                fits[name] = LastSeason(1) if is_constant(component) else model.fit(training, own)
+                fits[name] = LastValue() if is_constant(component) else model.fit(training, own)
             except NothingToLearn:
-                fits[name] = LastSeason(1)
+                fits[name] = LastValue()
                 remarks.append(
                     notice(
                         "late_component",
