@@ -12,10 +12,10 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from forecast_cli.core.errors import refusal
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.data import limits
 from forecast_cli.data.read.cells import UNSAVED, Grid, position_of, typed_cells
-from forecast_cli.data.read.indents import ROWS, indents_in_sheet
+from forecast_cli.data.read.indents import ROWS, formatted_sheet, indents_in_sheet
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ADDRESS = re.compile(rb""" r=["']([A-Z]{1,7})(\d{1,10})[^>/]*>""")
@@ -59,9 +59,7 @@ def workbook_grids(file: str, content: bytes, choose: Callable[[list[str]], list
 
 def _with_formulas_marked(rows: list[list[Any]], content: bytes, sheet: str) -> list[list[Any]]:
     """Return a sheet's rows with UNSAVED in each cell whose formula Excel has not yet worked out."""
-    import openpyxl  # Slow to import, and seldom needed here.
-
-    page = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[sheet]
+    page = formatted_sheet(content, sheet)
     page.reset_dimensions()
     return [
         [
@@ -77,8 +75,9 @@ def _has_unsaved_formulas(file: str, content: bytes) -> bool:
     lacks_values, cells = False, 0
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         size = sum(member.file_size for member in archive.infolist())
-        amount = _("{count:,} bytes unpacked", count=size)
-        limits.enforce(file, size, limits.UNPACKED_BYTES, amount, _("Save the table as CSV."))
+        limits.enforce(
+            file, size, limits.UNPACKED_BYTES, N_("{count:,} bytes unpacked"), N_("Save the table as CSV.")
+        )
         if "xl/workbook.xml" not in archive.namelist():
             raise refusal(
                 "broken_workbook",
@@ -97,5 +96,5 @@ def _has_unsaved_formulas(file: str, content: bytes) -> bool:
                     limits.enforce_shape(file, rows, columns)
                     lacks_values |= b"<f" in xml and bool(_UNSAVED_FORMULA.search(xml))
             cells += rows * columns
-    limits.enforce_shape(file, cells, 1)
+    limits.enforce_shape(file, cells)
     return lacks_values
