@@ -1,7 +1,6 @@
 """Backtests, sweeps of them, and resuming either."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -16,7 +15,7 @@ from forecast_cli.backtest.outside import read_columns
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.datasets import each_dataset, resolved_study, study_name
 from forecast_cli.config.document import Source
-from forecast_cli.config.dump import identity, resolved
+from forecast_cli.config.dump import identity
 from forecast_cli.config.lineup import LAST_VALUE, lineup
 from forecast_cli.config.load import validated
 from forecast_cli.config.spec import Config
@@ -120,12 +119,9 @@ class Backtest:
         if configs := each_dataset(document):
             return cls._of_study(study_name(document), configs)
         whole = validated(document)
-        return cls._of_grid("sweep" if whole.sweep else "run", whole.name, grid(document), frame)
-
-    @classmethod
-    def _of_grid(cls, kind: Any, name: str, configs: list[Config], frame: bytes | None = None) -> Self:
-        folders = [f"{number:03}" for number in range(1, len(configs) + 1)] if kind == "sweep" else [""]
-        return cls(kind, name, dict(zip(folders, _jobs(configs, frame), strict=True)))
+        if whole.sweep:
+            return cls("sweep", whole.name, _sweep_jobs(grid(document), frame))
+        return cls("run", whole.name, {"": pipeline.backtest_job(whole, frame)})
 
     @classmethod
     def _of_study(cls, name: str, configs: dict[str, Config]) -> Self:
@@ -145,7 +141,7 @@ class Backtest:
         return cls("study", name, jobs, study, unusable)
 
     @classmethod
-    def saved_in(cls, folder: RunFolder, given: Source | None = None, overrides: Sequence[str] = ()) -> Self:
+    def saved_in(cls, folder: RunFolder, given: Sequence[Source] = (), overrides: Sequence[str] = ()) -> Self:
         """Refused if anything that its fits rest on has changed, or if the `given` config is another."""
         manifest = folder.manifest()
         if manifest.kind not in ("run", "sweep", "study"):
@@ -156,12 +152,12 @@ class Backtest:
                     kind=manifest.kind,
                 )
             )
-        own = sorted(folder.path.glob("[0-9]*/config.yaml")) if manifest.kind == "sweep" else [folder.config]
-        saved, wanted = _configs(own), _configs([given] if given else own, overrides)
+        is_sweep = manifest.kind == "sweep"
+        own = sorted(folder.path.glob("[0-9]*/config.yaml")) if is_sweep else [folder.config]
+        saved, wanted = _configs(own), _configs(given or own, overrides)
         if list(map(identity, wanted)) != list(map(identity, saved)):
             raise InputError(_(_CHANGES["config_hash"], path=folder.path))
-        is_sweep = manifest.kind == "sweep"
-        backtest = cls._of_grid("sweep", manifest.name, saved) if is_sweep else cls.of(folder.config)
+        backtest = cls("sweep", manifest.name, _sweep_jobs(saved)) if is_sweep else cls.of(folder.config)
         for name, job in backtest.jobs.items():
             if folder.part(name).is_started:
                 _refuse_changes(folder.part(name), manifest_of(job))
@@ -181,84 +177,82 @@ class Backtest:
         return replace(self, reuse=Path(run))
 
     def run(self, out: PathLike | None, workers: Workers) -> list[Result]:
+        """Return the results, which are written as they come to a new folder inside `out`, if that is given."""
         if out is not None:
-            return self.run_into(self.new_folder(Path(out)), workers)
+            return self.run_into(self.new_folder(out), workers)
         runs = {name: pipeline.compute(job, workers, reuse=self.reuse) for name, job in self.jobs.items()}
-        return (
-            [Result(self._joined(self._manifest(), runs))] if self.study else list(map(Result, runs.values()))
-        )
+        return list(map(Result, [self._joined(self._manifest(), runs)] if self.study else runs.values()))
 
-    def new_folder(self, out: Path) -> RunFolder:
-        folder = RunFolder.create(out, self.name)
-        if self.study:
-            folder.write_config(self.study, None)
-            for job in self.jobs.values():
-                folder.keep(plugin_files(job))
-        elif self.kind == "sweep":
-            for name, job in self.jobs.items():
-                folder.part(name).write_config(resolved(job.config), job.data.frame)
-                folder.part(name).keep(plugin_files(job))
+    def new_folder(self, out: PathLike) -> RunFolder:
+        """Return a new run folder, with every config that it takes to resume it."""
+        folder = RunFolder.create(Path(out), self.name)
+        for name, job in self.jobs.items():
+            if self.study:
+                folder.write_sources(self.study, None, plugin_files(job))
+            else:
+                pipeline.write_sources(job, folder.part(name))
         return folder
 
     def run_into(self, folder: RunFolder, workers: Workers) -> list[Result]:
+        """Return the results, once the folder is complete. If it is stopped, the terminal says how to resume it."""
         follow(next(iter(self.jobs.values())).config.language)
-        with _resumable(folder, workers):
-            if self.kind == "run":
-                return list(self._each_finished(folder, workers).values())
-            return self._study(folder, workers) if self.study else self._sweep(folder, workers)
+        try:
+            return self._finished(folder, workers)
+        except (KeyboardInterrupt, ForecastError) as error:
+            # Mending bad input changes the config or the data, so that it cannot be resumed.
+            if workers.shows_progress and folder.is_started and not isinstance(error, InputError):
+                console.warn(
+                    _(
+                        'finished fits are saved. Continue with: forecast run --resume "{path}"',
+                        path=folder.path,
+                    )
+                )
+            raise
 
-    def _manifest(self) -> Manifest:
-        return joint_manifest(self.kind, self.name, self.jobs.values())
+    def _finished(self, folder: RunFolder, workers: Workers) -> list[Result]:
+        """Return the results of each job or, for a study, their joint result. A complete folder is only read."""
 
-    def _each_finished(self, folder: RunFolder, workers: Workers) -> dict[str, Result]:
-        """Return each job's result, which is read from its folder if that is complete."""
-        results = {}
-        for name, job in self.jobs.items():
+        def finish(name: str) -> Results:
             own = folder.part(name)
             is_done = own.is_started and own.manifest().status == "complete"
-            found = own.read() if is_done else pipeline.run_into(own, job, workers, reuse=self.reuse)
-            results[name] = Result(found, own.path)
-        return results
+            return own.read() if is_done else pipeline.compute(self.jobs[name], workers, own, self.reuse)
+
+        if self.kind == "run":
+            return [Result(finish(""), folder.path)]
+        for line in failure_lines(self.unusable) if workers.shows_progress else ():
+            console.warn(line)  # Now, since the others may take hours.
+        with folder.writing(manifest := self._manifest()):
+            runs = {name: finish(name) for name in self.jobs}
+            if self.study:
+                pipeline.write(results := self._joined(manifest, runs), folder)
+                return [Result(results, folder.path)]
+            from forecast_cli.report.comparison import summarise
+
+            manifest.failures = [failure for run in runs.values() for failure in run.manifest.failures]
+            with console.silenced(not workers.shows_progress):
+                summarise(runs, self.name, folder.path, self.kind)
+        return [Result(run, folder.path / name) for name, run in runs.items()]
+
+    def _manifest(self) -> Manifest:
+        return joint_manifest(self.kind, self.name, list(map(manifest_of, self.jobs.values())))
 
     def _joined(self, manifest: Manifest, runs: dict[str, Results]) -> Results:
+        """Return a study's results, from those of its jobs by folder."""
         named = {dataset: runs[name] for dataset, name in dataset_folders(self.study).items() if name in runs}
         return study_results(manifest, self.study, named, self.unusable)
 
-    def _study(self, folder: RunFolder, workers: Workers) -> list[Result]:
-        for line in failure_lines(self.unusable) if workers.shows_progress else ():
-            console.warn(line)  # Now, since the others may take hours.
-        manifest = self._manifest()
 
-        def results() -> Results:
-            runs = self._each_finished(folder, workers)
-            return self._joined(manifest, {name: result.results for name, result in runs.items()})
-
-        return [Result(pipeline.finish(folder, manifest, results), folder.path)]
-
-    def _sweep(self, folder: RunFolder, workers: Workers) -> list[Result]:
-        from forecast_cli.report.comparison import summarise
-
-        manifest = self._manifest()
-        with folder.writing(manifest):
-            runs = self._each_finished(folder, workers)
-            manifest.failures = [failure for result in runs.values() for failure in result.failures]
-            with console.silenced(not workers.shows_progress):
-                summarise(
-                    {name: result.results for name, result in runs.items()}, self.name, folder.path, self.kind
-                )
-        return list(runs.values())
-
-
-def _jobs(configs: list[Config], frame: bytes | None) -> list[Job]:
-    """The data is read once for all the configs that share it."""
+def _sweep_jobs(configs: list[Config], frame: bytes | None = None) -> dict[str, Job]:
+    """Return a job for each config, by its folder. The data is read once for all the configs that share it."""
     first: dict[str, Job] = {}
-    jobs = []
-    for config in configs:
+    jobs = {}
+    for number, config in enumerate(configs, 1):
         key = config.dataset.model_dump_json(exclude_unset=True)
         if job := first.get(key):  # Its `dataset` holds the rows of its queries.
-            jobs.append(Job.backtest(config.model_copy(update={"dataset": job.config.dataset}), job.data))
+            job = Job.backtest(config.model_copy(update={"dataset": job.config.dataset}), job.data)
         else:
-            jobs.append(first.setdefault(key, pipeline.backtest_job(config, frame)))
+            job = first[key] = pipeline.backtest_job(config, frame)
+        jobs[f"{number:03}"] = job
     return jobs
 
 
@@ -278,17 +272,3 @@ def _refuse_changes(folder: RunFolder, current: Manifest) -> None:
         raise InputError(
             _("cannot resume {path}: the pretrained weights have changed. Start a new run.", path=folder.path)
         )
-
-
-@contextmanager
-def _resumable(folder: RunFolder, workers: Workers) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise  # Fixing it changes the config or the data.
-    except (KeyboardInterrupt, ForecastError):
-        if workers.shows_progress and folder.is_started:
-            console.warn(
-                _('finished fits are saved. Continue with: forecast run --resume "{path}"', path=folder.path)
-            )
-        raise

@@ -2,23 +2,18 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import replace
-
-import pandas as pd
 
 from forecast_cli.api import inputs
 from forecast_cli.api.inputs import Table
-from forecast_cli.api.result import PathLike, Result
+from forecast_cli.api.result import PathLike, Result, handed_back
 from forecast_cli.backtest.execute import execute
 from forecast_cli.backtest.job import require_series
 from forecast_cli.backtest.placebos import impact_job
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.document import Source
 from forecast_cli.config.load import validated
-from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.options import as_list
-from forecast_cli.core.periods import typed_period
 from forecast_cli.core.spans import Span
 from forecast_cli.core.text import Language, _, takes_language
 from forecast_cli.data.load import load
@@ -48,18 +43,15 @@ def impact(
     `controls` name other series, or columns, that the event did not affect. Nothing is written unless `out` is given.
     """
     document, frame = inputs.read(config, data, overrides)
-    settings, span, controls = (
-        validated(document),
-        _span(start, end or start),
-        list(dict.fromkeys(as_list(controls))),
-    )
+    settings, controls = validated(document), list(dict.fromkeys(as_list(controls)))
+    span = _span(start, end or start)
     if settings.look_ahead or settings.sweep:
         raise InputError(_("`impact` takes a config without `look_ahead` and `sweep`."))
     # Bookings already show an event that people knew of, and so would hide its effect.
-    unbooked = settings.dataset.model_copy(update={"bookings": None, "forecasts": None})
-    settings = settings.model_copy(update={"dataset": unbooked})
-    if controls and settings.dataset.series is None:
-        settings = _with_columns(settings, frame, controls)
+    settings = settings.with_dataset(bookings=None, forecasts=None)
+    if controls and settings.dataset.series is None:  # Other columns of a lone target's file become series.
+        target = settings.dataset.target or load(settings.dataset, frame).datasets[0].name
+        settings = settings.with_dataset(series=list(dict.fromkeys([target, *controls])), target=None)
     read = load(settings.dataset, frame, predicting=True)
     names = [str(dataset.series) for dataset in read.datasets]
     for name in controls:
@@ -69,32 +61,17 @@ def impact(
     job = impact_job(settings, read, span)
     if controls and not job.panel:
         raise InputError(_("--control: the series must share their dates."))
-    manifest, outcomes = (
-        manifest_of(job),
-        execute(job.units(), Workers(jobs, scheduler, progress), label=settings.name),
-    )
-    result = Result(impact_results(job, outcomes, manifest, controls))
-    return result if out is None else replace(result, folder=result.save(out))
+    outcomes = execute(job.units(), Workers(jobs, scheduler, progress), label=settings.name)
+    return handed_back(impact_results(job, outcomes, manifest_of(job), controls), out)
 
 
 def _span(start: Date, end: Date) -> Span:
-    """A year, a month or a day means all of it. A time of day at the end is where the span stops."""
-    texts = [str(date).removesuffix(" 00:00:00") for date in (start, end)]
-    try:
-        first, last = map(typed_period, texts)
-    except ValueError as error:
-        raise InputError(f"--from, --to: {error}") from error
-    stop: pd.Timestamp = (last if last.freqstr == "min" and last != first else last + 1).start_time
+    """Return the span of an event. A year, a month or a day means all of it, and a time of day at the end its stop."""
+    start, end = (str(date).removesuffix(" 00:00:00") for date in (start, end))
+    first, last = inputs.period_of("--from", start), inputs.period_of("--to", end)
+    stop = (last if last.freqstr == "min" and last != first else last + 1).start_time
     if stop <= first.start_time:
-        raise InputError(
-            _("the span from {first} to {last} ends before it starts", first=texts[0], last=texts[1])
-        )
-    name = texts[0] if first == last else _("{first} to {last}", first=texts[0], last=texts[1])
-    return Span(first.start_time, stop, name)
-
-
-def _with_columns(config: Config, frame: bytes | None, controls: list[str]) -> Config:
-    """A lone target, with other columns of its file as further series."""
-    target = config.dataset.target or str(load(config.dataset, frame).datasets[0].target.name)
-    update = {"series": list(dict.fromkeys([target, *controls])), "target": None}
-    return config.model_copy(update={"dataset": config.dataset.model_copy(update=update)})
+        raise InputError(_("the span from {first} to {last} ends before it starts", first=start, last=end))
+    return Span(
+        first.start_time, stop, start if first == last else _("{first} to {last}", first=start, last=end)
+    )

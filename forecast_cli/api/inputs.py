@@ -10,6 +10,7 @@ from pandas.api.types import is_integer_dtype, is_numeric_dtype
 from forecast_cli.api import plugins
 from forecast_cli.config.document import Document, Source
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.periods import typed_period
 from forecast_cli.core.text import _, chosen_language, follow
 from forecast_cli.runs.folder import FRAME_FILE
 
@@ -22,6 +23,7 @@ _ISO_DATE = re.compile(rb"\b\d{4}-\d\d-\d\d\b")
 def read(
     config: Source, data: Table | None = None, overrides: Sequence[str] = ()
 ) -> tuple[Document, bytes | None]:
+    """Return the config with its overrides, and any DataFrame as the CSV that stands in for its file."""
     plugins.load_installed()
     document = Document.of(config).overridden(overrides)
     if language := chosen_language():
@@ -38,6 +40,14 @@ def read(
         own = {key: value for key, value in given.items() if key not in dropped}
         document.tree["dataset"] = own | {"path": FRAME_FILE, "decimal": "."}
     return document, content
+
+
+def period_of(option: str, text: str) -> pd.Period:
+    """Return the year, month, day or minute that was given for an option, or raise an error that names the option."""
+    try:
+        return typed_period(text)
+    except ValueError as error:
+        raise InputError(f"{option}: {error}") from error
 
 
 def _as_csv(data: Table) -> bytes:

@@ -13,7 +13,7 @@ from forecast_cli import pipeline
 from forecast_cli.api import inputs
 from forecast_cli.api.delivery.pruning import keep_newest
 from forecast_cli.api.delivery.rows import delivered_rows
-from forecast_cli.api.delivery.status import doubts_of, late_series
+from forecast_cli.api.delivery.status import doubts_of
 from forecast_cli.api.delivery.table import check_table, write_table
 from forecast_cli.api.inputs import Table
 from forecast_cli.api.result import PathLike, Result
@@ -22,10 +22,11 @@ from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.outlook import Outlook
 from forecast_cli.backtest.workers import Workers
 from forecast_cli.config.document import Document, Source
-from forecast_cli.config.load import validated
+from forecast_cli.config.load import checked, validated
 from forecast_cli.core import files
 from forecast_cli.core.errors import ForecastError, InputError, refusal
 from forecast_cli.core.extras import require_extra
+from forecast_cli.core.notices import code_of
 from forecast_cli.core.secrets import without_secrets
 from forecast_cli.core.spans import By
 from forecast_cli.core.text import Language, _, takes_language
@@ -83,71 +84,67 @@ def predict(
     for key, option, given in [("above", "--above", above), ("by", "--by", by), ("goals", "--goal", goals)]:
         if given is not None:
             document.assign(key, Document.of({key: given}).tree[key], option)
-    outlook = Outlook(horizon, None if until is None else str(until).removesuffix(" 00:00:00"), max_age)
+    asked = Document.of({"horizon": horizon, "until": until, "max_age": max_age})
+    outlook = checked(Outlook, replace(asked, places={(): "predict"}))
     workers.start()
     job = pipeline.prediction_job(validated(document), outlook, frame)
-    job = replace(job, warnings=(*job.warnings, *set(late_series(job).values())))
-    if strict:
-        _refuse_doubts(job)
-    what_if = None if scenario is None else _scenario(scenario, job)
-    earlier = None if since is None else _earlier(since, job)
+    doubts = doubts_of(job)
+    job = replace(
+        job, warnings=(*job.warnings, *{text for text in doubts.values() if code_of(text) == "late_series"})
+    )
+    if strict and (causes := few_of_each([*doubts.values(), *map(": ".join, job.rejected.items())])):
+        raise refusal(
+            "in_doubt",
+            "--strict: the newest rows are in doubt, so nothing was written.\n{doubts}",
+            doubts="\n".join(causes),
+        )
+    what_if, earlier = _scenario(scenario, job), None
+    if since is not None:
+        name, newest = predictions_in([since], follows_language=False)[0].popitem()
+        earlier = Earlier(name, newest.results)
+        earlier.check(job)
     if output:
         _check_output(Path(output), job, what_if)
     database = job.config.dataset.database
     if table is not None:
         check_table(database, table)
-    if out is None:
-        result = Result(pipeline.compute(job, workers, what_if, earlier))
-    else:
-        folder = RunFolder.create(Path(out), job.config.name)
-        result = Result(pipeline.run_into(folder, job, workers, what_if, earlier), folder.path)
+    folder = None if out is None else RunFolder.create(Path(out), job.config.name)
+    result = Result(
+        pipeline.compute(job, workers, folder, scenario=what_if, since=earlier), folder and folder.path
+    )
     if "forecasts" not in result.tables:
         return result  # Yesterday's file, rows and folders all stay.
     try:
         if database and table:
-            write_table(database, table, delivered_rows(job, result.results))
+            write_table(database, table, delivered_rows(job, result.results, doubts))
         if output:
-            files.write_bytes(_output(job, result.results, Path(output).suffix.lower()), Path(output))
+            _write_output(Path(output), job, result.results, doubts)
     except ForecastError as error:
         raise OutputError(error.args[0], result) from error
-    if keep:
+    if keep and folder:
         keep_newest(folder, keep)
     return result
 
 
-def _refuse_doubts(job: Job) -> None:
-    """Raise an error if any series' newest rows are in doubt, or if any series cannot be forecast at all."""
-    if doubts := few_of_each([*doubts_of(job).values(), *map(": ".join, job.rejected.items())]):
-        raise refusal(
-            "in_doubt",
-            "--strict: the newest rows are in doubt, so nothing was written.\n{doubts}",
-            doubts="\n".join(doubts),
-        )
-
-
-def _earlier(given: Issued, job: Job) -> Earlier:
-    """Of a folder of runs, the newest prediction."""
-    name, result = predictions_in([given], follows_language=False)[0].popitem()
-    (earlier := Earlier(name, result.results)).check(job)
-    return earlier
-
-
-def _scenario(given: PathLike | pd.DataFrame, job: Job) -> Scenario:
+def _scenario(given: PathLike | pd.DataFrame | None, job: Job) -> Scenario | None:
+    """Return the scenario of a file or of a DataFrame, which is read as a file is."""
     if not isinstance(given, pd.DataFrame):
-        return Scenario.read(Path(given), job)
+        return None if given is None else Scenario(Path(given), job)
     with tempfile.TemporaryDirectory() as folder:
         given.to_csv(path := Path(folder, "scenario.csv"), index=False, encoding="utf-8-sig")
-        return Scenario.read(path, job)
+        return Scenario(path, job)
 
 
-def _output(job: Job, results: Results, suffix: str) -> bytes:
-    """Return the content of a file for `--output`: rows for a program, or the report's workbook."""
-    if suffix != ".xlsx":
-        rows = delivered_rows(job, results)
-        return files.csv_bytes(rows) if suffix == ".csv" else rows.to_parquet()
-    from forecast_cli.report.write import report_workbook
+def _write_output(output: Path, job: Job, results: Results, doubts: dict[str, str]) -> None:
+    """Write the file of `--output`: the report's workbook, or rows for a program."""
+    if (suffix := output.suffix.lower()) == ".xlsx":
+        from forecast_cli.report.write import report_workbook
 
-    return report_workbook(results)
+        content = report_workbook(results)
+    else:
+        rows = delivered_rows(job, results, doubts)
+        content = files.csv_bytes(rows) if suffix == ".csv" else rows.to_parquet()
+    files.write_bytes(content, output)
 
 
 def _check_output(output: Path, job: Job, scenario: Scenario | None) -> None:

@@ -1,6 +1,5 @@
 """What `run` and `predict` return."""
 
-import copy
 import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -89,12 +88,11 @@ class Result:
 
     def save(self, parent: PathLike = "runs", *, language: Language | None = None) -> Path:
         """Writes a new run folder inside `parent`, and returns its path."""
-        manifest = copy.deepcopy(self.manifest)
-        manifest.format_version = Manifest.model_fields["format_version"].default
         with self._speaking(language):
             folder = RunFolder.create(Path(parent), self.manifest.name)
-            config = self.config | {"language": current_language()}
-            pipeline.save(replace(self.results, manifest=manifest, config=config), folder)
+            pipeline.save(
+                replace(self.results, config=self.config | {"language": current_language()}), folder
+            )
         return folder.path
 
     def paper_tables(
@@ -137,6 +135,11 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<Result of {self.manifest.kind} {self.manifest.name!r}: {', '.join(self.tables)}>"
+
+
+def handed_back(results: Results, out: PathLike | None) -> Result:
+    """Return the result, with a new run folder inside `out` if that is given."""
+    return Result(results, None if out is None else Result(results).save(out))
 
 
 def load(folder: PathLike) -> Result:

@@ -7,11 +7,9 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import pandas as pd
-
 from forecast_cli.api import inputs
 from forecast_cli.api.inputs import Table
-from forecast_cli.api.result import PathLike, Result
+from forecast_cli.api.result import PathLike, Result, handed_back
 from forecast_cli.backtest.job import panel_of
 from forecast_cli.config.document import Source
 from forecast_cli.config.dump import resolved
@@ -28,10 +26,10 @@ from forecast_cli.report.contents import document_of
 from forecast_cli.report.page.html import MOST_ROWS
 from forecast_cli.report.write import check_suffix, write_document
 from forecast_cli.runs.folder import RunFolder
-from forecast_cli.runs.provenance import file_hashes, now, versions
-from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.long_tables import as_written
+from forecast_cli.runs.provenance import file_hashes, joint_manifest
+from forecast_cli.runs.results import Results
 from forecast_cli.runs.review import review_tables
-from forecast_cli.runs.tables import marked_simulated, series_table
 
 Issued = PathLike | Result
 
@@ -68,45 +66,32 @@ def review(
         ) from error
     datasets = panel_of(settings, current) or current.datasets
     datasets = [*Hierarchy(datasets).sums, *datasets] if settings.dataset.total else datasets
-    frequency = datasets[0].frequency
-    for name, result in found.items():
-        if result.manifest.data and result.manifest.data.frequency != frequency:
-            raise InputError(_("{run} forecast other periods than the data has. Review it alone.", run=name))
-    paths = [] if frame else as_list(settings.dataset.path)
+    spec = settings.dataset
     source = (
-        listed(map(str, paths), 3)
-        if paths
-        else settings.dataset.name or settings.dataset.query or "DataFrame"
+        listed(map(str, as_list(spec.path)), 3)
+        if spec.path and not frame
+        else spec.name or spec.query or "DataFrame"
     )
-    tables, models, more = review_tables(
-        {name: _renamed(result.results, settings.dataset.rename) for name, result in found.items()},
-        datasets,
-        pd.concat([series_table(dataset, len(dataset)) for dataset in datasets], ignore_index=True),
-        source,
+    manifest = joint_manifest(
+        "review", f"{newest.manifest.name}-review", [each.manifest for each in found.values()]
     )
-    assert newest.manifest.data
-    series = list(dict.fromkeys(tables["forecasts"].get("series", ())))
-    record = {"hashes": file_hashes(settings, current), "fingerprint": "", "series": series}
-    reviewed = notice("reviewed", "Reviewed: {runs}, on {source}.", runs=listed(found), source=source)
+    manifest.simulated |= current.simulated
+    manifest.notes = [
+        notice("reviewed", "Reviewed: {runs}, on {source}.", runs=listed(found), source=source),
+        *notes,
+    ]
     # The saved config lacks the dates that were confirmed since, and the review lists abnormal days itself.
-    warnings = [line for line in current.warnings if code_of(line) not in ("odd_last_value", "slip")]
-    is_simulated = current.simulated or any(result.manifest.simulated for result in found.values())
-    manifest = Manifest(
-        kind="review",
-        name=f"{newest.manifest.name}-review",
-        created=now(),
-        simulated=is_simulated,
-        data=newest.manifest.data.model_copy(update=record),
-        horizon=int(tables["forecasts"]["step"].max()),
-        models=models,
-        notes=[reviewed, *notes, *more],
-        warnings=warnings,
-        versions=versions(),
-    )
-    result = Result(Results(manifest, resolved(settings), marked_simulated(tables, is_simulated), frame))
+    manifest.warnings = [line for line in current.warnings if code_of(line) not in ("odd_last_value", "slip")]
+    predictions = {name: _renamed(result.results, spec.rename) for name, result in found.items()}
+    tables = review_tables(predictions, datasets, source, manifest)
+    series = list(filter(None, tables["forecasts"]["series"].unique()))
+    record = {"hashes": file_hashes(settings, current), "fingerprint": "", "series": series}
+    manifest.data = newest.manifest.record.model_copy(update=record)
+    manifest.horizon = int(tables["forecasts"]["step"].max())
+    results = Results(manifest, resolved(settings), as_written(tables, manifest), frame)
     if output:
-        write_document(document_of(result.results, MOST_ROWS), result.results, Path(output))
-    return result if out is None else replace(result, folder=result.save(out))
+        write_document(document_of(results, MOST_ROWS), results, Path(output))
+    return handed_back(results, out)
 
 
 def predictions_in(
@@ -136,9 +121,7 @@ def predictions_in(
                 runs=listed(passed),
             )
         )
-    ordered = sorted(
-        usable.items(), key=lambda pair: (pair[1].forecasts["origin"].max(), pair[1].manifest.created)
-    )
+    ordered = sorted(usable.items(), key=lambda pair: (pair[1].results.origin, pair[1].manifest.created))
     note = notice("not_reviewed", "Left out, as no finished prediction: {runs}.", runs=listed(passed))
     return dict(ordered), [note] if passed else []
 
@@ -151,13 +134,9 @@ def _renamed(results: Results, names: dict[str, str]) -> Results:
 
 def _folders(path: Path) -> list[RunFolder]:
     """Windows shells hand over runs/* as it was typed."""
-    if not (path / "manifest.json").exists():
-        inside = (
-            path.glob("*/manifest.json") if path.is_dir() else path.parent.glob(f"{path.name}/manifest.json")
-        )
-        if folders := [RunFolder(file.parent) for file in sorted(inside)]:
-            return folders
-    return [RunFolder(path)]
+    inside = path.glob("*/manifest.json") if path.is_dir() else path.parent.glob(f"{path.name}/manifest.json")
+    folders = [RunFolder(file.parent) for file in sorted(inside)]
+    return folders if folders and not RunFolder(path).is_started else [RunFolder(path)]
 
 
 def _beside(written: str, folder: Path, value: Any) -> Any:
@@ -187,7 +166,7 @@ def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple
         query.config_folder = None  # The rows that the prediction kept lack those that have come since.
     # An `end` would hide the new rows, and files of searches need not have been brought up to date.
     searches = [] if spec.name else [search for search in spec.search if search.path is None]
-    spec = spec.model_copy(
-        update={"end": None, "search": searches, "bookings": None, "forecasts": None, "scheduled": spec.known}
+    settings = settings.with_dataset(
+        end=None, search=searches, bookings=None, forecasts=None, scheduled=spec.known
     )
-    return settings.model_copy(update={"dataset": spec}), frame or (None if config else newest.results.frame)
+    return settings, frame or (None if config else newest.results.frame)

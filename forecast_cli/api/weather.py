@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from forecast_cli.api.inputs import period_of
 from forecast_cli.api.open_meteo import ARCHIVE_DELAY, COLUMNS, PREVIOUS_RUNS_START, OpenMeteo, unavailable
 from forecast_cli.api.result import PathLike
 from forecast_cli.core import console, files
 from forecast_cli.core.errors import InputError, refusal
-from forecast_cli.core.periods import typed_period
 from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import Language, _, takes_language
 from forecast_cli.data.weather_credit import SOURCE
@@ -38,10 +38,7 @@ def weather(
     path, source = Path(output), f"{SOURCE} at {latitude:g} {longitude:g}"
     if not (abs(latitude) <= 90 and abs(longitude) <= 180 and path.suffix.lower() == ".csv"):
         raise InputError(_("give the latitude (-90 to 90), the longitude (-180 to 180), and a .csv file."))
-    try:
-        first = typed_period(start).start_time if isinstance(start, str) else start
-    except ValueError as error:
-        raise InputError(f"--from: {error}") from error
+    first = period_of("--from", start).start_time if isinstance(start, str) else start
     old = _rows_in(path, source) if path.exists() else None
     new = _fetched(OpenMeteo({"latitude": latitude, "longitude": longitude}, url), old, first).assign(
         source=source

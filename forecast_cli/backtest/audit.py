@@ -12,6 +12,7 @@ from forecast_cli.backtest.other_future import with_other_future, with_other_par
 from forecast_cli.backtest.running import run_unit
 from forecast_cli.backtest.totals import reconciled
 from forecast_cli.config.spec import Config
+from forecast_cli.core.errors import Failure
 from forecast_cli.core.forecaster import Details
 from forecast_cli.core.memo import Memo
 from forecast_cli.core.sampling import evenly_spread
@@ -35,15 +36,8 @@ class Finding:
     failure: str = ""
 
 
-@dataclass(frozen=True)
-class Reading:
-    values: Array
-    """The forecast from one origin, and its quantiles."""
-    details: Details
-
-
-Readings = dict[tuple[str, str | None], dict[pd.Timestamp, Reading] | str]
-"""By model and series: what it gives at each origin, or why it failed."""
+Reading = tuple[Array, Details]
+"""A forecast above its quantiles, and the tables of its fit and of the `data` that it was made from."""
 
 
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
@@ -64,23 +58,15 @@ def _findings(job: Job, count: int) -> Iterator[Finding]:
     """Yield, for each model and series at `count` origins, what changed when the future was altered."""
     first, plan = job.plans[0]
     origins = evenly_spread(plan.origins, count)
-    before = _readings(job, first.target.index[origins])
+    before, failures = _readings(job, first.target.index[origins])
     for origin in origins:
-        date, other = first.target.index[origin], _in_other_future(job, origin)
-        after = _readings(other, pd.DatetimeIndex([date]))
-        twins = {each.series: each for each, _plan in other.plans}
-        for dataset in (each for each, _plan in job.plans if each.series in twins):
-            # A past that has moved is a leak, whether or not this forecast happens to rest on it.
-            row = origin + len(dataset) - len(first)
-            twin = twins[dataset.series]
-            is_same = np.array_equal(dataset.actual_at(row), twin.actual_at(row), equal_nan=True)
-            for entry in job.entries:
-                found = Finding(entry.name, dataset.series, date, changed=() if is_same else ("data",))
-                old, new = (each.get((entry.name, dataset.series), {}) for each in (before, after))
-                if isinstance(old, str) or isinstance(new, str):
-                    yield replace(found, failure=old if isinstance(old, str) else str(new))
-                elif date in old and date in new:
-                    yield _compared(found, old[date], new[date])
+        dates, other = first.target.index[[origin]], _in_other_future(job, origin)
+        after, new_failures = _readings(other, dates)
+        shared = {each.series for each, _plan in job.plans} & {each.series for each, _plan in other.plans}
+        for each in failures + new_failures:
+            if each.series in shared:
+                yield Finding(str(each.model), each.series, dates[0], failure=each.cause)
+        yield from (_compared(place, before[place], after[place]) for place in after if place in before)
 
 
 def _in_other_future(job: Job, origin: int) -> Job:
@@ -101,8 +87,8 @@ def _in_other_future(job: Job, origin: int) -> Job:
     return replace(job, panel=panel, plans=[(twin, plan)])
 
 
-def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
-    """Return each model's forecasts and details at these origin dates, from fresh fits, or why it failed."""
+def _readings(job: Job, dates: pd.DatetimeIndex) -> tuple[dict[Finding, Reading], list[Failure]]:
+    """Return what fresh fits give at these origin dates, by model, series and origin, and the failures."""
     Memo.forget_all()
     fits = []
     for fit in job.fits():
@@ -119,28 +105,29 @@ def _readings(job: Job, dates: pd.DatetimeIndex) -> Readings:
         if not fit.block.calibrates
         for origin in fit.block.origins
     }
-    found = reconciled(job, collect(fits, outcomes))
-    readings: Readings = {(str(each.model), each.series): each.cause for each in found.failures}
+    found, readings = reconciled(job, collect(fits, outcomes)), {}
     for model in found.models:
-        key, own = (model.fit.entry.name, model.fit.dataset.series), model.timeline.dates[model.origins]
-        readings[key] = {
-            own[at]: Reading(
-                np.vstack([model.forecast[at], model.quantiles[at]]),
-                details.get((*key, model.origins[at]), {}),
-            )
-            for at in np.flatnonzero(own.isin(dates))
-        }
-    return readings
+        name, dataset = model.fit.entry.name, model.fit.dataset
+        for origin, forecast, quantiles in zip(model.origins, model.forecast, model.quantiles, strict=True):
+            if (date := dataset.target.index[origin]) in dates:
+                # A past that has moved is a leak, whether or not this forecast happens to rest on it.
+                tables = {"data": pd.DataFrame(dataset.actual_at(origin))} | details.get(
+                    (name, dataset.series, origin), {}
+                )
+                readings[Finding(name, dataset.series, date)] = np.vstack([forecast, quantiles]), tables
+    return readings, found.failures
 
 
-def _compared(finding: Finding, old: Reading, new: Reading) -> Finding:
+def _compared(finding: Finding, before: Reading, after: Reading) -> Finding:
     """Return the finding with the largest change between two readings, and the names of the tables that differ."""
-    moved = 0.0
-    if not _is_same(old.values, new.values):
-        moved = float(np.nanmax(np.abs(old.values - new.values))) or np.inf
-    tables = old.details | new.details
-    changed = [name for name in tables if not _is_same_table(old.details.get(name), new.details.get(name))]
-    return replace(finding, moved=moved, changed=(*finding.changed, *changed))
+    (old, old_tables), (new, new_tables) = before, after
+    moved = 0.0 if _is_same(old, new) else np.nanmax(abs(old - new)) or np.inf
+    changed = (
+        name
+        for name in old_tables | new_tables
+        if not _is_same_table(old_tables.get(name), new_tables.get(name))
+    )
+    return replace(finding, moved=moved, changed=tuple(changed))
 
 
 def _is_same(old: Array, new: Array) -> bool:

@@ -45,7 +45,7 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
     )
     other = load(spec, data.frame, edits=edits)
     twins = {each.series: each for each in other.datasets}
-    datasets = [_on_dates_of(each, twins.get(each.series)) for each in data.datasets]
+    datasets = [_on_dates_of(each, twins.get(each.series, each)) for each in data.datasets]
     # Only one series is closed, as a single gate would be.
     closed = dataset.series if dataset.series in twins else max(datasets, key=len).series
     today = ends[0].normalize()
@@ -100,13 +100,8 @@ def _with_other_notices(dataset: Dataset, today: pd.Timestamp, is_closed: bool) 
     return replace(dataset, calendar=replace(dataset.calendar, own=heard).with_days(late))
 
 
-def _on_dates_of(original: Dataset, twin: Dataset | None) -> Dataset:
-    """Return the twin on the original's dates, so that the plan's rows are the same dates.
-
-    Without a twin, it is the original.
-    """
-    if twin is None:
-        return original
+def _on_dates_of(original: Dataset, twin: Dataset) -> Dataset:
+    """Return the twin on the original's dates, so that the plan's rows are the same dates."""
     dates = original.target.index
     return replace(
         twin,
@@ -148,11 +143,11 @@ def _on_unused_dates(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return records to copy, and dates for them that have no row, such as an evening or a closing day."""
     first = table.dates[later].min()
-    numbers = frequency.numbers(table.dates, pd.Timestamp(first).weekday())
-    unused = np.setdiff1d(np.arange(numbers[later].min(), numbers.max()), numbers)
-    steps = rng.permutation(unused)[: int(_MOST_ADDED * len(np.unique(numbers)))] - numbers[later].min()
-    moves = [pd.DateOffset(**{f"{frequency.unit}s": int(step) * frequency.multiple}) for step in steps[:200]]
-    dates = np.array([pd.Timestamp(first) + move for move in moves], table.dates.dtype)
+    start = pd.Timestamp(first)
+    every = pd.date_range(start, table.dates.max(), freq=frequency.offset(start)).to_numpy(table.dates.dtype)
+    used = np.unique(frequency.numbers(table.dates, start.weekday()))
+    unused = every[~np.isin(frequency.numbers(every, start.weekday()), used)]
+    dates = rng.permutation(unused)[: min(int(_MOST_ADDED * len(used)), 200)]
     copied = np.flatnonzero(table.dates == first)
     return np.tile(copied, len(dates)), np.repeat(dates, len(copied))
 

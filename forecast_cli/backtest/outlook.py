@@ -1,31 +1,35 @@
 """What a prediction is asked for: how far ahead, and from how fresh a table."""
 
-from dataclasses import dataclass
-from numbers import Real
+from collections.abc import Iterator
 
 import pandas as pd
+from pydantic import Field
 
 from forecast_cli.backtest import spans
-from forecast_cli.backtest.coverage import Coverage
+from forecast_cli.backtest.coverage import covered
+from forecast_cli.backtest.job import Job
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.notices import notice
+from forecast_cli.core.options import DateText, Options
 from forecast_cli.core.periods import typed_period
+from forecast_cli.core.spans import Span
 from forecast_cli.core.text import N_, _, listed
+from forecast_cli.data.checks.known import unseen_values
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.data.findings import few_of_each
 
 
-@dataclass(frozen=True)
-class Outlook:
-    horizon: int | None = None
-    until: str | None = None
+class Outlook(Options):
+    horizon: int | None = Field(None, ge=1, le=MAX_HORIZON)
+    until: DateText | None = None
     max_age: float | None = None
     """In days."""
 
     def check(self, config: Config) -> None:
-        """Raise an error if the config cannot predict, or if the horizon, `until` or `max_age` is not valid."""
+        """Raise an error if the config cannot predict, or if both `horizon` and `until` are given."""
         if config.look_ahead:
             raise InputError(
                 _(
@@ -37,23 +41,8 @@ class Outlook:
             raise InputError(
                 _("a config with `sweep` cannot predict. Choose one value for each key, or use `tune:`.")
             )
-        if self.horizon is not None and self.until:
+        if self.horizon and self.until:
             raise InputError(_("give --horizon or --until, not both."))
-        if self.horizon is not None and self.horizon not in range(1, MAX_HORIZON + 1):
-            raise InputError(
-                _(
-                    "horizon: give a whole number from 1 to {most}, not {horizon!r}.",
-                    most=MAX_HORIZON,
-                    horizon=self.horizon,
-                )
-            )
-        if not isinstance(self.max_age, Real | None):
-            raise InputError(_("max_age: give a number of days, not {given!r}.", given=self.max_age))
-        if self.until:
-            try:
-                typed_period(self.until)
-            except ValueError as error:
-                raise InputError(f"--until: {error}") from error
 
     def horizon_of(self, dataset: Dataset, config: Config) -> int:
         """Return the periods to forecast: those asked for, extended to the end of each span of `by` and `goals`.
@@ -71,91 +60,63 @@ class Outlook:
                 )
             )
             raise InputError(_(template, ending=_ending(dataset), days=self.max_age, end=config.dataset.end))
-        horizon = int(
-            self.horizon or config.predict_horizon or max(config.split.horizon, config.dataset.delay)
-        )
-        if self.until:
-            horizon = _periods_until(typed_period(self.until).end_time, dataset)
+        given = _periods_until(self.until, dataset) if self.until else self.horizon
+        horizon = given or config.predict_horizon or max(config.split.horizon, config.dataset.delay)
         # A period needs a forecast to its end. The config's usual horizon is no reason to begin another.
-        asked = spans.touched(dataset, config.by, horizon if self.horizon or self.until else 1)
-        asked += spans.of_goals(dataset, config)
-        if config.brief:
-            asked += Coverage.of(dataset, config.brief).roles
-        return max([horizon, *(spans.periods_through(span, dataset) for span in asked)])
+        asked = spans.touched(dataset, config.by, given or 1) + spans.of_goals(dataset, config)
+        return max(
+            [
+                horizon,
+                *(spans.periods_through(span, dataset) for span in [*asked, *covered(dataset, config.brief)]),
+            ]
+        )
 
-    def as_saved(self, config: Config) -> Config:
-        """Return the config to save, with `predict_horizon` set only if the horizon is shorter than the delay.
-
-        `split.horizon` is the one that was forecast, and a rerun must not stretch it to the delay.
-        """
-        horizon = config.split.horizon
-        is_needed = horizon < config.dataset.delay
-        return config.model_copy(update={"predict_horizon": horizon if is_needed else None})
-
-    def warnings(self, datasets: list[Dataset], config: Config) -> list[str]:
-        """Return warnings on stale data, unless `max_age` is given, and on keywords that stop short."""
-        stale = _stale(datasets, config.dataset.delay) if self.max_age is None else []
-        return stale + _late_searches(datasets)
-
-
-def _periods_until(last: pd.Timestamp, dataset: Dataset) -> int:
-    """Return the horizon that reaches `last`, or raise an error if that is not after the data or is too far."""
-    periods, end = spans.periods_until(last, dataset), dataset.target.index[-1]
-    if periods < 1:
-        raise InputError(_("--until is not after the data's last date, {date:%Y-%m-%d}.", date=end))
-    if periods > MAX_HORIZON:
-        raise InputError(
-            _(
-                "--until is more than {most} periods after the data's last date, {date:%Y-%m-%d}.",
-                most=MAX_HORIZON,
-                date=end,
+    def warnings(self, job: Job) -> Iterator[str]:
+        """Yield warnings on stale data, unless `max_age` is given, and on inputs that stop short or are unheard of."""
+        datasets = [dataset for dataset, _plan in job.plans]
+        oldest = min(datasets, key=lambda dataset: dataset.target.index[-1])
+        # Data is stale once two more periods than `delay` explains have ended.
+        if self.max_age is None and pd.Timestamp.now() >= spans.end_of(oldest, job.config.dataset.delay + 2):
+            yield notice(
+                "stale_data", "{ending}. The forecast starts there, not today.", ending=_ending(oldest)
             )
+        late = {
+            name
+            for dataset in datasets
+            for name, periods in dataset.ahead.items()
+            if dataset.search[name].iloc[len(dataset) + periods - 1 :].isna().all()
+        }
+        if late:
+            yield notice(
+                "late_searches",
+                "`delay` expects searches past the target's end, but {keywords} stop short. Their last value is used.",
+                keywords=listed(sorted(late), 5),
+            )
+        yield from few_of_each(line for each, plan in job.plans for line in unseen_values(each, plan.horizon))
+
+
+def _periods_until(until: str, dataset: Dataset) -> int:
+    """Return the horizon that reaches a date, or raise an error if that is not after the data or is too far."""
+    period = typed_period(until)
+    span = Span(period.start_time, (period + 1).start_time, f"--until {until}", "days")
+    if (periods := spans.periods_through(span, dataset)) < 1:
+        raise InputError(
+            _("--until is not after the data's last date, {date:%Y-%m-%d}.", date=dataset.target.index[-1])
         )
     return periods
 
 
 def _age(dataset: Dataset) -> int:
     """Return the whole days since the last observed period ended."""
-    return (
-        pd.Timestamp.now() - dataset.frequency.ends(dataset.target.index[[dataset.last_observed]])[0]
-    ).days
+    return (pd.Timestamp.now() - spans.end_of(dataset, dataset.last_observed + 1 - len(dataset))).days
 
 
 def _ending(dataset: Dataset) -> str:
     """Return a phrase that says on which date the series ends, and how many days ago that was."""
-    date, days = (
-        dataset.frequency.written(dataset.target.index[dataset.last_observed]),
-        _age(dataset),
+    template = (
+        N_("The data ends on {date}, {days} days ago")
+        if dataset.series in (None, TOTAL)
+        else N_("Series {series} ends on {date}, {days} days ago")
     )
-    if dataset.series in (None, TOTAL):
-        return _("The data ends on {date}, {days} days ago", date=date, days=days)
-    return _("Series {series} ends on {date}, {days} days ago", series=dataset.series, date=date, days=days)
-
-
-def _stale(datasets: list[Dataset], delay: int) -> list[str]:
-    """Return a warning if the data is stale, as it is once two more periods than `delay` explains have ended."""
-    oldest = min(datasets, key=lambda dataset: dataset.target.index[-1])
-    if pd.Timestamp.now() < oldest.frequency.ends(oldest.dates(len(oldest) + delay + 2))[-1]:
-        return []
-    return [notice("stale_data", "{ending}. The forecast starts there, not today.", ending=_ending(oldest))]
-
-
-def _late_searches(datasets: list[Dataset]) -> list[str]:
-    """Return a warning if keywords that should run past the target's end stop short."""
-    late = sorted(
-        {
-            name
-            for dataset in datasets
-            for name, periods in dataset.ahead.items()
-            if dataset.search[name].iloc[len(dataset) + periods - 1 :].isna().all()
-        }
-    )
-    if not late:
-        return []
-    return [
-        notice(
-            "late_searches",
-            "`delay` expects searches past the target's end, but {keywords} stop short. Their last value is used.",
-            keywords=listed(late, 5),
-        )
-    ]
+    date = dataset.frequency.written(dataset.target.last_valid_index())
+    return _(template, series=dataset.series, date=date, days=_age(dataset))

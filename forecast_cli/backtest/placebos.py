@@ -1,14 +1,15 @@
 """The job behind an impact: one forecast from just before a span, and the same test at earlier dates."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.job import Job, panel_of
+from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.plan import Block, Plan, in_own_rows
+from forecast_cli.backtest.spans import end_of
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
@@ -43,53 +44,45 @@ def impact_job(config: Config, data: Data, span: Span) -> Job:
                 last=frequency.written(last),
             )
         )
-    hidden = {day.name for each in data.datasets for day in _told(each, span)}
-    data = replace(data, datasets=[_untold(each, span) for each in data.datasets])
-    has_ranges = next(entry for entry in lineup(config, True) if entry.role == "main").gives_ranges
-    longest = max(panel_of(config, data), key=len, default=None)
+    hidden = {day for each in data.datasets for day in _told(each, span)}
+    data = replace(data, datasets=[_without(hidden, each) for each in data.datasets])
+    has_ranges = lineup(config, True)[0].gives_ranges
 
-    def plan_of(dataset: Dataset, _longest: Dataset | None) -> Plan | None:
+    def plan_of(dataset: Dataset, longest: Dataset | None) -> Plan | None:
         """Return the plan in this series' own rows, or None for a series of a panel that has no value in the span."""
-        plan = _plan(longest or dataset, span, has_ranges)
-        late_by = len(longest or dataset) - len(dataset)
-        first = plan.origins[-1] + 1 - late_by
-        if longest and dataset.target.iloc[max(first, 0) :][: plan.horizon].isna().all():
+        if longest and _inside(span, dataset).isna().all():
             return None
+        plan, late_by = _plan(longest or dataset, span, has_ranges), len(longest or dataset) - len(dataset)
         least = max(MIN_TRAINING_ROWS, frequency.season)
-        if first < least:
+        if plan.origins[-1] + 1 - late_by < least:
             raise InputError(
                 _("there is too little data before {span} to say what was expected.", span=span.name)
             )
         return replace(plan, blocks=tuple(in_own_rows(plan.blocks, late_by, least)))
 
-    job = Job.planned("impact", config, data, plan_of)
-    warnings = []
-    if hidden:
-        warnings.append(
-            notice(
+    def warnings() -> Iterator[str]:
+        """Yield warnings on what the effect leaves out."""
+        if hidden:
+            yield notice(
                 "events_hidden",
                 "The expected figures leave out these rows of your calendar: {names}.",
-                names=listed(sorted(hidden)),
+                names=listed(sorted({day.name for day in hidden})),
             )
-        )
-    if config.dataset.known:
-        warnings.append(
-            notice(
+        if config.dataset.known:
+            yield notice(
                 "known_in_expected",
                 "The expected figures use the values that these columns really had, so whatever "
                 "worked through them is not in the effect: {names}.",
                 names=listed(config.dataset.known),
             )
-        )
-    if frequency.ends(pd.DatetimeIndex([last]))[0] < span.stop:
-        warnings.append(
-            notice(
+        if max(map(end_of, data.datasets)) < span.stop:
+            yield notice(
                 "span_cut_short",
                 "The data ends on {date}, so the effect is counted only that far.",
                 date=frequency.written(last),
             )
-        )
-    return replace(job, warnings=tuple(warnings))
+
+    return replace(Job.planned("impact", config, data, plan_of), warnings=tuple(warnings()))
 
 
 def _plan(dataset: Dataset, span: Span, has_ranges: bool) -> Plan:
@@ -120,21 +113,18 @@ def _inside(span: Span, dataset: Dataset) -> pd.Series:
     return dataset.target[span.shares(dataset.target.index, dataset.frequency) > 0]
 
 
-def _told(dataset: Dataset, span: Span) -> Sequence[OwnDay]:
-    """Return the calendar's events, and its closures that do not repeat, that would tell the model of the span."""
-    days = pd.DatetimeIndex(_inside(span, dataset).index)
-    rows = dataset.calendar.own if dataset.calendar and len(days) else ()
-    unusual = [day for day in rows if day.kind == "event" or (day.kind == "closed" and not day.repeats)]
-    return [
-        day for day in unusual if day.date < span.stop and (day.covers(days).any() or day.date >= span.start)
-    ]
+def _told(dataset: Dataset, span: Span) -> Iterator[OwnDay]:
+    """Yield the calendar's events, and its closures that do not repeat, that would tell the model of the span."""
+    days = _inside(span, dataset).index
+    for day in dataset.calendar.own if dataset.calendar and len(days) else ():
+        is_unusual = day.kind == "event" or (day.kind == "closed" and not day.repeats)
+        if is_unusual and day.date < span.stop and (day.covers(days).any() or day.date >= span.start):
+            yield day
 
 
-def _untold(dataset: Dataset, span: Span) -> Dataset:
-    """Return the dataset without the calendar's rows that would tell the model of the span."""
-    if not (told := _told(dataset, span)) or dataset.calendar is None:
+def _without(hidden: set[OwnDay], dataset: Dataset) -> Dataset:
+    """Return the dataset without these rows of its calendar."""
+    if not dataset.calendar:
         return dataset
-    return replace(
-        dataset,
-        calendar=replace(dataset.calendar, own=tuple(day for day in dataset.calendar.own if day not in told)),
-    )
+    own = tuple(day for day in dataset.calendar.own if day not in hidden)
+    return replace(dataset, calendar=replace(dataset.calendar, own=own))

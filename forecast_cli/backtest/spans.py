@@ -11,7 +11,7 @@ from forecast_cli.backtest.amounts import in_own_unit
 from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.last_year import breaks_a_year_apart
+from forecast_cli.core.last_year import Rows, breaks_a_year_apart
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.spans import DAY, Span
@@ -30,8 +30,7 @@ def breaks(dataset: Dataset, horizon: int) -> dict[Span, Span | None]:
 
     The last of them is whole. Only daily and finer data has any.
     """
-    frequency = dataset.frequency
-    if dataset.calendar is None or not frequency.by_day:
+    if dataset.calendar is None or not dataset.frequency.by_day:
         return {}
     first, last = dataset.dates(len(dataset) + horizon)[[0, -1]].normalize()
     return _breaks_between(dataset.calendar, first, last)
@@ -43,23 +42,21 @@ def _breaks_between(calendar: Calendar, first: pd.Timestamp, last: pd.Timestamp)
     names = calendar.columns(days, Frequency.DAILY)["holiday"]
     counts, pairs = Counter(names), breaks_a_year_apart(names)
     # Where two places' breaks overlap they are one, under the name that has more days over the years.
-    spans = {
-        (start, stop): Span.of_days(
-            days[start], days[stop - 1], max(names[start:stop], key=counts.__getitem__)
-        )
+    spans: dict[Rows | None, Span] = {
+        (start, stop): Span(days[start], days[stop - 1] + DAY, max(names[start:stop], key=counts.__getitem__))
         for start, stop in pairs
     }
-    return {span: spans.get(pairs[rows] or (0, 0)) for rows, span in spans.items() if span.start <= last}
+    return {spans[rows]: spans.get(earlier) for rows, earlier in pairs.items() if spans[rows].start <= last}
 
 
-def start_of_forecast(dataset: Dataset) -> pd.Timestamp:
-    """Return the instant at which the forecast starts."""
-    return dataset.frequency.ends(dataset.target.index[-1:])[0]
+def end_of(dataset: Dataset, horizon: int = 0) -> pd.Timestamp:
+    """Return the instant at which the data ends and the forecast starts, or that so many periods later."""
+    return dataset.frequency.ends(dataset.dates(len(dataset) + horizon)[-1:])[0]
 
 
 def coming_breaks(dataset: Dataset, days_ago: int = 0) -> list[Span]:
     """Return the holiday breaks that are under way, begin in the next 400 days, or ended under `days_ago`."""
-    since = start_of_forecast(dataset) - days_ago * DAY
+    since = end_of(dataset) - days_ago * DAY
     return [span for span in breaks(dataset, dataset.frequency.periods(400)) if span.stop > since]
 
 
@@ -103,19 +100,17 @@ def goals_of(dataset: Dataset, config: Config) -> dict[Span, float]:
 
 def touched(dataset: Dataset, kinds: Sequence[str], horizon: int) -> list[Span]:
     """Return the spans of these kinds that the forecast touches, and at least the next one of each."""
-    now, found = start_of_forecast(dataset), []
-    stop = dataset.frequency.ends(dataset.dates(len(dataset) + horizon)[-1:])[0]
+    found: list[Span] = []
     for kind in kinds:
-        if kind == "holiday":
-            if not (coming := coming_breaks(dataset)):
-                raise InputError(
-                    _("`holiday` needs daily or finer data, and a coming break under `holidays:`.")
-                )
-            found += [span for span in coming if span.start < stop] or coming[:1]
-        else:
-            found.append(Span.holding(now, kind))
+        stop = end_of(dataset, horizon)
+        if kind != "holiday":
+            found.append(Span.holding(end_of(dataset), kind))
             while found[-1].stop < stop:
                 found.append(Span.holding(found[-1].stop, kind))
+        elif coming := coming_breaks(dataset):
+            found += [span for span in coming if span.start < stop] or coming[:1]
+        else:
+            raise InputError(_("`holiday` needs daily or finer data, and a coming break under `holidays:`."))
     return found
 
 
@@ -124,19 +119,12 @@ def of_goals(dataset: Dataset, config: Config) -> list[Span]:
     texts = [
         text for key, goal in config.goals.items() for text in (goal if isinstance(goal, dict) else [key])
     ]
-    return [named(text, dataset) for text in texts]
-
-
-def periods_until(instant: pd.Timestamp, dataset: Dataset) -> int:
-    """Return how many periods after the data's last is the one that holds this instant."""
-    last = dataset.target.index[-1]
-    numbers = dataset.frequency.numbers(np.array([last, instant], "datetime64[s]"), last.weekday())
-    return int(numbers[1] - numbers[0])
+    return [named(text, dataset) for text in dict.fromkeys(texts)]
 
 
 def periods_through(span: Span, dataset: Dataset) -> int:
     """Return the horizon that reaches the span's end, or raise an error if the span is too short or too far ahead."""
-    if dataset.frequency.days > _SHORTEST[span.kind]:
+    if dataset.frequency.days > _SHORTEST.get(span.kind, np.inf):
         raise InputError(
             _(
                 "{period} is shorter than one period of {frequency} data.",
@@ -144,7 +132,9 @@ def periods_through(span: Span, dataset: Dataset) -> int:
                 frequency=dataset.frequency.adjective,
             )
         )
-    periods = periods_until(span.stop - pd.Timedelta(seconds=1), dataset)
+    last = dataset.target.index[-1]
+    instants = np.array([last, span.stop - pd.Timedelta(seconds=1)], "datetime64[s]")
+    periods = np.diff(dataset.frequency.numbers(instants, last.weekday())).item()
     if periods > MAX_HORIZON:
         raise InputError(
             _(

@@ -8,7 +8,7 @@ import numpy as np
 from forecast_cli.backtest.collect import Collected
 from forecast_cli.backtest.forecasts import ModelForecasts, Timeline
 from forecast_cli.backtest.job import Job
-from forecast_cli.backtest.plan import Block, Plan
+from forecast_cli.backtest.plan import Block
 from forecast_cli.core.distribution import LEVELS, mean_of
 from forecast_cli.core.errors import Failure
 from forecast_cli.core.names import LEVEL
@@ -98,54 +98,51 @@ def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
         grid.is_fitted[cells] = True
         grid.forecast[cells], grid.quantiles[cells] = model.forecast[is_used], model.quantiles[is_used]
         grid.ceilings[cells] = model.ceilings[is_used]
-    for at, origin in enumerate(origins):
-        if len(opened := np.flatnonzero(hierarchy.is_open[origin])):
-            # Nothing from after the origin passes this line: no later row, and no part that had not opened.
-            history, matrix = hierarchy.values[: origin + 1, opened], hierarchy.matrix[:, opened]
-            _add_up(grid, at, opened, history, matrix, hierarchy.parts)
+    for at in np.flatnonzero(hierarchy.is_open[origins].any(axis=1)):
+        _add_up(grid, at, hierarchy)
     return grid
 
 
-def _add_up(
-    grid: _Grid, at: int, opened: np.ndarray, history: Array, matrix: np.ndarray, parts: list[Dataset]
-) -> None:
+def _add_up(grid: _Grid, at: int, hierarchy: Hierarchy) -> None:
     """Fill in one origin's sums, and its open parts that have no forecast. The rest stay at zero."""
     points, quantiles, ceilings = grid.forecast[at], grid.quantiles[at], grid.ceilings[at]
-    frequency, capacities = parts[0].frequency, np.array([part.capacity for part in parts])
-    new = opened[~grid.is_fitted[at, opened]]
-    quantiles[new], ceilings[new] = np.nan, capacities[new, None]
+    origin, parts = grid.origins[at], hierarchy.parts
+    # Nothing from after the origin passes these lines: no later row, and no part that had not opened.
+    opened, frequency = np.flatnonzero(hierarchy.is_open[origin]), parts[0].frequency
+    history, matrix = hierarchy.values[: origin + 1, opened], hierarchy.matrix[:, opened]
+
     ranges = quantiles[opened]
-    has_range = ~np.isnan(ranges[:, 0, 0])
+    has_range = grid.is_fitted[at, opened] & ~np.isnan(ranges[:, 0, 0])
     for column in np.flatnonzero(~has_range):
-        place = opened[column]
-        if place in new:
-            points[place] = last_season(history[:, column], frequency, points.shape[1]).clip(
-                max=capacities[place]
-            )
-        ranges[column] = usual_range(history[:, column], frequency, points[place]).clip(max=capacities[place])
-    sums, matrix = len(points) - len(matrix) + np.flatnonzero(matrix.any(axis=1)), matrix[matrix.any(axis=1)]
-    points[sums], quantiles[sums] = reconcile(
-        matrix, points[opened], ranges, correlation_of(history, frequency)
-    )
-    quantiles[sums[~(matrix @ has_range)]] = np.nan
+        place, past = opened[column], history[:, column]
+        capacity = parts[place].capacity
+        if not grid.is_fitted[at, place]:
+            points[place] = last_season(past, frequency, points.shape[1]).clip(max=capacity)
+            quantiles[place], ceilings[place] = np.nan, capacity
+        ranges[column] = usual_range(past, frequency, points[place]).clip(max=capacity)
+    is_open = matrix.any(axis=1)
+    sums, matrix = len(parts) + np.flatnonzero(is_open), matrix[is_open]
+    points[sums], found = reconcile(matrix, points[opened], ranges, correlation_of(history, frequency))
+    found[~(matrix @ has_range)] = np.nan
     ceilings[sums] = [ceilings[opened[members]].sum(axis=0) for members in matrix]
-    quantiles[sums] = quantiles[sums].clip(max=np.maximum(ceilings, points)[sums, None])
+    quantiles[sums] = found.clip(max=np.maximum(ceilings, points)[sums, None])
 
 
 def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list[ModelForecasts]:
     """Return one model's forecasts for each sum and then each part, with stand-ins where a part had no fit."""
     template, planned = next(iter(fitted.values())), {dataset.series for dataset, _plan in job.plans}
-    scored, horizon = grid.is_scored, template.fit.plan.horizon
+    scored = grid.is_scored
 
     def of_grid(
-        dataset: Dataset, column: int, is_kept: np.ndarray, own: list[ModelForecasts]
+        dataset: Dataset, column: int, own: list[ModelForecasts], is_kept: np.ndarray = scored
     ) -> ModelForecasts:
-        """Return one column of the grid as a series' forecasts. `own` are the fitted parts that make it up."""
-        origins = grid.origins - hierarchy.late_by(dataset)
-        is_kept = is_kept & (origins >= 0)
-        plan = Plan(
-            horizon, (Block(tuple(origins[is_kept & scored].tolist())),), template.fit.plan.has_ranges
-        )
+        """Return one column of the grid as a series' forecasts, at the scored origins and those that `is_kept`.
+
+        `own` are the fitted parts that make it up.
+        """
+        origins = grid.origins - (late_by := hierarchy.late_by(dataset))
+        is_kept = (scored | is_kept) & (origins >= 0)
+        plan = replace(template.fit.plan, blocks=(Block(tuple(origins[is_kept & scored].tolist())),))
         quantiles = grid.quantiles[is_kept, column]
         like = own or [template]
         widths = [np.nan_to_num(np.ptp(each.quantiles[-1], axis=0).mean()) + 1e-9 for each in like]
@@ -160,7 +157,7 @@ def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list
             quantiles,
             mean_of(quantiles),
             carry_over,
-            in_sample[hierarchy.late_by(dataset) :, column],
+            in_sample[late_by:, column],
             pieces,
             None,
         )
@@ -172,31 +169,29 @@ def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list
     in_sample = np.hstack([in_sample, hierarchy.summed(in_sample)])
 
     models = []
-    for row, (total, places) in enumerate(zip(hierarchy.sums, hierarchy.members.values(), strict=True)):
+    for column, (total, places) in enumerate(
+        zip(hierarchy.sums, hierarchy.members.values(), strict=True), len(hierarchy.parts)
+    ):
         if total.series in planned:
-            own, is_kept = (
-                [fitted[at] for at in places if at in fitted],
-                grid.is_fitted[:, places].any(axis=1),
-            )
-            models.append(of_grid(total, len(hierarchy.parts) + row, scored | is_kept, own))
+            own = [fitted[at] for at in places if at in fitted]
+            models.append(of_grid(total, column, own, grid.is_fitted[:, places].any(axis=1)))
     for place, part in enumerate(hierarchy.parts):
         begun, model = scored & (grid.origins >= hierarchy.late_by(part)), fitted.get(place)
         if model and grid.is_fitted[begun, place].all():
             models.append(model)
         elif model:
-            kept = {"timeline": model.timeline, "in_sample": model.in_sample, "refusal": model.refusal}
-            models.append(replace(of_grid(part, place, scored, [model]), **kept))  # type: ignore[arg-type]
+            whole = of_grid(part, place, [model])
+            models.append(
+                replace(whole, timeline=model.timeline, in_sample=model.in_sample, refusal=model.refusal)
+            )
         elif part.series in planned:
-            models.append(of_grid(part, place, scored, []))
+            models.append(of_grid(part, place, []))
     return models
 
 
 def _pieces(parts: list[ModelForecasts], forecast: Array) -> dict[str, Array]:
     """Return the sums of the parts' pieces. What none of them explains is put down to the level."""
-    pieces: dict[str, Array] = defaultdict(lambda: np.zeros(len(forecast)))
+    pieces: dict[str, Array] = {}
     for part in parts:
-        for name, values in part.explained().items():
-            pieces[name] += values
-    unexplained = forecast - sum(pieces.values())
-    pieces[LEVEL] += unexplained
-    return dict(pieces)
+        pieces |= {name: pieces.get(name, 0) + values for name, values in part.explained().items()}
+    return pieces | {LEVEL: pieces.get(LEVEL, 0) + forecast - sum(pieces.values())}

@@ -57,12 +57,10 @@ for command in (
     backtests.tables,
     setup.schema,
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 # A negative coordinate looks like an option.
-app.command(context_settings={"ignore_unknown_options": True})(weather.weather)
-app.command("list")(setup.list_parts)
-for registered in app.registered_commands:
-    registered.cls = Command
+app.command(cls=Command, context_settings={"ignore_unknown_options": True})(weather.weather)
+app.command("list", cls=Command)(setup.list_parts)
 
 
 @speaking()

@@ -9,13 +9,14 @@ from forecast_cli.core.text import _, follow
 from forecast_cli.report.comparison import summarise
 from forecast_cli.report.tables.export import SUFFIXES
 from forecast_cli.runs.folder import RunFolder
-from forecast_cli.runs.provenance import now, versions
-from forecast_cli.runs.results import Manifest, Results
+from forecast_cli.runs.provenance import joint_manifest
+from forecast_cli.runs.results import Results
 
 _TABLES = ("metrics", "forecasts", "data")
 
 
-def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> RunFolder:
+def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> Path:
+    """Write the comparison of these runs, and return its folder."""
     for path in export:
         _check_export(path)
     found = _labelled({path.resolve(): results for given in runs for path, results in _backtests(given)})
@@ -24,15 +25,11 @@ def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> RunFolde
         raise InputError(_("name at least two different run folders to compare."))
     if not any("metrics" in results.tables for results in found.values()):
         raise InputError(_("every model of these runs failed, so there is nothing to compare."))
-    manifest = Manifest(kind="compare", name="comparison", created=now(), versions=versions())
-    manifest.simulated = any(results.manifest.simulated for results in found.values())
-    manifest.look_ahead = sorted(
-        {switch for results in found.values() for switch in results.manifest.look_ahead}
-    )
+    manifest = joint_manifest("compare", "comparison", [results.manifest for results in found.values()])
     folder = RunFolder.create(out, manifest.name)
     with folder.writing(manifest):
         summarise(found, manifest.name, folder.path, "compare", export)
-    return folder
+    return folder.path
 
 
 def _check_export(path: Path) -> None:
@@ -76,15 +73,12 @@ def _backtests(path: Path) -> list[tuple[Path, Results]]:
 
 def _labelled(found: dict[Path, Results]) -> dict[str, Results]:
     """By name or, where runs share one, by folder."""
-    names = Counter(results.manifest.name for results in found.values())
-    labels = [
-        results.manifest.name
-        if names[results.manifest.name] == 1
-        else f"{results.manifest.name}/{path.name}"
-        if path.name.isdigit()
-        else path.name
-        for path, results in found.items()
-    ]
+    names, labels = Counter(results.manifest.name for results in found.values()), []
+    for path, results in found.items():
+        name = results.manifest.name
+        labels.append(
+            name if names[name] == 1 else f"{name}/{path.name}" if path.name.isdigit() else path.name
+        )
     if len(set(labels)) < len(labels):
         labels = [f"{place}: {label}" for place, label in enumerate(labels, 1)]
     return dict(zip(labels, found.values(), strict=True))

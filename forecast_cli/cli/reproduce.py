@@ -13,7 +13,7 @@ from forecast_cli.data.catalog import Unavailable
 from forecast_cli.pipeline import compute
 from forecast_cli.report.terminal import print_document
 from forecast_cli.runs.folder import RunFolder
-from forecast_cli.runs.provenance import joint_manifest
+from forecast_cli.runs.provenance import joint_manifest, manifest_of
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.studies import chongqing, hangzhou, hefei, inbound
 from forecast_cli.studies.prepare import Prepared, prepare
@@ -23,10 +23,8 @@ from forecast_cli.studies.write import write_findings
 STUDIES = (hangzhou.STUDY, chongqing.STUDY, inbound.STUDY, hefei.STUDY)
 
 
-def reproduce(
-    studies: list[str], out: Path, offline: bool, quick: bool, workers: Workers
-) -> tuple[RunFolder, bool]:
-    """The folder, and whether every model finished. A mistake in any config or file stops it before the first fit."""
+def reproduce(studies: list[str], out: Path, offline: bool, quick: bool, workers: Workers) -> Path:
+    """Run the studies, and return their folder. A mistake in any config or file stops it before the first fit."""
     started = time.perf_counter()
     prepared, not_run = [], []
     for study in _chosen(studies):
@@ -38,7 +36,7 @@ def reproduce(
                 console.warn(not_run[-1])
 
     name = "reproduce-quick" if quick else "reproduce"
-    manifest = joint_manifest("reproduce", name, [each.job for each in prepared])
+    manifest = joint_manifest("reproduce", name, [manifest_of(each.job) for each in prepared])
     manifest.warnings = [QUICK.note] * quick + not_run
     folder = RunFolder.create(out, name)
     with folder.writing(manifest):
@@ -49,7 +47,7 @@ def reproduce(
         brief = write_findings(trials, not_run, manifest, folder.path)
         manifest.timings["total"] = round(time.perf_counter() - started, 2)
     print_document(brief, folder.path)
-    return folder, not manifest.failures
+    return folder.path
 
 
 def _chosen(names: list[str]) -> list[Study]:
@@ -75,9 +73,8 @@ def _run(prepared: Prepared, path: Path, quick: bool, workers: Workers, overall:
         results = compute(job, workers)
         if quick:
             results.manifest.warnings.append(QUICK.note)
-        folder.write_config(results.config, None)
         with folder.writing(results.manifest):
-            folder.write_tables(results)
+            folder.write(results)
         overall.timings |= {
             f"{prepared.name}:{key}": value
             for key, value in results.manifest.timings.items()

@@ -47,9 +47,9 @@ def study_name(document: Document) -> str:
 def _alone(document: Document, shared: dict[str, Any], name: str) -> Document:
     """An error in it still names the line of the study's file."""
     dataset = dict(document.tree["datasets"][name])
-    splits = [split for split in (shared.get("split"), dataset.pop("split", None)) if split is not None]
-    faulty = [split for split in splits if not isinstance(split, dict)]
-    split = faulty[0] if faulty else {key: value for each in splits for key, value in each.items()}
+    split, own_split = shared.get("split") or {}, dataset.pop("split", None) or {}
+    if isinstance(split, dict):  # Any other is left for the check to refuse.
+        split = split | own_split if isinstance(own_split, dict) else own_split
     own = {
         key[2:] if key[2:3] == ("split",) else ("dataset", *key[2:]): place
         for key, place in document.places.items()
@@ -59,9 +59,9 @@ def _alone(document: Document, shared: dict[str, Any], name: str) -> Document:
 
 
 def resolved_study(name: str, configs: dict[str, Config]) -> dict[str, Any]:
-    trees = {label: resolved(config) for label, config in configs.items()}
-    shared = {
-        key: value for key, value in next(iter(trees.values())).items() if key not in ("dataset", "split")
-    }
-    datasets = {label: tree["dataset"] | {"split": tree["split"]} for label, tree in trees.items()}
+    """Return a study's config as its folder keeps it: the shared keys once, and each dataset with its split."""
+    datasets = {}
+    for label, config in configs.items():
+        shared = resolved(config)
+        datasets[label] = shared.pop("dataset") | {"split": shared.pop("split")}
     return shared | {"name": name, "datasets": datasets}

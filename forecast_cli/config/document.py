@@ -6,7 +6,7 @@ Scalars are never converted here. YAML would read `9:1` as 541, `NO` as false an
 import copy
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.files import as_unicode
-from forecast_cli.core.options import Options, type_name
+from forecast_cli.core.options import Options, as_list, type_name
 from forecast_cli.core.secrets import without_secrets
 from forecast_cli.core.text import N_, _, follow
 
@@ -36,7 +36,9 @@ _HINTS = {
     "\u00a0": N_("The line holds a no-break space, as pasted text may. Type its spaces again."),
     "\\": N_("Write a path with / or without double quotes."),
     "*": N_("Put quotes around a value that starts with *."),
+    "": N_("Check indents, quotes and brackets."),
 }
+"""Advice on a fault in the YAML, by the first of these characters that is near it. The last is for any other."""
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Document:
     path: Path
     tree: Any = None
     places: dict[Key, str] = field(default_factory=dict)
+    option: str = ""
+    """The option that its text was typed in, if it is no file's."""
 
     @classmethod
     def of(cls, source: Source) -> "Document":
@@ -80,7 +84,7 @@ class Document:
         if language := _LANGUAGE.search(text):
             follow(language[1])
         document = cls(path)
-        document.tree = document._parse(text, lambda line: _("{path}, line {line}", path=path, line=line + 1))
+        document.tree = document._parse(text)
         if not isinstance(document.tree, dict):
             raise InputError(
                 _("{path}: a config is lines of `key: value`. `forecast init` writes one.", path=path)
@@ -95,68 +99,66 @@ class Document:
     def overridden(self, assignments: Sequence[str]) -> "Document":
         """A copy with each `--set key=value` applied."""
         changed = copy.deepcopy(self)
-        for assignment in [assignments] if isinstance(assignments, str) else assignments:
+        for assignment in as_list(assignments):
             dotted, equals, text = assignment.partition("=")
             place = f"--set {without_secrets(assignment)}"
             if not equals or not dotted.strip():
                 raise InputError(_("{place}: write key=value, as in --set model.hidden=32", place=place))
-            changed.assign(dotted, Document(self.path)._parse(text, lambda line, place=place: place), place)  # type: ignore[misc]
+            changed.assign(dotted, Document(self.path, option=place)._parse(text), place)
         return changed
 
     def assign(self, dotted: str, value: Any, place: str) -> None:
+        """Set the value at a dotted key. A model that is only a name gains its `type`, and a list may grow by one."""
+        holder: Any = vars(self)
+        slot: Any = "tree"
         key: Key = ()
-
-        def put(node: Any, parts: list[str]) -> Any:
-            nonlocal key
-            if not parts:
-                return copy.deepcopy(value)
-            part, *rest = parts
-            if isinstance(node, list):
-                if not part.isdecimal() or int(part) > len(node):
-                    raise InputError(
-                        _(
-                            "{place}: that is a list, so `{part}` must be a position below {length}, "
-                            "or {length} to add one",
-                            place=place,
-                            part=part,
-                            length=len(node),
-                        )
+        for part in dotted.strip().split("."):
+            if not isinstance(node := holder[slot], dict | list):
+                node = holder[slot] = {} if node is None else {"type": node}
+            holder, slot = node, part
+            if isinstance(node, dict):
+                node.setdefault(part)
+            elif part.isdecimal() and (slot := int(part)) <= len(node):
+                node += [None] * (slot == len(node))
+            else:
+                raise InputError(
+                    _(
+                        "{place}: that is a list, so `{part}` must be a position below {length}, "
+                        "or {length} to add one",
+                        place=place,
+                        part=part,
+                        length=len(node),
                     )
-                key += (int(part),)
-                node += [None] * (int(part) == len(node))
-                node[int(part)] = put(node[int(part)], rest)
-                return node
-            if not isinstance(node, dict):
-                node = {} if node is None else {"type": node}
-            key += (part,)
+                )
+            key += (slot,)
             self.places.setdefault(key, place)
-            node[part] = put(node.get(part), rest)
-            return node
-
-        self.tree = put(self.tree, dotted.strip().split("."))
+        holder[slot] = copy.deepcopy(value)
         self.places = {k: v for k, v in self.places.items() if k[: len(key)] != key} | {key: place}
 
-    def _parse(self, text: str, place_of: Callable[[int], str]) -> Any:
+    def _parse(self, text: str) -> Any:
+        """Return YAML as a tree of text, and note the place of each value."""
         try:
             node = yaml.compose(text, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             marks = [mark.line for mark in (error.context_mark, error.problem_mark) if mark] or [0]
             near = "".join(text.split("\n")[max(marks[0] - 1, 0) : marks[-1] + 1])
-            hints = [_(hint) for sign, hint in _HINTS.items() if sign in near]
-            hint = hints[0] if hints else _("Check indents, quotes and brackets.")
+            hint = next(_(hint) for sign, hint in _HINTS.items() if sign in near)
             line = marks[0] if "simple key" in (error.context or "") else marks[-1]
             raise InputError(
-                _("{place}: {problem}. {hint}", place=place_of(line), problem=error.problem, hint=hint)
+                _("{place}: {problem}. {hint}", place=self._place_of(line), problem=error.problem, hint=hint)
             ) from None  # YAML's own error quotes the line, which may hold a password.
         except (yaml.YAMLError, RecursionError) as error:
             cause = str(error).splitlines()[0]
             raise InputError(
                 _("{path} cannot be read as YAML: {cause}", path=self.path, cause=cause)
             ) from error
-        return None if node is None else self._plain(node, (), place_of)
+        return None if node is None else self._plain(node, ())
 
-    def _plain(self, node: yaml.Node, key: Key, place_of: Callable[[int], str]) -> Any:
-        here = place_of(node.start_mark.line)
+    def _place_of(self, line: int) -> str:
+        return self.option or _("{path}, line {line}", path=self.path, line=line + 1)
+
+    def _plain(self, node: yaml.Node, key: Key) -> Any:
+        here = self._place_of(node.start_mark.line)
         self.places.setdefault(key, here)
         if len(self.places) > MAX_VALUES or len(key) > MAX_DEPTH:
             raise InputError(
@@ -179,11 +181,11 @@ class Document:
         if isinstance(node, yaml.ScalarNode):
             return None if node.style is None and node.value in ("", "~", "null") else node.value
         if isinstance(node, yaml.SequenceNode):
-            return [self._plain(item, (*key, position), place_of) for position, item in enumerate(node.value)]
+            return [self._plain(item, (*key, position)) for position, item in enumerate(node.value)]
 
         mapping: dict[str, Any] = {}
         for name, value in node.value:
-            here = place_of(name.start_mark.line)
+            here = self._place_of(name.start_mark.line)
             if not isinstance(name, yaml.ScalarNode):
                 raise InputError(_("{place}: a key must be plain text.", place=here))
             child = (*key, name.value)
@@ -197,7 +199,7 @@ class Document:
                     )
                 )
             self.places[child] = here
-            mapping[name.value] = self._plain(value, child, place_of)
+            mapping[name.value] = self._plain(value, child)
         return mapping.pop("<<") | mapping if isinstance(mapping.get("<<"), dict) else mapping
 
 

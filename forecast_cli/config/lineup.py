@@ -1,5 +1,6 @@
 """The models that a config runs, each with its name, keywords and decomposition settled."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -90,18 +91,19 @@ LAST_YEARS_RULE = Entry(LAST_YEAR, "baseline", LastYear(), stages=None)
 
 
 def lineup(config: Config, has_keywords: bool) -> list[Entry]:
+    """Return the main model, its rivals and variants, and the baselines. A leaky model precedes its twin."""
     main = _entry(config, config.model, "main", has_keywords)
     rivals = [_entry(config, model, "rival", has_keywords) for model in config.compare]
     # `--set model=arima` or a sweep may make a rival the main model.
     entries = [main, *(rival for rival in rivals if rival != replace(main, role="rival"))]
-    if config.keyword_gain and main.stages is not None:
-        entries.append(
-            replace(main, name=f"{main.name}-no-keywords", role="no_keywords", stages=None, twin=main.name)
-        )
-    entries += _without_issued(config, main) if config.keyword_gain else []
+    if config.keyword_gain:
+        entries += [
+            replace(entry, name=f"{main.name}-no-{key}", role=f"no_{key}", twin=main.name)  # type: ignore[arg-type]
+            for key, entry in _without_inputs(config, main)
+        ]
     if config.dataset.bookings and not any(entry.name == "pickup" for entry in entries):
         entries.append(_entry(config, Pickup(), "baseline", has_keywords))
-    if not any(entry.name == BASELINE and entry.type == BASELINE for entry in entries):
+    if not any(entry.name == entry.type == BASELINE for entry in entries):
         entries.append(_entry(config, SeasonalNaive(), "baseline", has_keywords))
 
     entries = [replace(entry, repeats=config.repeats) if entry.is_random else entry for entry in entries]
@@ -112,18 +114,13 @@ def lineup(config: Config, has_keywords: bool) -> list[Entry]:
     return entries
 
 
-def _without_issued(config: Config, main: Entry) -> list[Entry]:
-    """The main model without its bookings, and without its forecasts, if it has an option that hides them."""
-    roles: dict[str, Role] = {"bookings": "no_bookings", "forecasts": "no_forecasts"}
-    hidden = {
-        key: main.model.model_copy(update={key: False})
-        for key in roles
-        if getattr(config.dataset, key) and getattr(main.model, key, None) is True and not main.decomposition
-    }
-    return [
-        replace(main, name=f"{main.name}-no-{key}", role=roles[key], model=model, twin=main.name)
-        for key, model in hidden.items()
-    ]
+def _without_inputs(config: Config, main: Entry) -> Iterator[tuple[str, Entry]]:
+    """Yield the main model without its keywords, and without its bookings or forecasts if an option hides them."""
+    if main.stages is not None:
+        yield "keywords", replace(main, stages=None)
+    for key in ("bookings", "forecasts"):
+        if getattr(config.dataset, key) and getattr(main.model, key, None) is True and not main.decomposition:
+            yield key, replace(main, model=main.model.model_copy(update={key: False}))
 
 
 def _entry(config: Config, model: Model, role: Role, has_keywords: bool) -> Entry:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -12,27 +13,24 @@ from forecast_cli.config.document import Document, Key, Source
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.spec import Config
 from forecast_cli.core.errors import InputError
+from forecast_cli.core.options import Options
 from forecast_cli.core.secrets import without_secrets
 from forecast_cli.core.text import N_, _
 
+Checked = TypeVar("Checked", bound=Options)
 _EXPECTATIONS = {
-    **dict.fromkeys(
-        ["int_parsing", "int_type", "int_from_float"], N_("should be a valid integer, not {typed}")
-    ),
-    **dict.fromkeys(
-        ["float_parsing", "float_type", "finite_number"], N_("should be a valid number, not {typed}")
-    ),
-    **dict.fromkeys(["bool_parsing", "bool_type"], N_("should be true or false, not {typed}")),
-    **dict.fromkeys(["string_type", "path_type"], N_("should be text, not {typed}")),
-    **dict.fromkeys(["list_type", "tuple_type"], N_("should be a list, not {typed}")),
-    **dict.fromkeys(
-        ["too_short", "string_too_short"], N_("should have a length of at least {min_length}, not {typed}")
-    ),
-    **dict.fromkeys(
-        ["too_long", "string_too_long"], N_("should have a length of at most {max_length}, not {typed}")
-    ),
-    "string_pattern_mismatch": N_("should match the pattern {pattern}, not {typed}"),
-    "dict_type": N_("should be `key: value` entries, not {typed}"),
+    "int": N_("should be a valid integer, not {typed}"),
+    "float": N_("should be a valid number, not {typed}"),
+    "finite_number": N_("should be a valid number, not {typed}"),
+    "bool": N_("should be true or false, not {typed}"),
+    "string": N_("should be text, not {typed}"),
+    "path": N_("should be text, not {typed}"),
+    "list": N_("should be a list, not {typed}"),
+    "tuple": N_("should be a list, not {typed}"),
+    "too_short": N_("should have a length of at least {min_length}, not {typed}"),
+    "too_long": N_("should have a length of at most {max_length}, not {typed}"),
+    "pattern_mismatch": N_("should match the pattern {pattern}, not {typed}"),
+    "dict": N_("should be `key: value` entries, not {typed}"),
     "literal_error": N_("should be {expected}, not {typed}"),
     "greater_than": N_("should be greater than {gt}, not {typed}"),
     "greater_than_equal": N_("should be greater than or equal to {ge}, not {typed}"),
@@ -40,6 +38,8 @@ _EXPECTATIONS = {
     "less_than_equal": N_("should be less than or equal to {le}, not {typed}"),
 }
 """The usual faults, by pydantic's names for them, as sentences of our own."""
+_VARIANT = r"_type|_parsing|_from_float|string_(?!type)"
+"""The part of such a name that makes no difference to the user."""
 
 
 def load_config(source: Source, overrides: Sequence[str] = ()) -> Config:
@@ -47,6 +47,7 @@ def load_config(source: Source, overrides: Sequence[str] = ()) -> Config:
 
 
 def validated(document: Document) -> Config:
+    """Return the config that a document holds, or raise an error that says where it is wrong."""
     # A key with nothing under it, such as `keywords:` with its stages commented out, takes its default.
     given = {
         key: value
@@ -60,11 +61,7 @@ def validated(document: Document) -> Config:
                 place=document.place(("datasets",)),
             )
         )
-    tree = {"name": document.path.stem} | given
-    try:
-        config = Config.model_validate(tree, context={"folder": document.path.resolve().parent})
-    except ValidationError as error:
-        raise InputError(_explained(error, document)) from None  # pydantic's own error quotes passwords.
+    config = checked(Config, replace(document, tree={"name": document.path.stem} | given))
     try:
         lineup(config, has_keywords=True)
     except InputError as error:
@@ -84,10 +81,15 @@ def default_config() -> Path:
     raise InputError(_("name a config. `forecast init FILE...` writes one."))
 
 
-def _explained(error: ValidationError, document: Document) -> str:
+def checked(kind: type[Checked], document: Document) -> Checked:
+    """Return the document as options of this kind, or raise an error with a line for each key that is wrong."""
+    try:
+        return kind.model_validate(document.tree, context={"folder": document.path.resolve().parent})
+    except ValidationError as error:
+        problems = error.errors()  # The error itself is not passed on, since it quotes passwords.
     # A value that fits no branch of a union fails once per branch; those belong on one line.
     reasons: dict[Key, dict[str, None]] = {}
-    for problem in error.errors():
+    for problem in problems:
         reasons.setdefault(_key(problem, document.tree), {})[_reason(problem)] = None
     lines = [
         _(
@@ -98,17 +100,19 @@ def _explained(error: ValidationError, document: Document) -> str:
         )
         for key, texts in reasons.items()
     ]
-    return "\n".join(lines[:10])
+    raise InputError("\n".join(lines[:10]))
 
 
 def _key(problem: ErrorDetails, tree: Any) -> Key:
     """The problem's location, less the names that pydantic adds for unions."""
-    parts = [*problem["loc"], *([problem["ctx"]["key"]] if problem["type"] == "unknown_key" else [])]
+    parts = problem["loc"]
     key: Key = ()
+    if problem["type"] == "unknown_key":
+        parts += (problem["ctx"]["key"],)
     for part in parts:
-        in_mapping = isinstance(tree, dict) and part in tree
-        if in_mapping or (isinstance(tree, list) and isinstance(part, int) and part < len(tree)):
-            key, tree = (*key, part), tree[part]
+        inner = dict(enumerate(tree)) if isinstance(tree, list) else tree
+        if isinstance(inner, dict) and part in inner:
+            key, tree = (*key, part), inner[part]
     return (*key, parts[-1]) if problem["type"] == "missing" else key
 
 
@@ -127,10 +131,8 @@ def _reason(problem: ErrorDetails) -> str:
             typed=typed,
         )
     shown = _("an empty value") if typed is None else without_secrets(repr(typed))[:60]
-    if kind in _EXPECTATIONS:
-        fields = dict(problem.get("ctx", {}))
-        if "expected" in fields:
-            fields["expected"] = fields["expected"].replace(" or ", _(" or ")).replace(", ", _(", "))
-        return _(_EXPECTATIONS[kind], typed=shown, **fields)
-    expectation = problem["msg"].replace("Input should", "should").split(", unable")[0]
-    return _("{expectation}, not {typed}", expectation=expectation, typed=shown)
+    fields = problem.get("ctx", {})
+    if "expected" in fields:
+        fields["expected"] = fields["expected"].replace(" or ", _(" or ")).replace(", ", _(", "))
+    template = _EXPECTATIONS.get(re.sub(_VARIANT, "", kind), N_("{expectation}, not {typed}"))
+    return _(template, expectation=problem["msg"].removeprefix("Input "), typed=shown, **fields)

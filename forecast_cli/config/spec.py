@@ -83,3 +83,7 @@ class Config(Options):
         if self.goals and not self.intervals:
             raise ValueError(_("`goals` need the forecast's distribution. Remove `intervals: false`"))
         return self
+
+    def with_dataset(self, **changes: Any) -> Self:
+        """Return an unchecked copy with other values for these keys of `dataset`."""
+        return self.model_copy(update={"dataset": self.dataset.model_copy(update=changes)})

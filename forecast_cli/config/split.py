@@ -1,6 +1,7 @@
 """The `split:` section of a config."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt
@@ -26,19 +27,13 @@ def _test_span(value: Any) -> int | float | str:
         raise ValueError(_("give only the test share, as in 0.15; models cut their own validation rows"))
     if re.fullmatch(r"0*[1-9]\d{0,4}", text):
         return int(text)
-    try:
-        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        share = 0
-    if 0 < share < 1:
-        return share
-    try:
+    with suppress(ValueError):
+        if 0 < (share := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)) < 1:
+            return share
+    with suppress(ValueError):
         typed_period(text)
-    except ValueError:
-        raise ValueError(
-            _("write a fraction (0.1), a count of periods (28) or a date (2024-01-01)")
-        ) from None
-    return text
+        return text
+    raise ValueError(_("write a fraction (0.1), a count of periods (28) or a date (2024-01-01)"))
 
 
 class Split(Options):

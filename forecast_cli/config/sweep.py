@@ -1,5 +1,6 @@
 """The grid of configs that `sweep:` stands for."""
 
+import copy
 import itertools
 import math
 
@@ -27,7 +28,7 @@ def grid(document: Document) -> list[Config]:
         )
     points = []
     for values in itertools.product(*sweep.values()):
-        point = document.overridden([])
+        point = copy.deepcopy(document)
         for key, value in zip(sweep, values, strict=True):
             point.assign(key, value, document.place(("sweep", key)))
         point.tree.pop("sweep", None)

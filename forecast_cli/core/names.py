@@ -18,23 +18,36 @@ LEVEL = "level"
 """The piece of a forecast that an average ordinary period would have."""
 
 MARKED_TABLES = {
-    *("forecasts", "metrics", "steps", "holidays", "significance", "breaks", "explain", "totals", "recent"),
-    *("periods", "abnormal", "changes", "change_totals", "new_figures", "impact", "placebos", "bookings"),
+    "forecasts",
+    "metrics",
+    "steps",
+    "holidays",
+    "significance",
+    "breaks",
+    "explain",
+    "totals",
+    "recent",
+    "periods",
+    "abnormal",
+    "changes",
+    "change_totals",
+    "new_figures",
+    "impact",
+    "placebos",
+    "bookings",
     "booking_curve",
 }
 """One of these that is copied out of its folder still says what it rests on."""
 RUN_TABLES = MARKED_TABLES | {
-    *(
-        "fitted",
-        "data",
-        "searches",
-        "comparison",
-        "scenario",
-        "abnormal_days",
-        "left_out",
-        "parts",
-        "importance",
-    ),
+    "fitted",
+    "data",
+    "searches",
+    "comparison",
+    "scenario",
+    "abnormal_days",
+    "left_out",
+    "parts",
+    "importance",
 }
 """No model may write these."""
 SHARED_TABLES = {

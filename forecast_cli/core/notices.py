@@ -4,11 +4,10 @@ A notice is a `str`, so it goes wherever a plain sentence does, and a plug-in ma
 """
 
 import re
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from forecast_cli.core.text import Phrase, Wording, _
+from forecast_cli.core.text import Phrase, _
 
 
 def notice(code: str, template: str, /, **fields: object) -> str:
@@ -18,14 +17,12 @@ def notice(code: str, template: str, /, **fields: object) -> str:
 
 def coded(code: str | None, sentence: str) -> str:
     """A notice from what `_` or `ngettext` gave."""
-    if not isinstance(sentence, Phrase):
-        return sentence
-    return Phrase(sentence, replace(sentence.wording, code=code), sentence.language)
+    return Phrase.of(sentence, vars(sentence) | {"code": code}) if isinstance(sentence, Phrase) else sentence
 
 
 def code_of(sentence: str) -> str | None:
     """None for a plain sentence."""
-    return sentence.wording.code if isinstance(sentence, Phrase) else None
+    return getattr(sentence, "code", None)
 
 
 def keys_in(sentence: str) -> list[str]:
@@ -34,7 +31,7 @@ def keys_in(sentence: str) -> list[str]:
 
 
 def fields_of(sentence: str) -> dict[str, Any]:
-    return sentence.wording.fields if isinstance(sentence, Phrase) else {}
+    return getattr(sentence, "fields", {})
 
 
 def about(whose: str, sentence: str, series: list[str]) -> str:
@@ -45,11 +42,11 @@ def about(whose: str, sentence: str, series: list[str]) -> str:
 def to_record(value: object) -> Any:
     """A sentence, or one of its fields, as JSON holds it."""
     if isinstance(value, Phrase):
-        wording = value.wording
-        record = {"code": wording.code, "text": str(value), "language": value.language}
-        record |= {"template": wording.template, "plural": wording.plural}
-        fields = {name: to_record(field) for name, field in wording.fields.items()}
-        return {key: text for key, text in record.items() if text is not None} | {"fields": fields}
+        record = {key: each for key, each in vars(value).items() if each is not None}
+        return record | {
+            "text": str(value),
+            "fields": {name: to_record(field) for name, field in value.fields.items()},
+        }
     if isinstance(value, date):
         return {"date": value.isoformat()}
     if isinstance(value, list):
@@ -69,5 +66,4 @@ def from_record(record: Any) -> Any:
 
         return pd.Timestamp(record["date"])
     fields = {name: from_record(field) for name, field in record["fields"].items()}
-    wording = Wording(record["template"], fields, record.get("plural"), record.get("code"))
-    return Phrase(record["text"], wording, record["language"])
+    return Phrase.of(record["text"], record | {"fields": fields})

@@ -51,20 +51,14 @@ class Span:
                 return cls.holding(pd.Timestamp.fromisocalendar(int(week[1]), int(week[2]), 1), "week")
             period = typed_period(text)
             for kind, unit in _UNITS.items():
-                if period == period.start_time.to_period(unit):
+                if period.freqstr.startswith(unit):
                     return cls.holding(period.start_time, kind)
         return None
 
-    @classmethod
-    def of_days(cls, first: pd.Timestamp, last: pd.Timestamp, name: str, kind: str = "holiday") -> Self:
-        return cls(first.normalize(), last.normalize() + DAY, name, kind)
-
     def previous(self) -> Self | None:
-        """Return the day, week, month, quarter or year before this one. A holiday has none."""
+        """Return the dates of the day, week, month, quarter or year before this one. A holiday has none."""
         if self.kind == "week":  # Those of weekly data may begin on any day.
-            return replace(
-                self.holding(self.start - 7 * DAY, "week"), start=self.start - 7 * DAY, stop=self.start
-            )
+            return replace(self, start=self.start - 7 * DAY, stop=self.start)
         if self.kind in _UNITS and self == self.holding(self.start, self.kind):
             return self.holding(self.start - DAY, self.kind)
         return None

@@ -28,17 +28,21 @@ class _Reader:
     configured: str = "en"
 
 
-_reader: ContextVar[_Reader | None] = ContextVar("reader", default=None)
+_reader: ContextVar[_Reader] = ContextVar("reader")
+
+
+def _current() -> _Reader:
+    """Return the reader of this command or call. Outside any, it is a new one, so that no choice lasts."""
+    return _reader.get(_Reader(None))
 
 
 def current_language() -> str:
-    reader = _reader.get()
-    return reader.chosen or reader.configured if reader else "en"
+    reader = _current()
+    return reader.chosen or reader.configured
 
 
 def chosen_language() -> str | None:
-    reader = _reader.get()
-    return reader.chosen if reader else None
+    return _current().chosen
 
 
 @contextmanager
@@ -46,7 +50,7 @@ def speaking(language: str | None = None) -> Iterator[None]:
     """One command or call, with which its language ends. With none given, it joins the one around it."""
     if language not in (None, *LANGUAGES):
         raise ValueError(f"language should be 'en' or 'zh', not {language!r}")
-    token = _reader.set(_Reader(language) if language else _reader.get() or _Reader(None))
+    token = _reader.set(_Reader(language) if language else _current())
     try:
         yield
     finally:
@@ -66,14 +70,12 @@ def takes_language(function: Callable[P, R]) -> Callable[P, R]:
 
 def choose(language: str) -> None:
     """Sets the language for the rest of this command."""
-    if reader := _reader.get():
-        reader.chosen = language
+    _current().chosen = language
 
 
 def follow(configured: object) -> None:
     """Takes up a config's `language` for the rest of this command or call, unless one was chosen."""
-    if reader := _reader.get():
-        reader.configured = str(configured) if configured in LANGUAGES else "en"
+    _current().configured = str(configured) if configured in LANGUAGES else "en"
 
 
 @cache
@@ -84,8 +86,11 @@ def _catalogue(language: str) -> dict[tuple[str | None, str], str]:
     from babel.messages.pofile import read_po
 
     with (LOCALE / f"{language}.po").open("rb") as file:
-        messages = [message for message in read_po(file) if message.id and not message.fuzzy]
-    return {(message.context, _first(message.id)): _first(message.string or "") for message in messages}
+        return {
+            (each.context, _first(each.id)): _first(each.string or "")
+            for each in read_po(file)
+            if not each.fuzzy and each.id
+        }
 
 
 def _first(forms: str | tuple[str, ...] | list[str]) -> str:
@@ -96,10 +101,10 @@ def _translated(template: str, context: str | None = None) -> str | None:
     return _catalogue(current_language()).get((context, template))
 
 
-@dataclass(frozen=True)
-class Wording:
-    """A template and its fields, which can be put into any language."""
+class Phrase(str):
+    """Text that remembers its wording, so that it can be said again in another language."""
 
+    language: str
     template: str
     fields: dict[str, Any]
     plural: str | None = None
@@ -107,51 +112,54 @@ class Wording:
     code: str | None = None
     """Only a notice has one."""
 
-    def phrase(self) -> "Phrase":
-        if self.template == _LIST:
-            return Phrase(_(", ").join(map(worded, self.fields["names"])), self)
-        english = self.plural if self.plural and self.fields["count"] != 1 else self.template
-        fields = {name: worded(value) for name, value in self.fields.items()}
-        return Phrase((_translated(self.template) or english).format(**fields), self)
-
-
-class Phrase(str):
-    """Text that remembers its wording, so that it can be said again in another language."""
-
-    wording: Wording
-    language: str
-
-    def __new__(cls, text: str, wording: Wording, language: str | None = None) -> Self:
-        phrase = super().__new__(cls, text)
-        phrase.wording, phrase.language = wording, language or current_language()
+    @classmethod
+    def of(cls, text: str, wording: dict[str, Any]) -> Self:
+        """Return the text with these attributes."""
+        phrase = cls(text)
+        vars(phrase).update(wording)
         return phrase
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, Wording, str]]:
-        return type(self), (str(self), self.wording, self.language)
+
+def _phrase(
+    template: str, fields: dict[str, Any], plural: str | None = None, code: str | None = None
+) -> Phrase:
+    """Return a template in the reader's language, with its fields filled in."""
+    # An exception would hold on to its frames, and might not reach another process.
+    fields = {name: str(value) if isinstance(value, Exception) else value for name, value in fields.items()}
+    if template == _LIST:
+        text = _(", ").join(map(worded, fields["names"]))
+    else:
+        english = plural if plural and fields["count"] != 1 else template
+        text = (_translated(template) or english).format_map(
+            {name: worded(value) for name, value in fields.items()}
+        )
+    wording = {
+        "code": code,
+        "language": current_language(),
+        "template": template,
+        "plural": plural,
+        "fields": fields,
+    }
+    return Phrase.of(text, wording)
 
 
 def worded(text: R) -> R | Phrase:
-    """A phrase in the reader's language. Anything else is left as it is."""
+    """Return a phrase in the reader's language. Anything else is left as it is."""
     if isinstance(text, Phrase) and text.language != current_language():
         # A run folder may have been edited since.
         with suppress(LookupError, ValueError, TypeError, AttributeError):
-            return text.wording.phrase()
+            return _phrase(text.template, text.fields, text.plural, text.code)
     return text
 
 
 def _(template: str, /, **fields: object) -> str:
     """As in `_("{name} has no values for {span}.", name=name, span=span)`."""
-    return Wording(template, _kept(fields)).phrase()
+    return _phrase(template, fields)
 
 
 def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
     """A sentence whose form depends on `{count}`."""
-    return Wording(one, _kept(fields | {"count": count}), many).phrase()
-
-
-def _kept(fields: dict[str, object]) -> dict[str, object]:
-    """An exception would hold on to its frames, and might not reach another process."""
-    return {name: str(value) if isinstance(value, Exception) else value for name, value in fields.items()}
+    return _phrase(one, fields | {"count": count}, many)
 
 
 def pgettext(context: str, word: str, /) -> str:
@@ -174,7 +182,7 @@ def in_yaml(value: object) -> str:
 def listed(names: Iterable[str], most: int | None = 8) -> str:
     """The names in one phrase, as in "a, b, c and 12 more"."""
     names = list(names)
-    first = Wording(_LIST, {"names": names[:most]}).phrase()
+    first = _phrase(_LIST, {"names": names[:most]})
     if most is None or len(names) <= most:
         return first
     return _("{names} and {count:,} more", names=first, count=len(names) - most)

@@ -1,6 +1,6 @@
 """The past as it enters a total. A gap is estimated from the values around it, and never counted as zero."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,46 +17,38 @@ NEARBY_DAYS = 91
 """On each side of a gap: the stretch that says how this year stands to the last."""
 
 
-@dataclass(frozen=True)
-class Counted:
+class Counted(NamedTuple):
     """What each row of a Dataset adds to a total."""
 
     values: Array
     estimated: Array
     """How much of each value is an estimate."""
-    is_gap: np.ndarray
+    gaps: np.ndarray
+    """How many of its parts have no value."""
 
 
 def counted(job: Job) -> dict[str | None, Counted]:
-    """Each series' past. A network's sums are those of their parts, ended ones included."""
-    hierarchy = job.hierarchy
-    own = hierarchy.parts if hierarchy else [dataset for dataset, _plan in job.plans]
-    found = {dataset.series: counted_alone(dataset) for dataset in own}
-    for total in hierarchy.sums if hierarchy else ():
-        parts = [found[name] for name in job.sums[str(total.series)]]
-        values, estimated, gaps = (
-            np.sum(
-                [np.pad(getattr(part, name), (len(total) - len(part.values), 0)) for part in parts], axis=0
-            )
-            for name in ("values", "estimated", "is_gap")
-        )
-        found[total.series] = Counted(values, estimated, gaps > 0)
+    """Return each series' past. A network's sums are those of their parts, ended ones included."""
+    found = {dataset.series: counted_alone(dataset) for dataset in job.panel or job.data.datasets}
+    for name, places in job.sums.items():
+        parts = [found[part] for part in places]
+        rows = max(len(part.values) for part in parts)
+        found[name] = Counted(*sum(np.pad(part, ((0, 0), (rows - len(part.values), 0))) for part in parts))
     return found
 
 
 def counted_alone(dataset: Dataset) -> Counted:
     """Return what each row of one series adds to a total."""
-    values = dataset.target.to_numpy(float, copy=True)
-    if np.isnan(values).any():
-        values[np.isnan(values) & _is_shut(dataset)] = 0
-    if not (is_gap := np.isnan(values)).any():
-        return Counted(values, np.zeros(len(values)), is_gap)
-    filled = _estimates(values, dataset)
-    return Counted(filled, np.where(is_gap, filled, 0), is_gap)
+    values = dataset.target.to_numpy(float)
+    if (is_gap := np.isnan(values)).any():
+        values = np.where(is_gap & _is_shut(dataset), 0, values)
+    if (is_gap := np.isnan(values)).any():
+        values = _estimates(values, dataset)
+    return Counted(values, values * is_gap, is_gap)
 
 
 def _is_shut(dataset: Dataset) -> np.ndarray:
-    """Where no row means no visitors: a listed closure, an ended series, or a time of the week or year with none."""
+    """Return where no row means no visitors: a closure, an ended series, or a time of week or year with none."""
     rows, frequency, is_seen = np.arange(len(dataset)), dataset.frequency, dataset.target.notna().to_numpy()
     calendar = dataset.calendar_columns(len(dataset))
     shut = (calendar.get("closed", 0) >= calendar.get("days", 1)) | (
@@ -72,8 +64,9 @@ def _is_shut(dataset: Dataset) -> np.ndarray:
 
 
 def _estimates(values: Array, dataset: Dataset) -> Array:
+    """Return the values with every gap filled."""
     frequency, rows, is_gap = dataset.frequency, np.arange(len(values)), np.isnan(values)
-    in_break = np.zeros(len(values), bool)
+    in_break = np.zeros_like(is_gap)
     if frequency.by_day and dataset.calendar:
         in_break = dataset.calendar_columns(len(values))["holiday"] != ""
 

@@ -40,23 +40,22 @@ class RunFolder:
 
     @classmethod
     def create(cls, parent: Path, name: str) -> Self:
-        stem = f"{datetime.now():%Y%m%d-%H%M%S}_{files.file_name(name)}"
+        """Return a new folder inside `parent`, named for the time and the run."""
+        path = first = parent / f"{datetime.now():%Y%m%d-%H%M%S}_{files.file_name(name)}"
         try:
             parent.mkdir(parents=True, exist_ok=True)
-            for number in itertools.count(1):
-                path = parent / (stem if number == 1 else f"{stem}-{number}")
+            for number in itertools.count(2):
                 with suppress(FileExistsError):
                     path.mkdir()
                     break
-        except OSError as error:
-            raise files.cannot_write(parent, error, len(stem) + _LONGEST_INSIDE) from error
-        # A path that is too long is found now, and not after the fits.
-        longest = path / ("x" * _LONGEST_INSIDE)
-        try:
+                path = Path(f"{first}-{number}")
+            # A path that is too long is found now, and not after the fits.
+            longest = path / ("x" * _LONGEST_INSIDE)
             longest.touch()
             longest.unlink()
         except OSError as error:
-            path.rmdir()
+            with suppress(OSError):
+                path.rmdir()
             raise files.cannot_write(path, error, _LONGEST_INSIDE) from error
         return cls(path)
 
@@ -87,7 +86,7 @@ class RunFolder:
             self._write_manifest(manifest)
         except BaseException as error:
             manifest.status = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
-            with suppress(ForecastError):
+            with suppress(ForecastError, OSError):
                 self._write_manifest(manifest)
             if isinstance(error, OSError):
                 raise files.cannot_write(self.path, error) from error
@@ -95,31 +94,32 @@ class RunFolder:
         shutil.rmtree(self.fits, ignore_errors=True)
 
     def _write_manifest(self, manifest: Manifest) -> None:
-        files.write_text(manifest.model_dump_json(indent=2) + "\n", self.path / "manifest.json")
+        self._write("manifest.json", manifest.model_dump_json(indent=2).encode() + b"\n")
 
-    def keep(self, sources: dict[str, bytes]) -> None:
-        for name, content in sources.items():
-            (self.path / "source").mkdir(exist_ok=True)
-            files.write_bytes(content, self.path / "source" / name)
+    def _write(self, name: str, content: bytes) -> None:
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        files.write_bytes(content, self.path / name)
 
-    def write_tables(self, results: Results) -> None:
-        self.keep(results.kept)
+    def write_sources(self, config: dict[str, Any], frame: bytes | None, kept: dict[str, bytes]) -> None:
+        """Write the config and what it takes to run it again: any DataFrame, and the other files of source/."""
+        if frame is not None:
+            self._write(FRAME_FILE, frame)
+            config = config | {"dataset": config["dataset"] | {"path": FRAME_FILE}}
+        self._write("config.yaml", as_yaml(config).encode())
+        for name, content in kept.items():
+            self._write(f"source/{name}", content)
+
+    def write(self, results: Results) -> None:
+        """Write the sources and the tables, and describe each table in the manifest."""
+        self.write_sources(results.config, results.frame, results.kept)
         for name, table in results.tables.items():
-            files.write_csv(table, self.path / f"{name}.csv")
+            self._write(f"{name}.csv", files.csv_bytes(table))
             kinds = {heading: infer_dtype(column) for heading, column in table.items()}
             results.manifest.tables[name] = TableRecord(
                 rows=len(table),
                 text=[heading for heading, kind in kinds.items() if kind == "string"],
                 dates=[heading for heading, kind in kinds.items() if kind.startswith("datetime")],
             )
-
-    def write_config(self, tree: dict[str, Any], frame: bytes | None) -> None:
-        """With the DataFrame, if there was one, so that the config can be run again."""
-        self.path.mkdir(exist_ok=True)
-        if frame is not None:
-            self.keep({_FRAME_NAME: frame})
-            tree = tree | {"dataset": tree["dataset"] | {"path": FRAME_FILE}}
-        files.write_text(as_yaml(tree), self.config)
 
     def manifest(self) -> Manifest:
         try:

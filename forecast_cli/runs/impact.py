@@ -1,7 +1,7 @@
 """What an event was worth: what came, less what was expected, against the misses of the same test at earlier dates."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.collect import collect
-from forecast_cli.backtest.forecasts import ModelForecasts
+from forecast_cli.backtest.forecasts import Columns, ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.backtest.units import Outcome
-from forecast_cli.config.dump import resolved
 from forecast_cli.core.errors import Failure, ForecastError
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array
@@ -20,9 +19,10 @@ from forecast_cli.core.stretches import stretches
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.data.gaps import runs_text
-from forecast_cli.runs.provenance import plugin_files
+from forecast_cli.runs.long_tables import data_table, stacked
+from forecast_cli.runs.periods import ratio
 from forecast_cli.runs.results import Manifest, Results
-from forecast_cli.runs.tables import marked_simulated, series_table
+from forecast_cli.runs.tables import results_of
 
 FEWEST_TESTS = 4
 ENOUGH_TO_RANK = 19
@@ -45,7 +45,7 @@ class Tests:
 
     @classmethod
     def of(cls, model: ModelForecasts, count: int) -> Self:
-        """A series that began late has no values in the first of the `count` tests."""
+        """Return a model's tests. A series that began late has no values in the first of all `count`."""
         actual, has_ranges = model.timeline.actual[model.rows], model.fit.plan.has_ranges
         expected = model.mean if has_ranges else model.forecast
         spread = model.quantiles[:, -4] - model.quantiles[:, 3] if has_ranges else np.abs(expected)
@@ -56,18 +56,18 @@ class Tests:
 
     @property
     def misses(self) -> Array:
-        """The miss of each test's total, as a share of what was expected."""
+        """Return the miss of each test's total, as a share of what was expected."""
         size = np.abs(self.expected).sum(axis=1)
         return (self.actual - self.expected).sum(axis=1) / np.maximum(size, 0.1 * size.mean() or 1)
 
     @property
     def earlier(self) -> np.ndarray:
-        """The tests before the span that have at least half as many values as it has."""
+        """Return the tests before the span that have at least half as many values as it has."""
         counts = self.is_seen.sum(axis=1)
         return np.flatnonzero(counts[:-1] >= max(counts[-1] / 2, 1))
 
     def given(self, controls: Array) -> Self:
-        """With the expected values moved as far as the controls' `misses` (test, control) usually tell.
+        """Return the tests with what was expected moved as far as the controls' `misses` (test, control) tell.
 
         Each earlier test is moved by a fit to the others, so that its miss stays an honest one.
         """
@@ -82,7 +82,7 @@ class Tests:
         return replace(self, expected=self.expected + np.maximum(moves, -1)[:, None] * np.abs(self.expected))
 
     def margin(self, steps: slice = slice(None)) -> float:
-        """How far the total of these steps may be from the expected, 19 times in 20. NaN with too few tests."""
+        """Return how far the total of these steps may miss, 19 times in 20. NaN with too few tests."""
         from scipy.special import stdtrit
 
         earlier, spread = self.earlier, self.spread[:, steps].sum(axis=1)
@@ -96,54 +96,58 @@ class Tests:
             return np.quantile(sizes, 0.95, method="weibull") * spread[-1]
         return stdtrit(separate, 0.975) * np.sqrt(np.mean(sizes**2)) * spread[-1]
 
-    def totals(self) -> pd.DataFrame:
-        """A row for each earlier test, and last for the span. A rate is averaged."""
-        rows = [*self.earlier, -1]
-        periods = self.is_seen[rows].sum(axis=1) if self.dataset.is_rate else 1
-        actual, expected = self.actual[rows].sum(axis=1) / periods, self.expected[rows].sum(axis=1) / periods
-        ends = {"start": self.dates[rows, 0], "end": self.dates[rows, -1]}
-        return pd.DataFrame(ends | {"actual": actual, "expected": expected, "effect": actual - expected})
+    @property
+    def floor(self) -> float:
+        """Return the least that can have been expected: zero, unless the series can be negative."""
+        return 0 if self.dataset.target.min() >= 0 else -np.inf
 
-    def impact(self) -> pd.DataFrame:
-        row = self.totals().tail(1)
-        margin = self.margin() / (self.is_seen[-1].sum() if self.dataset.is_rate else 1)
-        # What was expected is never below zero, unless the series can be.
-        most = row["actual"] if self.dataset.target.min() >= 0 else np.inf
-        return row.assign(
-            lower_95=row["effect"] - margin,
-            upper_95=np.minimum(row["effect"] + margin, most),
-            change=(row["effect"] / row["expected"]).where(row["expected"] > 0),
-            tests=len(self.earlier),
-        )
+    def totals(self, tests: np.ndarray | list[int]) -> Columns:
+        """Return a row for each of these tests. A rate is averaged."""
+        periods = self.is_seen.sum(axis=1)[tests] if self.dataset.is_rate else 1
+        actual, expected = np.sum([self.actual, self.expected], axis=2)[:, tests] / periods
+        ends = {"start": self.dates[tests, 0], "end": self.dates[tests, -1]}
+        return ends | {"actual": actual, "expected": expected, "effect": actual - expected}
 
-    def by_date(self) -> pd.DataFrame:
-        """The span, as forecasts.csv has it."""
-        steps, dataset = np.flatnonzero(self.is_seen[-1]), self.dataset
-        origin = dataset.target.index[dataset.target.index.get_loc(self.dates[-1, 0]) - 1]
-        expected = self.expected[-1, steps]
-        margins = np.array([self.margin(slice(step, step + 1)) for step in steps])
-        floor = 0 if dataset.target.min() >= 0 else -np.inf
-        rows = pd.DataFrame({"repeat": 0, "origin": origin, "date": self.dates[-1, steps], "step": steps + 1})
-        return rows.assign(
-            actual=self.actual[-1, steps],
-            forecast=expected,
-            lower_95=np.maximum(expected - margins, floor),
-            upper_95=expected + margins,
+    def impact(self) -> Columns:
+        """Return the span's row, with the range of its effect."""
+        row = self.totals([-1])
+        effect, margin = (
+            row["effect"],
+            self.margin() / (self.is_seen[-1].sum() if self.dataset.is_rate else 1),
         )
+        return row | {
+            "lower_95": effect - margin,
+            "upper_95": np.minimum(effect + margin, row["actual"] - self.floor),
+            "change": ratio(effect, row["expected"]),
+            "tests": len(self.earlier),
+        }
+
+    def by_date(self) -> Columns:
+        """Return the span's rows, as forecasts.csv has them."""
+        steps, dates = np.flatnonzero(self.is_seen[-1]), self.dataset.target.index
+        expected, margins = self.expected[-1, steps], [self.margin(slice(step, step + 1)) for step in steps]
+        rows = {"repeat": 0, "origin": dates[dates < self.dates[-1, 0]][-1], "date": self.dates[-1, steps]}
+        return rows | {
+            "step": steps + 1,
+            "actual": self.actual[-1, steps],
+            "forecast": expected,
+            "lower_95": np.maximum(expected - margins, self.floor),
+            "upper_95": expected + margins,
+        }
 
 
 def _sum(dataset: Dataset, parts: list[Tests]) -> Tests:
-    arrays = (
-        np.sum([getattr(part, name) for part in parts], axis=0) for name in ("actual", "expected", "spread")
+    """Return the tests of a network's total or subtotal."""
+    is_seen, *arrays = np.sum(
+        [(part.is_seen, part.actual, part.expected, part.spread) for part in parts], axis=0
     )
-    oldest = max(parts, key=lambda part: len(part.dataset))
-    return Tests(dataset, oldest.dates, np.any([part.is_seen for part in parts], axis=0), *arrays)
+    return Tests(dataset, max(parts, key=lambda part: len(part.dataset)).dates, is_seen > 0, *arrays)
 
 
 def impact_results(
     job: Job, outcomes: dict[str, Outcome], manifest: Manifest, controls: Collection[str]
 ) -> Results:
-    """The `controls` are taken to be unaffected, so they have no row, and add nothing to a sum's effect."""
+    """Return the impact. The `controls` are taken to be unaffected: they have no row, and add nothing to an effect."""
     found = collect(job.fits(), outcomes, is_prediction=True)
     manifest.failures += found.failures
     count = max((len(model.origins) for model in found.models), default=0)
@@ -171,41 +175,29 @@ def impact_results(
         elif (tests.keys() & parts) - set(controls):
             sums[total.series] = _sum(total, [tests[part] for part in parts if part in tests])
     shown = sums | {name: own for name, own in tests.items() if name not in controls}
-
-    def joined(table_of: Callable[[Tests], pd.DataFrame]) -> pd.DataFrame:
-        tables = [table_of(own).assign(**({"series": name} if name else {})) for name, own in shown.items()]
-        return pd.concat(tables, ignore_index=True)
-
-    tables = {
-        "impact": joined(Tests.impact),
-        "placebos": joined(lambda own: own.totals().iloc[:-1]),
-        "forecasts": joined(Tests.by_date),
-        "data": joined(lambda own: series_table(own.dataset, len(own.dataset))),
-    }
-    tables["forecasts"].insert(0, "model", job.entries[0].name)
-    manifest.controls = list(controls)
+    manifest.controls, manifest.record.series = list(controls), list(filter(None, shown))
     manifest.warnings += _gaps([own for name, own in shown.items() if name not in sums])
-    if manifest.data and manifest.data.series:
-        manifest.data.series = list(map(str, shown))
-    return Results(
-        manifest,
-        resolved(job.config),
-        marked_simulated(tables, manifest.simulated),
-        job.data.frame,
-        plugin_files(job),
+    tables = {
+        "impact": stacked({name: own.impact() for name, own in shown.items()}),
+        "placebos": stacked({name: own.totals(own.earlier) for name, own in shown.items()}),
+    }
+    tables["forecasts"] = stacked(
+        {name: {"model": job.entries[0].name} | own.by_date() for name, own in shown.items()}
     )
+    tables["data"] = data_table(own.dataset for own in shown.values())
+    return results_of(job, manifest, tables)
 
 
 def _gaps(series: list[Tests]) -> list[str]:
+    """Return a warning on the dates of the span that any of these series lacks."""
     first = series[0]
     is_seen = np.all([own.is_seen[-1] for own in series if own.dates.shape == first.dates.shape], axis=0)
     if not (gaps := stretches(~is_seen)):
         return []
-    spans = runs_text(pd.DatetimeIndex(first.dates[-1]), gaps, first.dataset.frequency)
     return [
         notice(
             "gaps_in_span",
             "Values that are missing are left out of both the actual and the expected figures: {spans}.",
-            spans=spans,
+            spans=runs_text(pd.DatetimeIndex(first.dates[-1]), gaps, first.dataset.frequency),
         )
     ]

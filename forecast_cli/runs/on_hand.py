@@ -3,35 +3,36 @@
 import numpy as np
 import pandas as pd
 
-from forecast_cli.backtest.forecasts import ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.core.issued import Issued
 from forecast_cli.core.last_year import comparable_rows
 from forecast_cli.data.dataset import Dataset
+from forecast_cli.runs.long_tables import Tables, stacked
+from forecast_cli.runs.prediction import BySeries
 
 CURVE_DAYS, LEAST_CURVE = 90, 12
 """How far back the curve goes, in days and at least in periods."""
-Tables = dict[str, pd.DataFrame]
 
 
-def booking_tables(models: list[ModelForecasts], job: Job) -> Tables:
+def booking_tables(models: BySeries, job: Job) -> Tables:
     """Return `bookings` and `booking_curve`. A network's sum has them if all its parts do."""
     own = {each.series: _tables(each, plan.horizon) for each, plan in job.plans if each.bookings}
     for name, parts in job.sums.items():
         if own.keys() >= set(parts):
-            own[name] = {key: sum(own[part][key] for part in parts) for key in own[parts[0]]}
-    found: dict[str, list[pd.DataFrame]] = {}
-    for model in models:
-        series = model.fit.dataset.series
-        for key, table in own.get(series, {}).items():
-            if key == "bookings":
-                table = table.assign(to_come=model.forecast[-1] - table["on_hand"])
-            if table["on_hand"].notna().any():
-                found.setdefault(key, []).append(table if series is None else table.assign(series=series))
-    return {key: pd.concat(tables).reset_index() for key, tables in found.items()}
+            own[name] = tuple(map(sum, zip(*map(own.get, parts), strict=True)))
+    bookings, curves = {}, {}
+    for series, model in models.items():
+        if series in own:
+            by_date, curve = own[series]
+            if by_date["on_hand"].notna().any():
+                bookings[series] = by_date.assign(
+                    to_come=model.forecast[-1] - by_date["on_hand"]
+                ).reset_index()
+                curves[series] = curve.dropna(how="all").reset_index()
+    return {"bookings": stacked(bookings), "booking_curve": stacked(curves)}
 
 
-def _tables(dataset: Dataset, horizon: int) -> Tables:
+def _tables(dataset: Dataset, horizon: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return one series' bookings by the date that they are for, and by the date that they were counted on."""
     assert dataset.bookings is not None
     origin, frequency = len(dataset) - 1, dataset.frequency
@@ -56,10 +57,7 @@ def _tables(dataset: Dataset, horizon: int) -> Tables:
     curve = curve.mask(np.column_stack([issues, issues - back.min()]) > now) / (
         is_reached.sum() if dataset.is_rate else 1
     )
-    return {
-        "bookings": pd.DataFrame(by_date, dates[rows].rename("date")),
-        "booking_curve": curve.dropna(how="all") if is_reached.any() else curve[:0],
-    }
+    return pd.DataFrame(by_date, dates[rows].rename("date")), curve
 
 
 def _in_targets_unit(dataset: Dataset, bookings: Issued) -> float:

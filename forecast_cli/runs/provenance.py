@@ -3,8 +3,8 @@
 import platform
 import re
 import uuid
-from collections.abc import Collection, Iterable
-from datetime import datetime
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -44,7 +44,6 @@ def manifest_of(job: Job) -> Manifest:
     of_config = job.config.model_dump(include={"name", "seed", "look_ahead"})
     return Manifest(
         kind=job.kind,
-        created=now(),
         simulated=job.data.simulated,
         **of_config,
         config_hash=_config_hash(job),
@@ -52,7 +51,7 @@ def manifest_of(job: Job) -> Manifest:
         horizon=horizon,
         models=models,
         failures=failures,
-        notes=_notes(job),
+        notes=list(_notes(job)),
         warnings=warnings,
         versions=versions(),
         plugins=sources,
@@ -60,15 +59,14 @@ def manifest_of(job: Job) -> Manifest:
     )
 
 
-def joint_manifest(kind: Any, name: str, jobs: Collection[Job]) -> Manifest:
-    """Return the manifest of a folder that holds the runs of these jobs."""
+def joint_manifest(kind: Any, name: str, runs: Collection[Manifest]) -> Manifest:
+    """Return the manifest of a folder that holds these runs, or rests on them."""
     return Manifest(
         kind=kind,
         name=name,
-        created=now(),
         versions=versions(),
-        simulated=any(job.data.simulated for job in jobs),
-        look_ahead=sorted({switch for job in jobs for switch in job.config.look_ahead}),
+        simulated=any(run.simulated for run in runs),
+        look_ahead=sorted({switch for run in runs for switch in run.look_ahead}),
     )
 
 
@@ -129,13 +127,12 @@ def file_hashes(config: Config, data: Data, *entries: Entry) -> dict[str, str]:
 
 
 def _config_hash(job: Job) -> str:
-    """The main file goes by its content, so that a DataFrame and its saved copy agree."""
-    dataset = job.config.dataset.model_copy(update={"path": None})
-    return sha256(identity(job.config.model_copy(update={"dataset": dataset})).encode())
+    """Return a hash of the config. The main file goes by its content, so that a DataFrame and its saved copy agree."""
+    return sha256(identity(job.config.with_dataset(path=None)).encode())
 
 
 def plugin_files(job: Job) -> dict[str, bytes]:
-    """The `--plugin` files that it uses and the rows of its queries, by their names under source/."""
+    """Return the `--plugin` files that it uses and the rows of its queries, by their names under source/."""
     kinds = [type(part) for entry in job.entries for part in entry.parts]
     found: dict[str, bytes] = {}
     for name, content in dict.fromkeys(FILES[kind] for kind in kinds if kind in FILES):
@@ -153,38 +150,32 @@ def _data_record(job: Job) -> DataRecord:
         frequency=first.frequency,
         hashes=file_hashes(job.config, job.data),
         fingerprint=_fingerprint(job),
-        series=[dataset.series for dataset in datasets if dataset.series is not None],
+        series=[dataset.series for dataset in datasets if dataset.series],
         subtotals=subtotals,
         rates=[dataset.name for dataset in datasets if dataset.is_rate],
         credit=job.data.credit,
     )
 
 
-def _notes(job: Job) -> list[str]:
+def _notes(job: Job) -> Iterator[str]:
+    """Yield the notes on the data, and on what the job leaves out or does otherwise than one might expect."""
     dataset, plan = job.plans[0]
-    notes = list(job.data.notes)
+    yield from job.data.notes
     if job.kind == "run" and dataset.series is None:
-        notes += unscored_note(plan, dataset)
+        yield from unscored_note(plan, dataset)
     if job.kind == "predict" and not job.config.intervals:
-        notes.append(notice("no_range", "There is no range, because the config has `intervals: false`."))
-    notes += job.notes_on_left_out()
-    if any(entry.fold and any(isinstance(part, Auto) for part in entry.parts) for entry in job.entries):
-        notes.append(
-            notice(
-                "own_fold",
-                "`auto` was trained on this public set, so only its network that never saw it is used.",
-            )
+        yield notice("no_range", "There is no range, because the config has `intervals: false`.")
+    yield from job.notes_on_left_out()
+    if any(entry.fold and isinstance(part, Auto) for entry in job.entries for part in entry.parts):
+        yield notice(
+            "own_fold",
+            "`auto` was trained on this public set, so only its network that never saw it is used.",
         )
     used = {switch for entry in job.entries for switch in entry.look_ahead}
     if idle := [switch for switch in job.config.look_ahead if switch not in used]:
-        notes.append(
-            notice(
-                "idle_look_ahead",
-                "look_ahead: {switches} changes no model of this run.",
-                switches=listed(idle),
-            )
+        yield notice(
+            "idle_look_ahead", "look_ahead: {switches} changes no model of this run.", switches=listed(idle)
         )
-    return notes
 
 
 def _unpublished_holidays(job: Job) -> list[str]:
@@ -196,17 +187,13 @@ def _unpublished_holidays(job: Job) -> list[str]:
     return [*dataset.calendar.missing(coming), *dataset.calendar.unpublished(dates[plan.origins[0] + 1 :])]
 
 
-def now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
-
-
 @cache
 def versions() -> dict[str, str]:
-    """Of Python, this package and all that it requires, extras included."""
-    found = {"python": platform.python_version(), PACKAGE: metadata.version(PACKAGE)}
-    for requirement in metadata.requires(PACKAGE) or ():
+    """Return the versions of Python, this package and all that it requires, extras included."""
+    found = {"python": platform.python_version()}
+    for requirement in [PACKAGE, *(metadata.requires(PACKAGE) or ())]:
         if not re.search(r"extra == .(dev|benchmarks).", requirement):
             library = re.split(r"[^\w.-]", requirement)[0]
-            for distribution in metadata.distributions(name=library):
-                found.setdefault(library, distribution.version)
+            with suppress(metadata.PackageNotFoundError):
+                found[library] = metadata.version(library)
     return found

@@ -1,6 +1,7 @@
 """What a run found: a manifest, its config and long tables. Reports are made from this alone."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 import pandas as pd
@@ -82,7 +83,7 @@ class Manifest(BaseModel):
     """A run that was killed stays `running`."""
     kind: Literal["run", "predict", "sweep", "study", "compare", "reproduce", "review", "impact"]
     name: str
-    created: str
+    created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     folder: str = ""
     """Where it was written, so that a copy of the project can find its own files."""
     seed: int = 0
@@ -114,6 +115,12 @@ class Manifest(BaseModel):
     timings: dict[str, float] = {}
     """Seconds: `total`, and `fit:<model>` summed over each model's fits."""
 
+    @property
+    def record(self) -> DataRecord:
+        """Return `data`, which only a folder of several runs lacks."""
+        assert self.data
+        return self.data
+
     @computed_field  # type: ignore[prop-decorator]
     @property
     def notices(self) -> list[dict[str, Any]]:
@@ -140,6 +147,11 @@ class Results:
     """Other files under source/, by name: a prediction's scenario, and plug-ins."""
     datasets: dict[str, "Results"] = field(default_factory=dict)
     """Of a study: the run on each dataset that could be used."""
+
+    @property
+    def origin(self) -> pd.Timestamp:
+        """Return the last date that a forecast was made from."""
+        return self.tables["forecasts"]["origin"].max()
 
     def forecasts_as_shown(self) -> pd.DataFrame:
         """Return the forecasts that reports show and totals add up: middle values, or the means of sparse counts."""

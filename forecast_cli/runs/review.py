@@ -3,54 +3,70 @@
 import numpy as np
 import pandas as pd
 
+from forecast_cli.core.distribution import RANGES
 from forecast_cli.core.errors import InputError
-from forecast_cli.core.names import ALL_SERIES, BASELINE, LAST_YEAR, SCENARIO, TOTAL
+from forecast_cli.core.names import BASELINE, LAST_YEAR, SCENARIO, TOTAL
 from forecast_cli.core.notices import notice
 from forecast_cli.core.periods import Frequency
-from forecast_cli.core.spans import Span
+from forecast_cli.core.spans import edges_of, shares
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.abnormal import abnormal
 from forecast_cli.runs.counted import counted_alone
-from forecast_cli.runs.periods import Ledger, issued_totals
+from forecast_cli.runs.long_tables import Tables, data_table, labelled
+from forecast_cli.runs.periods import issued_totals, total
 from forecast_cli.runs.prediction import RANGE_COLUMNS, RULE_COLUMN, SCENARIO_COLUMNS
-from forecast_cli.runs.results import ModelRecord, Results
+from forecast_cli.runs.results import Manifest, ModelRecord, Results
 from forecast_cli.runs.score_tables import score_tables
+from forecast_cli.runs.since import MOST_REVISED, revisions
 from forecast_cli.scoring.metrics import mase_scale
 
 _POINT = ["model", "repeat", "origin", "date", "step"]
 _FORECAST = ["forecast", *RANGE_COLUMNS]
 _KEY = ["series", "model", "origin", "date"]
-REVISED_BY = 0.2
-"""A past that typically differs by more than this share is another series, and no revision."""
 TIMES_EXPECTED = 2
+"""Recent errors of this many times those of the backtest may be unusual."""
 
 
 def review_tables(
-    predictions: dict[str, Results], datasets: list[Dataset], data: pd.DataFrame, source: str
-) -> tuple[dict[str, pd.DataFrame], list[ModelRecord], list[str]]:
-    """The tables, the models and notes. `predictions` go from the oldest, and `data` is what `source` holds now."""
-    many, data, frequency = "series" in data, labelled(data), datasets[0].frequency
+    predictions: dict[str, Results], datasets: list[Dataset], source: str, manifest: Manifest
+) -> Tables:
+    """Return a review's tables, and complete its manifest's models and notes.
+
+    `predictions` go from the oldest, and `datasets` are what `source` holds now.
+    """
+    data, frequency = data_table(datasets), datasets[0].frequency
     for name, results in predictions.items():
-        _require_same_past(name, labelled(results.tables["data"]), data)
-    issued = pd.concat([_issued(results, frequency) for results in predictions.values()], ignore_index=True)
-    rows = issued.drop_duplicates(_KEY, keep="last")
-    notes = []
-    if (issued[issued["is_issued"]].duplicated(_KEY)).any():
-        notes.append(
+        if results.manifest.record.frequency != frequency:
+            raise InputError(_("{run} forecast other periods than the data has. Review it alone.", run=name))
+        is_other = set(labelled(results.tables["forecasts"])["series"]).isdisjoint(data["series"])
+        if is_other or revisions(results, data).abs().median() > MOST_REVISED:
+            raise InputError(
+                _(
+                    "{run} forecast other data than is being read now: their series or their past values differ. "
+                    "Review it alone, or name its config with --config.",
+                    run=name,
+                )
+            )
+    runs = list(predictions.values())
+    issued = pd.concat(map(_issued, runs), ignore_index=True)
+    if issued.query("is_issued").duplicated(_KEY).any():
+        manifest.notes.append(
             notice(
                 "forecast_twice",
                 "Where a model forecast the same date twice from one origin, the later run is scored.",
             )
         )
-    if lost := sorted(set(rows["series"]) - set(data["series"])):
-        notes.append(
+    if lost := sorted(set(issued["series"]) - set(data["series"])):
+        manifest.notes.append(
             notice("series_lost", "The data no longer has these series: {names}.", names=listed(lost))
         )
-    rows = rows.merge(data.filter(["series", "date", "actual", "holiday"]), on=["series", "date"])
-    rows = rows.assign(holiday=rows["holiday"].fillna("") if "holiday" in rows else "").dropna(
-        subset="actual"
+    came = (
+        data.dropna(subset="actual")
+        .reindex(columns=["series", "date", "actual", "holiday"], fill_value="")
+        .fillna("")
     )
+    rows = issued.drop_duplicates(_KEY, keep="last").merge(came)
     if rows.empty:
         raise InputError(
             _(
@@ -58,166 +74,101 @@ def review_tables(
                 "Review it once later rows are in the file, or name the config of a newer file with --config.",
                 first=frequency.written(issued["date"].min()),
                 source=source,
-                last=frequency.written(data.dropna(subset="actual")["date"].max()),
+                last=frequency.written(came["date"].max()),
             )
         )
 
-    known = [results.manifest.models[0] for results in reversed(predictions.values())]
+    known = [run.manifest.models[0] for run in reversed(runs)]
     known.append(ModelRecord(name=SCENARIO, type=SCENARIO, role="rival"))
     known += [ModelRecord(name=name, type=name, role="baseline") for name in (LAST_YEAR, BASELINE)]
-    newest: dict[str, ModelRecord] = {}
+    unlisted = set(rows["model"])
     for record in known:
-        newest.setdefault(record.name, record)
-    models = [record for record in newest.values() if rows["model"].eq(record.name).any()]
-    records = [results.manifest.data for results in predictions.values() if results.manifest.data]
-    sums = {TOTAL, *(name for record in records for name in record.subtotals)}
-    tables = _scores(rows, models, sums, many)
-    tables |= {
-        "forecasts": rows.filter([*_POINT, "actual", *_FORECAST, "baseline", "series"]),
-        "recent": _recent(rows[rows["is_issued"]], frequency),
-        "data": data,
-    }
-    tables |= abnormal(tables["forecasts"], models[0].name, frequency)
-    tables |= _totals(list(predictions.values()), datasets)
-    return tables if many else unlabelled(tables), models, notes
+        if record.name in unlisted:
+            unlisted.remove(record.name)
+            manifest.models.append(record)
+    sums = {TOTAL}.union(*(run.manifest.record.subtotals for run in runs))
+    rows["bias"] = rows["forecast"] - rows["actual"]
+    tables = score_tables(
+        {"issued": rows if datasets[0].series else rows.drop(columns="series")}, manifest.models, 1, sums
+    )
+    tables.pop("significance", None)  # Its test needs evenly spaced origins.
+    tables["forecasts"] = rows.filter([*_POINT, "actual", *_FORECAST, "baseline", "series"])
+    tables["recent"], tables["data"] = _recent(rows.query("is_issued"), frequency), data
+    tables["abnormal"] = abnormal(rows, manifest.models[0].name, frequency)
+    return tables | _totals(runs, datasets)
 
 
-def labelled(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with an empty `series`, if it has none."""
-    return table if "series" in table else table.assign(series="")
-
-
-def unlabelled(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Return the tables of a lone series, without their `series`."""
-    return {name: table.drop(columns="series", errors="ignore") for name, table in tables.items()}
-
-
-def revisions(then: pd.DataFrame, now: pd.DataFrame) -> pd.Series:
-    """Return each actual value that two tables of data share, as a multiple of what it was."""
-    both = then.merge(now, on=["series", "date"])
-    return (both["actual_y"] / both["actual_x"]).dropna()
-
-
-def _require_same_past(name: str, then: pd.DataFrame, now: pd.DataFrame) -> None:
-    shares_a_series = then["series"].isin(now["series"].unique()).any()
-    if not shares_a_series or (revisions(then, now) - 1).abs().median() > REVISED_BY:
-        raise InputError(
-            _(
-                "{run} forecast other data than is being read now: their series or their past values differ. "
-                "Review it alone, or name its config with --config.",
-                run=name,
-            )
-        )
-
-
-def _issued(results: Results, frequency: Frequency) -> pd.DataFrame:
+def _issued(results: Results) -> pd.DataFrame:
     """Return a prediction's rows, any scenario's, and those of the two rules from the data that it had then."""
-    every = labelled(results.tables["forecasts"])
-    rows = every.filter([*_POINT, *_FORECAST, "series"])
+    rows, season = labelled(results.tables["forecasts"]), results.manifest.record.frequency.season
     metrics = labelled(results.tables.get("metrics", pd.DataFrame(columns=["part", "mae"])))
     expected = metrics.query("part == 'validation'").groupby("series")["mae"].first().astype(float)
-    pasts = dict(iter(labelled(results.tables["data"]).groupby("series")))
-    naive, scale = np.full(len(rows), np.nan), np.full(len(rows), np.nan)
-    for series, places in rows.groupby("series").indices.items():
-        past = pasts[series]
-        actual = past["actual"][past["date"] <= rows["origin"].iloc[places[0]]].reset_index(drop=True)
-        # A gap takes the value of the season before it.
-        latest = actual.groupby((actual.index - len(actual)) % frequency.season).last()
-        naive[places] = latest.reindex((rows["step"].iloc[places] - 1) % frequency.season)
-        scale[places] = mase_scale(actual.to_numpy(float), frequency.season)
-    rows = rows.assign(scale=scale, expected_mae=rows["series"].map(expected), is_issued=True)
-    found = [rows]
-    rival = rows[["series", "repeat", "origin", "date", "step", "scale"]].assign(is_issued=False)
-    if SCENARIO in every:
-        own = {old: every[new] for old, new in SCENARIO_COLUMNS.items() if new in every and old in _FORECAST}
+    data = labelled(results.tables["data"])
+    past = data[data["date"] <= data["series"].map(rows.groupby("series")["origin"].max())]
+    by_series = past.groupby("series")["actual"]
+    scales = by_series.agg(lambda actual: mase_scale(actual.to_numpy(float), season))
+    # The last value at each place in the season, counted back from the origin. A gap takes the season's before it.
+    latest = past["actual"].groupby([past["series"], by_series.cumcount(ascending=False) % season]).last()
+    naive = latest.reindex([rows["series"], -rows["step"] % season]).to_numpy()
+    points = rows.filter([*_POINT, "series"]).assign(scale=rows["series"].map(scales), is_issued=False)
+    found = [
+        points.assign(**rows.filter(_FORECAST), expected_mae=rows["series"].map(expected), is_issued=True)
+    ]
+    if SCENARIO in rows:
+        own = {name: rows[new] for name, new in SCENARIO_COLUMNS.items() if new in rows}
         # A later run from this origin may replace the forecast that the scenario began from.
-        found.append(rival.assign(model=SCENARIO, baseline=every["forecast"], **own))
-    if RULE_COLUMN in every:
-        found.append(rival.assign(model=LAST_YEAR, forecast=every[RULE_COLUMN]))
-    if not (rows["model"] == BASELINE).all():
-        found.append(rival.assign(model=BASELINE, forecast=naive).dropna(subset="forecast"))
+        found.append(points.assign(model=SCENARIO, baseline=rows["forecast"], **own))
+    if RULE_COLUMN in rows:
+        found.append(points.assign(model=LAST_YEAR, forecast=rows[RULE_COLUMN]))
+    if results.manifest.models[0].name != BASELINE:
+        found.append(points.assign(model=BASELINE, forecast=naive).dropna(subset="forecast"))
     return pd.concat(found)
 
 
-def _totals(predictions: list[Results], datasets: list[Dataset]) -> dict[str, pd.DataFrame]:
+def _totals(predictions: list[Results], datasets: list[Dataset]) -> Tables:
     """Return the tables `periods` and `breaks`: each total that was issued and has since come in, once.
 
     The forecast that counts is the last one from before the period began, or else the first.
     """
-    issued = pd.concat(
-        labelled(issued_totals(results)).assign(origin=results.tables["forecasts"]["origin"].max())
-        for results in predictions
+    frequency = datasets[0].frequency
+    totals = [labelled(issued_totals(run)).assign(origin=run.origin) for run in reversed(predictions)]
+    rows = pd.concat(totals, ignore_index=True).query("table != 'totals' and is_whole")
+    known_through = frequency.ends(pd.DatetimeIndex(rows["origin"]))
+    rows = rows.assign(
+        late=rows["start"] < known_through, apart=abs(rows["start"] - known_through), actual=np.nan
     )
-    issued = issued.query("table != 'totals' and is_whole")
-    if issued.empty:
-        return {}
-    known_through = datasets[0].frequency.ends(pd.DatetimeIndex(issued["origin"]))
-    issued = issued.assign(late=issued["start"] < known_through, apart=abs(issued["start"] - known_through))
-    issued = issued[issued["stop"] > known_through][::-1].sort_values(["late", "apart"], kind="stable")
-    by_series = dict(iter(issued.drop_duplicates(["series", "table", "start", "stop"]).groupby("series")))
-    found = []
+    rows = rows[rows["stop"] > known_through].sort_values(["late", "apart"], kind="stable")
+    rows = rows.drop_duplicates(["series", "table", "start", "stop"])
     for dataset in datasets:
-        if (rows := by_series.get(dataset.series or "")) is not None:
-            spans = [
-                Span(start, stop, "", "days") for start, stop in zip(rows["start"], rows["stop"], strict=True)
-            ]
-            ledger = Ledger(dataset, counted_alone(dataset), np.zeros(1))
-            came = ledger.table(spans, {})
-            found.append(
-                rows.assign(actual=came["so_far"])[
-                    (rows["stop"] <= ledger.edges[-2]) & (came["estimated"] == 0)
-                ]
+        if len(own := rows[rows["series"] == (dataset.series or "")]):
+            edges, counted = edges_of(dataset.target.index, frequency), counted_alone(dataset)
+            weights = shares(own["start"], own["stop"], edges)
+            has_come = (own["stop"] <= edges[-1]) & (weights @ counted.estimated == 0)
+            rows.loc[own.index, "actual"] = np.where(
+                has_come, total(weights, counted.values, dataset.is_rate), np.nan
             )
-    rows = pd.concat(found or [issued[:0]], ignore_index=True).sort_values("start", kind="stable")
-    shown = [
-        "origin",
-        "start",
-        "end",
-        "periods",
-        "actual",
-        *_FORECAST,
-        "scenario",
-        "scenario_mean",
-        "series",
-    ]
+    rows = rows.dropna(subset="actual").sort_values("start", kind="stable", ignore_index=True)
+    shown = ["origin", "start", "end", "periods", "actual", *_FORECAST, "scenario", "scenario_mean", "series"]
     return {
         name: own.filter(["holiday" if name == "breaks" else "period", *shown]).dropna(axis=1, how="all")
         for name, own in rows.groupby("table")
     }
 
 
-def _scores(
-    rows: pd.DataFrame, models: list[ModelRecord], sums: set[str], many: bool
-) -> dict[str, pd.DataFrame]:
-    """As a backtest's, with `bias`: the mean of forecast less actual."""
-    tables = score_tables({"issued": rows if many else rows.drop(columns="series")}, models, 1, sums)
-    tables.pop("significance", None)  # Its test needs evenly spaced origins.
-    rows = rows.eval("bias = forecast - actual")
-    is_sum = rows["series"].isin(sums)
-    parts = rows[~is_sum | is_sum.all()]
-    each = pd.concat([rows, parts.assign(series=ALL_SERIES)])
-    tables["metrics"] = labelled(tables["metrics"])
-    for name, source, keys in [("metrics", each, ["series", "model"]), ("steps", parts, ["model", "step"])]:
-        if name in tables:
-            tables[name] = tables[name].join(source.groupby(keys)["bias"].mean(), on=keys)
-    return tables
-
-
 def _recent(rows: pd.DataFrame, frequency: Frequency) -> pd.DataFrame:
-    """A row per series: the newest forecasts of its latest periods, against what the backtest led one to expect."""
+    """Return a row per series: the newest forecasts of its latest periods, beside the backtest's errors."""
     periods = frequency.periods(7 if frequency.within_day else 14) if frequency.by_day else 6
     rows = rows.sort_values(["date", "origin"], kind="stable").drop_duplicates(
         ["series", "date"], keep="last"
     )
-    rows = rows.groupby("series").tail(periods)
-    rows = rows.reindex(columns=rows.columns.union(RANGE_COLUMNS))
-    error = rows["forecast"] - rows["actual"]
-    points = pd.DataFrame({"mae": error.abs(), "bias": error, "expected_mae": rows["expected_mae"]})
-    for level in (80, 95):
-        # Counts are whole and bounds are not, so a miss of under half a person is none.
-        slack = 0.5 * (rows["actual"] % 1 == 0).groupby(rows["series"]).transform("all")
-        inside = rows["actual"].between(rows[f"lower_{level}"] - slack, rows[f"upper_{level}"] + slack)
-        points[f"outside_{level}"] = (~inside).astype(float).where(rows[f"lower_{level}"].notna())
+    rows = rows.groupby("series").tail(periods).reindex(columns=rows.columns.union(RANGE_COLUMNS))
+    # Counts are whole and bounds are not, so a miss of under half a person is none.
+    slack = 0.5 * (rows["actual"] % 1 == 0).groupby(rows["series"]).transform("all")
+    points = rows[["bias", "expected_mae"]]
+    points.insert(0, "mae", rows["bias"].abs())
+    for level in RANGES:
+        beyond = np.maximum(rows[f"lower_{level}"] - rows["actual"], rows["actual"] - rows[f"upper_{level}"])
+        points[f"outside_{level}"] = np.heaviside(beyond - slack, 0)
     table = rows.groupby("series")["date"].agg(start="min", end="max", n="size")
     table = table.join(points.groupby(rows["series"]).mean())
     # Holidays miss by more than the backtest's mean, as their ranges foresee, so the size alone is no alarm.

@@ -17,8 +17,11 @@ def score_tables(
     overlap: int,
     sums: Collection[str],
 ) -> dict[str, pd.DataFrame]:
-    """`parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged."""
-    judged = list(parts.values())[-1]
+    """Return `metrics`, and any `steps`, `holidays` and `significance`.
+
+    `parts` holds forecast rows by part, with `scale` and `holiday`. The last part is the one that is judged.
+    """
+    *_earlier, judged = parts.values()
     many = "series" in judged
     by = ["series", "model", "part"] if many else ["model", "part"]
     scored = [scores(table.assign(part=part), by) for part, table in parts.items()]
@@ -51,12 +54,11 @@ def score_tables(
 def _tests(
     rows: pd.DataFrame, errors: pd.Series, entries: Sequence[Entry | ModelRecord], overlap: int
 ) -> pd.DataFrame:
+    """Return the tests of each leak-free model against the baseline and the best, and of each twin."""
     losses = Losses.of(rows, overlap, [entry.name for entry in entries if entry.is_random])
     honest = [entry.name for entry in entries if not entry.look_ahead and entry.name in losses.of_model]
     pairs = [(name, BASELINE) for name in honest]
-    if honest:
-        best = min(honest, key=errors.get)
-        pairs += [(name, best) for name in honest]
+    pairs += [(name, min(honest, key=errors.get)) for name in honest]
     pairs += [(entry.name, entry.twin) for entry in entries if entry.twin and entry.look_ahead]
     pairs += [(entry.twin, entry.name) for entry in entries if entry.twin and not entry.look_ahead]
     return losses.tests(pairs)

@@ -50,19 +50,19 @@ def test_each_dataset_scores_as_it_does_alone_with_its_own_split(tmp_path):
 
 
 def test_a_stopped_study_resumes_and_one_bad_dataset_stops_no_other(tmp_path, monkeypatch):
-    config, ran, run_into = (
+    config, ran, compute = (
         written(study_in(tmp_path, lost={"path": "lost.csv"}), tmp_path),
         [],
-        pipeline.run_into,
+        pipeline.compute,
     )
 
-    def stopping(folder, job, workers, reuse):
+    def stopping(job, workers, folder, reuse):
         ran.append(job.config.name)
         if len(ran) == 2:
             raise KeyboardInterrupt
-        return run_into(folder, job, workers)
+        return compute(job, workers, folder)
 
-    monkeypatch.setattr(pipeline, "run_into", stopping)
+    monkeypatch.setattr(pipeline, "compute", stopping)
     assert "--resume" in forecast("run", config, "--out", tmp_path / "runs").err
     (run,) = (tmp_path / "runs").iterdir()
     assert "config has changed" in forecast("run", "--resume", run, "--set", "seed=1").err

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from forecast_cli.api.delivery.status import doubts_of
 from forecast_cli.backtest.job import Job
 from forecast_cli.core.names import TOTAL
 from forecast_cli.core.notices import code_of
@@ -11,7 +10,7 @@ from forecast_cli.data.totals import is_worded_total
 from forecast_cli.runs.results import Results
 
 
-def delivered_rows(job: Job, results: Results) -> pd.DataFrame:
+def delivered_rows(job: Job, results: Results, doubts: dict[str, str]) -> pd.DataFrame:
     """Return a row for each series and date, with its forecast, its `level` and `status`, and its labels."""
     forecasts = results.tables["forecasts"]
     rows = forecasts.merge(results.tables["data"].drop(columns="actual"), how="left")
@@ -22,7 +21,6 @@ def delivered_rows(job: Job, results: Results) -> pd.DataFrame:
     )
     names = rows.get("series", pd.Series(job.data.datasets[0].name, rows.index))
     rows["level"] = names.map(lambda name: _level(name, job))
-    doubts = doubts_of(job)
     rows["status"] = [code_of(doubts.get(name, "")) or "ok" for name in names]
     for heading, labels in _labels(job).items():
         # Databases take `Level` and `level` for one name.

@@ -12,17 +12,6 @@ _OF_NEWEST_ROWS = ("odd_last_value", "ends_with_zeros", "incomplete_end", "extra
 """The codes of the findings that are doubts."""
 
 
-def late_series(job: Job) -> dict[str, str]:
-    """Return, by name, the one warning on all the series that lack rows which the others have."""
-    names = [each.name for each in panels.on_shared_dates(job.data, True) or () if _is_late(each)]
-    warning = notice(
-        "late_series",
-        "The newest rows are missing for {names}. Add them, with 0 for a series that was closed.",
-        names=listed(names, 5),
-    )
-    return dict.fromkeys(names, warning)
-
-
 def _is_late(dataset: Dataset) -> bool:
     """Return whether a series ends in gaps where it had values a cycle before. A weekly closing day is no delay."""
     values, cycle = dataset.target.to_numpy(), dataset.frequency.cycle
@@ -32,21 +21,19 @@ def _is_late(dataset: Dataset) -> bool:
 
 def doubts_of(job: Job) -> dict[str, str]:
     """Return the first doubt about each series that has any, as a notice. A sum has those of its parts."""
-    names = [dataset.name for dataset in job.data.datasets]
-    doubts = late_series(job)
+    late = [each.name for each in panels.on_shared_dates(job.data, True) or () if _is_late(each)]
+    warning = notice(
+        "late_series",
+        "The newest rows are missing for {names}. Add them, with 0 for a series that was closed.",
+        names=listed(late, 5),
+    )
+    doubts, names = dict.fromkeys(late, warning), [dataset.name for dataset in job.data.datasets]
     for finding in job.data.findings:
         if finding.code in _OF_NEWEST_ROWS:
-            doubts = dict.fromkeys(_subjects(finding.message, names), finding.message) | doubts
+            # A finding on one gate of a series has the series' name and then the gate's. One that names none is on all.
+            named = f"{fields_of(finding.message).get('name')} "
+            matches = sorted((name for name in names if named.startswith(f"{name} ")), key=len)
+            doubts = dict.fromkeys(matches[-1:] or names, finding.message) | doubts
     return doubts | {
         total: doubts[part] for total, parts in job.sums.items() for part in parts if part in doubts
     }
-
-
-def _subjects(message: str, names: list[str]) -> list[str]:
-    """Return the series that a finding is about, or all of them if it names none.
-
-    A finding on one gate of a series has the series' name and then the gate's.
-    """
-    named = f"{fields_of(message).get('name')} "
-    matches = [name for name in names if named.startswith(f"{name} ")]
-    return [max(matches, key=len)] if matches else names

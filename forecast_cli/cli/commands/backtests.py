@@ -42,13 +42,10 @@ def run(
 ) -> None:
     """Backtest each config, and write a run folder for it."""
     from forecast_cli.backtest.workers import Workers
-    from forecast_cli.cli import run
+    from forecast_cli.cli.run import run
 
     workers = Workers(jobs, scheduler, shows_progress=True)
-    if resume:
-        conclude([run.resume(resume, configs or (), overrides or (), reuse, workers)], open_report)
-    else:
-        conclude(list(run.run(configs or (), overrides or (), out, reuse, workers)), open_report)
+    conclude(run(configs or [], overrides or (), out, resume, reuse, workers), open_report)
 
 
 def audit(
@@ -103,7 +100,7 @@ def compare(
     """Put past runs side by side."""
     from forecast_cli.cli.compare import compare
 
-    conclude([(compare(runs, out, export or []), True)], open_report)
+    conclude([compare(runs, out, export or [])], open_report)
 
 
 def tables(

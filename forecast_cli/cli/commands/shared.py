@@ -11,7 +11,6 @@ from forecast_cli.core.text import _
 if TYPE_CHECKING:
     from forecast_cli.api.result import Result
     from forecast_cli.config.spec import Config
-    from forecast_cli.runs.folder import RunFolder
 
 
 def for_each_dataset(
@@ -42,21 +41,23 @@ def for_each_dataset(
 
 
 def show_result(result: "Result", open_report: bool) -> None:
+    """Print a result's summary, and conclude with its folder."""
     from forecast_cli.report.terminal import show
-    from forecast_cli.runs.folder import RunFolder
 
     assert result.folder
     show(result.results, result.folder)
-    conclude([(RunFolder(result.folder), not result.failures)], open_report)
+    conclude([result.folder], open_report)
 
 
-def conclude(finished: "list[tuple[RunFolder, bool]]", open_report: bool) -> None:
-    if open_report:
-        import webbrowser
+def conclude(folders: list[Path], open_report: bool) -> None:
+    """Open the run folders' pages if asked to, and end with status 1 if any model or series failed in them."""
+    import webbrowser
 
-        for folder, _succeeded in finished:
-            page = folder.path / "report.html"
-            # With `report: false` there are only tables, which the folder shows.
-            webbrowser.open((page if page.exists() else folder.path).resolve().as_uri())
-    if not all(succeeded for _folder, succeeded in finished):
+    from forecast_cli.runs.folder import RunFolder
+
+    for folder in folders if open_report else ():
+        page = folder / "report.html"
+        # With `report: false` there are only tables, which the folder shows.
+        webbrowser.open((page if page.exists() else folder).resolve().as_uri())
+    if any(RunFolder(folder).manifest().failures for folder in folders):
         raise typer.Exit(1)

@@ -1,0 +1,59 @@
+"""Tables with rows for many series. Each has the column `series` until it is written, empty for a lone series."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from forecast_cli.backtest.forecasts import Columns
+from forecast_cli.core.names import MARKED_TABLES
+from forecast_cli.data.dataset import Dataset
+from forecast_cli.runs.results import Manifest
+
+Tables = dict[str, pd.DataFrame]
+"""By the stem of each one's file. One that does not apply may be there, with no columns."""
+
+
+def stacked(by_series: Mapping[str | None, Columns | pd.DataFrame]) -> pd.DataFrame:
+    """Return the rows of all the series as one table."""
+    tables = [pd.DataFrame({**columns, "series": series or ""}) for series, columns in by_series.items()]
+    return pd.concat(tables or [pd.DataFrame()], ignore_index=True)
+
+
+def labelled(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with an empty `series`, if it has none."""
+    return table if "series" in table else table.assign(series="")
+
+
+def unlabelled(tables: Tables) -> Tables:
+    """Return the tables of a lone series, without their `series`."""
+    return {name: table.drop(columns="series", errors="ignore") for name, table in tables.items()}
+
+
+def as_written(tables: Tables, manifest: Manifest) -> Tables:
+    """Return the tables that apply, as their files have them: marked if they rest on a leak or on simulated data."""
+    tables = {name: table for name, table in tables.items() if len(table.columns)}
+    leaky = [model.name for model in manifest.models if model.look_ahead]
+    for name in MARKED_TABLES & tables.keys():
+        if manifest.look_ahead and "model" in tables[name]:
+            tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
+        if manifest.simulated:
+            tables[name] = tables[name].assign(simulated=True)
+    return tables if manifest.record.series else unlabelled(tables)
+
+
+def data_table(datasets: Iterable[Dataset]) -> pd.DataFrame:
+    """Return the series as they were read, as data.csv has them."""
+    return stacked({dataset.series: data_columns(dataset) for dataset in datasets})
+
+
+def data_columns(dataset: Dataset, horizon: int = 0) -> Columns:
+    """Return a series' dates and values, and the names of its holidays, closures and events, through a horizon."""
+    dates = dataset.dates(len(dataset) + horizon)
+    columns = {"date": dates, "actual": dataset.target.reindex(dates).to_numpy()}
+    if dataset.calendar:
+        columns["holiday"] = dataset.calendar.labels(dates, dataset.frequency)
+        named = dataset.calendar_columns(len(dates))
+        columns |= {kind: named[f"{kind}_name"] for kind in ("closed", "event") if f"{kind}_name" in named}
+        if "workday_for" in named and named["makeup_workday"].any():
+            columns["workday_for"] = named["workday_for"]
+    return columns
