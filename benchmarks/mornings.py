@@ -86,7 +86,7 @@ def doubts_as_published(everything, folder, count):
     everything.to_csv(folder / "gates.csv", index=False)
     for day in sorted(set(everything["date"]))[-count:]:
         config = load_config({"dataset": KEYS | {"path": folder / "gates.csv", "end": day}})
-        if doubt := doubts_of(pipeline.prediction_job(config, Outlook(7))).get("total"):
+        if doubt := doubts_of(pipeline.prediction_job(config, Outlook(horizon=7))).get("total"):
             print(day, doubt, flush=True)
             yield day
 

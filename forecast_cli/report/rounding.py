@@ -9,9 +9,9 @@ import pandas as pd
 from forecast_cli.core.spans import DAY
 from forecast_cli.report.run import EVERY_TOTAL, Run
 from forecast_cli.report.tables.columns import adding_up
+from forecast_cli.runs.long_tables import labelled, unlabelled
 from forecast_cli.runs.periods import issued_totals
 from forecast_cli.runs.results import Results
-from forecast_cli.runs.review import labelled, unlabelled
 
 _MAY_BE_ABSENT = ["so_far", "days", "days_to_come", "last_year", "last_year_days", "previous", "goal", "peak"]
 _MAY_BE_ABSENT += [

@@ -92,6 +92,8 @@ def review_tables(
         {"issued": rows if datasets[0].series else rows.drop(columns="series")}, manifest.models, 1, sums
     )
     tables.pop("significance", None)  # Its test needs evenly spaced origins.
+    for table in tables.values():
+        table["bias"] = table.pop("bias")  # Last, so that the other columns stand where a backtest has them.
     tables["forecasts"] = rows.filter([*_POINT, "actual", *_FORECAST, "baseline", "series"])
     tables["recent"], tables["data"] = _recent(rows.query("is_issued"), frequency), data
     tables["abnormal"] = abnormal(rows, manifest.models[0].name, frequency)

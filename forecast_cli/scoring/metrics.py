@@ -44,8 +44,8 @@ def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         if f"lower_{level}" in rows:
             lower, upper = rows[f"lower_{level}"], rows[f"upper_{level}"]
             points[f"coverage_{level}"] = actual.between(lower, upper).astype(float).where(lower.notna())
-    if "quantile_loss" in rows:
-        points["quantile_loss"] = rows["quantile_loss"]
+    for name in rows.columns.intersection(["quantile_loss", "bias"]):
+        points[name] = rows[name]
 
     groups = points.groupby([*by, "repeat"], sort=False)
     each = groups.mean().assign(n=groups.size(), mape_n=groups["mape"].count())
