@@ -54,9 +54,10 @@ def compute(
     A backtest does not make again the fits that its folder, or the run `reuse`, already holds.
     """
     started, manifest, checkpoints = time.perf_counter(), manifest_of(job), None
-    if job.kind == "run" and (runs := list(filter(None, [reuse, folder and folder.path]))):
+    if job.kind == "run" and (folder or reuse):
+        runs = filter(None, [reuse, folder.path if folder else None])
         saved = {path.name: path for run in runs for path in saved_fits(run)}
-        checkpoints = Checkpoints(folder and folder.fits, fit_names(job), saved)
+        checkpoints = Checkpoints(folder.fits if folder else None, fit_names(job), saved)
     if folder:
         write_sources(job, folder)
     with folder.writing(manifest) if folder else nullcontext():

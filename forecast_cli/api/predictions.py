@@ -84,8 +84,8 @@ def predict(
     for key, option, given in [("above", "--above", above), ("by", "--by", by), ("goals", "--goal", goals)]:
         if given is not None:
             document.assign(key, Document.of({key: given}).tree[key], option)
-    asked = Document.of({"horizon": horizon, "until": until, "max_age": max_age})
-    outlook = checked(Outlook, replace(asked, places={(): "predict"}))
+    asked = Document.of({"horizon": horizon, "until": until}).tree | {"max_age": max_age}
+    outlook = checked(Outlook, Document(Path("predict"), asked))
     workers.start()
     job = pipeline.prediction_job(validated(document), outlook, frame)
     doubts = doubts_of(job)
@@ -110,7 +110,8 @@ def predict(
         check_table(database, table)
     folder = None if out is None else RunFolder.create(Path(out), job.config.name)
     result = Result(
-        pipeline.compute(job, workers, folder, scenario=what_if, since=earlier), folder and folder.path
+        pipeline.compute(job, workers, folder, scenario=what_if, since=earlier),
+        folder.path if folder else None,
     )
     if "forecasts" not in result.tables:
         return result  # Yesterday's file, rows and folders all stay.

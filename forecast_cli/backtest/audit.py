@@ -37,7 +37,7 @@ class Finding:
 
 
 Reading = tuple[Array, Details]
-"""A forecast above its quantiles, and the tables of its fit and of the `data` that it was made from."""
+"""A forecast above its quantiles, and the tables of its fit."""
 
 
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
@@ -62,10 +62,17 @@ def _findings(job: Job, count: int) -> Iterator[Finding]:
     for origin in origins:
         dates, other = first.target.index[[origin]], _in_other_future(job, origin)
         after, new_failures = _readings(other, dates)
-        shared = {each.series for each, _plan in job.plans} & {each.series for each, _plan in other.plans}
-        for each in failures + new_failures:
-            if each.series in shared:
-                yield Finding(str(each.model), each.series, dates[0], failure=each.cause)
+        twins = {each.series: each for each, _plan in other.plans}
+        for dataset in (each for each, _plan in job.plans if each.series in twins):
+            row, twin = origin + len(dataset) - len(first), twins[dataset.series]
+            for each in failures + new_failures:
+                if each.series == dataset.series:
+                    yield Finding(str(each.model), each.series, dates[0], failure=each.cause)
+            # A past that has moved is a leak, whether or not a forecast happens to rest on it.
+            if not _is_same(dataset.actual_at(row), twin.actual_at(row)):
+                yield from (
+                    Finding(entry.name, dataset.series, dates[0], changed=("data",)) for entry in job.entries
+                )
         yield from (_compared(place, before[place], after[place]) for place in after if place in before)
 
 
@@ -110,10 +117,7 @@ def _readings(job: Job, dates: pd.DatetimeIndex) -> tuple[dict[Finding, Reading]
         name, dataset = model.fit.entry.name, model.fit.dataset
         for origin, forecast, quantiles in zip(model.origins, model.forecast, model.quantiles, strict=True):
             if (date := dataset.target.index[origin]) in dates:
-                # A past that has moved is a leak, whether or not this forecast happens to rest on it.
-                tables = {"data": pd.DataFrame(dataset.actual_at(origin))} | details.get(
-                    (name, dataset.series, origin), {}
-                )
+                tables = details.get((name, dataset.series, origin), {})
                 readings[Finding(name, dataset.series, date)] = np.vstack([forecast, quantiles]), tables
     return readings, found.failures
 

@@ -25,7 +25,7 @@ from forecast_cli.data.findings import few_of_each
 class Outlook(Options):
     horizon: int | None = Field(None, ge=1, le=MAX_HORIZON)
     until: DateText | None = None
-    max_age: float | None = None
+    max_age: float | None = Field(None, strict=True, allow_inf_nan=True)
     """In days."""
 
     def check(self, config: Config) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -103,7 +104,7 @@ def _grid_of(job: Job, hierarchy: Hierarchy, fitted: Fitted) -> _Grid:
     return grid
 
 
-def _add_up(grid: _Grid, at: int, hierarchy: Hierarchy) -> None:
+def _add_up(grid: _Grid, at: np.integer, hierarchy: Hierarchy) -> None:
     """Fill in one origin's sums, and its open parts that have no forecast. The rest stay at zero."""
     points, quantiles, ceilings = grid.forecast[at], grid.quantiles[at], grid.ceilings[at]
     origin, parts = grid.origins[at], hierarchy.parts
@@ -134,7 +135,7 @@ def _models(job: Job, hierarchy: Hierarchy, fitted: Fitted, grid: _Grid) -> list
     scored = grid.is_scored
 
     def of_grid(
-        dataset: Dataset, column: int, own: list[ModelForecasts], is_kept: np.ndarray = scored
+        dataset: Dataset, column: int, own: list[ModelForecasts], is_kept: Any = scored
     ) -> ModelForecasts:
         """Return one column of the grid as a series' forecasts, at the scored origins and those that `is_kept`.
 

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import starmap
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from forecast_cli.core.periods import Frequency, typed_period
 
-_SECOND = np.timedelta64(1, "s")
+SECOND = np.timedelta64(1, "s")
 _FAR = 2**62
 
 
@@ -30,17 +31,17 @@ class Clock:
         """Return the number of the period that holds one instant."""
         return int(self.numbers(instant.to_datetime64()))
 
-    def starts(self, numbers: np.ndarray) -> np.ndarray:
+    def starts(self, numbers: Any) -> np.ndarray:
         """Return the first instant of each period."""
         return self.frequency.first_instants(numbers, self.label.weekday())
 
     def ending_in(self, numbers: np.ndarray, other: "Clock") -> np.ndarray:
         """Return the numbers of the periods of `other` in which these periods end."""
-        return other.numbers(self.starts(numbers + 1) - _SECOND)
+        return other.numbers(self.starts(numbers + 1) - SECOND)
 
     def dates(self, first: int, count: int) -> pd.DatetimeIndex:
         """Return the dates of `count` periods from number `first`."""
-        return _date_range(self, int(first), count).view()
+        return _date_range(self, first, count).view()
 
     def span(self, first: str | None, last: str | None) -> tuple[int, int]:
         """Return the numbers of the first and last period between two dates of a config. Either may be None."""
@@ -71,5 +72,5 @@ class Clock:
 @lru_cache(maxsize=1024)
 def _date_range(clock: Clock, first: int, count: int) -> pd.DatetimeIndex:
     """Return the dates of a run of periods. pandas makes months one at a time, and many series have the same ones."""
-    start = clock.starts(np.array([first]))[0]
+    start = clock.starts(np.int64(first))
     return pd.date_range(start, periods=count, freq=clock.frequency.offset(clock.label), unit="us")

@@ -33,7 +33,9 @@ def counted(job: Job) -> dict[str | None, Counted]:
     for name, places in job.sums.items():
         parts = [found[part] for part in places]
         rows = max(len(part.values) for part in parts)
-        found[name] = Counted(*sum(np.pad(part, ((0, 0), (rows - len(part.values), 0))) for part in parts))
+        found[name] = Counted(
+            *np.sum([np.pad(part, ((0, 0), (rows - len(part.values), 0))) for part in parts], 0)
+        )
     return found
 
 

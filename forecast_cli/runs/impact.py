@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -108,7 +108,7 @@ class Tests:
         ends = {"start": self.dates[tests, 0], "end": self.dates[tests, -1]}
         return ends | {"actual": actual, "expected": expected, "effect": actual - expected}
 
-    def impact(self) -> Columns:
+    def impact(self) -> dict[str, Any]:
         """Return the span's row, with the range of its effect."""
         row = self.totals([-1])
         effect, margin = (
@@ -122,7 +122,7 @@ class Tests:
             "tests": len(self.earlier),
         }
 
-    def by_date(self) -> Columns:
+    def by_date(self) -> dict[str, Any]:
         """Return the span's rows, as forecasts.csv has them."""
         steps, dates = np.flatnonzero(self.is_seen[-1]), self.dataset.target.index
         expected, margins = self.expected[-1, steps], [self.margin(slice(step, step + 1)) for step in steps]

@@ -1,5 +1,7 @@
 """A prediction's bookings: what is on hand and still to come, and how it has built up, beside last year."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -32,7 +34,7 @@ def booking_tables(models: BySeries, job: Job) -> Tables:
     return {"bookings": stacked(bookings), "booking_curve": stacked(curves)}
 
 
-def _tables(dataset: Dataset, horizon: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _tables(dataset: Dataset, horizon: int) -> tuple[Any, ...]:
     """Return one series' bookings by the date that they are for, and by the date that they were counted on."""
     assert dataset.bookings is not None
     origin, frequency = len(dataset) - 1, dataset.frequency

@@ -45,7 +45,7 @@ def has_history(row: OwnDay, dataset: Dataset) -> bool:
     """Return whether the data has seen an event of the row's name or, for other rows, days of its kind."""
     seen = dataset.target.notna().to_numpy()
     if row.kind != "event":
-        return np.any(seen * dataset.calendar_columns(len(dataset)).get(_LEARNT_FROM[row.kind], 0))
+        return any(seen * dataset.calendar_columns(len(dataset)).get(_LEARNT_FROM[row.kind], 0))
     edges = edges_from(0, dataset, 0)
     return any(covered_shares(each, edges) @ seen for each in _events(dataset) if each.name == row.name)
 

@@ -121,6 +121,7 @@ class Ledger:
 
     def _a_year_before(self, span: Span, weights: Array) -> Array:
         """Return the weights of what a span is compared with: last year's break, dates or comparable days."""
+        found: np.ndarray
         if span in self.breaks:
             found = self._whole(self.breaks[span])
         elif span.kind in OF_MONTHS:

@@ -120,7 +120,7 @@ def tables_of_totals(
         series, goals, limit = dataset.series, spans.goals_of(dataset, job.config), job.limit_of(dataset)
         asked, own_labels = zip(*_asked(ledger, job), strict=True)
         labels += own_labels
-        columns = tables[series] = {"series": series} | ledger.table(asked, goals, limit)
+        columns = tables[series] = ledger.table(asked, goals, limit)
         if series in what_if:
             columns |= as_scenario(ledger_of(what_if[series]).table(asked, goals, limit))
         by_date[series] = _by_date(ledger)

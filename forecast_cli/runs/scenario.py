@@ -40,7 +40,7 @@ class _Part:
     """The most that each of those can count."""
     is_free: np.ndarray
     """The steps that may be moved to meet a value: those that are open, and have no narrower value."""
-    refit: Array | None = None
+    refit: Array
     """The model's forecast under the learnt rows."""
 
     def __init__(self, dataset: Dataset, horizon: int, rows: list[OwnDay]) -> None:
@@ -72,7 +72,7 @@ class _Part:
         """Set `values` to the model's forecast under the series' learnt rows, own changes and closures."""
         values = self.baseline = _point_and_mean(model)
         point = values[0]
-        if self.refit is not None:
+        if self.learnt:
             # The mean moves in the proportion in which the model's own forecast moved.
             moved = np.where(point > 0, values * ratio(self.refit, point), values + self.refit - point)
             values = np.where(self._reach(), moved, values)
@@ -82,7 +82,7 @@ class _Part:
                 values = values * (1 + row.change * self.shares[row])
         values = np.minimum(values, most)
         closures = [row for row in self.rows if row.kind == "closed"]
-        shut = sum(map(self.shares.get, closures), np.zeros(self.horizon))
+        shut = sum(map(self.shares.__getitem__, closures), np.zeros(self.horizon))
         self.is_free = shut < 1
         if closures:
             snapshot = self.under(closures).as_of(len(self.dataset) - 1, self.horizon)
@@ -93,7 +93,7 @@ class _Part:
         """Return the steps that the learnt rows can affect: their own, a break that they join, and the days beside."""
         before, after = (_inputs(each, self.horizon) for each in (self.dataset, self.under(self.learnt)))
         differs = [after[key] != before.get(key, 0) for key in after]
-        return np.any([*differs, *map(self.shares.get, self.learnt)], axis=0)
+        return np.any([*differs, *map(self.shares.__getitem__, self.learnt)], axis=0)
 
 
 class Scenario:
@@ -200,7 +200,7 @@ class Scenario:
             np.array, zip(*((part.values, part.most, [part.is_free]) for part in parts), strict=True)
         )
         if row.value is None:
-            totals = values.sum(axis=0) * (1 + row.change * shares)
+            totals = values.sum(axis=0) * (1 + (row.change or 0) * shares)
             values = np.minimum(_made_to_total(values, most, 1, values > 0, totals, 0), most)
         else:
             total = row.value * (shares.sum() if parts[0].dataset.is_rate else 1)

@@ -33,6 +33,7 @@ from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
 from forecast_cli.runs.score_tables import score_tables
 
+MOST_MODEL_NOTES = 20
 _FORECAST_COLUMNS = [
     "model",
     "repeat",
@@ -105,7 +106,9 @@ def _of_models(
         return long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
 
     forecasts, training = scored(models), long_table(models, ModelForecasts.training_rows)
-    tables, by_date, judged = {}, {}, {"test": forecasts}
+    tables: Tables = {}
+    by_date: dict[str | None, Columns] = {}
+    judged = {"test": forecasts}
     if job.kind == "predict":
         by_rule, rules = by_last_years_rule(models)
         judged = {"validation": long_table(models + rules, ModelForecasts.calibration_rows)}
@@ -195,7 +198,11 @@ def _model_notes(notes: pd.DataFrame) -> list[str]:
         lines.append(
             about(_("{model} on {series}", model=whose, series=listed(own, 3)) if own else whose, note, own)
         )
-    return few_of_each(lines)
+    if more := len(lines[MOST_MODEL_NOTES:]):
+        lines[MOST_MODEL_NOTES:] = [
+            notice("more_notes", "{count} more notes from models are left out.", count=more)
+        ]
+    return lines
 
 
 def _assumptions(assumed: pd.DataFrame) -> list[str]:
