@@ -10,9 +10,9 @@ from forecast_cli.core.names import TOTAL
 from forecast_cli.core.spans import DAY
 from forecast_cli.report.counts import rounded_to_sum
 from forecast_cli.report.run import EVERY_TOTAL, Run
+from forecast_cli.runs.long_tables import labelled
 from forecast_cli.runs.periods import issued_totals
 from forecast_cli.runs.results import Results
-from forecast_cli.runs.review import labelled
 
 _MAY_BE_ABSENT = [
     "so_far", "days", "days_to_come", "last_year", "last_year_days", "previous", "goal", "peak", "at_peak", "kind",
