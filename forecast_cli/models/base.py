@@ -40,9 +40,11 @@ def _or_none(value: Any) -> Any:
 
 def _as_the_first(decomposition: Decomposition | None) -> Decomposition | None:
     """Return the decomposition, after checking that it is valid as a model's outermost one."""
-    if decomposition and decomposition.component is not None:
-        raise ValueError(_("`component` belongs inside `again`. The number of components is `components`"))
     if decomposition:
+        if decomposition.component is not None:
+            raise ValueError(
+                _("`component` belongs inside `again`. The number of components is `components`")
+            )
         refuse_nested_decomposition(*decomposition.models.values())
     return decomposition
 
@@ -81,6 +83,8 @@ class Model(Options):
     """Whether its fits' `distributions` have quantiles, so that no earlier backtest is needed for them."""
     reads_panel: ClassVar[bool] = False
     """Whether its snapshots come with the run's other series."""
+    is_one_pass: ClassVar[bool] = False
+    """Whether its fits forecast from any number of origins without a snapshot for each."""
     quick_options: ClassVar[dict[str, Any]] = {}
     """For the contract suite: options under which a fit takes a moment..."""
     learning_options: ClassVar[dict[str, Any]] = {}
@@ -125,9 +129,7 @@ class Model(Options):
             )
         try:
             self.variants()
-            for key in self._values():
-                if isinstance(self.tune[key], Range):
-                    self._is_whole(key)
+            self.choice_at(np.zeros(len(self._values())))  # Refuses a range for an option that is no number.
         except ValidationError as error:
             problem = error.errors()[0]
             value = problem.get("ctx", {}).get("key", problem["input"])
@@ -170,17 +172,19 @@ class Model(Options):
 
     def grid(self) -> list[dict[str, Any]]:
         """Return every combination of the values under `tune`, for a grid search."""
-        combinations = itertools.product(*self._values().values()) if self.tune else ()
-        return [dict(zip(self._values(), values, strict=True)) for values in combinations]
+        values = self._values()
+        return [
+            dict(zip(values, each, strict=True)) for each in itertools.product(*values.values()) if self.tune
+        ]
 
     def choice_at(self, position: Array) -> dict[str, Any]:
         """Return the options that a point of an optimiser's box [-1, 1] stands for."""
         choice = {}
-        for (key, own), share in zip(self.tune.items(), (position + 1) / 2, strict=True):
-            if isinstance(own, Range):
+        for (key, values), share in zip(self._values().items(), (position + 1) / 2, strict=True):
+            if isinstance(own := self.tune[key], Range):
                 choice[key] = own.at(float(share), self._is_whole(key))
             else:
-                choice[key] = own[min(int(share * len(own)), len(own) - 1)]
+                choice[key] = values[min(int(share * len(values)), len(values) - 1)]
         return choice
 
     def with_options(self, choice: dict[str, Any]) -> Self:
@@ -251,14 +255,25 @@ def default_name(model: str, decomposition: str | None, calendar: bool) -> str:
     return name if calendar else f"{name}-no-calendar"
 
 
+class FittedInBatches(Fitted):
+    """A fit that is faster on many snapshots at once. One forecast is a batch of one."""
+
+    def predict(self, snapshot: Snapshot) -> Forecast:
+        return self.predict_many([snapshot])[0]
+
+
 class LastValue(Fitted):
     def predict(self, snapshot: Snapshot) -> Forecast:
         """Return the last value, repeated through the horizon."""
         return np.full(snapshot.horizon, snapshot.target[-1])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
-        """Return the value before each row, or NaN after a long gap."""
-        return np.concatenate([[np.nan], np.where(snapshot.usable, snapshot.target, np.nan)[:-1]])
+        return earlier_values(snapshot, 1)
+
+
+def earlier_values(snapshot: Snapshot, periods: int) -> Array:
+    """Return the value so many periods before each row, or NaN where that is before the start or in a long gap."""
+    return pd.Series(snapshot.target).where(snapshot.usable).shift(periods).to_numpy()
 
 
 @dataclass(frozen=True)

@@ -87,9 +87,9 @@ def test_each_stepwise_row_is_the_end_of_the_decomposition_that_ends_there():
 def test_vintages_of_another_past_are_not_reused():
     values = weekly_pattern(60)
     revised = values + (np.arange(60) == 30)
-    method = Composition(Emd(), 4, 0)
-    reused = method.stepwise(revised, earlier=method.stepwise(values))
-    np.testing.assert_array_equal(reused.tails, method.stepwise(revised).tails)
+    used, fresh = (Composition(Emd(components=4), 0, values, np.ones(60, bool)) for _ in range(2))
+    used.stepwise(values)
+    np.testing.assert_array_equal(used.stepwise(revised), fresh.stepwise(revised))
 
 
 @each_sampling

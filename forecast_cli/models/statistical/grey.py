@@ -7,12 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from forecast_cli.core.errors import TooFewRows
-from forecast_cli.core.forecaster import Details, Fitted, settings
-from forecast_cli.core.snapshot import Array, Forecast, Snapshot
+from forecast_cli.core.forecaster import Fitted
+from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.text import _
-from forecast_cli.models.base import Model
 from forecast_cli.models.lags import Origins, history
-from forecast_cli.models.statistical.adjustment import Adjustment
+from forecast_cli.models.statistical.adjustment import FittedAdjusted, SeasonallyAdjusted
 
 LEAST_ROWS = 4
 STEEPEST = 3
@@ -20,16 +19,12 @@ STEEPEST = 3
 VALUES_AT_ONCE = 1_000_000
 
 
-class Grey(Model):
+class Grey(SeasonallyAdjusted):
     """GM(1,1): an exponential curve through the newest values, on the seasonally adjusted series."""
-
-    takes_inputs = False
 
     type: Literal["grey"] = "grey"
     window: int | None = Field(None, ge=LEAST_ROWS, le=10_000)
     """The newest periods that each curve goes through. Default: two seasons or horizons, and at least 8."""
-    season: int | None = Field(None, ge=1, le=10_080)
-    """Periods in a season; 1 turns it off. Default: 24 hours, 7 days, 52 weeks, 12 months or 4 quarters."""
 
     def learn(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
         """Return a fit that holds the seasonal adjustment and the window. The curve is fitted at each origin."""
@@ -38,7 +33,7 @@ class Grey(Model):
             raise TooFewRows(
                 needed, len(snapshot), _("a shorter `window` needs fewer") if self.window else ""
             )
-        return FittedGrey(Adjustment.of(snapshot, self.season or snapshot.season), window)
+        return FittedGrey(self.adjustment(snapshot), {"window": window}, window)
 
 
 def continued(windows: Array, steps: int) -> Array:
@@ -63,24 +58,13 @@ def _coefficients(values: Array) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class FittedGrey(Fitted):
-    adjustment: Adjustment
+class FittedGrey(FittedAdjusted):
     window: int
 
-    def _from(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
-        """Return the forecasts from these origins as (origin, step), with the season put back."""
-        rows = origins[:, None] + np.arange(1 - self.window, steps + 1)
-        windows = self.adjustment.remove(history(snapshot, origins, self.window), rows[:, : self.window])
-        return self.adjustment.restore(continued(windows, steps), rows[:, self.window :])
-
-    def predict(self, snapshot: Snapshot) -> Forecast:
-        """Return the continuation of the curve through the newest window, with the season put back."""
-        return self._from(snapshot, np.array([snapshot.origin]), snapshot.horizon)[0]
-
-    def in_sample(self, snapshot: Snapshot) -> Array:
-        parts = np.array_split(np.arange(snapshot.origin), 1 + len(snapshot) * self.window // VALUES_AT_ONCE)
-        return np.concatenate([[np.nan], *(self._from(snapshot, origins, 1)[:, 0] for origins in parts)])
-
-    def details(self) -> Details:
-        """Return the kind of seasonal adjustment, and the window."""
-        return settings(seasonal=self.adjustment.kind, window=self.window)
+    def extrapolate(self, snapshot: Snapshot, origins: Origins, steps: int) -> Array:
+        """Return the continuation of the curve through the window that ends at each origin."""
+        forecasts = []
+        for some in np.array_split(origins, 1 + len(origins) * self.window // VALUES_AT_ONCE):
+            season = self.adjustment.at(some[:, None] + np.arange(1 - self.window, 1))
+            forecasts.append(continued(season.scale(history(snapshot, some, self.window)), steps))
+        return np.vstack(forecasts)
