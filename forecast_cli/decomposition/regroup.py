@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field, model_validator
 
@@ -25,7 +26,12 @@ class Group:
     """The rows of a decomposition that it sums."""
 
     def of(self, parts: Array) -> Array:
-        return sum((parts[row] for row in self.rows[1:]), parts[self.rows[0]])
+        """Return the sum of its rows of `parts`."""
+        return parts.take(self.rows, axis=0).sum(axis=0)
+
+    def inside(self, outer: "Group", offset: int) -> "Group":
+        """Return it as a part of the `outer` group, whose own decomposition starts at row `offset`."""
+        return Group(f"{outer.name}.{self.name}", tuple(offset + row for row in self.rows))
 
 
 class Regroup(Options):
@@ -46,17 +52,23 @@ class Regroup(Options):
             raise ValueError(_("`groups` goes with `by: entropy`, and `keep` with `by: correlation`"))
         return given | {own: usual if given.get(own) is None else given[own]}
 
-    def scores(self, components: Sequence[Array], series: Array) -> list[float]:
-        if self.by == "entropy":
-            return [sample_entropy(values[-ENTROPY_ROWS:]) for values in components]
-        return [float(np.nan_to_num(pearson(values, series))) for values in components]
+    def applied(self, apart: list[Group], parts: Array, series: Array) -> tuple[list[Group], pd.DataFrame]:
+        """Return the groups, and the table of each component's score and the group that it went to."""
+        if self.groups:
+            scores = [sample_entropy(each.of(parts)[-ENTROPY_ROWS:]) for each in apart]
+        else:
+            scores = [np.nan_to_num(pearson(each.of(parts), series)) for each in apart]
+        groups = self.merged(apart, scores)
+        homes = {row: group.name for group in groups for row in group.rows}
+        rows = [(each.name, score, homes[each.rows[0]]) for each, score in zip(apart, scores, strict=True)]
+        return groups, pd.DataFrame(rows, columns=["component", self.by, "group"])
 
     def merged(self, apart: list[Group], scores: list[float]) -> list[Group]:
         return _alike(apart, scores, self.groups) if self.groups else _strongest(apart, scores, self.keep)
 
 
 def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
-    """The modes and the residue. A mode that is empty now and turns up later counts as residue."""
+    """Return a group for each mode and the residue. A mode that turns up only later counts as residue."""
     last = len(parts) - 1
     modes = last if keep_empty else int(np.flatnonzero(parts[:last].any(axis=1)).max(initial=-1)) + 1
     apart = [Group(names[row], (row,)) for row in range(modes)]
@@ -64,7 +76,7 @@ def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:
 
 
 def sample_entropy(values: Array) -> float:
-    """Minus the log of the chance that two stretches which are alike stay so for one more period."""
+    """Return minus the log of the chance that two stretches which are alike stay so for one more period."""
     from scipy.spatial.distance import pdist
 
     if len(values) < PATTERN + 2:
@@ -80,7 +92,7 @@ def _joined(name: str, apart: list[Group], places: Sequence[int] | np.ndarray) -
 
 
 def _strongest(apart: list[Group], correlations: list[float], keep: int | None) -> list[Group]:
-    """The `keep` strongest, in their order, and then the others as one."""
+    """Return the `keep` components that correlate most with the series, in their order, and the rest as one."""
     weak = np.argsort(-np.abs(correlations), kind="stable")[keep:]
     if len(weak) < 2:
         return apart
@@ -88,7 +100,7 @@ def _strongest(apart: list[Group], correlations: list[float], keep: int | None) 
 
 
 def _alike(apart: list[Group], entropies: list[float], count: int) -> list[Group]:
-    """Ward's clusters, the most irregular first. The one with the residue comes last, and takes its name."""
+    """Return Ward's clusters, the most irregular first. The one with the residue comes last, under its name."""
     from scipy.cluster.hierarchy import cut_tree, ward
 
     values = np.array(entropies)

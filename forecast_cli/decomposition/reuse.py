@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,12 +22,12 @@ def _digest(values: Array) -> bytes:
 
 
 def identity(decomposition: Decomposition) -> str:
-    """Its type and its own options. The shared ones say what is done with a split, and do not change it."""
+    """Return its type and its own options as text. The shared options do not change a split."""
     return decomposition.model_dump_json(exclude=set(Decomposition.model_fields) - {"type"})
 
 
 def whole(decomposition: Decomposition, values: Array, count: int, seed: int) -> Array:
-    """`decomposition.split`, read-only."""
+    """Return the result of `decomposition.split`, which is read-only because it is kept."""
     memo = _small if count * len(values) <= SMALL else _large
     key = (identity(decomposition), count, seed, _digest(values))
     parts = memo.get(key, lambda: decomposition.split(values, count, seed))
@@ -36,22 +35,13 @@ def whole(decomposition: Decomposition, values: Array, count: int, seed: int) ->
     return parts
 
 
-@dataclass(frozen=True, eq=False)
-class Vintages:
-    """How the end of each component looked at each period, from the values up to that period alone."""
-
-    values: Array
-    tails: Array
-    """(component, period, TAIL), newest last; NaN before the start of the series."""
-
-
 def tail(key: Hashable, span: Array, split: Callable[[Array], Array]) -> Array:
-    """The end of each component of one span. `key` stands for the `split`."""
+    """Return the end of one span's components as (component, 1, TAIL), NaN before its start. `key` names `split`."""
 
     def compute() -> Array:
         parts = split(span)
-        ends = np.full((len(parts), TAIL), np.nan)
-        ends[:, -len(span) :] = parts[:, -TAIL:]
+        ends = np.full((len(parts), 1, TAIL), np.nan)
+        ends[:, 0, -len(span) :] = parts[:, -TAIL:]
         return ends
 
     return _tails.get((key, _digest(span)), compute)

@@ -92,7 +92,7 @@ def typed_cells(where: str, rows: Sequence[Sequence[Any]]) -> np.ndarray:
     limits.enforce_shape(where, len(rows), width)
     cells = np.full((len(rows), width), "", dtype=object)
     for number, row in enumerate(rows):
-        cells[number, : len(row)] = [_as_cell(value) for value in row]
+        cells[number, : len(row)] = list(map(_as_cell, row))
     return cells
 
 
@@ -109,7 +109,7 @@ def folded(cell: Cell) -> str:
 def without_point(cell: Cell) -> str:
     """Return the folded text with 2020.0 as 2020, since pandas writes whole numbers so beside a blank."""
     text = folded(cell)
-    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+    return whole if (whole := text.removesuffix(".0")).isdigit() else text
 
 
 @lru_cache
@@ -120,8 +120,8 @@ def sample_positions(count: int, most: int = 300) -> np.ndarray:
 
 
 def last_marked(marked: np.ndarray) -> np.ndarray:
-    """Return, for each position, the last position so far that is marked; 0 before the first."""
-    return np.maximum.accumulate(np.where(marked, np.arange(len(marked)), 0))
+    """Return, for each row, the last row so far that is marked in its column; 0 before the first."""
+    return np.maximum.accumulate((marked.T * np.arange(len(marked))).T)
 
 
 def letter(position: int) -> str:

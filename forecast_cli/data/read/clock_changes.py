@@ -6,16 +6,17 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
+from forecast_cli.data.arrays import day_of
 from forecast_cli.data.findings import detail
 from forecast_cli.data.read.table import Table
 
 
 def with_each_hour_once(table: Table) -> Table:
     """Return the table with the two rows of such an hour as one: counts added up, and other columns averaged."""
-    options, days = table.options, table.dates.astype("datetime64[D]")
+    options, days = table.options, day_of(table.dates)
     if options.aggregate not in (None, "sum") or (table.dates == days).all():
         return table
-    labels = table.columns.keys() & {*table.holding("labels"), *options.label_names()}
+    labels = table.columns.keys() & {*table.labels, *options.label_names()}
     groups = table.keys(labels)
     twins = np.flatnonzero(np.bincount(groups)[groups] > 1)
     # Rows that repeat on many days, or for longer than an hour, have another cause.
@@ -30,9 +31,9 @@ def with_each_hour_once(table: Table) -> Table:
 
     is_second = pd.Index(groups[twins]).duplicated()
     for name in set(table.holding("numbers")) - labels:
-        values = pd.Series(table.numbers(name, twins, strict=False)).groupby(groups[twins], sort=False)
+        values = pd.Series(table.parsed(name)[twins]).groupby(groups[twins], sort=False)
         merged = values.sum(min_count=1) if name in options.counts_among([*table.columns]) else values.mean()
-        cells = table.columns[name].cells.copy()
+        cells = table[name].cells.copy()
         cells[twins[~is_second]] = merged.astype(object).fillna("")
         table = table.with_column(name, cells)
     finding = detail(

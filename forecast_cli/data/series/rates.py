@@ -3,6 +3,7 @@
 import re
 
 from forecast_cli.core.errors import refusal
+from forecast_cli.data.arrays import has_fraction
 from forecast_cli.data.read.cells import folded
 from forecast_cli.data.series.observations import Observations
 from forecast_cli.data.series.targets import Choice
@@ -29,15 +30,15 @@ def is_rate(choice: Choice, rows: Observations, spec: DatasetSpec) -> bool:
     if spec.rate is not None or spec.aggregate == "count":
         return bool(spec.rate)
     picked = [labels[0] for labels in spec.where.values() if len(labels) == 1]
-    words = re.sub("[_-]", " ", folded(", ".join([choice.target, choice.series or "", *picked])))
+    words = re.sub("[_-]", " ", folded(", ".join([choice.heading, choice.series or "", *picked])))
     # Only the first dates count, so that later rows never change how earlier ones are read.
     count = rows.periods.searchsorted(rows.periods[0] + max(rows.clock.frequency.cycle, 8))
-    cells, values = rows.table.columns[rows.column].cells[rows.records[:count]], rows.values[:count]
+    cells, values = rows.table[rows.column].cells[rows.records[:count]], rows.values[:count]
     if _PER_CENT.search(words) or any(str(cell).endswith(("%", "％")) for cell in cells):
         return True
     if not (_RATE.search(words) or _OCCUPANCY.search(words) or _RATE_OR_TICKET.search(words)):
         return False
-    if (values % 1 > 0).any():
+    if has_fraction(values).any():
         return True
     if (values > _FULL).any():
         return False
@@ -47,6 +48,6 @@ def is_rate(choice: Choice, rows: Observations, spec: DatasetSpec) -> bool:
             "maybe_rate",
             "{name} may be a percentage, which is averaged, or a count, which is summed. Set `rate: true` or "
             "`rate: false`.",
-            name=choice.series or choice.target,
+            name=choice.series or choice.heading,
         )
     return bool(_RATE.search(words) or _OCCUPANCY.search(words))

@@ -42,7 +42,7 @@ def in_span(target: Target, reading: Reading) -> Flow:
             "that follows a gap is missing.",
         )
     flow = flow.without(~is_chosen(flow.clock, flow.periods, spec))
-    if not len(flow.values):
+    if not flow:
         raise _nothing_left("nothing_left", target, spec)
     return flow
 
@@ -55,13 +55,13 @@ def resampled(target: Target, reading: Reading) -> Flow:
         raise refusal(
             "frequency_too_fine",
             "frequency: {name} is {frequency}, and cannot be made {wanted}.",
-            name=target.choice.target,
+            name=target.heading,
             frequency=own.frequency.adjective,
             wanted=wanted.adjective,
         )
     clock = own if wanted == own.frequency else Clock(wanted)
     if clock != own and target.is_rate:
-        means = averaged(pd.DataFrame(flow.values, flow.dates).dropna(), own.frequency, clock)
+        means = averaged(pd.DataFrame(flow.values, flow.periods).dropna(), own, clock)
         flow = Flow.of(flow.name, clock, means[0])
         reading.note("averaged", "The target is a rate, so it is averaged by {period}.", period=wanted.noun)
     elif clock != own:
@@ -81,7 +81,7 @@ def resampled(target: Target, reading: Reading) -> Flow:
         partial = partial.assign(value=flow.at(partial.index.to_numpy())).dropna(subset="value")
         is_incomplete = np.isin(flow.periods, partial.index[never_whole(partial)])
         flow = replace(flow, partial_sums=partial).without(is_incomplete)
-    if not len(flow.values):
+    if not flow:
         raise _nothing_left("nothing_left", target, spec)
     return flow
 
@@ -102,7 +102,7 @@ def _nothing_left(code: str, target: Target, spec: DatasetSpec) -> InputError:
         code,
         "{name} covers {span}, and no whole {period} of it is left. Check `start`, `end`, `exclude` and "
         "`frequency`.",
-        name=target.choice.target,
+        name=target.heading,
         span=span_text(clock.dates(periods[0], np.ptp(periods) + 1), clock.frequency),
         period=wanted_frequency(target, spec).noun,
     )
