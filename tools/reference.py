@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-from pydantic.fields import FieldInfo
 from typer.main import get_command
 
 import forecast_cli.models  # noqa: F401  Fills the registries.
 from forecast_cli.cli.app import app
+from forecast_cli.config.descriptions import description
 from forecast_cli.config.spec import Config
 from forecast_cli.core.notices import keys_in
 from forecast_cli.core.options import Options, type_name
@@ -82,8 +82,8 @@ def _within(annotation: Any) -> Iterator[Any]:
         yield from _within(inner)
 
 
-def _key_line(name: str, field: FieldInfo) -> str:
-    text = _sentence(field.description)
+def _key_line(kind: type[Options], name: str) -> str:
+    field, text = kind.model_fields[name], _sentence(description(kind, name))
     literals = [each for each in _within(field.annotation) if get_origin(each) is Literal]
     choices = [choice for literal in literals for choice in get_args(literal)]
     if len(choices) > 1 and not all(str(choice) in text or choice == field.default for choice in choices):
@@ -105,10 +105,10 @@ class Sections:
 
     def section(self, heading: str, kind: type[Options], summary: str = "", omit: Any = ()) -> Iterator[str]:
         title, own, borrowed = heading.lstrip("# "), [], defaultdict(list)
-        for name, field in kind.model_fields.items():
+        for name in kind.model_fields:
             if name == "type" or name in omit:
                 continue
-            if (line := _key_line(name, field)) in self.first_under:
+            if (line := _key_line(kind, name)) in self.first_under:
                 borrowed[self.first_under[line]].append(name)
             else:
                 self.first_under[line] = title

@@ -2,15 +2,30 @@
 
 from typing import Any
 
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
+from forecast_cli.config.descriptions import description
 from forecast_cli.config.spec import Config
 from forecast_cli.core.registry import CHOICE, REGISTRIES
 
+_WORDS = {"keywords": ["all", "none"], "decomposition": ["none"], "by": ["none"]}
+"""What these keys take besides their own type."""
+
+
+class _Described(GenerateJsonSchema):
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        """Return the schema of a section, with each key's description."""
+        section = super().model_schema(schema)
+        for key, field in section.get("properties", {}).items():
+            if text := description(schema["cls"], key):
+                field.setdefault("description", text)
+        return section
+
 
 def schema() -> dict[str, Any]:
+    """Return the JSON Schema of a config, with every type that is registered."""
     kinds: list[Any] = [Config, *(kind for registry in REGISTRIES.values() for kind in registry)]
-    references, shared = models_json_schema([(kind, "validation") for kind in kinds])
+    references, shared = models_json_schema([(kind, "validation") for kind in kinds], schema_generator=_Described)
     choices = {
         role: {
             "anyOf": [{"enum": list(registry.kinds)}, *(references[kind, "validation"] for kind in registry)]
@@ -46,7 +61,6 @@ def _field(name: str, field: dict[str, Any]) -> dict[str, Any]:
     field = _widened(field)
     if name == "keywords" and "anyOf" in field:
         field["anyOf"].append(field["anyOf"][0]["items"])  # A lone stage.
-    words = {"keywords": ["all", "none"], "decomposition": ["none"], "by": ["none"]}
-    if name in words and "anyOf" in field:
-        field["anyOf"].append({"enum": words[name]})
+    if name in _WORDS and "anyOf" in field:
+        field["anyOf"].append({"enum": _WORDS[name]})
     return field

@@ -1,7 +1,10 @@
 """Tables with rows for many series. Each has the column `series` until it is written, empty for a lone series."""
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from forecast_cli.backtest.forecasts import Columns
@@ -13,9 +16,15 @@ Tables = dict[str, pd.DataFrame]
 """By the stem of each one's file. One that does not apply may be there, with no columns."""
 
 
-def stacked(by_series: Mapping[str | None, Columns | pd.DataFrame]) -> pd.DataFrame:
-    """Return the rows of all the series as one table."""
-    tables = [pd.DataFrame({**columns, "series": series or ""}) for series, columns in by_series.items()]
+def stacked(by_series: Mapping[str | None, Mapping[str, Any]]) -> pd.DataFrame:
+    """Return the columns of all the series as one table. A DataFrame for each would be many times as slow."""
+    parts, tables = [], []
+    for series, columns in by_series.items():
+        rows = len(next(iter(columns.values())))
+        parts.append({**columns, "series": np.full(rows, series or "", object)})
+    for names, group in groupby(parts, tuple):
+        alike = list(group)
+        tables.append(pd.DataFrame({name: np.concatenate([each[name] for each in alike]) for name in names}))
     return pd.concat(tables or [pd.DataFrame()], ignore_index=True)
 
 

@@ -113,15 +113,14 @@ class Ledger:
             "change": ratio(total(weights, values, True), total(last_year, values, True)) - 1,
         }
 
-    def _whole(self, span: Span | None) -> Array:
+    def _whole(self, span: Span | None) -> np.ndarray:
         """Return the weights of a span, or zeros if the data begins after it does."""
         if span is None or span.start < self.edges[0]:
             return np.zeros_like(self.values)
         return shares([span.start], [span.stop], self.edges)[0]
 
-    def _a_year_before(self, span: Span, weights: Array) -> Array:
+    def _a_year_before(self, span: Span, weights: Array) -> np.ndarray:
         """Return the weights of what a span is compared with: last year's break, dates or comparable days."""
-        found: np.ndarray
         if span in self.breaks:
             found = self._whole(self.breaks[span])
         elif span.kind in OF_MONTHS:
