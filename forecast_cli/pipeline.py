@@ -68,8 +68,6 @@ def compute(
         if console.debug:
             for trace in {outcome.trace for outcome in outcomes.values() if outcome.trace}:
                 console.err.print(trace)
-        if scenario:
-            scenario.refit(workers)
         results = tabulate(job, outcomes, manifest, scenario)
         wider = job.with_baseline(LAST_VALUE)
         if job.kind == "run" and wider is not job and _last_value_wins(results):

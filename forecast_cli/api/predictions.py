@@ -98,7 +98,7 @@ def predict(
             "--strict: the newest rows are in doubt, so nothing was written.\n{doubts}",
             doubts="\n".join(causes),
         )
-    what_if, earlier = _scenario(scenario, job), None
+    what_if, earlier = _scenario(scenario, job, workers), None
     if since is not None:
         name, newest = predictions_in([since], follows_language=False)[0].popitem()
         earlier = Earlier(name, newest.results)
@@ -127,13 +127,13 @@ def predict(
     return result
 
 
-def _scenario(given: PathLike | pd.DataFrame | None, job: Job) -> Scenario | None:
+def _scenario(given: PathLike | pd.DataFrame | None, job: Job, workers: Workers) -> Scenario | None:
     """Return the scenario of a file or of a DataFrame, which is read as a file is."""
     if not isinstance(given, pd.DataFrame):
-        return None if given is None else Scenario(Path(given), job)
+        return None if given is None else Scenario(Path(given), job, workers)
     with tempfile.TemporaryDirectory() as folder:
         given.to_csv(path := Path(folder, "scenario.csv"), index=False, encoding="utf-8-sig")
-        return Scenario(path, job)
+        return Scenario(path, job, workers)
 
 
 def _write_output(output: Path, job: Job, results: Results, doubts: dict[str, str]) -> None:

@@ -98,22 +98,16 @@ def predictions_in(
     runs: Iterable[Issued], follows_language: bool = True
 ) -> tuple[dict[str, Result], list[str]]:
     """The predictions by name, from the oldest. Other folders are passed over, so that `runs/` can be named."""
-    found, passed = {}, []
+    usable, passed = {}, []
     for place, run in enumerate(runs, 1):
-        if isinstance(run, Result):
-            found[run.folder.name if run.folder else f"{run.manifest.name} {place}"] = run
-            continue
-        for folder in _folders(Path(run)):
-            manifest = folder.manifest()
-            if (manifest.kind, manifest.status) == ("predict", "complete"):
-                name = folder.path.resolve().name
-                found[f"{name} {place}" if name in found else name] = Result(folder.read(), folder.path)
+        for result in [run] if isinstance(run, Result) else map(_opened, _folders(Path(run))):
+            name = result.folder.resolve().name if result.folder else f"{result.manifest.name} {place}"
+            if follows_language and result.config:
+                follow(result.config.get("language"))
+            if result.manifest.kind == "predict" and "forecasts" in result.tables:
+                usable[f"{name} {place}" if name in usable else name] = result
             else:
-                passed.append(folder.path.name)
-    for result in found.values() if follows_language else ():
-        follow(result.config.get("language"))
-    usable = {n: r for n, r in found.items() if r.manifest.kind == "predict" and "forecasts" in r.tables}
-    passed += [name for name in found if name not in usable]
+                passed.append(name)
     if not usable:
         raise InputError(
             _(
@@ -124,6 +118,13 @@ def predictions_in(
     ordered = sorted(usable.items(), key=lambda pair: (pair[1].results.origin, pair[1].manifest.created))
     note = notice("not_reviewed", "Left out, as no finished prediction: {runs}.", runs=listed(passed))
     return dict(ordered), [note] if passed else []
+
+
+def _opened(folder: RunFolder) -> Result:
+    """Return a finished prediction whole, and of any other run only its manifest."""
+    manifest = folder.manifest()
+    is_wanted = manifest.kind == "predict" and manifest.status == "complete"
+    return Result(folder.read() if is_wanted else Results(manifest, {}, {}), folder.path)
 
 
 def _renamed(results: Results, names: dict[str, str]) -> Results:

@@ -68,7 +68,7 @@ def weather(
 def _rows_in(path: Path, source: str) -> pd.DataFrame:
     """Return the rows of an earlier call, or raise an error if the file is another's, or for another place."""
     with suppress(OSError, ValueError, KeyError):
-        rows = files.read_csv(path, {"source"}, set(_KEY))
+        rows = files.read_csv(path, ["source"], _KEY)
         if set(rows["source"]) == {source}:
             return rows
     raise refusal(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -42,16 +43,12 @@ Reading = tuple[Array, Details]
 
 def audit(config: Config, origins: int) -> tuple[Job, Iterator[Finding]]:
     """Return the backtest job, and an iterator of the look-ahead findings at this many of its origins."""
-    job = Job.backtest(
-        config.model_copy(update={"repeats": 1, "above": None, "importance": False}), load(config.dataset)
-    )
-    # A network is audited whole, since its sums rest on every part.
-    jobs = (
-        [job]
-        if job.hierarchy
-        else [replace(job, plans=[each]) for each in evenly_spread(job.plans, MAX_SERIES)]
-    )
-    return job, (finding for each in jobs for finding in _findings(each, origins))
+    plain = config.model_copy(update={"repeats": 1, "above": None, "importance": False})
+    job = Job.backtest(plain, load(config.dataset))
+    if job.hierarchy:  # A network is audited whole, since its sums rest on every part.
+        return job, _findings(job, origins)
+    samples = evenly_spread(job.plans, MAX_SERIES)
+    return job, chain.from_iterable(_findings(replace(job, plans=[each]), origins) for each in samples)
 
 
 def _findings(job: Job, count: int) -> Iterator[Finding]:
@@ -83,12 +80,10 @@ def _in_other_future(job: Job, origin: int) -> Job:
     """
     dataset, plan = job.plans[0]
     altered = with_other_future(job.config.dataset, job.data, dataset, origin, plan.horizon)
-    if job.hierarchy:
-        return Job.backtest(
-            job.config, with_other_parts(altered, dataset.target.index[origin], ends_one=True)
-        )
     if job.panel:
-        altered = with_other_parts(altered, dataset.target.index[origin], ends_one=False)
+        altered = with_other_parts(altered, dataset.target.index[origin], ends_one=job.config.dataset.total)
+    if job.hierarchy:
+        return Job.backtest(job.config, altered)
     panel = panel_of(job.config, altered)
     twin = next(other for other in panel or altered.datasets if other.series == dataset.series)
     return replace(job, panel=panel, plans=[(twin, plan)])

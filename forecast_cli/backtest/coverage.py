@@ -1,4 +1,4 @@
-"""The periods that a briefing covers."""
+"""The periods that a prediction covers: those of `by`, of its goals and of a briefing."""
 
 from dataclasses import replace
 from typing import Any, get_args
@@ -6,13 +6,15 @@ from typing import Any, get_args
 import pandas as pd
 
 from forecast_cli.backtest import spans
+from forecast_cli.config.spec import Config
 from forecast_cli.config.split import MAX_HORIZON
 from forecast_cli.core.spans import DAY, TO_DATE, By, Span
 from forecast_cli.data.dataset import Dataset
 
 USUAL = "usual"
 """What a briefing is asked for by default: a week, or else the data's own period."""
-_KINDS = get_args(By)
+_SO_FAR = {"quarter": ["year"], "year": ["year"]}
+"""The periods of which a briefing says how they stand so far. Any other kind tells of the month too."""
 _LOOKS_AHEAD = {"week": 6, "month": 7, "quarter": 31, "year": 92}
 """Days before a period's end from which its readers care more about the next one."""
 _STILL_NEWS, _STILL_NEWS_BY_NAME = 7, 92
@@ -22,14 +24,27 @@ _CHARTED = {"day": 35, "week": 20, "month": 24, "quarter": 12, "year": 10}
 """How many periods a chart has at least."""
 
 
-def covered(dataset: Dataset, asked: str | None) -> dict[Span, dict[str, Any]]:
-    """Return the spans of a briefing, given a kind of period, one period, or a holiday's name. None asks for none.
+def covered(dataset: Dataset, config: Config, horizon: int) -> dict[Span, dict[str, Any]]:
+    """Return the spans of periods.csv for a forecast of this horizon, each with what it is to a briefing.
+
+    Every series has the spans of all the goals, so that a network's parts have each span that its total has.
+    """
+    asked = [span for kind in config.by for span in spans.touched(dataset, kind, horizon)]
+    goals = {
+        text: None
+        for key, goal in config.goals.items()
+        for text in (goal if isinstance(goal, dict) else [key])
+    }
+    asked += [spans.named(text, dataset) for text in goals]
+    return {span: {} for span in asked} | (_briefed(dataset, config.brief) if config.brief else {})
+
+
+def _briefed(dataset: Dataset, asked: str) -> dict[Span, dict[str, Any]]:
+    """Return the spans of a briefing, given a kind of period, one period, or a holiday's name.
 
     Each has its columns of periods.csv. One with a `role` has a sentence: it has `ended`, is the month or the year
     `to date`, or is `coming`. The focus was asked for, and the pieces are the rows of the tables and the chart.
     """
-    if not asked:
-        return {}
     now, focus = spans.end_of(dataset), _focus(dataset, asked)
     spans.periods_through(focus, dataset)  # Refuses a period that is shorter than the data's own.
     kind = "week" if focus.kind == "holiday" else focus.kind
@@ -44,7 +59,9 @@ def covered(dataset: Dataset, asked: str | None) -> dict[Span, dict[str, Any]]:
             coming.append(span)
 
     # Dates that have a sentence already, as in a short history, get no second one with another comparison.
-    so_far = [_to_date(longer, now) for longer in ("month", "year") if _is_finer(dataset, kind, longer)]
+    so_far = [
+        _to_date(longer, now) for longer in _SO_FAR.get(kind, ("month", "year")) if longer != _usual(dataset)
+    ]
     told = {
         (max(span.start, dataset.target.index[0]), span.stop): span for span in reversed([ended, *so_far])
     }
@@ -65,8 +82,8 @@ def _usual(dataset: Dataset) -> str:
 def _focus(dataset: Dataset, asked: str) -> Span:
     """Return the period that the user means."""
     if asked == "holiday":
-        return (spans.coming_breaks(dataset, _STILL_NEWS) or spans.touched(dataset, [asked], 1))[0]
-    if asked in (USUAL, *_KINDS):
+        return (spans.coming_breaks(dataset, _STILL_NEWS) or spans.touched(dataset, asked, 1))[0]
+    if asked in (USUAL, *get_args(By)):
         return _next(dataset, _usual(dataset) if asked == USUAL else asked)
     return spans.named(asked, dataset, "--for", _STILL_NEWS_BY_NAME)
 
@@ -89,11 +106,6 @@ def _next(dataset: Dataset, kind: str) -> Span:
 def _is_in_reach(dataset: Dataset, span: Span) -> bool:
     """Return whether the longest horizon covers a span. For quarters of an hour, that is ten days."""
     return (span.stop - spans.end_of(dataset)) / DAY <= MAX_HORIZON * dataset.frequency.days
-
-
-def _is_finer(dataset: Dataset, kind: str, longer: str) -> bool:
-    """Return whether a briefing of this kind, on this data, says how the longer period stands so far."""
-    return _KINDS.index(kind) <= _KINDS.index(longer) and _usual(dataset) != longer
 
 
 def _to_date(kind: str, now: pd.Timestamp) -> Span:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.snapshot import Array
+from forecast_cli.core.spans import DAY
 from forecast_cli.data.calendar.days import OwnDay
 from forecast_cli.data.dataset import Data, Dataset
 from forecast_cli.data.issued.entries import PLACE
 from forecast_cli.data.load import load
-from forecast_cli.data.read.table import Column, Table
+from forecast_cli.data.read.table import Table
 from forecast_cli.data.series.parts import code_columns, part_columns
 from forecast_cli.data.series.reading import Edits, Role
 from forecast_cli.data.spacing import frequency_of
@@ -43,15 +44,14 @@ def with_other_future(spec: DatasetSpec, data: Data, dataset: Dataset, origin: i
         other_values,
         lambda table: _other_issues(table, ends[spec.delay], rng),
     )
-    other = load(spec, data.frame, edits=edits)
-    twins = {each.series: each for each in other.datasets}
-    datasets = [_on_dates_of(each, twins.get(each.series, each)) for each in data.datasets]
+    twins = {each.series: each for each in load(spec, data.frame, edits=edits).datasets}
     # Only one series is closed, as a single gate would be.
-    closed = dataset.series if dataset.series in twins else max(datasets, key=len).series
-    today = ends[0].normalize()
-    return replace(
-        data, datasets=[_with_other_notices(each, today, each.series == closed) for each in datasets]
-    )
+    closed = dataset.series if dataset.series in twins else max(data.datasets, key=len).series
+    datasets = [
+        _with_other_notices(_on_dates_of(each, twins.get(each.series, each)), ends[0].normalize(), closed)
+        for each in data.datasets
+    ]
+    return replace(data, datasets=datasets)
 
 
 def _altered(values: Array, is_future: np.ndarray, rng: np.random.Generator) -> Array:
@@ -64,9 +64,8 @@ def _altered(values: Array, is_future: np.ndarray, rng: np.random.Generator) -> 
 
 def _other_issues(table: pd.DataFrame, cut: pd.Timestamp, rng: np.random.Generator) -> pd.DataFrame:
     """Return a table of bookings or forecasts with what was issued from `cut` on changed, and some of it dropped."""
-    later, names = (table["as_of"] >= cut).to_numpy(), table.columns.drop(PLACE)
-    values = _altered(table[names].to_numpy(float), later, rng)
-    other = table.assign(**dict(zip(names, values.T, strict=True)))
+    later, names, other = table["as_of"] >= cut, table.columns.drop(PLACE), table.copy()
+    other[names] = _altered(table[names].to_numpy(float), later, rng)
     return other[~later | (rng.random(len(table)) >= _DROPPED)]
 
 
@@ -78,24 +77,34 @@ def with_other_parts(data: Data, origin: pd.Timestamp, ends_one: bool) -> Data:
     newest = max(data.datasets, key=lambda each: each.target.index[-1])
     values = newest.target.ffill()[newest.target.index > origin]
     search, known = (table.loc[values.index[0] :] for table in (newest.search, newest.known))
-    new = Dataset(newest.frequency, values, search, known, newest.ahead, newest.calendar, _NEW_PART)
+    new = Dataset(
+        newest.frequency,
+        values,
+        search,
+        known,
+        newest.ahead,
+        newest.calendar,
+        _NEW_PART,
+        labels=newest.labels,
+    )
     *kept, last = (each for each in data.datasets if each.target.index[0] <= origin)
     if ends_one:
         last = last.until(origin)
-    return replace(data, datasets=[*kept, last, replace(new, labels=newest.labels)])
+    return replace(data, datasets=[*kept, last, new])
 
 
-def _with_other_notices(dataset: Dataset, today: pd.Timestamp, is_closed: bool) -> Dataset:
+def _with_other_notices(dataset: Dataset, today: pd.Timestamp, closed: str | None) -> Dataset:
     """Return the dataset with other calendar announcements from today on.
 
-    The real ones are never made. Instead there is an event, a day off and, with `is_closed`, a closure.
+    The real ones are never made. Instead there is an event, a day off and, for the series that is `closed`, a closure.
     """
     if dataset.calendar is None:
         return dataset
     heard = tuple(day for day in dataset.calendar.own if day.announced is None or day.announced < today)
-    kinds = ("event", "holiday", "closed") if is_closed else ("event", "holiday")
     late = [
-        OwnDay(today, f"late {kind}", kind, today + pd.Timedelta(days=2), announced=today) for kind in kinds
+        OwnDay(today, f"late {kind}", kind, today + 2 * DAY, announced=today)
+        for kind in ("event", "holiday", "closed")
+        if kind != "closed" or dataset.series == closed
     ]
     return replace(dataset, calendar=replace(dataset.calendar, own=heard).with_days(late))
 
@@ -121,35 +130,31 @@ def _other_rows(table: Table, cut: np.datetime64, rng: np.random.Generator) -> T
     # The last date stays, lest the plan reach past the data.
     dropped = (rng.random(len(later)) < _DROPPED) & (table.dates[later] < table.dates.max())
     kept = np.setdiff1d(table.records, later[dropped])
-    copied, new_dates = _on_unused_dates(table, later, frequency, rng)
+    # The first date's rows are copied to dates that have none, and one row of each date to a gate that opens.
+    (first, *_rest), first_of_each = np.unique(table.dates[later], return_index=True)
+    unused = _unused_dates(table.dates, pd.Timestamp(first), frequency, rng)
+    new_dates, copied = np.meshgrid(unused, np.flatnonzero(table.dates == first), indexing="ij")
     part = _part_column(table)
-    opened = later[np.unique(table.dates[later], return_index=True)[1]] if part else later[:0]
+    opened = later[first_of_each if part else []]
 
-    records = np.concatenate([kept, copied, opened])
-    other = table.keep(records)
-    other.dates[len(kept) : len(kept) + len(copied)] = new_dates
-    unpublished = np.flatnonzero(other.dates >= cut)
-    for name in set(table.measures) - set(code_columns(table)) - set(table.options.where):
-        cells = other.columns[name].cells
-        filled = unpublished[cells[unpublished] != ""]
-        cells[filled] = cells[np.roll(filled, 1)]
+    other = table.keep(np.concatenate([kept, copied.ravel(), opened]))
+    other.dates[len(kept) :][: copied.size] = new_dates.ravel()
+    for name in set(table.measures).difference(code_columns(table), table.options.where):
+        cells = other[name].cells
+        is_rotated = (other.dates >= cut) & (cells != "")
+        cells[is_rotated] = np.roll(cells[is_rotated], 1)
     if part:
-        other.columns[part].cells[len(records) - len(opened) :] = float(10**9 + len(records))
-    return replace(other, columns={name: Column(c.cells, c.positions) for name, c in other.columns.items()})
+        other[part].cells[-len(opened) :] = 1e9 + len(other.dates)
+    return other
 
 
-def _on_unused_dates(
-    table: Table, later: np.ndarray, frequency: Frequency, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return records to copy, and dates for them that have no row, such as an evening or a closing day."""
-    first = table.dates[later].min()
-    start = pd.Timestamp(first)
-    every = pd.date_range(start, table.dates.max(), freq=frequency.offset(start)).to_numpy(table.dates.dtype)
-    used = np.unique(frequency.numbers(table.dates, start.weekday()))
-    unused = every[~np.isin(frequency.numbers(every, start.weekday()), used)]
-    dates = rng.permutation(unused)[: min(int(_MOST_ADDED * len(used)), 200)]
-    copied = np.flatnonzero(table.dates == first)
-    return np.tile(copied, len(dates)), np.repeat(dates, len(copied))
+def _unused_dates(
+    dates: np.ndarray, start: pd.Timestamp, frequency: Frequency, rng: np.random.Generator
+) -> np.ndarray:
+    """Return a few dates from `start` on that have no row, such as an evening or a closing day."""
+    every = pd.date_range(start, dates.max(), freq=frequency.offset(start)).to_numpy()
+    periods, used = (frequency.numbers(each, start.weekday()) for each in (every, dates))
+    return rng.permutation(every[~np.isin(periods, used)])[: min(int(_MOST_ADDED * len(set(used))), 200)]
 
 
 def _part_column(table: Table) -> str | None:

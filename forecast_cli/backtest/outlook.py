@@ -63,13 +63,8 @@ class Outlook(Options):
         given = _periods_until(self.until, dataset) if self.until else self.horizon
         horizon = given or config.predict_horizon or max(config.split.horizon, config.dataset.delay)
         # A period needs a forecast to its end. The config's usual horizon is no reason to begin another.
-        asked = spans.touched(dataset, config.by, given or 1) + spans.of_goals(dataset, config)
-        return max(
-            [
-                horizon,
-                *(spans.periods_through(span, dataset) for span in [*asked, *covered(dataset, config.brief)]),
-            ]
-        )
+        needed = [spans.periods_through(span, dataset) for span in covered(dataset, config, given or 1)]
+        return max([horizon, *needed])
 
     def warnings(self, job: Job) -> Iterator[str]:
         """Yield warnings on stale data, unless `max_age` is given, and on inputs that stop short or are unheard of."""

@@ -1,7 +1,6 @@
 """The spans that a prediction adds up: its holiday breaks, and those that `by`, `goals` and a briefing name."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -32,13 +31,12 @@ def breaks(dataset: Dataset, horizon: int) -> dict[Span, Span | None]:
     """
     if dataset.calendar is None or not dataset.frequency.by_day:
         return {}
-    first, last = dataset.dates(len(dataset) + horizon)[[0, -1]].normalize()
-    return _breaks_between(dataset.calendar, first, last)
+    return _breaks_between(dataset.calendar, dataset.target.index[0].normalize(), end_of(dataset, horizon))
 
 
 @lru_cache(maxsize=16)  # A network's series mostly share them.
-def _breaks_between(calendar: Calendar, first: pd.Timestamp, last: pd.Timestamp) -> dict[Span, Span | None]:
-    days = pd.date_range(first - DAY, last + _LONGEST_BREAK * DAY)
+def _breaks_between(calendar: Calendar, first: pd.Timestamp, end: pd.Timestamp) -> dict[Span, Span | None]:
+    days = pd.date_range(first - DAY, end + _LONGEST_BREAK * DAY)
     names = calendar.columns(days, Frequency.DAILY)["holiday"]
     counts, pairs = Counter(names), breaks_a_year_apart(names)
     # Where two places' breaks overlap they are one, under the name that has more days over the years.
@@ -46,12 +44,12 @@ def _breaks_between(calendar: Calendar, first: pd.Timestamp, last: pd.Timestamp)
         (start, stop): Span(days[start], days[stop - 1] + DAY, max(names[start:stop], key=counts.__getitem__))
         for start, stop in pairs
     }
-    return {spans[rows]: spans.get(earlier) for rows, earlier in pairs.items() if spans[rows].start <= last}
+    return {spans[rows]: spans.get(earlier) for rows, earlier in pairs.items() if spans[rows].start < end}
 
 
 def end_of(dataset: Dataset, horizon: int = 0) -> pd.Timestamp:
     """Return the instant at which the data ends and the forecast starts, or that so many periods later."""
-    return dataset.frequency.ends(dataset.dates(len(dataset) + horizon)[-1:])[0]
+    return dataset.frequency.moved(dataset.target.index[-1:], horizon + 1)[0]
 
 
 def coming_breaks(dataset: Dataset, days_ago: int = 0) -> list[Span]:
@@ -98,28 +96,17 @@ def goals_of(dataset: Dataset, config: Config) -> dict[Span, float]:
     }
 
 
-def touched(dataset: Dataset, kinds: Sequence[str], horizon: int) -> list[Span]:
-    """Return the spans of these kinds that the forecast touches, and at least the next one of each."""
-    found: list[Span] = []
-    for kind in kinds:
-        stop = end_of(dataset, horizon)
-        if kind != "holiday":
-            found.append(Span.holding(end_of(dataset), kind))
-            while found[-1].stop < stop:
-                found.append(Span.holding(found[-1].stop, kind))
-        elif coming := coming_breaks(dataset):
-            found += [span for span in coming if span.start < stop] or coming[:1]
-        else:
-            raise InputError(_("`holiday` needs daily or finer data, and a coming break under `holidays:`."))
+def touched(dataset: Dataset, kind: str, horizon: int) -> list[Span]:
+    """Return the spans of this kind that the forecast touches, and at least the next one."""
+    stop = end_of(dataset, horizon)
+    if kind == "holiday":
+        if coming := coming_breaks(dataset):
+            return [span for span in coming if span.start < stop] or coming[:1]
+        raise InputError(_("`holiday` needs daily or finer data, and a coming break under `holidays:`."))
+    found = [Span.holding(end_of(dataset), kind)]
+    while found[-1].stop < stop:
+        found.append(Span.holding(found[-1].stop, kind))
     return found
-
-
-def of_goals(dataset: Dataset, config: Config) -> list[Span]:
-    """Return the spans of the goals of all the series, so that a network's parts have every span that its total has."""
-    texts = [
-        text for key, goal in config.goals.items() for text in (goal if isinstance(goal, dict) else [key])
-    ]
-    return [named(text, dataset) for text in dict.fromkeys(texts)]
 
 
 def periods_through(span: Span, dataset: Dataset) -> int:

@@ -20,7 +20,7 @@ def audit(config: Config, origins: int) -> None:
     problems = []
     for entry in job.entries:
         own = [finding for finding in findings if finding.model == entry.name]
-        worst = max(own, key=lambda finding: (finding.moved, len(finding.changed)))
+        worst = max(own, key=lambda finding: (finding.moved, len(finding.changed), finding.failure))
         origin = worst.origin.strftime(job.plans[0][0].frequency.iso_format)
         result = _("LEAKS")
         if worst.moved:
@@ -42,9 +42,9 @@ def audit(config: Config, origins: int) -> None:
                     tables=tables,
                 )
             )
-        elif failure := next((finding.failure for finding in own if finding.failure), None):
+        elif worst.failure:
             result = _("failed")
-            problems.append(_("{model} could not be audited: {cause}", model=entry.name, cause=failure))
+            problems.append(_("{model} could not be audited: {cause}", model=entry.name, cause=worst.failure))
         else:
             result = _("not audited") if entry.type == "file" else _("passed")
         table.add_row(

@@ -18,8 +18,8 @@ def resolved(config: Config) -> dict[str, Any]:
     return tree
 
 
-def as_yaml(config: Config | dict[str, Any]) -> str:
-    tree = resolved(config) if isinstance(config, Config) else config
+def as_yaml(tree: dict[str, Any]) -> str:
+    """Return a resolved config as the text of its file."""
     return yaml.safe_dump(tree, allow_unicode=True, sort_keys=False)
 
 

@@ -1,5 +1,6 @@
 """JSON Schema for editors. It admits the short forms that the loader expands."""
 
+import json
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
@@ -10,6 +11,12 @@ from forecast_cli.core.registry import CHOICE, REGISTRIES
 
 _WORDS = {"keywords": ["all", "none"], "decomposition": ["none"], "by": ["none"]}
 """What these keys take besides their own type."""
+_SHORT_FORMS = {
+    "#/$defs/SearchSpec": "string",
+    "#/$defs/BookingsSpec": ["string", "array"],
+    "#/$defs/ForecastsSpec": ["string", "array"],
+}
+"""The sections that may be written as their paths alone."""
 
 
 class _Described(GenerateJsonSchema):
@@ -25,7 +32,9 @@ class _Described(GenerateJsonSchema):
 def schema() -> dict[str, Any]:
     """Return the JSON Schema of a config, with every type that is registered."""
     kinds: list[Any] = [Config, *(kind for registry in REGISTRIES.values() for kind in registry)]
-    references, shared = models_json_schema([(kind, "validation") for kind in kinds], schema_generator=_Described)
+    references, shared = models_json_schema(
+        [(kind, "validation") for kind in kinds], schema_generator=_Described
+    )
     choices = {
         role: {
             "anyOf": [{"enum": list(registry.kinds)}, *(references[kind, "validation"] for kind in registry)]
@@ -35,32 +44,21 @@ def schema() -> dict[str, Any]:
     top = shared["$defs"].pop(Config.__name__)
     top["anyOf"] = [{"required": top.pop("required")}, {"required": ["datasets"]}]
     shared["$defs"] |= choices
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | _widened(shared | top)
+    widened = json.loads(json.dumps(shared | top), object_hook=_widened)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | widened
 
 
-def _widened(node: Any, key: str = "") -> Any:
-    if isinstance(node, list):
-        return [_widened(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if key == "properties":
-        return {name: _field(name, field) for name, field in node.items()}
-    node = {name: _widened(value, name) for name, value in node.items()}
-    if node.get("$ref", "").endswith("/SearchSpec"):
-        return {"anyOf": [node, {"type": "string"}]}  # Its path alone.
-    if node.get("$ref", "").endswith(("/BookingsSpec", "/ForecastsSpec")):
-        return {"anyOf": [node, {"type": ["string", "array"]}]}
+def _widened(node: dict[str, Any]) -> dict[str, Any]:
+    """Return one object of the schema with its short forms. The objects inside it have theirs already."""
+    if short := _SHORT_FORMS.get(node.get("$ref", "")):
+        return {"anyOf": [node, {"type": short}]}
     if CHOICE in node:
         node["anyOf"] = [{"$ref": f"#/$defs/{node.pop(CHOICE)}"}]
-    elif node.get("type") == "string" and not {"const", "enum"} & set(node):
+    elif node.get("type") == "string" and node.keys().isdisjoint(["const", "enum"]):
         node["type"] = ["string", "number", "boolean"]  # `2019` and `NO` are read as typed.
+    for key, words in _WORDS.items():
+        if choices := node.get("properties", {}).get(key, {}).get("anyOf"):
+            if key == "keywords":
+                choices.append(choices[0]["items"])  # A lone stage.
+            choices.append({"enum": words})
     return node
-
-
-def _field(name: str, field: dict[str, Any]) -> dict[str, Any]:
-    field = _widened(field)
-    if name == "keywords" and "anyOf" in field:
-        field["anyOf"].append(field["anyOf"][0]["items"])  # A lone stage.
-    if name in _WORDS and "anyOf" in field:
-        field["anyOf"].append({"enum": _WORDS[name]})
-    return field

@@ -4,7 +4,7 @@ import errno
 import hashlib
 import re
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -109,7 +109,7 @@ def _speller(column: pd.Series) -> Callable[[slice], list[str]]:
 
     def spelt(values: pd.Series) -> np.ndarray:
         if values.dtype == object:  # Here 1, 1.0 and True would count as repeats.
-            return np.where(values.isna(), "", np.array([_cell(value) for value in values], object))
+            return np.where(values.isna(), "", values.map(_cell))
         codes, distinct = pd.factorize(values)
         if values.dtype == float:
             return np.array([*map(repr, distinct.tolist()), ""], object)[codes]
@@ -128,7 +128,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with a BOM. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    pieces = [(",".join(_cell(name) for name in frame.columns) + "\n").encode("utf-8-sig")]
+    pieces = [(",".join(map(_cell, frame)) + "\n").encode("utf-8-sig")]
     columns = [_speller(column) for _name, column in frame.items()]
     for start in range(0, len(frame), _ROWS_AT_ONCE):
         rows = zip(*(spell(slice(start, start + _ROWS_AT_ONCE)) for spell in columns), strict=True)
@@ -136,7 +136,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return b"".join(pieces)
 
 
-def read_csv(path: Path, text: set[str], dates: set[str]) -> pd.DataFrame:
+def read_csv(path: Path, text: Collection[str], dates: Collection[str]) -> pd.DataFrame:
     """The inverse of `write_csv`, given the columns that hold text and dates."""
     frame = pd.read_csv(
         path,
@@ -145,9 +145,9 @@ def read_csv(path: Path, text: set[str], dates: set[str]) -> pd.DataFrame:
         keep_default_na=False,
         na_values=[""],
     ).rename(columns=lambda name: name.removeprefix("'"))
-    for name in text.intersection(frame.columns):
+    for name in frame.filter(text):
         frame[name] = frame[name].str.removeprefix("'")
-    for name in dates.intersection(frame.columns):
+    for name in frame.filter(dates):
         frame[name] = pd.to_datetime(frame[name], format="ISO8601")
     return frame
 

@@ -7,20 +7,21 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.frequencies import to_offset
 from pydantic_core import core_schema
 
-from forecast_cli.core.text import _, ngettext
+from forecast_cli.core.text import N_, _, ngettext
 
 YEAR = 365.25
 _DAYS_IN = {"minute": 1 / 1440, "day": 1, "month": YEAR / 12}
 _NUMPY_UNIT = {"minute": "m", "day": "D", "month": "M"}
 _NAMED = {
-    "hourly": ("minute", 60),
-    "daily": ("day", 1),
-    "weekly": ("day", 7),
-    "monthly": ("month", 1),
-    "quarterly": ("month", 3),
-    "yearly": ("month", 12),
+    N_("hourly"): ("minute", 60),
+    N_("daily"): ("day", 1),
+    N_("weekly"): ("day", 7),
+    N_("monthly"): ("month", 1),
+    N_("quarterly"): ("month", 3),
+    N_("yearly"): ("month", 12),
 }
 _NAMED |= {f"{minutes}min": ("minute", minutes) for minutes in range(1, 60) if 60 % minutes == 0}
 
@@ -124,15 +125,7 @@ class Frequency:
     @property
     def adjective(self) -> str:
         """The word for people, as in "daily data"."""
-        words = {
-            "hourly": _("hourly"),
-            "daily": _("daily"),
-            "weekly": _("weekly"),
-            "monthly": _("monthly"),
-            "quarterly": _("quarterly"),
-            "yearly": _("yearly"),
-        }
-        return words.get(str(self)) or _("{minutes}min", minutes=self.multiple)
+        return _("{minutes}min", minutes=self.multiple) if self < Frequency.HOURLY else _(str(self))
 
     def counted(self, count: int) -> str:
         """A number of periods in words, as in "3 days"."""
@@ -178,32 +171,28 @@ class Frequency:
 
     def starts(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
         """The first instant of each period. A week is dated by its first day."""
-        return self._moved(dates, 0)
+        return self.moved(dates, 0)
 
     def ends(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
         """The instant just after each period, at which its value is published."""
-        return self._moved(dates, 1)
+        return self.moved(dates, 1)
 
-    def _moved(self, dates: pd.DatetimeIndex, periods: int) -> pd.DatetimeIndex:
+    def moved(self, dates: pd.DatetimeIndex, periods: int) -> pd.DatetimeIndex:
+        """Return the first instant of the period that is so many after each date's."""
         weekday = dates[0].weekday() if len(dates) else 0
         instants = self.first_instants(self.numbers(dates.to_numpy(), weekday) + periods, weekday)
         return pd.DatetimeIndex(instants).as_unit(dates.unit)
 
     def offset(self, first: pd.Timestamp) -> pd.offsets.BaseOffset:
         """The pandas frequency that continues from this label, a month's end included."""
-        if self.within_day:
-            return pd.offsets.Minute(self.multiple)
-        if self.unit == "day":
-            return pd.offsets.Day(self.multiple)
-        at_end = first.day > 1
-        if self == Frequency.QUARTERLY:
-            return (pd.offsets.QuarterEnd if at_end else pd.offsets.QuarterBegin)(startingMonth=first.month)
-        if self == Frequency.YEARLY:
-            return (pd.offsets.YearEnd if at_end else pd.offsets.YearBegin)(month=first.month)
-        return pd.offsets.MonthEnd() if at_end else pd.offsets.MonthBegin()
+        if self.unit != "month":
+            return (pd.offsets.Minute if self.within_day else pd.offsets.Day)(self.multiple)
+        month = first.month_name()[:3].upper()
+        edge = "E" if first.day > 1 else "S"
+        return to_offset({1: f"M{edge}", 3: f"Q{edge}-{month}", 12: f"Y{edge}-{month}"}[self.multiple])
 
 
-for _name in ("hourly", "daily", "weekly", "monthly", "quarterly", "yearly"):
+for _name in filter(str.isalpha, _NAMED):
     setattr(Frequency, _name.upper(), Frequency.named(_name))
 
 

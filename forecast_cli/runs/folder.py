@@ -114,11 +114,10 @@ class RunFolder:
         self.write_sources(results.config, results.frame, results.kept)
         for name, table in results.tables.items():
             self._write(f"{name}.csv", files.csv_bytes(table))
-            kinds = {heading: infer_dtype(column) for heading, column in table.items()}
             results.manifest.tables[name] = TableRecord(
                 rows=len(table),
-                text=[heading for heading, kind in kinds.items() if kind == "string"],
-                dates=[heading for heading, kind in kinds.items() if kind.startswith("datetime")],
+                text=[heading for heading, column in table.items() if infer_dtype(column) == "string"],
+                dates=list(table.select_dtypes("datetime")),
             )
 
     def manifest(self) -> Manifest:
@@ -165,7 +164,7 @@ class RunFolder:
         if not path.exists():
             raise _damaged(self.path, _("{file} is missing.", file=path.name))
         try:
-            table = files.read_csv(path, set(record.text), set(record.dates))
+            table = files.read_csv(path, record.text, record.dates)
             is_cut_short = not path.read_bytes().endswith(b"\n")
         except (OSError, ValueError) as error:
             raise _damaged(path, error) from error

@@ -81,7 +81,7 @@ class Tests:
         moves[-1] = controls[-1] @ solver @ own
         return replace(self, expected=self.expected + np.maximum(moves, -1)[:, None] * np.abs(self.expected))
 
-    def margin(self, steps: slice = slice(None)) -> float:
+    def margin(self, steps: slice | list[int] = slice(None)) -> float:
         """Return how far the total of these steps may miss, 19 times in 20. NaN with too few tests."""
         from scipy.special import stdtrit
 
@@ -91,7 +91,9 @@ class Tests:
         spread = np.maximum(spread, 0.1 * spread.mean() or 1)
         sizes = (np.abs((self.actual - self.expected)[:, steps].sum(axis=1)) / spread)[earlier]
         # Tests that overlap miss together.
-        separate = min(len(sizes), len(np.unique(self.dates[earlier, steps])) / self.dates[:, steps].shape[1])
+        separate = min(
+            len(sizes), len(np.unique(self.dates[earlier][:, steps])) / self.dates[:, steps].shape[1]
+        )
         if separate >= ENOUGH_TO_RANK:
             return np.quantile(sizes, 0.95, method="weibull") * spread[-1]
         return stdtrit(separate, 0.975) * np.sqrt(np.mean(sizes**2)) * spread[-1]
@@ -125,8 +127,12 @@ class Tests:
     def by_date(self) -> dict[str, Any]:
         """Return the span's rows, as forecasts.csv has them."""
         steps, dates = np.flatnonzero(self.is_seen[-1]), self.dataset.target.index
-        expected, margins = self.expected[-1, steps], [self.margin(slice(step, step + 1)) for step in steps]
-        rows = {"repeat": 0, "origin": dates[dates < self.dates[-1, 0]][-1], "date": self.dates[-1, steps]}
+        expected, margins = self.expected[-1, steps], [self.margin([step]) for step in steps]
+        rows = {
+            "repeat": 0,
+            "origin": dates[dates < self.dates[-1, 0]].to_numpy()[-1],
+            "date": self.dates[-1, steps],
+        }
         return rows | {
             "step": steps + 1,
             "actual": self.actual[-1, steps],

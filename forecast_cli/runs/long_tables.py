@@ -9,6 +9,7 @@ import pandas as pd
 
 from forecast_cli.backtest.forecasts import Columns
 from forecast_cli.core.names import MARKED_TABLES
+from forecast_cli.core.notices import about
 from forecast_cli.data.dataset import Dataset
 from forecast_cli.runs.results import Manifest
 
@@ -18,13 +19,10 @@ Tables = dict[str, pd.DataFrame]
 
 def stacked(by_series: Mapping[str | None, Mapping[str, Any]]) -> pd.DataFrame:
     """Return the columns of all the series as one table. A DataFrame for each would be many times as slow."""
-    parts, tables = [], []
-    for series, columns in by_series.items():
-        rows = len(next(iter(columns.values())))
-        parts.append({**columns, "series": np.full(rows, series or "", object)})
-    for names, group in groupby(parts, tuple):
-        alike = list(group)
-        tables.append(pd.DataFrame({name: np.concatenate([each[name] for each in alike]) for name in names}))
+    parts, tables = [{**columns, "series": series or ""} for series, columns in by_series.items()], []
+    for names, alike in groupby(parts, tuple):
+        pieces = zip(*(np.broadcast_arrays(*part.values()) for part in alike), strict=True)
+        tables.append(pd.DataFrame(dict(zip(names, map(np.concatenate, pieces), strict=True))))
     return pd.concat(tables or [pd.DataFrame()], ignore_index=True)
 
 
@@ -33,21 +31,24 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
     return table if "series" in table else table.assign(series="")
 
 
-def unlabelled(tables: Tables) -> Tables:
-    """Return the tables of a lone series, without their `series`."""
-    return {name: table.drop(columns="series", errors="ignore") for name, table in tables.items()}
+def of_series(series: str | None, sentence: str) -> str:
+    """Return a notice with the name of its series in front, unless that is a lone one."""
+    return about(series, sentence, [series]) if series else sentence
 
 
 def as_written(tables: Tables, manifest: Manifest) -> Tables:
     """Return the tables that apply, as their files have them: marked if they rest on a leak or on simulated data."""
-    tables = {name: table for name, table in tables.items() if len(table.columns)}
-    leaky = [model.name for model in manifest.models if model.look_ahead]
-    for name in MARKED_TABLES & tables.keys():
-        if manifest.look_ahead and "model" in tables[name]:
-            tables[name] = tables[name].assign(look_ahead=tables[name]["model"].isin(leaky))
-        if manifest.simulated:
-            tables[name] = tables[name].assign(simulated=True)
-    return tables if manifest.record.series else unlabelled(tables)
+    leaky, found = [model.name for model in manifest.models if model.look_ahead], {}
+    for name, table in tables.items():
+        if len(table.columns):
+            found[name] = table = table.drop(
+                columns=[] if manifest.record.series else "series", errors="ignore"
+            )
+            if name in MARKED_TABLES and manifest.look_ahead and "model" in table:
+                table["look_ahead"] = table["model"].isin(leaky)
+            if name in MARKED_TABLES and manifest.simulated:
+                table["simulated"] = True
+    return found
 
 
 def data_table(datasets: Iterable[Dataset]) -> pd.DataFrame:

@@ -13,14 +13,14 @@ from forecast_cli.backtest.forecasts import Columns, ModelForecasts
 from forecast_cli.backtest.job import Job
 from forecast_cli.config.lineup import LAST_YEARS_RULE
 from forecast_cli.core.names import LAST_YEAR
-from forecast_cli.core.notices import about, notice
+from forecast_cli.core.notices import notice
 from forecast_cli.core.spans import TO_DATE, Span, shares
 from forecast_cli.core.stretches import stretches
 from forecast_cli.data.findings import few_of_each
 from forecast_cli.data.gaps import runs_text
 from forecast_cli.models.last_year import LastYearsRule, have_a_year
 from forecast_cli.runs.counted import counted
-from forecast_cli.runs.long_tables import Tables, stacked
+from forecast_cli.runs.long_tables import Tables, of_series, stacked
 from forecast_cli.runs.periods import Ledger
 from forecast_cli.runs.results import Manifest
 
@@ -120,13 +120,13 @@ def tables_of_totals(
         series, goals, limit = dataset.series, spans.goals_of(dataset, job.config), job.limit_of(dataset)
         asked, own_labels = zip(*_asked(ledger, job), strict=True)
         labels += own_labels
-        columns = tables[series] = ledger.table(asked, goals, limit)
+        columns = ledger.table(asked, goals, limit)
         if series in what_if:
             columns |= as_scenario(ledger_of(what_if[series]).table(asked, goals, limit))
-        by_date[series] = _by_date(ledger)
+        tables[series], by_date[series] = {"series": series, **columns}, _by_date(ledger)
         if ledger.model:
             said = [*_odd_goals(columns), *_doubts(ledger, asked, job)]
-            warnings += [about(series, text, [series]) if series else text for text in said]
+            warnings += [of_series(series, text) for text in said]
     manifest.warnings += few_of_each(warnings)
     rows = stacked(tables).join(pd.DataFrame(labels))
     has_ended = rows["series"].isin([part.series for part in job.left_out])
@@ -136,22 +136,16 @@ def tables_of_totals(
 
 def _asked(ledger: Ledger, job: Job) -> Iterator[tuple[Span, dict[str, Any]]]:
     """Yield each span to add up, with its `table` and what it is to a briefing."""
-    dataset, config, horizon = ledger.dataset, job.config, ledger.horizon()
+    dataset, horizon = ledger.dataset, ledger.horizon()
     yield horizon, {"table": "totals"}
     for span in ledger.breaks:
         if span.stop > horizon.start:
             is_whole = span.start >= ledger.edges[0] and span.stop <= horizon.stop
             own = span if is_whole else replace(span, stop=min(span.stop, horizon.stop), kind="days")
             yield own, {"table": "breaks"}
-    roles = covered(dataset, config.brief)
-    periods = {
-        *spans.touched(dataset, config.by, len(ledger.values) - len(dataset)),
-        *spans.of_goals(dataset, config),
-        *roles,
-    }
-    for span in sorted(periods):
+    for span, role in sorted(covered(dataset, job.config, len(ledger.values) - len(dataset)).items()):
         if ledger.edges[0] < span.stop <= horizon.stop:
-            yield span, {"table": "periods"} | roles.get(span, {})
+            yield span, {"table": "periods"} | role
 
 
 def _files(rows: pd.DataFrame) -> Tables:

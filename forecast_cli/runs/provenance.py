@@ -41,12 +41,14 @@ def manifest_of(job: Job) -> Manifest:
     failures = [Failure(series=series, cause=cause) for series, cause in job.rejected.items()]
     warnings = [*job.data.warnings, *_unpublished_holidays(job), *job.warnings, *not_audited(models)]
     horizon = max(plan.horizon for dataset, plan in job.plans)
+    # The main file goes by its content, so that a DataFrame and its saved copy agree.
+    settings = identity(job.config.with_dataset(path=None))
     of_config = job.config.model_dump(include={"name", "seed", "look_ahead"})
     return Manifest(
         kind=job.kind,
         simulated=job.data.simulated,
         **of_config,
-        config_hash=_config_hash(job),
+        config_hash=sha256(settings.encode()),
         data=_data_record(job),
         horizon=horizon,
         models=models,
@@ -124,11 +126,6 @@ def file_hashes(config: Config, data: Data, *entries: Entry) -> dict[str, str]:
         name = f"{path.parent.name}/{path.name}" if path.name in hashes else path.name
         hashes[name] = sha256(path.read_bytes())
     return hashes
-
-
-def _config_hash(job: Job) -> str:
-    """Return a hash of the config. The main file goes by its content, so that a DataFrame and its saved copy agree."""
-    return sha256(identity(job.config.with_dataset(path=None)).encode())
 
 
 def plugin_files(job: Job) -> dict[str, bytes]:

@@ -99,14 +99,14 @@ class _Part:
 class Scenario:
     """The rows of a scenario's file, and what each does to the series of a job."""
 
-    def __init__(self, path: Path, job: Job) -> None:
+    def __init__(self, path: Path, job: Job, workers: Workers) -> None:
         """Read the file. A row that cannot be applied is refused here, before any fit."""
         spec = job.config.dataset
         self.rows = read_own_days(
             path, scenario=True, series=[*series_names(job.data, spec), *job.sums], dataset=spec
         )
         require_whole_periods(self.rows, job.data.datasets[0].frequency)
-        self.path, self.content, self.job = path, path.read_bytes(), job
+        self.path, self.content, self.job, self.workers = path, path.read_bytes(), job, workers
         self.parts: dict[str | None, _Part] = {}
         for dataset, plan in job.plans:
             if (series := dataset.series) not in job.sums:
@@ -147,9 +147,9 @@ class Scenario:
         """Return those of them that would have to learn its effect, and cannot."""
         return [part for part in self._under(row) if _basis(row) == "learnt" and row not in part.learnt]
 
-    def refit(self, workers: Workers) -> None:
-        """Make the last fit again, under the changed calendar, for each series that has a learnt row."""
-        changed = {series: part.under(part.learnt) for series, part in self.parts.items() if part.learnt}
+    def _refit(self, parts: dict[str | None, _Part]) -> None:
+        """Make the last fit again, under the changed calendar, for each of these series that has a learnt row."""
+        changed = {series: part.under(part.learnt) for series, part in parts.items() if part.learnt}
         plans = [
             (changed[dataset.series], replace(plan, blocks=plan.blocks[-1:]))
             for dataset, plan in self.job.plans
@@ -158,17 +158,18 @@ class Scenario:
         job = replace(
             self.job, plans=plans, panel=[changed.get(each.series, each) for each in self.job.panel]
         )
-        found = collect(job.fits(), execute(job.units(), workers, label=job.config.name), is_prediction=True)
-        self.failures = found.failures
+        found = collect(
+            job.fits(), execute(job.units(), self.workers, label=job.config.name), is_prediction=True
+        )
+        for failure in found.failures:
+            raise ForecastError(_("the model failed under the scenario: {cause}", cause=failure.cause))
         for model in found.models:
-            self.parts[model.fit.dataset.series].refit = model.forecast[-1]
+            parts[model.fit.dataset.series].refit = model.forecast[-1]
 
     def applied(self, models: BySeries) -> BySeries:
         """Return the same models' last forecasts, under the scenario."""
-        for failure in self.failures:
-            if failure.series in models:
-                raise ForecastError(_("the model failed under the scenario: {cause}", cause=failure.cause))
         sums, parts = self.job.sums, {name: part for name, part in self.parts.items() if name in models}
+        self._refit(parts)
         for series, part in parts.items():
             part.change(models[series], sums)
         # The changes of sums come first, and then the values, from those of the fewest parts to those of the most.

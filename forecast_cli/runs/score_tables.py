@@ -29,8 +29,7 @@ def score_tables(
     metrics = metrics[list(dict.fromkeys([*scored[-1], *metrics]))]
     if many:
         # Overall scores cover the series that every model finished, or they could not be ranked.
-        models = judged.groupby("series")["model"].nunique()
-        common = models.index[models == judged["model"].nunique()]
+        common = finished_by_all(judged)
         if not common.isin(sums).all():
             common = common[~common.isin(sums)]  # A network's sums would count their parts twice.
         judged = judged[judged["series"].isin(common)]
@@ -49,6 +48,12 @@ def score_tables(
         if len(tests := _tests(judged, pooled["mase" if many else "mae"], entries, overlap)):
             tables["significance"] = tests
     return tables
+
+
+def finished_by_all(rows: pd.DataFrame) -> pd.Index:
+    """Return the series for which every model has rows."""
+    models = rows.groupby("series")["model"].nunique()
+    return models.index[models == rows["model"].nunique()]
 
 
 def _tests(

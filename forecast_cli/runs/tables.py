@@ -1,7 +1,6 @@
 """A job's outcomes as the tables of its run folder."""
 
 import math
-from collections import Counter
 
 import pandas as pd
 
@@ -17,7 +16,7 @@ from forecast_cli.core.notices import about, notice
 from forecast_cli.core.text import _, listed
 from forecast_cli.data.findings import few_of_each
 from forecast_cli.runs.abnormal import abnormal
-from forecast_cli.runs.long_tables import Tables, as_written, data_columns, labelled, stacked
+from forecast_cli.runs.long_tables import Tables, as_written, data_columns, labelled, of_series, stacked
 from forecast_cli.runs.on_hand import booking_tables
 from forecast_cli.runs.own_rows import unlearnt_events
 from forecast_cli.runs.prediction import (
@@ -31,7 +30,7 @@ from forecast_cli.runs.prediction import (
 from forecast_cli.runs.provenance import plugin_files
 from forecast_cli.runs.results import Manifest, Results
 from forecast_cli.runs.scenario import Scenario
-from forecast_cli.runs.score_tables import score_tables
+from forecast_cli.runs.score_tables import finished_by_all, score_tables
 
 MOST_MODEL_NOTES = 20
 _FORECAST_COLUMNS = [
@@ -72,7 +71,9 @@ def tabulate(
     if "notes" in tables:
         manifest.notes += _model_notes(tables.pop("notes"))
     if (assumed := tables.pop("assumptions", None)) is not None and is_prediction:
-        manifest.assumptions += _assumptions(assumed)
+        manifest.assumptions += map(
+            of_series, labelled(assumed)["series"], sentences_in(assumed, "assumption")
+        )
     if "components" in tables:
         tables["components"], name = _one_decomposition(tables["components"], job)
         manifest.notes.append(
@@ -81,10 +82,8 @@ def tabulate(
     results = results_of(job, manifest, tables)
     if scenario:
         name = f"scenario{scenario.path.suffix.lower()}"
-        results.kept[name], manifest.record.hashes[f"source/{name}"] = (
-            scenario.content,
-            sha256(scenario.content),
-        )
+        results.kept[name] = scenario.content
+        manifest.record.hashes[f"source/{name}"] = sha256(scenario.content)
         if scenario.rows:
             results.tables["scenario"] = scenario.table()
     return results
@@ -133,7 +132,7 @@ def _of_models(
     )
     main = next(entry.name for entry in job.entries if not entry.look_ahead)
     tables["abnormal"] = abnormal(forecasts, main, manifest.record.frequency)
-    manifest.notes += _left_out_of_overall(models, job) + _refused_intervals(models)
+    manifest.notes += _left_out_of_overall(forecasts, job) + _refused_intervals(models)
     return tables, by_date
 
 
@@ -153,11 +152,9 @@ def _of_data(job: Job, by_date: dict[str | None, Columns]) -> Tables:
     return tables
 
 
-def _left_out_of_overall(models: list[ModelForecasts], job: Job) -> list[str]:
+def _left_out_of_overall(forecasts: pd.DataFrame, job: Job) -> list[str]:
     """Return a note if the overall scores do not cover every series."""
-    finished = Counter(model.fit.dataset.series for model in models if not model.fit.repeat)
-    names = {model.fit.entry.name for model in models}
-    common = list(finished.values()).count(len(names))
+    common = len(finished_by_all(labelled(forecasts)))
     if common == len(job.plans):
         return []
     return [
@@ -203,14 +200,6 @@ def _model_notes(notes: pd.DataFrame) -> list[str]:
             notice("more_notes", "{count} more notes from models are left out.", count=more)
         ]
     return lines
-
-
-def _assumptions(assumed: pd.DataFrame) -> list[str]:
-    """Return what the model took for granted, each with the name of its series."""
-    said = sentences_in(assumed, "assumption")
-    if "series" not in assumed:
-        return said
-    return [about(series, text, [series]) for series, text in zip(assumed["series"], said, strict=True)]
 
 
 def _one_decomposition(table: pd.DataFrame, job: Job) -> tuple[pd.DataFrame, str]:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forecast_cli.config.datasets import each_dataset
 from forecast_cli.config.document import MAX_BYTES, Document
-from forecast_cli.config.dump import as_yaml
+from forecast_cli.config.dump import as_yaml, resolved
 from forecast_cli.config.lineup import lineup
 from forecast_cli.config.load import default_config, load_config
 from forecast_cli.config.sweep import grid
@@ -171,10 +171,10 @@ def test_any_text_gives_a_config_or_a_clear_error(tmp_path_factory, text):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_a_saved_config_means_the_same_from_another_folder(path, tmp_path):
     original = next(iter(each_dataset(Document.read(path)).values()), None) or load_config(path)
-    (tmp_path / "config.yaml").write_text(as_yaml(original), encoding="utf-8")
+    (tmp_path / "config.yaml").write_text(as_yaml(resolved(original)), encoding="utf-8")
     saved = load_config(tmp_path / "config.yaml")
     assert saved.model_dump() == original.model_dump()
-    assert as_yaml(saved) == as_yaml(original)
+    assert as_yaml(resolved(saved)) == as_yaml(resolved(original))
 
     def settled(config):
         return [(entry.name, repr(entry.stages), repr(entry.decomposition)) for entry in lineup(config, True)]

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from forecast_cli.backtest.assemble import assemble
-from forecast_cli.config.dump import as_yaml
+from forecast_cli.config.dump import as_yaml, resolved
 from forecast_cli.config.load import load_config
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import code_of
@@ -131,5 +131,6 @@ def test_a_saved_composition_reads_back_the_same():
         "models": {1: tuned},
     }
     both = {"type": "combine", "models": [tuned | {"decomposition": method}, "ets"]}
-    saved = as_yaml(load_config({"dataset": {"path": "a.csv"}, "decomposition": method, "compare": [both]}))
-    assert as_yaml(load_config(yaml.safe_load(saved))) == saved
+    config = load_config({"dataset": {"path": "a.csv"}, "decomposition": method, "compare": [both]})
+    saved = as_yaml(resolved(config))
+    assert as_yaml(resolved(load_config(yaml.safe_load(saved)))) == saved
