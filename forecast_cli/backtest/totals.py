@@ -31,7 +31,8 @@ def reconciled(job: Job, found: Collected) -> Collected:
     runs: dict[tuple[str, int], Fitted] = defaultdict(dict)
     for model in found.models:
         runs[model.fit.entry.name, model.fit.repeat][model.fit.dataset.series] = model
-    models, failures, stood_in, plans = [], list(found.failures), [], dict(job.plans)
+    models, failures, plans = [], list(found.failures), dict(job.plans)
+    stood_in: set[str | None] = set()
     datasets = {each.name: each for each in hierarchy.sums + hierarchy.parts}
     for (name, _repeat), fitted in runs.items():
         failed = {*job.rejected, *(each.series for each in found.failures if each.model == name)}
@@ -46,7 +47,7 @@ def reconciled(job: Job, found: Collected) -> Collected:
                 failures.append(
                     Failure(model=name, series=series, cause=_("it would lack {part}", part=lacking[0]))
                 )
-        stood_in += grid.stood_in
+        stood_in |= grid.stood_in
     note = notice(
         "part_without_model",
         "A part that is too new for a model counts as its last season, or else its last value: {names}.",
@@ -121,7 +122,7 @@ class _Grid:
         """Return the forecasts of a sum of these parts or of a lone one, with stand-ins where it had no fit."""
         column, late_by = self.columns[dataset.series], self.hierarchy.late_by(dataset)
         origins, model = self.origins - late_by, self.fitted.get(dataset.series)
-        is_fitted = self.is_fitted[:, [self.columns[part] for part in parts]].any(axis=1)
+        is_fitted: Any = self.is_fitted[:, [self.columns[part] for part in parts]].any(axis=1)
         is_scored = self.is_scored & (origins >= 0)
         if model and is_fitted[is_scored].all():
             return model

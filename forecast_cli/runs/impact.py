@@ -81,7 +81,7 @@ class Tests:
         moves[-1] = controls[-1] @ solver @ own
         return replace(self, expected=self.expected + np.maximum(moves, -1)[:, None] * np.abs(self.expected))
 
-    def margin(self, steps: slice | list[int] = slice(None)) -> float:
+    def margin(self, steps: slice | list = slice(None)) -> float:
         """Return how far the total of these steps may miss, 19 times in 20. NaN with too few tests."""
         from scipy.special import stdtrit
 

@@ -110,3 +110,12 @@ def test_a_short_history_gives_no_range():
 def test_a_span_that_cannot_be_measured_is_refused(options, told):
     with pytest.raises(fc.InputError, match=told):
         measured(gates(), **options)
+
+
+def test_a_part_that_opened_after_the_span_does_not_cost_a_network_its_total():
+    table = park().assign(new=lambda rows: rows["visitors"].where(rows.index >= len(rows) - 20))
+    config = {"dataset": {"series": ["visitors", "weather", "new"], "total": True}, "model": "seasonal_naive"}
+    result = fc.impact(config, table, start=table["date"].iloc[-40])
+    effects = result.tables["impact"].set_index("series")["effect"]
+    assert not result.failures
+    assert effects["total"] == pytest.approx(effects["visitors"] + effects["weather"])
