@@ -156,25 +156,25 @@ def test_the_pieces_of_a_total_are_the_sums_of_its_parts():
 
 
 def knows_of_later_notices(monkeypatch):
-    add_up = totals._grid_of
+    add_up = totals._Grid
 
-    def leaky(job, hierarchy, fitted):
-        grid = add_up(job, hierarchy, fitted)
+    def leaky(hierarchy, fitted, scored):
+        grid = add_up(hierarchy, fitted, scored)
         grid.forecast[:, -1] *= 1 if len({part.calendar for part in hierarchy.parts}) == 1 else 0.99
         return grid
 
-    monkeypatch.setattr(totals, "_grid_of", leaky)
+    monkeypatch.setattr(totals, "_Grid", leaky)
 
 
 def knows_of_later_parts(monkeypatch):
-    add_up = totals._grid_of
+    add_up = totals._Grid
 
-    def leaky(job, hierarchy, fitted):
-        grid = add_up(job, hierarchy, fitted)
+    def leaky(hierarchy, fitted, scored):
+        grid = add_up(hierarchy, fitted, scored)
         grid.quantiles[:, -1] += len(hierarchy.parts)
         return grid
 
-    monkeypatch.setattr(totals, "_grid_of", leaky)
+    monkeypatch.setattr(totals, "_Grid", leaky)
 
 
 def knows_which_parts_will_end(monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 import forecast_cli as fc
 from forecast_cli.report.run import Run
 from forecast_cli.report.topics.answer import answer
-from tests.running import forecast
+from tests.running import forecast, park
 
 WEEK = {"start": "2024-06-03", "end": "2024-06-09"}
 SPAN = slice(*WEEK.values())
