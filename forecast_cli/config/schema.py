@@ -22,9 +22,10 @@ _SHORT_FORMS = {
 class _Described(GenerateJsonSchema):
     def model_schema(self, schema: Any) -> dict[str, Any]:
         """Return the schema of a section, with each key's description."""
-        section = super().model_schema(schema)
+        section, kind = super().model_schema(schema), schema["cls"]
         for key, field in section.get("properties", {}).items():
-            if text := description(schema["cls"], key):
+            text = description(kind, key)
+            if text and text != kind.model_fields[key].annotation.__doc__:  # Or its `$ref` says the same.
                 field.setdefault("description", text)
         return section
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from forecast_cli.core.distribution import Prediction
 from forecast_cli.core.options import type_name
 from forecast_cli.models import MODELS
 from forecast_cli.runs.folder import RunFolder
@@ -103,7 +104,10 @@ def test_a_failed_model_is_reported_and_the_others_finish(project):
 
 
 def test_a_forecast_that_is_not_a_number_fails_its_model(project, monkeypatch):
-    monkeypatch.setattr("forecast_cli.models.base.LastValue.predict", lambda *_: np.array([1, np.nan]))
+    def not_a_number(self, snapshot, origins):
+        return Prediction(np.tile([1, np.nan], (len(origins), 1)))
+
+    monkeypatch.setattr("forecast_cli.models.naive.LastSeason.from_origins", not_a_number)
     assert project.write().run().status == 1
     assert "finite" in manifest(project.runs[0])["failures"][0]["cause"]
 
