@@ -161,9 +161,11 @@ class ModelForecasts:
             return None
         if self.carry_over is not None:
             return paths.paths(self.quantiles[-1], paths.correlated_errors(self.carry_over, self.fit.seed))
-        lasting = paths.persistence(self.timeline.actual[: self.origins[-1] + 1], self.fit.dataset.frequency)
-        errors = paths.wandering_errors(lasting, self.fit.plan.horizon, self.fit.seed)
-        return paths.paths(self.quantiles[-1], errors)
+        past, frequency = self.timeline.actual[: self.origins[-1] + 1], self.fit.dataset.frequency
+        lasting, horizon = paths.persistence(past, frequency), self.fit.plan.horizon
+        # To be wrong about a season is an error that lasts, though no surprise so far could show it.
+        by_step = lasting + (1 - lasting) * frequency.unseen_season(len(past), horizon)[:, None]
+        return paths.paths(self.quantiles[-1], paths.wandering_errors(by_step, horizon, self.fit.seed))
 
     def chance_above(self, limit: float) -> Array:
         """Return the probability that each (origin, step) exceeds the limit, or NaN where it has no quantiles.

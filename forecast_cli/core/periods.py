@@ -109,6 +109,14 @@ class Frequency:
             return self.periods(28 if self.within_day else 364)
         return max(self.periods((2 if self.unit == "day" else 3) * YEAR), 24)
 
+    def unseen_season(self, rows: Any, horizon: int) -> np.ndarray:
+        """Return, for each step, how much of a season is unknown after so many rows of days or hours, from 0 to 1.
+
+        It grows with the lead, for half a year.
+        """
+        unseen = self.by_day * np.maximum(1 - rows * self.days / YEAR, 0)
+        return unseen * np.minimum(np.arange(horizon) * self.days / 182, 1)
+
     @property
     def noun(self) -> str:
         """What one period is called, for people."""

@@ -13,14 +13,13 @@ from forecast_cli.core.forecaster import Details, FittedInOnePass, merged, notes
 from forecast_cli.core.limits import Limits
 from forecast_cli.core.names import LEVEL
 from forecast_cli.core.notices import notice
-from forecast_cli.core.periods import YEAR
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.assumptions import assumed_closures, latest_shock, unknown_season
 from forecast_cli.models.base import is_constant
 from forecast_cli.models.whole_days import has_whole_days
 
-UNSEEN_SEASON, SEASON_DAYS = 0.35, 182
-"""The spread, in logs, of a season that a series has not seen, and the lead at which all of it counts."""
+UNSEEN_SEASON = 0.35
+"""The spread, in logs, of a season that a series has not seen."""
 
 
 class DemandModel(ABC):
@@ -158,9 +157,7 @@ class Engine(FittedInOnePass):
 
 def _for_unseen_season(demand: Prediction, snapshot: Snapshot, origins: np.ndarray) -> Prediction:
     """Return the demand with wider ranges in a first year of days or hours, and the wider the further ahead."""
-    days = snapshot.frequency.days
-    unseen = snapshot.frequency.by_day * (1 - (origins[:, None, None] + 1) * days / YEAR).clip(0)
-    spread = UNSEEN_SEASON * unseen * (np.arange(snapshot.horizon) * days / SEASON_DAYS).clip(0, 1)
+    spread = UNSEEN_SEASON * snapshot.frequency.unseen_season(origins[:, None, None] + 1, snapshot.horizon)
     quantiles = np.asarray(demand.quantiles)
     return replace(demand, quantiles=quantiles * np.exp(spread * SCORES[:, None] * np.sign(quantiles)))
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from forecast_cli.core.options import Options
-from forecast_cli.core.validation import VALIDATION_SHARE, first_held_out, spread_out, too_few_to_hold_out
+from forecast_cli.core.validation import VALIDATION_SHARE, first_held_out, spread_out
 from forecast_cli.models.lags import Samples
 
 
@@ -19,19 +19,17 @@ class Validated(Options):
     decomposition of all the training rows."""
 
     def holding_out(self, samples: Samples) -> Samples:
-        """Return the samples with the last of them held out, or raise TooFewRows if that leaves none to train on."""
+        """Return the samples with the last of them held out. If `rows` would leave none to train on, `samples` are."""
         snapshot, origins, steps = samples.snapshot, samples.origins[samples.is_complete], samples.lags.steps
-        if self.validate_on == "samples":
-            start = len(origins) - max(round(len(origins) * self.validation), 1)
-            # Training keeps half of the earlier samples, even if they share targets with the held-out ones.
-            last = max(origins[start] - steps, origins[(start - 1) // 2])
-            return replace(samples, last_taught=last, first_held=origins[start])
         # Gaps may leave no sample after the first held-out row.
         first = min(first_held_out(snapshot, self.validation), origins[-1])
-        if (lacking := origins[0] + steps - first) > 0:
-            raise too_few_to_hold_out(len(snapshot) + lacking, len(snapshot))
-        samples = replace(samples, last_taught=first - steps, first_held=first)
-        return _as_decomposed_then(samples) if snapshot.target_at else samples
+        if self.validate_on == "rows" and origins[0] + steps <= first:
+            samples = replace(samples, last_taught=first - steps, first_held=first)
+            return _as_decomposed_then(samples) if snapshot.target_at else samples
+        start = len(origins) - max(round(len(origins) * self.validation), 1)
+        # Training keeps half of the earlier samples, even if they share targets with the held-out ones.
+        last = max(origins[start] - steps, origins[(start - 1) // 2])
+        return replace(samples, last_taught=last, first_held=origins[start])
 
 
 def _as_decomposed_then(samples: Samples) -> Samples:

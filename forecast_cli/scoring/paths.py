@@ -32,14 +32,15 @@ def persistence(actual: Array, frequency: Frequency) -> float:
     return float(np.clip(found, 0, 1))
 
 
-def wandering_errors(lasting: float, steps: int, seed: int) -> Array:
+def wandering_errors(lasting: float | Array, steps: int, seed: int) -> Array:
     """Return (step, path) standard normal errors: noise, plus a random walk that is this share of the first step's.
 
-    A step's errors do not depend on the steps after it, so a total has the same range at any horizon.
+    A step's errors do not depend on the steps after it, so a total has the same range at any horizon. The share may
+    be a column, with a row for each step.
     """
     noise, walk = _noise_and_walk(seed, steps)
     odds = lasting * np.arange(1, steps + 1)[:, None] ** GROWTH
-    share = odds / (odds + 1 - lasting)
+    share = odds / (odds + (1 - lasting))
     return np.sqrt(1 - share) * noise + np.sqrt(share) * walk
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from forecast_cli.config.load import load_config
-from forecast_cli.core.errors import InputError, TooFewRows
+from forecast_cli.core.errors import InputError
 from forecast_cli.core.validation import held_out
 from forecast_cli.decomposition import Emd
 from forecast_cli.models import BesElm, Bp, Elman, Lstm, Nar
@@ -147,20 +147,10 @@ def test_no_target_of_a_validation_sample_is_that_of_a_training_sample(rows, ste
     assert taught.max() + 1 == held.min() and held.max() == rows - 1
 
 
-def test_a_network_is_refused_where_holding_out_would_leave_it_no_sample():
-    snapshot = dataset_of(weekly_pattern(40)).as_of(39, 14)
-    with pytest.raises(TooFewRows) as caught:
-        Bp(lags=14).fit(snapshot, np.random.default_rng(0))
-    needed = caught.value.args[0]
-    assert needed == 42
-    Bp(lags=14, epochs=1).fit(
-        dataset_of(weekly_pattern(needed)).as_of(needed - 1, 14), np.random.default_rng(0)
-    )
-
-
-def test_the_papers_rule_trains_on_half_of_a_short_series_samples():
+@pytest.mark.parametrize("validate_on", ["rows", "samples"])
+def test_a_series_too_short_to_hold_rows_out_trains_on_half_of_its_samples(validate_on):
     samples = Lags(14, 1, 14).samples(dataset_of(weekly_pattern(40)).as_of(39, 14))
-    samples = Validated(validate_on="samples").holding_out(samples)
+    samples = Validated(validate_on=validate_on).holding_out(samples)
     assert (len(samples.origins), samples.is_taught.sum(), samples.is_held.sum()) == (13, 6, 2)
 
 

@@ -30,6 +30,12 @@ def test_a_total_of_noise_or_of_a_random_walk_has_the_spread_that_theory_gives(i
     assert drawn.sum(axis=1).std() == pytest.approx(variance**0.5, rel=0.08)
 
 
+def test_errors_that_all_last_are_a_random_walk():
+    errors = paths.wandering_errors(1.0, 400, seed=0)
+    assert np.corrcoef(errors[99], errors[399])[0, 1] == pytest.approx(0.5, abs=0.05)
+    assert np.isfinite(errors).all()
+
+
 def test_a_near_total_has_the_same_range_at_any_horizon():
     dates = pd.date_range("2022", "2024-09-21")
     noise, moves = np.random.default_rng(0).normal(0, [[40], [8]], (2, len(dates)))
