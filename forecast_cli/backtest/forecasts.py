@@ -11,7 +11,7 @@ import pandas as pd
 from forecast_cli.backtest.plan import Plan
 from forecast_cli.backtest.units import Fit, Outcome
 from forecast_cli.core.distribution import LEVELS, RANGES, SCORES, around, mean_of, range_of
-from forecast_cli.core.names import LEVEL
+from forecast_cli.core.names import BOOKINGS, LEVEL
 from forecast_cli.core.snapshot import Array
 from forecast_cli.core.text import _
 from forecast_cli.data.dataset import Dataset
@@ -162,7 +162,8 @@ class ModelForecasts:
         if self.carry_over is not None:
             return paths.paths(self.quantiles[-1], paths.correlated_errors(self.carry_over, self.fit.seed))
         past, frequency = self.timeline.actual[: self.origins[-1] + 1], self.fit.dataset.frequency
-        lasting, horizon = paths.persistence(past, frequency), self.fit.plan.horizon
+        horizon = self.fit.plan.horizon
+        lasting = paths.persistence(past, frequency) * (paths.WITH_BOOKINGS if BOOKINGS in self.pieces else 1)
         # To be wrong about a season is an error that lasts, though no surprise so far could show it.
         by_step = lasting + (1 - lasting) * frequency.unseen_season(len(past), horizon)[:, None]
         return paths.paths(self.quantiles[-1], paths.wandering_errors(by_step, horizon, self.fit.seed))

@@ -10,7 +10,6 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from forecast_cli.backtest.assemble import assemble

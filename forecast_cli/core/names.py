@@ -16,6 +16,8 @@ TOTAL = "total"
 """The series that `dataset.total` adds."""
 LEVEL = "level"
 """The piece of a forecast that an average ordinary period would have."""
+BOOKINGS = "bookings"
+"""The piece of a forecast that bookings add."""
 
 MARKED_TABLES = {
     "forecasts",

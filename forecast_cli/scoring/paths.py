@@ -12,6 +12,9 @@ from forecast_cli.core.snapshot import Array
 PATHS = 2000
 USUAL_PERSISTENCE, PRIOR_PAIRS = 0.5, 10
 """What is expected before any data, and how many pairs of periods that is worth."""
+WITHIN_DAY, WITH_BOOKINGS = 0.5, 0.3
+"""Of the persistence. Much of what neighbouring hours share is gone by the next day, and bookings already show most of
+what would last. Both were chosen by how well the ranges of real weeks and months held."""
 GROWTH = 0.1
 """The lasting part of an error outgrows the passing part by this power of the step."""
 
@@ -29,7 +32,7 @@ def persistence(actual: Array, frequency: Frequency) -> float:
     ranks = np.abs(changes).argsort(kind="stable").argsort()
     scores = np.sign(changes) * ndtri(0.5 + (ranks + 0.5) / len(ranks) / 2)
     found = (scores[1:] @ scores[:-1] + PRIOR_PAIRS * USUAL_PERSISTENCE) / (len(scores) + PRIOR_PAIRS)
-    return float(np.clip(found, 0, 1))
+    return float(np.clip(found, 0, 1)) * (WITHIN_DAY if frequency.within_day else 1)
 
 
 def wandering_errors(lasting: float | Array, steps: int, seed: int) -> Array:

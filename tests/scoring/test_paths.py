@@ -36,6 +36,35 @@ def test_errors_that_all_last_are_a_random_walk():
     assert np.isfinite(errors).all()
 
 
+def spread_of_total(result):
+    """The width of the total's range, as a share of the sum of its periods' widths."""
+    total, rows = result.tables["periods"].iloc[0], result.forecasts
+    return (total["upper_80"] - total["lower_80"]) / (rows["upper_80"] - rows["lower_80"]).sum()
+
+
+def test_hours_that_share_only_their_days_luck_partly_cancel_in_a_week():
+    rng, hours = np.random.default_rng(0), pd.date_range("2023-01-02", periods=60 * 168, freq="h")
+    flow = pd.DataFrame(
+        {"n": 1000 + rng.normal(0, 60, 420).repeat(24) + rng.normal(0, 40, len(hours))}, hours
+    )
+    theory = np.sqrt(7 * (24 * 60) ** 2 + 168 * 40**2) / (168 * np.hypot(60, 40))
+    assert theory < spread_of_total(fc.predict({"model": "calendar"}, flow, by="week")) < 2 * theory
+
+
+def test_a_level_that_the_bookings_show_leaves_errors_that_cancel(tmp_path):
+    rng, days = np.random.default_rng(0), pd.date_range("2023", "2024-06-30")
+    level = pd.Series(1000 + rng.normal(0, 15, len(days)).cumsum(), days).round()
+    on_hand = pd.concat(
+        pd.DataFrame({"as_of": days - lead, "date": days, "booked": level - 200})
+        for lead in pd.to_timedelta(range(1, 35), "D")
+    )
+    on_hand[on_hand["as_of"] < "2024-06"].to_csv(tmp_path / "booked.csv", index=False)
+    flow = (level + rng.normal(0, 10, len(days))).round()[:"2024-05"].to_frame("n")
+    alone = fc.predict({}, flow, by="month")
+    booked = fc.predict({"dataset": {"bookings": tmp_path / "booked.csv"}}, flow, by="month")
+    assert spread_of_total(booked) < 0.7 * spread_of_total(alone)
+
+
 def test_a_near_total_has_the_same_range_at_any_horizon():
     dates = pd.date_range("2022", "2024-09-21")
     noise, moves = np.random.default_rng(0).normal(0, [[40], [8]], (2, len(dates)))

@@ -8,12 +8,12 @@ import pandas as pd
 from forecast_cli.core.distribution import LEVELS, Prediction, around, joined, mean_of
 from forecast_cli.core.forecaster import Details, Fitted, FittedInOnePass, merged, notes
 from forecast_cli.core.limits import Limits
+from forecast_cli.core.names import BOOKINGS
 from forecast_cli.core.notices import notice
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.models.issued.cases import Cases, eve_bookings, stride
 from forecast_cli.models.issued.regression import estimate
 
-BOOKINGS = "bookings"
 SHARPNESS = 5
 """A weight is the inverse of this power of an error. The two forecasts err together, so it is more than 2."""
 DOUBT = 1.5
