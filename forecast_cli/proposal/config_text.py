@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from forecast_cli.core.text import N_, _, current_language, in_yaml
+from forecast_cli.core.trees import map_leaves
 from forecast_cli.proposal.dataset import Proposal
 
 _COMMENTS = {
@@ -31,7 +32,8 @@ _EXAMPLES = {"search": [{"path": "baidu/*.xlsx"}], "holidays": "CN", "known": ["
 
 def config_text(proposal: Proposal, folder: Path) -> str:
     """Return the YAML of a proposed config that is to be saved in `folder`, with a comment on each choice."""
-    config, frequency = _with_relative_paths(proposal.config, folder), proposal.data.datasets[0].frequency
+    config = map_leaves(proposal.config, lambda value: _relative_if_path(value, folder))
+    frequency = proposal.data.datasets[0].frequency
     dataset, split = config["dataset"], config["split"]
     comments = {key: _(text, length=frequency.counted(split.get(key, 1))) for key, text in _COMMENTS.items()}
 
@@ -51,12 +53,8 @@ def config_text(proposal: Proposal, folder: Path) -> str:
     return "\n".join(lines)
 
 
-def _with_relative_paths(value: Any, folder: Path) -> Any:
-    """Return a copy of a config's value with each path as text, relative to `folder` if it is near there."""
-    if isinstance(value, dict):
-        return {key: _with_relative_paths(item, folder) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_with_relative_paths(item, folder) for item in value]
+def _relative_if_path(value: Any, folder: Path) -> Any:
+    """Return a path as text, relative to `folder` if it is near there, and any other value as it is."""
     if not isinstance(value, Path):
         return value
     # A file that shares no folder with the config will not move with it.
