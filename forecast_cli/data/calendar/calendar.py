@@ -140,7 +140,7 @@ class Calendar:
 
     def inputs(self, columns: Columns) -> Columns:
         """Return those of the calendar's columns that a general model can use as they are, and a few derived ones."""
-        inputs = {key: values for key, values in columns.items() if key.partition("@")[0] in _INPUTS}
+        inputs = of_kinds(columns, _INPUTS)
         if "break_day" in columns:
             inputs.pop("lunar_festival", None)  # The break itself says as much.
             inputs["break_length"] = columns["break_length"]
@@ -163,6 +163,11 @@ class Calendar:
         """Return warnings for the years of these dates in which a place that moves its workdays has no schedule yet."""
         years = sorted(set(dates.year))
         return [line for place in self.places for line in unpublished_years(place, self.own, years)]
+
+
+def of_kinds(columns: Columns, kinds: Collection[str]) -> Columns:
+    """Return the columns of these kinds, with those of further places, such as `holiday_break@HK`."""
+    return {key: values for key, values in columns.items() if key.partition("@")[0] in kinds}
 
 
 @lru_cache(maxsize=128)
@@ -200,7 +205,7 @@ def _daily_columns(calendar: Calendar, years: range) -> Columns:
 def _running_totals(calendar: Calendar, years: range) -> Columns:
     """Return the cumulative sums of the daily columns that longer periods count, starting from 0."""
     days = _daily_columns(calendar, years)
-    counted = {key: values for key, values in days.items() if key.partition("@")[0] in _INPUTS}
+    counted = of_kinds(days, _INPUTS)
     for feast in filter(days.__contains__, _COUNTED_WINDOWS):
         counted |= _window_columns(days[feast], _COUNTED_WINDOWS[feast])
     # The same columns at every origin, whichever breaks its years happen to hold.

@@ -8,7 +8,7 @@ import pandas as pd
 from forecast_cli.core.periods import Frequency
 from forecast_cli.core.stretches import stretches
 from forecast_cli.data.arrays import without_gaps
-from forecast_cli.data.calendar.calendar import Calendar
+from forecast_cli.data.calendar.calendar import Calendar, of_kinds
 from forecast_cli.data.calendar.official import listed_days
 
 _PLACES = (
@@ -92,9 +92,8 @@ def _deviations(target: pd.Series) -> pd.Series:
 
 def explained_days(calendar: Calendar, days: pd.DatetimeIndex) -> np.ndarray:
     """Return a mask of the days that the calendar has as a holiday break, a closure or an event."""
-    columns = calendar.columns(days, Frequency.DAILY)
-    kinds = ("holiday_break", "closed", "event")
-    return np.any([values > 0 for key, values in columns.items() if key.partition("@")[0] in kinds], axis=0)
+    marks = of_kinds(calendar.columns(days, Frequency.DAILY), ("holiday_break", "closed", "event"))
+    return np.any(list(marks.values()), axis=0)
 
 
 def _around(marked: np.ndarray, days: int = 1) -> np.ndarray:
