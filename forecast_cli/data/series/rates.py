@@ -36,18 +36,20 @@ def is_rate(choice: Choice, rows: Observations, spec: DatasetSpec) -> bool:
     cells, values = rows.table[rows.column].cells[rows.records[:count]], rows.values[:count]
     if _PER_CENT.search(words) or any(str(cell).endswith(("%", "％")) for cell in cells):
         return True
-    if not (_RATE.search(words) or _OCCUPANCY.search(words) or _RATE_OR_TICKET.search(words)):
+    says_rate = _RATE.search(words)
+    says_occupancy = _OCCUPANCY.search(words)
+    if not (says_rate or says_occupancy or _RATE_OR_TICKET.search(words)):
         return False
     if has_fraction(values).any():
         return True
     if (values > _FULL).any():
         return False
     is_summed = spec.aggregate == "sum" or spec.frequency not in (None, rows.clock.frequency)
-    if is_summed and _OCCUPANCY.search(words) and not _RATE.search(words):
+    if is_summed and says_occupancy and not says_rate:
         raise refusal(
             "maybe_rate",
             "{name} may be a percentage, which is averaged, or a count, which is summed. Set `rate: true` or "
             "`rate: false`.",
             name=choice.series or choice.heading,
         )
-    return bool(_RATE.search(words) or _OCCUPANCY.search(words))
+    return bool(says_rate or says_occupancy)
