@@ -147,7 +147,7 @@ def _succeeded(values: Array) -> np.ndarray:
     stops = np.zeros_like(present)
     stops[1:] = present[:-1] & ~present[1:]
     stops[1:] &= (3 * started[1:] > (sizes[:-1] * stops[1:]).sum(axis=1))[:, None]
-    return pd.DataFrame(np.where(stops | present, stops, np.nan)).ffill().to_numpy() == 1
+    return np.take_along_axis(stops, last_marked(stops | present), axis=0)
 
 
 def lacking_time(flow: Flow, within: np.ndarray, days: float, is_log: bool) -> Array:
