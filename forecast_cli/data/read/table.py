@@ -82,8 +82,8 @@ class Source(NamedTuple):
     grid: Grid
     is_turned: bool = False
     """Whether its dates run across, so that a record lies in a column."""
-    is_pivot: bool = False
-    """Whether one of its rows holds several records."""
+    is_lettered: bool = False
+    """Whether a column goes by its letter, since the dates run across or a row holds several records."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +131,7 @@ class Table(Generic[Keys]):
     @property
     def is_plain(self) -> bool:
         """Return whether each record is one row of its file."""
-        return not any(source.is_turned or source.is_pivot for source in self.sources)
+        return not any(source.is_lettered for source in self.sources)
 
     def place(self, record: int | np.integer, name: str | None = None) -> str:
         """Return where a record is, or its cell under `name`, as in "a.csv, row 5, column visitors"."""
@@ -142,7 +142,7 @@ class Table(Generic[Keys]):
             row = self[name].positions[record] + 1
             position = _("row {row} ({name}), column {column}", row=row, name=name, column=letter(line))
         else:
-            heading = letter(self[name].positions[record]) if source.is_pivot else name
+            heading = letter(self[name].positions[record]) if source.is_lettered else name
             position = _("row {row}, column {heading}", row=line + 1, heading=heading)
         return within(source.grid.where, position)
 
@@ -154,7 +154,7 @@ class Table(Generic[Keys]):
 
     def cells(self, name: str, records: np.ndarray) -> pd.DataFrame:
         """Return the `file`, `row`, `column`, `value` and `heading` of these records' numbers under `name`."""
-        described = [(own.grid.where, own.is_turned, own.is_turned or own.is_pivot) for own in self.sources]
+        described = [(own.grid.where, own.is_turned, own.is_lettered) for own in self.sources]
         files, is_turned, is_lettered = np.array(described, object)[self.source_of[records]].T
         places = self.lines[records], self[name].positions[records]
         rows, columns = np.where(is_turned, places[::-1], places)

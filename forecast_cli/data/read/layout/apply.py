@@ -88,7 +88,7 @@ def apply_layout(view: View, layout: Layout, is_one_of_many: bool = False, as_lo
     if layout.dates:
         dates = assembled_dates(view, layout, per_record, per_row)
         date_column = (layout.dates_down or layout.dates)[-1].caption(layout.heading_rows)
-    source = Source(view.grid, view.is_turned, bool(across))
+    source = Source(view.grid, view.is_turned, view.is_turned or bool(across))
     table = Table(
         view.grid.where,
         view.options,
