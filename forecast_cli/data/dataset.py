@@ -142,7 +142,7 @@ class Dataset:
 
         known_then = self.calendar_at(origin)
         calendar = known_then.columns(dates, self.frequency) if known_then else {}
-        inputs = known_then.inputs(calendar) if known_then else {}
+        inputs = Calendar.inputs(calendar)
         target = _filled(actual, self.frequency)
         known_names = (*self.known.columns, *(CALENDAR_PREFIX + name for name in inputs))
         known = np.column_stack([self._known_through(dates), *inputs.values()])

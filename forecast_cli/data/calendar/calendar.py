@@ -138,8 +138,9 @@ class Calendar:
                 names[entry.holds_at(times)] = entry.name
         return {"closed_name": names, "closed": (names != "").astype(float)}
 
-    def inputs(self, columns: Columns) -> Columns:
-        """Return those of the calendar's columns that a general model can use as they are, and a few derived ones."""
+    @staticmethod
+    def inputs(columns: Columns) -> Columns:
+        """Return those of a calendar's columns that a general model can use as they are, and a few derived ones."""
         inputs = of_kinds(columns, _INPUTS)
         if "break_day" in columns:
             inputs.pop("lunar_festival", None)  # The break itself says as much.
