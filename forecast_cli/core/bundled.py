@@ -4,6 +4,6 @@ from pathlib import Path
 
 
 def root() -> Path:
-    """The folder that holds `configs/` and `data/`: inside the wheel, or the checkout itself."""
+    """Return the folder that holds `configs/` and `data/`: inside the wheel, or the checkout itself."""
     package = Path(__file__).resolve().parents[1]
     return package / "examples" if (package / "examples").is_dir() else package.parent

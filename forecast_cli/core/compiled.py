@@ -7,9 +7,10 @@ from numba import njit
 
 
 def jit(**options: Any) -> Callable[[Callable], Any]:
-    """numba's `njit`, free of the GIL, and cached on disk where there is a folder for that."""
+    """Return numba's `njit` decorator, free of the GIL, and cached on disk where there is a folder for that."""
 
     def compile_lazily(function: Callable) -> Any:
+        """Return the function in a form that is compiled when it is first called."""
         try:
             return njit(cache=True, nogil=True, **options)(function)
         except RuntimeError:

@@ -20,24 +20,28 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def plain(text: object) -> str:
-    """Users' text without the characters that would drive a terminal."""
+    """Return users' text with `?` in place of the characters that would drive a terminal."""
     return _CONTROL.sub("?", str(text))
 
 
 def say(text: str, style: str | None = None) -> None:
+    """Print a line to standard output."""
     out.print(plain(text), style=style, soft_wrap=True)
 
 
 def warn(text: str) -> None:
+    """Print a warning to standard error."""
     err.print(plain(_("warning: {text}", text=text)), style="yellow", soft_wrap=True)
 
 
 def complain(text: str) -> None:
+    """Print an error message to standard error."""
     err.print(plain(_("error: {text}", text=text)), style="red", soft_wrap=True)
 
 
 @contextmanager
 def silenced(wanted: bool) -> Iterator[None]:
+    """Keep the terminal quiet for the length of the block, if that is wanted."""
     before = out.quiet, err.quiet
     out.quiet, err.quiet = (wanted or quiet for quiet in before)
     try:
@@ -47,7 +51,7 @@ def silenced(wanted: bool) -> Iterator[None]:
 
 
 def tolerate_any_code_page() -> None:
-    """A GBK or cp1252 console shows `?` for what it cannot encode, instead of ending the run."""
+    """Make a GBK or cp1252 console show `?` for what it cannot encode, instead of ending the run."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

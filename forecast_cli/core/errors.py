@@ -59,5 +59,5 @@ class Failure:
 
 
 def nearest(name: str, names: Iterable[str], count: int = 3) -> list[str]:
-    """The names that a user most likely meant."""
+    """Return the names that a user most likely meant, the closest first."""
     return get_close_matches(name, list(names), n=count, cutoff=0)

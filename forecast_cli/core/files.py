@@ -23,7 +23,10 @@ _DRAFT_LENGTH = 18
 
 
 def cannot_write(path: Path, error: OSError, further: int = _DRAFT_LENGTH) -> ForecastError:
-    """`further` is the length of what was to be written under `path`, or beside it."""
+    """Return the error for a path that could not be written, with advice that suits the cause.
+
+    `further` is the length of what was to be written under `path`, or beside it.
+    """
     # Windows reports a path that is too long as one that does not exist, or as invalid.
     is_long = len(str(path.absolute())) + further >= _WINDOWS_LONGEST_PATH
     if is_long and error.errno in (errno.ENOENT, errno.EINVAL, errno.ENAMETOOLONG):
@@ -45,17 +48,21 @@ def cannot_write(path: Path, error: OSError, further: int = _DRAFT_LENGTH) -> Fo
 
 
 def as_unicode(content: bytes) -> CharsetMatch | None:
-    """UTF-8 wherever it is valid; else UTF-16 or GBK."""
+    """Return the content decoded as UTF-8 wherever that is valid, else as UTF-16 or GBK, or None if it is no text."""
     matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "gb18030"], threshold=10)
     return min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
 
 
 def sha256(content: bytes) -> str:
+    """Return the SHA-256 hash of the content, in hexadecimal."""
     return hashlib.sha256(content).hexdigest()
 
 
 def refuse_to_replace(path: Path, hashes: Iterable[str], option: str) -> None:
-    """Going by content, so that no link or other spelling of an input's path gets through."""
+    """Raise an error if the file at `path` is one of the inputs, which have these hashes.
+
+    It goes by content, so that no link or other spelling of an input's path gets through.
+    """
     if path.is_file() and sha256(path.read_bytes()) in hashes:
         raise InputError(
             _(
@@ -67,7 +74,7 @@ def refuse_to_replace(path: Path, hashes: Iterable[str], option: str) -> None:
 
 
 def write_bytes(content: bytes, path: Path) -> None:
-    """A reader sees the old file or the new one, never a part."""
+    """Write a file atomically: a reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{uuid.uuid4().hex[:12]}.tmp")
     try:
         try:
@@ -80,6 +87,7 @@ def write_bytes(content: bytes, path: Path) -> None:
 
 
 def _move(draft: Path, path: Path) -> None:
+    """Move the draft into place. If that fails, keep it under a spare name, and raise an error that gives it."""
     try:
         draft.replace(path)
     except OSError as error:  # Windows and network drives, while another program has the file open.
@@ -96,18 +104,24 @@ def _move(draft: Path, path: Path) -> None:
 
 
 def write_text(text: str, path: Path) -> None:
+    """Write a UTF-8 file atomically."""
     write_bytes(text.encode(), path)
 
 
 def _cell(value: object) -> str:
+    """Return a value as a CSV cell: quoted if need be, and after an apostrophe if it could pass for a formula."""
     text = f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_START) else str(value)
     return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def _speller(column: pd.Series) -> Callable[[slice], list[str]]:
-    """Gives the cells of some rows as `to_csv` would, but several times as fast: a repeated value is spelt once."""
+    """Return a function that gives the column's cells in some rows, as `to_csv` would.
+
+    It is several times as fast, since a repeated value is spelt once.
+    """
 
     def spelt(values: pd.Series) -> np.ndarray:
+        """Return the text of each value, which is empty for a missing one."""
         if values.dtype == object:  # Here 1, 1.0 and True would count as repeats.
             return np.where(values.isna(), "", values.map(_cell))
         codes, distinct = pd.factorize(values)
@@ -123,11 +137,15 @@ def _speller(column: pd.Series) -> Callable[[slice], list[str]]:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a table atomically, in the form of `csv_bytes`."""
     write_bytes(csv_bytes(frame), path)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with a BOM. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Return a table as CSV, in UTF-8 with a BOM.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
     pieces = [(",".join(map(_cell, frame)) + "\n").encode("utf-8-sig")]
     columns = [_speller(column) for _name, column in frame.items()]
     for start in range(0, len(frame), _ROWS_AT_ONCE):
@@ -137,7 +155,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 
 def read_csv(path: Path, text: Collection[str], dates: Collection[str]) -> pd.DataFrame:
-    """The inverse of `write_csv`, given the columns that hold text and dates."""
+    """Return the table that `write_csv` wrote, given the columns that hold text and dates."""
     frame = pd.read_csv(
         path,
         encoding="utf-8-sig",
@@ -153,5 +171,5 @@ def read_csv(path: Path, text: Collection[str], dates: Collection[str]) -> pd.Da
 
 
 def file_name(text: str) -> str:
-    """Users' text as one harmless part of a path, on any system."""
+    """Return users' text as one harmless part of a path, on any system."""
     return re.sub(r"[^\w-]+", "_", text).strip("_")[:60] or "unnamed"

@@ -93,26 +93,27 @@ class FittedInParts(Fitted):
 
 
 class Forecaster(Protocol):
-    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted: ...
+    def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return what is learned from the snapshot. All randomness comes from `rng`."""
 
 
 def settings(**chosen: object) -> Details:
-    """Details for what a fit decided by itself, such as an order or a hidden size."""
+    """Return details of what a fit decided by itself, such as an order or a hidden size."""
     return {"settings": pd.DataFrame({"setting": list(chosen), "value": [str(v) for v in chosen.values()]})}
 
 
 def notes(*texts: str) -> Details:
-    """Details that the user should read: they are printed and shown in the report."""
+    """Return details that the user should read: they are printed and shown in the report."""
     return {"notes": _sentences("note", texts)} if texts else {}
 
 
 def assumptions(*texts: str) -> Details:
-    """What a prediction rests on that the user may need to overrule. They are said before the numbers."""
+    """Return details of what a prediction rests on that the user may need to overrule. They precede the numbers."""
     return {"assumptions": _sentences("assumption", texts)} if texts else {}
 
 
 def _sentences(heading: str, texts: Sequence[str]) -> pd.DataFrame:
-    """A table keeps only a notice's text, so its record goes beside it."""
+    """Return the sentences as a table. A cell keeps only a notice's text, so its record goes beside it."""
     table = pd.DataFrame({heading: list(map(str, texts))})
     if any(isinstance(text, Phrase) for text in texts):
         table["notice"] = [json.dumps(to_record(text)) for text in texts]
@@ -120,7 +121,7 @@ def _sentences(heading: str, texts: Sequence[str]) -> pd.DataFrame:
 
 
 def sentences_in(table: pd.DataFrame, heading: str) -> list[str]:
-    """Those that `notes` or `assumptions` was given, in the reader's language."""
+    """Return the sentences that `notes` or `assumptions` was given, in the reader's language."""
     records = table.get("notice", [None] * len(table))
     return [
         worded(from_record(json.loads(record))) if isinstance(record, str) else str(text)

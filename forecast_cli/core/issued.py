@@ -67,7 +67,7 @@ class Issued:
         )
 
     def _is_nil(self, places: Rows, rows: ArrayLike, as_of: ArrayLike) -> NDArray[np.bool_]:
-        """In a list of every change, a period that has no entry yet has nothing on hand."""
+        """Return where nothing is on hand: in a list of every change, at the periods that have no entry yet."""
         if not len(self.confirmed) or not len(self.rows):
             return np.zeros(places.shape, bool)
         return (places < 0) & (np.asarray(rows) >= self.rows[0]) & (np.asarray(as_of) >= self.confirmed[0])
@@ -79,10 +79,12 @@ class Issued:
 
     @cached_property
     def _keys(self) -> Rows:
+        """Return each entry's sort key, for binary search."""
         return key_of(self.rows, self.issued)
 
     @cached_property
     def _padded_values(self) -> NDArray[np.float64]:
+        """Return the values with a last row of NaN, which the place -1 reads."""
         return np.vstack([self.values, np.full(len(self.names), np.nan)])
 
 

@@ -26,5 +26,6 @@ class Memo:
 
     @classmethod
     def forget_all(cls) -> None:
+        """Empty every memo of this process."""
         for slots in cls._all:
             slots.cache_clear()

@@ -70,7 +70,7 @@ SHARED_TABLES = {
 
 
 def own_table(name: str, table: pd.DataFrame, model_type: str) -> tuple[str, pd.DataFrame]:
-    """A model's details, under a file name and headings that cannot be taken for the run's own."""
+    """Return a file name and headings for a model's table of details that cannot be taken for the run's own."""
     name = file_name(str(name)).lower()
     if name in RUN_TABLES or not SHARED_TABLES.get(name, set()) <= set(table.columns):
         name = file_name(f"{name}_of_{model_type}").lower()

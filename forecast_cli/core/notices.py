@@ -11,17 +11,17 @@ from forecast_cli.core.text import Phrase, _
 
 
 def notice(code: str, template: str, /, **fields: object) -> str:
-    """As in `notice("gap", "{name} has no values for {span}.", name=name, span=span)`."""
+    """Return a sentence with a code, as in `notice("gap", "{name} has no values.", name=name)`."""
     return coded(code, _(template, **fields))
 
 
 def coded(code: str | None, sentence: str) -> str:
-    """A notice from what `_` or `ngettext` gave."""
+    """Return what `_` or `ngettext` gave as a notice with this code. Plain text stays as it is."""
     return Phrase.of(sentence, vars(sentence) | {"code": code}) if isinstance(sentence, Phrase) else sentence
 
 
 def code_of(sentence: str) -> str | None:
-    """None for a plain sentence."""
+    """Return a notice's code, or None for a plain sentence."""
     return getattr(sentence, "code", None)
 
 
@@ -31,16 +31,17 @@ def keys_in(sentence: str) -> list[str]:
 
 
 def fields_of(sentence: str) -> dict[str, Any]:
+    """Return the values that a sentence was filled in with, by name. Plain text has none."""
     return getattr(sentence, "fields", {})
 
 
 def about(whose: str, sentence: str, series: list[str]) -> str:
-    """The same notice, with the model or series that it concerns in front."""
+    """Return the same notice, with the model or series that it concerns in front."""
     return coded(code_of(sentence), _("{whose}: {note}", whose=whose, note=sentence, series=series))
 
 
 def to_record(value: object) -> Any:
-    """A sentence, or one of its fields, as JSON holds it."""
+    """Return a sentence, or one of its fields, as JSON holds it."""
     if isinstance(value, Phrase):
         record = {key: each for key, each in vars(value).items() if each is not None}
         return record | {
@@ -56,7 +57,7 @@ def to_record(value: object) -> Any:
 
 
 def from_record(record: Any) -> Any:
-    """The inverse of `to_record`."""
+    """Return the sentence or the field that `to_record` was given."""
     if isinstance(record, list):
         return list(map(from_record, record))
     if not isinstance(record, dict):

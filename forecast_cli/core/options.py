@@ -35,6 +35,7 @@ class Options(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _only_known_keys(cls, given: Any) -> Any:
+        """Return the options as given, or raise an error for an unknown key that names the nearest known one."""
         for key in given if isinstance(given, dict) else ():
             if key not in cls.model_fields:
                 message = _("unknown key; the nearest is `{key}`", key=nearest(str(key), cls.model_fields)[0])
@@ -53,7 +54,7 @@ class Options(BaseModel):
         return self.model_validate(own)
 
     def parts(self) -> Iterator["Options"]:
-        """Itself, and every part among its options, however deep."""
+        """Yield itself, and every part among its options, however deep."""
         yield self
         for _key, value in self:
             for each in value.values() if isinstance(value, dict) else as_list(value):
@@ -62,12 +63,14 @@ class Options(BaseModel):
 
 
 def beside_config(path: Path, info: ValidationInfo) -> Path:
+    """Return the absolute path that a config means. A relative one starts from the config's folder."""
     folder = (info.context or {}).get("folder", Path.cwd())
     # A config written on Windows should work elsewhere too.
     return (folder / Path(str(path).replace("\\", "/")).expanduser()).resolve()
 
 
 def _checked_date(text: str) -> str:
+    """Return the text as it is, or raise ValueError if it is no date."""
     typed_period(text)
     return text
 
@@ -80,6 +83,7 @@ class _OneOrMany(BeforeValidator):
 
 
 def as_list(value: Any) -> Any:
+    """Return a list or a tuple as it is, an empty list for None, and any other value as a list of one."""
     if value is None:
         return []
     return value if isinstance(value, list | tuple) else [value]
@@ -95,4 +99,5 @@ NoneAsEmpty = BeforeValidator(
 
 
 def type_name(kind: type[Options]) -> str:
+    """Return the `type` by which a config chooses this class."""
     return kind.model_fields["type"].default

@@ -51,10 +51,12 @@ class PanelSnapshot:
 
     @property
     def origin(self) -> int:
+        """Return the row of the forecast origin, which is the last."""
         return len(self) - 1
 
     @property
     def series(self) -> int:
+        """Return the number of series."""
         return len(self.starts)
 
     def varying_inputs(self) -> tuple[str, ...]:
@@ -81,6 +83,7 @@ class FittedPanel(ABC):
         return {}
 
     def details(self) -> Details:
+        """Return the fit's tables and notes."""
         return {}
 
 

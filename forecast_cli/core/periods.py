@@ -42,7 +42,7 @@ class Frequency:
 
     @classmethod
     def named(cls, name: Any) -> "Frequency":
-        """The frequency that a config writes as: `daily`, `15min`."""
+        """Return the frequency that a config names, as in `daily` or `15min`."""
         key = "hourly" if name == "60min" else str(name).replace(" ", "")
         if key not in _NAMED:
             raise ValueError(
@@ -58,7 +58,7 @@ class Frequency:
         return next(name for name, parts in _NAMED.items() if parts == (self.unit, self.multiple))
 
     def __lt__(self, other: "Frequency") -> bool:
-        """Whether it is finer."""
+        """Return whether it is finer than the other."""
         return self.days < other.days
 
     @classmethod
@@ -71,40 +71,41 @@ class Frequency:
 
     @property
     def days(self) -> float:
-        """The mean length of a period."""
+        """Return the mean length of a period, in days."""
         return _DAYS_IN[self.unit] * self.multiple
 
     def periods(self, days: float) -> int:
-        """How many periods last that long; at least one."""
+        """Return how many periods last so many days, rounded, and at least one."""
         return max(round(days / self.days), 1)
 
     @property
     def within_day(self) -> bool:
+        """Return whether a period is shorter than a day."""
         return self.unit == "minute"
 
     @property
     def by_day(self) -> bool:
-        """Whether a period lies inside one day, and so has a weekday and is a holiday or not."""
+        """Return whether a period lies inside one day, and so has a weekday and is a holiday or not."""
         return self.days <= 1
 
     @property
     def season(self) -> int:
-        """The periods in a day for hours and minutes, in a week for days, and else in a year."""
+        """Return the seasonal period: a day for hours and minutes, a week for days, and else a year, in periods."""
         return self.periods(1 if self.within_day else 7 if self.by_day else YEAR)
 
     @property
     def cycle(self) -> int:
-        """Periods after which a timetable repeats: a week, or else a year."""
+        """Return the periods after which a timetable repeats: a week for days and finer periods, and else a year."""
         return self.periods(7 if self.by_day else YEAR)
 
     @property
     def short_gap(self) -> int:
-        """The longest run of missing periods that may be filled and used as training input."""
+        """Return the longest run of missing periods that may be filled and used as training input."""
         return self.season if self.by_day else self.periods(14 if self.unit == "day" else 61)
 
     @property
     def memory(self) -> int:
-        """Periods of past errors that show how well a model does now."""
+        """Return how many periods of past errors show how well a model does now."""
         if self.by_day:
             return self.periods(28 if self.within_day else 364)
         return max(self.periods((2 if self.unit == "day" else 3) * YEAR), 24)
@@ -119,7 +120,7 @@ class Frequency:
 
     @property
     def noun(self) -> str:
-        """What one period is called, for people."""
+        """Return what one period is called, for people."""
         nouns = {
             "hourly": _("hour"),
             "daily": _("day"),
@@ -132,11 +133,11 @@ class Frequency:
 
     @property
     def adjective(self) -> str:
-        """The word for people, as in "daily data"."""
+        """Return the frequency's word for people, as in "daily data"."""
         return _("{minutes}min", minutes=self.multiple) if self < Frequency.HOURLY else _(str(self))
 
     def counted(self, count: int) -> str:
-        """A number of periods in words, as in "3 days"."""
+        """Return a number of periods in words, as in "3 days"."""
         phrases = {
             "hourly": ngettext("{count:,} hour", "{count:,} hours", count),
             "daily": ngettext("{count:,} day", "{count:,} days", count),
@@ -154,10 +155,11 @@ class Frequency:
 
     @property
     def iso_format(self) -> str:
+        """Return the `strftime` format of its dates, which has a time of day only for hours and minutes."""
         return "%Y-%m-%d %H:%M" if self.within_day else "%Y-%m-%d"
 
     def written(self, date: pd.Timestamp) -> str:
-        """The period that holds this date, for people."""
+        """Return the period that holds this date, written for people."""
         if self == Frequency.MONTHLY:
             return _("{year}-{month:02}", year=date.year, month=date.month)
         if self == Frequency.QUARTERLY:
@@ -165,24 +167,25 @@ class Frequency:
         return _("{year}", year=date.year) if self == Frequency.YEARLY else date.strftime(self.iso_format)
 
     def numbers(self, instants: np.ndarray, weekday: int = 0) -> np.ndarray:
-        """Consecutive integers for the periods that hold these instants. Weeks begin on `weekday`."""
+        """Return consecutive integers for the periods that hold these instants. Weeks begin on `weekday`."""
         units = instants.astype(f"datetime64[{_NUMPY_UNIT[self.unit]}]").astype(np.int64)
         return (units - self._phase(weekday)) // self.multiple
 
     def first_instants(self, numbers: np.ndarray, weekday: int = 0) -> np.ndarray:
-        """The inverse of `numbers`."""
+        """Return the first instant of each numbered period, which is the inverse of `numbers`."""
         units = numbers * self.multiple + self._phase(weekday)
         return units.astype(f"datetime64[{_NUMPY_UNIT[self.unit]}]").astype("datetime64[s]")
 
     def _phase(self, weekday: int) -> int:
+        """Return the units by which periods are offset from 1970-01-01, so that weeks begin on `weekday`."""
         return weekday - 3 if self == Frequency.WEEKLY else 0  # Day 0 is a Thursday.
 
     def starts(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        """The first instant of each period. A week is dated by its first day."""
+        """Return the first instant of each period. A week is dated by its first day."""
         return self.moved(dates, 0)
 
     def ends(self, dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
-        """The instant just after each period, at which its value is published."""
+        """Return the instant just after each period, at which its value is published."""
         return self.moved(dates, 1)
 
     def moved(self, dates: pd.DatetimeIndex, periods: int) -> pd.DatetimeIndex:
@@ -192,7 +195,7 @@ class Frequency:
         return pd.DatetimeIndex(instants).as_unit(dates.unit)
 
     def offset(self, first: pd.Timestamp) -> pd.offsets.BaseOffset:
-        """The pandas frequency that continues from this label, a month's end included."""
+        """Return the pandas frequency that continues from this label, a month's end included."""
         if self.unit != "month":
             return (pd.offsets.Minute if self.within_day else pd.offsets.Day)(self.multiple)
         month = first.month_name()[:3].upper()
@@ -211,14 +214,14 @@ _TYPED_DATE = re.compile(
 
 
 def days_back(dates: pd.DatetimeIndex, years: int) -> np.ndarray:
-    """From each date to the same one that many years before. Many times as fast as a `DateOffset`."""
+    """Return the days from each date back to the same date so many years before. A `DateOffset` is far slower."""
     days, months = (dates.to_numpy().astype(unit) for unit in ("datetime64[D]", "datetime64[M]"))
     first, following = ((months - 12 * years + later).astype(days.dtype) for later in (0, 1))
     return (days - np.minimum(first + (days - months), following - 1)).astype(int)
 
 
 def typed_period(text: str) -> pd.Period:
-    """The year, quarter, month, day or minute that a user typed, so `end: 2019` can mean all of 2019."""
+    """Return the year, quarter, month, day or minute that a user typed, so `end: 2019` can mean all of 2019."""
     found = _TYPED_DATE.fullmatch(unicodedata.normalize("NFKC", text).strip())
     if found:
         parts = {key: int(value) for key, value in found.groupdict().items() if value}

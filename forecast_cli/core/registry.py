@@ -26,14 +26,16 @@ class Registry(Generic[Part]):
         return iter(self.kinds.values())
 
     def add(self, *kinds: type[Part]) -> None:
+        """Register these classes, each under its `type`."""
         self.kinds |= {type_name(kind): kind for kind in kinds}
 
     def annotation(self) -> Any:
+        """Return the type of a field that holds one of these parts."""
         return one_of(self.role, self.base)
 
 
 def one_of(role: str, base: Any = Options) -> Any:
-    """The type of a field that holds one part. The choices are looked up when a config is read."""
+    """Return the type of a field that holds one part. The choices are looked up when a config is read."""
     return Annotated[
         SerializeAsAny[base],  # type: ignore[misc]
         BeforeValidator(partial(_chosen, role)),
@@ -51,6 +53,7 @@ UNLOADED: dict[str, str] = {}
 
 
 def unloaded() -> list[str]:
+    """Return a sentence on each installed plug-in that failed to load."""
     return [
         _("The plug-in {name} failed to load: {cause}", name=name, cause=cause)
         for name, cause in UNLOADED.items()
@@ -58,7 +61,7 @@ def unloaded() -> list[str]:
 
 
 def _chosen(role: str, given: Any, info: ValidationInfo) -> Any:
-    """`lstm` is short for `{type: lstm}`."""
+    """Return the checked part that a config's value chooses by `type`. `lstm` is short for `{type: lstm}`."""
     kinds = REGISTRIES[role].kinds
     options = {"type": given} if isinstance(given, str) else given
     if not isinstance(options, dict):

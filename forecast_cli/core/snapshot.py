@@ -40,14 +40,17 @@ class Keyword:
 class WorkingCalendar(Hashable, Protocol):
     """The days off, holidays, closures and events of any dates, as they were known at an origin."""
 
-    def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> dict[str, np.ndarray]: ...
+    def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> dict[str, np.ndarray]:
+        """Return the calendar's columns by name, with a value for each date."""
 
 
 def through(some: pd.DatetimeIndex, dates: pd.DatetimeIndex, origin: int) -> pd.DatetimeIndex:
+    """Return those of `some` dates that are no later than the origin's."""
     return some[some <= dates[origin]] if len(some) else some
 
 
 def _sealed(values: np.ndarray) -> np.ndarray:
+    """Return the values as a read-only array that owns its memory. They are copied unless they are one already."""
     if values.base is None and not values.flags.writeable:
         return values
     # A slice would reach the rest of its array through `.base`.
@@ -110,10 +113,12 @@ class Snapshot:
 
     @property
     def origin(self) -> int:
+        """Return the row of the forecast origin, which is the target's last."""
         return len(self) - 1
 
     @property
     def season(self) -> int:
+        """Return the number of periods in a season of its frequency."""
         return self.frequency.season
 
     @property

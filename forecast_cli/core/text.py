@@ -37,17 +37,22 @@ def _current() -> _Reader:
 
 
 def current_language() -> str:
+    """Return the reader's language: the chosen one, or else the config's."""
     reader = _current()
     return reader.chosen or reader.configured
 
 
 def chosen_language() -> str | None:
+    """Return the language that `--language` or `language=` chose, if either did."""
     return _current().chosen
 
 
 @contextmanager
 def speaking(language: str | None = None) -> Iterator[None]:
-    """One command or call, with which its language ends. With none given, it joins the one around it."""
+    """Run the block as one command or call, with which its language ends.
+
+    With no language given, it joins the one around it.
+    """
     if language not in (None, *LANGUAGES):
         raise ValueError(f"language should be 'en' or 'zh', not {language!r}")
     token = _reader.set(_Reader(language) if language else _current())
@@ -58,7 +63,7 @@ def speaking(language: str | None = None) -> Iterator[None]:
 
 
 def takes_language(function: Callable[P, R]) -> Callable[P, R]:
-    """Runs a public function in the language that its `language=` names."""
+    """Return a public function wrapped so that it runs in the language that its `language=` names."""
 
     @wraps(function)
     def spoken(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -69,18 +74,21 @@ def takes_language(function: Callable[P, R]) -> Callable[P, R]:
 
 
 def choose(language: str) -> None:
-    """Sets the language for the rest of this command."""
+    """Set the language for the rest of this command."""
     _current().chosen = language
 
 
 def follow(configured: object) -> None:
-    """Takes up a config's `language` for the rest of this command or call, unless one was chosen."""
+    """Take up a config's `language` for the rest of this command or call, unless one was chosen."""
     _current().configured = str(configured) if configured in LANGUAGES else "en"
 
 
 @cache
 def _catalogue(language: str) -> dict[tuple[str | None, str], str]:
-    """Read from the .po file itself, so that no compiled copy can go stale. Chinese has one form for any count."""
+    """Return a language's translations, by context and English template. Chinese has one form for any count.
+
+    They are read from the .po file itself, so that no compiled copy can go stale.
+    """
     if language == "en":
         return {}
     from babel.messages.pofile import read_po
@@ -94,10 +102,12 @@ def _catalogue(language: str) -> dict[tuple[str | None, str], str]:
 
 
 def _first(forms: str | tuple[str, ...] | list[str]) -> str:
+    """Return a message's only form, or the first of its plural forms."""
     return forms if isinstance(forms, str) else forms[0]
 
 
 def _translated(template: str, context: str | None = None) -> str | None:
+    """Return the template's translation into the reader's language, if there is one."""
     return _catalogue(current_language()).get((context, template))
 
 
@@ -153,22 +163,22 @@ def worded(text: R) -> R | Phrase:
 
 
 def _(template: str, /, **fields: object) -> str:
-    """As in `_("{name} has no values for {span}.", name=name, span=span)`."""
+    """Return a sentence in the reader's language, as in `_("{name} has no values.", name=name)`."""
     return _phrase(template, fields)
 
 
 def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
-    """A sentence whose form depends on `{count}`."""
+    """Return a sentence in the reader's language, in the singular or the plural as `{count}` requires."""
     return _phrase(one, fields | {"count": count}, many)
 
 
 def pgettext(context: str, word: str, /) -> str:
-    """The translation of a word that English also uses in another sense."""
+    """Return the translation of a word that English also uses in another sense."""
     return _translated(word, context) or word
 
 
 def N_(template: str) -> str:
-    """Marks a constant, which `_` puts into the reader's language where it is shown."""
+    """Return a constant as it is, marked for translation. `_` puts it into the reader's language where it is shown."""
     return template
 
 
@@ -180,7 +190,7 @@ def in_yaml(value: object) -> str:
 
 
 def listed(names: Iterable[str], most: int | None = 8) -> str:
-    """The names in one phrase, as in "a, b, c and 12 more"."""
+    """Return the names in one phrase, as in "a, b, c and 12 more"."""
     names = list(names)
     first = _phrase(_LIST, {"names": names[:most]})
     if most is None or len(names) <= most:
