@@ -56,7 +56,7 @@ def run(
     progress: bool = False,
     language: Language | None = None,
 ) -> Result:
-    """Backtest a config, on `data` in place of its file if that is given.
+    """Return the backtest of a config, on `data` in place of its file if that is given.
 
     Nothing is written, unless `out` names the place for a run folder. That one can be resumed, and a later
     run that names it as `reuse` takes each of its fits whose data, settings, split, seed and software are the same.
@@ -80,7 +80,7 @@ def sweep(
     progress: bool = False,
     language: Language | None = None,
 ) -> list[Result]:
-    """As `run`, with a result for each combination under the config's `sweep`."""
+    """Return a backtest for each combination under the config's `sweep`. The arguments are those of `run`."""
     return Backtest.of(config, data, overrides).reusing(reuse).run(out, Workers(jobs, scheduler, progress))
 
 
@@ -93,7 +93,7 @@ def resume(
     progress: bool = False,
     language: Language | None = None,
 ) -> list[Result]:
-    """Finish a run that was stopped. All but a sweep give a list of one."""
+    """Finish a run that was stopped, and return its results. All but a sweep give a list of one."""
     stopped = RunFolder(Path(folder))
     return Backtest.saved_in(stopped).run_into(stopped, Workers(jobs, scheduler, progress))
 
@@ -115,6 +115,7 @@ class Backtest:
 
     @classmethod
     def of(cls, config: Source, data: Table | None = None, overrides: Sequence[str] = ()) -> Self:
+        """Return the run, sweep or study that a config describes, with its data read."""
         document, frame = inputs.read(config, data, overrides)
         if configs := each_dataset(document):
             return cls._of_study(study_name(document), configs)
@@ -125,6 +126,7 @@ class Backtest:
 
     @classmethod
     def _of_study(cls, name: str, configs: dict[str, Config]) -> Self:
+        """Return a study with a job for each dataset that can be used, or raise an error if none can."""
         study, jobs, unusable = resolved_study(name, configs), {}, []
         for entry in lineup(next(iter(configs.values())), has_keywords=False):
             if isinstance(entry.model, FromFile):
@@ -142,7 +144,10 @@ class Backtest:
 
     @classmethod
     def saved_in(cls, folder: RunFolder, given: Sequence[Source] = (), overrides: Sequence[str] = ()) -> Self:
-        """Refused if anything that its fits rest on has changed, or if the `given` config is another."""
+        """Return the backtest that a run folder holds, to be resumed.
+
+        It is refused if anything that its fits rest on has changed, or if the `given` config is another.
+        """
         manifest = folder.manifest()
         if manifest.kind not in ("run", "sweep", "study"):
             raise InputError(
@@ -213,6 +218,7 @@ class Backtest:
         """Return the results of each job or, for a study, their joint result. A complete folder is only read."""
 
         def finish(name: str) -> Results:
+            """Return one job's results, which are read if its folder is complete, and else computed."""
             own = folder.part(name)
             is_done = own.is_started and own.manifest().status == "complete"
             return own.read() if is_done else pipeline.compute(self.jobs[name], workers, own, self.reuse)
@@ -234,6 +240,7 @@ class Backtest:
         return [Result(run, folder.path / name) for name, run in runs.items()]
 
     def _manifest(self) -> Manifest:
+        """Return the manifest that covers all the jobs."""
         return joint_manifest(self.kind, self.name, list(map(manifest_of, self.jobs.values())))
 
     def _joined(self, manifest: Manifest, runs: dict[str, Results]) -> Results:
@@ -257,12 +264,13 @@ def _sweep_jobs(configs: list[Config], frame: bytes | None = None) -> dict[str, 
 
 
 def _configs(sources: Sequence[Source], overrides: Sequence[str] = ()) -> list[Config]:
-    """One for each job."""
+    """Return a config for each job of these sources, with their studies and sweeps expanded."""
     documents = [inputs.read(source, None, overrides)[0] for source in sources]
     return [config for each in documents for config in each_dataset(each).values() or grid(each)]
 
 
 def _refuse_changes(folder: RunFolder, current: Manifest) -> None:
+    """Raise an error if the software, config, data, plug-ins or weights have changed since the folder was begun."""
     earlier = folder.manifest()
     for key, message in _CHANGES.items():
         if getattr(earlier, key) != getattr(current, key):

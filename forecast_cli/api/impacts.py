@@ -38,7 +38,7 @@ def impact(
     progress: bool = False,
     language: Language | None = None,
 ) -> Result:
-    """Compare what came from `start` through `end` with what was expected before it began.
+    """Return a comparison of what came from `start` through `end` with what was expected before it began.
 
     `controls` name other series, or columns, that the event did not affect. Nothing is written unless `out` is given.
     """

@@ -51,7 +51,7 @@ def period_of(option: str, text: str) -> pd.Period:
 
 
 def _as_csv(data: Table) -> bytes:
-    """The reader then checks it as it does a file. Floats are written in full, so none changes."""
+    """Return the data as a CSV file, for the reader to check as any other. Floats are in full, so none changes."""
     frame = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
     if isinstance(frame.columns, pd.MultiIndex):
         frame = frame.set_axis(_flat(frame.columns), axis=1)
@@ -63,12 +63,16 @@ def _as_csv(data: Table) -> bytes:
 
 
 def _flat(headings: pd.MultiIndex) -> list[str]:
-    """A level that is the same throughout, as `pivot` leaves one, tells no column from another."""
+    """Return one heading for each column, from the levels that tell the columns apart.
+
+    A level that is the same throughout, as `pivot` leaves one, is left out.
+    """
     telling = [at for at in range(headings.nlevels) if headings.get_level_values(at).nunique() > 1] or [-1]
     return [" ".join(str(heading[at]) for at in telling).strip() for heading in headings]
 
 
 def _only_counts_rows(frame: pd.DataFrame) -> bool:
+    """Return whether the index is mere row numbers: unnamed integers that are not the years of a table of numbers."""
     if frame.index.name is not None or not is_integer_dtype(frame.index):
         return False
     are_years = frame.index.isin(range(1900, 2100)).all() and all(map(is_numeric_dtype, frame.dtypes))

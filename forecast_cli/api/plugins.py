@@ -23,7 +23,10 @@ Kind = TypeVar("Kind", bound=type[Options])
 
 
 def register(kind: Kind) -> Kind:
-    """Makes a Model, Stage, Decomposition or Optimiser available to configs, under its `type`. Also a decorator."""
+    """Make a Model, Stage, Decomposition or Optimiser available to configs, under its `type`.
+
+    It returns the class, and so serves as a decorator too.
+    """
     registry = next(
         (r for r in REGISTRIES.values() if isinstance(kind, type) and issubclass(kind, r.base)), None
     )
@@ -58,6 +61,7 @@ def register(kind: Kind) -> Kind:
 
 
 def _source(kind: type) -> str:
+    """Return where a plug-in's class comes from: its file's name and hash, or else its qualified name."""
     with suppress(OSError, TypeError):
         path = Path(inspect.getfile(kind))
         return f"{path.name}, SHA-256 {files.sha256(path.read_bytes())}"
@@ -65,7 +69,7 @@ def _source(kind: type) -> str:
 
 
 def load_file(path: Path) -> None:
-    """Runs a Python file that the user named, which calls `register`."""
+    """Run a Python file that the user named, and raise an error unless it calls `register`."""
     import cloudpickle
 
     spec = importlib.util.spec_from_file_location(f"forecast_plugin_{files.file_name(path.stem)}", path)
@@ -94,7 +98,10 @@ def load_file(path: Path) -> None:
 
 @cache
 def load_installed() -> None:
-    """An entry point names a class, a function that calls `register`, or a module that does."""
+    """Register the plug-ins of installed packages, once, and record those that fail to load.
+
+    An entry point names a class, a function that calls `register`, or a module that does.
+    """
     for entry in metadata.entry_points(group=ENTRY_POINTS):
         before = set(SOURCES)
         try:

@@ -70,7 +70,7 @@ def predict(
     progress: bool = False,
     language: Language | None = None,
 ) -> Result:
-    """Fit on all the data, and forecast `horizon` periods past its end or through the date `until`.
+    """Return the forecast of `horizon` periods past the data's end, or through `until`, from a fit to all the data.
 
     `by` and `goals` add the table `periods`, and `since`, an earlier prediction or its folder, adds `changes`.
     Nothing is written, unless `out` names the place for a run folder, `output` a .csv, .parquet or .xlsx file to

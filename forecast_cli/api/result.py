@@ -31,20 +31,22 @@ class Result:
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Every table of the run folder, by the stem of its file."""
+        """Return every table of the run folder, by the stem of its file."""
         return self.results.tables
 
     @property
     def forecasts(self) -> pd.DataFrame:
+        """Return the table of forecasts, or raise an error if the run has none."""
         return self._table("forecasts")
 
     @property
     def metrics(self) -> pd.DataFrame:
+        """Return the table of scores, or raise an error if the run has none."""
         return self._table("metrics")
 
     @property
     def datasets(self) -> dict[str, "Result"]:
-        """A study's run on each dataset that could be used."""
+        """Return a study's result on each dataset that could be used, by the dataset's name."""
         parts = dataset_folders(self.config)
         return {
             name: Result(run, self.folder and self.folder / parts[name])
@@ -53,33 +55,36 @@ class Result:
 
     @property
     def manifest(self) -> Manifest:
+        """Return the run's manifest: its kind and status, and the data and software that it rests on."""
         return self.results.manifest
 
     @property
     def config(self) -> dict[str, Any]:
-        """The config, with its defaults spelt out."""
+        """Return the config, with its defaults spelt out."""
         return self.results.config
 
     @property
     def failures(self) -> list[Failure]:
-        """The models and series that did not finish, each with its cause."""
+        """Return the models and series that did not finish, each with its cause."""
         return self.manifest.failures
 
     @property
     def warnings(self) -> list[str]:
+        """Return the run's warnings as plain text."""
         return list(map(str, self.manifest.warnings))
 
     @property
     def notes(self) -> list[str]:
+        """Return the run's notes as plain text."""
         return list(map(str, self.manifest.notes))
 
     @property
     def notices(self) -> list[dict[str, Any]]:
-        """The `code`, `text` and `fields` of each note, warning and assumption, for programs to match."""
+        """Return the `code`, `text` and `fields` of each note, warning and assumption, for programs to match."""
         return [record for record in self.manifest.notices if "code" in record]
 
     def plot(self, series: str | None = None, *, language: Language | None = None) -> "Figure":
-        """The main plot, of the named series if there are many."""
+        """Return the main plot, of the named series if there are many."""
         from forecast_cli.report.plots import main_figure
 
         with self._speaking(language):
@@ -87,7 +92,7 @@ class Result:
             return main_figure(self.results, series)
 
     def save(self, parent: PathLike = "runs", *, language: Language | None = None) -> Path:
-        """Writes a new run folder inside `parent`, and returns its path."""
+        """Write a new run folder inside `parent`, and return its path."""
         with self._speaking(language):
             folder = RunFolder.create(Path(parent), self.manifest.name)
             pipeline.save(
@@ -98,7 +103,10 @@ class Result:
     def paper_tables(
         self, steps: Sequence[int] = (), *, start: Date = None, end: Date = None
     ) -> dict[str, pd.DataFrame]:
-        """The numbers of `forecast tables`, by the stems of its files. `start` and `end` score part of the test."""
+        """Return the numbers of `forecast tables`, by the stems of its files.
+
+        `start` and `end` score part of the test.
+        """
         from forecast_cli.report.paper import paper_tables
         from forecast_cli.report.paper.span import within
 
@@ -114,7 +122,7 @@ class Result:
         end: Date = None,
         language: Language | None = None,
     ) -> Path:
-        """Writes them as `forecast tables` does, and returns their folder."""
+        """Write a paper's tables as `forecast tables` does, and return their folder."""
         from forecast_cli.report.paper import paper_tables
         from forecast_cli.report.paper.span import within
         from forecast_cli.report.write import write_paper
@@ -125,9 +133,11 @@ class Result:
             return write_paper(results, paper_tables(results, list(steps)), folder, self.folder)
 
     def _speaking(self, language: Language | None) -> AbstractContextManager[None]:
+        """Return a context in which messages are in this language, or else in the run's own."""
         return speaking(language or self.config.get("language"))
 
     def _table(self, name: str) -> pd.DataFrame:
+        """Return the named table, or raise an error with the first failures, which may say why it is missing."""
         if name not in self.tables:
             causes = "; ".join(failure.cause for failure in self.failures[:3])
             raise ForecastError(_("this run has no {table}. {causes}", table=name, causes=causes))
@@ -143,5 +153,5 @@ def handed_back(results: Results, out: PathLike | None) -> Result:
 
 
 def load(folder: PathLike) -> Result:
-    """A run folder of this release or an earlier one."""
+    """Return the result that a run folder holds, be it of this release or an earlier one."""
     return Result(RunFolder(Path(folder)).read(), Path(folder))

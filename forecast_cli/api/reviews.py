@@ -43,7 +43,7 @@ def review(
     output: PathLike | None = None,
     language: Language | None = None,
 ) -> Result:
-    """Score predictions on the newest one's files as they are now, or on `data`, or on another `config`'s files.
+    """Return the scores of predictions, on the newest one's files as they are now, on `data`, or on `config`'s files.
 
     `runs` are results, run folders, or folders that hold them. Nothing is written unless `out` names the place
     for a run folder, or `output` a .docx, .xlsx or .html file to replace.
@@ -96,7 +96,10 @@ def review(
 def predictions_in(
     runs: Iterable[Issued], follows_language: bool = True
 ) -> tuple[dict[str, Result], list[str]]:
-    """The predictions by name, from the oldest. Other folders are passed over, so that `runs/` can be named."""
+    """Return the finished predictions by name, from the oldest, and a note on any other runs.
+
+    Those others are passed over, so that `runs/` can be named.
+    """
     usable, passed = {}, []
     for place, run in enumerate(runs, 1):
         for result in [run] if isinstance(run, Result) else map(_opened, _folders(Path(run))):
@@ -127,13 +130,16 @@ def _opened(folder: RunFolder) -> Result:
 
 
 def _renamed(results: Results, names: dict[str, str]) -> Results:
-    """A series that has changed its name since is scored under the new one."""
+    """Return the results with the series renamed, so that one whose name has changed is scored under the new one."""
     tables = {key: table.replace({"series": names}) for key, table in results.tables.items()}
     return replace(results, tables=tables)
 
 
 def _folders(path: Path) -> list[RunFolder]:
-    """Windows shells hand over runs/* as it was typed."""
+    """Return the run folder at this path, or else those inside it or that match it as a pattern.
+
+    Windows shells hand over runs/* as it was typed.
+    """
     inside = path.glob("*/manifest.json") if path.is_dir() else path.parent.glob(f"{path.name}/manifest.json")
     folders = [RunFolder(file.parent) for file in sorted(inside)]
     return folders if folders and not RunFolder(path).is_started else [RunFolder(path)]
@@ -152,7 +158,10 @@ def _beside(written: str, folder: Path, value: Any) -> Any:
 
 
 def _to_read(newest: Result, config: Source | None, data: Table | None) -> tuple[Config, bytes | None]:
-    """Only `dataset` counts, so a prediction by a plug-in needs no plug-in here."""
+    """Return the config by which to read the current data, and the CSV of any DataFrame that stands in for its file.
+
+    Only `dataset` counts, so a prediction by a plug-in needs no plug-in here.
+    """
     saved = RunFolder(newest.folder).config if newest.folder else newest.config
     document, frame = inputs.read(config or saved, data)
     document.tree = {

@@ -25,6 +25,7 @@ app = typer.Typer(
 
 
 def _show_version(wanted: bool) -> None:
+    """Print the version and exit, if `--version` was given."""
     if wanted:
         from importlib.metadata import version
 
@@ -65,6 +66,7 @@ app.command("list", cls=Command)(setup.list_parts)
 
 @speaking()
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command, and turn any error or interruption into a message and an exit status."""
     from forecast_cli.core import console
     from forecast_cli.core.errors import ForecastError
 

@@ -10,6 +10,7 @@ from forecast_cli.core.text import _
 
 
 def audit(config: Config, origins: int) -> None:
+    """Print whether each model's forecasts move when the future is changed. Raise an error if any does, or fails."""
     if config.sweep:
         raise InputError(_("audit one run of the sweep: each has a config.yaml in the sweep's folder."))
     job, pending = experiment(config, origins)

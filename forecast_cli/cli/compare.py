@@ -33,6 +33,7 @@ def compare(runs: Sequence[Path], out: Path, export: Sequence[Path]) -> Path:
 
 
 def _check_export(path: Path) -> None:
+    """Raise an error unless `--export` names a new .csv, .md or .tex file in a folder that exists."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(_("--export {path}: name a .csv, .md or .tex file.", path=path))
     if path.exists():
@@ -49,7 +50,7 @@ def _check_export(path: Path) -> None:
 
 
 def _backtests(path: Path) -> list[tuple[Path, Results]]:
-    """A sweep or a study stands for all of its runs."""
+    """Return the path and the results of each backtest in a folder. A sweep or a study stands for all of its runs."""
     kind = RunFolder(path).manifest().kind
     if kind not in ("run", "sweep", "study"):
         raise InputError(
@@ -72,7 +73,7 @@ def _backtests(path: Path) -> list[tuple[Path, Results]]:
 
 
 def _labelled(found: dict[Path, Results]) -> dict[str, Results]:
-    """By name or, where runs share one, by folder."""
+    """Return the results by their run's name or, where runs share one, by their folder."""
     names, labels = Counter(results.manifest.name for results in found.values()), []
     for path, results in found.items():
         name = results.manifest.name

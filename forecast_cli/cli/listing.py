@@ -18,6 +18,7 @@ from forecast_cli.models.optimisers import OPTIMISERS
 
 
 def list_parts() -> None:
+    """Print the models, stages, decompositions, optimisers, data sets and examples, each with its description."""
     plugins.load_installed()
     for problem in unloaded():
         console.warn(problem)
@@ -54,5 +55,6 @@ def list_parts() -> None:
 
 
 def schema() -> None:
+    """Print the JSON Schema of a config, with the types of the installed plug-ins."""
     plugins.load_installed()
     print(json.dumps(config_schema(), indent=2))

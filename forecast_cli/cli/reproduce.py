@@ -51,6 +51,7 @@ def reproduce(studies: list[str], out: Path, offline: bool, quick: bool, workers
 
 
 def _chosen(names: list[str]) -> list[Study]:
+    """Return the studies that are named, in their usual order, or all of them if none is."""
     known = {name: study for study in STUDIES for name in (study.name, study.config, study.stand_in)}
     wanted = set()
     for name in names:
@@ -68,8 +69,13 @@ def _chosen(names: list[str]) -> list[Study]:
 
 
 def _run(prepared: Prepared, path: Path, quick: bool, workers: Workers, overall: Manifest) -> Trial:
+    """Return the trial of one prepared config, after running it and any side run into their folders."""
+
     def run(job: Job, folder: RunFolder) -> Results:
-        """An ordinary run folder, less its page, so that every score can be checked and run again."""
+        """Return a job's results, and add its timings and failures to the overall manifest.
+
+        They go to an ordinary run folder, less its page, so that every score can be checked and run again.
+        """
         results = compute(job, workers)
         if quick:
             results.manifest.warnings.append(QUICK.note)

@@ -15,6 +15,7 @@ from forecast_cli.runs.folder import RunFolder
 
 
 def tables(run: Path, out: Path | None, steps: str, start: str | None, end: str | None) -> None:
+    """Write a paper's tables from a run folder, and print each one's caption or the reason that it is missing."""
     wanted = re.findall(r"[^\s,，、]+", steps)
     if not all(map(str.isdecimal, wanted)):
         raise InputError(_("--steps {steps}: list whole numbers, as in 1,3,6.", steps=steps))

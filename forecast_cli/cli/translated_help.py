@@ -20,6 +20,7 @@ def described(command: Any, context: Any) -> list[Any]:
 
 class _Translated:
     def get_help(self, context: Any) -> str:
+        """Return the page of help in the reader's language."""
         if current_language() != "en":
             context.terminal_width = _UNWRAPPED
         for part in described(self, context):

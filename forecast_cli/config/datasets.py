@@ -14,7 +14,7 @@ MAX_DATASETS = 100
 
 
 def each_dataset(document: Document) -> dict[str, Config]:
-    """Each dataset's config by name, all checked at once. Empty for a config with one `dataset`."""
+    """Return each dataset's config by name, all checked at once. A config with one `dataset` gives none."""
     shared = dict(document.tree)
     if (entries := shared.pop("datasets", None)) is None:
         return {}
@@ -41,11 +41,12 @@ def each_dataset(document: Document) -> dict[str, Config]:
 
 
 def study_name(document: Document) -> str:
+    """Return the config's `name`, or else the stem of its file."""
     return str(document.tree.get("name") or document.path.stem)
 
 
 def _alone(document: Document, shared: dict[str, Any], name: str) -> Document:
-    """An error in it still names the line of the study's file."""
+    """Return the document for one dataset of a study. An error in it still names the line of the study's file."""
     dataset = dict(document.tree["datasets"][name])
     split, own_split = shared.get("split") or {}, dataset.pop("split", None) or {}
     if isinstance(split, dict):  # Any other is left for the check to refuse.

@@ -51,7 +51,7 @@ class Document:
 
     @classmethod
     def of(cls, source: Source) -> "Document":
-        """Paths in a mapping start from the current folder."""
+        """Return the document of a config's file, or of a mapping, whose paths start from the current folder."""
         if isinstance(source, Mapping):
             if "language" in source:
                 follow(source["language"])
@@ -62,6 +62,7 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> "Document":
+        """Return the document in a YAML file, or raise an error if it cannot be read as a config."""
         try:
             with path.open("rb") as file:
                 content = file.read(MAX_BYTES + 1)
@@ -92,12 +93,13 @@ class Document:
         return document
 
     def place(self, key: Key) -> str:
+        """Return where a key was given, for an error message, or else where the nearest key above it was."""
         while key and key not in self.places:
             key = key[:-1]
         return self.places.get(key, str(self.path))
 
     def overridden(self, assignments: Sequence[str]) -> "Document":
-        """A copy with each `--set key=value` applied."""
+        """Return a copy with each `--set key=value` applied."""
         changed = copy.deepcopy(self)
         for assignment in as_list(assignments):
             dotted, equals, text = assignment.partition("=")
@@ -155,9 +157,11 @@ class Document:
         return None if node is None else self._plain(node, ())
 
     def _place_of(self, line: int) -> str:
+        """Return the file and line of a line counted from 0, or the option that the text was typed in."""
         return self.option or _("{path}, line {line}", path=self.path, line=line + 1)
 
     def _plain(self, node: yaml.Node, key: Key) -> Any:
+        """Return a YAML node as dicts, lists and text, and note the place of each value in it."""
         here = self._place_of(node.start_mark.line)
         self.places.setdefault(key, here)
         if len(self.places) > MAX_VALUES or len(key) > MAX_DEPTH:
@@ -204,7 +208,7 @@ class Document:
 
 
 def _as_typed(value: Any) -> Any:
-    """Python's values as the text that a file would hold, so that both pass through the same checks."""
+    """Return Python's values as the text that a file would hold, so that both pass through the same checks."""
     if isinstance(value, type) and issubclass(value, Options) and "type" in value.model_fields:
         return type_name(value)
     if isinstance(value, BaseModel):

@@ -47,10 +47,12 @@ class Entry:
 
     @property
     def decomposition(self) -> Decomposition | None:
+        """Return the model's decomposition, if it has one."""
         return self.model.decomposition
 
     @property
     def type(self) -> str:
+        """Return the model's type, as a config names it."""
         return self.model.type
 
     @property
@@ -60,11 +62,12 @@ class Entry:
 
     @property
     def gives_ranges(self) -> bool:
+        """Return whether the model gives its own quantiles, which it cannot under a decomposition."""
         return self.model.gives_ranges and self.decomposition is None
 
     @property
     def parts(self) -> list[Options]:
-        """Every model, decomposition, stage and optimiser in it, however deep."""
+        """Return every model, decomposition, stage and optimiser in it, however deep."""
         own = (self.model, *self.model.inner_models(), *(self.stages or ()))
         return [part for each in own for part in each.parts()]
 
@@ -76,7 +79,7 @@ class Entry:
         )
 
     def check_components(self, rows: int) -> None:
-        """Refuses a key that names a component which a series of that length cannot have."""
+        """Raise an error if a key names a component which a series of that length cannot have."""
         for method in filter(None, (each.decomposition for each in [self.model, *self.model.inner_models()])):
             try:
                 method.check_keys(method.count(rows))
@@ -164,6 +167,7 @@ def _refuse_idle_keys(whole: Model) -> None:
 
 
 def _with_leaks(entry: Entry, switches: list[Switch]) -> list[Entry]:
+    """Return the entry, after its look-ahead twin if any of the switches applies and it is no variant itself."""
     applies = {
         "same_period_search": entry.stages is not None,
         "whole_series_selection": bool(entry.stages),

@@ -43,6 +43,7 @@ _VARIANT = r"_type|_parsing|_from_float|string_(?!type)"
 
 
 def load_config(source: Source, overrides: Sequence[str] = ()) -> Config:
+    """Return the checked config of a file or a mapping, with any `--set` overrides applied."""
     return validated(Document.of(source).overridden(overrides))
 
 
@@ -70,7 +71,7 @@ def validated(document: Document) -> Config:
 
 
 def default_config() -> Path:
-    """The config meant when none is named: forecast.yaml, or the only one in this folder."""
+    """Return the config that is meant when none is named: forecast.yaml, or the only one in this folder."""
     found = sorted([*Path().glob("*.yaml"), *Path().glob("*.yml")])
     if (usual := Path("forecast.yaml")) in found:
         return usual
@@ -104,7 +105,7 @@ def checked(kind: type[Checked], document: Document) -> Checked:
 
 
 def _key(problem: ErrorDetails, tree: Any) -> Key:
-    """The problem's location, less the names that pydantic adds for unions."""
+    """Return the key at which a problem lies: its location, less the names that pydantic adds for unions."""
     parts = problem["loc"]
     key: Key = ()
     if problem["type"] == "unknown_key":
@@ -117,6 +118,7 @@ def _key(problem: ErrorDetails, tree: Any) -> Key:
 
 
 def _reason(problem: ErrorDetails) -> str:
+    """Return one of pydantic's problems in our own words, with any password left out."""
     kind, typed = problem["type"], problem["input"]
     if kind == "missing":
         return _("this key is required")

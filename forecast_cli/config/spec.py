@@ -78,6 +78,7 @@ class Config(Options):
 
     @model_validator(mode="after")
     def _chances_have_ranges(self) -> Self:
+        """Return the config, after checking that `above` and `goals` have the intervals that they need."""
         if self.above is not None and not self.intervals:
             raise ValueError(_("`above` needs the forecast's distribution. Remove `intervals: false`"))
         if self.goals and not self.intervals:

@@ -15,6 +15,7 @@ MAX_HORIZON = 1000
 
 
 def _test_span(value: Any) -> int | float | str:
+    """Return `split.test` as a share, a count of periods or a date's text. `9:1` and `10%` are shares."""
     text = str(value).strip().replace("：", ":")
     if ratio := re.fullmatch(r"(\d+):(\d+)", text):
         train, test = map(int, ratio.groups())

@@ -14,7 +14,7 @@ MAX_RUNS = 200
 
 
 def grid(document: Document) -> list[Config]:
-    """A config for each combination, or the one config if there is no sweep. All are checked at once."""
+    """Return a config for each combination, or the one config if there is no sweep. All are checked at once."""
     sweep = validated(document).sweep
     if (size := math.prod(map(len, sweep.values()))) > MAX_RUNS:
         raise InputError(

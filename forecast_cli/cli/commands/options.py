@@ -10,12 +10,14 @@ from forecast_cli.core.text import LANGUAGES, _, choose
 
 
 def _set_debug(wanted: bool) -> None:
+    """Turn tracebacks on if `--debug` was given, be it before the command's name or after."""
     from forecast_cli.core import console
 
     console.debug = console.debug or wanted
 
 
 def _set_language(language: str | None) -> None:
+    """Choose the language that `--language` names, or raise an error if there is no such language."""
     if language in LANGUAGES:
         choose(str(language))
     elif language is not None:
@@ -23,6 +25,7 @@ def _set_language(language: str | None) -> None:
 
 
 def _load_plugins(paths: list[Path] | None) -> list[Path] | None:
+    """Run each `--plugin` file, and return the paths as they were given."""
     if paths:
         from forecast_cli.api.plugins import load_file
 

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 def for_each_dataset(
     path: Path | None, overrides: list[str] | None, work: "Callable[[Config], None]", takes_study: bool = True
 ) -> None:
-    """One dataset of a study that fails does not stop the others."""
+    """Call `work` on the config or, for a study, on that of each dataset.
+
+    One dataset that fails does not stop the others. Their errors are raised together at the end.
+    """
     from forecast_cli.api import inputs
     from forecast_cli.config.datasets import each_dataset
     from forecast_cli.config.load import default_config, validated
