@@ -45,7 +45,7 @@ class ModelContract:
         np.testing.assert_array_equal(changed.in_sample, usual.in_sample)
 
     def test_a_forecast_uses_the_newest_data(self) -> None:
-        """By the second origin, some of the other future is published."""
+        """Check that the second origin's forecast moves, since by then some of the other future is published."""
         changed = self._outcome(_world(other_future=True))
         assert not np.array_equal(_forecasts(changed)[1], _forecasts(self._usual())[1])
 
@@ -96,6 +96,10 @@ class ModelContract:
         )
 
     def _recovers(self, signal: Array, dataset: Dataset) -> None:
+        """Assert that the last 12 one-step forecasts are near the signal.
+
+        It is skipped for a model that takes no inputs, and under a decomposition.
+        """
         if not self.model.takes_inputs or self.decomposition:
             raise SkipTest("only a model that takes inputs, on the whole series")
         error = np.abs(
@@ -106,10 +110,12 @@ class ModelContract:
     @classmethod
     @cache
     def _usual(cls) -> Outcome:
+        """Return the outcome on the usual data, which is computed once for each test class."""
         return cls._outcome(_world())
 
     @classmethod
     def _outcome(cls, dataset: Dataset, **settings: Any) -> Outcome:
+        """Return the outcome of one fit and its forecasts, with no memo left from an earlier one."""
         Memo.forget_all()
         return run_unit(cls._unit(dataset, **settings))[0]
 
@@ -137,11 +143,13 @@ class ModelContract:
 
 
 def _forecasts(outcome: Outcome) -> Array:
+    """Return an outcome's forecasts, or fail with its traceback if it has none."""
     assert outcome.forecasts is not None, outcome.trace
     return outcome.forecasts
 
 
 def _weekly_pattern(rows: int, noise: float = 2.0) -> Array:
+    """Return a sine wave of period 7 around 100, with Gaussian noise that is the same on every call."""
     return (
         100 + 20 * np.sin(2 * np.pi * np.arange(rows) / 7) + np.random.default_rng(0).normal(0, noise, rows)
     )
@@ -150,6 +158,7 @@ def _weekly_pattern(rows: int, noise: float = 2.0) -> Array:
 def _daily(
     target: Array, search: dict[str, Array] | None = None, known: dict[str, Array] | None = None, **more: Any
 ) -> Dataset:
+    """Return a daily dataset with this target, and any keywords and known columns."""
     dates = pd.date_range("2023-01-16", periods=len(target))
     words, inputs = (pd.DataFrame(columns, dates, dtype=float) for columns in (search, known))
     return Dataset(Frequency.DAILY, pd.Series(target, dates, name="visitors"), words, inputs, **more)

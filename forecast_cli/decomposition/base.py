@@ -52,6 +52,7 @@ class Decomposition(Options):
 
     @model_validator(mode="after")
     def _is_composed_of_real_parts(self) -> Self:
+        """Return the decomposition, after checking what `again` sets and that its keys name possible components."""
         if again := self.again:
             own = [key for key in SHARED_WITH_AGAIN if key in again.model_fields_set]
             if again.again or again.models or any(getattr(again, key) != getattr(self, key) for key in own):
@@ -63,6 +64,7 @@ class Decomposition(Options):
 
     @field_serializer("again", mode="wrap")
     def _without_shared_keys(self, again: Any, serialise: Any) -> Any:
+        """Return `again` serialised without the keys that it takes from the first decomposition."""
         return again and {
             key: value for key, value in serialise(again).items() if key not in SHARED_WITH_AGAIN
         }

@@ -23,6 +23,7 @@ class Ceemdan(Sifted):
     """The size of the noise, in standard deviations of what is left: PyEMD's `epsilon`."""
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
+        """Return the first `count` intrinsic mode functions by CEEMDAN, with zeros where there are no more."""
         from PyEMD import CEEMDAN
 
         sifter = _CompiledSifter() if self.engine == "numba" else None
@@ -38,6 +39,7 @@ class _CompiledSifter:
     """Our sift in the shape of PyEMD's `EMD`: the modes, then the residue unless it is zero."""
 
     def emd(self, values: Array, times: Array | None = None, max_imf: int = -1) -> Array:
+        """Return at most `max_imf` modes if that is positive, and then the residue unless it is zero."""
         from forecast_cli.decomposition.sift import add_modes
 
         parts = np.zeros((1 + (max_imf if max_imf > 0 else 2 * len(values).bit_length()), len(values)))

@@ -21,6 +21,7 @@ class Emd(Sifted):
     type: Literal["emd"] = "emd"
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
+        """Return the first `count` intrinsic mode functions, fastest first."""
         return summed_modes(standard[None], count, self.engine)
 
 
@@ -39,6 +40,7 @@ class Eemd(Sifted):
     """The size of the noise, in standard deviations of the series."""
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
+        """Return the first `count` intrinsic mode functions, each the mean over the noisy copies."""
         # Drawn period by period, so that a longer span meets the same noise and then some more.
         noise = np.random.default_rng(seed).standard_normal((len(standard), self.trials))
         noise -= noise.mean(axis=1, keepdims=True)  # Otherwise its mean would roughen the residue.

@@ -19,6 +19,7 @@ def summed_modes(series: Array, count: int, engine: Engine) -> Array:
 
 
 def _by_numba(series: Array, count: int) -> Array:
+    """Return the summed modes by the compiled sift, in several threads if there is enough work."""
     import numba
 
     from forecast_cli.decomposition.sift import add_modes
@@ -34,6 +35,7 @@ def _by_numba(series: Array, count: int) -> Array:
 
 
 def _by_pyemd(series: Array, count: int) -> Array:
+    """Return the summed modes by PyEMD, one row after another."""
     from PyEMD import EMD
 
     totals = np.zeros((count, series.shape[1]))

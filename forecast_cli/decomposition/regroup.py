@@ -45,6 +45,7 @@ class Regroup(Options):
     @model_validator(mode="before")
     @classmethod
     def _has_its_own_count(cls, given: Any) -> Any:
+        """Return the options with the default for `keep` or `groups`, whichever `by` takes. The other is refused."""
         if not isinstance(given, dict):
             return given
         own, other, usual = ("groups", "keep", 3) if given.get("by") == "entropy" else ("keep", "groups", 4)
@@ -64,6 +65,7 @@ class Regroup(Options):
         return groups, pd.DataFrame(rows, columns=["component", self.by, "group"])
 
     def merged(self, apart: list[Group], scores: list[float]) -> list[Group]:
+        """Return the groups that these scores give: clusters by entropy, or the strongest by correlation."""
         return _alike(apart, scores, self.groups) if self.groups else _strongest(apart, scores, self.keep)
 
 
@@ -88,6 +90,7 @@ def sample_entropy(values: Array) -> float:
 
 
 def _joined(name: str, apart: list[Group], places: Sequence[int] | np.ndarray) -> Group:
+    """Return one group with the rows of the groups at these places."""
     return Group(name, tuple(row for place in sorted(places) for row in apart[place].rows))
 
 

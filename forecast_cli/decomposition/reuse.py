@@ -18,6 +18,7 @@ _tails = Memo(32_768)  # About 2 kB each with the default 7 components.
 
 
 def _digest(values: Array) -> bytes:
+    """Return a hash of the values, for a memo's key."""
     return hashlib.blake2b(values.tobytes(), digest_size=16).digest()
 
 
@@ -39,6 +40,7 @@ def tail(key: Hashable, span: Array, split: Callable[[Array], Array]) -> Array:
     """Return the end of one span's components as (component, 1, TAIL), NaN before its start. `key` names `split`."""
 
     def compute() -> Array:
+        """Return the last TAIL values of each component, from a new decomposition of the span."""
         parts = split(span)
         ends = np.full((len(parts), 1, TAIL), np.nan)
         ends[:, 0, -len(span) :] = parts[:, -TAIL:]

@@ -110,7 +110,7 @@ def spline_end(work: Array, knots: int, outer: int, inner: int) -> Link:
 
 @compiled
 def eliminate(work: Array, link: Link, knot: int, behind: int, ahead: int) -> Link:
-    """Carry a link across a knot, where the curvatures of the pieces behind and ahead must agree."""
+    """Return a link carried across a knot, where the curvatures of the pieces behind and ahead must agree."""
     back, forth = work[PER_ROW, uintp(behind)], work[PER_ROW, uintp(ahead)]
     wanted = 3 * (back * work[CHORD, uintp(behind)] + forth * work[CHORD, uintp(ahead)])
     pivot = 1 / (2 * (back + forth) - back * link[1])
@@ -121,7 +121,7 @@ def eliminate(work: Array, link: Link, knot: int, behind: int, ahead: int) -> Li
 
 @compiled
 def spline_slopes(at: Rows, height: Array, knots: int, work: Array) -> None:
-    """Solve for a cubic spline's slope at each knot.
+    """Write a cubic spline's slope at each knot to `work`.
 
     The elimination runs from both ends to the middle and back: the processor overlaps the two chains.
     """

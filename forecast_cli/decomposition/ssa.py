@@ -26,12 +26,14 @@ class Ssa(Decomposition):
     """Lagged values in each row of that matrix; at most half the series. Default: whole seasons, 12 to 288."""
 
     def suited_to(self, snapshot: Snapshot) -> Self:
+        """Return the decomposition with its embedding dimension, which by default is whole seasons."""
         seasons = math.ceil(LEAST_EMBEDDING / snapshot.season)
         return self.model_copy(
             update={"embedding": self.embedding or min(seasons * snapshot.season, MOST_EMBEDDING)}
         )
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
+        """Return the `count` leading components of the trajectory matrix, each by diagonal averaging."""
         length = min(self.embedding or LEAST_EMBEDDING, len(standard) // 2)
         lagged = np.ascontiguousarray(sliding_window_view(standard, length))
         strengths, vectors = np.linalg.eigh(lagged.T @ lagged)

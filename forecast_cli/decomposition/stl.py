@@ -28,6 +28,7 @@ class Stl(Decomposition):
     """Whether outliers count for less, and so stay in the remainder."""
 
     def suited_to(self, snapshot: Snapshot) -> Self:
+        """Return the decomposition with its season and a window of at least four. The series must hold two."""
         season = self.season or snapshot.season
         if season < 2:
             raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
@@ -40,6 +41,7 @@ class Stl(Decomposition):
         return ["remainder", "season", "trend"]
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
+        """Return the remainder and the season, or zeros for a span of under two seasons. The trend is the residue."""
         from statsmodels.tsa.seasonal import STL
 
         if self.season is None or len(standard) < 2 * self.season:

@@ -17,6 +17,7 @@ class Vmd(Decomposition):
     """The penalty on a mode's bandwidth. More gives narrower modes, and leaves more to the residue."""
 
     def modes(self, standard: Array, count: int, seed: int) -> Array:
+        """Return `count` band-limited modes, from the highest centre frequency to the lowest."""
         from scipy.fft import dct, idct
 
         from forecast_cli.decomposition.bands import settled_bands

@@ -31,4 +31,4 @@ class Stage(Options):
 
     @abstractmethod
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
-        """Choose among `snapshot.keywords`, of which there is at least one."""
+        """Return the choice among `snapshot.keywords`, of which there is at least one."""

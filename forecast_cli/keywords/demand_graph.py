@@ -70,6 +70,7 @@ class DemandGraph(Stage):
         return loaded
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the keywords that are seeds or among their hottest related words, scored by heat."""
         if not self._relations:
             raise ForecastError(_("the demand graph {file} has not been read", file=self.path.name))
         now = snapshot.frequency.ends(snapshot.dates[[snapshot.origin]])[0]

@@ -71,6 +71,7 @@ def read_relations(records: pd.DataFrame, parse_dates: ParseDates, file: str) ->
 
 
 def _column(records: pd.DataFrame, role: str, file: str) -> pd.Series:
+    """Return the text of the column that has one of this role's headers, or raise an error if none has."""
     headers = [str(header).replace("_", " ").strip().casefold() for header in records.columns]
     for name in HEADERS[role]:
         if name in headers:
@@ -90,6 +91,7 @@ def _column(records: pd.DataFrame, role: str, file: str) -> pd.Series:
 
 
 def _heat(text: str, file: str, row: object) -> float:
+    """Return the number in a cell such as `1,234` or `1.2万`, or raise an error that names its row."""
     found = _HEAT.fullmatch(unicodedata.normalize("NFKC", text))
     if not found:
         raise InputError(

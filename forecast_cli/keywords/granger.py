@@ -26,6 +26,7 @@ class Granger(Stage):
     """Test the changes, not the levels. Any two series with a trend seem to cause each other."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the keywords whose p-value is below `alpha`, scored by their F statistic."""
         target, searches = snapshot.actual, snapshot.search[: len(snapshot)].T
         if self.difference:
             target, searches = np.diff(target), np.diff(searches)
@@ -51,6 +52,7 @@ def _complete(*columns: Array) -> tuple[Array, Array]:
 
 
 def _regression(wanted: Array, inputs: Array) -> Any:
+    """Return statsmodels' fit by ordinary least squares."""
     from statsmodels.regression.linear_model import OLS
 
     with warnings.catch_warnings(action="ignore"):  # Lags may repeat each other. The test goes by their rank.
@@ -69,6 +71,7 @@ def _best_lags(target: Array) -> int:
 
 
 def _f_test(target: Array, search: Array, lags: int) -> tuple[float, float]:
+    """Return the F statistic and the p-value of adding the keyword's lags, or NaN where there can be no test."""
     wanted, inputs = _complete(_lagged(target, lags), _lagged(search, lags)[:, 1:])
     if len(wanted) < inputs.shape[1] + LEAST_PAIRS or np.ptp(wanted) == 0:
         return np.nan, np.nan

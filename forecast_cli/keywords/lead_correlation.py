@@ -32,6 +32,7 @@ class LeadCorrelation(Stage):
     """The fewest pairs on which a correlation counts."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the keywords that pass at a lead which is published in time, each with its best lead for each step."""
         table = self._correlations(snapshot)
         deciding = max(table["regime"][table["pairs"] >= self.min_pairs], default=None)  # The latest date.
         is_deciding, passes = table["regime"] == deciding, table["score"] > self.threshold

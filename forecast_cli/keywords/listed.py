@@ -23,11 +23,13 @@ class Listed(Stage):
     """Keywords to drop, even if they are included."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the keywords that are included and not excluded. They have no scores."""
         names = [keyword.name for keyword in snapshot.keywords]
         self._check(names)
         return selection(snapshot, np.nan, list(map(self._reason_to_drop, names)))
 
     def _check(self, names: list[str]) -> None:
+        """Raise an error if `include` or `exclude` has a name that is neither a keyword nor the word of one."""
         valid = dict.fromkeys([*names, *map(word_of, names)])
         for option, listed in (("include", self.include), ("exclude", self.exclude)):
             for name in listed:
@@ -43,6 +45,7 @@ class Listed(Stage):
                     )
 
     def _reason_to_drop(self, name: str) -> str:
+        """Return why a keyword is dropped, or an empty text if it is kept."""
         spellings = {name, word_of(name)}
         if not spellings.isdisjoint(self.exclude):
             return "excluded"

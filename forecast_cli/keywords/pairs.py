@@ -19,6 +19,7 @@ def leading(snapshot: Snapshot, column: int, lead: int) -> Array:
 
 
 def complete_pairs(first: Array, second: Array) -> tuple[Array, Array]:
+    """Return both arrays on the rows where neither is NaN."""
     both = ~np.isnan(first) & ~np.isnan(second)
     return first[both], second[both]
 

@@ -22,6 +22,7 @@ class Pca(Stage):
     """How many indexes to make; at most one for each keyword."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the principal components as new keywords, with the old ones' loadings as their scores."""
         rows = _in_step(snapshot)[0][: len(snapshot)]
         rows = rows[~np.isnan(rows).any(axis=1)]
         if len(rows) < LEAST_PAIRS:

@@ -27,6 +27,7 @@ class RandomForest(AlignedStage):
     """Trees in the forest."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the `top` keywords by out-of-bag permutation importance."""
         searches, target = self.aligned(snapshot)
         if len(target) < LEAST_PAIRS:
             raise TooFewRows(LEAST_PAIRS, len(target), _("`random_forest` scores on rows that it leaves out"))
@@ -61,6 +62,7 @@ def _importance(inputs: np.ndarray, target: Array, rng: np.random.Generator) -> 
     unseen, wanted = inputs[drawn == 0], target[drawn == 0]
 
     def error() -> float:
+        """Return the tree's mean squared error on the out-of-bag rows, as they now stand."""
         misses = tree.tree_.predict(unseen)[:, 0] - wanted
         return float(misses @ misses) / len(misses)
 

@@ -20,6 +20,7 @@ class Spearman(AlignedStage):
     """The correlation that a keyword must exceed."""
 
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
+        """Return the keywords whose rank correlation is above the threshold, scored by it."""
         searches, target = self.aligned(snapshot)
         ranks = (pd.DataFrame({"search": column, "target": target}).dropna().rank() for column in searches.T)
         scores = np.array(

@@ -46,4 +46,5 @@ def write(folder: Path, fingerprints: Path, overwrite: bool = False) -> None:
 
 
 def _as_csv(table: pd.DataFrame) -> bytes:
+    """Return a table as the bytes of its file, which are the same on every system."""
     return table.to_csv(index=False, lineterminator="\n").encode("utf-8-sig")

@@ -25,6 +25,7 @@ _SEASON = np.array([-0.2, -0.15, -0.1, 0.0, 0.05, -0.05, 0.2, 0.25, -0.05, 0.1, 
 
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Return the monthly visitors and the daily searches by terminal, each by its file's path."""
     demand = _demand(pd.date_range(MONTHS[0], periods=len(MONTHS) + 3, freq="MS"), rng)
     visitors = np.exp(demand[: len(MONTHS)] + rng.normal(0, 0.02, len(MONTHS)))
     mobile_share = 0.85 / (1 + 0.7 * np.exp(-(DAYS - MOBILE_OVERTAKES).days.to_numpy() / 400))
@@ -48,6 +49,7 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
 
 
 def _demand(months: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
+    """Return the log of each month's demand: growth, a season, holiday breaks and AR(1) noise."""
     days = pd.date_range(months[0], months[-1] + pd.offsets.MonthEnd())
     break_days = chinese_calendar(days)["holiday_break"].resample("MS").sum().to_numpy()
     level = log_level(months, {"2011-01-01": 1700, "2020-03-01": 5400})

@@ -24,6 +24,7 @@ WORDS |= {word: Word(None, 0.3) for word in (*DECOYS, *OUTSIDERS)}
 
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Return the visitors, the searches and the demand graph, each by its file's path."""
     demand = _demand(pd.date_range(DAYS[0], periods=len(DAYS) + max(CLOSE.values())), rng)
     visitors = np.exp(demand[: len(DAYS)] + rng.normal(0, 0.03, len(DAYS)))
     searches = pd.DataFrame({name: _searches(word, demand, rng) for name, word in WORDS.items()}, DAYS)
@@ -35,6 +36,7 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
 
 
 def _demand(days: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
+    """Return the log of each day's demand: a level, a yearly season, days off and AR(1) noise."""
     calendar = chinese_calendar(days)
     # The pandemic's two worst spells, and the recovery.
     level = {"2021-01-01": 190e3, "2021-10-01": 230e3, "2022-04-15": 110e3, "2022-08-01": 200e3}
@@ -50,6 +52,7 @@ def _demand(days: pd.DatetimeIndex, rng: np.random.Generator) -> Array:
 
 
 def _searches(word: Word, demand: Array, rng: np.random.Generator) -> np.ndarray:
+    """Return a word's daily search index: the demand that it follows, at its lead, with noise of its own."""
     rows = len(DAYS)
     own = (ar1_noise(rng, rows, 0.9, word.noise) + rng.normal(0, word.noise, rows)) / np.sqrt(2)
     followed = word.followed(demand, rows)
@@ -57,6 +60,7 @@ def _searches(word: Word, demand: Array, rng: np.random.Generator) -> np.ndarray
 
 
 def _demand_graph(searches: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Return a row for each holiday week, seed and related word, whose heat is a random share of its searches."""
     rows = [
         (seed, word, week, round(searches.loc[week:, word].iloc[:7].sum() * rng.uniform(0.5, 1)))
         for week in HOLIDAY_WEEKS

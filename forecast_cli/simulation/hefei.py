@@ -9,6 +9,7 @@ DAYS = pd.date_range("2018-01-01", "2018-09-29")
 
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Return the daily rides, by their file's path."""
     calendar = chinese_calendar(DAYS)
     level = log_level(DAYS, {"2018-01-01": 32, "2018-04-01": 39, "2018-09-29": 44})
     last_workday = (1 - calendar["day_off"]) * calendar["day_off"].shift(-1, fill_value=0.0)

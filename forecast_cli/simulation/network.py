@@ -20,6 +20,7 @@ OWN_DAYS = pd.DataFrame(
 
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Return the gates' visitors and the calendar of their own days, each by its file's path."""
     calendar = chinese_calendar(DAYS)
     season = 0.2 * yearly_wave(DAYS, 190)
     growth = log_level(DAYS, {"2023-01-01": 1, "2025-05-31": 1.25})

@@ -13,6 +13,7 @@ BOOK_AHEAD = 0.7
 
 
 def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    """Return the visitors, the bookings and the forecasts of rain, each by its file's path."""
     calendar, count = chinese_calendar(DAYS), len(DAYS)
     in_break = calendar["break_length"].to_numpy() > 0
     season = 0.2 * yearly_wave(DAYS, 200)
@@ -31,6 +32,7 @@ def tables(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
     visitors = on_hand[:, 0] + rng.poisson((1 - BOOK_AHEAD) * demand * np.exp(-0.3 * np.sqrt(rain[:, 0])))
 
     def as_issued(values: np.ndarray, name: str) -> pd.DataFrame:
+        """Return values by (day, lead) as rows of `as_of` and `date`, as far as they were out by the last day."""
         days, leads = np.indices(values.shape).reshape(2, -1)
         dates = DAYS[days]
         table = pd.DataFrame(

@@ -106,6 +106,7 @@ class FittedLearner(FittedInBatches):
         return [level.unscale(answer)[:, 0] for (rows, level), answer in zip(asked, answers, strict=True)]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the one-step fit, which on a long series only an even sample of the rows has."""
         origins = thinned(snapshot.origin, MOST_IN_SAMPLE)
         rows, level = self.table.inputs(snapshot, origins, np.ones_like(origins), training=True)
         fit, complete = np.full(len(snapshot), np.nan), ~np.isnan(rows).any(axis=1)

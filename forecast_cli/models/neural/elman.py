@@ -126,6 +126,7 @@ class FittedElman(FittedWindow):
         return self._apply(rows, self.lags.levels.of_target(snapshot, origins))[-1]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the one-step fit, from a run along each of the `block` interleaved chains."""
         fit = np.full(len(snapshot), np.nan)
         for back in range(1, self.block + 1):
             origins = _chain(snapshot.origin - back, self.block, self.longest)

@@ -205,6 +205,7 @@ class FittedArima(FittedInBatches):
         return forecasts[::-1]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the one-step fit within the window, with NaN in the rows that start the filter."""
         errors, explained = self._unexplained(snapshot)
         fit = np.full(len(snapshot), np.nan)
         fit[-len(errors) :] = filtered(self.form, self.free, errors).one_step + explained[: len(errors)]

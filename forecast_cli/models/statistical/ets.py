@@ -83,14 +83,17 @@ class Form:
 
     @property
     def has_trend(self) -> bool:
+        """Return whether it has a trend, damped or not."""
         return self.trend != "none"
 
     @property
     def has_season(self) -> bool:
+        """Return whether it has a season of either kind."""
         return self.seasonal != "none"
 
     @property
     def multiplies(self) -> bool:
+        """Return whether its season is multiplicative."""
         return self.seasonal == "multiplicative"
 
     def series(self, snapshot: Snapshot) -> Array:
@@ -202,6 +205,7 @@ class FittedEts(Fitted):
         return path * form.unit
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the one-step fit, with NaN through the row at which the recursions start."""
         return (
             np.append(np.full(self.form.first + 1, np.nan), self._smoothed(snapshot)[0][1:]) * self.form.unit
         )

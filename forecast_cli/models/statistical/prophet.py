@@ -38,6 +38,7 @@ class Prophet(OnRegressors):
 
     @model_validator(mode="after")
     def _is_installed(self) -> Self:
+        """Return the model, after checking that the `prophet` extra is installed."""
         if find_spec("prophet") is None:
             raise ValueError(
                 _('Prophet needs the `prophet` extra: run pip install ".[prophet]" in the checkout')
@@ -101,6 +102,7 @@ class FittedProphet(Fitted):
         return self.options.fit(snapshot, np.random.default_rng(0)).predict(snapshot)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the fitted curve on the training rows, with NaN before the window."""
         return np.append(np.full(self.first, np.nan), self._curve(slice(self.first, len(self.training))))
 
     def details(self) -> Details:

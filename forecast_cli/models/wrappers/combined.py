@@ -107,6 +107,7 @@ class FittedCombined(FittedInParts):
         return self._weighted(np.maximum([fit.predict_many(snapshots) for fit in self.fits.values()], floors))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the members' one-step fits, combined as their forecasts are."""
         fits = [fit.in_sample(snapshot) for fit in self.fits.values()]
         return total(self._weighted(np.maximum(fits, bounds.floor(snapshot))))
 
