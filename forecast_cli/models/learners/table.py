@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from forecast_cli.core.panel import at_rows
 from forecast_cli.core.snapshot import Array, Snapshot
 from forecast_cli.core.validation import thinned
 from forecast_cli.models import lags
@@ -73,7 +74,7 @@ class Table(Reach):
         level = Scaler.level(window, self.usual[0])
         columns = [level.scale(window[:, -self.lags :]), steps, snapshot.known[origins + steps]]
         for _season, alike, waves in self.by_season(origins, steps):
-            known = lags.take(snapshot.known, alike, np.array([0]))[:, 0]
+            known = at_rows(snapshot.known, alike)
             columns += [level.scale(lags.history(snapshot, alike, 1, training)), *waves, known]
         for keyword, values, usual in zip(snapshot.keywords, snapshot.search.T, self.usual[1:], strict=True):
             read = lags.take(
