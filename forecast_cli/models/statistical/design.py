@@ -46,9 +46,10 @@ class Design:
 
         It keeps as many of the varying columns as the rows can support.
         """
-        columns, observed = _columns(snapshot, search_lags)[rows], snapshot.observed[rows]
-        varying = np.flatnonzero([len(np.unique(c[observed & ~np.isnan(c)])) > 1 for c in columns.T])
-        kept = varying[: observed.sum() // ROWS_PER_REGRESSOR]
+        columns = _columns(snapshot, search_lags)[rows]
+        seen = columns[snapshot.observed[rows]]
+        varying = np.flatnonzero(np.fmax.reduce(seen) > np.fmin.reduce(seen))
+        kept = varying[: len(seen) // ROWS_PER_REGRESSOR]
         crowded = notice(
             "too_many_regressors",
             "There are rows for only the first {kept} of {count} regressors.",
