@@ -1,7 +1,7 @@
 """An ARIMA's orders, its quick estimate by conditional least squares, and the search for the best."""
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -63,8 +63,7 @@ class Form:
         parts = []
         for size, sign in zip(self.sizes, (1, -1, 1, -1), strict=True):
             part: list[float] = []
-            for _ in range(size):  # The Durbin-Levinson recursion.
-                last = next(partials)
+            for last in islice(partials, size):  # The Durbin-Levinson recursion.
                 part = [value - last * mirror for value, mirror in zip(part, part[::-1], strict=True)] + [
                     last
                 ]
