@@ -48,6 +48,14 @@ class TooFewRows(ForecastError):
         return _("{shortage}; {advice}", shortage=shortage, advice=advice) if advice else shortage
 
 
+def require_two_seasons(season: int, rows: int) -> None:
+    """Raise an error unless there is a season, and rows for the two cycles that it takes to estimate one."""
+    if season == 1:
+        raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
+    if rows < 2 * season:
+        raise TooFewRows(2 * season, rows, _("a season takes two cycles to estimate"))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Failure:
     """What could not be done, in a run that went on without it."""

@@ -6,9 +6,8 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.core.errors import ForecastError, TooFewRows
+from forecast_cli.core.errors import require_two_seasons
 from forecast_cli.core.snapshot import Array, Snapshot
-from forecast_cli.core.text import _
 from forecast_cli.decomposition.base import Decomposition
 
 
@@ -30,10 +29,7 @@ class Stl(Decomposition):
     def suited_to(self, snapshot: Snapshot) -> Self:
         """Return the decomposition with its season and a window of at least four. The series must hold two."""
         season = self.season or snapshot.season
-        if season < 2:
-            raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
-        if len(snapshot) < 2 * season:
-            raise TooFewRows(2 * season, len(snapshot), _("a season takes two cycles to estimate"))
+        require_two_seasons(season, len(snapshot))
         window = max(self.window, 4 * season)
         return self.model_copy(update={"season": season, "window": window, "components": 3})
 

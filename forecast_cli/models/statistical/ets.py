@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from forecast_cli.core.errors import ForecastError, TooFewRows
+from forecast_cli.core.errors import ForecastError, require_two_seasons
 from forecast_cli.core.forecaster import Details, Fitted, settings
 from forecast_cli.core.snapshot import Array, Forecast, Snapshot
 from forecast_cli.core.text import _
@@ -53,10 +53,7 @@ class Ets(Model):
                 _("ets: `multiplicative` needs a target above zero throughout; use `additive`")
             )
         if self.seasonal not in (None, "none"):
-            if season == 1:
-                raise ForecastError(_("yearly data has no season; set `season` to give it a cycle"))
-            if len(seen) < 2 * season:
-                raise TooFewRows(2 * season, len(seen), _("a season takes two cycles to estimate"))
+            require_two_seasons(season, len(seen))
         kinds = ["additive", "multiplicative"] if seen.min() > 0 else ["additive"]
         errors = [self.error] if self.error else kinds
         trends = [self.trend] if self.trend else ["none", "damped", "additive"]
