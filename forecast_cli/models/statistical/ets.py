@@ -127,7 +127,7 @@ class Form:
             trend="add" if self.has_trend else None,
             damped_trend=self.trend == "damped",
             seasonal=self.seasonal if self.has_season else None,
-            seasonal_periods=self.season if self.has_season else None,
+            seasonal_periods=self.season,
             initialization_method="known",
             **first_states,
         )
