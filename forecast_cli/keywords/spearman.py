@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from forecast_cli.core.correlation import pearson
 from forecast_cli.core.snapshot import Snapshot
 from forecast_cli.keywords.base import Selection
 from forecast_cli.keywords.pairs import LEAST_PAIRS, AlignedStage, tested
@@ -22,8 +21,6 @@ class Spearman(AlignedStage):
     def select(self, snapshot: Snapshot, rng: np.random.Generator) -> Selection:
         """Return the keywords whose rank correlation is above the threshold, scored by it."""
         searches, target = self.aligned(snapshot)
-        ranks = (pd.DataFrame({"search": column, "target": target}).dropna().rank() for column in searches.T)
-        scores = np.array(
-            [pearson(*own.to_numpy().T) if len(own) >= LEAST_PAIRS else np.nan for own in ranks]
-        )
+        pairs = (pd.DataFrame({"search": column, "target": target}).dropna() for column in searches.T)
+        scores = np.array([pair.corr("spearman", LEAST_PAIRS).at["search", "target"] for pair in pairs])
         return tested(snapshot, scores, scores > self.threshold, f"not above {self.threshold:g}")
