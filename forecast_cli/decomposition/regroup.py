@@ -57,16 +57,13 @@ class Regroup(Options):
         """Return the groups, and the table of each component's score and the group that it went to."""
         if self.groups:
             scores = [sample_entropy(each.of(parts)[-ENTROPY_ROWS:]) for each in apart]
+            groups = _alike(apart, scores, self.groups)
         else:
             scores = [np.nan_to_num(pearson(each.of(parts), series)) for each in apart]
-        groups = self.merged(apart, scores)
+            groups = _strongest(apart, scores, self.keep)
         homes = {row: group.name for group in groups for row in group.rows}
         rows = [(each.name, score, homes[each.rows[0]]) for each, score in zip(apart, scores, strict=True)]
         return groups, pd.DataFrame(rows, columns=["component", self.by, "group"])
-
-    def merged(self, apart: list[Group], scores: list[float]) -> list[Group]:
-        """Return the groups that these scores give: clusters by entropy, or the strongest by correlation."""
-        return _alike(apart, scores, self.groups) if self.groups else _strongest(apart, scores, self.keep)
 
 
 def components(parts: Array, names: list[str], keep_empty: bool) -> list[Group]:

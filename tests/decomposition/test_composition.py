@@ -10,7 +10,7 @@ from forecast_cli.config.load import load_config
 from forecast_cli.core.errors import InputError
 from forecast_cli.core.notices import code_of
 from forecast_cli.decomposition import DECOMPOSITIONS, Emd, Vmd
-from forecast_cli.decomposition.regroup import Group, Regroup, sample_entropy
+from forecast_cli.decomposition.regroup import Group, Regroup, _alike, sample_entropy
 from tests.running import backtest, job_of
 from tests.samples import dataset_of, weekly_pattern
 
@@ -60,7 +60,7 @@ def test_sample_entropy_agrees_with_its_definition_and_with_theory():
 
 def test_components_of_like_entropy_share_a_group_and_the_residues_comes_last():
     apart = [Group(name, (row,)) for row, name in enumerate(["a", "b", "c", "d", "residue"])]
-    groups = Regroup(by="entropy").merged(apart, [0.1, 1.9, 2.0, 0.9, 1.0])
+    groups = _alike(apart, [0.1, 1.9, 2.0, 0.9, 1.0], Regroup(by="entropy").groups)
     assert groups == [Group("group1", (1, 2)), Group("group2", (0,)), Group("residue", (3, 4))]
 
 
