@@ -23,3 +23,5 @@ def jit(**options: Any) -> Callable[[Callable], Any]:
 
 compiled = jit(error_model="numpy", fastmath={"contract"})
 """For arithmetic: a division by zero gives inf, as in NumPy, and sums keep their order."""
+summing = jit(error_model="numpy", fastmath={"contract", "reassoc"})
+"""The same, but sums may be taken in any order, so that they are vectorised."""

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from forecast_cli.core.compiled import jit
+from forecast_cli.core.compiled import summing
 from forecast_cli.core.snapshot import Array
 
 MOST_ROUNDS, TOLERANCE = 500, 1e-7
 
 
-@jit(error_model="numpy", fastmath={"contract", "reassoc"})
+@summing
 def settled_bands(spectrum: Array, count: int, alpha: float) -> tuple[Array, Array]:
     """Return each mode's spectrum and centre frequency, from centres that start evenly spread.
 

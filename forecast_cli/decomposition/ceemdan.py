@@ -1,6 +1,5 @@
 """PyEMD's CEEMDAN, serial and seeded."""
 
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -34,7 +33,6 @@ class Ceemdan(Sifted):
         return np.vstack([found, np.zeros((count - len(found), len(standard)))])
 
 
-@dataclass(frozen=True)
 class _CompiledSifter:
     """Our sift in the shape of PyEMD's `EMD`: the modes, then the residue unless it is zero."""
 

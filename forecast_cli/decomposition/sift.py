@@ -8,7 +8,7 @@ import numpy as np
 from numba import uintp
 from numpy.typing import NDArray
 
-from forecast_cli.core.compiled import compiled, jit
+from forecast_cli.core.compiled import compiled, summing
 from forecast_cli.core.snapshot import Array
 from forecast_cli.decomposition.lanes import COUNTS, LANES, PLACES, rises_and_ties, write_cubic, write_places
 
@@ -22,7 +22,6 @@ PER_ROW, CHORD, SLOPE, RATIO = range(4)  # a spline's work: 1 / width and chord 
 
 # Without the GIL, plain Python threads can share the work. numba's own pools are either unsafe to enter
 # from two threads or unsafe to fork. In the inner loops, `uintp` spares the test for a negative index.
-summing = jit(error_model="numpy", fastmath={"contract", "reassoc"})
 
 
 @compiled
