@@ -27,7 +27,7 @@ class Stl(Decomposition):
     """Whether outliers count for less, and so stay in the remainder."""
 
     def suited_to(self, snapshot: Snapshot) -> Self:
-        """Return the decomposition with its season and a window of at least four. The series must hold two."""
+        """Return the decomposition with its season and a window of at least four seasons. The series must hold two."""
         season = self.season or snapshot.season
         require_two_seasons(season, len(snapshot))
         window = max(self.window, 4 * season)
