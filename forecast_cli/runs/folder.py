@@ -61,23 +61,29 @@ class RunFolder:
 
     @property
     def config(self) -> Path:
+        """Return the path of the run's config."""
         return self.path / "config.yaml"
 
     @property
     def fits(self) -> Path:
+        """Return the folder that holds each finished fit until the run is complete, so that it can be resumed."""
         return self.path / "fits"
 
     @property
     def is_started(self) -> bool:
+        """Return whether a run has begun here, and so has written its manifest."""
         return (self.path / "manifest.json").exists()
 
     def part(self, name: str) -> "RunFolder":
-        """One run of a sweep or a study."""
+        """Return the folder of one run of a sweep or a study."""
         return RunFolder(self.path / name)
 
     @contextmanager
     def writing(self, manifest: Manifest) -> Iterator[None]:
-        """The manifest says `complete` only once everything in the block is on disk."""
+        """Keep the manifest's status on disk true while the block writes the run.
+
+        It says `complete` only once everything in the block is on disk, and then the saved fits are deleted.
+        """
         try:
             manifest.status, manifest.folder = "running", str(self.path.resolve())
             self._write_manifest(manifest)
@@ -94,9 +100,11 @@ class RunFolder:
         shutil.rmtree(self.fits, ignore_errors=True)
 
     def _write_manifest(self, manifest: Manifest) -> None:
+        """Write the manifest as manifest.json."""
         self._write("manifest.json", manifest.model_dump_json(indent=2).encode() + b"\n")
 
     def _write(self, name: str, content: bytes) -> None:
+        """Write a file at this path inside the folder, making any folders that it needs."""
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         files.write_bytes(content, self.path / name)
 
@@ -121,6 +129,7 @@ class RunFolder:
             )
 
     def manifest(self) -> Manifest:
+        """Return the folder's manifest, or raise an error if it is unreadable or of a newer format."""
         try:
             record = json.loads((self.path / "manifest.json").read_bytes())
             if record["format_version"] > FORMAT_VERSION:
@@ -137,6 +146,7 @@ class RunFolder:
             ) from error
 
     def read(self) -> Results:
+        """Return the results in the folder, with a study's runs, or raise an error if it is unfinished or damaged."""
         manifest = self.manifest()
         if manifest.status != "complete":
             raise InputError(
@@ -160,6 +170,7 @@ class RunFolder:
         return Results(manifest, config, tables, content, kept, datasets)
 
     def _table(self, name: str, record: TableRecord) -> pd.DataFrame:
+        """Return a table from its CSV file, or raise an error if that is missing, unreadable or of another length."""
         path = self.path / f"{files.file_name(name)}.csv"
         if not path.exists():
             raise _damaged(self.path, _("{file} is missing.", file=path.name))
@@ -174,10 +185,11 @@ class RunFolder:
 
 
 def dataset_folders(study: dict[str, Any]) -> dict[str, str]:
-    """The folder of each dataset in a study's config. The numbers keep names apart that a file system would not."""
+    """Return the folder of each dataset in a study's config. Numbers keep names apart that a file system would not."""
     names = enumerate(study.get("datasets", ()), start=1)
     return {name: f"{number:02}_{files.file_name(name)[:20]}" for number, name in names}
 
 
 def _damaged(path: Path, cause: object) -> InputError:
+    """Return the error for a file or folder that has changed since the run wrote it."""
     return InputError(_("{path} is not as the run wrote it: {cause}", path=path, cause=cause))

@@ -106,6 +106,7 @@ def tables_of_totals(
     manifest.totals_add = "means" if shows_means else "forecasts"
 
     def ledger_of(model: ModelForecasts) -> Ledger:
+        """Return the ledger of a model's series: its past, then its forecasts or, for sparse counts, their means."""
         coming = model.mean[-1] if shows_means and np.isfinite(model.mean[-1]).all() else model.forecast[-1]
         return Ledger(model.fit.dataset, past[model.fit.dataset.series], coming, model)
 

@@ -109,10 +109,12 @@ def _code_of(kind: type) -> str:
 
 
 def _weights(parts: Iterable[Options]) -> dict[str, str]:
+    """Return the revision of the pretrained weights of each of these parts that has any."""
     return revisions(part for part in parts if isinstance(part, Model))
 
 
 def _fingerprint(job: Job) -> str:
+    """Return one hash of the dates and values of all the job's targets."""
     return sha256("".join(dataset.fingerprint for dataset, plan in job.plans).encode())
 
 
@@ -129,7 +131,7 @@ def file_hashes(config: Config, data: Data, *entries: Entry) -> dict[str, str]:
 
 
 def plugin_files(job: Job) -> dict[str, bytes]:
-    """Return the `--plugin` files that it uses and the rows of its queries, by their names under source/."""
+    """Return the `--plugin` files that the job uses and the rows of its queries, by their names under source/."""
     kinds = [type(part) for entry in job.entries for part in entry.parts]
     found: dict[str, bytes] = {}
     for name, content in dict.fromkeys(FILES[kind] for kind in kinds if kind in FILES):
@@ -138,6 +140,7 @@ def plugin_files(job: Job) -> dict[str, bytes]:
 
 
 def _data_record(job: Job) -> DataRecord:
+    """Return the manifest's record of the data: its target, frequency, series and hashes."""
     datasets = [dataset for dataset, plan in job.plans]
     first = datasets[0]
     target = first.name if first.series is None else job.config.dataset.target or "value"
@@ -176,6 +179,7 @@ def _notes(job: Job) -> Iterator[str]:
 
 
 def _unpublished_holidays(job: Job) -> list[str]:
+    """Return warnings on the years that are forecast and whose holidays or make-up workdays the calendar lacks."""
     dataset, plan = max(job.plans, key=lambda planned: planned[0].target.index[-1])
     if dataset.calendar is None:
         return []

@@ -22,7 +22,7 @@ Sentence = Annotated[
 
 
 def _was_random(record: dict[str, Any]) -> bool:
-    """Formats 1 and 2 did not say."""
+    """Return whether a model's seed matters, from its repeats or its type. Formats 1 and 2 did not say."""
     return record["repeats"] > 1 or getattr(MODELS.kinds.get(record["type"]), "is_random", False)
 
 
@@ -58,7 +58,7 @@ class DataRecord(BaseModel):
 
     @property
     def is_rate(self) -> bool:
-        """Whether every series is."""
+        """Return whether every series is a rate."""
         return len(self.rates) == max(len(self.series), 1)
 
 
@@ -124,13 +124,14 @@ class Manifest(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def notices(self) -> list[dict[str, Any]]:
-        """The code, template and fields behind each note, warning and assumption that has them."""
+        """Return the code, template and fields behind each note, warning and assumption that has them."""
         said = [text for kind in _SAID for text in getattr(self, kind)]
         return [to_record(text) for text in said if isinstance(text, Phrase)]
 
     @model_validator(mode="before")
     @classmethod
     def _with_notices(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        """Return a saved manifest with its sentences as notices again, so that they can be worded in any language."""
         known = {text: text for text in from_record(saved.get("notices", []))}
         return saved | {kind: [known.get(text, text) for text in saved.get(kind, [])] for kind in _SAID}
 

@@ -144,7 +144,7 @@ class Scenario:
         return [part for part in self.parts.values() if row in part.rows]
 
     def _without_history(self, row: OwnDay) -> list[_Part]:
-        """Return those of them that would have to learn its effect, and cannot."""
+        """Return those series in whose horizon a row falls that would have to learn its effect, and cannot."""
         return [part for part in self._under(row) if _basis(row) == "learnt" and row not in part.learnt]
 
     def _refit(self, parts: dict[str | None, _Part]) -> None:

@@ -33,7 +33,7 @@ class Earlier:
     results: Results
 
     def check(self, job: Job) -> None:
-        """Raise an error, before any fit, unless it is of the same data and from no later a date."""
+        """Raise an error, before any fit, unless the earlier run is of the job's data and from no later a date."""
         now = data_table(dataset for dataset, _plan in job.plans)
         changes = revisions(self.results, now)
         typical, (low, high) = changes.abs().median(), changes.quantile([0.25, 0.75])

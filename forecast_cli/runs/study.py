@@ -17,7 +17,10 @@ STACKED = ("forecasts", "metrics", "steps", "significance")
 def study_results(
     manifest: Manifest, config: dict[str, Any], runs: dict[str, Results], unusable: Sequence[Failure]
 ) -> Results:
-    """Also completes the manifest's failures and warnings, each of which names its dataset."""
+    """Return a study's results, with its runs' main tables stacked.
+
+    The manifest gains their failures and warnings, each of which names its dataset.
+    """
     manifest.failures = list(unusable)
     for name, run in runs.items():
         manifest.failures += [

@@ -102,6 +102,7 @@ def _of_models(
     """Return the tables of forecasts, totals and scores, and each series' further columns of data.csv."""
 
     def scored(models: list[ModelForecasts]) -> pd.DataFrame:
+        """Return the models' scored forecasts as one long table, with the chances of passing any limit."""
         return long_table(models, lambda model: model.scored_rows(job.limit_of(model.fit.dataset)))
 
     forecasts, training = scored(models), long_table(models, ModelForecasts.training_rows)
