@@ -43,9 +43,11 @@ class ErrorHistory:
 
     @property
     def rows(self) -> NDArray[np.int_]:
+        """Return the row of the series that each (origin, step) forecasts."""
         return self.origins[:, None] + np.arange(1, self.forecast.shape[1] + 1)
 
     def errors_known_at(self, origin: int) -> Array:
+        """Return the actual values less the forecasts as (origin, step), with NaN for those unknown at this origin."""
         return np.where(self.rows <= origin, self.actual - self.forecast, np.nan)
 
 
@@ -54,7 +56,11 @@ class TooFewErrors(Exception):
 
 
 def quantiles_at(history: ErrorHistory, position: int | np.ndarray, memory: int) -> Array:
-    """(level, step) for the forecast at `position`. Several give a further axis, and rest on the first one's errors."""
+    """Return the quantiles of the forecast at `position`, as (level, step), from the errors known at its origin.
+
+    Several positions give a further axis, and rest on the first one's errors. An error's weight halves every `memory`
+    periods. With too few errors, it raises `TooFewErrors`.
+    """
     origin = history.origins[position].min()
     errors = history.errors_known_at(origin)
     known = ~np.isnan(errors)
@@ -86,6 +92,10 @@ def quantiles_at(history: ErrorHistory, position: int | np.ndarray, memory: int)
 def _fitted_errors(
     history: ErrorHistory, position: int | np.ndarray, errors: Array, known: np.ndarray, weights: Array
 ) -> Array:
+    """Return the quantiles of the error at `position`, as (level, step): a fitted size times a shape.
+
+    The shape is that of the `known` errors, shrunk towards `USUAL_SHAPE` while they are few.
+    """
     horizon = errors.shape[1]
     unit = np.average(np.abs(errors[known]), weights=weights)
     if unit == 0:
@@ -95,6 +105,7 @@ def _fitted_errors(
     typical = np.abs(history.actual[known]).mean() or unit
 
     def features(chosen: int | np.ndarray) -> Array:
+        """Return the regressors of an error's size: a constant, log step, holiday and log level."""
         level = np.log(np.abs(history.forecast[chosen]) / typical + 0.1)
         return np.stack([np.ones(level.shape), np.log(steps[chosen] + 1), history.holiday[chosen], level], -1)
 
@@ -141,13 +152,17 @@ def _fitted_sizes(
 
 
 def _quantiles(values: Array, weights: Array) -> Array:
+    """Return the weighted quantiles of the values at each of `LEVELS`."""
     order = np.argsort(values, kind="stable")
     share = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
     return np.interp(LEVELS, share, values[order])
 
 
 def corrected(history: ErrorHistory, spread: Array, memory: int) -> Array:
-    """(level, step) at the last origin, for a model that says what `spread` it expects. Its errors correct that."""
+    """Return the quantiles at the last origin, as (level, step), for a model that says what `spread` it expects.
+
+    Its past errors, in units of that spread, correct the size and the shape.
+    """
     errors, forecast = history.errors_known_at(history.origins[-1]), history.forecast
     known, horizon = ~np.isnan(errors) & (spread > 0), errors.shape[1]
     if not known.any():
@@ -161,6 +176,7 @@ def corrected(history: ErrorHistory, spread: Array, memory: int) -> Array:
     steps = np.broadcast_to(np.log(np.arange(1, horizon + 1)), errors.shape)
 
     def features(chosen: int | np.ndarray) -> Array:
+        """Return the regressors of an error's size: a constant, log step, holiday, log level and log spread."""
         level = np.log(np.abs(forecast[chosen]) / typical + 0.1)
         own = np.log(np.maximum(spread[chosen], 1e-300)) - usual_spread
         return np.column_stack(
@@ -180,5 +196,5 @@ def corrected(history: ErrorHistory, spread: Array, memory: int) -> Array:
 
 
 def _independent(history: ErrorHistory, known: np.ndarray) -> float:
-    """How many errors these are worth: forecasts of the same period, and those from one origin, err together."""
+    """Return the effective sample size of the errors: those of one period, or from one origin, err together."""
     return len(np.unique(history.rows[known])) / known.shape[1] ** 0.5

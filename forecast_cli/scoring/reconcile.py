@@ -18,7 +18,7 @@ _PRIOR_ROWS = 20
 
 
 def reconcile(matrix: np.ndarray, points: Array, quantiles: Array, correlation: Array) -> tuple[Array, Array]:
-    """The points (sum, step) and quantiles (sum, level, step) of the sums, none of which may be empty.
+    """Return the points (sum, step) and quantiles (sum, level, step) of the sums, none of which may be empty.
 
     `matrix` is (sum, part), and `correlation` that of the parts' errors. A part passes on its spread by its
     correlation with the sum, and its skew by the square of that. This needs no sampling, and is exact for
@@ -28,6 +28,7 @@ def reconcile(matrix: np.ndarray, points: Array, quantiles: Array, correlation: 
     starts = np.searchsorted(sums, np.arange(len(matrix)))
 
     def added(values: Array) -> Array:
+        """Return each sum's total of the values, which have a row for each pair of a sum and one of its parts."""
         return np.add.reduceat(values, starts)
 
     mean = mean_of(quantiles)[:, None]
@@ -44,7 +45,7 @@ def reconcile(matrix: np.ndarray, points: Array, quantiles: Array, correlation: 
 
 
 def correlation_of(history: Array, frequency: Frequency) -> Array:
-    """Between the columns of (row, part): how often their changes over a cycle are large or small together.
+    """Return the correlation matrix of a (row, part) history's changes over a cycle, estimated from their signs.
 
     Only the side of the median counts, so a holiday or a slip weighs as one row. NaN is a gap.
     """
@@ -60,13 +61,13 @@ def correlation_of(history: Array, frequency: Frequency) -> Array:
 
 
 def last_season(history: Array, frequency: Frequency, horizon: int) -> Array:
-    """What a part counts as while no model can forecast it. Without a whole season, it is the last value."""
+    """Return what a part counts as while no model can forecast it: seasonal naive, or with gaps the last value."""
     season = history[-frequency.season :]
     return np.resize(history[~np.isnan(history)][-1:] if np.isnan(season).any() else season, horizon)
 
 
 def usual_range(history: Array, frequency: Frequency, points: Array) -> Array:
-    """(level, step) for a part that has no quantiles yet, from the size of its own changes."""
+    """Return (level, step) quantiles for a part that has none yet, from the size of its own changes."""
     size = mase_scale(history[-frequency.memory :], frequency.season)
     errors = USUAL_SHAPE[:, None] * (np.abs(points) / 2 if np.isnan(size) else size)
     return np.maximum(points + errors, -np.inf if (history < 0).any() else 0.0)

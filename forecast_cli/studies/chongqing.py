@@ -14,6 +14,7 @@ MEASURES = ("mae", "mape", "smape", "rmse")
 
 
 def _exhibits(trial: Trial) -> Exhibits:
+    """Return the paper's tables of test errors, training errors and keywords, and ours of the leads."""
     notes = [_("The paper names both MAPE and sMAPE, so we give both, and a claim must hold on both.")]
     if (eemd := trial.results.config["decomposition"]) and eemd["type"] == "eemd":
         notes.append(
@@ -30,6 +31,7 @@ def _exhibits(trial: Trial) -> Exhibits:
 
 
 def _keywords(trial: Trial) -> Table | None:
+    """Return the table of the keywords and whether each protocol keeps them, if both protocols selected by lead."""
     if len(stages := trial.of_main("keywords", stage="lead_correlation")) < 2:
         return None
     names = pd.Series(trial.results.tables["searches"]["keyword"].unique())
@@ -45,6 +47,7 @@ def _keywords(trial: Trial) -> Table | None:
 
 
 def _leads(trial: Trial) -> Table | None:
+    """Return the table of each keyword's best lead and its correlation, by regime and protocol, if there are any."""
     parts = {}
     for protocol, rows in trial.of_main("keywords", stage="lead_correlation").items():
         best = rows.sort_values(["kept", "score"], ascending=False).groupby(["regime", "keyword"]).head(1)
@@ -66,6 +69,7 @@ def _leads(trial: Trial) -> Table | None:
 
 
 def _lead_text(row: pd.Series) -> str:
+    """Return the cell of a correlation, with its lead and whether it was kept."""
     if pd.isna(row["score"]):
         return ABSENT
     template = (
@@ -75,6 +79,7 @@ def _lead_text(row: pd.Series) -> str:
 
 
 def _lowest(text: str, model: str, *rivals: str) -> Claim:
+    """Return the claim that a model has a lower error than each rival, on all of the paper's measures."""
     return Claim(text, [(model, rival) for rival in rivals], MEASURES)
 
 

@@ -17,9 +17,14 @@ BEATS_NAIVE = N_("beats naive")
 
 
 def verdict(trial: Trial, claim: Claim, protocol: str) -> str:
+    """Return `HOLDS` if each of the claim's pairs is in order on every measure under this protocol, or else `FAILS`.
+
+    It is `NOT_RUN` if any of those scores is lacking.
+    """
     renamed = claim.as_published if protocol == PAPER else {}
 
     def error(model: str, measure: str) -> float:
+        """Return a model's mean test error under the protocol."""
         return trial.score(trial.protocols(renamed.get(model, model))[protocol], measure)[0]
 
     margins = [
@@ -38,6 +43,7 @@ def verdicts(trial: Trial, claim: Claim) -> dict[str, str]:
 
 
 def sentence(trial: Trial, claim: Claim) -> str:
+    """Return the sentence that gives the claim's verdict under each protocol."""
     paper, leak_free = verdicts(trial, claim).values()
     return _(
         "{claim}: {paper} under the paper's protocol; {leak_free} leak-free.",
@@ -48,10 +54,12 @@ def sentence(trial: Trial, claim: Claim) -> str:
 
 
 def is_evidence(trial: Trial) -> bool:
+    """Return whether the trial says anything about accuracy: it is a full run, on real data."""
     return not (trial.quick or trial.manifest.simulated)
 
 
 def _weight(trial: Trial) -> str:
+    """Return the words on what a verdict rests on: the kind of data, and its count of test points if it is evidence."""
     if is_evidence(trial):
         return ngettext(
             "{basis}: {count} test point",
@@ -95,7 +103,7 @@ def claims_table(trials: Sequence[Trial]) -> Table:
 
 
 def summary(trials: Sequence[Trial]) -> list[str]:
-    """The answer in sentences. Each study counts once, by its first claim."""
+    """Return the sentences on how often the claims hold on real data. Each trial counts once, by its first claim."""
     real = [trial for trial in trials if is_evidence(trial)]
     if not real:
         if any(trial.quick for trial in trials):

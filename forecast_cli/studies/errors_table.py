@@ -56,6 +56,7 @@ def errors_table(
 
 
 def _printed_text(figure: str | None) -> str:
+    """Return the cell of a figure as the paper prints it, or a dash where we do not have it."""
     if figure and figure.startswith("~"):
         return _("{figure} (about)", figure=figure[1:])
     return figure or ABSENT

@@ -16,6 +16,7 @@ LONG_ARIMA = "arima-long"
 
 
 def _long_arima(job: Job, tree: Tree) -> Tree | None:
+    """Return the config's changes for ARIMA as one forecast of the whole test, or None if it has no ARIMA."""
     arima = next((model for model in [tree["model"], *tree["compare"]] if model["type"] == "arima"), None)
     if arima is None:
         return None
@@ -25,6 +26,7 @@ def _long_arima(job: Job, tree: Tree) -> Tree | None:
 
 
 def _exhibits(trial: Trial) -> Exhibits:
+    """Return the paper's tables of test errors, seed keywords, their expansions, and both stages' scores."""
     note = _(
         "arima is rolled forward like the networks, and is their fair rival. {long} is the same model's one "
         "forecast from the end of training, which is how we read the paper.",
@@ -45,6 +47,7 @@ def _exhibits(trial: Trial) -> Exhibits:
 
 
 def _seeds(trial: Trial) -> Table | None:
+    """Return the table of the paper's seed keywords beside those in the data. A stand-in has none."""
     if trial.is_stand_in or (searches := trial.results.tables.get("searches")) is None:
         return None
     words = set(map(word_of, searches["keyword"].unique()))
@@ -62,6 +65,7 @@ def _seeds(trial: Trial) -> Table | None:
 
 
 def _expansions(trial: Trial) -> Table | None:
+    """Return the table of each seed's related words, as printed and as our demand graph stage kept them, if it ran."""
     if (rows := trial.of_main("keywords", stage="demand_graph").get(LEAK_FREE)) is None:
         return None
     rows = rows[rows["kept"] & rows["reason"].str.startswith("related to ")]
@@ -80,6 +84,7 @@ def _expansions(trial: Trial) -> Table | None:
 
 
 def _scores(trial: Trial, stage: str, caption: str, figures: dict[str, str]) -> Table | None:
+    """Return the table of the keywords' scores at one stage, as printed and under each protocol, if that stage ran."""
     columns = {
         heading: rows.set_index("keyword")[column]
         for protocol, rows in trial.of_main("keywords", stage=stage).items()

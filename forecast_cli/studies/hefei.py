@@ -8,6 +8,7 @@ from forecast_cli.studies.study import Claim, Exhibits, Study, Trial
 
 
 def _exhibits(trial: Trial) -> Exhibits:
+    """Return the paper's tables of errors and, where the run has them, of the regrouping and the hidden sizes."""
     of_test = _("The printed figure is from the paper's text: an accuracy of about 93%.")
     of_training = _(
         "The printed figure is the text's fit error, which we read as EMD-NAR's MAPE on the training days. "

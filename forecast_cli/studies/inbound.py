@@ -16,7 +16,10 @@ MONTHS_IN_A_ROW = 3
 
 
 def _each_size(job: Job, tree: Tree) -> Tree | None:
-    """Every candidate as a model of its own, so that its test error is a mean over the repeats."""
+    """Return the config's changes that make each tuning candidate a model of its own, or None if there are none.
+
+    Each one's test error is then a mean over the repeats.
+    """
     tuned = job.config.model
     models = [
         tree["model"]
@@ -28,6 +31,7 @@ def _each_size(job: Job, tree: Tree) -> Tree | None:
 
 
 def _exhibits(trial: Trial) -> Exhibits:
+    """Return the paper's tables of test errors, monthly errors and data, and ours of the choice of hidden size."""
     notes = [_("APE is a month's absolute percentage error. The printed Elman network has 14 hidden units.")]
     if (model := trial.results.config["model"])["type"] == "elman":
         notes.append(
@@ -47,6 +51,7 @@ def _exhibits(trial: Trial) -> Exhibits:
 
 
 def months_table(trial: Trial) -> Table | None:
+    """Return the table of each hidden size's absolute percentage error in each test month, if the sizes were run."""
     sizes = trial.rows("tuning", model=trial.models[0]).get("setting", ())
     errors = {
         size: each.groupby("date").mean()
@@ -68,6 +73,10 @@ def months_table(trial: Trial) -> Table | None:
 
 
 def sizes_table(trial: Trial) -> Table | None:
+    """Return the table of the MAE by which each protocol chooses a hidden size, beside that size's test MAPE.
+
+    It is None unless both protocols tuned, and each size was also run by itself.
+    """
     if trial.side is None or len(tunings := trial.of_main("tuning")) < 2:
         return None
     sizes = list(tunings[PAPER]["setting"])
@@ -90,6 +99,7 @@ def sizes_table(trial: Trial) -> Table | None:
 
 
 def _data(trial: Trial) -> Table:
+    """Return the table of the target's values, with three months to a row as the paper has them."""
     data = trial.results.tables["data"]
     row, place = divmod(data.index, MONTHS_IN_A_ROW)
     frame = data.assign(row=row, place=place + 1).pivot_table("actual", "row", "place", dropna=False)

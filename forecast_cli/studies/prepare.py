@@ -28,7 +28,10 @@ class Prepared:
 
 
 def prepare(study: Study, name: str, offline: bool, quick: bool) -> Prepared:
-    """Raises `Unavailable` for a public set that cannot be had."""
+    """Return a study's jobs for the config of this name, with the paper's look-ahead and settings.
+
+    It raises `Unavailable` for a public set that cannot be had.
+    """
     document = _document(study, name)
     config = validated(document)
     if config.sweep or config.dataset.series:
@@ -52,6 +55,7 @@ def prepare(study: Study, name: str, offline: bool, quick: bool) -> Prepared:
         tree = _limited(tree) | {"name": f"{config.name}-quick"}
 
     def job_of(tree: Tree) -> Job:
+        """Return the backtest of these settings on the data that is already loaded."""
         return Job.backtest(validated(replace(document, tree=tree)), data)
 
     job = job_of(tree)
@@ -61,7 +65,7 @@ def prepare(study: Study, name: str, offline: bool, quick: bool) -> Prepared:
 
 
 def _document(study: Study, name: str) -> Document:
-    """The user's configs/ and data/, under the current folder, come before the shipped ones."""
+    """Return the config of this name. The configs/ and data/ in the current folder come before the shipped ones."""
     own = Path("configs", f"{name}.yaml")
     if own.is_file():
         return Document.read(own)
@@ -71,6 +75,7 @@ def _document(study: Study, name: str) -> Document:
 
 
 def _limited(node: Any, key: str = "") -> Any:
+    """Return a config, or a part of one, with each option in `QUICK_LIMITS` cut to its limit."""
     if isinstance(node, dict):
         return {name: _limited(value, name) for name, value in node.items()}
     if isinstance(node, list):

@@ -4,6 +4,7 @@ from forecast_cli.core.text import N_
 
 
 def _pairs(text: str) -> dict[str, str]:
+    """Return each keyword's printed figure, from text in which keywords and figures alternate."""
     return dict(zip(text.split()[::2], text.split()[1::2], strict=True))
 
 

@@ -78,10 +78,12 @@ class Trial:
 
     @property
     def manifest(self) -> Manifest:
+        """Return the manifest of the main run."""
         return self.results.manifest
 
     @property
     def is_stand_in(self) -> bool:
+        """Return whether it ran the config for real public data, in place of the paper's own."""
         return self.name == self.study.stand_in
 
     @property
@@ -94,20 +96,22 @@ class Trial:
 
     @property
     def basis(self) -> str:
+        """Return what kind of data it ran on, and that it was a quick run if it was."""
         return _("{source}, quick run", source=self.source) if self.quick else self.source
 
     @cached_property
     def run(self) -> Run:
+        """Return the main run as reports take it, marked if it was a quick one."""
         return Run(self.results, (QUICK,) * self.quick)
 
     @property
     def models(self) -> list[str]:
-        """The leak-free ones, the main model first."""
+        """Return the leak-free models other than the baselines, the main model first."""
         records = self.manifest.models
         return [record.name for record in records if not record.look_ahead and record.role != "baseline"]
 
     def protocols(self, model: str) -> dict[str, str]:
-        """The model's name under each protocol. They are the same if no switch reaches it."""
+        """Return the model's name under each protocol. They are the same if no look-ahead switch reaches it."""
         twins = (r.name for r in self.manifest.models if r.look_ahead and r.twin == model)
         return {PAPER: next(twins, model), LEAK_FREE: model}
 
@@ -130,7 +134,7 @@ class Trial:
         }
 
     def score(self, model: str, measure: str, part: str = "test") -> tuple[float, float]:
-        """The mean over the repeats, and their spread. NaN for a model that did not finish."""
+        """Return a measure's mean and standard deviation over the repeats, or NaN for a model that did not finish."""
         if measure in ("max_ape", "min_ape"):
             each = self.percentage_errors(model).agg(measure.removesuffix("_ape"))
             return each.mean(), each.std()
@@ -138,7 +142,7 @@ class Trial:
         return tuple(scores.mean())
 
     def percentage_errors(self, model: str) -> pd.DataFrame:
-        """Absolute, with a row for each forecast and a column for each repeat."""
+        """Return the absolute percentage errors as shares, with a row per forecast and a column per repeat."""
         if (rows := self.rows("forecasts", model=model)).empty:
             return rows
         errors = (rows["forecast"] / rows["actual"].where(rows["actual"] != 0) - 1).abs()
@@ -146,4 +150,5 @@ class Trial:
 
     @cached_property
     def test_points(self) -> int:
+        """Return how many of seasonal naive's test forecasts have an actual value to be scored against."""
         return int(self.rows("forecasts", model=BASELINE).count().get("actual", 0))

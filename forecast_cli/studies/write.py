@@ -55,6 +55,7 @@ def write_findings(
 
 
 def _overall_marks(trials: Sequence[Trial], manifest: Manifest) -> list[Mark]:
+    """Return the marks of the whole page. That of simulated data is reworded if only some trials ran on it."""
     found = marks(manifest.simulated, manifest.look_ahead)
     if any(trial.quick for trial in trials):
         found.insert(0, QUICK)
