@@ -22,7 +22,7 @@ POINTS_AT_FIRST = 120
 
 
 def style(run: Run, model: str) -> dict[str, Any]:
-    """A model's colour, dash and marker, the same in every figure. A look-ahead model has its twin's."""
+    """Return a model's colour, dash and marker, the same in every figure. A look-ahead model has its twin's."""
     names = [r.name for r in run.records if not r.look_ahead and r.name != run.baseline]
     model = run.twins.get(model, model)
     return colours.line_style(names.index(model) if model in names else None)
@@ -69,7 +69,7 @@ def sample(run: Run, count: int) -> list[str]:
 
 
 def holiday_spans(names: pd.Series) -> list[tuple[str, pd.Timestamp, pd.Timestamp]]:
-    """Stretches to shade, with their names. Each reaches half a period past its first and last point."""
+    """Return the name, start and end of each break to shade. It reaches half a period past its outer points."""
     if len(names) < 2:
         return []
     half = (names.index[1] - names.index[0]) / 2
@@ -101,7 +101,7 @@ def over_history(run: Run, series: str, lines: Sequence[Line], bands: Sequence[B
 def bands(
     path: pd.DataFrame, names: dict[int, str], colour: str = colours.PALETTE[0], prefix: str = ""
 ) -> list[Band]:
-    """Those of these levels that the path has."""
+    """Return a band for each of the named levels at which the path has a prediction interval."""
     return [
         Band(name, path[lower], path[f"{prefix}upper_{level}"], colour, level)
         for level, name in names.items()

@@ -30,6 +30,7 @@ _MARKERS = "s^DvPX<>*ph+o"
 
 
 def colour(position: int) -> str:
+    """Return the colour of the line at this position, as hex. Past the palette, hues step by the golden angle."""
     if position < len(PALETTE):
         return PALETTE[position]
     shares = colorsys.hls_to_rgb(position * _GOLDEN_TURN % 1, 0.3 + 0.12 * (position % 3), 0.6)
@@ -37,7 +38,7 @@ def colour(position: int) -> str:
 
 
 def line_style(position: int | None) -> dict[str, Any]:
-    """For matplotlib. None is seasonal naive's."""
+    """Return matplotlib's colour, dashes and marker for the line at this position. None is seasonal naive's."""
     if position is None:
         return {"color": BASELINE, "dashes": (3.5, 1.5), "marker": "x"}
     return {

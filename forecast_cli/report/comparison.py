@@ -75,6 +75,7 @@ def _export(table: Table, folder: Path, exports: Sequence[Path]) -> None:
 
 
 def _remarks(contrast: Contrast, lines_of: Callable[[Run], list[str]]) -> list[str]:
+    """Return each of the runs' warnings or failures once, after the names of its runs unless all of them have it."""
     runs: dict[str, list[str]] = {}
     for run, backtest in contrast.backtests.items():
         for line in map(worded, lines_of(backtest)):
@@ -87,7 +88,7 @@ def _remarks(contrast: Contrast, lines_of: Callable[[Run], list[str]]) -> list[s
 
 
 def _main_keys(contrast: Contrast) -> list[str]:
-    """The differing keys that every run has, if they are few enough to stand beside the scores."""
+    """Return the differing config keys that every run has, if they are few enough to stand beside the scores."""
     keys = [key for key, values in contrast.settings.items() if all(values) and key != "data files"]
     return keys if len(keys) <= _MOST_KEYS else []
 
@@ -98,6 +99,7 @@ def _name(row: Any) -> str:
 
 
 def _answer(contrast: Contrast) -> list[str]:
+    """Return the sentences on which model has the lowest error and by how much, or on why none can be ranked."""
     if contrast.obstacle:
         return [
             contrast.obstacle,
@@ -124,6 +126,7 @@ def _answer(contrast: Contrast) -> list[str]:
 
 
 def _headline(best: pd.Series, measure: str, error: str) -> str:
+    """Return the sentence that names the best model and its error, with any gain over seasonal naive."""
     fields = {"model": _name(best), "measure": MEASURES[measure], "error": error}
     if best["model"] != BASELINE and best["vs_seasonal_naive"] < 0:
         return _(
@@ -161,6 +164,7 @@ def _scores(contrast: Contrast, is_sweep: bool) -> Table | None:
 
 
 def _pools(contrast: Contrast) -> str:
+    """Return the note on which steps and origins each error is averaged over."""
     horizon, *others = contrast.rows["steps_pooled"].unique()
     if others:
         return _("Each error pools every step from 1 to its run's horizon, over all of that run's origins.")

@@ -73,10 +73,12 @@ def run_document(run: Run, images: Images) -> Document:
 
 
 def _notes(run: Run) -> Bullets:
+    """Return the first of the manifest's notes as a list of bullets."""
     return Bullets(first_lines(run.manifest.notes, MOST_NOTES), BRIEF_NOTES)
 
 
 def _about_data(run: Run) -> str:
+    """Return the sentence on the data's frequency, its count of values and its dates."""
     dates = run.table("data").dropna(subset="actual")["date"]
     fields = {"frequency": run.frequency.adjective, "count": len(dates), "span": run.span(dates)}
     if run.many:

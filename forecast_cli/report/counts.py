@@ -50,7 +50,7 @@ def signed_percent(change: float) -> str:
 
 
 def rounded_to_sum(parts: np.ndarray, decimals: int) -> np.ndarray:
-    """Each row keeps its rounded sum: the parts that are nearest to the next unit go up, and the rest go down."""
+    """Return (row, part) values rounded by the largest remainder method, so that each row keeps its rounded sum."""
     scaled = np.round(parts * 10.0**decimals, 6)
     low = np.floor(scaled)
     short = np.round(scaled.sum(axis=1)) - low.sum(axis=1)
@@ -59,7 +59,10 @@ def rounded_to_sum(parts: np.ndarray, decimals: int) -> np.ndarray:
 
 
 def myriad(value: float, name: str = "") -> tuple[str, float] | None:
-    """The unit in which Chinese says an amount of this size, unless the series' `name` already has one."""
+    """Return the unit (万 or 亿) in which Chinese says such an amount, and its size.
+
+    It is None in English, for a small amount, and where the series' `name` already has such a unit.
+    """
     if current_language() != "zh" or any(unit in name for unit in _MYRIADS):
         return None
     return next(((unit, size) for unit, size in _MYRIADS.items() if abs(value) >= size), None)

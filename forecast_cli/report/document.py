@@ -135,7 +135,7 @@ class Document:
         self.blocks = _applying(list(self.parts.values()))
 
     def to_share(self) -> Self:
-        """Return it without the author's folders."""
+        """Return the document with the author's folders taken out of its notes, warnings and failures."""
         cleaned = partial(shareable, config=self.config)
         parts: Sections = {
             title: [

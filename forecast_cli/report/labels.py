@@ -50,7 +50,10 @@ _PATTERNS = {template: re.sub(r"\{(\w+)\}", r"(?P<\1>.+)", template) for templat
 
 
 def shown_label(stored: object) -> str:
-    """One that is not ours, such as the name of a user's holiday, is left as it is."""
+    """Return a label from a run's tables in the reader's language.
+
+    One that is not ours, such as the name of a user's holiday, is left as it is.
+    """
     text = str(stored)
     for template, pattern in _PATTERNS.items():
         if fields := re.fullmatch(pattern, text):
@@ -74,20 +77,22 @@ def _names_of_dates(language: str) -> dict[str, str]:
 
 
 def model_label(name: str) -> str:
+    """Return a model's name for a table or a legend. Only that of a review's scenario is translated."""
     return _("scenario") if name == SCENARIO else name
 
 
 def effect_label(stored: object) -> str:
-    """Of a piece of explain.csv."""
+    """Return what a reader calls an `effect` of explain.csv. One that is not ours keeps its name."""
     return _(_EFFECTS[str(stored)]) if stored in _EFFECTS else str(stored)
 
 
 def weekday_name(date: pd.Timestamp, short: bool = False) -> str:
+    """Return the date's day of the week in the reader's language, abbreviated if `short`."""
     return shown_label(date.day_name()[:3] if short else date.day_name())
 
 
 def plural_noun(frequency: Frequency) -> str:
-    """What its periods are called when there is no count, as in "days ahead"."""
+    """Return what the frequency's periods are called when there is no count, as in "days ahead"."""
     nouns = {
         "hourly": _("hours"),
         "daily": _("days"),
@@ -100,7 +105,7 @@ def plural_noun(frequency: Frequency) -> str:
 
 
 def date_cell(date: pd.Timestamp, frequency: Frequency) -> str:
-    """The period that starts at this date, or ends at it."""
+    """Return the cell of the period that holds this date, with the format that Excel gives it."""
     styles = {"minute": "yyyy-mm-dd hh:mm", "day": "yyyy-mm-dd", "month": "yyyy-mm"}
     return Cell(
         frequency.written(date), date, "yyyy" if frequency == Frequency.YEARLY else styles[frequency.unit]
@@ -127,7 +132,7 @@ def dates_in_words(
 
 
 def period_label(name: str) -> str:
-    """Of a period in a sentence, where a bare 2027 is no Chinese. A holiday keeps its name."""
+    """Return a period's name for a sentence, where a bare 2027 is no Chinese. A holiday keeps its name."""
     if (span := Span.typed(name)) is None or span.kind == "day":
         return name
     if span.kind == "week":
@@ -146,10 +151,12 @@ def paragraph(*sentences: str) -> str:
 
 
 def range_label(level: int) -> str:
+    """Return the name of a prediction interval, such as "80% range"."""
     return _("{level}% range", level=level)
 
 
 def from_to(first: str, last: str) -> str:
+    """Return two ends as one phrase, such as "1 to 7", in the reader's language."""
     return _("{first} to {last}", first=first, last=last)
 
 

@@ -14,14 +14,17 @@ class Mark:
 
     @property
     def shown_label(self) -> str:
+        """Return the label in the reader's language."""
         return _(self.label)
 
     @property
     def shown_meaning(self) -> str:
+        """Return the meaning in the reader's language."""
         return _(self.meaning)
 
     @property
     def note(self) -> str:
+        """Return the label and its meaning as one note, in the reader's language."""
         return _("{label}. {meaning}", label=self.shown_label, meaning=self.shown_meaning)
 
 
@@ -33,6 +36,7 @@ LOOK_AHEAD = Mark(
 
 
 def marks(simulated: bool, look_ahead: Iterable[str] | bool = False) -> list[Mark]:
+    """Return those of the marks for simulated data and for look-ahead that apply."""
     return [mark for mark, applies in [(SIMULATED, simulated), (LOOK_AHEAD, look_ahead)] if applies]
 
 

@@ -14,7 +14,7 @@ _FOLDERS = re.compile(r"(?<![\w:/.*…)\]<>])(?:[A-Za-z]:[\\/]|\\\\|/)(?:[^\s\\/
 
 
 def failure_lines(failures: Iterable[Failure]) -> list[str]:
-    """One line for all the series that failed alike."""
+    """Return a line for each of the first few failures. All the series that failed alike share one."""
     groups: dict[tuple[str | None, str], list[str]] = {}
     for failure in failures:
         groups.setdefault((failure.model, failure.cause), []).extend(filter(None, [failure.series]))
@@ -23,6 +23,7 @@ def failure_lines(failures: Iterable[Failure]) -> list[str]:
 
 
 def _failure_line(model: str | None, series: list[str], cause: str) -> str:
+    """Return the sentence on what failed, on which series, and why."""
     names = listed(series, 3)
     if not model:
         return _("{series} could not be used: {cause}", series=names, cause=cause)
@@ -32,6 +33,7 @@ def _failure_line(model: str | None, series: list[str], cause: str) -> str:
 
 
 def first_lines(lines: Iterable[str], most: int) -> list[str]:
+    """Return the first `most` lines in the reader's language, and then a count of the rest, or the only one left."""
     lines = list(map(worded, lines))
     if len(lines) <= most + 1:
         return lines
@@ -39,20 +41,21 @@ def first_lines(lines: Iterable[str], most: int) -> list[str]:
 
 
 def _is_absolute(value: object) -> bool:
+    """Return whether a value is an absolute path, on POSIX or on Windows."""
     return isinstance(value, str) and (
         PurePosixPath(value).is_absolute() or PureWindowsPath(value).is_absolute()
     )
 
 
 def without_folders(config: Any) -> Any:
-    """A config, or a part of one, with only the names of its files. A page is sent to other people."""
+    """Return a config, or a part of one, with absolute paths cut to their names. A page is sent to other people."""
     return map_leaves(
         config, lambda value: f"…/{PureWindowsPath(value).name}" if _is_absolute(value) else value
     )
 
 
 def shareable(lines: Iterable[str], config: Any) -> list[str]:
-    """Messages without folders. The config's own go first, since only they are known to end past a space."""
+    """Return the messages without folders. The config's own go first, since only they are known to end past a space."""
     values: list[Any] = []
     map_leaves(config, values.append)
     folders = {path.removesuffix(PureWindowsPath(path).name) for path in filter(_is_absolute, values)} - {"/"}

@@ -30,6 +30,7 @@ def run_as_shown(results: Results, **options: Any) -> Run:
         return Run(results, **options)
 
     def run_with(tables: dict[str, pd.DataFrame]) -> Run:
+        """Return the run with these tables added, or in place of its own."""
         return Run(replace(results, tables=results.tables | tables), **options)
 
     exact = labelled(results.forecasts_as_shown())

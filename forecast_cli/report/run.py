@@ -60,7 +60,7 @@ class Run(RunTables):
         return _("{text} (in {unit})", text=text, unit=unit) if (unit := multiple + self.unit) else text
 
     def name_of(self, series: str = "") -> str:
-        """As the subject of a sentence."""
+        """Return what a sentence calls a series: its name, or the target's for a lone series or a network's total."""
         series = series or self.lead
         target = re.sub(rf"(\s*[（(]|\s){re.escape(self.unit)}[)）]?$", "", self.data.target)
         if not (self.has_total and series == TOTAL):
@@ -74,6 +74,7 @@ class Run(RunTables):
         return self.in_unit(self.name_of(series))
 
     def date_text(self, date: pd.Timestamp) -> str:
+        """Return the cell of one of the data's periods."""
         return date_cell(date, self.frequency)
 
     def day_text(self, date: pd.Timestamp) -> str:
@@ -103,12 +104,12 @@ class Run(RunTables):
         return dates_in_words(start, last, frequency, self.is_briefing)
 
     def subject(self, count: int) -> str:
-        """What is forecast: the target or, of many, that count of series."""
+        """Return the words for what is forecast: the target or, of many, that count of series."""
         return ngettext("{count:,} series", "{count:,} series", count) if self.many else self.data.target
 
     @cached_property
     def _scales(self) -> dict[str, tuple[int, bool]]:
-        """Each series' decimals, and whether it counts whole things. A large count needs none."""
+        """Return each series' decimals, and whether it counts whole things. A large count needs no decimals."""
         rows = self.table("data").dropna(subset="actual")
         names = rows["series"]
         latest = rows["actual"].abs().groupby(names).tail(self.frequency.memory)
@@ -122,10 +123,11 @@ class Run(RunTables):
         return found
 
     def decimals(self, series: str = "") -> int:
+        """Return how many decimals suit the size of the series' recent values."""
         return self._scales[series or self.lead][0]
 
     def cell_decimals(self, series: str = "") -> int:
-        """A network has one precision, or its parts could not add up. Whole people stay whole."""
+        """Return the decimals of a series' cells. A network has one precision, or its parts could not add up."""
         return self.finest_decimals if self.has_total else self.decimals(series)
 
     @cached_property
@@ -144,6 +146,7 @@ class Run(RunTables):
         return counts.in_myriads(value, *("万", 1e4) if self.is_briefing else unit, signed, self.is_briefing)
 
     def with_unit(self, figure: str) -> str:
+        """Return a figure followed by the unit, unless it is empty or the unit would only repeat the target."""
         if not (figure and self.unit[:1].isalnum()):
             return figure and figure + self.unit
         # Rooms come to 180, and not to 180 room nights.
@@ -152,7 +155,7 @@ class Run(RunTables):
         return _("{value} {unit}", value=figure, unit=self.unit)
 
     def amount(self, value: float, series: str = "", signed: bool = False) -> str:
-        """For a sentence. `amounts` is for cells."""
+        """Return an amount with its unit, for a sentence. `cell` and `amounts` are for tables."""
         return self.with_unit(self._figure(value, series, signed))
 
     @property
@@ -187,7 +190,7 @@ class Run(RunTables):
         )
 
     def with_range(self, value: float, row: Any, prefix: str = "") -> str:
-        """An amount of the leading series, with the row's 80% range if it has one."""
+        """Return an amount of the leading series, with the row's 80% range if it has one."""
         ends = [getattr(row, f"{prefix}{end}_80", math.nan) for end in ("lower", "upper")]
         lower, upper = (self._figure(end, like=value) for end in ends)
         if not lower:
@@ -206,20 +209,22 @@ class Run(RunTables):
         return [self.cell(value, series, signed) for value in values]
 
     def error_text(self, value: float, series: str = "", signed: bool = False) -> str:
-        """An error is smaller than the values, and may need one more decimal to show."""
+        """Return an error as a cell. It is smaller than the values, and may need one more decimal to show."""
         decimals = self.decimals(series)
         return counts.count(value, decimals + (0 < abs(value) * 10**decimals < 100), signed)
 
     @property
     def is_named(self) -> bool:
-        """Series that are columns share no heading."""
+        """Return whether the target has a name. Series that are columns share no heading."""
         return not self.many or self.data.target != "value"
 
     def label(self, series: str) -> str:
+        """Return a series' name for a table or a chart. Only that of a network's total is translated."""
         return _("total") if self.has_total and series == TOTAL else series
 
     @property
     def title(self) -> str:
+        """Return the config's `title`, or else the run's name."""
         return self.config.get("title") or self.manifest.name
 
 

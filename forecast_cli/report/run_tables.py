@@ -99,16 +99,17 @@ class RunTables:
 
     @cached_property
     def sums(self) -> list[str]:
-        """The series that add up others, and so must not be counted with them."""
+        """Return the series that add up others, and so must not be counted with them. The total is first."""
         return [TOTAL, *self.data.subtotals] if self.has_total else []
 
     @cached_property
     def parts(self) -> list[str]:
+        """Return the series that were forecast and are no sum of others, from the largest."""
         return [name for name in self.by_size if name not in self.sums]
 
     @property
     def is_large(self) -> bool:
-        """Whether it has too many series to take in from their own tables."""
+        """Return whether it has leak-free forecasts of too many series to take in from their own tables."""
         return len(self.parts) >= 8 and bool(self.honest)
 
     @cached_property
@@ -186,12 +187,13 @@ class RunTables:
         return self.frequency.starts(pd.DatetimeIndex(self.of_lead("data")["date"][:1]))[0]
 
     def scores(self, part: str) -> pd.DataFrame:
-        """A row per model, over all series."""
+        """Return the metrics of one part, such as `test`, with a row per model, over all series."""
         rows = self.table("metrics", ALL_SERIES if self.many else "", part=part)
         return rows if rows.empty else rows.drop_duplicates("model").set_index("model")
 
     @cached_property
     def judged(self) -> pd.DataFrame:
+        """Return each model's metrics on the part that it is judged by: the test, the validation or what was issued."""
         return self.scores(self.part)
 
     @property
@@ -213,13 +215,14 @@ class RunTables:
 
     @cached_property
     def ranked(self) -> list[str]:
-        """The leak-free models that were scored, best first."""
+        """Return the leak-free models that were scored, best first."""
         if self.judged.empty:
             return []
         return list(self.errors.drop(self.leaky, errors="ignore").sort_values(kind="stable").index)
 
     @property
     def best(self) -> str:
+        """Return the leak-free model with the lowest error."""
         return self.ranked[0]
 
     @cached_property
@@ -230,15 +233,17 @@ class RunTables:
 
     @property
     def honest(self) -> list[str]:
+        """Return the leak-free models that gave forecasts, the ranked ones first."""
         return [name for name in self.models if name not in self.leaky]
 
     @property
     def main(self) -> str:
+        """Return the first leak-free model in the manifest, which is the one that the config leads with."""
         return next(record.name for record in self.records if not record.look_ahead)
 
     @cached_property
     def scored_series(self) -> list[str]:
-        """Those that every model finished, which are the ones that the overall scores cover."""
+        """Return the series that the overall scores cover: those that every model finished, less a network's sums."""
         if (rows := self.table("metrics", part=self.part)).empty:
             return []
         models = rows[rows["series"] != ALL_SERIES].groupby("series", sort=False).size()
@@ -273,7 +278,7 @@ class RunTables:
 
     @cached_property
     def series_errors(self) -> pd.DataFrame:
-        """Test MASE: a row per series and a column per model."""
+        """Return the test MASE, with a row per series and a column per model."""
         rows = self.table("metrics", part="test")
         rows = rows[rows["series"] != ALL_SERIES]
         return rows.pivot(index="series", columns="model", values="mase").reindex(rows["series"].unique())

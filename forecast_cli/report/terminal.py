@@ -25,6 +25,7 @@ def show(results: Results, folder: Path) -> None:
 
 
 def print_document(document: Document, folder: Path, has_page: bool = True) -> None:
+    """Print a document's brief tables and notes, its answer, where its files are, and any warnings and failures."""
     heading = Text(f"\n{one_line(document.title)}", "bold")
     for mark in document.marks:
         heading.append(f"  [{mark.shown_label.lower()}]", "red")
@@ -51,12 +52,13 @@ def print_document(document: Document, folder: Path, has_page: bool = True) -> N
 
 
 def _say(lines: Iterable[str], style: str | None = None) -> None:
+    """Print each text on a line of its own, in this style of Rich's."""
     for line in lines:
         console.say(one_line(line), style)
 
 
 def print_table(table: Table) -> None:
-    """At its full width in any terminal: a number that is cut short reads as another number."""
+    """Print a table at its full width in any terminal: a number that is cut short reads as another number."""
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
     grid.width = sum(width + 2 for width in table.widths()) - 2
     for name, right in zip(table.shown, table.numeric, strict=True):

@@ -65,6 +65,7 @@ def word(document: Document) -> bytes:
 
 
 def _add_notes(file: Any, notes: Iterable[str], style: str = _NOTE) -> None:
+    """Add a paragraph in this style for each note."""
     for note in notes:
         file.add_paragraph(one_line(note), style)
 

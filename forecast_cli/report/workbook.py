@@ -48,6 +48,7 @@ def workbook(document: Document) -> bytes:
         sheets: dict[str, _Sheet] = {}
 
         def sheet(name: str) -> _Sheet:
+            """Return the sheet of this name, which is added at its first use."""
             if name not in sheets:
                 sheets[name] = _Sheet(file, name, document.marks)
             return sheets[name]
@@ -79,6 +80,7 @@ def workbook(document: Document) -> bytes:
 
 
 def _open_with_answer(summary: "_Sheet", document: Document) -> None:
+    """Write the document's title, assumptions, answer, warnings and failures at the top of the summary."""
     summary.title(document.title)
     summary.paragraphs(document.assumptions, font_color=colours.MARKED)
     summary.paragraphs(document.answer[:1] or [document.subtitle], bold=True, font_size=12)
@@ -96,7 +98,7 @@ class _Sheet:
         self.texts: dict[int, tuple[str, dict[str, Any]]] = {}
 
     def title(self, text: str) -> None:
-        """Write the sheet's own, with the document's marks, or else that of a further table."""
+        """Write the sheet's title, with the document's marks, or else the title of a further table."""
         if self.row:
             self.cells.write_string(self.row + 1, 0, one_line(text), self.look(bold=True))
         else:
@@ -114,6 +116,7 @@ class _Sheet:
             self.row += 1
 
     def table(self, table: Table) -> None:
+        """Write a table with its caption and notes. A long one that opens its sheet keeps its headings in sight."""
         self.title(table.caption)
         if self.row == TOP and len(table.frame) > 20:
             self.cells.freeze_panes(TOP + 1, 1)
@@ -123,12 +126,14 @@ class _Sheet:
         self.paragraphs(table.notes, font_color=colours.MUTED)
 
     def heat_map(self, block: HeatMap) -> None:
+        """Write each of a heat map's grids as a table, with its cells shaded by value."""
         for name, grid in block.plots.items():
             self.table(Table(grid.round().astype("Int64").reset_index(names=_("series")), name))
             scale = {"type": "2_color_scale", "min_color": "#ffffff", "max_color": colours.PALETTE[5]}
             self.cells.conditional_format(self.row - len(grid), 1, self.row - 1, grid.shape[1], scale)
 
     def grid(self, columns: list[tuple[str, Sequence[str]]]) -> None:
+        """Write these columns under their headings. A cell that has a value becomes a number or a date."""
         if len(columns) > self.cells.xls_colmax:
             raise ForecastError(
                 _(
@@ -151,7 +156,10 @@ class _Sheet:
         self.row += 1 + len(columns[0][1])
 
     def finish(self) -> None:
-        """Paragraphs come last, since Excel does not fit the height of merged cells to their text."""
+        """Set the columns' widths and the page's layout, and write the paragraphs.
+
+        Those come last, since Excel does not fit the height of merged cells to their text.
+        """
         widths = list(self.widths.values())
         if self.texts:
             widths += [14] * math.ceil((_WIDTH - sum(widths)) / 14)
@@ -187,6 +195,7 @@ def _drawn(chart: Chart, data: _Sheet) -> Any:
     data.grid([(_("date"), [Cell(str(date.date()), date, style) for date in dates]), *columns])
 
     def below_heading(column: int) -> list[Any]:
+        """Return XlsxWriter's reference to the values in one column of the chart's data."""
         return [name, top + 1, column, data.row - 1, column]
 
     drawn = data.file.add_chart(
@@ -238,11 +247,12 @@ def _is_a_value(cell: str) -> TypeGuard[Cell]:
 
 
 def _ends(name: str) -> tuple[str, str]:
+    """Return the headings of a range's lower and upper ends."""
     return _("{range}, from", range=name), _("{range}, to", range=name)
 
 
 def _columns(frame: pd.DataFrame) -> Iterator[tuple[str, Sequence[str]]]:
-    """A column of ranges becomes two."""
+    """Yield each heading with its cells. A column of ranges becomes two."""
     for heading, column in frame.items():
         values = [getattr(cell, "value", None) for cell in column]
         if any(isinstance(value, tuple) for value in values):

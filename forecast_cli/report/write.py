@@ -44,7 +44,7 @@ def write_report(results: Results, folder: Path) -> None:
 def write_paper(
     results: Results, found: Mapping[str, Table | str], out: Path | None, run: Path | None
 ) -> Path:
-    """A paper's tables, with a study's diagram. Returns their folder."""
+    """Write a paper's tables, with a study's critical-difference diagram, and return their folder."""
     tables = {name: table for name, table in found.items() if isinstance(table, Table)}
     folder = write_tables(tables, results.manifest.name, out, run)
     if results.datasets and not any(folder.glob("critical_difference.*")):

@@ -8,7 +8,10 @@ SIMPLIFIED_CHINESE = 2
 
 
 def cjk_subset(text: str) -> bytes:
-    """Empty if the text needs none. HarfBuzz does this a hundred times as fast as fontTools."""
+    """Return a font of only the text's CJK characters, or no bytes if it has none.
+
+    HarfBuzz makes this subset a hundred times as fast as fontTools.
+    """
     if not (characters := set(_CJK.findall(text))):
         return b""
     import noto_cjk_sans_otc

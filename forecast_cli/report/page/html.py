@@ -19,6 +19,7 @@ from forecast_cli.report.run_tables import MOST_ROWS
 
 
 def page(document: Document) -> str:
+    """Return the document as HTML, without the author's folders, and with its pictures, font and scripts inside."""
     import jinja2
 
     environment = jinja2.Environment(
@@ -48,11 +49,12 @@ def page(document: Document) -> str:
 
 
 def write_page(document: Document, folder: Path) -> None:
+    """Write the document as the folder's report.html."""
     files.write_text(page(document), folder / "report.html")
 
 
 def _words() -> dict[str, Any]:
-    """What the templates and Plotly say for themselves."""
+    """Return the words and date formats of the templates and of Plotly itself, in the reader's language."""
     buttons = {
         "Zoom": _("Zoom"),
         "Pan": _("Pan"),
@@ -72,4 +74,5 @@ def _words() -> dict[str, Any]:
 
 
 def _plotly() -> str:
+    """Return the source of plotly.js, as the Python package ships it."""
     return (resources.files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")

@@ -33,19 +33,22 @@ _STAMP |= {"font": {"color": colours.MARKED}}
 
 
 def _text(text: object) -> str:
-    """Plotly reads tags in its labels."""
+    """Return text on one line with its HTML escaped, since Plotly reads tags in its labels."""
     return html.escape(one_line(text), quote=False)
 
 
 def _values(values: Iterable[float]) -> list[float | None]:
+    """Return the values to nine significant digits, with None for any that JSON cannot hold."""
     return [float(f"{value:.9g}") if math.isfinite(value) else None for value in values]
 
 
 def _dates(dates: pd.Index) -> list[str]:
+    """Return the dates as ISO text."""
     return list(dates.astype(str))
 
 
 def _trace(line: Line) -> Json:
+    """Return Plotly's trace of a line, or of its bars."""
     values = line.values
     trace = {"name": _text(line.name), "x": _dates(values.index), "y": _values(values)}
     if line.style == "bars":
@@ -123,6 +126,7 @@ def figures(block: Chart | HeatMap, stamp: str) -> list[Json]:
 
 
 def _heat_map(grid: pd.DataFrame, layout: Json) -> Json:
+    """Return Plotly's figure of a grid of percentages, with its first row at the top."""
     trace = {"type": "heatmap", "x": list(map(_text, grid.columns)), "y": list(map(_text, grid.index))}
     cells: Json = {
         "z": grid.round().astype("Int64").to_numpy(object, na_value=None).tolist(),
@@ -140,6 +144,7 @@ def _heat_map(grid: pd.DataFrame, layout: Json) -> Json:
 
 
 def _over_time(plot: Plot, layout: Json) -> Json:
+    """Return Plotly's figure of a plot's bands, lines and holidays, zoomed to the dates that it opens on."""
     traces = [*(trace for band in plot.bands for trace in _band(band)), *map(_trace, plot.lines)]
     values = _value_range(plot)
     holidays, shapes = _holidays(plot.holidays, sum(values) / 2)

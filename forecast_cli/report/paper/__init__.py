@@ -26,7 +26,10 @@ _OF_ALL_ROWS = ("descriptive", "keywords", "settings")
 
 
 def paper_tables(results: Results, steps: Sequence[int] = ()) -> dict[str, Table | str]:
-    """By the stems of their files. One that the run cannot give is a sentence that says why."""
+    """Return a backtest's or a study's tables by the stems of their files.
+
+    In place of one that the run cannot give, there may be a sentence that says why.
+    """
     if results.manifest.kind == "study":
         return _of_a_study(StudyRuns(results), steps)
     run = _backtest(results)
@@ -47,7 +50,7 @@ def paper_tables(results: Results, steps: Sequence[int] = ()) -> dict[str, Table
 
 
 def _of_a_study(study: StudyRuns, steps: Sequence[int]) -> dict[str, Table | str]:
-    """The tables over all datasets, and then each one's own, named after its folder."""
+    """Return the tables over all datasets, and then each dataset's own, named after its folder."""
     if not study.runs:
         raise InputError(_("this run has no scores of a leak-free model, so there are no tables to make."))
     chosen_steps(max(study.runs.values(), key=lambda run: run.horizon), steps)
@@ -65,6 +68,7 @@ def _of_a_study(study: StudyRuns, steps: Sequence[int]) -> dict[str, Table | str
 
 
 def _backtest(results: Results) -> Run:
+    """Return the results as a `Run`, or raise an error unless they are one backtest with a leak-free score."""
     kind = results.manifest.kind
     if kind in ("sweep", "reproduce"):
         raise InputError(_("this folder holds several runs. Name one of the run folders inside it."))
@@ -86,6 +90,7 @@ def _marked(found: Mapping[str, Table | str | None], runs: list[Run]) -> dict[st
     spans = [run.span(run.forecasts["date"]) for run in runs if isinstance(run.results, PartOfTest)]
 
     def marked(name: str, table: Table) -> Table:
+        """Return one table with notes on its marks, its test span and its sources, and with a column `simulated`."""
         shown = [records[model] for model in dict.fromkeys(table.exact.get("model", ()))]
         notes = [mark.note for mark in marks(simulated, any(record.look_ahead for record in shown))]
         if spans and name not in _OF_ALL_ROWS:

@@ -27,6 +27,7 @@ _REMOVED = {
 
 
 def ablation(run: Run) -> Table | str:
+    """Return the table of each variant against the first model of its type, or a sentence on why there is none."""
     models = _settings(run)
     first_of: dict[str, str] = {}
     against = {name: first_of.setdefault(model["type"], name) for name, model in models.items()}
@@ -71,7 +72,10 @@ def ablation(run: Run) -> Table | str:
 
 
 def _settings(run: Run) -> dict[str, dict[str, Any]]:
-    """Of each leak-free model that has a score. They are read as stored, since a plug-in may not be loaded."""
+    """Return the settings of each leak-free model that has a score.
+
+    They are read as stored, since a plug-in may not be loaded.
+    """
     config = without_folders(run.config)
     models: dict[str, dict[str, Any]] = {}
     for place, own in enumerate([config["model"], *config["compare"]]):
@@ -89,7 +93,7 @@ def _settings(run: Run) -> dict[str, dict[str, Any]]:
 
 
 def _changes(first: dict[str, Any], variant: dict[str, Any]) -> list[str]:
-    """As a config has them. A part of another type is given by that type alone."""
+    """Return the variant's differing settings as `key: value`. A part of another type is given by that type alone."""
     changes = []
     for key in first | variant:
         before, after = first.get(key), variant.get(key)
@@ -102,5 +106,6 @@ def _changes(first: dict[str, Any], variant: dict[str, Any]) -> list[str]:
 
 
 def _types(value: Any) -> str:
+    """Return the `type` of a config's part, or those of a list of parts joined by +. It is empty for other values."""
     parts = value if isinstance(value, list) else [value]
     return " + ".join(part["type"] for part in parts if isinstance(part, dict) and "type" in part)

@@ -28,6 +28,11 @@ _PARTS = {
 
 
 def descriptive(run: Run) -> Table:
+    """Return the table of summary statistics and stationarity tests.
+
+    It has a row for each of many series, or else for a lone target, its training and test rows, its first differences
+    and each keyword.
+    """
     data = run.table("data")
     if run.many:
         series = {(name, "all"): values for name, values in data.groupby("series", sort=False)["actual"]}
@@ -72,11 +77,13 @@ def descriptive(run: Run) -> Table:
 
 
 def _describe(values: pd.Series) -> dict[str, float]:
+    """Return one series' counts, moments, extremes and stationarity tests, by the names in `_STATISTICS`."""
     sizes = values.agg(["mean", "std", "min", "median", "max", "skew", "kurt"])
     return dict(zip(_STATISTICS, [values.count(), values.isna().sum(), *sizes, *_tests(values)], strict=True))
 
 
 def _tests(values: pd.Series) -> list[float]:
+    """Return the statistic, p-value and lags of the ADF test and then of KPSS, or NaN where they cannot be made."""
     from statsmodels.tsa.stattools import adfuller, kpss
 
     latest = values.dropna().to_numpy(float)[-MOST_TESTED:]
@@ -89,6 +96,7 @@ def _tests(values: pd.Series) -> list[float]:
 
 
 def _shown(run: Run, rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the statistics as cells, under headings in the reader's language."""
     sizes = {"mean": _("mean"), "sd": _("sd"), "min": _("min"), "max": _("max")}
     # Each series has its own unit, and so its own decimals.
     texts = [numbers(own, [np.abs(own).max()]) for own in rows[list(sizes)].to_numpy()]

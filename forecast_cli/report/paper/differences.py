@@ -26,6 +26,7 @@ def overlap_of(run: Run, step: int | None = None) -> int:
 
 
 def _losses(run: Run, step: int | None = None, loss: str = "absolute") -> Losses:
+    """Return the models' absolute or squared losses on the judged series, at one step or over all of them."""
     rows, random = run.with_scales(judged=True), [r.name for r in run.records if r.is_random]
     return Losses.of(
         rows[rows["step"] == step] if step else rows, overlap_of(run, step), random, POWERS[loss]
@@ -35,7 +36,7 @@ def _losses(run: Run, step: int | None = None, loss: str = "absolute") -> Losses
 def differences(
     run: Run, pairs: list[tuple[str, str]], step: int | None = None, loss: str = "absolute"
 ) -> pd.DataFrame:
-    """A test of each pair, at one step or over all of them. Holm's correction is over the pairs."""
+    """Return a row with the test of each pair, at one step or over all. Holm's correction is over the pairs."""
     tests = _losses(run, step, loss).tests(pairs)
     return tests.assign(p_holm=holm(tests["p_value"].astype(float)))
 
@@ -46,6 +47,7 @@ def significant(tests: pd.DataFrame, frame: pd.DataFrame) -> list[tuple[int, int
 
 
 def about_test(run: Run, tests: pd.DataFrame) -> list[str]:
+    """Return the notes on which test gave the p-values, how it treats repeats, and why any is lacking."""
     if run.many:
         notes = [_("The test is a two-sided paired t-test over the series, with errors scaled as for MASE.")]
     else:
@@ -63,6 +65,7 @@ def about_test(run: Run, tests: pd.DataFrame) -> list[str]:
 
 
 def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
+    """Return the table of each rival's test against the main model, by step and loss, or why there is none."""
     main, horizon = run.main, run.horizon
     pairs = [(r.name, main) for r in run.records if r.name in run.ranked and r.name != main]
     if main not in run.ranked or not pairs:
@@ -113,6 +116,7 @@ def diebold_mariano(run: Run, steps: Sequence[int]) -> Table | str:
 
 
 def confidence_set(run: Run) -> Table | str:
+    """Return the table of the model confidence set, or a sentence on why there is none."""
     if len(run.ranked) < 2:
         return _("There is no model confidence set: it needs scores of two leak-free models.")
     losses, measure = _losses(run), run.measure_name

@@ -19,6 +19,7 @@ _RELATION = ("lead", "n", "r", "p_value", "r_differenced", "p_differenced")
 
 
 def keywords(run: Run) -> Table | str:
+    """Return the table of each keyword's leads, correlations and selection scores, or why there is none."""
     if (searches := run.table("searches")).empty:
         return _("There is no table of keywords: it needs a run of one series, with `dataset.search`.")
     stages, whose = details.stages(run)
@@ -84,12 +85,14 @@ def _selection(stages: dict[str, pd.DataFrame]) -> tuple[dict[str, list[int]], p
 
 
 def _relation(searches: pd.Series, target: pd.Series, lead: int) -> dict[str, float]:
+    """Return the correlation of the target with the searches `lead` periods earlier, in levels and differenced."""
     earlier = searches.shift(lead).reindex(target.index)
     _count, *of_changes = _correlation(earlier.diff(), target.diff())
     return dict(zip(_RELATION, [lead, *_correlation(earlier, target), *of_changes], strict=True))
 
 
 def _correlation(first: pd.Series, second: pd.Series) -> tuple[float, ...]:
+    """Return the count of complete pairs, Pearson's r and its p-value. The last two are NaN if too few or constant."""
     from scipy import stats
 
     pairs = complete_pairs(first.to_numpy(float), second.to_numpy(float))

@@ -14,6 +14,10 @@ SAMPLED_STEPS = 12
 
 
 def chosen_steps(run: Run, wanted: Sequence[int]) -> list[int]:
+    """Return the steps that a table shows: those wanted, or else all, or an even sample of a long horizon.
+
+    A wanted step that is outside the horizon raises an error.
+    """
     horizon = run.horizon
     steps = range(1, horizon + 1)
     for step in wanted:

@@ -30,12 +30,15 @@ class StudyRuns:
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        """Those with a score."""
+        """Return the run on each dataset where a leak-free model has a score."""
         return {name: run for name, own in self.results.datasets.items() if (run := Run(own)).ranked}
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
-        """Ranks need every model on every dataset. The datasets or the models with a gap go, whichever loses less."""
+        """Return the models' mean ranks, with the names of what they leave out in `attrs["left_out"]`.
+
+        Ranks need every model on every dataset. The datasets or the models with a gap go, whichever loses less.
+        """
         errors = pd.DataFrame({name: run.errors[run.ranked] for name, run in self.runs.items()}).T
         records = [record for run in self.runs.values() for record in run.records]
         added = {record.name for record in records if record.role in ("baseline", "no_keywords")}
@@ -50,6 +53,7 @@ class StudyRuns:
 
 
 def datasets_table(study: StudyRuns) -> Table:
+    """Return the table of each model's test MASE on each dataset, with the lowest leak-free one in bold."""
     scores = {
         name: run.judged.reindex(columns=SCORES).assign(
             look_ahead=run.judged.index.isin(run.leaky), simulated=run.manifest.simulated
@@ -80,6 +84,7 @@ def datasets_table(study: StudyRuns) -> Table:
 
 
 def ranks_table(study: StudyRuns) -> Table | str:
+    """Return the table of the models' mean ranks, or a sentence on why there is none."""
     if (rows := study.ranks).empty:
         return _("There are no mean ranks: no model has a score on every dataset.")
     frame = pd.DataFrame({_("model"): rows["model"], _("mean rank"): rows["mean_rank"].map("{:.2f}".format)})
@@ -93,6 +98,7 @@ def ranks_table(study: StudyRuns) -> Table | str:
 
 
 def friedman(study: StudyRuns) -> str:
+    """Return the verdict of Friedman's test in words, with Nemenyi's critical difference if the models differ."""
     test = study.ranks.iloc[0]
     if pd.isna(test["p_value"]):
         return _(
@@ -111,6 +117,7 @@ def friedman(study: StudyRuns) -> str:
 
 
 def _headline(study: StudyRuns) -> list[str]:
+    """Return the sentences on which models have the best mean rank, and whether that could be luck."""
     if study.ranks.empty:
         return [_("No leak-free model has a score to rank.")]
     ranks = study.ranks

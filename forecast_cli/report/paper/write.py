@@ -13,7 +13,7 @@ from forecast_cli.report.tables.table import Table
 
 
 def write_tables(tables: Mapping[str, Table], title: str, out: Path | None, run: Path | None) -> Path:
-    """Into `out`, or else a folder of their own inside `run`. Returns the folder."""
+    """Write the tables in every format into `out`, or else a folder of their own inside `run`. Return that folder."""
     contents: dict[str, bytes] = {}
     for name, table in tables.items():
         contents |= table_files(table, name, name)
@@ -32,7 +32,7 @@ def write_tables(tables: Mapping[str, Table], title: str, out: Path | None, run:
 
 
 def _clashes(folder: Path, contents: dict[str, bytes]) -> list[str]:
-    """The files there that are not as they would be written."""
+    """Return the names of the folder's files that are not as they would be written."""
     return [
         name
         for name, content in contents.items()
@@ -41,6 +41,7 @@ def _clashes(folder: Path, contents: dict[str, bytes]) -> list[str]:
 
 
 def _checked(out: Path, contents: dict[str, bytes]) -> Path:
+    """Return `out`, or raise an error if it is a file or a run folder, or if any of its files would be lost."""
     if out.is_file():
         raise InputError(_("{path} is a file. Name a folder for the tables.", path=out))
     if (out / "manifest.json").exists() and (out / "config.yaml").exists():
@@ -57,6 +58,7 @@ def _checked(out: Path, contents: dict[str, bytes]) -> Path:
 
 
 def _free_folder(run: Path | None, contents: dict[str, bytes]) -> Path:
+    """Return the first of `tables`, `tables-2` and so on inside the run's folder in which nothing would be lost."""
     if run is None:
         raise InputError(_("this result has no run folder, so name a folder for its tables."))
     folders = (run / ("tables" if number == 1 else f"tables-{number}") for number in itertools.count(1))

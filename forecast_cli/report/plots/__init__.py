@@ -54,6 +54,7 @@ def main_figure(results: Results, series: str | None = None) -> Figure:
 
 
 def _check_series(run: Run, series: str) -> None:
+    """Raise an error unless the run has many series and has forecast this one."""
     if not run.many:
         raise InputError(_("This run has one series, so leave out `series`."))
     if series not in run.by_size:

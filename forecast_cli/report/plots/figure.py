@@ -100,7 +100,7 @@ class Canvas:
         return self.figure.subplots(rows, columns, squeeze=False, **options)
 
     def axes(self, height: float = 2.4) -> Axes:
-        """Return its only panel."""
+        """Return the axes of a figure that has only one panel."""
         return self.grid(1, 1, height).item()
 
     def panels(
@@ -124,6 +124,7 @@ def save(
     """Write a plot of these runs as a PNG, and one column wide in their configs' formats and in the `vector` ones."""
 
     def finished(canvas: Canvas) -> Figure:
+        """Return the canvas as a drawn figure, with the runs' marks and credits."""
         return finish(canvas, marks_of(runs, canvas.has_look_ahead), credits_of(runs), caption)
 
     with styled():

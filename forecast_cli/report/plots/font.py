@@ -21,12 +21,13 @@ FAMILY = "Noto Sans CJK SC"
 
 @cache
 def load_font() -> None:
+    """Register the CJK font with matplotlib, once."""
     font_manager.fontManager.addfont(str(noto_cjk_sans_otc.FONT_PATH))
 
 
 @contextmanager
 def in_truetype(canvas: Figure) -> Iterator[None]:
-    """Sets the figure's text in a TrueType copy of its characters.
+    """Set the figure's text in a TrueType copy of its characters, which lasts until the block ends.
 
     The font has PostScript outlines. matplotlib embeds those as Type 3, which journals refuse, or labels them
     TrueType, which is an invalid PDF.
@@ -52,12 +53,14 @@ def in_truetype(canvas: Figure) -> Iterator[None]:
 
 @cache
 def _source() -> Any:
+    """Return the Simplified Chinese font of the collection, as fontTools reads it."""
     from fontTools.ttLib import TTFont
 
     return TTFont(noto_cjk_sans_otc.FONT_PATH, fontNumber=SIMPLIFIED_CHINESE, lazy=True)
 
 
 def _truetype(names: dict[int, str]) -> bytes:
+    """Return a TrueType font of these glyphs, which are named by their code points."""
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.cu2quPen import Cu2QuPen
     from fontTools.pens.ttGlyphPen import TTGlyphPen

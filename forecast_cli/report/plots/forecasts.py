@@ -106,6 +106,7 @@ def fit(run: Run) -> Canvas | None:
     grid = canvas.grid(len(models), 2, 1.35, sharex="col", sharey=True, width_ratios=[3, 2])
 
     def draw(axes: Axes, model: str, part: str, name: str, truth: pd.Series, rows: pd.DataFrame) -> None:
+        """Draw a model's values over the actual ones in one panel, with its MAPE on that `part` in the title."""
         trace(axes, truth, _("actual"))
         trace(axes, rows["forecast"].reindex(truth.index), model, **charts.style(run, model), lw=0.9)
         error = percent(run.scores(part).get("mape", {}).get(model))

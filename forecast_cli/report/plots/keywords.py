@@ -34,7 +34,7 @@ def _searches(run: Run) -> pd.DataFrame:
 
 
 def _chosen(run: Run) -> pd.DataFrame:
-    """The searches for the best of the keywords that were kept or, with none kept, that came closest."""
+    """Return the searches for the best of the keywords that were kept or, with none kept, that came closest."""
     searches = _searches(run)
     if stages := list(details.stages(run)[0].values()):
         rows = details.best_leads(stages[-1])

@@ -116,6 +116,7 @@ def occasions(run: Run, dates: pd.Series, series: Iterable[str]) -> list[str]:
     every = data["date"].value_counts()
 
     def texts(date: pd.Timestamp, own: str) -> Iterator[str]:
+        """Yield each occasion of a date in this series. For a sum or no series, one that only some have names them."""
         for text, where in found[date].items():
             if own in where or len(where) == every[date]:
                 yield text
@@ -126,5 +127,5 @@ def occasions(run: Run, dates: pd.Series, series: Iterable[str]) -> list[str]:
 
 
 def _closure(name: str) -> str:
-    """A row with no name of its own is called by its kind."""
+    """Return the words for a closure, or nothing if there is none. One with no name is called by its kind."""
     return _("closed") if name == "closed" else name and _("closed: {name}", name=name)

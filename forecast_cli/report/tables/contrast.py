@@ -28,15 +28,17 @@ class Contrast:
 
     @property
     def scored(self) -> dict[str, Run]:
+        """Return the runs that have any score, by their labels."""
         return {run: backtest for run, backtest in self.backtests.items() if not backtest.judged.empty}
 
     @property
     def measure(self) -> str:
+        """Return the measure that ranks the runs: MASE if any has many series, and else MAE."""
         return "mase" if any(backtest.many for backtest in self.backtests.values()) else "mae"
 
     @cached_property
     def obstacle(self) -> str:
-        """A sentence on why the runs cannot be ranked. Empty if they can."""
+        """Return a sentence on why the runs cannot be ranked. It is empty if they can."""
         if not self.scored:
             return _("These runs are not ranked: no run has a score.")
         (first, ours), *others = self.scored.items()
@@ -62,7 +64,7 @@ class Contrast:
 
     @cached_property
     def rows(self) -> pd.DataFrame:
-        """A row per run and model, with look-ahead models last and never ranked.
+        """Return the scores, with a row per run and model. Look-ahead models are last, and never ranked.
 
         A model that scores the same in every run, as seasonal naive does, has one row.
         """
@@ -83,7 +85,7 @@ class Contrast:
 
     @cached_property
     def settings(self) -> pd.DataFrame:
-        """A row per run, and a column per config key that differs. It is empty where a run lacks the key."""
+        """Return a row per run, and a column per config key that differs. A cell is empty where a run lacks the key."""
         table = pd.DataFrame(map(_settings, self.backtests.values()), list(self.backtests))
         differing = table.columns[table.nunique(dropna=False) > 1]
         # Where a part has another type, its options differ as a matter of course.
@@ -93,6 +95,7 @@ class Contrast:
         return table[sorted(keys)].fillna("")
 
     def run_of(self, run: str) -> Run:
+        """Return the run with this label. For a row that all runs share, it is the first that has a score."""
         return next(iter(self.scored.values())) if run == EVERY_RUN else self.backtests[run]
 
 
@@ -121,12 +124,14 @@ def _scores(backtest: Run, run: str) -> pd.DataFrame:
 
 
 def _test_points(backtest: Run) -> pd.DataFrame:
+    """Return the series, origin and date of each point in the overall scores, sorted so that runs can be compared."""
     rows = backtest.with_scales(judged=True).dropna(subset="actual")
     points = rows.filter(["series", "origin", "date"]).drop_duplicates().astype(str)
     return points.sort_values(list(points.columns), ignore_index=True)
 
 
 def _about_test(backtest: Run) -> str:
+    """Return a phrase with the test's dates, its horizon and any count of series."""
     fields = {
         "span": backtest.span(backtest.forecasts["date"]),
         "horizon": backtest.horizon,
@@ -137,7 +142,7 @@ def _about_test(backtest: Run) -> str:
 
 
 def flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
-    """Dotted keys, as `--set` takes them."""
+    """Yield each value of a config as text, after its dotted key as `--set` takes it."""
     is_nested = isinstance(value, list) and any(isinstance(each, dict) for each in value)
     if isinstance(value, dict) or is_nested:
         for part, each in enumerate(value) if is_nested else value.items():

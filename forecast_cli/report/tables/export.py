@@ -14,10 +14,12 @@ _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def _escape(text: str) -> str:
+    """Return text on one line, with a backslash before each character that Markdown would act on."""
     return _MARKDOWN.sub(lambda found: f"\\{found[0]}", one_line(text))
 
 
 def markdown(table: Table) -> str:
+    """Return the table as a Markdown pipe table, with its caption above and its notes below."""
     body = table.shown.map(_escape).to_numpy(object, copy=True)
     for place in table.bold:
         body[place] = f"**{body[place]}**"

@@ -29,7 +29,7 @@ def numbers(values: Iterable[float], like: Iterable[float] | None = None) -> lis
 
 
 def chance(fraction: float) -> str:
-    """Paths cannot tell the impossible from the very rare."""
+    """Return a probability as a cell, from <1% to >99%. Sample paths cannot tell the impossible from the very rare."""
     if pd.isna(fraction):
         return ""
     text = "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else f"{fraction:.0%}"
@@ -37,24 +37,28 @@ def chance(fraction: float) -> str:
 
 
 def between(lower: str, upper: str) -> str:
-    """A range of two cells. A workbook gives each end a column."""
+    """Return a range as one cell, made of those of its ends. A workbook gives each end a column."""
     return Cell(from_to(lower, upper), (lower, upper)) if lower else ""
 
 
 def higher_or_lower(change: float) -> str:
+    """Return a relative change in words, such as "9.1% lower"."""
     share = percent(abs(change))
     return _("{share} lower", share=share) if change < 0 else _("{share} higher", share=share)
 
 
 def yes_or_no(holds: bool) -> str:
+    """Return "yes" or "no" in the reader's language."""
     return _("yes") if holds else _("no")
 
 
 def one_line(text: object) -> str:
+    """Return text that is safe to print, with each run of white space as one space."""
     return " ".join(console.plain(text).split())
 
 
 def p_text(p_value: float) -> str:
+    """Return a p-value to three decimals, or as <0.001. A missing one is empty."""
     return "" if math.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 

@@ -68,6 +68,7 @@ $body
 
 
 def escape(text: str) -> str:
+    """Return text on one line, with LaTeX's special characters escaped."""
     # ctex would drop a plain space between two Chinese words.
     return re.sub(r"(?<=[^ -~]) (?=[^ -~])", r"\\ ", one_line(text).translate(_ESCAPES))
 
@@ -113,6 +114,7 @@ def _widths(table: Table) -> np.ndarray:
 
 
 def _wrapped(text: str, width: int, style: str = r"\raggedright", place: str = "t") -> str:
+    """Return a cell's LaTeX. Text that is over `width` Latin letters wide goes in a box that wraps it."""
     if cell_len(text) <= width:
         return escape(text)
     # A long name has no space to break at, and a capital may be a whole em wide.
@@ -122,6 +124,7 @@ def _wrapped(text: str, width: int, style: str = r"\raggedright", place: str = "
 
 
 def _heading(name: str, width: int, is_number: bool) -> str:
+    """Return a heading's LaTeX. One that wraps is aligned as its column is, and stands on its last line."""
     return _wrapped(name, width, r"\raggedleft" if is_number else r"\raggedright", "b")
 
 
@@ -163,4 +166,5 @@ def _body(table: Table, rows: list[int], widths: np.ndarray) -> Iterator[str]:
 
 
 def _cell(text: str, width: int, is_number: bool) -> str:
+    """Return a cell's LaTeX: a number with a true minus sign, or text that may wrap."""
     return re.sub(r"^-(?=\d)", "$-$", escape(text)) if is_number else _wrapped(text, width)

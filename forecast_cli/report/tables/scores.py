@@ -204,7 +204,7 @@ def holidays(run: Run) -> Table | None:
 
 
 def step_errors(run: Run) -> pd.DataFrame:
-    """A row per step and a column per model. Empty when there is only one step."""
+    """Return the errors with a row per step and a column per model. It is empty when there is only one step."""
     rows = run.table("steps")
     if rows.empty or rows["step"].nunique() < 2 or not run.ranked:
         return pd.DataFrame()
@@ -229,7 +229,7 @@ def about_dates(run: Run) -> list[str]:
 
 
 def steps(run: Run) -> Table | None:
-    """Of many steps, an even spread from the first to the last."""
+    """Return the table of each model's error by step. Of many steps, it has an even spread from first to last."""
     if (errors := step_errors(run)).empty:
         return None
     errors = errors.loc[evenly_spread(errors.index, MOST_STEPS), run.ranked]
@@ -241,7 +241,7 @@ def steps(run: Run) -> Table | None:
 
 
 def by_series(run: Run) -> Table | None:
-    """From the hardest for the best model."""
+    """Return the table of each model's MASE on each series, from the hardest for the best model."""
     if not run.many or not (models := [name for name in run.honest if name in run.series_errors]):
         return None
     errors = run.series_errors[models].sort_values(models[0], ascending=False, na_position="first")

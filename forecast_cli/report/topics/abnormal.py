@@ -14,6 +14,7 @@ BRIEF_ROWS = 8
 
 
 def sentence(run: Run) -> str:
+    """Return the sentence on the dates when the leading series fell far outside its range, if there are any."""
     if (rows := run.of_lead("abnormal")).empty:
         return ""
     return ngettext(
@@ -49,7 +50,10 @@ def table(run: Run) -> Table | str:
 
 
 def calendar(run: Run) -> pd.DataFrame:
-    """Return them as a calendar file. A date of the total is for every series, and each is announced on its day."""
+    """Return the abnormal days as the rows of a calendar file.
+
+    A date of the total is for every series, and each is announced on its day.
+    """
     rows = run.table("abnormal")
     is_total = rows["series"].isin(run.sums[:1])
     rows = rows[is_total | ~(rows["series"].isin(run.sums) | rows["date"].isin(rows["date"][is_total]))]

@@ -13,6 +13,7 @@ def answer(run: Run) -> list[str]:
 
 
 def _failures(run: Run) -> str:
+    """Return the sentence on which models failed or, of many series, how many did. It is empty if none did."""
     if not (failures := run.manifest.failures):
         return ""
     if run.many:

@@ -17,6 +17,7 @@ from forecast_cli.scoring.significance import LEVEL
 
 
 def sentences(run: Run) -> list[str]:
+    """Return a backtest's answer, which leads with the verdict. A sentence that does not apply is empty."""
     if not run.ranked:
         return [_("No leak-free model could be scored.")]
     # A margin over the other models is no win while the last value does better.
@@ -108,6 +109,7 @@ def _margin(run: Run, rival: str, behind: Difference) -> str:
 
 
 def _main(run: Run) -> str:
+    """Return the sentence on how far the main model is behind the best, unless it is one of the first two."""
     behind = run.difference(run.main, run.best)
     if run.main in run.ranked[:2] or not behind.change > 0:
         return ""
@@ -118,7 +120,7 @@ def _main(run: Run) -> str:
 
 
 def _inputs(run: Run) -> list[str]:
-    """What each kind of input was worth to the main model."""
+    """Return a sentence on what each kind of input was worth to the main model."""
     inputs = {
         "no_keywords": _("keywords"),
         "no_bookings": _("bookings"),

@@ -78,6 +78,7 @@ def curve(run: Run) -> Chart | None:
 
 
 def _built_up(run: Run, series: str) -> Plot | None:
+    """Return the plot of one series' booking curve beside last year's, if it has two counts or more."""
     if len(rows := run.table("booking_curve", series)) < 2:
         return None
     rows = rows.set_index("as_of")

@@ -16,18 +16,19 @@ YEARS_BACK = 5
 
 
 def last_value_gain(run: Run) -> float:
-    """The share of the error that repeating the last value would save, over the best model that was asked for."""
+    """Return the share of the error that repeating the last value would save, over the best model asked for."""
     error, last = run.errors[_best_asked_for(run)], last_value_error(run)
     return 1 - last / error if last < 0.999 * error else 0
 
 
 def _best_asked_for(run: Run) -> str:
+    """Return the best leak-free model, passing over any baseline that was added other than seasonal naive."""
     added = [r.name for r in run.records if r.role == "baseline" and r.name != run.baseline]
     return min(run.ranked, key=added.__contains__)
 
 
 def last_value_error(run: Run) -> float:
-    """By the measure that ranks the models: of repeating, from each origin, the last value seen."""
+    """Return the error of the naive forecast, which repeats each origin's last value, by the ranking's measure."""
     data, rows = run.table("data"), labelled(run.with_scales(judged=True))
     last = data[["series"]].assign(origin=data["date"], last=data.groupby("series")["actual"].ffill())
     rows = rows[rows["model"] == _best_asked_for(run)].merge(last)
@@ -36,6 +37,7 @@ def last_value_error(run: Run) -> float:
 
 
 def last_value_wins(run: Run) -> str:
+    """Return the sentence that the last value beats every model that was asked for, or nothing if it does not."""
     if not (gain := last_value_gain(run)):
         return ""
     return _(
@@ -46,7 +48,10 @@ def last_value_wins(run: Run) -> str:
 
 
 def unlike_the_rest(run: Run) -> str:
-    """The test span against the same span in earlier years, so that a low season is not taken for a collapse."""
+    """Return a sentence if the test span's level is far above or below the usual one.
+
+    It is set against the same span in earlier years, so that a low season is not taken for a collapse.
+    """
     if run.many and not run.has_total:
         return ""
     actual, dates = run.history()["actual"], run.of_lead("forecasts")["date"]

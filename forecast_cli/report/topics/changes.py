@@ -46,6 +46,7 @@ def _totals_as_shown(run: Run) -> pd.DataFrame:
 
 
 def sentences(run: Run) -> list[str]:
+    """Return the sentences on how a total has moved since the earlier prediction and why, and on any revisions."""
     if not (since := run.manifest.since) or run.of_lead("change_totals").empty:
         return []
     rows = _totals_as_shown(run)
@@ -97,7 +98,7 @@ def _totals(run: Run, caption: str) -> Table | None:
 
 
 def _dates(run: Run, series: str) -> pd.DataFrame:
-    """Each date that has a new figure or a new forecast."""
+    """Return a row for each date of the series that has a new figure or a new forecast, with its `cause`."""
     figures = run.table("new_figures", series).rename(columns={"actual": "forecast"})
     return pd.concat([figures, run.table("changes", series).assign(cause="outlook")], ignore_index=True)
 

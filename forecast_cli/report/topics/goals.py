@@ -21,6 +21,7 @@ def goals(run: Run) -> list[str]:
 
 
 def _goal(run: Run, row: Period) -> str:
+    """Return the sentences on one goal: whether it was met, or else its chance and the pace that it needs."""
     series, is_rate = row.series, run.is_rate(row.series)
     fields = {
         "period": name_of(run, row),

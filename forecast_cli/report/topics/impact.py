@@ -19,10 +19,12 @@ _FIGURES = ["actual", "expected", "effect"]
 
 
 def _is_clear(rows: pd.DataFrame) -> pd.Series:
+    """Return whether the 95% range of each effect excludes zero."""
     return (rows["lower_95"] > 0) | (rows["upper_95"] < 0)
 
 
 def sentences(run: Run) -> list[str]:
+    """Return an impact's answer: the effect on the leading series, and whether it is more than noise."""
     every = run.in_order(run.table("impact"))
     row, others = every.iloc[0], every[1:]
     fields = {
@@ -72,6 +74,7 @@ def chart(run: Run, names: Sequence[str]) -> Chart | None:
 
 
 def _expected(run: Run, series: str) -> Plot:
+    """Return the plot of what was expected of one series, with its 95% range, over what came."""
     path = charts.paths(run, series)[run.main]
     ranges = charts.bands(path, {95: range_label(95)})
     return charts.over_history(run, series, [Line(_("expected"), path["forecast"])], ranges)

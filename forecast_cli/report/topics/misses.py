@@ -19,7 +19,10 @@ def miss(run: Run, model: str) -> str:
 
 
 def weighed_miss(run: Run, rows: pd.DataFrame) -> str:
-    """All errors over all actual values, so that a closed or tiny series counts for as little as it is."""
+    """Return the weighted absolute percentage error (WAPE) as text, without a network's sums.
+
+    It is all errors over all actual values, so that a closed or tiny series counts for as little as it is.
+    """
     rows = rows[rows["actual"].notna() & ~rows["series"].isin(run.sums)]
     size = rows["actual"].abs().sum()
     return percent((rows["actual"] - rows["forecast"]).abs().sum() / size) if size else ""

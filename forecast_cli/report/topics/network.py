@@ -19,17 +19,21 @@ MOST_COLUMNS = 100
 
 
 def _model(run: Run) -> str:
+    """Return the model that is reported on: a backtest's best, or else the main one."""
     return run.honest[0] if run.is_backtest else run.main
 
 
 def _rows(run: Run) -> pd.DataFrame:
-    """With the `flow` that came or, in a prediction, is to come."""
+    """Return that model's forecasts in its first repeat, with the `flow` that came or, in a prediction, is to come."""
     rows = run.table("forecasts", model=_model(run), repeat=0)
     return rows.assign(flow=rows["forecast" if run.is_prediction else "actual"]).dropna(subset="flow")
 
 
 def _by_series(run: Run) -> pd.DataFrame:
-    """From the busiest, after the total. A prediction's misses are those of its backtest."""
+    """Return each series' mean flow, peak date, error and share, from the busiest, after any total.
+
+    A prediction's errors are those of its backtest.
+    """
     rows = _rows(run)
     groups = rows.groupby("series", sort=False)["flow"]
     table = groups.agg(["mean", "sum"])
@@ -91,6 +95,7 @@ def blocks(run: Run) -> list[Block | None]:
 
 
 def _table(run: Run, rows: pd.DataFrame, caption: str) -> Table | None:
+    """Return these rows of `_by_series` as a table, if there are any."""
     means = [count(mean, run.decimals(name)) for name, mean in rows["mean"].items()]
     flow: Headings = {
         _("mean per {period}", period=run.frequency.noun): means,
@@ -102,7 +107,10 @@ def _table(run: Run, rows: pd.DataFrame, caption: str) -> Table | None:
 
 
 def _heat_map(run: Run) -> HeatMap | None:
-    """Many dates are pooled: by the time of day where there is one, and then with their neighbours."""
+    """Return the heat map of the busiest series' flow over time, and of their misses unless it is a prediction.
+
+    Many dates are pooled: by the time of day where there is one, and then with their neighbours.
+    """
     if run.writer == "terminal":
         return None
     rows, shown = _rows(run), run.parts[:MOST_ROWS]
@@ -116,6 +124,7 @@ def _heat_map(run: Run) -> HeatMap | None:
     width = -(-len(labels) // MOST_COLUMNS)
 
     def grid(values: pd.Series) -> pd.DataFrame:
+        """Return the mean of the values, with a row for each series and a column for each pool of dates."""
         means = values.groupby([rows["series"], places // width]).mean().unstack().reindex(shown)
         return means.set_axis(labels[::width][means.columns], axis="columns")
 

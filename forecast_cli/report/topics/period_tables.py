@@ -124,6 +124,7 @@ def _running_total(run: Run, series: str) -> Plot | None:
     coming = run.table("forecasts", series).set_index("date")
 
     def running(column: str, span: Span) -> pd.Series:
+        """Return the cumulative sum over the span, or a rate's running mean: of the past, and then of this column."""
         weights = pd.Series(span.shares(data.index, run.frequency), data.index)
         sums = (past.fillna(coming[column]) * weights).cumsum() / (
             weights.cumsum() if run.is_rate(series) else 1

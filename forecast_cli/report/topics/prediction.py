@@ -58,6 +58,7 @@ def sentences(run: Run) -> list[str]:
 
 
 def _among_others(run: Run) -> str:
+    """Return the sentence that the answer is about the largest of many series, where they have no total."""
     if not run.many or run.has_total:
         return ""
     return _("It is the largest of the {count:,} series that were forecast.", count=len(run.by_size))
@@ -86,6 +87,7 @@ def _largest_break(run: Run, main: Period, horizon: Period) -> str:
 
 
 def _track_record(run: Run) -> str:
+    """Return the sentences on the model's MAE in its backtest, and on how that compares with last year's rule."""
     if not (size := miss(run, run.main)):
         return ""
     fields = {"model": run.main, "miss": size, "period": run.frequency.noun}
@@ -94,6 +96,7 @@ def _track_record(run: Run) -> str:
 
 
 def _caption(run: Run) -> str:
+    """Return the caption that says what was forecast, and by which model."""
     target = run.data.target if run.is_named else run.subject(len(run.parts))
     return _("Forecast of {target} by {model}", target=target, model=run.main)
 
@@ -133,6 +136,7 @@ def across(run: Run) -> list[Table]:
     dates = when(run, wide.index.to_frame().assign(series=""))
 
     def table(column: str, caption: str, sheet: str) -> Table:
+        """Return one column of the forecasts as a table, with dates down and series across."""
         values = {
             run.label(name) or run.data.target: run.amounts(wide[column, name], name) for name in run.by_size
         }
@@ -180,6 +184,7 @@ def why_chart(run: Run) -> Chart | None:
 
 
 def _bars(run: Run, series: str) -> Plot | None:
+    """Return the plot of one series' effects as stacked bars, if it has any besides the level."""
     found = _pieces(run, series).drop(columns="level", errors="ignore")
     bars = [
         Line(effect_label(effect), found[effect], colours.colour(place), "bars")

@@ -59,7 +59,7 @@ def sentences(run: Run) -> list[str]:
 
 
 def _totals(run: Run, series: str = "") -> pd.DataFrame:
-    """Return the holidays and the other periods that have come in, each once, with a `name`."""
+    """Return the holidays and the other periods that have come in, each once, named under `period`."""
     breaks, periods = run.table("breaks", series), run.table("periods", series)
     if (rows := pd.concat([breaks.rename(columns={"holiday": "period"}), periods], ignore_index=True)).empty:
         return rows
@@ -117,7 +117,10 @@ def _alarms(run: Run) -> list[str]:
 
 
 def _scenario(run: Run) -> str:
-    """On the dates that it moved, since all others would only thin the difference."""
+    """Return the sentence on whether the scenario lowered the error.
+
+    It is judged on the dates that it moved, since all others would only thin the difference.
+    """
     planned = run.of_lead("forecasts", model=SCENARIO)
     if planned.empty or (moved := planned.query("forecast != baseline")).empty:
         return ""
@@ -142,6 +145,7 @@ def _scenario(run: Run) -> str:
 
 
 def _coverage(rows: pd.DataFrame) -> str:
+    """Return the sentence on how many of the actual values the 80% range held, if there was one."""
     if "lower_80" not in rows or (rows := rows.dropna(subset="lower_80")).empty:
         return ""
     held = rows["actual"].between(rows["lower_80"], rows["upper_80"])
@@ -154,6 +158,7 @@ def _coverage(rows: pd.DataFrame) -> str:
 
 
 def _worst(run: Run, rows: pd.DataFrame) -> str:
+    """Return the sentence on the forecast with the largest absolute error."""
     row = worst_first(rows).iloc[0]
     return _(
         "The worst was {date}: {forecast} was forecast, and {actual} came.",
@@ -164,6 +169,7 @@ def _worst(run: Run, rows: pd.DataFrame) -> str:
 
 
 def _parts(run: Run) -> str:
+    """Return the sentence on the error over many series, weighed by their sizes."""
     if not run.many or not (share := weighed_miss(run, run.table("forecasts", model=run.main))):
         return ""
     return _(
