@@ -12,8 +12,9 @@ from forecast_cli.core.text import current_language
 from forecast_cli.data.calendar.chinese import in_simplified
 from forecast_cli.report.marks import Mark
 from forecast_cli.report.naming import with_labels
+from forecast_cli.runs.long_tables import labelled
 from forecast_cli.runs.results import Results
-from forecast_cli.runs.review import labelled
+from forecast_cli.runs.score_tables import finished_by_all
 
 MEASURES = {"mae": "MAE", "mape": "MAPE", "rmse": "RMSE", "smape": "sMAPE", "mase": "MASE"}
 BRIEF_ROWS = 30
@@ -246,9 +247,7 @@ class RunTables:
         """Return the series that the overall scores cover: those that every model finished, less a network's sums."""
         if (rows := self.table("metrics", part=self.part)).empty:
             return []
-        models = rows[rows["series"] != ALL_SERIES].groupby("series", sort=False).size()
-        names = list(models.index[models == rows["model"].nunique()])
-        return [name for name in names if name not in self.sums] or names
+        return finished_by_all(rows[rows["series"] != ALL_SERIES], self.sums)
 
     def with_scales(self, judged: bool = False) -> pd.DataFrame:
         """Return the forecasts as the scorer takes them: with what MASE divides by, and no name for a lone series.

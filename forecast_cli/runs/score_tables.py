@@ -29,9 +29,7 @@ def score_tables(
     metrics = metrics[list(dict.fromkeys([*scored[-1], *metrics]))]
     if many:
         # Overall scores cover the series that every model finished, or they could not be ranked.
-        common = finished_by_all(judged)
-        if not common.isin(sums).all():
-            common = common[~common.isin(sums)]  # A network's sums would count their parts twice.
+        common = finished_by_all(judged, sums)
         judged = judged[judged["series"].isin(common)]
         overall = over_series(metrics[metrics["series"].isin(common)], ["model", "part"])
         metrics = pd.concat([overall.assign(series=ALL_SERIES), metrics], ignore_index=True)
@@ -50,10 +48,14 @@ def score_tables(
     return tables
 
 
-def finished_by_all(rows: pd.DataFrame) -> pd.Index:
-    """Return the series for which every model has rows."""
-    models = rows.groupby("series")["model"].nunique()
-    return models.index[models == rows["model"].nunique()]
+def finished_by_all(rows: pd.DataFrame, sums: Collection[str] = ()) -> list[str]:
+    """Return the series for which every model has rows, in the order of the rows.
+
+    A network's `sums` would count their parts twice, so they are left out unless there is nothing else.
+    """
+    models = rows.groupby("series", sort=False)["model"].nunique()
+    names = list(models.index[models == rows["model"].nunique()])
+    return [name for name in names if name not in sums] or names
 
 
 def _tests(
