@@ -6,6 +6,7 @@ import pandas as pd
 import yaml
 
 from forecast_cli.core.notices import fields_of
+from forecast_cli.core.spans import DAY
 from forecast_cli.core.text import N_, _, worded
 from forecast_cli.report import charts
 from forecast_cli.report.document import Blocks, Bullets, Code, Document, Image, Sections
@@ -101,7 +102,7 @@ def _rerun(run: Run) -> list[Code]:
     ]
     if len(span := run.table("impact")):
         first, last = span["start"][0], run.frequency.ends(pd.DatetimeIndex(span["end"]))[0]
-        last = last if run.frequency.within_day else last - pd.Timedelta(days=1)
+        last = last if run.frequency.within_day else last - DAY
         options += [f'--from "{first:{run.frequency.iso_format}}" --to "{last:{run.frequency.iso_format}}"']
         options += [f'--control "{name}"' for name in manifest.controls]
     versions = "\n".join(f"{name} {version}" for name, version in manifest.versions.items())

@@ -52,10 +52,9 @@ class RunTables:
     def __post_init__(self) -> None:
         self.results = with_labels(self.results)
         self.manifest = manifest = self.results.manifest
-        assert manifest.data, "a sweep, a study or a comparison has no data of its own"
         self.config = self.results.config
-        self.data = manifest.data
-        self.frequency = manifest.data.frequency
+        self.data = manifest.record
+        self.frequency = self.data.frequency
         self.horizon = manifest.horizon
         self.records = manifest.models
         self.many = bool(self.data.series)

@@ -67,8 +67,7 @@ def check_suffix(output: str | os.PathLike[str] | None) -> None:
 
 def write_document(document: Document, results: Results, path: Path) -> None:
     """Write a document on these results in place of any file at the path, unless that is one of their inputs."""
-    assert results.manifest.data
-    files.refuse_to_replace(path, results.manifest.data.hashes.values(), "--output")
+    files.refuse_to_replace(path, results.manifest.record.hashes.values(), "--output")
     files.write_bytes(_content(document, path.suffix.lower()), path)
 
 

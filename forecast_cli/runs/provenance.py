@@ -180,11 +180,11 @@ def _notes(job: Job) -> Iterator[str]:
 
 def _unpublished_holidays(job: Job) -> list[str]:
     """Return warnings on the years that are forecast and whose holidays or make-up workdays the calendar lacks."""
-    dataset, plan = max(job.plans, key=lambda planned: planned[0].target.index[-1])
+    dataset, plan = max(job.plans, key=lambda planned: planned[0].end)
     if dataset.calendar is None:
         return []
     dates = dataset.dates(plan.origins[-1] + plan.horizon + 1)
-    coming = range(dataset.target.index[-1].year + 1, dates[-1].year + 1)
+    coming = range(dataset.end.year + 1, dates[-1].year + 1)
     return [*dataset.calendar.missing(coming), *dataset.calendar.unpublished(dates[plan.origins[0] + 1 :])]
 
 

@@ -30,7 +30,7 @@ def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
     `rows` also has `repeat` and `scale`. Gaps are not scored; MAPE leaves out zeros, and `mape_n` is what remains.
     """
-    rows = rows[rows["actual"].notna() & rows["forecast"].notna()]
+    rows = rows.dropna(subset=["actual", "forecast"])
     actual, error = rows["actual"], (rows["actual"] - rows["forecast"]).abs()
     share_of_both = 2 * error / (actual.abs() + rows["forecast"].abs())
     points = rows[[*by, "repeat"]].assign(
@@ -44,8 +44,7 @@ def scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         if f"lower_{level}" in rows:
             lower, upper = rows[f"lower_{level}"], rows[f"upper_{level}"]
             points[f"coverage_{level}"] = actual.between(lower, upper).astype(float).where(lower.notna())
-    for name in rows.columns.intersection(["quantile_loss", "bias"]):
-        points[name] = rows[name]
+    points = points.assign(**rows.filter(["quantile_loss", "bias"]))
 
     groups = points.groupby([*by, "repeat"], sort=False)
     each = groups.mean().assign(n=groups.size(), mape_n=groups["mape"].count())

@@ -118,15 +118,14 @@ def friedman(study: StudyRuns) -> str:
 
 def _headline(study: StudyRuns) -> list[str]:
     """Return the sentences on which models have the best mean rank, and whether that could be luck."""
-    if study.ranks.empty:
+    if (ranks := study.ranks).empty:
         return [_("No leak-free model has a score to rank.")]
-    ranks = study.ranks
-    best = ranks[ranks["mean_rank"] == ranks["mean_rank"].min()]
+    lowest = ranks["mean_rank"].min()
     sentence = _(
         "The best mean rank of the {count} leak-free models is {rank:.2f}: {models}.",
         count=len(ranks),
-        rank=best["mean_rank"].min(),
-        models=listed(best["model"], 5),
+        rank=lowest,
+        models=listed(ranks["model"][ranks["mean_rank"] == lowest], 5),
     )
     return [sentence, friedman(study)]
 

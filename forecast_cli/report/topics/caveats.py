@@ -8,7 +8,7 @@ from forecast_cli.core.last_year import WHOLE_WEEKS
 from forecast_cli.core.text import _
 from forecast_cli.report.counts import percent
 from forecast_cli.report.run import MOMENT, Run
-from forecast_cli.runs.review import labelled
+from forecast_cli.runs.long_tables import labelled
 
 UNLIKE = 4
 """A level this many times above or below the usual is another regime."""

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from forecast_cli.core.spans import Span
+from forecast_cli.core.spans import OF_MONTHS, Span
 from forecast_cli.core.text import _, pgettext
 from forecast_cli.report import charts, colours
 from forecast_cli.report.document import Chart, Line, Plot
@@ -140,7 +140,7 @@ def _running_total(run: Run, series: str) -> Plot | None:
         Line(_("so far"), whole[:origin], colours.INK),
         Line(_("goal"), pd.Series(row.goal, dates), colours.MARKED, "dot"),
     ]
-    if row.kind in ("month", "quarter", "year") and pd.notna(row.last_year):
+    if row.kind in OF_MONTHS and pd.notna(row.last_year):
         before = running("forecast", span.a_year_before()).tail(len(dates))
         lines.insert(0, charts.last_year(before.set_axis(dates[-len(before) :])))
     if "scenario" in coming:

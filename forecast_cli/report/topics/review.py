@@ -15,7 +15,7 @@ from forecast_cli.report.labels import (
 )
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import BRIEF_ROWS
-from forecast_cli.report.tables.columns import COVERAGE, Layout, changes, frame_of, listing
+from forecast_cli.report.tables.columns import COVERAGE, Layout, changes, listing
 from forecast_cli.report.tables.formats import higher_or_lower
 from forecast_cli.report.tables.table import Columns, Table, filled
 from forecast_cli.report.topics import abnormal, network
@@ -181,7 +181,7 @@ def totals(run: Run) -> Table | None:
     """Return the table of each series' holidays and other periods, as they were forecast and as they came."""
     if (every := _totals(run)).empty:
         return None
-    rows = run.first_rows(every)
+    rows = run.first_rows(every)  # Those that the table shows.
     errors = {_("error"): changes(run, rows["forecast"], rows["actual"])}
     layout: Layout = [
         "series",
@@ -194,8 +194,7 @@ def totals(run: Run) -> Table | None:
         "range_80",
         "scenario",
     ]
-    frame, caption = frame_of(run, rows, layout), run.in_unit(_("Totals"))
-    return Table(frame, caption, brief=run.brief_rows(rows), file="breaks.csv", rows=len(every))
+    return listing(run, every, layout, _("Totals"), brief=run.brief_rows(rows), file="breaks.csv")
 
 
 def summary(run: Run) -> Table:
