@@ -112,9 +112,7 @@ def date_cell(date: pd.Timestamp, frequency: Frequency) -> str:
     )
 
 
-def dates_in_words(
-    first: pd.Timestamp, last: pd.Timestamp, frequency: Frequency, is_plain: bool = False
-) -> str:
+def dates_in_words(first: pd.Timestamp, last: pd.Timestamp, frequency: Frequency, is_plain: bool) -> str:
     """Return one date or a span for a sentence. Chinese has 年月日, and English ISO dates unless it is to be plain."""
     if not is_plain and (frequency.unit == "month" or current_language() == "en"):
         ends = [frequency.written(date) for date in (first, last)]

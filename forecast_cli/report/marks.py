@@ -35,7 +35,7 @@ LOOK_AHEAD = Mark(
 )
 
 
-def marks(simulated: bool, look_ahead: Iterable[str] | bool = False) -> list[Mark]:
+def marks(simulated: bool, look_ahead: Iterable[str] | bool) -> list[Mark]:
     """Return those of the marks for simulated data and for look-ahead that apply."""
     return [mark for mark, applies in [(SIMULATED, simulated), (LOOK_AHEAD, look_ahead)] if applies]
 

@@ -238,12 +238,8 @@ def _look(line: Line) -> dict[str, Any]:
 
 def _is_a_value(cell: str) -> TypeGuard[Cell]:
     """Return whether a cell is a number or a date that Excel can hold. Its dates begin in 1900."""
-    value = getattr(cell, "value", None)
-    return (
-        value >= _FIRST_DATE
-        if isinstance(value, pd.Timestamp)
-        else value is not None and math.isfinite(value)
-    )
+    value = getattr(cell, "value", math.nan)
+    return value >= _FIRST_DATE if isinstance(value, pd.Timestamp) else math.isfinite(value)
 
 
 def _ends(name: str) -> tuple[str, str]:

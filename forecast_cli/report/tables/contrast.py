@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from forecast_cli.core.files import sha256
-from forecast_cli.core.text import _
+from forecast_cli.core.text import N_, _
 from forecast_cli.report.remarks import without_folders
 from forecast_cli.report.run import Run
 from forecast_cli.report.run_tables import MEASURES
@@ -132,13 +132,14 @@ def _test_points(backtest: Run) -> pd.DataFrame:
 
 def _about_test(backtest: Run) -> str:
     """Return a phrase with the test's dates, its horizon and any count of series."""
-    fields = {
-        "span": backtest.span(backtest.forecasts["date"]),
-        "horizon": backtest.horizon,
-    }
-    if backtest.many:
-        return _("{count:,} series, {span} at horizon {horizon}", count=len(backtest.scored_series), **fields)
-    return _("{span} at horizon {horizon}", **fields)
+    return _(
+        N_("{count:,} series, {span} at horizon {horizon}")
+        if backtest.many
+        else N_("{span} at horizon {horizon}"),
+        count=len(backtest.scored_series),
+        span=backtest.span(backtest.forecasts["date"]),
+        horizon=backtest.horizon,
+    )
 
 
 def flat(value: Any, key: str = "") -> Iterator[tuple[str, str]]:

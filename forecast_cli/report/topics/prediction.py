@@ -90,8 +90,12 @@ def _track_record(run: Run) -> str:
     """Return the sentences on the model's MAE in its backtest, and on how that compares with last year's rule."""
     if not (size := miss(run, run.main)):
         return ""
-    fields = {"model": run.main, "miss": size, "period": run.frequency.noun}
-    line = _("In a backtest on the latest data, {model} missed by {miss} per {period} on average.", **fields)
+    line = _(
+        "In a backtest on the latest data, {model} missed by {miss} per {period} on average.",
+        model=run.main,
+        miss=size,
+        period=run.frequency.noun,
+    )
     return paragraph(line, against_rule(run, run.main, LAST_YEAR))
 
 
