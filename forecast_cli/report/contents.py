@@ -99,6 +99,7 @@ def _rerun(run: Run) -> list[Code]:
         f"--{'plugin' if name.endswith('.py') else 'scenario'} "
         + (f'"source/{name}"' if " " in name else f"source/{name}")
         for name in run.results.kept
+        if name.endswith(".py") or name.startswith("scenario.")  # A query finds its kept rows by itself.
     ]
     if len(span := run.table("impact")):
         first, last = span["start"][0], run.frequency.ends(pd.DatetimeIndex(span["end"]))[0]

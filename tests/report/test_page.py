@@ -11,8 +11,9 @@ from forecast_cli.report import charts
 from forecast_cli.report.remarks import shareable, without_folders
 from forecast_cli.report.rounding import run_as_shown
 from forecast_cli.report.tables import scores
+from tests.morning.databases import Database
 from tests.report.names import HOLIDAY, KEYWORD, MODEL, SERIES, TARGET
-from tests.running import Project, park
+from tests.running import Project, forecast, park
 
 
 def source(project):
@@ -155,3 +156,15 @@ def test_a_network_names_its_busiest_and_worst_series_and_maps_them(browser, man
         )
     assert (drawn["y"][0], len(drawn["y"])) == (busiest, 40)
     assert drawn["z"][0] == list((100 * flow.loc[busiest] / flow.loc[busiest].max()).round())
+
+
+def test_the_command_on_the_page_runs_a_query_again(tmp_path, monkeypatch):
+    pytest.importorskip("sqlalchemy", reason="the `database` extra is not installed")
+    database = Database(f"sqlite:///{tmp_path / 'park.db'}")
+    database.put("visits", park())
+    project = Project(tmp_path).write(dataset=database.keys())
+    assert project.run().status == 0
+    monkeypatch.chdir(project.runs[-1])
+    command = re.search("<pre>forecast (.*)</pre>", source(project))[1]
+    again = forecast(*command.split())
+    assert again.status == 0, again.err
