@@ -24,6 +24,7 @@ from forecast_cli.core.forecaster import Forecaster, merged, total
 from forecast_cli.core.limits import Limits
 from forecast_cli.core.snapshot import CALENDAR_PREFIX, Array, Panel, Snapshot
 from forecast_cli.core.text import _
+from forecast_cli.data.calendar.calendar import Calendar
 from forecast_cli.data.dataset import Dataset
 
 ORIGINS_AT_ONCE = 64
@@ -210,7 +211,7 @@ def _unheard_inputs(dataset: Dataset, origin: int) -> set[str]:
         day for day in known_then.own if not day.announced or day.announced <= known_then.known_through
     )
     with_all, with_heard = (
-        each.inputs(each.columns(dataset.target.index[:1], dataset.frequency))
+        Calendar.inputs(each.columns(dataset.target.index[:1], dataset.frequency))
         for each in (known_then, replace(known_then, own=heard))
     )
     return {CALENDAR_PREFIX + name for name in with_all.keys() - with_heard.keys()}

@@ -81,12 +81,16 @@ def _notes(run: Run) -> Bullets:
 def _about_data(run: Run) -> str:
     """Return the sentence on the data's frequency, its count of values and its dates."""
     dates = run.table("data").dropna(subset="actual")["date"]
-    fields = {"frequency": run.frequency.adjective, "count": len(dates), "span": run.span(dates)}
-    if run.many:
-        return _(
-            "{series:,} {frequency} series: {count:,} values, {span}.", series=len(run.data.series), **fields
-        )
-    return _("{target}, {frequency}: {count:,} values, {span}.", target=run.data.target, **fields)
+    return _(
+        N_("{series:,} {frequency} series: {count:,} values, {span}.")
+        if run.many
+        else N_("{target}, {frequency}: {count:,} values, {span}."),
+        series=len(run.data.series),
+        target=run.data.target,
+        frequency=run.frequency.adjective,
+        count=len(dates),
+        span=run.span(dates),
+    )
 
 
 def _rerun(run: Run) -> list[Code]:

@@ -267,7 +267,7 @@ def _basis(row: OwnDay) -> str:
 
 def _inputs(dataset: Dataset, horizon: int) -> dict[str, np.ndarray]:
     """Return what the calendar tells a model of the horizon."""
-    columns = (dataset.calendar or Calendar(())).inputs(dataset.calendar_columns(len(dataset) + horizon))
+    columns = Calendar.inputs(dataset.calendar_columns(len(dataset) + horizon))
     return {key: values[-horizon:] for key, values in columns.items()}
 
 
