@@ -53,6 +53,7 @@ class Checkpoints:
         return outcome
 
     def _write(self, key: str, content: bytes) -> None:
+        """Write a fit's file, if this run keeps any."""
         if self.folder:
             self.folder.mkdir(exist_ok=True)
             write_bytes(content, self.folder / self.names[key])

@@ -36,6 +36,7 @@ def breaks(dataset: Dataset, horizon: int) -> dict[Span, Span | None]:
 
 @lru_cache(maxsize=16)  # A network's series mostly share them.
 def _breaks_between(calendar: Calendar, first: pd.Timestamp, end: pd.Timestamp) -> dict[Span, Span | None]:
+    """Return the calendar's breaks from `first` until `end`, each with last year's of its name."""
     days = pd.date_range(first - DAY, end + _LONGEST_BREAK * DAY)
     names = calendar.columns(days, Frequency.DAILY)["holiday"]
     counts, pairs = Counter(names), breaks_a_year_apart(names)

@@ -81,6 +81,7 @@ def from_sklearn(name: str, regressor: Any) -> type[Regressor]:
         is_random = bool(_seeds(regressor))
 
         def estimator(self) -> Any:
+            """Return an unfitted copy of the user's regressor, with this model's options."""
             return clone(regressor).set_params(**{key: getattr(self, key) for key in options})
 
     return _named(FromSklearn, name, type(regressor).__name__, " ".join(repr(regressor).split()), options)

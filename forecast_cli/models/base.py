@@ -259,6 +259,7 @@ class FittedInBatches(Fitted):
     """A fit that is faster on many snapshots at once. One forecast is a batch of one."""
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the forecast of each step, as a batch of this one snapshot."""
         return self.predict_many([snapshot])[0]
 
 
@@ -268,6 +269,7 @@ class LastValue(Fitted):
         return np.full(snapshot.horizon, snapshot.target[-1])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return each row's one-step fit, which is the value before it."""
         return earlier_values(snapshot, 1)
 
 

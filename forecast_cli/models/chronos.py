@@ -63,6 +63,7 @@ class Chronos(Model):
 
     @model_validator(mode="after")
     def _is_installed(self) -> Self:
+        """Return the model, after checking that the `pretrained` extra is installed."""
         require_extra()
         return self
 

@@ -52,12 +52,15 @@ class Refinement(DemandModel):
     base: DemandModel
 
     def lasts(self, rows: int) -> int:
+        """Return for how many further rows a fit serves before it is renewed, as the base model says."""
         return self.base.lasts(rows)
 
     def pieces(self, snapshot: Snapshot) -> dict[str, Array]:
+        """Return the base model's named pieces of the forecast, such as the level and the holidays."""
         return self.base.pieces(snapshot)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the base model's one-step fit to each row."""
         return self.base.in_sample(snapshot)
 
 
@@ -132,6 +135,7 @@ class Engine(FittedInOnePass):
         return limits, self.model.demand(self.training, limits.origins)
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the model's one-step fit to each row, NaN where there is none."""
         return self.model.in_sample(snapshot)
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:

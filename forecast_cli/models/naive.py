@@ -55,4 +55,5 @@ class LastSeason(FittedInOnePass):
         return Prediction(snapshot.target[origins[:, None] - back])
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return each row's one-step fit, which is the value a season before it."""
         return earlier_values(snapshot, self.season)

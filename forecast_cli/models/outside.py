@@ -38,6 +38,7 @@ class FromFile(Model):
         return copy
 
     def fit(self, snapshot: Snapshot, rng: np.random.Generator) -> Fitted:
+        """Return a fit that looks each forecast up in the file's content."""
         return _LookedUp(self._forecasts)
 
 
@@ -46,4 +47,5 @@ class _LookedUp(Fitted):
     forecasts: ByOrigin
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the file's forecast of each step, for this series and origin."""
         return np.array(self.forecasts[snapshot.series, snapshot.dates[snapshot.origin]])

@@ -97,6 +97,7 @@ class FittedWindow(Fitted):
         ]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the network's one-step fit to each row that follows a training sample, and NaN elsewhere."""
         samples, fit = self.lags.samples(snapshot), np.full(len(snapshot), np.nan)
         fit[samples.origins + 1] = self._one_step(samples)
         return fit

@@ -197,7 +197,7 @@ class FittedCalendar(FromRecord):
         )
 
     def _observed(self, snapshot: Snapshot, values: Array, terms: Terms) -> tuple[Observations, Array, Array]:
-        """Return the filter's observations, and each row's recurring factor and its probability."""
+        """Return the filter's observations, what recurring days multiply each row by, and the chance of one."""
         factors, recurs = np.ones(len(terms.columns)), np.zeros(len(terms.columns))
         if self.residuals:
             scale, effects = self.screening.scale, terms.columns @ self.parameters.coefficients[terms.places]
@@ -263,6 +263,7 @@ class FittedCalendar(FromRecord):
         return Projection(demand, factors * spread, least.clip(0) / np.maximum(demand, 1e-300))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return each row's one-step fit as a count, with NaN in gaps, closures and the first season."""
         run = self.passed_to_end(snapshot)
         fit = run.scale.unscale(run.hindcast.one_step_forecasts()[0]) * run.factors[: len(run.counts)]
         fit[np.isnan(run.counts)] = fit[: snapshot.season] = np.nan

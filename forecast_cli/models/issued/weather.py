@@ -169,6 +169,7 @@ class WithForecasts(Fitted):
         return self.history.predict(self._given(snapshot))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the history's one-step fit to each row, given the last forecasts that were issued for it."""
         return self.history.in_sample(self._given(snapshot))
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:

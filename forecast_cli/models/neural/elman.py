@@ -80,6 +80,7 @@ class ElmanNetwork(Perceptron):
 
     @property
     def context_weights(self) -> int:
+        """Return how many weights lead from the context layer to the hidden one."""
         return self.hidden**2
 
     def feedback(self, weights: Array) -> Array:

@@ -76,9 +76,11 @@ class FittedAdjusted(Fitted):
         return season.unscale(self.extrapolate(snapshot, origins, steps))
 
     def predict(self, snapshot: Snapshot) -> Forecast:
+        """Return the forecast of each step, with the season put back."""
         return self._from(snapshot, np.array([snapshot.origin]), snapshot.horizon)[0]
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the one-step fit to each row but the first, with the season put back."""
         return np.append(np.nan, self._from(snapshot, np.arange(snapshot.origin), 1))
 
     def details(self) -> Details:

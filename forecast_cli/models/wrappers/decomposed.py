@@ -130,6 +130,7 @@ class FittedDecomposed(FittedInParts):
     found: Details
 
     def components(self, snapshot: Snapshot) -> dict[str, Snapshot]:
+        """Return a snapshot of each component of the series, by the component's name."""
         return self.split(snapshot)
 
     def parts(self, snapshots: Iterable[Snapshot]) -> dict[str, Part]:

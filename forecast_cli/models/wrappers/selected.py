@@ -155,9 +155,11 @@ class FittedSelected(FittedInBatches):
         return self.model.from_origins(self.choice.of(snapshot), origins)
 
     def parts(self, snapshots: Iterable[Snapshot]) -> dict[str, Part]:
+        """Return the inner model's forecast of each component or member, from the chosen keywords."""
         return self.model.parts(map(self.choice.of, snapshots))
 
     def components(self, snapshot: Snapshot) -> dict[str, Snapshot]:
+        """Return a snapshot of each component into which the inner model splits the series, by name."""
         return self.model.components(snapshot)
 
     def explanation(self, snapshot: Snapshot) -> dict[str, Array]:
@@ -165,6 +167,7 @@ class FittedSelected(FittedInBatches):
         return self.model.explanation(self.choice.of(snapshot))
 
     def in_sample(self, snapshot: Snapshot) -> Array:
+        """Return the inner model's one-step fit to each row, from the chosen keywords."""
         return self.model.in_sample(self.choice.of(snapshot))
 
     def details(self) -> Details:
