@@ -71,16 +71,17 @@ def held_out(snapshot: Snapshot) -> list[Snapshot]:
     return _held_out[snapshot]
 
 
+def _held_out_count(snapshot: Snapshot, share: float = VALIDATION_SHARE) -> int:
+    """Return how many of the observed rows are to be held out: this share, and at least one horizon."""
+    return max(round(snapshot.observed.sum() * share), snapshot.horizon)
+
+
 def first_held_out(snapshot: Snapshot, share: float = VALIDATION_SHARE) -> int:
-    """Return the origin after which this share of the observed rows is held out, and at least one horizon."""
-    seen = np.flatnonzero(snapshot.observed)
-    count = max(round(len(seen) * share), snapshot.horizon)
-    if len(seen) < count + MIN_TRAINING_ROWS:
-        raise too_few_to_hold_out(count + MIN_TRAINING_ROWS, len(seen))
-    return seen[-count] - 1
+    """Return the origin after which rows are held out. In a very short series, that may leave none before it."""
+    return np.flatnonzero(snapshot.observed)[-_held_out_count(snapshot, share) :][0] - 1
 
 
-def too_few_to_hold_out(needed: int, given: int) -> TooFewRows:
+def _too_few_to_hold_out(needed: int, given: int) -> TooFewRows:
     """Return the error for a series that is too short once its validation rows are taken off."""
     return TooFewRows(needed, given, _("the last rows are held out for validation"))
 
@@ -92,7 +93,10 @@ def spread_out(origins: Sequence[int] | np.ndarray, season: int) -> list[int]:
 
 def _validation_origins(snapshot: Snapshot) -> list[int]:
     """Return the origins from which the last observed rows are forecast."""
-    stop = np.flatnonzero(snapshot.observed)[-1] + 1 - snapshot.horizon
+    seen = np.flatnonzero(snapshot.observed)
+    if len(seen) < (needed := _held_out_count(snapshot) + MIN_TRAINING_ROWS):
+        raise _too_few_to_hold_out(needed, len(seen))
+    stop = seen[-1] + 1 - snapshot.horizon
     origins = scorable(snapshot.actual, np.arange(first_held_out(snapshot), stop), snapshot.horizon)
     return spread_out(origins, snapshot.season)
 
@@ -111,7 +115,7 @@ def validation_error(forecaster: Forecaster, snapshot: Snapshot, rng: np.random.
         return backtest_error(forecaster, earlier[0], earlier, snapshot.actual, rng)
     except TooFewRows as error:
         needed = error.args[0] + len(snapshot) - len(earlier[0])
-        raise too_few_to_hold_out(needed, len(snapshot)) from error
+        raise _too_few_to_hold_out(needed, len(snapshot)) from error
 
 
 def backtest_error(

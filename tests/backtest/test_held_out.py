@@ -154,6 +154,13 @@ def test_a_series_too_short_to_hold_rows_out_trains_on_half_of_its_samples(valid
     assert (len(samples.origins), samples.is_taught.sum(), samples.is_held.sum()) == (13, 6, 2)
 
 
+@pytest.mark.parametrize("validate_on", ["rows", "samples"])
+def test_a_one_step_network_is_fitted_to_a_series_that_is_barely_longer_than_its_horizon(validate_on):
+    snapshot = dataset_of(weekly_pattern(14)).as_of(13, 12)
+    fitted = Nar(lags=4, hidden=2, epochs=1, validate_on=validate_on).fit(snapshot, np.random.default_rng(0))
+    assert np.isfinite(fitted.predict(snapshot)).sum() == 12
+
+
 @pytest.fixture
 def holdouts(monkeypatch):
     """The samples of every network that holds some out from here on."""
