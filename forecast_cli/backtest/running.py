@@ -207,9 +207,7 @@ def _unheard_inputs(dataset: Dataset, origin: int) -> set[str]:
     if dataset.calendar is None or not any(day.announced for day in dataset.calendar.own):
         return set()
     known_then = dataset.calendar.as_of(dataset.target.index[origin], dataset.frequency)
-    heard = tuple(
-        day for day in known_then.own if not day.announced or day.announced <= known_then.known_through
-    )
+    heard = tuple(filter(known_then.is_announced, known_then.own))
     with_all, with_heard = (
         Calendar.inputs(each.columns(dataset.target.index[:1], dataset.frequency))
         for each in (known_then, replace(known_then, own=heard))

@@ -28,9 +28,7 @@ def persistence(actual: Array, frequency: Frequency) -> float:
     changes = (actual[frequency.cycle :] - actual[: -frequency.cycle])[-2 * frequency.memory :]
     changes = changes[np.isfinite(changes)]
     ranks = np.abs(changes).argsort(kind="stable").argsort()
-    scores = np.sign(changes) * [
-        NormalDist().inv_cdf(share) for share in 0.5 + (ranks + 0.5) / len(ranks) / 2
-    ]
+    scores = np.sign(changes) * list(map(NormalDist().inv_cdf, 0.5 + (ranks + 0.5) / len(ranks) / 2))
     found = (scores[1:] @ scores[:-1] + PRIOR_PAIRS * USUAL_PERSISTENCE) / (len(scores) + PRIOR_PAIRS)
     return float(np.clip(found, 0, 1)) * (WITHIN_DAY if frequency.within_day else 1)
 

@@ -89,14 +89,14 @@ class Calendar:
         days = chain(self.own, *map(days_changed_late, self.places))
         return sorted({day.announced for day in days if day.announced})
 
-    def _is_announced(self, day: OwnDay) -> bool:
+    def is_announced(self, day: OwnDay) -> bool:
         """Return whether a day's notice, if it had one, was out when this calendar was known."""
         return not day.announced or day.announced <= self.known_through
 
     def _working_days(self, place: str | None, own: Iterable[OwnDay], years: range) -> Columns:
         """Return the columns of a place's days off and breaks, with those of the user's changes that were announced."""
-        unchanged = filterfalse(self._is_announced, days_changed_late(place))
-        moved = [day for day in own if day.kind in ("holiday", "workday") and self._is_announced(day)]
+        unchanged = filterfalse(self.is_announced, days_changed_late(place))
+        moved = [day for day in own if day.kind in ("holiday", "workday") and self.is_announced(day)]
         return dict(working_days(place, (*unchanged, *moved), years))
 
     def columns(self, dates: pd.DatetimeIndex, frequency: Frequency) -> Columns:
@@ -134,7 +134,7 @@ class Calendar:
         """Return the columns `closed` and `closed_name` for times of day, since a closure may take only some hours."""
         names = np.full(len(times), "", dtype=object)
         for entry in self.own:
-            if entry.kind == "closed" and self._is_announced(entry):
+            if entry.kind == "closed" and self.is_announced(entry):
                 names[entry.holds_at(times)] = entry.name
         return {"closed_name": names, "closed": (names != "").astype(float)}
 
@@ -190,7 +190,7 @@ def _daily_columns(calendar: Calendar, years: range) -> Columns:
     for entry in calendar.own:
         if entry.kind in ("closed", "event", "school"):
             named = names.setdefault(entry.kind, np.full(len(days), "", dtype=object))
-            if calendar._is_announced(entry):
+            if calendar.is_announced(entry):
                 named[entry.covers(days)] = entry.name
     for kind, named in sorted(names.items()):
         columns[f"{kind}_name"] = named
